@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { build, type BuildOptions } from "esbuild";
+
+const common = {
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  outdir: "dist",
+  write: false,
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+/** What ships to Azure: one file, because every queue function pays its own cold start. */
+const app = {
+  ...common,
+  entryPoints: { "app/index": "functions/index.ts" },
+  // The Functions host supplies this module.
+  external: ["@azure/functions-core"],
+  minify: true,
+  keepNames: true,
+  sourcemap: "linked",
+  banner: {
+    js: [
+      'import { createRequire as createBundleRequire } from "node:module";',
+      "const require = createBundleRequire(import.meta.url);",
+    ].join("\n"),
+  },
+} satisfies BuildOptions;
+
+/** What runs on the user's machine, with its dependencies left in node_modules. */
+const tools = {
+  ...common,
+  entryPoints: {
+    slipway: "cli/main.ts",
+    "local-worker": "infra/local/host/worker.ts",
+    "local-tables": "infra/local/tables/process.ts",
+  },
+  packages: "external",
+} satisfies BuildOptions;
+
+for (const options of [app, tools]) {
+  const entryPoints = Object.fromEntries(
+    Object.entries(options.entryPoints).filter(([, source]) => existsSync(source)),
+  );
+  const { outputFiles } = await build({ ...options, entryPoints });
+  for (const file of outputFiles) {
+    // A running stack restarts its workers from these files, so it must never see half of one.
+    const partial = `${file.path}.${process.pid}`;
+    await mkdir(dirname(file.path), { recursive: true });
+    await writeFile(partial, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
+    await rename(partial, file.path);
+  }
+}

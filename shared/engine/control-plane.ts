@@ -1,0 +1,38 @@
+import type { EventRecord, RunRecord } from "../objects/history.ts";
+import type { ObjectKey, StoredObject } from "../objects/object.ts";
+
+export interface ListQuery {
+  group: string;
+  kind: string;
+  /** Absent for every namespace. */
+  namespace?: string | undefined;
+  limit: number;
+  /** A previous page's `next`. */
+  from?: string | undefined;
+}
+
+export interface ListPage {
+  /** Ordered by namespace and name. A page may be short, even empty, and still have a next. */
+  items: StoredObject[];
+  next: string | undefined;
+}
+
+/**
+ * What the ways in (HTTP and the commands queue) can do with objects that passed admission.
+ * A write is durable, together with its wake-up, before it returns.
+ */
+export interface ControlPlane {
+  get(key: ObjectKey): Promise<StoredObject | undefined>;
+  list(query: ListQuery): Promise<ListPage>;
+  /**
+   * Stores the object and returns it with its new resourceVersion. An empty resourceVersion
+   * creates; any other must be the current one. Throws ConflictError or TooLargeError.
+   */
+  save(object: StoredObject): Promise<StoredObject>;
+  /** Starts a full run now. False if there is no such object. */
+  reconcile(key: ObjectKey): Promise<boolean>;
+  /** The latest runs, newest first. */
+  runs(key: ObjectKey): Promise<RunRecord[]>;
+  /** The latest events, oldest first. */
+  events(key: ObjectKey): Promise<EventRecord[]>;
+}

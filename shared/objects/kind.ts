@@ -1,0 +1,59 @@
+import type { z } from "zod";
+import type { Manifest, ObjectKey, Stored } from "./object.ts";
+import type { Problem } from "./problem.ts";
+
+/** The one way in which an object depends on another. The target need not exist. */
+export interface Reference {
+  target: ObjectKey;
+  /** A change to the target wakes the referrer. */
+  watches?: boolean;
+  /** A change to the referrer wakes the target. */
+  informs?: boolean;
+  /** The target is in use: its deletion waits until the referrer has gone. */
+  protects?: boolean;
+  /** Deleting the referrer deletes the target first. */
+  owns?: boolean;
+}
+
+export interface Findings {
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+/**
+ * One row of the table of kinds. `Content` is an object's fields beside apiVersion, kind,
+ * metadata and status: `{ spec }` for most kinds. Every function here is pure.
+ */
+export interface Kind<Content = unknown> {
+  group: string;
+  /** The served versions, the preferred one first. */
+  versions: readonly [string, ...string[]];
+  kind: string;
+  plural: string;
+  shortNames?: readonly string[];
+  namespaced: boolean;
+  /** Checks the shape, refuses unknown fields and corrects spellings such as `tcp`. */
+  schema: z.ZodType<Content>;
+  /** Fills in defaults, and keeps what Slipway had filled into the previous version. */
+  defaults?(object: Manifest & Content, previous?: Stored<Content>): Manifest & Content;
+  /** Rules across fields, and against the previous version. Sees the defaulted object. */
+  validate?(object: Manifest & Content, previous?: Stored<Content>): Findings;
+  references?(object: Manifest & Content): Reference[];
+  /** The whole object is encrypted at rest. */
+  secret?: boolean;
+  /** Whoever watches this object is also woken by a change to what it watches. */
+  relaysChanges?: boolean;
+  /** Set on kinds that Slipway reconciles, and removed once the object is cleaned up. */
+  finalizer?: string;
+}
+
+export function findKind<K extends Kind>(
+  kinds: readonly K[],
+  { group, kind }: Pick<ObjectKey, "group" | "kind">,
+): K | undefined {
+  return kinds.find((candidate) => candidate.kind === kind && candidate.group === group);
+}
+
+export function apiVersionOf({ group, versions }: Kind, version: string = versions[0]): string {
+  return group ? `${group}/${version}` : version;
+}

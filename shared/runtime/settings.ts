@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { HOUR, MINUTE, SECOND } from "./clock.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** The name under which the Functions host finds the Service Bus connection. */
+export const BUS_CONNECTION = "SLIPWAY_BUS";
+
+const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR };
+const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/;
+
+function duration(fallback: string): z.ZodType<number, string | undefined> {
+  return z
+    .string()
+    .regex(DURATION, "must be a duration such as 500ms, 30s or 10m")
+    .default(fallback)
+    .transform((text) => {
+      const [, amount, unit = "ms"] = DURATION.exec(text) ?? [];
+      return Math.round(Number(amount) * (UNITS[unit] ?? 1));
+    })
+    .refine((value) => value > 0, "must be more than zero");
+}
+
+const httpsUrl = z.url({ protocol: /^https$/, error: "must be an https:// URL" });
+
+const KEY_ADVICE = "must be 32 random bytes in base64: run `openssl rand -base64 32`";
+const encryptionKey = z
+  .base64(KEY_ADVICE)
+  .transform((text) => Buffer.from(text, "base64"))
+  .refine((key) => key.length === 32, KEY_ADVICE);
+
+const variables = z.object({
+  SLIPWAY_TABLES: z.string().optional(),
+  SLIPWAY_TABLES__tableServiceUri: httpsUrl.optional(),
+  SLIPWAY_TABLES__clientId: z.string().optional(),
+  SLIPWAY_BUS: z.string().optional(),
+  SLIPWAY_BUS__fullyQualifiedNamespace: z.string().optional(),
+  SLIPWAY_BUS__clientId: z.string().optional(),
+  SLIPWAY_API_TOKEN: z.string().min(16, "must be at least 16 characters").optional(),
+  SLIPWAY_ENCRYPTION_KEY: encryptionKey,
+  SLIPWAY_ARM_ENDPOINT: httpsUrl.optional(),
+  SLIPWAY_AUTHORITY_HOST: httpsUrl.optional(),
+  SLIPWAY_SIGN_IN: z.enum(["identity", "azure-cli"]).default("identity"),
+  SLIPWAY_MANAGED_IDENTITY_CLIENT_ID: z.string().optional(),
+  IDENTITY_ENDPOINT: z.string().optional(),
+  IDENTITY_HEADER: z.string().optional(),
+  SLIPWAY_RUN_TIMEOUT: duration("10m"),
+  SLIPWAY_PHASE_TIMEOUT: duration("30s"),
+  SLIPWAY_CALL_TIMEOUT: duration("10s"),
+  SLIPWAY_RESYNC_INTERVAL: duration("10m"),
+  SLIPWAY_OVERDUE_AFTER: duration("1m"),
+  SLIPWAY_POLL_INTERVAL: duration("2s"),
+  SLIPWAY_RETRY_MIN: duration("2s"),
+  SLIPWAY_RETRY_MAX: duration("5m"),
+});
+
+/** A connection string, or an address that the app's managed identity signs in to. */
+export type Connection =
+  { connectionString: string } | { address: string; clientId: string | undefined };
+
+/** All in milliseconds. */
+export interface Timing {
+  run: number;
+  phase: number;
+  call: number;
+  resync: number;
+  /** How long a sent message may go unanswered before the timer sends it again. */
+  overdue: number;
+  /** Between polls of an operation for which Azure gave no Retry-After. */
+  poll: number;
+  retryMin: number;
+  retryMax: number;
+}
+
+export interface AzureSettings {
+  armEndpoint: string | undefined;
+  authorityHost: string | undefined;
+  signIn: "identity" | "azure-cli";
+  managedIdentityClientId: string | undefined;
+  /** Without an endpoint, @azure/identity would try the instance metadata address. */
+  hasIdentityEndpoint: boolean;
+}
+
+export interface Settings {
+  tables: Connection;
+  bus: Connection;
+  apiToken: string | undefined;
+  encryptionKey: Buffer;
+  azure: AzureSettings;
+  timing: Timing;
+}
+
+export class SettingsError extends Error {
+  override readonly name = "SettingsError";
+
+  constructor(readonly mistakes: string[]) {
+    super(["Slipway's settings are not valid:", ...mistakes].join("\n  "));
+  }
+}
+
+export function readSettings(environment: Environment): Settings {
+  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
+  const mistakes: string[] = [];
+  const connection = (name: string, addressSuffix: string): Connection => {
+    const connectionString = given[name];
+    if (connectionString) return { connectionString };
+    const address = given[`${name}__${addressSuffix}`] ?? "";
+    if (!address) mistakes.push(`${name}: set it, or ${name}__${addressSuffix}`);
+    return { address, clientId: given[`${name}__clientId`] };
+  };
+  const tables = connection("SLIPWAY_TABLES", "tableServiceUri");
+  const bus = connection(BUS_CONNECTION, "fullyQualifiedNamespace");
+
+  const { data, error } = variables.safeParse(given);
+  mistakes.push(...(error?.issues ?? []).map(({ path, message }) => `${path.join()}: ${message}`));
+  if (data && data.SLIPWAY_CALL_TIMEOUT > data.SLIPWAY_PHASE_TIMEOUT) {
+    mistakes.push("SLIPWAY_CALL_TIMEOUT: must not exceed SLIPWAY_PHASE_TIMEOUT");
+  }
+  if (data && data.SLIPWAY_PHASE_TIMEOUT > data.SLIPWAY_RUN_TIMEOUT) {
+    mistakes.push("SLIPWAY_PHASE_TIMEOUT: must not exceed SLIPWAY_RUN_TIMEOUT");
+  }
+  if (!data || mistakes.length > 0) throw new SettingsError(mistakes);
+
+  return {
+    tables,
+    bus,
+    apiToken: data.SLIPWAY_API_TOKEN,
+    encryptionKey: data.SLIPWAY_ENCRYPTION_KEY,
+    azure: {
+      armEndpoint: data.SLIPWAY_ARM_ENDPOINT,
+      authorityHost: data.SLIPWAY_AUTHORITY_HOST,
+      signIn: data.SLIPWAY_SIGN_IN,
+      managedIdentityClientId: data.SLIPWAY_MANAGED_IDENTITY_CLIENT_ID,
+      hasIdentityEndpoint: Boolean(data.IDENTITY_ENDPOINT && data.IDENTITY_HEADER),
+    },
+    timing: {
+      run: data.SLIPWAY_RUN_TIMEOUT,
+      phase: data.SLIPWAY_PHASE_TIMEOUT,
+      call: data.SLIPWAY_CALL_TIMEOUT,
+      resync: data.SLIPWAY_RESYNC_INTERVAL,
+      overdue: data.SLIPWAY_OVERDUE_AFTER,
+      poll: data.SLIPWAY_POLL_INTERVAL,
+      retryMin: data.SLIPWAY_RETRY_MIN,
+      retryMax: data.SLIPWAY_RETRY_MAX,
+    },
+  };
+}
