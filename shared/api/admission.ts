@@ -1,0 +1,70 @@
+import type { Findings, Kind } from "../objects/kind.ts";
+import { isJsonObject } from "../objects/merge-patch.ts";
+import type { Manifest, StoredObject } from "../objects/object.ts";
+import type { Problem } from "../objects/problem.ts";
+import { identify } from "./identify.ts";
+import { MAX_DEPTH, nestsTooDeeply } from "./limits.ts";
+import { checkMetadata } from "./metadata.ts";
+import { plainData } from "./plain-data.ts";
+import { beyondReach, notAboutStandIns, type Repair } from "./repairs.ts";
+import { checkShape } from "./shape.ts";
+import { typeOf } from "./wording.ts";
+
+export type Admission =
+  | { ok: true; kind: Kind; object: Manifest; warnings: Problem[] }
+  | { ok: false; problems: Problem[] };
+
+export const MAX_PROBLEMS = 50;
+
+/**
+ * Checks a document against the table of kinds, and returns either the defaulted object or
+ * everything that is wrong with it. The object has no status and no server-set metadata.
+ */
+export function admit(kinds: readonly Kind[], input: unknown, previous?: StoredObject): Admission {
+  if (!isJsonObject(input)) {
+    const message = `must be a map with apiVersion, kind and metadata, not ${typeOf(input)}`;
+    return refuse([{ path: [], message }]);
+  }
+  if (nestsTooDeeply(input)) {
+    return refuse([{ path: [], message: `is nested more than ${MAX_DEPTH} levels deep` }]);
+  }
+
+  const { data, problems: dataProblems } = plainData(input);
+  const { apiVersion, kind: _kind, metadata: givenMetadata, status: _status, ...content } = data;
+  const { kind, problems: kindProblems } = identify(kinds, data);
+  const { metadata, problems: metadataProblems } = checkMetadata(
+    givenMetadata,
+    kind?.namespaced ?? true,
+  );
+  const shape = kind && checkShape(kind.schema, content, kind.secret);
+  const problems = [dataProblems, kindProblems, metadataProblems, shape?.problems ?? []].flat();
+  if (!kind || !metadata || !isJsonObject(shape?.value)) return refuse(problems);
+
+  const given = { apiVersion: String(apiVersion), kind: kind.kind, metadata, ...shape.value };
+  const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
+  if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);
+  return { ok: true, kind, object, warnings };
+}
+
+function applyRules(
+  kind: Kind,
+  given: Manifest,
+  previous: StoredObject | undefined,
+  repairs: readonly Repair[],
+): Findings & { object: Manifest } {
+  const object = kind.defaults?.(given, previous) ?? given;
+  const { problems = [], warnings = [] } = kind.validate?.(object, previous) ?? {};
+  const unaffected = beyondReach(problems, repairs);
+  return {
+    object,
+    warnings,
+    problems: notAboutStandIns(unaffected, repairs, { given, defaulted: object }),
+  };
+}
+
+function refuse(problems: Problem[]): Admission {
+  if (problems.length <= MAX_PROBLEMS) return { ok: false, problems };
+  const shown = problems.slice(0, MAX_PROBLEMS - 1);
+  const rest = { path: [], message: `and ${problems.length - shown.length} more problems` };
+  return { ok: false, problems: [...shown, rest] };
+}

@@ -1,0 +1,48 @@
+import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import type { JsonObject } from "../objects/merge-patch.ts";
+import type { Problem } from "../objects/problem.ts";
+import { anyOf, closest, quote, REQUIRED, typeOf } from "./wording.ts";
+
+export interface Identity {
+  /** Known even under a wrong apiVersion, so that the other fields can still be checked. */
+  kind: Kind | undefined;
+  problems: Problem[];
+}
+
+/** Finds the row of the table of kinds that a document's apiVersion and kind name. */
+export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: JsonObject): Identity {
+  const named = kinds.filter((candidate) => candidate.kind === name);
+  const served = named.find((kind) => apiVersionsOf(kind).some((known) => known === apiVersion));
+  if (served) return { kind: served, problems: [] };
+
+  const problems: Problem[] = [];
+  if (typeof apiVersion !== "string") {
+    problems.push(notText("apiVersion", apiVersion));
+  } else if (named.length > 0) {
+    const choices = anyOf(named.flatMap(apiVersionsOf).map(quote));
+    const message = `${String(name)} is not served in ${quote(apiVersion)}; use ${choices}`;
+    problems.push({ path: ["apiVersion"], message });
+  }
+  if (typeof name !== "string") {
+    problems.push(notText("kind", name));
+  } else if (named.length === 0) {
+    problems.push(unknownKind(kinds, name));
+  }
+  return { kind: named.length === 1 ? named[0] : undefined, problems };
+}
+
+function apiVersionsOf(kind: Kind): string[] {
+  return kind.versions.map((version) => apiVersionOf(kind, version));
+}
+
+function notText(field: string, value: unknown): Problem {
+  const message = value === undefined ? REQUIRED : `must be a string, not ${typeOf(value)}`;
+  return { path: [field], message };
+}
+
+function unknownKind(kinds: readonly Kind[], name: string): Problem {
+  const names = kinds.map(({ kind }) => kind);
+  const meant = closest(name, names);
+  const advice = meant ? `did you mean "${meant}"?` : `remove it, or use ${anyOf(names)}`;
+  return { path: ["kind"], message: `unknown kind ${quote(name)}; ${advice}` };
+}

@@ -1,0 +1,15 @@
+export const MAX_BODY_BYTES = 1024 * 1024;
+export const MAX_DEPTH = 100;
+
+/** Whether maps and lists nest more than {@link MAX_DEPTH} levels, as they do in a cycle. */
+export function nestsTooDeeply(value: unknown): boolean {
+  const pending = [{ value, depth: 1 }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (typeof next.value !== "object" || next.value === null) continue;
+    if (next.depth > MAX_DEPTH) return true;
+    for (const child of Object.values(next.value)) {
+      pending.push({ value: child, depth: next.depth + 1 });
+    }
+  }
+  return false;
+}

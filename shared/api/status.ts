@@ -1,0 +1,111 @@
+import type { Kind } from "../objects/kind.ts";
+import { formatPath, formatProblem, type Problem } from "../objects/problem.ts";
+import { quote, REQUIRED } from "./wording.ts";
+
+const CODES = {
+  BadRequest: 400,
+  Unauthorized: 401,
+  NotFound: 404,
+  MethodNotAllowed: 405,
+  AlreadyExists: 409,
+  Conflict: 409,
+  RequestEntityTooLarge: 413,
+  UnsupportedMediaType: 415,
+  Invalid: 422,
+  InternalError: 500,
+  ServiceUnavailable: 503,
+} as const;
+
+export type StatusReason = keyof typeof CODES;
+
+export interface StatusCause {
+  reason: "FieldValueRequired" | "FieldValueInvalid";
+  /** As `formatPath` writes it. Empty when the cause is the object as a whole. */
+  field: string;
+  message: string;
+}
+
+export interface StatusDetails {
+  name?: string;
+  group?: string;
+  /** As in Kubernetes: the kind when an object is invalid, and otherwise its plural. */
+  kind?: string;
+  causes?: StatusCause[];
+}
+
+/** Kubernetes' answer to a request that returns no object. */
+export interface Status {
+  kind: "Status";
+  apiVersion: "v1";
+  metadata: Record<string, never>;
+  status: "Success" | "Failure";
+  message: string;
+  reason?: StatusReason;
+  details?: StatusDetails;
+  code: number;
+}
+
+const ENVELOPE = { kind: "Status", apiVersion: "v1", metadata: {} } as const;
+
+/** A refusal whose message is meant for the client. */
+export class StatusError extends Error {
+  override readonly name = "StatusError";
+
+  constructor(
+    readonly reason: StatusReason,
+    message: string,
+    readonly details?: StatusDetails,
+  ) {
+    super(message);
+  }
+
+  get status(): Status {
+    const { message, reason, details } = this;
+    return { ...ENVELOPE, status: "Failure", message, reason, details, code: CODES[reason] };
+  }
+}
+
+export function accepted(message: string): Status {
+  return { ...ENVELOPE, status: "Success", message, code: 202 };
+}
+
+export function badRequest(message: string): StatusError {
+  return new StatusError("BadRequest", message);
+}
+
+export function notFound(kind: Kind, name: string): StatusError {
+  return aboutObject("NotFound", kind, name, "not found");
+}
+
+export function alreadyExists(kind: Kind, name: string): StatusError {
+  return aboutObject("AlreadyExists", kind, name, "already exists");
+}
+
+export function conflict(kind: Kind, name: string): StatusError {
+  const what = "has changed since it was read; get it again and repeat the change";
+  return aboutObject("Conflict", kind, name, what);
+}
+
+export function tooLargeToStore(kind: Kind, name: string, why: string): StatusError {
+  return aboutObject("RequestEntityTooLarge", kind, name, `is too large to store: ${why}`);
+}
+
+export function invalid({ group, kind }: Kind, name: string, problems: Problem[]): StatusError {
+  const causes = problems.map(({ path, message }): StatusCause => ({
+    reason: message.startsWith(REQUIRED) ? "FieldValueRequired" : "FieldValueInvalid",
+    field: formatPath(path),
+    message,
+  }));
+  const message = `${kind} ${quote(name)} is invalid: ${problems.map(formatProblem).join(", ")}`;
+  return new StatusError("Invalid", message, { name, group, kind, causes });
+}
+
+function aboutObject(reason: StatusReason, kind: Kind, name: string, what: string): StatusError {
+  const { group, plural } = kind;
+  const resource = group ? `${plural}.${group}` : plural;
+  return new StatusError(reason, `${resource} ${quote(name)} ${what}`, {
+    name,
+    group,
+    kind: plural,
+  });
+}

@@ -1,0 +1,33 @@
+import { formatProblem, type Problem } from "../objects/problem.ts";
+import { shorten } from "./wording.ts";
+
+// Together well under the 16 KiB of headers that Node's HTTP client accepts.
+const MAX_WARNINGS = 12;
+const MAX_WARNING_LENGTH = 500;
+
+const WARNING = /\d{3} \S+ "((?:[^"\\]|\\.)*)"/g;
+
+/** The values of a response's `Warning` headers. */
+export function formatWarnings(warnings: readonly Problem[]): string[] {
+  const texts = [...new Set(warnings.map(formatProblem))];
+  if (texts.length > MAX_WARNINGS) {
+    const omitted = texts.splice(MAX_WARNINGS - 1);
+    texts.push(`and ${omitted.length} more warnings`);
+  }
+  return texts.map((text) => {
+    const printable = shorten(toAscii(text), MAX_WARNING_LENGTH);
+    return `299 - "${printable.replace(/["\\]/g, "\\$&")}"`;
+  });
+}
+
+/** The texts in a `Warning` header, whose repeats Fetch and Node both join with commas. */
+export function parseWarnings(header: string | null | undefined): string[] {
+  return [...(header ?? "").matchAll(WARNING)].map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
+}
+
+function toAscii(text: string): string {
+  return text.replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
