@@ -1,0 +1,31 @@
+import { identityKind } from "../azure/identity-kind.ts";
+import { namespaceKind } from "../objects/core-kinds.ts";
+import type { Kind } from "../objects/kind.ts";
+import type { Manifest, ObjectKey } from "../objects/object.ts";
+import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
+
+export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
+  group: "infrastructure.cluster.x-k8s.io",
+  versions: ["v1beta1"],
+  kind: "AzureCluster",
+  plural: "azureclusters",
+  namespaced: true,
+  finalizer: "slipway.dev/network",
+  schema: azureClusterSchema,
+
+  references: (cluster) => [
+    { target: identityKey(cluster), watches: true, protects: true },
+    // The namespace's labels decide whether an identity's selector admits this cluster.
+    { target: namespaceKey(cluster), watches: true },
+  ],
+};
+
+export function identityKey({ metadata, spec }: Manifest & { spec: AzureClusterSpec }): ObjectKey {
+  const { name, namespace = metadata.namespace ?? "" } = spec.identityRef;
+  return { group: identityKind.group, kind: identityKind.kind, namespace, name };
+}
+
+export function namespaceKey({ metadata }: Manifest): ObjectKey {
+  const { group, kind } = namespaceKind;
+  return { group, kind, namespace: "", name: metadata.namespace ?? "" };
+}

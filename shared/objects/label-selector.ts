@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { quotedText, spelledAs, textMap } from "./fields.ts";
+
+const requirement = z
+  .strictObject({
+    key: z.string().min(1).describe("The label to look at."),
+    operator: spelledAs(["In", "NotIn", "Exists", "DoesNotExist"]).describe("The test to make."),
+    values: z.array(quotedText).optional().describe("The values for In and NotIn."),
+  })
+  .superRefine(({ operator, values = [] }, context) => {
+    const takesValues = operator === "In" || operator === "NotIn";
+    const hasValues = values.length > 0;
+    if (takesValues === hasValues) return;
+    const message = takesValues
+      ? `${operator} needs at least one value`
+      : `${operator} takes no values; remove them`;
+    context.addIssue({ code: "custom", path: ["values"], message });
+  });
+
+export const labelSelector = z.strictObject({
+  matchLabels: textMap.optional().describe("Labels that must all have these values."),
+  matchExpressions: z.array(requirement).optional().describe("Tests that must all pass."),
+});
+
+export type LabelSelector = z.infer<typeof labelSelector>;
+type Labels = Readonly<Record<string, string>>;
+
+export function isEmptySelector({
+  matchLabels = {},
+  matchExpressions = [],
+}: LabelSelector): boolean {
+  return Object.keys(matchLabels).length === 0 && matchExpressions.length === 0;
+}
+
+/** As in Kubernetes, an empty selector matches everything, and NotIn matches a missing label. */
+export function matchesSelector(selector: LabelSelector, labels: Labels): boolean {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  return (
+    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+    matchExpressions.every((expression) => meets(expression, labels))
+  );
+}
+
+function meets(
+  { key, operator, values = [] }: z.infer<typeof requirement>,
+  labels: Labels,
+): boolean {
+  const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
+  switch (operator) {
+    case "In":
+      return value !== undefined && values.includes(value);
+    case "NotIn":
+      return value === undefined || !values.includes(value);
+    case "Exists":
+      return value !== undefined;
+    case "DoesNotExist":
+      return value === undefined;
+  }
+}

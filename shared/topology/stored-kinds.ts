@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Kind } from "../objects/kind.ts";
+
+interface Family {
+  group: string;
+  versions: Kind["versions"];
+  /** What Slipway does not do for these kinds. */
+  omission: string;
+}
+
+const NO_MACHINES = "makes no machines for it";
+const NO_ADDONS = "installs nothing for it";
+const BOTH = ["v1beta1", "v1beta2"] as const;
+
+const core: Family = { group: "cluster.x-k8s.io", versions: BOTH, omission: NO_MACHINES };
+const controlPlane: Family = { ...core, group: "controlplane.cluster.x-k8s.io" };
+const bootstrap: Family = { ...core, group: "bootstrap.cluster.x-k8s.io" };
+const azure: Family = { ...core, group: "infrastructure.cluster.x-k8s.io", versions: ["v1beta1"] };
+const addons: Family = { group: "addons.cluster.x-k8s.io", versions: BOTH, omission: NO_ADDONS };
+
+const schema = z.strictObject({
+  spec: z.record(z.string(), z.unknown()).optional().describe("Stored as given."),
+});
+
+/** The rest of a cluster template: kept for a machine provider to read, so that whole files apply. */
+export const storedKinds: readonly Kind[] = [
+  stored(controlPlane, "KubeadmControlPlane", ["kcp"]),
+  stored(controlPlane, "KubeadmControlPlaneTemplate"),
+  stored(bootstrap, "KubeadmConfig"),
+  stored(bootstrap, "KubeadmConfigTemplate"),
+  stored(core, "MachineDeployment", ["md"]),
+  stored(core, "MachinePool", ["mp"]),
+  stored(core, "MachineHealthCheck", ["mhc"]),
+  stored(azure, "AzureMachineTemplate"),
+  stored(azure, "AzureMachinePool", ["amp"]),
+  stored({ ...azure, omission: "makes no machines or network for it" }, "AzureClusterTemplate"),
+  {
+    ...stored({ ...addons, versions: ["v1alpha1"] }, "HelmChartProxy", ["hcp"]),
+    plural: "helmchartproxies",
+  },
+  stored(addons, "ClusterResourceSet"),
+];
+
+function stored(
+  { group, versions, omission }: Family,
+  kind: string,
+  shortNames: string[] = [],
+): Kind {
+  const message = `${kind} is stored only: Slipway ${omission}`;
+  return {
+    group,
+    versions,
+    kind,
+    plural: `${kind.toLowerCase()}s`,
+    shortNames,
+    namespaced: true,
+    schema,
+    validate: () => ({ problems: [], warnings: [{ path: [], message }] }),
+  };
+}
