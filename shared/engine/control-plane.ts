@@ -1,21 +1,8 @@
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import type { ListPage, ListQuery } from "../store/object-store.ts";
 
-export interface ListQuery {
-  group: string;
-  kind: string;
-  /** Absent for every namespace. */
-  namespace?: string | undefined;
-  limit: number;
-  /** A previous page's `next`. */
-  from?: string | undefined;
-}
-
-export interface ListPage {
-  /** Ordered by namespace and name. A page may be short, even empty, and still have a next. */
-  items: StoredObject[];
-  next: string | undefined;
-}
+export type { ListPage, ListQuery };
 
 /**
  * What the ways in (HTTP and the commands queue) can do with objects that passed admission.

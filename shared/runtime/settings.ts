@@ -49,6 +49,7 @@ const variables = z.object({
   SLIPWAY_CALL_TIMEOUT: duration("10s"),
   SLIPWAY_RESYNC_INTERVAL: duration("10m"),
   SLIPWAY_OVERDUE_AFTER: duration("1m"),
+  SLIPWAY_SETTLE_TIME: duration("1m"),
   SLIPWAY_POLL_INTERVAL: duration("2s"),
   SLIPWAY_RETRY_MIN: duration("2s"),
   SLIPWAY_RETRY_MAX: duration("5m"),
@@ -66,6 +67,8 @@ export interface Timing {
   resync: number;
   /** How long a sent message may go unanswered before the timer sends it again. */
   overdue: number;
+  /** How long after it was sent a write that got no answer may still take effect. */
+  settle: number;
   /** Between polls of an operation for which Azure gave no Retry-After. */
   poll: number;
   retryMin: number;
@@ -139,6 +142,7 @@ export function readSettings(environment: Environment): Settings {
       call: data.SLIPWAY_CALL_TIMEOUT,
       resync: data.SLIPWAY_RESYNC_INTERVAL,
       overdue: data.SLIPWAY_OVERDUE_AFTER,
+      settle: data.SLIPWAY_SETTLE_TIME,
       poll: data.SLIPWAY_POLL_INTERVAL,
       retryMin: data.SLIPWAY_RETRY_MIN,
       retryMax: data.SLIPWAY_RETRY_MAX,

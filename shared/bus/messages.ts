@@ -1,0 +1,33 @@
+import { z } from "zod";
+
+export const MESSAGE_FORMAT = 1;
+
+const envelope = z.object({
+  format: z.literal(MESSAGE_FORMAT),
+  key: z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() }),
+});
+
+/** A hint that a run has a step to take. What the step is, the run row says. */
+export const phaseMessage = envelope.extend({
+  uid: z.string(),
+  runId: z.string(),
+  position: z.int(),
+});
+export type PhaseMessage = z.infer<typeof phaseMessage>;
+
+/** A hint that an object has changed, and that those around it have not all heard. */
+export const noticeMessage = envelope.extend({ notice: z.string() });
+export type NoticeMessage = z.infer<typeof noticeMessage>;
+
+export class MalformedMessageError extends Error {
+  override readonly name = "MalformedMessageError";
+}
+
+export function parseMessage<T>(schema: z.ZodType<T>, body: unknown): T {
+  const { data, error } = schema.safeParse(body);
+  if (!error) return data;
+  const reasons = error.issues.map(
+    ({ path, message }) => `${path.join(".") || "body"}: ${message}`,
+  );
+  throw new MalformedMessageError(reasons.join("; "));
+}

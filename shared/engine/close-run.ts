@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { StoredObject } from "../objects/object.ts";
+import { ConflictError, retryOnConflict } from "../store/errors.ts";
+import { withNextVersion } from "../store/object-store.ts";
+import type { RunRow } from "../store/rows.ts";
+import { workFor, type Environment } from "./environment.ts";
+import { withRun } from "./journal.ts";
+import { advance, beginFullRun, rest } from "./positions.ts";
+import { dueAt, nextPhase, nextWork } from "./schedule.ts";
+import type { Step } from "./step.ts";
+
+/**
+ * `update-status`. The status, the history and the next run go in one transaction, on condition
+ * that neither the object nor its wake row has changed. Having no other effect, it needs no lease.
+ */
+export async function closeRun(environment: Environment, step: Step): Promise<RunRow> {
+  const { store } = environment;
+  let attempts = 0;
+  const next = await retryOnConflict(async () => {
+    const overtaken = attempts > 0 && (await store.runs.read(step.key))?.etag !== step.etag;
+    attempts += 1;
+    return overtaken ? undefined : tryToClose(environment, step);
+  });
+  if (!next) throw new ConflictError(step.key.name);
+  return next;
+}
+
+/** Ends a run whose generation is no longer the object's, and starts one for the new. */
+export async function supersedeRun(environment: Environment, step: Step): Promise<RunRow> {
+  const { store, clock } = environment;
+  const { key, object, work, row } = step;
+  const journal = await store.journals.read(key);
+  const next = beginFullRun(
+    environment,
+    { ...row, events: [] },
+    { object, work, trigger: "Change" },
+  );
+  await store.commit(key, [
+    store.runs.write(next, step),
+    store.journals.write(withRun(journal?.value, step, "Superseded", clock.now()), journal),
+  ]);
+  return next;
+}
+
+async function tryToClose(environment: Environment, step: Step): Promise<RunRow | undefined> {
+  const { store, clock } = environment;
+  const { key, row, run, work } = step;
+  const [wake, journal] = await Promise.all([store.wakes.read(key), store.journals.read(key)]);
+  const read = await store.objects.read(key);
+  const current = read && workFor(environment, read.value);
+  if (!wake || !current || read.value.metadata.uid !== row.uid) return undefined;
+  const object = read.value;
+  if (object.metadata.generation !== run.generation) {
+    return supersedeRun(environment, { ...step, object, work: current });
+  }
+
+  const now = clock.now();
+  const report = work.pipeline.report({ object, memory: row.memory, setbacks: row.setbacks, now });
+  const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
+  const woken = wake.value.token !== row.wakeToken;
+  const next = whatFollows(environment, { ...step, object, row: { ...row, events: [] } }, woken);
+  const writes = [
+    store.runs.write(next, step),
+    store.wakes.write(woken ? wake.value : { token: wake.value.token }, wake),
+    store.journals.write(withRun(journal?.value, step, outcome, now), journal),
+  ];
+  if (differs(report.object, object)) {
+    // What a run patches into the spec follows from this generation, so it starts no new one.
+    writes.push(store.objects.write(withNextVersion(report.object, now), read));
+  }
+  await store.commit(key, writes);
+  return next;
+}
+
+function whatFollows(environment: Environment, step: Step, woken: boolean): RunRow {
+  const { object, work, row, run } = step;
+  const now = environment.clock.now();
+  if (woken) return beginFullRun(environment, row, { object, work, trigger: "Change" });
+
+  const notBefore = Math.max(now, nextWork(work.pipeline, row));
+  const interrupted = work.pipeline.phases.find(({ name }) => name === run.interruptedAt);
+  const resumeAt = interrupted && dueAt(interrupted, row) <= notBefore ? interrupted : undefined;
+  // A resync goes back to the first phase, so it waits for a run that has yet to reach the last.
+  const resumesAtOnce = resumeAt !== undefined && notBefore === now;
+  if (now >= row.resyncAt && !resumesAtOnce) {
+    return beginFullRun(environment, row, { object, work, trigger: "Resync" });
+  }
+  // The timer is coarse, so work that is due just after the resync is not left to it.
+  const timerWillDo = notBefore > Math.max(now, row.resyncAt) + environment.timing.overdue;
+  if (timerWillDo) return rest(row, row.resyncAt);
+
+  const trigger = "FollowUp";
+  return advance(environment, row, {
+    id: randomUUID(),
+    pipeline: run.pipeline,
+    trigger,
+    generation: run.generation,
+    phase: resumeAt?.name ?? nextPhase(work.pipeline, row, { trigger, now: notBefore }),
+    notBefore,
+    phases: [],
+  });
+}
+
+/** Compares as stored, where a field set to undefined is simply absent. */
+function differs(reported: StoredObject, stored: StoredObject): boolean {
+  return !isDeepStrictEqual(JSON.parse(JSON.stringify(reported)), stored);
+}

@@ -1,0 +1,33 @@
+import type { Condition } from "../objects/condition.ts";
+import { timestamp } from "../runtime/clock.ts";
+
+/** What a job decides about a condition. The engine adds the generation and the time. */
+export type Verdict = Omit<Condition, "observedGeneration" | "lastTransitionTime">;
+
+const GRAVITY = { Error: 3, Warning: 2, Info: 1 };
+
+export function stampConditions(
+  verdicts: Verdict[],
+  previous: Condition[],
+  { generation, now }: { generation: number; now: number },
+): Condition[] {
+  return verdicts.map((verdict) => {
+    const before = previous.find(({ type }) => type === verdict.type);
+    const unchanged = before?.status === verdict.status;
+    return {
+      ...verdict,
+      observedGeneration: generation,
+      lastTransitionTime: unchanged ? before.lastTransitionTime : timestamp(now),
+    };
+  });
+}
+
+/** The verdict that most needs attention, the earliest among equals; none if all are true. */
+export function gravest<V extends Pick<Verdict, "status" | "severity">>(
+  verdicts: V[],
+): V | undefined {
+  const gravity = ({ severity = "Info" }: V): number => GRAVITY[severity];
+  return verdicts
+    .filter(({ status }) => status !== "True")
+    .toSorted((a, b) => gravity(b) - gravity(a))[0];
+}

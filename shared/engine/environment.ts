@@ -1,0 +1,31 @@
+import type { Bus } from "../bus/bus.ts";
+import { findKind } from "../objects/kind.ts";
+import { keyOf, type StoredObject } from "../objects/object.ts";
+import type { Clock } from "../runtime/clock.ts";
+import type { Log } from "../runtime/log.ts";
+import type { Timing } from "../runtime/settings.ts";
+import type { Store } from "../store/store.ts";
+import type { Job, ManagedKind, Pipeline } from "./pipeline.ts";
+
+/** What the engine is handed. It passes `services` on to the phases and never looks inside. */
+export interface Environment<Services = unknown> {
+  kinds: readonly ManagedKind<Services>[];
+  services: Services;
+  store: Store;
+  bus: Bus;
+  clock: Clock;
+  timing: Timing;
+  log: Log;
+}
+
+export interface Work {
+  job: Job<unknown>;
+  pipeline: Pipeline<unknown, unknown>;
+}
+
+/** The pipeline that an object needs now, if it needs one. */
+export function workFor({ kinds }: Environment, object: StoredObject): Work | undefined {
+  const job = findKind(kinds, keyOf(object))?.job;
+  const pipeline = object.metadata.deletionTimestamp ? job?.delete : job?.reconcile;
+  return job && pipeline && { job, pipeline };
+}

@@ -1,0 +1,81 @@
+import type { EventRecord, PhaseRecord, RunRecord } from "../objects/history.ts";
+import type { Kind } from "../objects/kind.ts";
+import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import type { Clock } from "../runtime/clock.ts";
+import type { Timing } from "../runtime/settings.ts";
+import type { Setback } from "../store/rows.ts";
+
+/** The phase that ends every run. */
+export const UPDATE_STATUS = "update-status";
+
+export interface ObjectReader {
+  get(key: ObjectKey): Promise<StoredObject | undefined>;
+  /** The objects that refer to this one. */
+  referrers(key: ObjectKey): AsyncIterable<StoredObject>;
+}
+
+export interface PhaseContext<Services, Memory> {
+  /** At the uid and generation that the run pinned. */
+  readonly object: StoredObject;
+  /** The job's checkpoint, changed in place. It is saved when the phase ends, however it ends. */
+  readonly memory: Memory;
+  readonly services: Services;
+  readonly objects: ObjectReader;
+  readonly clock: Clock;
+  readonly timing: Timing;
+  /** Fires at the phase's timeout or the run's, whichever comes first. */
+  readonly signal: AbortSignal;
+  /** Saves the memory now. Throws if the lease is lost, so call it before each side effect. */
+  checkpoint(): Promise<void>;
+  record(event: Pick<EventRecord, "type" | "reason" | "message">): void;
+}
+
+export interface Outcome {
+  outcome: Exclude<PhaseRecord["outcome"], "TimedOut">;
+  message?: string;
+  /** No later phase can do anything either: go straight to the status. */
+  halt?: boolean;
+}
+
+export interface Phase<Services, Memory> {
+  /** Also the name of its queue and its function. */
+  name: string;
+  run(context: PhaseContext<Services, Memory>): Promise<Outcome>;
+  /** When it next has something to do; undefined if only a change or a resync would give it any. */
+  dueAt(memory: Memory): number | undefined;
+}
+
+export interface ReportInput<Memory> {
+  /** As just read. If the write conflicts, the report is made again on a fresh copy. */
+  object: StoredObject;
+  memory: Memory;
+  /** By phase name. */
+  setbacks: Record<string, Setback>;
+  now: number;
+}
+
+export interface Report {
+  /** With its new status, and whatever the run resolved patched into its spec. */
+  object: StoredObject;
+  outcome: Extract<RunRecord["outcome"], "Succeeded" | "Waiting" | "Failed">;
+}
+
+export interface Pipeline<Services, Memory> {
+  name: string;
+  phases: readonly Phase<Services, Memory>[];
+  /** Forgets what must be looked at again, at the start of each run that is not a follow-up. */
+  refresh(memory: Memory): void;
+  /** Pure. `update-status` stores what it returns. */
+  report(input: ReportInput<Memory>): Report;
+}
+
+export interface Job<Services, Memory = unknown> {
+  /** The memory of an object that has never run. It must survive JSON. */
+  newMemory(): Memory;
+  reconcile?: Pipeline<Services, Memory>;
+  /** When this reports success, the engine removes the kind's finalizer. */
+  delete?: Pipeline<Services, Memory>;
+}
+
+/** A row of the table of kinds, with the job that acts on it, if any. */
+export type ManagedKind<Services> = Kind & { job?: Job<Services> };

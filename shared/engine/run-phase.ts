@@ -1,0 +1,116 @@
+import type { PhaseRecord } from "../objects/history.ts";
+import { describeKey } from "../objects/object.ts";
+import { messageOf } from "../runtime/log.ts";
+import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
+import type { RunRow } from "../store/rows.ts";
+import type { Environment } from "./environment.ts";
+import { Lease } from "./lease.ts";
+import { UPDATE_STATUS, type Outcome, type Phase } from "./pipeline.ts";
+import { advance } from "./positions.ts";
+import { objectReader } from "./references.ts";
+import { backoff, nextPhase } from "./schedule.ts";
+import type { Step } from "./step.ts";
+
+type AnyPhase = Phase<unknown, unknown>;
+type Ending = Pick<PhaseRecord, "outcome" | "message"> & Pick<Outcome, "halt">;
+
+/** Leases the run, takes one phase within its timeout, and saves the position after it. */
+export async function runPhase(
+  environment: Environment,
+  step: Step,
+  phase: AnyPhase,
+): Promise<RunRow> {
+  const { store, clock, timing, log } = environment;
+  const { key, row, run, work } = step;
+  const began = clock.now();
+  const lease = new Lease(store.runs, key, step.etag);
+  run.leasedUntil = began + timing.phase;
+  row.dueAt = began + timing.overdue;
+  await lease.save(row);
+
+  let ending: Ending;
+  try {
+    ending = await attempt(environment, step, phase, lease);
+    delete row.setbacks[phase.name];
+  } catch (error) {
+    ending = interrupt(environment, step, error);
+  }
+
+  const now = clock.now();
+  const { halt, ...result } = ending;
+  const record = { name: phase.name, startedAt: new Date(began).toISOString(), ...result };
+  run.phases.push({ ...record, durationMs: now - began });
+  const following = halt
+    ? UPDATE_STATUS
+    : nextPhase(work.pipeline, row, { trigger: run.trigger, after: phase.name, now });
+  const next = advance(environment, row, { ...run, phase: following, notBefore: now });
+  await lease.save(next);
+  log.info("phase ended", {
+    object: describeKey(key),
+    run: run.id,
+    phase: phase.name,
+    outcome: result.outcome,
+    detail: result.message,
+    durationMs: now - began,
+  });
+  return next;
+}
+
+function attempt(
+  environment: Environment,
+  { object, row, run }: Step,
+  phase: AnyPhase,
+  lease: Lease,
+): Promise<Outcome> {
+  const { clock, timing, services } = environment;
+  const runLeft = (run.startedAt ?? 0) + timing.run - clock.now();
+  const leaseLeft = (run.leasedUntil ?? 0) - clock.now();
+  return withTimeout(clock, { scope: "run", limit: timing.run, remaining: runLeft }, (within) =>
+    withTimeout(
+      clock,
+      { scope: "phase", limit: timing.phase, remaining: leaseLeft, within },
+      (signal) =>
+        phase.run({
+          object,
+          memory: row.memory,
+          services,
+          objects: objectReader(environment),
+          clock,
+          timing,
+          signal,
+          async checkpoint() {
+            signal.throwIfAborted();
+            await lease.save(row);
+            signal.throwIfAborted();
+          },
+          record: (event) => row.events.push({ ...event, at: clock.now() }),
+        }),
+    ),
+  );
+}
+
+/** Keeps all progress and goes to the status. The next run resumes at this phase. */
+function interrupt(environment: Environment, { key, row, run }: Step, error: unknown): Ending {
+  const { clock, timing, log } = environment;
+  const message = messageOf(error);
+  const timedOut = error instanceof TimeoutError;
+  run.interruptedAt = run.phase;
+
+  // Running out of the run's time says nothing against this phase.
+  const blameless = timedOut && error.scope === "run";
+  const count = (row.setbacks[run.phase]?.count ?? 0) + (blameless ? 0 : 1);
+  const until = clock.now() + (count > 1 && !blameless ? backoff(count, timing) : 0);
+  const reason = timedOut ? "TimedOut" : "InternalError";
+  row.setbacks[run.phase] = { count, until, reason, message };
+  row.events.push({
+    type: "Warning",
+    reason,
+    message: `${run.phase}: ${message}`,
+    at: clock.now(),
+  });
+
+  const stack = error instanceof Error && !timedOut ? error.stack : undefined;
+  const fields = { object: describeKey(key), run: run.id, phase: run.phase, error: message, stack };
+  log.warn("phase was interrupted", fields);
+  return { outcome: timedOut ? "TimedOut" : "Failed", message, halt: true };
+}

@@ -1,0 +1,55 @@
+import pLimit from "p-limit";
+import { describeKey, type ObjectKey } from "../objects/object.ts";
+import { messageOf } from "../runtime/log.ts";
+import { ConflictError } from "../store/errors.ts";
+import type { DueRow } from "../store/store.ts";
+import type { Environment } from "./environment.ts";
+import { sendNotice } from "./notices.ts";
+import { sendPosition } from "./positions.ts";
+import { startRunIfDue } from "./start-run.ts";
+
+const CONCURRENCY = 16;
+
+/** The timer: starts the resyncs that are due, and sends again whatever has gone unanswered. */
+export async function sweep(environment: Environment): Promise<void> {
+  const { store, clock, log } = environment;
+  const limit = pLimit(CONCURRENCY);
+  for await (const rows of store.due(clock.now())) {
+    await limit.map(rows, async (due) => {
+      try {
+        await attendTo(environment, due);
+      } catch (error) {
+        // A conflict means that someone is attending to it. Anything else is still due next time.
+        if (error instanceof ConflictError) return;
+        const fields = { object: describeKey(due.key), row: due.row, error: messageOf(error) };
+        log.error("the timer could not attend to a row", fields);
+      }
+    });
+  }
+}
+
+async function attendTo(environment: Environment, { key, row, id }: DueRow): Promise<void> {
+  switch (row) {
+    case "run":
+      return resumeRun(environment, key);
+    case "wake":
+      return startRunIfDue(environment, key);
+    case "notice":
+      return sendNotice(environment, key, id);
+  }
+}
+
+async function resumeRun(environment: Environment, key: ObjectKey): Promise<void> {
+  const { store, clock, timing } = environment;
+  const saved = await store.runs.read(key);
+  const now = clock.now();
+  if (!saved || (saved.value.dueAt ?? Infinity) > now) return;
+  const row = saved.value;
+  if (!row.run) return startRunIfDue(environment, key);
+
+  // Writing to a leased row would take the lease from a phase that may be alive.
+  if ((row.run.leasedUntil ?? 0) <= now) {
+    await store.runs.save(key, { ...row, dueAt: now + timing.overdue }, saved);
+  }
+  await sendPosition(environment, key, row);
+}

@@ -1,0 +1,170 @@
+import {
+  odata,
+  type TableClient,
+  type TableEntity,
+  type TransactionAction,
+} from "@azure/data-tables";
+import { z } from "zod";
+import type { Clock } from "../runtime/clock.ts";
+import { withTimeout } from "../runtime/timeout.ts";
+import { BadContinuationError, ConflictError } from "./errors.ts";
+import type { Fields, Page, Query, Row, Table, Write } from "./table.ts";
+
+/** Sorts after every character that an encoded key can hold. */
+const AFTER_ANY_KEY = "~";
+
+const continuation = z.object({
+  nextPartitionKey: z.string().regex(/^[!-~]{1,2048}$/),
+  nextRowKey: z
+    .string()
+    .regex(/^[!-~]{0,2048}$/)
+    .optional(),
+});
+
+export class AzureTable implements Table {
+  constructor(
+    private readonly client: TableClient,
+    private readonly clock: Clock,
+    private readonly callTimeout: number,
+  ) {}
+
+  async get(partition: string, row: string): Promise<Row | undefined> {
+    try {
+      const entity = await this.call((abortSignal) =>
+        this.client.getEntity(partition, row, { abortSignal }),
+      );
+      return toRow(entity);
+    } catch (error) {
+      if (isMissingRow(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async page(query: Query): Promise<Page> {
+    const { limit, from, keysOnly } = query;
+    if (from !== undefined) checkContinuation(from);
+    const queryOptions = {
+      filter: filterOf(query),
+      select: keysOnly ? ["partitionKey", "rowKey"] : undefined,
+    };
+    const result = await this.call((abortSignal) =>
+      this.client
+        .listEntities({ queryOptions, abortSignal })
+        .byPage({ maxPageSize: Math.min(limit, 1000), continuationToken: from })
+        .next(),
+    );
+    if (result.done) return { rows: [], next: undefined };
+    return { rows: result.value.map(toRow), next: result.value.continuationToken };
+  }
+
+  async put(partition: string, write: Exclude<Write, { action: "delete" }>): Promise<string> {
+    const entity = toEntity(partition, write);
+    const { etag } = await this.conditionally(partition, (abortSignal) => {
+      switch (write.action) {
+        case "insert":
+          return this.client.createEntity(entity, { abortSignal });
+        case "replace":
+          return this.client.updateEntity(entity, "Replace", { etag: write.etag, abortSignal });
+        case "upsert":
+          return this.client.upsertEntity(entity, "Replace", { abortSignal });
+      }
+    });
+    if (!etag) throw new Error(`Table Storage gave no ETag for ${partition}`);
+    return etag;
+  }
+
+  async commit(partition: string, writes: Write[]): Promise<void> {
+    const actions = writes.map((write) => toAction(partition, write));
+    await this.conditionally(partition, (abortSignal) =>
+      this.client.submitTransaction(actions, { abortSignal }),
+    );
+  }
+
+  async delete(partition: string, row: string, etag: string): Promise<void> {
+    await this.conditionally(partition, (abortSignal) =>
+      this.client.deleteEntity(partition, row, { etag, abortSignal }).catch((error: unknown) => {
+        if (!isMissingRow(error)) throw error;
+      }),
+    );
+  }
+
+  private call<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, request);
+  }
+
+  private async conditionally<T>(
+    partition: string,
+    request: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await this.call(request);
+    } catch (error) {
+      const { statusCode } = failureOf(error);
+      const lost = statusCode === 409 || statusCode === 412 || isMissingRow(error);
+      throw lost ? new ConflictError(partition) : error;
+    }
+  }
+}
+
+interface Failure {
+  statusCode?: number;
+  code?: string;
+  response?: { headers?: { get(name: string): string | undefined } };
+}
+
+function failureOf(error: unknown): Failure {
+  return error instanceof Error ? (error as Failure) : {};
+}
+
+/** A missing table is a 404 too, and must never read as "this object does not exist". */
+function isMissingRow(error: unknown): boolean {
+  const { statusCode, code, response } = failureOf(error);
+  const reason = code ?? response?.headers?.get("x-ms-error-code");
+  return statusCode === 404 && reason !== "TableNotFound";
+}
+
+function checkContinuation(token: string): void {
+  try {
+    continuation.parse(JSON.parse(Buffer.from(token, "base64").toString()));
+  } catch {
+    throw new BadContinuationError();
+  }
+}
+
+function filterOf({ partition, partitionPrefix: prefix, row, dueBy }: Query): string {
+  const clauses = [
+    partition && odata`PartitionKey eq ${partition}`,
+    prefix && odata`PartitionKey ge ${prefix} and PartitionKey lt ${prefix + AFTER_ANY_KEY}`,
+    row && odata`RowKey eq ${row}`,
+    dueBy && odata`dueAt gt ${"0"} and dueAt le ${dueBy}`,
+  ];
+  return clauses.filter(Boolean).join(" and ");
+}
+
+function toEntity(partitionKey: string, write: { row: string; fields?: Fields }): TableEntity {
+  return { ...write.fields, partitionKey, rowKey: write.row };
+}
+
+function toAction(partition: string, write: Write): TransactionAction {
+  const entity = toEntity(partition, write);
+  switch (write.action) {
+    case "insert":
+      return ["create", entity];
+    case "replace":
+      return ["update", entity, "Replace", { etag: write.etag }];
+    case "upsert":
+      return ["upsert", entity, "Replace"];
+    case "delete":
+      return ["delete", entity];
+  }
+}
+
+function toRow(entity: Record<string, unknown>): Row {
+  const { partitionKey, rowKey, etag, timestamp: _, "odata.metadata": __, ...fields } = entity;
+  return {
+    partition: String(partitionKey),
+    row: String(rowKey),
+    etag: String(etag),
+    fields: fields as Fields,
+  };
+}

@@ -1,0 +1,66 @@
+import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import type { Cipher } from "./cipher.ts";
+import { keyPrefix, partitionOf } from "./keys.ts";
+import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
+import type { Table, Write } from "./table.ts";
+
+const OBJECT_ROW = "object";
+
+export interface ListQuery {
+  group: string;
+  kind: string;
+  /** Absent for every namespace. */
+  namespace?: string | undefined;
+  limit: number;
+  /** A previous page's `next`. */
+  from?: string | undefined;
+}
+
+export interface ListPage {
+  /** Ordered by namespace and name. A page may be short, even empty, and still have a next. */
+  items: StoredObject[];
+  next: string | undefined;
+}
+
+/** The bodies of objects. Writes are returned, not made, so that they can join a transaction. */
+export class ObjectStore {
+  constructor(
+    private readonly table: Table,
+    private readonly cipher: Cipher,
+    private readonly isSecret: (key: ObjectKey) => boolean,
+  ) {}
+
+  async read(key: ObjectKey): Promise<Versioned<StoredObject> | undefined> {
+    const row = await this.table.get(partitionOf(key), OBJECT_ROW);
+    return row && decodeRow(row, this.cipher);
+  }
+
+  async get(key: ObjectKey): Promise<StoredObject | undefined> {
+    return (await this.read(key))?.value;
+  }
+
+  async list({ group, kind, namespace, limit, from }: ListQuery): Promise<ListPage> {
+    const scope = namespace === undefined ? [] : [namespace];
+    const partitionPrefix = keyPrefix(kind, group, ...scope);
+    const { rows, next } = await this.table.page({ partitionPrefix, row: OBJECT_ROW, limit, from });
+    return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
+  }
+
+  write(object: StoredObject, read: { etag: string } | undefined): Write {
+    const key = keyOf(object);
+    const sealing = this.isSecret(key)
+      ? { cipher: this.cipher, place: partitionOf(key) }
+      : undefined;
+    return conditionalWrite(OBJECT_ROW, encodeRow(object, { sealing }), read);
+  }
+
+  erase(): Write {
+    return { action: "delete", row: OBJECT_ROW };
+  }
+}
+
+/** Rises with each write, and follows the clock so that a recreated object never repeats one. */
+export function withNextVersion(object: StoredObject, now: number): StoredObject {
+  const resourceVersion = String(Math.max(Number(object.metadata.resourceVersion) + 1, now));
+  return { ...object, metadata: { ...object.metadata, resourceVersion } };
+}

@@ -1,0 +1,60 @@
+import type { ObjectKey } from "../objects/object.ts";
+import { MINUTE } from "../runtime/clock.ts";
+import { ConflictError } from "./errors.ts";
+import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
+import { decodeRow, encodeRow } from "./row-format.ts";
+import type { Table } from "./table.ts";
+
+const PAGE_SIZE = 25;
+/** Far longer than any request can take between its index write and its object write. */
+const UNCONFIRMED_FOR = 15 * MINUTE;
+
+export interface IndexEntry {
+  referrer: ObjectKey;
+  addedAt: number;
+  etag: string;
+}
+
+/**
+ * Who refers to an object. The index cannot share a transaction with the referrer, so it is
+ * written first and holds too much, never too little: a reader checks each entry.
+ */
+export class ReferenceIndex {
+  constructor(private readonly table: Table) {}
+
+  async add(target: ObjectKey, referrer: ObjectKey, now: number): Promise<void> {
+    const fields = encodeRow({ addedAt: now });
+    await this.table.put(partitionFor(target), {
+      action: "upsert",
+      row: partitionOf(referrer),
+      fields,
+    });
+  }
+
+  async page(
+    target: ObjectKey,
+    from?: string,
+  ): Promise<{ entries: IndexEntry[]; next: string | undefined }> {
+    const partition = partitionFor(target);
+    const { rows, next } = await this.table.page({ partition, limit: PAGE_SIZE, from });
+    const entries = rows.map((row) => {
+      const { value, etag } = decodeRow<{ addedAt: number }>(row);
+      return { referrer: objectKeyOf(row.row), addedAt: value.addedAt, etag };
+    });
+    return { entries, next };
+  }
+
+  /** Drops an entry that its referrer does not bear out, unless that write may still come. */
+  async prune(target: ObjectKey, entry: IndexEntry, now: number): Promise<void> {
+    if (now - entry.addedAt < UNCONFIRMED_FOR) return;
+    try {
+      await this.table.delete(partitionFor(target), partitionOf(entry.referrer), entry.etag);
+    } catch (error) {
+      if (!(error instanceof ConflictError)) throw error;
+    }
+  }
+}
+
+function partitionFor(target: ObjectKey): string {
+  return keyPrefix("references") + partitionOf(target);
+}
