@@ -3,7 +3,7 @@ import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { identify } from "./identify.ts";
-import { MAX_DEPTH, nestsTooDeeply } from "./limits.ts";
+import { MAX_DEPTH, MAX_PROBLEMS, nestsTooDeeply } from "./limits.ts";
 import { checkMetadata } from "./metadata.ts";
 import { plainData } from "./plain-data.ts";
 import { beyondReach, notAboutStandIns, type Repair } from "./repairs.ts";
@@ -13,8 +13,6 @@ import { typeOf } from "./wording.ts";
 export type Admission =
   | { ok: true; kind: Kind; object: Manifest; warnings: Problem[] }
   | { ok: false; problems: Problem[] };
-
-export const MAX_PROBLEMS = 50;
 
 /**
  * Checks a document against the table of kinds, and returns either the defaulted object or

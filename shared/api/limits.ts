@@ -1,5 +1,7 @@
 export const MAX_BODY_BYTES = 1024 * 1024;
 export const MAX_DEPTH = 100;
+/** The most problems reported about one object. */
+export const MAX_PROBLEMS = 50;
 
 /** Whether maps and lists nest more than {@link MAX_DEPTH} levels, as they do in a cycle. */
 export function nestsTooDeeply(value: unknown): boolean {

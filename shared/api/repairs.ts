@@ -42,6 +42,7 @@ export function respellField(
 
 /** Leaves out the problems within a repair's reach, or about a map or list that holds it. */
 export function beyondReach(problems: Problem[], repairs: readonly Repair[]): Problem[] {
+  if (repairs.length === 0) return problems;
   const reaches = new Set(repairs.map(({ reach }) => JSON.stringify(reach)));
   const holders = new Set(repairs.flatMap(({ field }) => prefixesOf(field)));
   return problems.filter(

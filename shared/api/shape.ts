@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { JsonObject } from "../objects/merge-patch.ts";
 import { formatPath, formatProblem, type FieldPath, type Problem } from "../objects/problem.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
 import { beyondReach, dropField, respellField, type Repair } from "./repairs.ts";
 import { messageFor } from "./schema-messages.ts";
 import { closest, REQUIRED } from "./wording.ts";
@@ -35,6 +36,7 @@ export function checkShape<T>(
     for (const { path, message } of beyondReach(mistakes, repairs)) {
       problems.set(formatProblem({ path, message }), { path, message });
     }
+    if (problems.size > MAX_PROBLEMS) break;
     for (const fault of mistakes) {
       const repair = fault.unknown
         ? respellField(document, fault.path, fault.meant)

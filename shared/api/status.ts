@@ -1,5 +1,6 @@
 import type { Kind } from "../objects/kind.ts";
-import { formatPath, formatProblem, type Problem } from "../objects/problem.ts";
+import { formatPath, formatProblem, type FieldPath, type Problem } from "../objects/problem.ts";
+import { MAX_DEPTH } from "./limits.ts";
 import { quote, REQUIRED } from "./wording.ts";
 
 const CODES = {
@@ -73,6 +74,16 @@ export function badRequest(message: string): StatusError {
   return new StatusError("BadRequest", message);
 }
 
+/** A body that cannot be read as an object, because of one place in it. */
+export function badField(path: FieldPath, message: string): StatusError {
+  const problem = { path, message };
+  return new StatusError("BadRequest", formatProblem(problem), { causes: [causeOf(problem)] });
+}
+
+export function tooDeep(): StatusError {
+  return badRequest(`the body is nested more than ${MAX_DEPTH} levels deep`);
+}
+
 export function notFound(kind: Kind, name: string): StatusError {
   return aboutObject("NotFound", kind, name, "not found");
 }
@@ -91,13 +102,13 @@ export function tooLargeToStore(kind: Kind, name: string, why: string): StatusEr
 }
 
 export function invalid({ group, kind }: Kind, name: string, problems: Problem[]): StatusError {
-  const causes = problems.map(({ path, message }): StatusCause => ({
-    reason: message.startsWith(REQUIRED) ? "FieldValueRequired" : "FieldValueInvalid",
-    field: formatPath(path),
-    message,
-  }));
   const message = `${kind} ${quote(name)} is invalid: ${problems.map(formatProblem).join(", ")}`;
-  return new StatusError("Invalid", message, { name, group, kind, causes });
+  return new StatusError("Invalid", message, { name, group, kind, causes: problems.map(causeOf) });
+}
+
+function causeOf({ path, message }: Problem): StatusCause {
+  const reason = message.startsWith(REQUIRED) ? "FieldValueRequired" : "FieldValueInvalid";
+  return { reason, field: formatPath(path), message };
 }
 
 function aboutObject(reason: StatusReason, kind: Kind, name: string, what: string): StatusError {

@@ -26,7 +26,7 @@ export function typeOf(value: unknown): string {
   return typeof value === "object" ? "a map" : `a ${typeof value}`;
 }
 
-/** The candidate that a word is probably a misspelling of. */
+/** The candidate that a word is probably a misspelling, or the beginning, of. */
 export function closest(word: string, candidates: readonly string[]): string | undefined {
   let best: string | undefined;
   let fewestEdits = Infinity;
@@ -39,5 +39,5 @@ export function closest(word: string, candidates: readonly string[]): string | u
       fewestEdits = edits;
     }
   }
-  return best;
+  return best ?? candidates.find((candidate) => word.length > 3 && candidate.startsWith(word));
 }

@@ -1,0 +1,48 @@
+import { messageOf, type Log } from "../runtime/log.ts";
+import { TimeoutError } from "../runtime/timeout.ts";
+import { BadContinuationError } from "../store/errors.ts";
+import { badRequest, StatusError } from "./status.ts";
+import { formatWarnings } from "./warnings.ts";
+import type { Written } from "./writes.ts";
+
+export function json(body: object, status = 200): Response {
+  // An answer may hold a Secret, and is out of date as soon as a run ends.
+  return Response.json(body, { status, headers: { "Cache-Control": "no-store" } });
+}
+
+export function written({ object, warnings }: Written, status = 200): Response {
+  const response = json(object, status);
+  for (const warning of formatWarnings(warnings)) response.headers.append("Warning", warning);
+  return response;
+}
+
+export function refusal({ status }: StatusError): Response {
+  const response = json(status, status.code);
+  if (status.reason === "Unauthorized") response.headers.set("WWW-Authenticate", "Bearer");
+  return response;
+}
+
+/** Answers an error. What is not meant for the client goes only to the log. */
+export function failure(error: unknown, { method, url }: Request, log: Log): Response {
+  if (error instanceof StatusError) return refusal(error);
+  if (error instanceof BadContinuationError) return refusal(badRequest(error.message));
+
+  const stack = error instanceof Error ? error.stack : undefined;
+  log.error("request failed", {
+    method,
+    path: new URL(url).pathname,
+    error: messageOf(error),
+    stack,
+  });
+  return refusal(
+    error instanceof TimeoutError
+      ? new StatusError(
+          "ServiceUnavailable",
+          "the request timed out, and a write may or may not have been stored; try again",
+        )
+      : new StatusError(
+          "InternalError",
+          "an internal error occurred; the server's log has the cause",
+        ),
+  );
+}

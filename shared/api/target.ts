@@ -1,0 +1,28 @@
+import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import { isName, isNamespace } from "./metadata.ts";
+import { notFound } from "./status.ts";
+
+/** The objects that a request is about, and the version that it speaks. */
+export interface Collection {
+  kind: Kind;
+  version: string;
+  /** Empty for a kind that is not namespaced, and in a list of every namespace. */
+  namespace: string;
+}
+
+/** The one object that a request is about. */
+export interface Target extends Collection {
+  name: string;
+}
+
+/** Throws NotFound for a name that admission would refuse, so that none reaches the store. */
+export function keyOfTarget({ kind, namespace, name }: Target): ObjectKey {
+  if (!isName(name) || (kind.namespaced && !isNamespace(namespace))) throw notFound(kind, name);
+  return { group: kind.group, kind: kind.kind, namespace, name };
+}
+
+/** A kind's versions share one schema, so conversion only changes the label. */
+export function inVersion({ kind, version }: Collection, object: StoredObject): StoredObject {
+  return { ...object, apiVersion: apiVersionOf(kind, version) };
+}

@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import type { ControlPlane } from "../engine/control-plane.ts";
+import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
+import type { Problem } from "../objects/problem.ts";
+import { timestamp, type Clock } from "../runtime/clock.ts";
+import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
+import { admit } from "./admission.ts";
+import { getObject } from "./reads.ts";
+import { firstRevision, nextRevision } from "./revision.ts";
+import { alreadyExists, badRequest, conflict, invalid, tooLargeToStore } from "./status.ts";
+import type { Collection, Target } from "./target.ts";
+import { quote, typeOf } from "./wording.ts";
+
+export interface WriteOptions {
+  /** Go through every check, and store nothing. */
+  dryRun?: boolean;
+}
+
+export interface Written {
+  object: StoredObject;
+  warnings: Problem[];
+}
+
+/** What a write means, whichever way it came in. A refusal is a StatusError. */
+export class Writes {
+  constructor(
+    private readonly controlPlane: ControlPlane,
+    private readonly kinds: readonly Kind[],
+    private readonly clock: Clock,
+  ) {}
+
+  async create(
+    collection: Collection,
+    document: JsonObject,
+    options: WriteOptions = {},
+  ): Promise<Written> {
+    const { kind } = collection;
+    const { object: admitted, warnings } = this.admit(collection, document);
+    const { name } = admitted.metadata;
+    const origin = { uid: randomUUID(), creationTimestamp: timestamp(this.clock.now()) };
+    const object = firstRevision(kind, admitted, origin);
+    return retrying(kind, name, async () => {
+      if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
+      return { object: await this.save(object, options), warnings };
+    });
+  }
+
+  async replace(
+    target: Target,
+    document: JsonObject,
+    options: WriteOptions = {},
+  ): Promise<Written> {
+    return this.update(target, document, options, ({ metadata: { finalizers } }) => {
+      const metadata = metadataOf(document);
+      if (!metadata) return document;
+      // Finalizers are added by controllers, so a manifest that has none is not removing them.
+      return {
+        ...document,
+        metadata: { ...metadata, finalizers: metadata["finalizers"] ?? finalizers },
+      };
+    });
+  }
+
+  async patch(target: Target, patch: JsonObject, options: WriteOptions = {}): Promise<Written> {
+    return this.update(target, patch, options, (live) => mergePatch(live, patch));
+  }
+
+  private async update(
+    target: Target,
+    request: JsonObject,
+    options: WriteOptions,
+    change: (live: StoredObject) => JsonObject,
+  ): Promise<Written> {
+    const { kind, name } = target;
+    checkAddress(target, request);
+    const expected = expectedVersion(request);
+    return retrying(kind, name, async () => {
+      const live = await getObject(this.controlPlane, target);
+      if (expected && expected !== live.metadata.resourceVersion) throw conflict(kind, name);
+      const { object: admitted, warnings } = this.admit(target, change(live), live);
+      const next = nextRevision(kind, admitted, live);
+      return { object: next ? await this.save(next, options) : live, warnings };
+    });
+  }
+
+  private admit(
+    collection: Collection,
+    document: JsonObject,
+    live?: StoredObject,
+  ): { object: Manifest; warnings: Problem[] } {
+    checkAddress(collection, document);
+    const admission = admit(this.kinds, inNamespace(collection, document), live);
+    if (admission.ok) return admission;
+    const name = live?.metadata.name ?? metadataOf(document)?.["name"];
+    throw invalid(collection.kind, typeof name === "string" ? name : "", admission.problems);
+  }
+
+  private async save(object: StoredObject, { dryRun }: WriteOptions): Promise<StoredObject> {
+    return dryRun ? object : this.controlPlane.save(object);
+  }
+}
+
+/** The engine writes status at any time, so losing a race is routine and not the client's fault. */
+async function retrying<T>(kind: Kind, name: string, attempt: () => Promise<T>): Promise<T> {
+  try {
+    return await retryOnConflict(attempt);
+  } catch (error) {
+    if (error instanceof ConflictError) throw conflict(kind, name);
+    if (error instanceof TooLargeError) throw tooLargeToStore(kind, name, error.message);
+    throw error;
+  }
+}
+
+/** Refuses a document that names another object than the one that it was sent to. */
+function checkAddress(address: Collection & { name?: string }, document: JsonObject): void {
+  const { kind, version, namespace, name } = address;
+  const metadata = metadataOf(document);
+  const fields = [
+    ["apiVersion", document["apiVersion"], apiVersionOf(kind, version)],
+    ["kind", document["kind"], kind.kind],
+    ["metadata.namespace", metadata?.["namespace"], namespace],
+    ["metadata.name", metadata?.["name"], name],
+  ] as const;
+  for (const [field, given, addressed] of fields) {
+    if (typeof given !== "string" || !given || !addressed || given === addressed) continue;
+    throw badRequest(`${field} is ${quote(given)}, but the request is for ${quote(addressed)}`);
+  }
+}
+
+function inNamespace({ namespace }: Collection, document: JsonObject): JsonObject {
+  const metadata = metadataOf(document);
+  if (!metadata || metadata["namespace"]) return document;
+  return { ...document, metadata: { ...metadata, namespace } };
+}
+
+/** Empty when the write is unconditional. */
+function expectedVersion(request: JsonObject): string {
+  const version = metadataOf(request)?.["resourceVersion"] ?? "";
+  if (typeof version === "string") return version;
+  throw badRequest(`metadata.resourceVersion must be a string, not ${typeOf(version)}`);
+}
+
+function metadataOf({ metadata }: JsonObject): JsonObject | undefined {
+  return isJsonObject(metadata) ? metadata : undefined;
+}
