@@ -1,0 +1,87 @@
+import { admit } from "../../shared/api/admission.ts";
+import { identify } from "../../shared/api/identify.ts";
+import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
+import { applyPatch } from "../../shared/api/three-way.ts";
+import { kinds } from "../../shared/kinds.ts";
+import { mergePatch } from "../../shared/objects/merge-patch.ts";
+import { describeKey, type Manifest, type StoredObject } from "../../shared/objects/object.ts";
+import type { Problem } from "../../shared/objects/problem.ts";
+import type { Address } from "../client/client.ts";
+import type { Diagnostic } from "../manifests/diagnostic.ts";
+import type { Entry, Reading } from "../manifests/entries.ts";
+import { valueAt } from "../render/fields.ts";
+
+/** An object from the files whose kind and name are sound, so that it has a place in the API. */
+export interface Draft {
+  address: Address;
+  manifest: Manifest;
+  entry: Entry;
+}
+
+export interface Drafts {
+  /** In the order in which to write them. */
+  drafts: Draft[];
+  /** What is wrong whatever the server holds. */
+  problems: Diagnostic[];
+}
+
+/** What others depend on goes first, so that no object starts by missing something. */
+const WRITE_ORDER = ["Namespace", "Secret", "AzureClusterIdentity", "Cluster"];
+
+export function draftsOf(reading: Reading): Drafts {
+  const problems = [...reading.problems];
+  const drafts = new Map<string, Draft>();
+  for (const entry of reading.entries) {
+    const address = addressOf(entry);
+    const first = address && drafts.get(labelOf(address));
+    if (address && !first) {
+      drafts.set(labelOf(address), { address, entry, manifest: entry.value as Manifest });
+      continue;
+    }
+    if (first) problems.push(duplicate(entry, first));
+    problems.push(...placeAll(entry, admissionProblems(entry.value)));
+  }
+  return { drafts: [...drafts.values()].toSorted((a, b) => rank(a) - rank(b)), problems };
+}
+
+/** The server's own checks, run here. An update is judged together with the stored object. */
+export function checkDraft({ entry, manifest }: Draft, live?: StoredObject): Diagnostic[] {
+  const object = live ? mergePatch(live, applyPatch(manifest, live)) : manifest;
+  return placeAll(entry, admissionProblems(object, live));
+}
+
+export function labelOf({ kind: { group, kind }, namespace, name }: Address): string {
+  return describeKey({ group, kind, namespace, name });
+}
+
+function admissionProblems(object: unknown, live?: StoredObject): Problem[] {
+  const admission = admit(kinds, object, live);
+  return admission.ok ? [] : admission.problems;
+}
+
+function placeAll(entry: Entry, problems: Problem[]): Diagnostic[] {
+  return problems.filter((problem) => !entry.isEcho(problem)).map((found) => entry.place(found));
+}
+
+function addressOf({ value }: Entry): Address | undefined {
+  const { kind, problems } = identify(kinds, value);
+  const name = valueAt(value, "metadata.name");
+  const given = valueAt(value, "metadata.namespace") ?? "";
+  if (!kind || problems.length > 0 || typeof name !== "string" || !isName(name)) return undefined;
+  if (typeof given !== "string") return undefined;
+  const namespace = kind.namespaced ? given || DEFAULT_NAMESPACE : "";
+  if (namespace && !isNamespace(namespace)) return undefined;
+  return { kind, namespace, name, apiVersion: String(value["apiVersion"]) };
+}
+
+function duplicate(entry: Entry, first: Draft): Diagnostic {
+  const path = ["metadata", "name"];
+  const { file, line } = first.entry.place({ path, message: "" });
+  const message = `${labelOf(first.address)} is already defined at ${file}:${line}; keep one`;
+  return entry.place({ path, message });
+}
+
+function rank({ address }: Draft): number {
+  const index = WRITE_ORDER.indexOf(address.kind.kind);
+  return index < 0 ? WRITE_ORDER.length : index;
+}

@@ -1,0 +1,25 @@
+import { CliError } from "../errors.ts";
+import { readManifests } from "../manifests/read.ts";
+import type { Terminal } from "../terminal.ts";
+import { draftsOf, type Drafts } from "./drafts.ts";
+
+export interface ManifestFlags {
+  filename: string[];
+  envFile?: string[];
+}
+
+/** Reads the files that the flags name. */
+export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
+  const manifests = await readManifests({
+    files: flags.filename,
+    envFiles: flags.envFile ?? [],
+    environment: process.env,
+  });
+  if (manifests.overridden.length > 0) {
+    terminal.warn(`the environment overrides the env file for ${manifests.overridden.join(", ")}`);
+  }
+  if (manifests.entries.length + manifests.problems.length === 0) {
+    throw new CliError(`there are no objects in ${flags.filename.join(", ")}`);
+  }
+  return draftsOf(manifests);
+}

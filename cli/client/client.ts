@@ -1,0 +1,102 @@
+import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
+import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
+import type { StoredObject } from "../../shared/objects/object.ts";
+import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
+import { ApiError, httpsTransport, type Transport } from "./transport.ts";
+
+const PAGE_SIZE = 200;
+
+/** A kind's objects in one namespace or, when that is empty, in all of them. */
+export interface Collection {
+  kind: Kind;
+  namespace: string;
+  /** Defaults to the kind's preferred version. */
+  apiVersion?: string;
+}
+
+export interface Address extends Collection {
+  name: string;
+}
+
+export interface Written {
+  object: StoredObject;
+  warnings: string[];
+}
+
+export class Client {
+  constructor(private readonly send: Transport) {}
+
+  async get(address: Address): Promise<StoredObject> {
+    return (await this.send("GET", objectPath(address))).body as StoredObject;
+  }
+
+  async find(address: Address): Promise<StoredObject | undefined> {
+    try {
+      return await this.get(address);
+    } catch (error) {
+      if (error instanceof ApiError && error.code === 404) return undefined;
+      throw error;
+    }
+  }
+
+  async list(collection: Collection): Promise<StoredObject[]> {
+    const objects: StoredObject[] = [];
+    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    for (;;) {
+      const { body } = await this.send("GET", `${collectionPath(collection)}?${query.toString()}`);
+      const page = body as { items: StoredObject[]; metadata?: { continue?: string } };
+      objects.push(...page.items);
+      if (!page.metadata?.continue) return objects;
+      query.set("continue", page.metadata.continue);
+    }
+  }
+
+  create(address: Address, object: unknown, { dryRun = false } = {}): Promise<Written> {
+    return this.write("POST", collectionPath(address), object, dryRun);
+  }
+
+  patch(address: Address, patch: unknown, { dryRun = false } = {}): Promise<Written> {
+    return this.write("PATCH", objectPath(address), patch, dryRun);
+  }
+
+  async reconcile(address: Address): Promise<void> {
+    await this.send("POST", `${objectPath(address)}/reconcile`);
+  }
+
+  async runs(address: Address): Promise<RunRecord[]> {
+    const { body } = await this.send("GET", `${objectPath(address)}/runs`);
+    return (body as { items: RunRecord[] }).items;
+  }
+
+  async events(address: Address): Promise<EventRecord[]> {
+    const { body } = await this.send("GET", `${objectPath(address)}/events`);
+    return (body as { items: EventRecord[] }).items;
+  }
+
+  private async write(
+    method: string,
+    path: string,
+    content: unknown,
+    dryRun: boolean,
+  ): Promise<Written> {
+    const { body, warnings } = await this.send(
+      method,
+      dryRun ? `${path}?dryRun=All` : path,
+      content,
+    );
+    return { object: body as StoredObject, warnings };
+  }
+}
+
+export async function connect(kubeconfigFlag: string | undefined): Promise<Client> {
+  return new Client(httpsTransport(await readKubeconfig(kubeconfigPath(kubeconfigFlag))));
+}
+
+function collectionPath({ kind, namespace, apiVersion = apiVersionOf(kind) }: Collection): string {
+  const scope = kind.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
+  return `/${kind.group ? "apis" : "api"}/${apiVersion}${scope}/${kind.plural}`;
+}
+
+function objectPath(address: Address): string {
+  return `${collectionPath(address)}/${encodeURIComponent(address.name)}`;
+}

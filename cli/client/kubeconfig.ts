@@ -1,0 +1,74 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { parse } from "yaml";
+import { CliError, codeOf, messageOf } from "../errors.ts";
+import { decode } from "../manifests/decode.ts";
+import { listAt, textAt, valueAt } from "../render/fields.ts";
+
+export const DEFAULT_DATA_DIR = ".slipway";
+
+export interface Connection {
+  server: string;
+  token: string;
+  /** PEM. Without it, the system's authorities are trusted. */
+  ca?: string | undefined;
+}
+
+/** Never ~/.kube/config or KUBECONFIG: the same manifests mean something to a real cluster. */
+export function kubeconfigPath(flag: string | undefined): string {
+  return flag ?? (process.env["SLIPWAY_KUBECONFIG"] || join(DEFAULT_DATA_DIR, "kubeconfig"));
+}
+
+export async function readKubeconfig(path: string): Promise<Connection> {
+  const config = parseQuietly(await readBytes(path));
+  const context = named(config, "context", textAt(config, "current-context"));
+  const cluster = named(config, "cluster", textAt(context, "cluster"));
+  const user = named(config, "user", textAt(context, "user"));
+  const server = textAt(cluster, "server");
+  const token = textAt(user, "token").trim();
+  if (!server) {
+    throw new CliError(`${path} is not a kubeconfig whose current context names a server`);
+  }
+  if (!server.startsWith("https://") || !URL.canParse(server)) {
+    throw new CliError(`${path}: the server must be an https:// URL, to protect the token`);
+  }
+  if (!token) throw new CliError(`${path}: the current context's user has no token`);
+  return { server, token, ca: await authorityOf(cluster, path) };
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  try {
+    return await readFile(path);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw new CliError(`cannot read ${path}: ${messageOf(error)}`);
+    throw new CliError(
+      `there is no kubeconfig at ${path}. Start Slipway here with "slipway serve", ` +
+        "or name its kubeconfig with --kubeconfig or SLIPWAY_KUBECONFIG.",
+    );
+  }
+}
+
+/** A syntax error would quote the file, token and all. */
+function parseQuietly(bytes: Buffer): unknown {
+  const decoded = decode(bytes);
+  try {
+    return "text" in decoded ? parse(decoded.text, { logLevel: "error" }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function named(config: unknown, section: string, name: string): unknown {
+  const item = listAt(config, `${section}s`).find((entry) => textAt(entry, "name") === name);
+  return valueAt(item, section);
+}
+
+async function authorityOf(cluster: unknown, path: string): Promise<string | undefined> {
+  const data = textAt(cluster, "certificate-authority-data");
+  if (data) return Buffer.from(data, "base64").toString();
+  const file = textAt(cluster, "certificate-authority");
+  if (!file) return undefined;
+  return readFile(resolve(dirname(path), file), "utf8").catch((error: unknown) => {
+    throw new CliError(`${path}: cannot read its certificate-authority: ${messageOf(error)}`);
+  });
+}

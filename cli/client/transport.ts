@@ -1,0 +1,105 @@
+import type { IncomingMessage } from "node:http";
+import { Agent, request } from "node:https";
+import { text } from "node:stream/consumers";
+import type { Status, StatusCause } from "../../shared/api/status.ts";
+import { parseWarnings } from "../../shared/api/warnings.ts";
+import { isJsonObject } from "../../shared/objects/merge-patch.ts";
+import { CliError, codeOf, messageOf } from "../errors.ts";
+import type { Connection } from "./kubeconfig.ts";
+
+// Long enough for a function app's cold start.
+const TIMEOUT_SECONDS = 60;
+
+export interface Reply {
+  body: unknown;
+  warnings: string[];
+}
+
+export type Transport = (method: string, path: string, body?: unknown) => Promise<Reply>;
+
+/** The server answered, and said no. */
+export class ApiError extends CliError {
+  override name = "ApiError";
+
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly causes: StatusCause[] = [],
+  ) {
+    super(message);
+  }
+}
+
+/** No answer came. */
+export class ConnectionError extends CliError {
+  override name = "ConnectionError";
+}
+
+export function isTransient(error: unknown): boolean {
+  if (error instanceof ApiError) return error.code >= 500 || error.code === 429;
+  return error instanceof ConnectionError;
+}
+
+export function httpsTransport({ server, token, ca }: Connection, signal?: AbortSignal): Transport {
+  const agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
+  const origin = server.replace(/\/+$/, "");
+  return async (method, path, body) => {
+    const headers = {
+      accept: "application/json",
+      authorization: `Bearer ${token}`,
+      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+    };
+    let response: IncomingMessage;
+    let content: string;
+    try {
+      response = await new Promise((resolve, reject) => {
+        const timeout = TIMEOUT_SECONDS * 1000;
+        const sent = request(origin + path, { method, headers, agent, signal, timeout }, resolve);
+        sent.on("timeout", () => sent.destroy(new Error(`no answer in ${TIMEOUT_SECONDS}s`)));
+        sent.on("error", reject);
+        sent.end(body === undefined ? undefined : JSON.stringify(body));
+      });
+      content = await text(response);
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw unreachable(origin, error);
+    }
+    return interpret(origin, response, content);
+  };
+}
+
+function interpret(origin: string, response: IncomingMessage, content: string): Reply {
+  const { statusCode = 0, headers } = response;
+  const body = parseJson(content);
+  if (statusCode < 300 && isJsonObject(body)) {
+    return { body, warnings: parseWarnings(headers.warning) };
+  }
+  if (statusCode === 401) {
+    throw new ApiError(401, `${origin} refused the token. Use the kubeconfig made for it.`);
+  }
+  if (isJsonObject(body) && body["kind"] === "Status") {
+    const { message, details } = body as unknown as Status;
+    throw new ApiError(statusCode, message, details?.causes);
+  }
+  throw new ApiError(
+    statusCode,
+    `${origin} answered HTTP ${statusCode}, not as Slipway's API does`,
+  );
+}
+
+function parseJson(content: string): unknown {
+  try {
+    return JSON.parse(content);
+  } catch {
+    return undefined;
+  }
+}
+
+function unreachable(origin: string, error: unknown): ConnectionError {
+  const code = codeOf(error) ?? "";
+  if (code === "ECONNREFUSED") {
+    return new ConnectionError(`nothing is listening at ${origin}. Start it with "slipway serve".`);
+  }
+  const advice = /CERT|SIGNATURE/.test(code) ? " Is the kubeconfig from another data folder?" : "";
+  return new ConnectionError(`cannot reach ${origin}: ${messageOf(error)}.${advice}`);
+}

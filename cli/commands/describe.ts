@@ -1,0 +1,25 @@
+import { keyOf } from "../../shared/objects/object.ts";
+import { connect } from "../client/client.ts";
+import { renderDescription } from "../render/description.ts";
+import type { Terminal } from "../terminal.ts";
+import { fetchSelected, nothingFound, type Selection, type SelectionFlags } from "./selection.ts";
+
+export async function describe(
+  selection: Selection,
+  flags: SelectionFlags,
+  terminal: Terminal,
+): Promise<void> {
+  const { kind } = selection;
+  const client = await connect(flags.kubeconfig);
+  const objects = await fetchSelected(client, selection);
+  if (objects.length === 0) terminal.note(nothingFound(selection));
+  for (const [index, object] of objects.entries()) {
+    const address = { ...keyOf(object), kind };
+    const [runs, events] =
+      kind.finalizer === undefined
+        ? [[], []]
+        : await Promise.all([client.runs(address), client.events(address)]);
+    if (index > 0) terminal.print(["", "---"]);
+    terminal.print(renderDescription({ kind, object, runs, events }, Date.now()));
+  }
+}

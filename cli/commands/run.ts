@@ -1,0 +1,49 @@
+import { readdir } from "node:fs/promises";
+import { checkDraft } from "../apply/drafts.ts";
+import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { review } from "../apply/review.ts";
+import { store } from "../apply/store.ts";
+import { waitUntilReady } from "../apply/wait.ts";
+import { Client } from "../client/client.ts";
+import { httpsTransport } from "../client/transport.ts";
+import { withStack, type StackFlags } from "../local-stack.ts";
+import { InputError } from "../manifests/diagnostic.ts";
+import { renderResult } from "../render/network.ts";
+import { openProgress } from "../render/progress.ts";
+import type { Terminal } from "../terminal.ts";
+
+export interface RunFlags extends ManifestFlags, StackFlags {
+  timeout: number;
+}
+
+export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
+  const input = await loadDrafts(flags, terminal);
+  // An update may be valid only together with the stored object, which takes the stack to read.
+  if (input.problems.length > 0 || (await isEmpty(flags.data))) {
+    const problems = [...input.problems, ...input.drafts.flatMap((draft) => checkDraft(draft))];
+    if (problems.length > 0) throw new InputError(problems);
+  }
+
+  const { colors } = terminal;
+  const simulated = flags.arm === "simulator";
+  terminal.print([`Starting Slipway against ${simulated ? "simulated" : "real"} Azure...`]);
+  await withStack(flags, async ({ endpoints: { api, token, ca } }, signal) => {
+    const client = new Client(httpsTransport({ server: api, token, ca }, signal));
+    const applied = await store(client, await review(client, input), terminal);
+    const progress = openProgress(terminal);
+    const options = { timeout: flags.timeout, interval: 200, progress, signal };
+    for (const object of await waitUntilReady(client, applied, options)) {
+      terminal.print(renderResult(object, colors));
+    }
+    if (simulated) {
+      terminal.print(["", colors.yellow("Azure was simulated: nothing real was created.")]);
+    }
+    const serve = flags.arm === "azure" ? "slipway serve --arm azure" : "slipway serve";
+    terminal.print([colors.dim(`To carry on from here: ${serve} --data ${flags.data}`)]);
+  });
+}
+
+async function isEmpty(folder: string): Promise<boolean> {
+  const names = await readdir(folder).catch(() => []);
+  return names.length === 0;
+}

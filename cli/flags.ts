@@ -1,0 +1,93 @@
+import { InvalidArgumentError, Option } from "commander";
+import { isNamespace } from "../shared/api/metadata.ts";
+import { DEFAULT_DATA_DIR } from "./client/kubeconfig.ts";
+
+const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
+
+export function manifestOptions(): Option[] {
+  return [
+    new Option("-f, --filename <path...>", "YAML or JSON files, folders, or - for standard input")
+      .argParser(collect)
+      .makeOptionMandatory(),
+    new Option("--env-file <file>", "NAME=value lines for ${NAME} in the files").argParser(collect),
+    new Option("--timeout <duration>", "how long to wait, such as 90s or 1h30m")
+      .argParser(parseDuration)
+      .default(parseDuration("30m"), "30m"),
+  ];
+}
+
+export function stackOptions(defaults: { port: number; workers: number }): Option[] {
+  return [
+    new Option("--port <number>", "the API's port; 0 picks a free one")
+      .argParser(wholeNumber(0, 65_535))
+      .default(defaults.port),
+    new Option("--data <folder>", "where state, keys and logs are kept")
+      .argParser(parsePath)
+      .default(DEFAULT_DATA_DIR),
+    new Option("--arm <mode>", "azure creates real resources, with your own sign-in")
+      .choices(["simulator", "azure"])
+      .default("simulator"),
+    new Option("--speed <factor>", "divides the simulator's durations")
+      .argParser(parseSpeed)
+      .default(1),
+    new Option("--workers <number>", "how many processes run the functions")
+      .argParser(wholeNumber(1, 32))
+      .default(defaults.workers),
+  ];
+}
+
+export function kubeconfigOption(): Option {
+  const fallback = `$SLIPWAY_KUBECONFIG, else ${DEFAULT_DATA_DIR}/kubeconfig`;
+  return new Option("--kubeconfig <file>", `the server to use (default: ${fallback})`).argParser(
+    parsePath,
+  );
+}
+
+export function selectionOptions(): Option[] {
+  return [
+    new Option("-n, --namespace <name>", 'the namespace (default: "default")').argParser(
+      parseNamespace,
+    ),
+    new Option("-A, --all-namespaces", "look in every namespace"),
+    kubeconfigOption(),
+  ];
+}
+
+export function parseDuration(text: string): number {
+  let total = 0;
+  for (const [, amount, unit = ""] of text.matchAll(DURATION_PART)) {
+    total += Number(amount) * (MILLISECONDS[unit] ?? 0);
+  }
+  if (total > 0 && text.replaceAll(DURATION_PART, "") === "") return total;
+  throw new InvalidArgumentError("Use a duration with its unit, such as 90s, 10m or 1h30m.");
+}
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const number = Number(text);
+    if (/^\d+$/.test(text) && number >= least && number <= most) return number;
+    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most}.`);
+  };
+}
+
+function parseSpeed(text: string): number {
+  const speed = Number(text);
+  if (Number.isFinite(speed) && speed > 0) return speed;
+  throw new InvalidArgumentError("Use a number above 0, such as 20.");
+}
+
+function parseNamespace(text: string): string {
+  if (isNamespace(text)) return text;
+  throw new InvalidArgumentError('Use at most 63 lower-case letters, digits or "-".');
+}
+
+/** An unset shell variable gives an empty path, which would mean the current folder. */
+function parsePath(text: string): string {
+  if (text) return text;
+  throw new InvalidArgumentError("The path is empty.");
+}
+
+function collect(path: string, earlier: string[] = []): string[] {
+  return [...earlier, parsePath(path)];
+}

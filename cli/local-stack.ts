@@ -1,0 +1,60 @@
+import { constants } from "node:os";
+import type { Stack } from "../infra/local/stack.ts";
+import { CliError, messageOf } from "./errors.ts";
+
+export interface StackFlags {
+  port: number;
+  data: string;
+  arm: "simulator" | "azure";
+  speed: number;
+  workers: number;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export class Interrupted extends CliError {
+  override name = "Interrupted";
+  /** What a shell reports for a process that this signal ended. */
+  readonly exitCode: number;
+
+  constructor(signal: (typeof SIGNALS)[number]) {
+    super(`stopped by ${signal}`);
+    this.exitCode = 128 + constants.signals[signal];
+  }
+}
+
+/**
+ * Runs `work` on the local stack, and stops the stack whatever happens. The abort signal fires
+ * when the process is told to end or a part of the stack dies; its reason is then thrown.
+ */
+export async function withStack(
+  { port, data, arm, speed, workers }: StackFlags,
+  work: (stack: Stack, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  // Repeats change nothing: under npm, one Ctrl-C arrives twice.
+  for (const name of SIGNALS) process.on(name, () => controller.abort(new Interrupted(name)));
+
+  // Imported late, so that client commands do not load a broker and a simulator.
+  const { startStack } = await import("../infra/local/stack.ts");
+  signal.throwIfAborted();
+  const stack = await startStack({ port, dataDir: data, arm, speed, workers }).catch(
+    (error: unknown) => {
+      signal.throwIfAborted();
+      throw new CliError(`the local stack did not start: ${messageOf(error)}`, { cause: error });
+    },
+  );
+  void stack.failed.then((error) =>
+    controller.abort(new CliError(`the local stack failed: ${error.message} (${stack.logPath})`)),
+  );
+  try {
+    signal.throwIfAborted();
+    await work(stack, signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  } finally {
+    await stack.stop();
+  }
+}

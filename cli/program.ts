@@ -1,0 +1,59 @@
+import { Command, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { apply, type ApplyFlags } from "./commands/apply.ts";
+import { describe } from "./commands/describe.ts";
+import { get, type GetFlags } from "./commands/get.ts";
+import { run, type RunFlags } from "./commands/run.ts";
+import { select, type SelectionFlags } from "./commands/selection.ts";
+import { serve } from "./commands/serve.ts";
+import { kubeconfigOption, manifestOptions, selectionOptions, stackOptions } from "./flags.ts";
+import type { StackFlags } from "./local-stack.ts";
+import type { Terminal } from "./terminal.ts";
+
+const KIND_HELP = "such as azurecluster or secrets; KIND/NAME works too";
+
+export function createProgram(terminal: Terminal): Command {
+  const program = new Command("slipway")
+    .description(manifest.description)
+    .version(manifest.version)
+    .showHelpAfterError("(add --help to see the usage)");
+  const command = (name: string, description: string, options: Option[]): Command => {
+    const created = program.command(name).description(description);
+    for (const option of options) created.addOption(option);
+    return created;
+  };
+
+  command("run", "start the local stack, apply, wait until all is ready, and stop", [
+    ...manifestOptions(),
+    ...stackOptions({ port: 0, workers: 1 }),
+  ]).action((flags: RunFlags) => run(flags, terminal));
+
+  command("serve", "run the local stack until stopped", [
+    ...stackOptions({ port: 7443, workers: 2 }),
+  ]).action((flags: StackFlags) => serve(flags, terminal));
+
+  command("apply", "create or update objects; if any is invalid, none is stored", [
+    ...manifestOptions(),
+    new Option("--wait", "show progress until all is ready"),
+    kubeconfigOption(),
+  ]).action((flags: ApplyFlags) => apply(flags, terminal));
+
+  command("get", "list objects, or print one", [
+    new Option("-o, --output <format>", "instead of a table").choices(["json", "yaml", "name"]),
+    ...selectionOptions(),
+  ])
+    .argument("<kind>", KIND_HELP)
+    .argument("[name]")
+    .action((kind: string, name: string | undefined, flags: GetFlags) =>
+      get(select(kind, name, flags), flags, terminal),
+    );
+
+  command("describe", "show an object's conditions, resources, runs and events", selectionOptions())
+    .argument("<kind>", KIND_HELP)
+    .argument("[name]")
+    .action((kind: string, name: string | undefined, flags: SelectionFlags) =>
+      describe(select(kind, name, flags), flags, terminal),
+    );
+
+  return program;
+}

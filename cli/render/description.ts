@@ -1,0 +1,149 @@
+import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { conditionsOf } from "../../shared/objects/condition.ts";
+import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
+import type { Kind } from "../../shared/objects/kind.ts";
+import type { StoredObject } from "../../shared/objects/object.ts";
+import { listAt, textAt, valueAt } from "./fields.ts";
+import { renderData } from "./list.ts";
+import { endpointOf, resourceTable } from "./network.ts";
+import { age, indent, printable, table } from "./text.ts";
+
+export interface Description {
+  kind: Kind;
+  object: StoredObject;
+  runs: RunRecord[];
+  events: EventRecord[];
+}
+
+const RUNS_SHOWN = 5;
+
+export function renderDescription(description: Description, now: number): string[] {
+  const { kind, object, runs, events } = description;
+  const sections = {
+    [kind.secret ? "Data" : "Spec"]: contentOf(kind, object),
+    Subnets: subnetTable(object),
+    Conditions: conditionTable(object, now),
+    Resources: resourceTable(object),
+    "Operations in progress": operationTable(object),
+    "Latest runs": runTable(runs, now),
+    Events: eventTable(events, now),
+  };
+  return [
+    ...heading(object, now),
+    ...Object.entries(sections).flatMap(([title, lines]) =>
+      lines.length > 0 ? ["", `${title}:`, ...indent(lines)] : [],
+    ),
+  ];
+}
+
+function heading({ apiVersion, kind, metadata }: StoredObject, now: number): string[] {
+  // When kubectl wrote this annotation, it holds a Secret's values too.
+  const { [LAST_APPLIED]: _applied, ...annotations } = metadata.annotations ?? {};
+  return labelled({
+    Name: metadata.name,
+    Namespace: metadata.namespace,
+    Kind: `${kind} (${apiVersion})`,
+    Labels: pairs(metadata.labels),
+    Annotations: pairs(annotations),
+    Generation: String(metadata.generation),
+    Created: `${metadata.creationTimestamp} (${age(metadata.creationTimestamp, now)} ago)`,
+    "Deleting since": metadata.deletionTimestamp,
+  });
+}
+
+function contentOf(kind: Kind, object: StoredObject): string[] {
+  if (kind.secret) {
+    const data = Object.entries(valueAt(object, "data") ?? {});
+    return table(
+      data.map(([key, value]) => [
+        `${key}:`,
+        `${Buffer.byteLength(String(value), "base64")} bytes`,
+      ]),
+    );
+  }
+  if (kind.kind !== "AzureCluster") {
+    return object["spec"] ? renderData(object["spec"], "yaml").split("\n").map(printable) : [];
+  }
+  const vnet = valueAt(object, "spec.networkSpec.vnet");
+  return labelled({
+    Subscription: textAt(object, "spec.subscriptionID"),
+    Location: textAt(object, "spec.location"),
+    "Resource group": textAt(object, "spec.resourceGroup"),
+    Identity: textAt(object, "spec.identityRef.name"),
+    VNet: `${textAt(vnet, "name")} ${listAt(vnet, "cidrBlocks").join(", ")}`,
+    "API endpoint": endpointOf(object),
+    "Failure domains": Object.keys(valueAt(object, "status.failureDomains") ?? {}).join(", "),
+  });
+}
+
+function subnetTable(object: StoredObject): string[] {
+  const rows = listAt(object, "spec.networkSpec.subnets").map((subnet) => [
+    textAt(subnet, "name"),
+    textAt(subnet, "role"),
+    listAt(subnet, "cidrBlocks").join(", "),
+    textAt(subnet, "securityGroup.name"),
+    textAt(subnet, "natGateway.name"),
+  ]);
+  return titled(["NAME", "ROLE", "CIDR", "SECURITY GROUP", "NAT GATEWAY"], rows);
+}
+
+function conditionTable(object: StoredObject, now: number): string[] {
+  const rows = conditionsOf(object).map((condition) => [
+    ...["type", "status", "severity", "reason"].map((name) => textAt(condition, name)),
+    age(textAt(condition, "lastTransitionTime"), now),
+    textAt(condition, "message"),
+  ]);
+  return titled(["TYPE", "STATUS", "SEVERITY", "REASON", "AGE", "MESSAGE"], rows);
+}
+
+/** Leaves out `data`, which is a signed URL. */
+function operationTable(object: StoredObject): string[] {
+  const rows = listAt(object, "status.longRunningOperationStates").map((operation) =>
+    ["type", "serviceName", "name", "resourceGroup"].map((name) => textAt(operation, name)),
+  );
+  return titled(["TYPE", "SERVICE", "NAME", "GROUP"], rows);
+}
+
+function runTable(runs: RunRecord[], now: number): string[] {
+  const latest = runs.toSorted((a, b) => b.startedAt.localeCompare(a.startedAt));
+  const rows = latest.slice(0, RUNS_SHOWN).map((run) => [
+    age(run.startedAt, now),
+    run.trigger,
+    String(run.generation),
+    run.outcome,
+    `${((Date.parse(run.finishedAt) - Date.parse(run.startedAt)) / 1000).toFixed(1)}s`,
+    run.phases
+      .filter(({ outcome }) => outcome !== "Done")
+      .map(({ name, outcome }) => `${name} (${outcome})`)
+      .join(", "),
+  ]);
+  return titled(["AGE", "TRIGGER", "GENERATION", "OUTCOME", "TOOK", "UNFINISHED PHASES"], rows);
+}
+
+function eventTable(events: EventRecord[], now: number): string[] {
+  const rows = events
+    .toSorted((a, b) => a.lastTimestamp.localeCompare(b.lastTimestamp))
+    .map(({ lastTimestamp, type, reason, count, message }) => [
+      age(lastTimestamp, now),
+      type,
+      count > 1 ? `${reason} (x${count})` : reason,
+      message,
+    ]);
+  return titled(["AGE", "TYPE", "REASON", "MESSAGE"], rows);
+}
+
+function titled(titles: string[], rows: string[][]): string[] {
+  return rows.length > 0 ? table([titles, ...rows]) : [];
+}
+
+function labelled(values: Record<string, string | undefined>): string[] {
+  return table(
+    Object.entries(values).flatMap(([label, value]) => (value ? [[`${label}:`, value]] : [])),
+  );
+}
+
+function pairs(map: Record<string, string> = {}): string {
+  return Object.entries(map)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(", ");
+}

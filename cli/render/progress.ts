@@ -1,0 +1,140 @@
+import { createLogUpdate } from "log-update";
+import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import type { Colors, Terminal } from "../terminal.ts";
+import { formatDuration, printable } from "./text.ts";
+
+export interface Snapshot {
+  object: StoredObject;
+  /** Whether the status may still be from before this command. */
+  stale: boolean;
+}
+
+export interface Progress {
+  update(snapshots: Snapshot[], elapsed: number): void;
+  close(): void;
+}
+
+interface Step {
+  name: string;
+  state: "done" | "queued" | "active" | "warning" | "error";
+  detail: string;
+}
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+
+export function openProgress(terminal: Terminal): Progress {
+  return terminal.screen ? redrawn(terminal.screen, terminal.colors) : logged(terminal);
+}
+
+/** `NATGatewaysReady` becomes `NAT gateways`. */
+export function phaseName(conditionType: string): string {
+  return conditionType
+    .replace(/(?<=.)Ready$/, "")
+    .replaceAll(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})/g, " ")
+    .replaceAll(/ [A-Z](?=[a-z])/g, (initial) => initial.toLowerCase());
+}
+
+/** One step for each phase or, until there are phases, for what holds the object up. */
+function stepsOf({ object, stale }: Snapshot): Step[] {
+  const conditions = stale ? [] : conditionsOf(object);
+  if (conditions.length === 0) {
+    return [{ name: "Status", state: "active", detail: stale ? "Checking" : "Starting" }];
+  }
+  const phases = conditions.filter(({ type }) => type !== "Ready");
+  const explained = phases.some(({ status }) => status !== "True");
+  const holdups = conditions.filter(({ type, status }) => type === "Ready" && status !== "True");
+  return [...phases, ...(explained ? [] : holdups)].map(stepOf);
+}
+
+function stepOf({ type, status, severity, reason, message }: Condition): Step {
+  const name = type === "Ready" ? "Status" : printable(phaseName(type));
+  if (status === "True") return { name, state: "done", detail: "Ready" };
+  const detail = printable(message ? `${reason}: ${message}` : reason);
+  if (severity === "Error") return { name, state: "error", detail };
+  if (severity === "Warning") return { name, state: "warning", detail };
+  return { name, state: reason === "Waiting" ? "queued" : "active", detail };
+}
+
+function titleOf({ object }: Snapshot): string {
+  return printable(describeKey(keyOf(object)));
+}
+
+/** For pipes and CI logs: one line for each change. */
+function logged(terminal: Terminal): Progress {
+  const shown = new Map<string, string>();
+  return {
+    update(snapshots, elapsed) {
+      const time = formatDuration(elapsed).padStart(5);
+      for (const snapshot of snapshots) {
+        for (const { name, detail } of stepsOf(snapshot)) {
+          const subject = `${titleOf(snapshot)}  ${name}`;
+          if (shown.get(subject) !== detail) terminal.print([`${time}  ${subject}: ${detail}`]);
+          shown.set(subject, detail);
+        }
+      }
+    },
+    close: () => shown.clear(),
+  };
+}
+
+function redrawn(screen: NodeJS.WriteStream, colors: Colors): Progress {
+  const draw = createLogUpdate(screen, { showCursor: true });
+  let tick = 0;
+  return {
+    update(snapshots, elapsed) {
+      const size = { rows: screen.rows || 24, columns: screen.columns || 80 };
+      draw(renderFrame(snapshots, { ...size, elapsed, tick: tick++ }, colors).join("\n"));
+    },
+    close: () => draw.done(),
+  };
+}
+
+export function renderFrame(
+  snapshots: Snapshot[],
+  view: { rows: number; columns: number; elapsed: number; tick: number },
+  colors: Colors,
+): string[] {
+  const marks = {
+    done: colors.green("✓"),
+    queued: colors.dim("·"),
+    active: colors.cyan(SPINNER.charAt(view.tick % SPINNER.length)),
+    warning: colors.yellow("!"),
+    error: colors.red("✗"),
+  };
+  const lines = (steps: Step[]): string[] => {
+    const width = Math.max(...steps.map(({ name }) => name.length));
+    return steps.map(({ name, state, detail }) => {
+      const trouble = state === "warning" || state === "error";
+      const text = trouble ? detail : colors.dim(cut(detail, view.columns - width - 7));
+      return `  ${marks[state]} ${name.padEnd(width)}  ${text}`;
+    });
+  };
+  const clock = colors.dim(`  ${formatDuration(view.elapsed)}`);
+  const full = snapshots.flatMap((snapshot) => [
+    "",
+    colors.bold(titleOf(snapshot)) + clock,
+    ...lines(stepsOf(snapshot)),
+  ]);
+  if (full.length < view.rows - 1) return full;
+
+  // Lines that have scrolled off the screen cannot be redrawn, so each object gets one at most.
+  const summaries = snapshots.map(summaryOf);
+  const open = summaries.filter(({ state }) => state !== "done");
+  const count = `${summaries.length - open.length} of ${summaries.length} ready`;
+  return ["", colors.bold(count) + clock, ...lines(open.slice(0, Math.max(1, view.rows - 4)))];
+}
+
+function summaryOf(snapshot: Snapshot): Step {
+  const steps = stepsOf(snapshot);
+  const name = titleOf(snapshot);
+  for (const state of ["error", "warning", "active", "queued"]) {
+    const step = steps.find((candidate) => candidate.state === state);
+    if (step) return { name, state: step.state, detail: `${step.name}: ${step.detail}` };
+  }
+  return { name, state: "done", detail: "Ready" };
+}
+
+function cut(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 1))}…`;
+}

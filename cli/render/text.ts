@@ -1,0 +1,47 @@
+/** Control characters, and those that reverse the direction of the text around them. */
+const UNSAFE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** One line that cannot move the cursor, change colours or pose as another line. */
+export function printable(text: string): string {
+  return text.replaceAll(/\r?\n|\t/g, " ").replaceAll(UNSAFE, escapeCharacter);
+}
+
+/** In the notation that JSON and YAML share. */
+export function escapeCharacter(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Aligned columns. Cells may hold any text. */
+export function table(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const [column, cell] of cells.flatMap((row) => [...row.entries()])) {
+    widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("   ")
+      .trimEnd(),
+  );
+}
+
+export function indent(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+/** `45s`, `3m20s`, `5h` or `12d`. */
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (seconds < 120) return `${seconds}s`;
+  if (minutes < 10 && seconds % 60 > 0) return `${minutes}m${seconds % 60}s`;
+  if (minutes < 120) return `${minutes}m`;
+  return hours < 48 ? `${hours}h` : `${Math.floor(hours / 24)}d`;
+}
+
+export function age(timestamp: string, now: number): string {
+  const time = Date.parse(timestamp);
+  return Number.isNaN(time) ? "" : formatDuration(now - time);
+}

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { EXAMPLE, launch, slipway } from "./slipway.ts";
+
+const cwd = await mkdtemp(join(tmpdir(), "slipway-usage-"));
+afterAll(() => rm(cwd, { recursive: true }));
+
+test.each([
+  [["serve", "--port", "70000"], "from 0 to 65535"],
+  [["serve", "--speed", "0"], "above 0"],
+  [["apply", "-f", EXAMPLE, "--timeout", "90"], "with its unit"],
+  [["apply", "-f", EXAMPLE], 'no kubeconfig at .slipway/kubeconfig. Start Slipway here with "'],
+  [["apply", "-f", "-"], "there are no objects in -"],
+  [["run", "-f", EXAMPLE, "--env-file", "gone.env"], "gone.env: no such file or folder"],
+  [["get", "azureclustr"], 'did you mean "azureclusters"?'],
+])("slipway %j says what is wrong", async (args, message) => {
+  expect(await slipway(args, { cwd })).toEqual({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test("an env file does not configure Node", async () => {
+  await writeFile(join(cwd, "node.env"), "NODE_OPTIONS=--require=./nothing.cjs\n");
+  const { stderr } = await slipway(["apply", "-f", EXAMPLE, "--env-file", "node.env"], { cwd });
+  expect(stderr).toMatch(/^error: there is no kubeconfig/);
+});
+
+test.each(["run", "apply"])("%s locates bad input with no server running", async (command) => {
+  const input = (await readFile(EXAMPLE, "utf8")).replace("location:", "locaton:");
+  const { code, stderr } = await slipway([command, "-f", "-"], { cwd, input });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/^<stdin>:\d+: spec\.locaton: .*"location"/m);
+  expect(existsSync(join(cwd, ".slipway"))).toBe(false);
+});
+
+test("a closed pipe is no crash", async () => {
+  const { child, ended } = launch(["--help"], { cwd });
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ code: 0, stderr: "" });
+});
