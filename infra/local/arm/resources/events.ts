@@ -1,0 +1,76 @@
+import type { Clock } from "../../../../shared/runtime/clock.ts";
+import type { Operation } from "../state/model.ts";
+import { groupIdOf, lastSegment, subscriptionOf } from "../state/resource-id.ts";
+import type { State } from "../state/state.ts";
+import { GROUP_TYPE } from "./render.ts";
+
+/** An event in the Event Grid schema. */
+export interface ResourceEvent {
+  id: string;
+  topic: string;
+  subject: string;
+  eventType:
+    "Microsoft.Resources.ResourceWriteSuccess" | "Microsoft.Resources.ResourceDeleteSuccess";
+  eventTime: string;
+  dataVersion: string;
+  metadataVersion: string;
+  data: {
+    correlationId: string;
+    resourceProvider: string;
+    resourceUri: string;
+    resourceGroup: string;
+    operationName: string;
+    status: "Succeeded";
+    subscriptionId: string;
+  };
+}
+
+export type Success = Pick<Operation, "action" | "target" | "targetType" | "correlationId">;
+
+/** Holds events back until the change that they tell of is durable. */
+export class Events {
+  private readonly listeners = new Set<(event: ResourceEvent) => void>();
+  private queued: ResourceEvent[] = [];
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly state: State,
+  ) {}
+
+  listen(listener: (event: ResourceEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  queue({ action, target, targetType, correlationId }: Success): void {
+    const subscriptionId = subscriptionOf(target);
+    const scope =
+      targetType === GROUP_TYPE ? "Microsoft.Resources/subscriptions/resourceGroups" : targetType;
+    this.queued.push({
+      id: this.state.nextGuid(),
+      topic: `/subscriptions/${subscriptionId}`,
+      subject: target,
+      eventType: `Microsoft.Resources.Resource${action === "write" ? "Write" : "Delete"}Success`,
+      eventTime: new Date(this.clock.now()).toISOString(),
+      dataVersion: "2",
+      metadataVersion: "1",
+      data: {
+        correlationId,
+        resourceProvider: targetType.slice(0, targetType.indexOf("/")),
+        resourceUri: target,
+        resourceGroup: lastSegment(groupIdOf(target)),
+        operationName: `${scope}/${action}`,
+        status: "Succeeded",
+        subscriptionId,
+      },
+    });
+  }
+
+  publish(): void {
+    const events = this.queued;
+    this.queued = [];
+    for (const event of events) {
+      for (const listener of this.listeners) listener(event);
+    }
+  }
+}

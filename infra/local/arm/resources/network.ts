@@ -1,0 +1,159 @@
+import { methodNotAllowed, providerError } from "../errors.ts";
+import { type ArmResponse, reply, retryAfter } from "../http.ts";
+import { changeMember, findMember, membersOf, withoutChild } from "../state/model.ts";
+import type { Operation, Root } from "../state/model.ts";
+import { typeNamed } from "../types/catalog.ts";
+import { AT_ONCE, type ResourceType, type Timing } from "../types/resource-type.ts";
+import { type Azure, type Call, jsonBody, refuseWhileDeleting } from "./call.ts";
+import { checkPreconditions, contend } from "./concurrency.ts";
+import { type Proposal, proposeChild, proposeRoot } from "./draft.ts";
+import { parseDefinition } from "./envelope.ts";
+import { findBlocker, resolveLinks } from "./links.ts";
+import type { OperationRequest } from "./operations.ts";
+import { operationUrl } from "./polling.ts";
+import { render } from "./render.ts";
+import { locate, requireExisting, type Target } from "./target.ts";
+
+/** A write that changes nothing finishes at once, but one that is to fail has to be polled. */
+const FAILING: Timing = { seconds: 1, retryAfter: 1 };
+
+export function serveNetworkResource(azure: Azure, call: Call, type: ResourceType): ArmResponse {
+  const target = locate(azure.state, call.path, type.name);
+  if (call.method === "GET") {
+    const { root } = requireExisting(target);
+    return describe(azure, call, target.id, 200, { etag: root.etag });
+  }
+  if (call.method === "PUT" && type.timing) return put(azure, call, type, target);
+  if (call.method === "DELETE" && type.timing) return remove(azure, call, type, target);
+  if (call.method === "PATCH" && !target.isChild) return patchTags(azure, call, target);
+  throw methodNotAllowed(call.method, call.path);
+}
+
+function describe(
+  { state }: Azure,
+  { apiVersion }: Call,
+  id: string,
+  status: number,
+  headers?: Record<string, string>,
+): ArmResponse {
+  const root = state.root(id)!;
+  return reply(status, render(findMember(root, id)!, { root, state, apiVersion }), headers);
+}
+
+function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmResponse {
+  const { id, root: before, existing } = target;
+  refuseWhileDeleting(target.group);
+  const body = jsonBody(call);
+  checkPreconditions(call, existing && before?.etag);
+  const superseded = contend(azure, type, id, "write");
+  const proposal =
+    target.isChild && before
+      ? proposeChild(type, target.name, body, before)
+      : proposeRoot(type, id, body, call.apiVersion, before);
+  vet(azure, call, proposal, before);
+
+  const { root } = proposal;
+  const request = operationRequest(call, type, id, root, "write");
+  const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root);
+  const timing = request.error && usual.seconds === 0 ? FAILING : usual;
+  const updating = changeMember(root, id, () => ({ state: "Updating" }));
+  save(azure, { ...updating, guid: before?.guid ?? azure.state.nextGuid() });
+  const operation = azure.operations.start(request, timing, superseded);
+  return describe(azure, call, id, existing ? 200 : 201, {
+    "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
+    ...(timing.seconds > 0 && retryAfter(timing.retryAfter / azure.speed)),
+  });
+}
+
+function vet({ state }: Azure, call: Call, { root, written }: Proposal, before?: Root): void {
+  resolveLinks(state, root, written);
+  const blocker = before && findBlocker(state, before, root);
+  if (blocker) throw blocker;
+  // The parent goes last, and also when only a child was written: it judges them together.
+  for (const member of [...written.filter(({ id }) => id !== root.id), root]) {
+    typeNamed(member.type)?.settle?.(member, { root, state, apiVersion: call.apiVersion });
+  }
+}
+
+/** Whether the write leaves everything but the tags as it is, and has nothing to repair. */
+function changesNothing(before: Root, after: Root): boolean {
+  const content = (root: Root): string =>
+    membersOf(root)
+      .map(({ id, properties }) => JSON.stringify([id, properties]))
+      .sort()
+      .join();
+  const settled = membersOf(before).every(({ state }) => state === "Succeeded");
+  return settled && content(before) === content(after);
+}
+
+function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
+  const { root } = requireExisting(target);
+  refuseWhileDeleting(target.group);
+  const { tags = root.envelope.tags } = parseDefinition(jsonBody(call));
+  checkPreconditions(call, root.etag);
+  const [other] = azure.state.running(root.id);
+  if (other) {
+    const message = `${other.name} (${other.id}) is still at work on ${other.target}.`;
+    throw providerError(409, "AnotherOperationInProgress", message);
+  }
+  save(azure, { ...root, envelope: { ...root.envelope, tags } });
+  const { correlationId } = call;
+  azure.operations.announce({
+    action: "write",
+    target: root.id,
+    targetType: root.type,
+    correlationId,
+  });
+  return describe(azure, call, root.id, 200);
+}
+
+function remove(azure: Azure, call: Call, type: ResourceType, target: Target): ArmResponse {
+  const { id, root, existing } = target;
+  if (!root || !existing) return reply(204);
+  checkPreconditions(call, root.etag);
+  const timing = type.timing!("delete", root);
+  let operation = azure.state
+    .running(id)
+    .find((other) => other.action === "delete" && other.target === id);
+  if (!operation) {
+    contend(azure, type, id, "delete");
+    const blocker = findBlocker(
+      azure.state,
+      root,
+      target.isChild ? withoutChild(root, id) : undefined,
+    );
+    if (blocker) throw blocker;
+    save(
+      azure,
+      changeMember(root, id, () => ({ state: "Deleting" })),
+    );
+    operation = azure.operations.start(operationRequest(call, type, id, root, "delete"), timing);
+  }
+  return reply(202, undefined, {
+    "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
+    location: operationUrl(azure, call, operation, "operationResults"),
+    ...retryAfter(timing.retryAfter / azure.speed),
+  });
+}
+
+function save({ state }: Azure, root: Root): void {
+  state.record({ kind: "root", root: { ...root, etag: state.nextEtag() } });
+}
+
+function operationRequest(
+  call: Call,
+  type: ResourceType,
+  target: string,
+  root: Root,
+  action: Operation["action"],
+): OperationRequest {
+  return {
+    name: `${action === "write" ? "Put" : "Delete"}${type.noun}Operation`,
+    action,
+    target,
+    targetType: type.name,
+    location: root.envelope.location,
+    correlationId: call.correlationId,
+    error: call.takeFailure(),
+  };
+}

@@ -1,0 +1,138 @@
+import type { Clock } from "../../../../shared/runtime/clock.ts";
+import type { ErrorBody } from "../errors.ts";
+import { changeMember, type Operation, type Root, withoutChild } from "../state/model.ts";
+import type { State } from "../state/state.ts";
+import { typeNamed } from "../types/catalog.ts";
+import type { Timing } from "../types/resource-type.ts";
+import type { Events, Success } from "./events.ts";
+import { findBlocker } from "./links.ts";
+import { GROUP_TYPE } from "./render.ts";
+
+export type OperationRequest = Omit<Operation, "id" | "finishesAt" | "pollDelays" | "status">;
+
+/** Long-running operations: each is a stored deadline, and a timer that carries it out. */
+export class Operations {
+  private readonly timers = new Map<string, () => void>();
+  private readonly polls = new Map<string, number>();
+
+  constructor(
+    private readonly state: State,
+    private readonly events: Events,
+    private readonly clock: Clock,
+    private readonly speed: number,
+  ) {
+    for (const operation of state.running()) this.schedule(operation);
+  }
+
+  start(request: OperationRequest, timing: Timing, superseded: Operation[] = []): Operation {
+    const operation: Operation = {
+      ...request,
+      id: this.state.nextGuid(),
+      status: "InProgress",
+      finishesAt: this.clock.now() + (timing.seconds * 1000) / this.speed,
+      pollDelays: timing.polls ?? [timing.retryAfter],
+    };
+    for (const other of superseded) this.cancel(other, operation);
+    this.state.record({ kind: "operation", operation });
+    if (timing.seconds === 0) this.finish(operation);
+    else this.schedule(operation);
+    return operation;
+  }
+
+  /** Tells of a change that needed no operation. */
+  announce(success: Success): void {
+    this.events.queue(success);
+  }
+
+  /** Counts a poll, and gives the seconds to wait before the next one. */
+  poll({ id, pollDelays }: Operation): number {
+    const earlier = this.polls.get(id) ?? 0;
+    this.polls.set(id, earlier + 1);
+    return (pollDelays[earlier] ?? pollDelays.at(-1) ?? 0) / this.speed;
+  }
+
+  stop(): void {
+    for (const cancel of this.timers.values()) cancel();
+    this.timers.clear();
+  }
+
+  private schedule(operation: Operation): void {
+    const delay = Math.max(0, operation.finishesAt - this.clock.now());
+    const cancel = this.clock.after(delay, () => {
+      this.finish(operation);
+      this.state.commit();
+      this.events.publish();
+    });
+    this.timers.set(operation.id, cancel);
+  }
+
+  private cancel(operation: Operation, by: Operation): void {
+    this.timers.get(operation.id)?.();
+    const message = `${by.name} (${by.id}) took the place of ${operation.name} (${operation.id}).`;
+    this.end(operation, "Canceled", {
+      code: "Canceled",
+      message: "The operation did not run to its end.",
+      details: [{ code: "CanceledAndSupersededDueToAnotherOperation", message }],
+    });
+  }
+
+  private end(operation: Operation, status: Operation["status"], error?: ErrorBody): void {
+    this.timers.delete(operation.id);
+    this.polls.delete(operation.id);
+    this.state.record({ kind: "operation", operation: { ...operation, status, error } });
+  }
+
+  private finish(operation: Operation): void {
+    const error =
+      operation.targetType === GROUP_TYPE ? this.removeGroup(operation) : this.carryOut(operation);
+    this.end(operation, error ? "Failed" : "Succeeded", error);
+    if (!error) this.events.queue(operation);
+  }
+
+  private carryOut({ action, target, error }: Operation): ErrorBody | undefined {
+    const root = this.state.root(target)!;
+    if (error) this.save(changeMember(root, target, () => ({ state: "Failed" })));
+    else if (action === "write") this.save(this.completed(root, target));
+    else if (target === root.id) this.state.record({ kind: "rootRemoved", id: target });
+    else this.save(withoutChild(root, target));
+    return error;
+  }
+
+  private completed(root: Root, target: string): Root {
+    return changeMember(root, target, ({ type, properties }) => ({
+      state: "Succeeded",
+      properties: typeNamed(type)?.complete?.(properties, this.state.nextSerial()) ?? properties,
+    }));
+  }
+
+  private save(root: Root): void {
+    this.state.record({ kind: "root", root: { ...root, etag: this.state.nextEtag() } });
+  }
+
+  private removeGroup(operation: Operation): ErrorBody | undefined {
+    const error = operation.error ?? this.emptyGroup(operation);
+    const group = this.state.group(operation.target)!;
+    if (error) this.state.record({ kind: "group", group: { ...group, state: "Succeeded" } });
+    else this.state.record({ kind: "groupRemoved", id: group.id });
+    return error;
+  }
+
+  /** Like ARM, removes whatever it can, round after round, and fails if anything is left. */
+  private emptyGroup(operation: Operation): ErrorBody | undefined {
+    for (;;) {
+      const roots = this.state.roots(operation.target);
+      if (roots.length === 0) return undefined;
+      const free = roots.filter((root) => !findBlocker(this.state, root));
+      if (free.length === 0) {
+        const details = roots.flatMap((root) => findBlocker(this.state, root)?.body ?? []);
+        const message = `Resources in ${operation.target} are still used from outside it.`;
+        return { code: "ResourceGroupDeletionBlocked", message, details };
+      }
+      for (const { id, type } of free) {
+        for (const other of this.state.running(id)) this.cancel(other, operation);
+        this.state.record({ kind: "rootRemoved", id });
+        this.events.queue({ ...operation, target: id, targetType: type });
+      }
+    }
+  }
+}

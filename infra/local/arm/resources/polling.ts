@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { gatewayError, notFound } from "../errors.ts";
+import { type ArmResponse, reply, retryAfter } from "../http.ts";
+import type { Operation } from "../state/model.ts";
+import { same, subscriptionOf } from "../state/resource-id.ts";
+import type { Azure, Call } from "./call.ts";
+import { GROUP_TYPE } from "./render.ts";
+
+/** `operations` is polled for a status in the body, `operationResults` for an HTTP status. */
+export type PollStyle = "operations" | "operationResults";
+
+function digest(text: string, characters: number): string {
+  const outputLength = (characters * 3) / 4;
+  return createHash("shake256", { outputLength }).update(text).digest("base64url");
+}
+
+// Azure puts a whole certificate in the URL, and a client has to find room for it.
+const CERTIFICATE = digest("certificate", 3000);
+
+function signatureOf({ id, finishesAt }: Operation): Record<string, string> {
+  return {
+    t: String(Math.floor(finishesAt)),
+    c: CERTIFICATE,
+    s: digest(id, 344),
+    h: digest(id, 44),
+  };
+}
+
+export function operationUrl(
+  { origin }: Azure,
+  { apiVersion }: Call,
+  operation: Operation,
+  style: PollStyle,
+): string {
+  const collection =
+    operation.targetType === GROUP_TYPE
+      ? "operationresults"
+      : `providers/Microsoft.Network/locations/${operation.location}/${style}`;
+  const path = `/subscriptions/${subscriptionOf(operation.target)}/${collection}/${operation.id}`;
+  const { t, c, s, h } = signatureOf(operation);
+  return `${origin}${path}?api-version=${apiVersion}&t=${t}&c=${c}&s=${s}&h=${h}`;
+}
+
+export function pollOperation(azure: Azure, call: Call, id: string, style: PollStyle): ArmResponse {
+  const operation = azure.state.operation(id.toLowerCase());
+  if (!operation || !same(subscriptionOf(operation.target), subscriptionOf(call.path))) {
+    throw notFound(call.path);
+  }
+  const signature = Object.entries(signatureOf(operation));
+  if (signature.some(([name, value]) => call.url.searchParams.get(name) !== value)) {
+    const message = "An operation's URL must be polled whole, as it was given.";
+    throw gatewayError(400, "InvalidAsyncOperationSignature", message);
+  }
+
+  const { status, error } = operation;
+  if (status === "InProgress") {
+    const wait = retryAfter(azure.operations.poll(operation));
+    if (style === "operations") return reply(200, { status }, wait);
+    return reply(202, undefined, {
+      ...wait,
+      location: operationUrl(azure, call, operation, style),
+    });
+  }
+  if (style === "operations") return reply(200, { status, error });
+  return error ? reply(409, { error }) : reply(200);
+}

@@ -1,0 +1,105 @@
+import { gatewayError, methodNotAllowed } from "../errors.ts";
+import { type ArmResponse, reply } from "../http.ts";
+import type { Root } from "../state/model.ts";
+import { groupIdOf, lastSegment, parseResourceId, rootIdOf } from "../state/resource-id.ts";
+import { same, subscriptionOf } from "../state/resource-id.ts";
+import { typeNamed } from "../types/catalog.ts";
+import { childrenOf, type ResourceType } from "../types/resource-type.ts";
+import { type Azure, type Call, requireGroup } from "./call.ts";
+import { serveGroup } from "./groups.ts";
+import { serveNetworkResource } from "./network.ts";
+import { serveOpaqueResource } from "./opaque.ts";
+import { page } from "./paging.ts";
+import { pollOperation } from "./polling.ts";
+import { listLocations } from "./regions.ts";
+import { renderChild, renderGroup, renderRoot, renderSummary } from "./render.ts";
+import { resourceNotFound } from "./target.ts";
+
+type Read = (azure: Azure, call: Call, ...captured: string[]) => ArmResponse;
+
+/** The paths, below a subscription, that can only be read. */
+const READS: [RegExp, Read][] = [
+  [
+    /^\/providers\/Microsoft\.Network\/locations\/[^/]+\/operations\/([^/]+)$/i,
+    (azure, call, id) => pollOperation(azure, call, id, "operations"),
+  ],
+  [
+    /^(?:\/providers\/Microsoft\.Network\/locations\/[^/]+)?\/operationResults\/([^/]+)$/i,
+    (azure, call, id) => pollOperation(azure, call, id, "operationResults"),
+  ],
+  [/^$/, describeSubscription],
+  [
+    /^\/locations$/i,
+    (_, call) => reply(200, { value: listLocations(subscriptionOf(call.path), call.apiVersion) }),
+  ],
+  [
+    /^\/resourceGroups$/i,
+    ({ state }, call) => page(call, state.groups(subscriptionOf(call.path)), renderGroup),
+  ],
+  [
+    /^(?:\/resourceGroups\/[^/]+)?\/resources$/i,
+    (azure, call) => page(call, rootsInScope(azure, call), renderSummary),
+  ],
+  [/^(?:\/resourceGroups\/[^/]+)?\/providers\/([^/]+\/[^/]+)$/i, listRoots],
+  [/^\/resourceGroups\/[^/]+\/providers\/([^/]+\/[^/]+)\/[^/]+\/[^/]+$/i, listChildren],
+];
+
+export function route(azure: Azure, call: Call): ArmResponse {
+  const { method, path } = call;
+  const below = path.replace(/^\/subscriptions\/[^/]+/i, "");
+  if (/^\/resourceGroups\/[^/]+$/i.test(below)) return serveGroup(azure, call);
+
+  const id = parseResourceId(path);
+  if (id && isOpaque(id.type)) return serveOpaqueResource(azure, call, id.type);
+  if (id) return serveNetworkResource(azure, call, requireType(id.type));
+
+  for (const [pattern, read] of READS) {
+    const match = pattern.exec(below);
+    if (!match) continue;
+    if (method !== "GET") throw methodNotAllowed(method, path);
+    return read(azure, call, ...match.slice(1));
+  }
+  throw gatewayError(404, "InvalidResourceType", `The simulator does not serve ${path}.`);
+}
+
+/** A network type that is not modelled is refused, so that nothing seems to work untested. */
+function isOpaque(type: string): boolean {
+  const [namespace, ...types] = type.split("/");
+  return !same(namespace, "Microsoft.Network") && types.length === 1;
+}
+
+function requireType(name: string): ResourceType {
+  const type = typeNamed(name);
+  if (type) return type;
+  throw gatewayError(404, "InvalidResourceType", `The simulator does not model ${name}.`);
+}
+
+function describeSubscription(_: Azure, { path }: Call): ArmResponse {
+  const subscriptionId = subscriptionOf(path);
+  return reply(200, { id: path, subscriptionId, displayName: "Simulated", state: "Enabled" });
+}
+
+function rootsInScope({ state }: Azure, { path }: Call): Root[] {
+  const groups = same(path.split("/")[3], "resourceGroups")
+    ? [requireGroup(state, groupIdOf(path))]
+    : state.groups(subscriptionOf(path));
+  return groups.flatMap(({ id }) => state.roots(id));
+}
+
+function listRoots(azure: Azure, call: Call, type: string): ArmResponse {
+  if (!isOpaque(type)) requireType(type);
+  const roots = rootsInScope(azure, call).filter((root) => same(root.type, type));
+  const { state } = azure;
+  return page(call, roots, (root) => renderRoot({ root, state, apiVersion: call.apiVersion }));
+}
+
+function listChildren({ state }: Azure, call: Call, parentType: string): ArmResponse {
+  const { path, apiVersion } = call;
+  const type = requireType(`${parentType}/${lastSegment(path)}`);
+  requireGroup(state, groupIdOf(path));
+  const root = state.root(path);
+  if (!root) throw resourceNotFound(rootIdOf(path));
+  return page(call, childrenOf(root, type), (child) =>
+    renderChild(child, { root, state, apiVersion }),
+  );
+}

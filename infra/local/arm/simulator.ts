@@ -1,0 +1,160 @@
+import type { Clock } from "../../../shared/runtime/clock.ts";
+import { ArmError, gatewayError } from "./errors.ts";
+import { NEWEST_API_VERSION } from "./gateway/admission.ts";
+import { Delays } from "./gateway/delays.ts";
+import { type Fault, Faults } from "./gateway/faults.ts";
+import { attempt, Gateway } from "./gateway/gateway.ts";
+import { IDENTITY_PATH, SignIn } from "./gateway/sign-in.ts";
+import { Throttle } from "./gateway/throttle.ts";
+import { ARM_AUDIENCE, Tokens } from "./gateway/tokens.ts";
+import { type ArmRequest, type ArmResponse, type JsonObject, reply } from "./http.ts";
+import { Events, type ResourceEvent } from "./resources/events.ts";
+import { Operations } from "./resources/operations.ts";
+import { renderEverything } from "./resources/render.ts";
+import type { Envelope, LoggedRequest } from "./state/model.ts";
+import { guidFrom, type Journal, State } from "./state/state.ts";
+import { holdingsOf } from "./types/catalog.ts";
+
+export type { ArmRequest, ArmResponse, Fault, LoggedRequest, ResourceEvent };
+
+export interface ArmSimulatorOptions {
+  clock: Clock;
+  /** Where clients reach it, such as `https://arm.test`. */
+  origin: string;
+  /** Divides every duration, Retry-After and refill time. */
+  speed?: number;
+  throttling?: boolean;
+  journal?: Journal;
+  /** Signs tokens, unless the journal has a key. The default is no secret: it suits tests only. */
+  signingKey?: string;
+}
+
+/** A resource or a group, as ARM returns it. */
+export interface ArmBody extends Partial<Envelope> {
+  id: string;
+  name: string;
+  type: string;
+  etag?: string;
+  properties: JsonObject;
+}
+
+/** Azure Resource Manager and its sign-in endpoints, as a function from request to reply. */
+export class ArmSimulator {
+  /** The values of IDENTITY_ENDPOINT and IDENTITY_HEADER that lead a managed identity here. */
+  readonly identityEndpoint: string;
+  readonly identityHeader: string;
+  private readonly origin: string;
+  private readonly journal: Journal | undefined;
+  private readonly state: State;
+  private readonly events: Events;
+  private readonly operations: Operations;
+  private readonly tokens: Tokens;
+  private readonly delays: Delays;
+  private readonly gateway: Gateway;
+  private readonly faults = new Faults();
+
+  constructor(options: ArmSimulatorOptions) {
+    const { clock, speed = 1, throttling = true, journal } = options;
+    if (!(speed > 0 && Number.isFinite(speed))) {
+      throw new RangeError(`The speed must be a positive number, not ${speed}.`);
+    }
+    const origin = new URL(options.origin).origin;
+    const state = new State(holdingsOf, journal);
+    const key = state.signingKey ?? options.signingKey ?? "simulator";
+    state.record({ kind: "signingKey", key });
+    state.commit();
+
+    this.origin = origin;
+    this.journal = journal;
+    this.state = state;
+    this.events = new Events(clock, state);
+    this.operations = new Operations(state, this.events, clock, speed);
+    this.tokens = new Tokens(key, clock, origin);
+    this.delays = new Delays(clock);
+    const signIn = new SignIn(this.tokens, clock, origin);
+    this.identityEndpoint = origin + IDENTITY_PATH;
+    this.identityHeader = signIn.identityHeader;
+    this.gateway = new Gateway({
+      clock,
+      azure: { state, operations: this.operations, origin, speed },
+      events: this.events,
+      tokens: this.tokens,
+      signIn,
+      faults: this.faults,
+      delays: this.delays,
+      throttle: throttling ? new Throttle(clock, speed) : undefined,
+    });
+  }
+
+  async handle(request: ArmRequest, signal?: AbortSignal): Promise<ArmResponse> {
+    signal?.throwIfAborted();
+    const url = new URL(request.url.startsWith("/") ? this.origin + request.url : request.url);
+    if (!url.pathname.startsWith("/_simulator/")) return this.gateway.handle(request, url, signal);
+    const outcome = attempt(() => this.control(request, url.pathname));
+    return outcome instanceof ArmError ? outcome.toResponse() : outcome;
+  }
+
+  /** A bearer token for ARM that does not expire. */
+  issueToken(principal: string): string {
+    return this.tokens.issue({ aud: ARM_AUDIENCE, appid: principal, oid: guidFrom(principal) });
+  }
+
+  resources(): ArmBody[] {
+    // Through JSON, so that the caller gets a copy, and exactly what HTTP would give.
+    return JSON.parse(
+      JSON.stringify(renderEverything(this.state, NEWEST_API_VERSION)),
+    ) as ArmBody[];
+  }
+
+  requests(): LoggedRequest[] {
+    return this.state.requests();
+  }
+
+  addFault(fault: Fault): void {
+    this.faults.add(fault);
+  }
+
+  clearFaults(): void {
+    this.faults.clear();
+  }
+
+  /** Reports each write or delete when it succeeds. Returns the function that unsubscribes. */
+  onResourceEvent(listener: (event: ResourceEvent) => void): () => void {
+    return this.events.listen(listener);
+  }
+
+  /** Cancels its timers. Operations in flight go on when the journal is next opened. */
+  close(): void {
+    this.operations.stop();
+    this.delays.stop();
+    this.journal?.close();
+  }
+
+  private control({ method, headers, body }: ArmRequest, path: string): ArmResponse {
+    this.tokens.authenticate(headers.authorization);
+    switch (`${method} ${path}`) {
+      case "GET /_simulator/resources":
+        return reply(200, renderEverything(this.state, NEWEST_API_VERSION));
+      case "GET /_simulator/requests":
+        return reply(200, this.requests());
+      case "POST /_simulator/faults": {
+        const fault = parseFault(body);
+        this.faults.add(fault);
+        return reply(201, fault);
+      }
+      case "DELETE /_simulator/faults":
+        this.clearFaults();
+        return reply(204);
+      default:
+        throw gatewayError(404, "NotFound", `The simulator has no ${method} ${path}.`);
+    }
+  }
+}
+
+function parseFault(body = ""): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new ArmError(400, { code: "InvalidFault", message: "The body must be JSON." });
+  }
+}

@@ -1,0 +1,92 @@
+import type { ErrorBody } from "../errors.ts";
+import type { JsonObject } from "../http.ts";
+import { same } from "./resource-id.ts";
+
+export type ProvisioningState = "Updating" | "Deleting" | "Succeeded" | "Failed";
+
+export interface Group {
+  id: string;
+  name: string;
+  location: string;
+  managedBy?: string;
+  tags?: Record<string, string>;
+  state: ProvisioningState;
+}
+
+/** A top-level resource or a child of one. What ARM derives on each read is not stored. */
+export interface Resource<Properties = JsonObject> {
+  id: string;
+  name: string;
+  type: string;
+  state: ProvisioningState;
+  properties: Properties;
+  /** Only on a child; those of a top-level resource are in its envelope. */
+  zones?: string[];
+}
+
+/** What a top-level resource has beside its properties. */
+export interface Envelope {
+  location: string;
+  tags?: Record<string, string>;
+  sku?: { name: string; tier?: string };
+  zones?: string[];
+  kind?: string;
+  extendedLocation?: { name: string; type: string };
+}
+
+/** A top-level resource with its children: the unit of storage, of ETags and of contention. */
+export interface Root extends Resource {
+  envelope: Envelope;
+  etag: string;
+  guid: string;
+  children: Resource[];
+}
+
+export interface Operation {
+  id: string;
+  /** As the provider names it in errors, such as `PutSubnetOperation`. */
+  name: string;
+  action: "write" | "delete";
+  target: string;
+  targetType: string;
+  location: string;
+  correlationId: string;
+  finishesAt: number;
+  /** The Retry-After of each poll in turn, in Azure's seconds. The last one repeats. */
+  pollDelays: number[];
+  status: "InProgress" | "Succeeded" | "Failed" | "Canceled";
+  /** While the operation is in progress, the error that it is bound to end with. */
+  error?: ErrorBody;
+}
+
+export interface LoggedRequest {
+  time: string;
+  method: string;
+  path: string;
+  status: number;
+}
+
+export function membersOf(root: Root): Resource[] {
+  return [root, ...root.children];
+}
+
+export function findMember(root: Root | undefined, id: string): Resource | undefined {
+  return root && membersOf(root).find((member) => same(member.id, id));
+}
+
+/** A copy in which the target is changed. A change to the root reaches its children too. */
+export function changeMember(
+  root: Root,
+  id: string,
+  change: (member: Resource) => Partial<Resource>,
+): Root {
+  const whole = same(root.id, id);
+  const children = root.children.map((child) =>
+    whole || same(child.id, id) ? { ...child, ...change(child) } : child,
+  );
+  return { ...root, ...(whole ? change(root) : {}), children };
+}
+
+export function withoutChild(root: Root, id: string): Root {
+  return { ...root, children: root.children.filter((child) => !same(child.id, id)) };
+}

@@ -1,0 +1,41 @@
+import type { Resource } from "../state/model.ts";
+import { loadBalancer } from "./load-balancer.ts";
+import { natGateway } from "./nat-gateway.ts";
+import { networkInterface } from "./network-interface.ts";
+import { publicIp } from "./public-ip.ts";
+import type { Link, ResourceType } from "./resource-type.ts";
+import { routeTable } from "./route-table.ts";
+import { securityGroup } from "./security-group.ts";
+import { virtualNetwork } from "./virtual-network.ts";
+
+const TOP_LEVEL: ResourceType[] = [
+  virtualNetwork,
+  securityGroup,
+  routeTable,
+  publicIp,
+  natGateway,
+  loadBalancer,
+  networkInterface,
+];
+
+const BY_NAME = new Map(
+  TOP_LEVEL.flatMap((type) => [type, ...(type.children ?? [])]).map((type) => [
+    type.name.toLowerCase(),
+    type,
+  ]),
+);
+
+/** Gives nothing for a type that is not modelled, such as another provider's. */
+export function typeNamed(name: string): ResourceType | undefined {
+  return BY_NAME.get(name.toLowerCase());
+}
+
+export function linksOf({ type, properties }: Resource): Link[] {
+  const links = typeNamed(type)?.links?.(properties) ?? [];
+  return links.filter((link) => link !== undefined);
+}
+
+export function holdingsOf(resource: Resource): string[] {
+  const names = typeNamed(resource.type)?.uniqueNames?.(resource.properties) ?? [];
+  return [...linksOf(resource).map(({ id }) => id), ...names];
+}

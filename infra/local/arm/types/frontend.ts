@@ -1,0 +1,34 @@
+import { badRequest } from "../errors.ts";
+import { assignAddresses, ipConfigurationSchema, keepDynamicAddress } from "./ip-configuration.ts";
+import type { IpConfiguration } from "./ip-configuration.ts";
+import { backReferences, type ResourceType } from "./resource-type.ts";
+import { parseProperties } from "./schema.ts";
+
+export const frontend: ResourceType<IpConfiguration> = {
+  name: "Microsoft.Network/loadBalancers/frontendIPConfigurations",
+  noun: "FrontendIpConfiguration",
+  zonal: true,
+
+  accept(draft) {
+    const properties = parseProperties(ipConfigurationSchema, draft);
+    if (properties.subnet && properties.publicIPAddress) {
+      const message = `${draft.id} may have a subnet or a public IP, but not both.`;
+      throw badRequest("FrontendIPConfigHasBothSubnetAndPublicIP", message);
+    }
+    if (!properties.subnet && !properties.publicIPAddress) {
+      const message = `${draft.id} needs a subnet or a public IP.`;
+      throw badRequest("FrontendIPConfigurationHasNoSubnetOrPublicIP", message);
+    }
+    return keepDynamicAddress(properties, draft.previous);
+  },
+
+  links: ({ subnet, publicIPAddress }) => [subnet, publicIPAddress],
+  settle: assignAddresses,
+
+  derive: ({ id }, surroundings) => ({
+    loadBalancingRules: backReferences(surroundings, id, "/loadBalancingRules"),
+    outboundRules: backReferences(surroundings, id, "/outboundRules"),
+    inboundNatRules: backReferences(surroundings, id, "/inboundNatRules"),
+    inboundNatPools: backReferences(surroundings, id, "/inboundNatPools"),
+  }),
+};

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { badRequest } from "../errors.ts";
+import { membersOf, type Resource, type Root } from "../state/model.ts";
+import { rootIdOf, same } from "../state/resource-id.ts";
+import { formatAddress } from "./addresses.ts";
+import {
+  backReferences,
+  type Link,
+  type ResourceType,
+  type Surroundings,
+} from "./resource-type.ts";
+import { link, parseProperties, requireRange, word } from "./schema.ts";
+
+const schema = z.object({
+  publicIPAddressVersion: word("IPv4", "IPv6").default("IPv4"),
+  publicIPAllocationMethod: word("Static", "Dynamic").default("Dynamic"),
+  idleTimeoutInMinutes: z.int().default(4),
+  dnsSettings: z
+    .object({
+      domainNameLabel: z.string().optional(),
+      fqdn: z.string().optional(),
+      reverseFqdn: z.string().optional(),
+    })
+    .optional(),
+  ipTags: z.array(z.object({ ipTagType: z.string(), tag: z.string() })).default([]),
+  ddosSettings: z.looseObject({}).default({ protectionMode: "VirtualNetworkInherited" }),
+  publicIPPrefix: link("publicIPPrefixes").optional(),
+  deleteOption: word("Delete", "Detach").optional(),
+});
+
+type Properties = z.infer<typeof schema> & { ipAddress?: string };
+
+const DNS_LABEL = /^[a-z][a-z0-9-]{1,61}[a-z0-9]$/;
+
+// 198.18.0.0/15 and 2001:db8::/32 are reserved, so a simulated address is never someone's host.
+const FIRST_ADDRESS = { IPv4: 0xc6120000n, IPv6: 0x20010db8n << 96n };
+const POOL_SIZE = 2 ** 17;
+
+function withFqdn(dns: Properties["dnsSettings"], location: string): Properties["dnsSettings"] {
+  const label = dns?.domainNameLabel;
+  if (label === undefined) return undefined;
+  if (!DNS_LABEL.test(label)) {
+    const message = `The domain name label ${label} does not match ${DNS_LABEL.source}.`;
+    throw badRequest("InvalidDomainNameLabel", message);
+  }
+  return { ...dns, fqdn: `${label}.${location}.cloudapp.azure.com` };
+}
+
+export const publicIp: ResourceType<Properties> = {
+  name: "Microsoft.Network/publicIPAddresses",
+  noun: "PublicIpAddress",
+  skus: ["Basic", "Standard", "StandardV2"],
+  zonal: true,
+  timing: (action) =>
+    action === "write" ? { seconds: 4, retryAfter: 1 } : { seconds: 11, retryAfter: 10 },
+
+  accept(draft) {
+    const { id, previous, envelope } = draft;
+    const properties = parseProperties(schema, draft);
+    const idle = properties.idleTimeoutInMinutes;
+    requireRange("PublicIPIdleTimeoutIsOutOfRange", `The idle timeout of ${id}`, idle, [4, 30]);
+    if (envelope.sku?.name !== "Basic" && properties.publicIPAllocationMethod !== "Static") {
+      const message = `${id} has a Standard sku, so its allocation method must be Static.`;
+      throw badRequest("StandardSkuPublicIPAddressMustBeStatic", message);
+    }
+    if (previous && previous.publicIPAddressVersion !== properties.publicIPAddressVersion) {
+      const message = `The IP version of ${id} cannot be changed.`;
+      throw badRequest("PublicIpAddressVersionCannotBeChanged", message);
+    }
+    if (previous && !same(previous.publicIPPrefix?.id, properties.publicIPPrefix?.id)) {
+      throw badRequest("PublicIpPrefixCannotBeChanged", `The prefix of ${id} cannot be changed.`);
+    }
+    const dnsSettings = withFqdn(properties.dnsSettings, envelope.location);
+    return { ...properties, dnsSettings, ipAddress: previous?.ipAddress };
+  },
+
+  uniqueNames: ({ dnsSettings }) => (dnsSettings?.fqdn ? [dnsSettings.fqdn] : []),
+
+  settle({ id, properties }, { state }) {
+    const fqdn = properties.dnsSettings?.fqdn;
+    if (!fqdn || state.holders(fqdn).every((holder) => same(holder.id, id))) return;
+    throw badRequest("DnsRecordInUse", `Another public IP already has the name ${fqdn}.`);
+  },
+
+  complete(properties, serial) {
+    const version = properties.publicIPAddressVersion;
+    const address = formatAddress(FIRST_ADDRESS[version] + BigInt(serial % POOL_SIZE), version);
+    return { ...properties, ipAddress: properties.ipAddress ?? address };
+  },
+
+  derive: ({ id, properties }, surroundings) => ({
+    ddosSettings: surroundings.apiVersion >= "2022-05-01" ? properties.ddosSettings : undefined,
+    ipConfiguration: backReferences(surroundings, id, "ipConfigurations")?.[0],
+    natGateway: backReferences(surroundings, id, "/natGateways")?.[0],
+  }),
+
+  whenInUse: ({ id }, user) =>
+    badRequest("PublicIPAddressCannotBeDeleted", `${id} is still allocated to ${user.id}.`),
+};
+
+/** Checks that `user` may have this public IP: it serves one resource, of its own sku. */
+export function takePublicIp(user: Resource, { id }: Link, { root, state }: Surroundings): Root {
+  const elsewhere = state.holders(id).filter((holder) => !same(rootIdOf(holder.id), root.id));
+  const siblings = membersOf(root).filter(
+    (member) =>
+      member.id !== user.id &&
+      same((member.properties.publicIPAddress as Link | undefined)?.id, id),
+  );
+  const rival = elsewhere[0] ?? siblings[0];
+  if (rival) {
+    throw badRequest("PublicIPAddressInUse", `${user.id} cannot have ${id}: ${rival.id} uses it.`);
+  }
+  const address = state.root(id)!;
+  const sku = root.envelope.sku?.name;
+  if (sku && sku !== address.envelope.sku?.name) {
+    const message = `${root.id} has the sku ${sku}, and so must ${id}.`;
+    throw badRequest("PublicIPAndResourceSkuDoNotMatch", message);
+  }
+  return address;
+}

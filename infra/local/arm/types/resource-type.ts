@@ -1,0 +1,103 @@
+import type { ArmError } from "../errors.ts";
+import type { JsonObject } from "../http.ts";
+import type { Envelope, Resource, Root } from "../state/model.ts";
+import type { State } from "../state/state.ts";
+
+/** In Azure's seconds. Zero seconds means that the first reply already says Succeeded. */
+export interface Timing {
+  seconds: number;
+  retryAfter: number;
+  /** The Retry-After of each poll in turn, where it is known to differ from the first reply's. */
+  polls?: number[];
+}
+
+export const AT_ONCE: Timing = { seconds: 0, retryAfter: 0 };
+
+export interface Link {
+  id: string;
+}
+
+/** One resource of a PUT, before it is accepted. */
+export interface Draft<Properties> {
+  id: string;
+  name: string;
+  properties: unknown;
+  previous: Properties | undefined;
+  envelope: Envelope;
+}
+
+/** What a type may look at: its top-level resource, and the rest of Azure as it is stored. */
+export interface Surroundings {
+  root: Root;
+  state: Pick<State, "root" | "find" | "holders" | "running">;
+  apiVersion: string;
+}
+
+/** All that the simulator knows about one type of network resource. */
+export interface ResourceType<Properties extends JsonObject = JsonObject> {
+  name: string;
+  /** As in `PutSubnetOperation`. */
+  noun: string;
+  children?: ResourceType[];
+  /** The default comes first. A type without any takes no `sku`. */
+  skus?: string[];
+  zonal?: boolean;
+  /** Absent on a child that is written only through its parent. */
+  timing?(action: "write" | "delete", root: Root): Timing;
+  /** Whether children of this type stay when a PUT of their parent does not mention the list. */
+  keptWhenOmitted?(apiVersion: string): boolean;
+  /** Whether two children of this type may be written at the same time. */
+  concurrent?: boolean;
+  /** The refusal for a write that meets another operation, where it is not the usual one. */
+  whenBusy?(id: string, busyId: string): ArmError;
+
+  /** Validates the properties on their own, drops the read-only ones and adds the defaults. */
+  accept(draft: Draft<Properties>): Properties;
+  /** The resources that must exist, and that stay in use while this one links to them. */
+  links?(properties: Properties): (Link | undefined)[];
+  whenLinkIsMissing?(id: string): ArmError;
+  /** Names that no other resource may have, in any subscription. */
+  uniqueNames?(properties: Properties): string[];
+  /** Checks it against its relatives and links, and fills in what follows from them. */
+  settle?(resource: Resource<Properties>, surroundings: Surroundings): void;
+  /** The properties that appear only once the write has finished. */
+  complete?(properties: Properties, serial: number): Properties;
+  /** The read-only properties of a reply, such as back-references. */
+  derive?(resource: Resource<Properties>, surroundings: Surroundings): JsonObject;
+  /** The refusal to remove it while `user` links to it. Without one, it can always go. */
+  whenInUse?(resource: Resource<Properties>, user: Resource): ArmError;
+}
+
+export function childrenOf<Properties extends JsonObject>(
+  root: Root,
+  type: ResourceType<Properties>,
+): Resource<Properties>[] {
+  return root.children.filter((child) => child.type === type.name) as Resource<Properties>[];
+}
+
+/** Links to the users of a resource whose type ends so. ARM omits the list when it is empty. */
+export function backReferences(
+  { state }: Surroundings,
+  id: string,
+  typeEnding: string,
+): Link[] | undefined {
+  const users = state
+    .holders(id)
+    .filter(({ type }) => type.toLowerCase().endsWith(typeEnding.toLowerCase()));
+  return users.length > 0 ? users.map((user) => ({ id: user.id })) : undefined;
+}
+
+/** The first two items that have the same key. */
+export function findClash<Item>(
+  items: Item[],
+  keyOf: (item: Item) => string,
+): [Item, Item] | undefined {
+  const seen = new Map<string, Item>();
+  for (const item of items) {
+    const key = keyOf(item).toLowerCase();
+    const earlier = seen.get(key);
+    if (earlier !== undefined) return [earlier, item];
+    seen.set(key, item);
+  }
+  return undefined;
+}
