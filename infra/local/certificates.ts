@@ -1,5 +1,4 @@
 import { KeyObject, randomBytes, webcrypto, X509Certificate } from "node:crypto";
-import * as x509 from "@peculiar/x509";
 import { HOUR } from "../../shared/runtime/clock.ts";
 
 /** All in PEM. */
@@ -19,6 +18,8 @@ const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
  * so whoever trusts it trusts nothing but this certificate.
  */
 export async function createCertificates(now = Date.now()): Promise<Certificates> {
+  // Loaded on demand: it is slow to import, and most starts reuse their certificates.
+  const x509 = await import("@peculiar/x509");
   x509.cryptoProvider.set(webcrypto);
   const [authorityKeys, serverKeys] = await Promise.all([generateKeys(), generateKeys()]);
   const common = {

@@ -1,0 +1,79 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { SECOND } from "../../shared/runtime/clock.ts";
+import { PRIVATE_FILE, readIfPresent } from "./private-file.ts";
+import { hasCode } from "./system-error.ts";
+
+/** A holder renews its lock, so one this old is free even if its process id has been reused. */
+const STALE_AFTER = 10 * SECOND;
+const RETRY_EVERY = 50;
+
+export class LockHeldError extends Error {
+  override readonly name = "LockHeldError";
+
+  constructor(
+    readonly folder: string,
+    readonly holder: number | undefined,
+  ) {
+    const who = holder === undefined ? "another process" : `process ${holder}`;
+    super(`${folder} is in use by ${who}: stop that Slipway, or choose another folder with --data`);
+  }
+}
+
+export interface LockOptions {
+  /** How long to wait for the holder to finish. */
+  patience: number;
+  /** Called if the lock is removed or taken while it is held. */
+  onLost: (error: Error) => void;
+}
+
+/** Makes this process the only user of a folder. Returns the function that releases it. */
+export async function lockFolder(
+  folder: string,
+  { patience, onLost }: LockOptions,
+): Promise<() => Promise<void>> {
+  // Loaded on demand, because importing it installs signal handlers.
+  const { lock } = await import("proper-lockfile");
+  const lockPath = `${folder}/lock`;
+  const holderPath = `${folder}/lock.pid`;
+  const deadline = Date.now() + patience;
+  let lost = false;
+  const onCompromised = (cause: Error): void => {
+    lost = true;
+    onLost(new Error(`${folder} was removed, or taken over by another process`, { cause }));
+  };
+
+  for (;;) {
+    try {
+      const options = { lockfilePath: lockPath, stale: STALE_AFTER, onCompromised };
+      const release = await lock(folder, options);
+      writeFileSync(holderPath, String(process.pid), { mode: PRIVATE_FILE });
+      return async () => {
+        if (lost) return;
+        rmSync(holderPath, { force: true });
+        await release();
+      };
+    } catch (error) {
+      if (!hasCode(error, "ELOCKED")) throw error;
+    }
+
+    const holder = Number(readIfPresent(holderPath)) || undefined;
+    if (holder !== undefined && !isRunning(holder)) {
+      // After kill -9 there is no need to wait for the lock to go stale.
+      rmSync(holderPath, { force: true });
+      rmSync(lockPath, { force: true, recursive: true });
+    } else if (Date.now() >= deadline) {
+      throw new LockHeldError(folder, holder);
+    } else {
+      await delay(RETRY_EVERY);
+    }
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return !hasCode(error, "ESRCH");
+  }
+}
