@@ -2,7 +2,9 @@ import { identityKind } from "../azure/identity-kind.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
+import { defaultSpec } from "./defaults.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
+import { type DefaultedCluster, validateCluster } from "./validate.ts";
 
 export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   group: "infrastructure.cluster.x-k8s.io",
@@ -12,6 +14,14 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   namespaced: true,
   finalizer: "slipway.dev/network",
   schema: azureClusterSchema,
+
+  // Admission stores and validates only what it has defaulted, which `Kind` cannot express.
+  defaults: (cluster, previous) => ({
+    ...cluster,
+    spec: defaultSpec(cluster, (previous as DefaultedCluster | undefined)?.spec),
+  }),
+  validate: (cluster, previous) =>
+    validateCluster(cluster as DefaultedCluster, previous as DefaultedCluster | undefined),
 
   references: (cluster) => [
     { target: identityKey(cluster), watches: true, protects: true },

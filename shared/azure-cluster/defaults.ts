@@ -1,0 +1,90 @@
+import type { Metadata } from "../objects/object.ts";
+import { defaultBastion } from "./defaults/bastion.ts";
+import { keptId } from "./defaults/ids.ts";
+import { defaultLoadBalancers } from "./defaults/load-balancers.ts";
+import { defaultSubnets } from "./defaults/subnets.ts";
+import type { AzureClusterSpec, DefaultedSpec, DefaultedVnet } from "./schema.ts";
+
+/**
+ * Fills in CAPZ's defaults. A name, range or id that the spec leaves out keeps its previous value,
+ * so that applying the same file again changes nothing.
+ */
+export function defaultSpec(
+  { metadata, spec }: { metadata: Metadata; spec: AzureClusterSpec },
+  previous?: DefaultedSpec,
+): DefaultedSpec {
+  const { name, namespace = "default" } = metadata;
+  const { identityRef, location, networkSpec = {} } = spec;
+  const resourceGroup = spec.resourceGroup ?? previous?.resourceGroup ?? name;
+  const controlPlaneEnabled = spec.controlPlaneEnabled ?? previous?.controlPlaneEnabled ?? true;
+  const cluster = { name, location, resourceGroup, controlPlaneEnabled };
+  const before = previous?.networkSpec;
+
+  const azureBastion = defaultBastion(
+    cluster,
+    spec.bastionSpec?.azureBastion,
+    previous?.bastionSpec?.azureBastion,
+  );
+  const subnets = defaultSubnets(cluster, {
+    declared: networkSpec.subnets ?? [],
+    previous: before?.subnets ?? [],
+    reserved: azureBastion?.subnet.cidrBlocks ?? [],
+  });
+  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = defaultLoadBalancers(
+    cluster,
+    { ...networkSpec, subnets },
+    before,
+  );
+
+  return withoutUndefined({
+    ...spec,
+    resourceGroup,
+    controlPlaneEnabled,
+    azureEnvironment: spec.azureEnvironment ?? previous?.azureEnvironment ?? "AzurePublicCloud",
+    identityRef: { ...identityRef, namespace: identityRef.namespace ?? namespace },
+    controlPlaneEndpoint: keptEndpoint(spec.controlPlaneEndpoint, previous?.controlPlaneEndpoint),
+    bastionSpec: azureBastion && { azureBastion },
+    networkSpec: {
+      ...networkSpec,
+      vnet: defaultVnet(cluster, networkSpec.vnet, before?.vnet),
+      subnets,
+      apiServerLB,
+      nodeOutboundLB,
+      controlPlaneOutboundLB,
+    },
+  });
+}
+
+function defaultVnet(
+  cluster: { name: string; resourceGroup: string },
+  vnet: NonNullable<AzureClusterSpec["networkSpec"]>["vnet"] = {},
+  previous?: DefaultedVnet,
+): DefaultedVnet {
+  const name = vnet.name ?? previous?.name ?? `${cluster.name}-vnet`;
+  return {
+    ...vnet,
+    id: keptId({ id: vnet.id, name }, previous),
+    name,
+    resourceGroup: vnet.resourceGroup ?? previous?.resourceGroup ?? cluster.resourceGroup,
+    cidrBlocks: vnet.cidrBlocks?.length
+      ? vnet.cidrBlocks
+      : (previous?.cidrBlocks ?? ["10.0.0.0/8"]),
+    peerings: vnet.peerings?.map((peering) => ({
+      ...peering,
+      resourceGroup: peering.resourceGroup ?? cluster.resourceGroup,
+    })),
+  };
+}
+
+type Endpoint = AzureClusterSpec["controlPlaneEndpoint"];
+
+function keptEndpoint(given: Endpoint, previous: Endpoint): Endpoint {
+  const host = given?.host ?? previous?.host;
+  const port = given?.port ?? previous?.port;
+  return host || port ? { host, port } : undefined;
+}
+
+/** The spec is compared with its stored JSON, in which an undefined field does not exist. */
+function withoutUndefined(spec: DefaultedSpec): DefaultedSpec {
+  return JSON.parse(JSON.stringify(spec)) as DefaultedSpec;
+}

@@ -1,0 +1,74 @@
+import type { Findings } from "../objects/kind.ts";
+import type { Metadata } from "../objects/object.ts";
+import type { Problem } from "../objects/problem.ts";
+import { immutabilityProblems } from "./immutability.ts";
+import type { DefaultedSpec } from "./schema.ts";
+import { refusedFields, storedOnlyFields } from "./unsupported.ts";
+import { addressProblems } from "./validation/addresses.ts";
+import { loadBalancerProblems } from "./validation/load-balancers.ts";
+import { NETWORK } from "./validation/located.ts";
+import { idWarnings, nameProblems } from "./validation/names.ts";
+import { peeringProblems } from "./validation/peerings.ts";
+import { securityRuleProblems } from "./validation/security-rules.ts";
+import { subnetProblems } from "./validation/subnets.ts";
+import { tagProblems } from "./validation/tags.ts";
+
+export interface DefaultedCluster {
+  metadata: Metadata;
+  spec: DefaultedSpec;
+  status?: { network?: { vnetOwned?: boolean } };
+}
+
+/** CAPZ's limit, which leaves room for the suffixes of the names made from this one. */
+const CLUSTER_NAME = /^[a-z\d][a-z\d-]{0,42}[a-z\d]$/;
+
+export function validateCluster(
+  { metadata, spec }: DefaultedCluster,
+  previous?: DefaultedCluster,
+): Findings {
+  const vnetOwned = previous?.status?.network?.vnetOwned !== false;
+  return {
+    problems: [
+      ...allNameProblems(metadata.name, spec),
+      ...addressProblems(spec),
+      ...subnetProblems(spec),
+      ...securityRuleProblems(spec),
+      ...loadBalancerProblems(spec),
+      ...peeringProblems(spec),
+      ...tagProblems(spec),
+      ...(previous ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : []),
+      ...refusedFields(spec),
+    ],
+    warnings: [
+      ...storedOnlyFields(spec),
+      ...idWarnings(spec),
+      ...(previous ? removedSubnets(spec, previous.spec) : []),
+    ],
+  };
+}
+
+function allNameProblems(name: string, spec: DefaultedSpec): Problem[] {
+  const problems = [...nameProblems(spec)];
+  if (CLUSTER_NAME.test(name)) return problems;
+
+  const ownName = {
+    path: ["metadata", "name"],
+    message:
+      "must be 2 to 44 lowercase letters, digits or inner hyphens, because Azure names are made from it",
+  };
+  // The defaults that were made from a bad name are one mistake, not a dozen.
+  const echoes = [`"${name}"`, `"${name}-`, `"pip-${name}-`].map((start) => start.slice(0, 90));
+  const isEcho = ({ message }: Problem): boolean => echoes.some((echo) => message.startsWith(echo));
+  return [ownName, ...problems.filter((problem) => !isEcho(problem))];
+}
+
+/** Easy to do by accident: declaring a first node subnet drops the one that was added by default. */
+function removedSubnets(spec: DefaultedSpec, previous: DefaultedSpec): Problem[] {
+  const names = new Set(spec.networkSpec.subnets.map(({ name }) => name.toLowerCase()));
+  return previous.networkSpec.subnets
+    .filter(({ name }) => !names.has(name.toLowerCase()))
+    .map(({ name }) => ({
+      path: [...NETWORK, "subnets"],
+      message: `subnet "${name}" is no longer part of this cluster; to keep it, list it by name`,
+    }));
+}

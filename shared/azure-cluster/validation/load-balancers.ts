@@ -1,0 +1,143 @@
+import { sameName } from "../../network/names.ts";
+import type { Problem } from "../../objects/problem.ts";
+import { INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
+import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
+import { fixedAddressProblem } from "./addresses.ts";
+import {
+  fieldOf,
+  flatten,
+  itemsOf,
+  loadBalancersOf,
+  type Located,
+  NETWORK,
+  repeats,
+} from "./located.ts";
+import { duplicateNames } from "./names.ts";
+
+const API = [...NETWORK, "apiServerLB"] as const;
+
+export function* loadBalancerProblems(spec: DefaultedSpec): Iterable<Problem> {
+  for (const lb of loadBalancersOf(spec)) {
+    yield* commonProblems(lb);
+    yield* lb.value === spec.networkSpec.apiServerLB
+      ? apiServerProblems(lb.value, spec)
+      : outboundProblems(lb);
+  }
+  yield* additionalPortProblems(spec);
+  yield* misplacedFields(spec);
+}
+
+function* commonProblems(lb: Located<DefaultedLoadBalancer>): Iterable<Problem> {
+  const minutes = lb.value.idleTimeoutInMinutes;
+  if (minutes < 4 || minutes > 30) {
+    yield {
+      path: [...lb.path, "idleTimeoutInMinutes"],
+      message: `${minutes} is out of range; use 4 to 30 minutes`,
+    };
+  }
+  for (const [, { value, path }] of repeats(flatten(fieldOf([lb], "availabilityZones")), String)) {
+    yield { path, message: `zone ${value} is listed twice; remove one` };
+  }
+  if (lb.value.type !== "Public") return;
+  for (const { path } of fieldOf(flatten(fieldOf([lb], "frontendIPs")), "privateIP")) {
+    yield { path, message: "a Public load balancer has no private address; remove it" };
+  }
+}
+
+function* apiServerProblems(
+  lb: DefaultedLoadBalancer,
+  { networkSpec }: DefaultedSpec,
+): Iterable<Problem> {
+  const oneFrontend = "the API server has exactly one frontend";
+  if (lb.frontendIPs.length > 1) {
+    yield { path: [...API, "frontendIPs"], message: `${oneFrontend}; remove the others` };
+  }
+  if ((lb.frontendIPsCount ?? 1) !== 1) {
+    yield { path: [...API, "frontendIPsCount"], message: `${oneFrontend}; remove this field` };
+  }
+  if (lb.type !== "Internal") return;
+
+  const path = [...API, "frontendIPs", 0];
+  const { publicIP, privateIP = "" } = lb.frontendIPs[0] ?? {};
+  if (publicIP) {
+    yield {
+      path: [...path, "publicIP"],
+      message: "an Internal load balancer has no public address; remove it",
+    };
+  }
+  const subnet =
+    networkSpec.subnets.find(({ role }) => role === "control-plane") ??
+    networkSpec.subnets.find(({ role }) => role === "cluster");
+  const problem = subnet && fixedAddressProblem(privateIP, subnet);
+  if (problem) {
+    const address = privateIP === INTERNAL_API_ADDRESS ? `${privateIP}, the default,` : privateIP;
+    yield { path: [...path, "privateIP"], message: `${address} ${problem}` };
+  }
+}
+
+function* outboundProblems({ value: lb, path }: Located<DefaultedLoadBalancer>): Iterable<Problem> {
+  if (lb.type !== "Public") {
+    yield {
+      path: [...path, "type"],
+      message: "an outbound load balancer is always Public; remove this field",
+    };
+  }
+  if (lb.frontendIPsCount !== lb.frontendIPs.length) {
+    const message = `is ${lb.frontendIPsCount}, but frontendIPs lists ${lb.frontendIPs.length}; make them agree`;
+    yield { path: [...path, "frontendIPsCount"], message };
+  }
+  yield* duplicateNames(itemsOf(lb.frontendIPs, [...path, "frontendIPs"]));
+}
+
+function* additionalPortProblems({
+  networkSpec,
+  controlPlaneEndpoint,
+}: DefaultedSpec): Iterable<Problem> {
+  const ports = itemsOf(networkSpec.additionalAPIServerLBPorts, [
+    ...NETWORK,
+    "additionalAPIServerLBPorts",
+  ]);
+  yield* duplicateNames(ports);
+  for (const [first, { value, path }] of repeats(ports, ({ port }) => String(port))) {
+    yield {
+      path: [...path, "port"],
+      message: `${value.port} is already forwarded as "${first.value.name}"; remove one`,
+    };
+  }
+  for (const { value, path } of ports) {
+    if (sameName(value.name, "LBRuleHTTPS")) {
+      yield {
+        path: [...path, "name"],
+        message: "is the name of the API server's own rule; choose another",
+      };
+    }
+    if (value.port === controlPlaneEndpoint?.port) {
+      yield {
+        path: [...path, "port"],
+        message: `${value.port} is the API server's own port; remove this entry`,
+      };
+    }
+  }
+}
+
+/** Fields that mean nothing with this type of API server, or without one. */
+function* misplacedFields({ networkSpec, controlPlaneEnabled }: DefaultedSpec): Iterable<Problem> {
+  if (!controlPlaneEnabled) {
+    const message = "has no use while controlPlaneEnabled is false; remove it";
+    if (networkSpec.apiServerLB) yield { path: API, message };
+    if (networkSpec.additionalAPIServerLBPorts?.length)
+      yield { path: [...NETWORK, "additionalAPIServerLBPorts"], message };
+  }
+  if (networkSpec.apiServerLB?.type === "Internal") return;
+  for (const field of [
+    "controlPlaneOutboundLB",
+    "privateDNSZoneName",
+    "privateDNSZoneResourceGroup",
+  ] as const) {
+    if (!networkSpec[field]) continue;
+    yield {
+      path: [...NETWORK, field],
+      message: "is for a private API server; remove it, or set apiServerLB.type to Internal",
+    };
+  }
+}
