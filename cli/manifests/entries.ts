@@ -2,7 +2,7 @@ import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
 import { formatProblem, type FieldPath, type Problem } from "../../shared/objects/problem.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Source } from "./sources.ts";
-import { LimitExceeded, parseDocuments, syntaxError } from "./syntax.ts";
+import { LimitExceeded, parseDocuments, syntaxError, TOO_LARGE } from "./syntax.ts";
 import { locate, TreeBuilder, type Tree } from "./tree.ts";
 import { expandVariables, PLACEHOLDER, type Variables } from "./variables.ts";
 
@@ -90,7 +90,7 @@ function* objectsIn(tree: Tree, path: FieldPath): Generator<[Tree, FieldPath]> {
 function refusalOf({ children, value, size }: Tree): string | undefined {
   if (!children) return "expected an object with apiVersion, kind and metadata";
   if (size > MAX_BODY_BYTES || Buffer.byteLength(JSON.stringify(value)) > MAX_BODY_BYTES) {
-    return `this object is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB`;
+    return TOO_LARGE;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { Composer, Lexer, Parser, visit, type CST, type Document, type ErrorCode } from "yaml";
-import { MAX_DEPTH } from "../../shared/api/limits.ts";
+import { MAX_BODY_BYTES, MAX_DEPTH } from "../../shared/api/limits.ts";
 
 /** A problem that ends the reading of a file, because going on would cost too much. */
 export class LimitExceeded extends Error {
@@ -13,6 +13,7 @@ export class LimitExceeded extends Error {
 }
 
 export const TOO_DEEP = `is nested over ${MAX_DEPTH} levels deep`;
+export const TOO_LARGE = `this object is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB`;
 
 /** The parser's own messages can quote the text, which may be a Secret's. */
 const SYNTAX_MESSAGES: Partial<Record<ErrorCode, string>> = {
@@ -38,9 +39,11 @@ const PASTING_MESSAGES: [RegExp, string][] = [
 /** Each YAML document, or each of several JSON values in a row. */
 export function* parseDocuments(text: string): Generator<Document.Parsed> {
   for (const [start, end] of jsonRanges(text) ?? [[0, text.length]]) {
+    const part = text.slice(start, end);
+    refuseOversized(part, start);
     // Duplicate keys and merges are left to the conversion, which knows the field path.
     const composer = new Composer({ schema: "core", uniqueKeys: false, merge: false });
-    yield* composer.compose(tokens(text.slice(start, end), start), true, end);
+    yield* composer.compose(tokens(part, start), true, end);
   }
 }
 
@@ -70,6 +73,17 @@ function unclosedQuote(document: Document.Parsed, errorOffset: number): number {
     },
   });
   return offset;
+}
+
+/** Parsing megabytes takes many seconds, so what is plainly too large is refused unparsed. */
+function refuseOversized(text: string, start: number): void {
+  let offset = start;
+  for (const document of text.split(/^(?=---\s)/m)) {
+    const content = document.replace(/^---/, "").replaceAll(/#.*|\s+/g, "");
+    const mayBeList = /^[-[]|items["']?:/.test(content);
+    if (content.length > MAX_BODY_BYTES && !mayBeList) throw new LimitExceeded(offset, TOO_LARGE);
+    offset += document.length;
+  }
 }
 
 /** Composing recurses, so depth is checked here, while it is still only a list. */

@@ -164,6 +164,7 @@ test.each<[string, string | Buffer, RegExp]>([
   ["a binary file", Buffer.from([0x7f, 0x45, 0x4c, 0x46, 0, 0xff]), /^a.yaml: is not a text/],
   ["a huge file", Buffer.alloc(9 * 2 ** 20, "#"), /^a.yaml: is over 8 MiB/],
   ["a huge object", `a: ${"é".repeat(2 ** 19)}`, /^a.yaml:1: .* limit of 1 MiB/],
+  ["millions of values", `b: 1\n---\na: [${"1,".repeat(4e6)}]`, /^a.yaml:2: .* limit of 1 MiB/],
   ["101 levels", `a: ${"[".repeat(100)}${"]".repeat(100)}`, /nested over 100 levels/],
   ["endless brackets", "[".repeat(1e6), /^a.yaml:1: is nested over 100 levels/],
   ["endless dashes", "- ".repeat(1e6), /^a.yaml:1: is nested over 100 levels/],
@@ -172,6 +173,12 @@ test.each<[string, string | Buffer, RegExp]>([
 ])("refuses %s", async (_, content, expected) => {
   const { problems } = await read({ "a.yaml": content }, { LINES: "1\n  2\n  3" });
   expect(problems).toEqual([expect.stringMatching(expected)]);
+});
+
+test("the size limit is for each object of a List", async () => {
+  const items = Array(3).fill({ a: "x".repeat(2 ** 19) });
+  const { values } = await read({ "a.json": JSON.stringify({ kind: "List", items }) });
+  expect(values).toHaveLength(3);
 });
 
 test("accepts 100 levels", async () => {
