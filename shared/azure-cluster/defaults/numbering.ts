@@ -1,4 +1,5 @@
 import { overlaps, toCidr } from "../../network/cidr.ts";
+import type { DefaultedSubnet } from "../schema/subnet.ts";
 
 export const CONTROL_PLANE_RANGE = "10.0.0.0/16";
 export const BASTION_RANGE = "10.255.255.224/27";
@@ -35,11 +36,19 @@ export function rangeSeries(taken: readonly string[]): Series {
   };
 }
 
-/** Whether defaulting could have produced these ranges for a subnet of this role. */
-export function isDefaultRange(role: string, [first = "", ...rest]: readonly string[]): boolean {
+/**
+ * Whether a subnet has the range that it would get by default, in a list with this many node
+ * subnets. A stored spec does not record which of its values were given.
+ */
+export function hasDefaultRange(
+  { role, cidrBlocks }: DefaultedSubnet,
+  nodeSubnets: number,
+): boolean {
+  const [first = "", ...rest] = cidrBlocks;
   if (rest.length > 0) return false;
-  if (role === "node") return /^10\.[1-9]\d*\.0\.0\/16$/.test(first);
-  return first === (role === "bastion" ? BASTION_RANGE : CONTROL_PLANE_RANGE);
+  if (role !== "node") return first === (role === "bastion" ? BASTION_RANGE : CONTROL_PLANE_RANGE);
+  const number = Number(first.split(".")[1]);
+  return number >= 1 && number <= nodeSubnets && first === nodeRange(number);
 }
 
 function nodeRange(number: number): string {

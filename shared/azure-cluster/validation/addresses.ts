@@ -7,7 +7,7 @@ import {
   toCidr,
 } from "../../network/cidr.ts";
 import type { FieldPath, Problem } from "../../objects/problem.ts";
-import { isDefaultRange } from "../defaults/numbering.ts";
+import { hasDefaultRange } from "../defaults/numbering.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 import { itemsOf, subnetsOf, VNET } from "./located.ts";
 
@@ -17,16 +17,18 @@ interface Block {
   path: FieldPath;
 }
 
-type SubnetBlock = Block & { subnet: DefaultedSubnet };
+type SubnetBlock = Block & { subnet: DefaultedSubnet; isDefault: boolean };
 
 const SMALLEST_IPV4_SUBNET = 29;
 const IPV6_SUBNET = 64;
 
 export function* addressProblems(spec: DefaultedSpec): Iterable<Problem> {
   const space = blocksOf(spec.networkSpec.vnet, VNET);
-  const blocks = subnetsOf(spec).flatMap(({ value: subnet, path }) =>
-    blocksOf(subnet, path).map((block) => ({ ...block, subnet })),
-  );
+  const nodeSubnets = spec.networkSpec.subnets.filter(({ role }) => role === "node").length;
+  const blocks = subnetsOf(spec).flatMap(({ value: subnet, path }) => {
+    const isDefault = hasDefaultRange(subnet, nodeSubnets);
+    return blocksOf(subnet, path).map((block) => ({ ...block, subnet, isDefault }));
+  });
 
   for (const { text, cidr, path } of [...space, ...blocks]) {
     if (cidr.hostBitsSet) yield { path, message: hostBitsMessage(text, cidr) };
@@ -40,7 +42,7 @@ export function* addressProblems(spec: DefaultedSpec): Iterable<Problem> {
   }
   for (const [earlier, later] of findOverlaps(blocks)) {
     // A default may belong to a subnet that is not in the user's file, so point at the other one.
-    const swap = isDefault(later) && !isDefault(earlier);
+    const swap = later.isDefault && !earlier.isDefault;
     yield swap ? overlap(earlier, later) : overlap(later, earlier);
   }
 }
@@ -87,23 +89,19 @@ function containmentProblem(block: SubnetBlock, space: readonly Block[]): string
   if (space.some(({ cidr }) => contains(cidr, block.cidr))) return undefined;
   const vnet = `the VNet's address space (${listed(space.map(({ text }) => text))})`;
   const { name, role } = block.subnet;
-  return isDefault(block)
-    ? `${block.text}, the default for ${role} subnet "${name}", is not inside ${vnet}; list that subnet with cidrBlocks that are`
+  return block.isDefault
+    ? `${block.text}, the default for ${role} subnet "${name}", is not inside ${vnet}; set that subnet's cidrBlocks to a range that is`
     : `${block.text} is not inside ${vnet}; choose a range that is, or add it to vnet.cidrBlocks`;
 }
 
 function overlap(block: SubnetBlock, other: SubnetBlock): Problem {
-  const advice = isDefault(other)
+  const advice = other.isDefault
     ? "choose another range, or set that subnet's cidrBlocks to something other than the default"
     : "choose a range that no other subnet uses";
   return {
     path: block.path,
     message: `${block.text} overlaps subnet "${other.subnet.name}" (${other.text}); ${advice}`,
   };
-}
-
-function isDefault({ subnet }: SubnetBlock): boolean {
-  return isDefaultRange(subnet.role, subnet.cidrBlocks);
 }
 
 function listed(ranges: readonly string[]): string {
