@@ -22,29 +22,42 @@ export interface DefaultedCluster {
 /** CAPZ's limit, which leaves room for the suffixes of the names made from this one. */
 const CLUSTER_NAME = /^[a-z\d][a-z\d-]{0,42}[a-z\d]$/;
 
+/** More than anyone reads. A 1 MiB object can hold 200,000 mistakes, which take seconds to word. */
+const MAX_PROBLEMS_PER_CHECK = 500;
+
 export function validateCluster(
   { metadata, spec }: DefaultedCluster,
   previous?: DefaultedCluster,
 ): Findings {
   const vnetOwned = previous?.status?.network?.vnetOwned !== false;
+  const checks = [
+    allNameProblems(metadata.name, spec),
+    addressProblems(spec),
+    subnetProblems(spec),
+    securityRuleProblems(spec),
+    loadBalancerProblems(spec),
+    peeringProblems(spec),
+    tagProblems(spec),
+    previous ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
+    refusedFields(spec),
+  ];
   return {
-    problems: [
-      ...allNameProblems(metadata.name, spec),
-      ...addressProblems(spec),
-      ...subnetProblems(spec),
-      ...securityRuleProblems(spec),
-      ...loadBalancerProblems(spec),
-      ...peeringProblems(spec),
-      ...tagProblems(spec),
-      ...(previous ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : []),
-      ...refusedFields(spec),
-    ],
+    problems: checks.flatMap(firstProblems),
     warnings: [
       ...storedOnlyFields(spec),
       ...idWarnings(spec),
       ...(previous ? removedSubnets(spec, previous.spec) : []),
     ],
   };
+}
+
+function firstProblems(check: Iterable<Problem>): Problem[] {
+  const problems: Problem[] = [];
+  for (const problem of check) {
+    problems.push(problem);
+    if (problems.length === MAX_PROBLEMS_PER_CHECK) break;
+  }
+  return problems;
 }
 
 function allNameProblems(name: string, spec: DefaultedSpec): Problem[] {

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /** A block of addresses. A single address is a block of one. */
@@ -15,13 +16,14 @@ const NOTATION = /^([\da-f:.]{2,45})\/(0|[1-9]\d{0,2})$/i;
 
 export function parseCidr(text: string): Cidr | undefined {
   const [, address = "", length = ""] = NOTATION.exec(text) ?? [];
-  const parsed = parseStrictly(address);
-  if (!parsed) return undefined;
+  // Node's check is the strict one: ipaddr.js also reads "10.1" and octal "010.0.0.0".
+  const family = isIP(address);
+  if (family !== 4 && family !== 6) return undefined;
 
-  const family = parsed.kind() === "ipv4" ? 4 : 6;
   const prefixLength = Number(length);
   if (prefixLength > ADDRESS_BITS[family]) return undefined;
 
+  const parsed = family === 4 ? ipaddr.IPv4.parse(address) : ipaddr.IPv6.parse(address);
   const value = parsed.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
   const hostMask = (1n << BigInt(ADDRESS_BITS[family] - prefixLength)) - 1n;
   const first = value & ~hostMask;
@@ -86,12 +88,4 @@ export function findOverlaps<T extends { cidr: Cidr }>(items: readonly T[]): [T,
 
 function byStartThenWidth(a: Cidr, b: Cidr): number {
   return a.family - b.family || Number(a.first - b.first) || a.prefixLength - b.prefixLength;
-}
-
-/** Left to itself, ipaddr.js also reads "10.1" and octal "010.0.0.0" as addresses. */
-function parseStrictly(text: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
-  const valid = text.includes(":")
-    ? ipaddr.IPv6.isValid(text)
-    : ipaddr.IPv4.isValidFourPartDecimal(text);
-  return valid ? ipaddr.parse(text) : undefined;
 }

@@ -51,20 +51,23 @@ export function hostBitsMessage(text: string, cidr: Cidr): string {
   return `${text} has host bits set; the block that holds it is ${formatCidr(cidr)}`;
 }
 
-/** Why a resource cannot have this fixed address in this subnet, or undefined. */
-export function fixedAddressProblem(
-  text: string,
-  { name, cidrBlocks }: DefaultedSubnet,
-): string | undefined {
-  const address = parseAddress(text);
-  const block = address && cidrBlocks.map(toCidr).find((cidr) => contains(cidr, address));
-  if (!address || !block) {
-    return `is outside subnet "${name}" (${listed(cidrBlocks)}); choose an address inside it`;
-  }
-  if (address.first < block.first + 4n || address.first === block.last) {
-    return "is reserved: Azure keeps a subnet's first four addresses and its last; choose another";
-  }
-  return undefined;
+/** A check that says why a resource cannot have a fixed address in this subnet, or undefined. */
+export function fixedAddressCheck({
+  name,
+  cidrBlocks,
+}: DefaultedSubnet): (address: string) => string | undefined {
+  const blocks = cidrBlocks.map(toCidr);
+  return (text) => {
+    const address = parseAddress(text);
+    const block = address && blocks.find((cidr) => contains(cidr, address));
+    if (!address || !block) {
+      return `is outside subnet "${name}" (${listed(cidrBlocks)}); choose an address inside it`;
+    }
+    if (address.first < block.first + 4n || address.first === block.last) {
+      return "is reserved: Azure keeps a subnet's first four addresses and its last; choose another";
+    }
+    return undefined;
+  };
 }
 
 function blocksOf({ cidrBlocks }: { cidrBlocks: string[] }, parent: FieldPath): Block[] {

@@ -2,7 +2,7 @@ import { sameName } from "../../network/names.ts";
 import type { Problem } from "../../objects/problem.ts";
 import { INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
 import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
-import { fixedAddressProblem } from "./addresses.ts";
+import { fixedAddressCheck } from "./addresses.ts";
 import {
   fieldOf,
   flatten,
@@ -68,7 +68,7 @@ function* apiServerProblems(
   const subnet =
     networkSpec.subnets.find(({ role }) => role === "control-plane") ??
     networkSpec.subnets.find(({ role }) => role === "cluster");
-  const problem = subnet && fixedAddressProblem(privateIP, subnet);
+  const problem = subnet && fixedAddressCheck(subnet)(privateIP);
   if (problem) {
     const address = privateIP === INTERNAL_API_ADDRESS ? `${privateIP}, the default,` : privateIP;
     yield { path: [...path, "privateIP"], message: `${address} ${problem}` };

@@ -3,7 +3,7 @@ import { isIPv6 } from "../../network/cidr.ts";
 import { formatPath, type Problem } from "../../objects/problem.ts";
 import { BASTION_SUBNET } from "../defaults/subnets.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
-import { fixedAddressProblem } from "./addresses.ts";
+import { fixedAddressCheck } from "./addresses.ts";
 import {
   bastionsOf,
   fieldOf,
@@ -85,6 +85,8 @@ function* serviceEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Pr
 
 function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Problem> {
   const endpoints = itemsOf(subnet.value.privateEndpoints, [...subnet.path, "privateEndpoints"]);
+  if (endpoints.length === 0) return;
+
   for (const { value, path } of endpoints) {
     if (value.privateLinkServiceConnections?.length) continue;
     yield {
@@ -106,9 +108,10 @@ function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Pr
     };
   }
 
+  const check = fixedAddressCheck(subnet.value);
   const addresses = flatten(fieldOf(endpoints, "privateIPAddresses"));
   for (const { value, path } of addresses) {
-    const problem = fixedAddressProblem(value, subnet.value);
+    const problem = check(value);
     if (problem) yield { path, message: `${value} ${problem}` };
   }
   for (const [first, { value, path }] of repeats(addresses, (address) => address)) {
