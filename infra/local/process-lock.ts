@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { SECOND } from "../../shared/runtime/clock.ts";
 import { PRIVATE_FILE, readIfPresent } from "./private-file.ts";
@@ -6,6 +6,7 @@ import { hasCode } from "./system-error.ts";
 
 /** A holder renews its lock, so one this old is free even if its process id has been reused. */
 const STALE_AFTER = 10 * SECOND;
+const RENEW_EVERY = SECOND;
 const RETRY_EVERY = 50;
 
 export class LockHeldError extends Error {
@@ -37,6 +38,9 @@ export async function lockFolder(
   const lockPath = `${folder}/lock`;
   const holderPath = `${folder}/lock.pid`;
   const deadline = Date.now() + patience;
+  const renewedAt = (): number | undefined =>
+    statSync(lockPath, { throwIfNoEntry: false })?.mtimeMs;
+  const firstSeen = renewedAt();
   let lost = false;
   const onCompromised = (cause: Error): void => {
     lost = true;
@@ -45,8 +49,12 @@ export async function lockFolder(
 
   for (;;) {
     try {
-      const options = { lockfilePath: lockPath, stale: STALE_AFTER, onCompromised };
-      const release = await lock(folder, options);
+      const release = await lock(folder, {
+        lockfilePath: lockPath,
+        stale: STALE_AFTER,
+        update: RENEW_EVERY,
+        onCompromised,
+      });
       writeFileSync(holderPath, String(process.pid), { mode: PRIVATE_FILE });
       return async () => {
         if (lost) return;
@@ -62,7 +70,8 @@ export async function lockFolder(
       // After kill -9 there is no need to wait for the lock to go stale.
       rmSync(holderPath, { force: true });
       rmSync(lockPath, { force: true, recursive: true });
-    } else if (Date.now() >= deadline) {
+    } else if (Date.now() >= deadline && renewedAt() !== firstSeen) {
+      // Only a renewal proves that the process with that id is still the holder.
       throw new LockHeldError(folder, holder);
     } else {
       await delay(RETRY_EVERY);
@@ -72,7 +81,9 @@ export async function lockFolder(
 
 function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    process.kill(pid, 0);
+    // A killed process answers until its parent reaps it. Linux shows it as a zombie meanwhile.
+    return !/^State:\s+Z/m.test(readIfPresent(`/proc/${pid}/status`) ?? "");
   } catch (error) {
     return !hasCode(error, "ESRCH");
   }

@@ -16,7 +16,7 @@ const MAX_BYTES_WITHOUT_CLAIM = 64 * 1024;
 const OPTIONS = {
   // Links get credit only once they are authorised.
   receiver_options: { autoaccept: false, credit_window: 0, max_message_size: MAX_MESSAGE_SIZE },
-  sender_options: { treat_modified_as_released: false },
+  sender_options: { autosettle: true, treat_modified_as_released: false },
   tcp_no_delay: true,
   // The typings ask for it, although an accepted connection dials nothing.
   port: 0,

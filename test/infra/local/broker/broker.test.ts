@@ -87,6 +87,14 @@ describe("scheduling", () => {
   });
 });
 
+test("a message is dropped once its time to live is over", async () => {
+  const { sender, receiver } = await startBus();
+  await sender.sendMessages([{ body: "brief", timeToLive: 1 }, { body: "lasting" }]);
+  const sent = Date.now();
+  await expect.poll(() => Date.now(), EVENTUALLY).toBeGreaterThan(sent + 1);
+  expect((await receiveOne(receiver)).body).toBe("lasting");
+});
+
 describe("settling", () => {
   test("complete removes a message, and abandon brings it back first", async () => {
     const { sender, receiver, counts } = await startBus();
@@ -133,8 +141,9 @@ describe("settling", () => {
     expect((await receiveOne(deadLetters)).deadLetterReason).toBe("MaxDeliveryCountExceeded");
   });
 
-  test("deferring is refused by name", async () => {
-    const { sender, receiver } = await startBus();
+  test("deferring and sessions are refused by name", async () => {
+    const { client, sender, receiver } = await startBus();
+    await expect(client.acceptNextSession("work")).rejects.toThrow("does not support sessions");
     await sender.sendMessages({ body: 1 });
     await expect(receiver.deferMessage(await receiveOne(receiver))).rejects.toThrow("deferring");
   });

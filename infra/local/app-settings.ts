@@ -1,0 +1,99 @@
+import { type Environment, readSettings } from "../../shared/runtime/settings.ts";
+import { LOOPBACK } from "./loopback.ts";
+
+/** Settings that only say when things happen, and so are safe to take from the user's shell. */
+const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|MIN|MAX)$/;
+
+/** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
+const AZURE_ACCESS = new RegExp(
+  `^(${[
+    "HOME|USER|USERPROFILE|APPDATA|LOCALAPPDATA|PATHEXT|COMSPEC",
+    "AZURE_CONFIG_DIR|AZURE_EXTENSION_DIR",
+    "HTTPS?_PROXY|ALL_PROXY",
+    "NODE_EXTRA_CA_CERTS|REQUESTS_CA_BUNDLE|SSL_CERT_FILE|SSL_CERT_DIR",
+    "SLIPWAY_ARM_ENDPOINT|SLIPWAY_AUTHORITY_HOST",
+  ].join("|")})$`,
+  "i",
+);
+
+export interface Wiring {
+  tables: string;
+  bus: string;
+  apiToken: string;
+  encryptionKey: string;
+  /** Absent when Azure is real. */
+  simulator: SimulatorWiring | undefined;
+}
+
+export interface SimulatorWiring {
+  url: string;
+  identityEndpoint: string;
+  identityHeader: string;
+  caPath: string;
+}
+
+export interface Preferences {
+  speed: number;
+  inherited: Environment;
+  settings: Record<string, string>;
+}
+
+/** A worker's whole environment. Nothing is inherited unless it is named here. */
+export function appSettings(
+  wiring: Wiring,
+  { speed, inherited, settings }: Preferences,
+): Environment {
+  const connections = {
+    SLIPWAY_TABLES: wiring.tables,
+    SLIPWAY_BUS: wiring.bus,
+    SLIPWAY_API_TOKEN: wiring.apiToken,
+    SLIPWAY_ENCRYPTION_KEY: wiring.encryptionKey,
+  };
+  const azure = wiring.simulator ? simulatedAzure(wiring.simulator) : realAzure(inherited);
+  const fixed = { ...connections, ...azure };
+  const clash = Object.keys(settings).find((name) => name in fixed);
+  if (clash) throw new Error(`${clash} is set by the local stack, and cannot be changed`);
+
+  const { poll, retryMin, retryMax } = readSettings(connections).timing;
+  const scaled = (duration: number): string => `${Math.max(1, Math.round(duration / speed))}ms`;
+  return {
+    SLIPWAY_TIMER_SCHEDULE: "*/2 * * * * *",
+    SLIPWAY_OVERDUE_AFTER: "10s",
+    SLIPWAY_POLL_INTERVAL: scaled(poll),
+    SLIPWAY_RETRY_MIN: scaled(retryMin),
+    SLIPWAY_RETRY_MAX: scaled(retryMax),
+    ...matching(inherited, TIMING),
+    ...settings,
+    ...fixed,
+  };
+}
+
+function simulatedAzure(simulator: SimulatorWiring): Environment {
+  return {
+    SLIPWAY_SIGN_IN: "identity",
+    SLIPWAY_ARM_ENDPOINT: simulator.url,
+    SLIPWAY_AUTHORITY_HOST: simulator.url,
+    IDENTITY_ENDPOINT: simulator.identityEndpoint,
+    IDENTITY_HEADER: simulator.identityHeader,
+    NODE_EXTRA_CA_CERTS: simulator.caPath,
+  };
+}
+
+function realAzure(inherited: Environment): Environment {
+  // The tables are on loopback, and the SDK would send their traffic to a proxy too.
+  const exempt = [inherited.NO_PROXY ?? inherited.no_proxy, LOOPBACK, "localhost"];
+  const noProxy = exempt.filter(Boolean).join(",");
+  return {
+    ...matching(inherited, AZURE_ACCESS),
+    NO_PROXY: noProxy,
+    no_proxy: noProxy,
+    AZURE_CORE_COLLECT_TELEMETRY: "false",
+    SLIPWAY_SIGN_IN: "azure-cli",
+  };
+}
+
+function matching(environment: Environment, names: RegExp): Environment {
+  return Object.fromEntries(
+    Object.entries(environment).filter(([name, value]) => value && names.test(name)),
+  );
+}

@@ -1,0 +1,37 @@
+import { stringify } from "yaml";
+import { writePrivateFile } from "./private-file.ts";
+
+/** What endpoints.json holds. There is no `arm` or `armToken` when Azure is real. */
+export interface Endpoints {
+  api: string;
+  token: string;
+  ca: string;
+  arm?: string;
+  armToken?: string;
+  serviceBus: string;
+}
+
+const CONTEXT = "slipway";
+
+/** endpoints.json comes last, so that a script can take it as the sign that all is ready. */
+export function publishEndpoints(
+  endpoints: Endpoints,
+  paths: { kubeconfig: string; endpoints: string },
+): void {
+  writePrivateFile(paths.kubeconfig, kubeconfigFor(endpoints));
+  writePrivateFile(paths.endpoints, `${JSON.stringify(endpoints, null, 2)}\n`);
+}
+
+function kubeconfigFor({ api, token, ca }: Endpoints): string {
+  const cluster = { server: api, "certificate-authority-data": Buffer.from(ca).toString("base64") };
+  const context = { cluster: CONTEXT, user: CONTEXT, namespace: "default" };
+  const kubeconfig = {
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name: CONTEXT, cluster }],
+    users: [{ name: CONTEXT, user: { token } }],
+    contexts: [{ name: CONTEXT, context }],
+    "current-context": CONTEXT,
+  };
+  return stringify(kubeconfig, { lineWidth: 0 });
+}
