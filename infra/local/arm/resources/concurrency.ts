@@ -22,6 +22,11 @@ export function checkPreconditions({ headers, path }: Call, etag: string | undef
   });
 }
 
+export function anotherOperation({ name, id, target }: Operation): ArmError {
+  const message = `${name} (${id}) is still at work on ${target}.`;
+  return providerError(409, "AnotherOperationInProgress", message);
+}
+
 /**
  * A top-level resource and its children take one operation at a time. Refuses a call that has to
  * wait, and returns the operations that this one supersedes.
@@ -44,9 +49,9 @@ export function contend(
     if (sibling && type.concurrent) continue;
     if (action === "write" && type.whenBusy) throw type.whenBusy(id, rootId);
 
-    const message = `${other.name} (${other.id}) is still at work on ${other.target}.`;
-    if (!sibling) throw providerError(409, "AnotherOperationInProgress", message);
-    const cause = { code: "RetryableErrorDueToAnotherOperation", message };
+    const refusal = anotherOperation(other);
+    if (!sibling) throw refusal;
+    const cause = { code: "RetryableErrorDueToAnotherOperation", message: refusal.message };
     throw retryableError(cause, retryAfter(CONTENTION_SECONDS / speed));
   }
   return superseded;

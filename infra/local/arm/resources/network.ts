@@ -1,11 +1,12 @@
-import { methodNotAllowed, providerError } from "../errors.ts";
+import { isDeepStrictEqual } from "node:util";
+import { methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply, retryAfter } from "../http.ts";
 import { changeMember, findMember, membersOf, withoutChild } from "../state/model.ts";
 import type { Operation, Root } from "../state/model.ts";
 import { typeNamed } from "../types/catalog.ts";
 import { AT_ONCE, type ResourceType, type Timing } from "../types/resource-type.ts";
 import { type Azure, type Call, jsonBody, refuseWhileDeleting } from "./call.ts";
-import { checkPreconditions, contend } from "./concurrency.ts";
+import { anotherOperation, checkPreconditions, contend } from "./concurrency.ts";
 import { type Proposal, proposeChild, proposeRoot } from "./draft.ts";
 import { parseDefinition } from "./envelope.ts";
 import { findBlocker, resolveLinks } from "./links.ts";
@@ -77,13 +78,13 @@ function vet({ state }: Azure, call: Call, { root, written }: Proposal, before?:
 
 /** Whether the write leaves everything but the tags as it is, and has nothing to repair. */
 function changesNothing(before: Root, after: Root): boolean {
-  const content = (root: Root): string =>
-    membersOf(root)
-      .map(({ id, properties }) => JSON.stringify([id, properties]))
-      .sort()
-      .join();
+  // Through JSON, so that an undefined property counts as an absent one.
+  const content = (root: Root): unknown => {
+    const entries = membersOf(root).map(({ id, properties }) => [id, properties]);
+    return JSON.parse(JSON.stringify(Object.fromEntries(entries)));
+  };
   const settled = membersOf(before).every(({ state }) => state === "Succeeded");
-  return settled && content(before) === content(after);
+  return settled && isDeepStrictEqual(content(before), content(after));
 }
 
 function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
@@ -92,10 +93,7 @@ function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
   const { tags = root.envelope.tags } = parseDefinition(jsonBody(call));
   checkPreconditions(call, root.etag);
   const [other] = azure.state.running(root.id);
-  if (other) {
-    const message = `${other.name} (${other.id}) is still at work on ${other.target}.`;
-    throw providerError(409, "AnotherOperationInProgress", message);
-  }
+  if (other) throw anotherOperation(other);
   save(azure, { ...root, envelope: { ...root.envelope, tags } });
   const { correlationId } = call;
   azure.operations.announce({

@@ -66,4 +66,9 @@ export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
       throw badRequest("NetcfgSubnetRangesOverlap", message);
     }
   },
+
+  derive: ({ properties }, { apiVersion }) => ({
+    privateEndpointVNetPolicies:
+      apiVersion >= "2024-01-01" ? properties.privateEndpointVNetPolicies : undefined,
+  }),
 };
