@@ -1,4 +1,5 @@
 import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { STANDALONE } from "../../shared/azure-cluster/annotations.ts";
 import { kinds } from "../../shared/kinds.ts";
 import { findKind, type Kind } from "../../shared/objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../../shared/objects/merge-patch.ts";
@@ -6,8 +7,6 @@ import type { Manifest, StoredObject } from "../../shared/objects/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { textAt, valueAt } from "../render/fields.ts";
 import { labelOf, type Draft } from "./drafts.ts";
-
-export const STANDALONE = "slipway.dev/standalone";
 
 const CLUSTER = { group: "cluster.x-k8s.io", kind: "Cluster" };
 const AZURE_CLUSTER = { group: "infrastructure.cluster.x-k8s.io", kind: "AzureCluster" };

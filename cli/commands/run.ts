@@ -10,6 +10,7 @@ import { withStack, type StackFlags } from "../local-stack.ts";
 import { InputError } from "../manifests/diagnostic.ts";
 import { renderResult } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
+import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 
 export interface RunFlags extends ManifestFlags, StackFlags {
@@ -38,8 +39,8 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
     if (simulated) {
       terminal.print(["", colors.yellow("Azure was simulated: nothing real was created.")]);
     }
-    const serve = flags.arm === "azure" ? "slipway serve --arm azure" : "slipway serve";
-    terminal.print([colors.dim(`To carry on from here: ${serve} --data ${flags.data}`)]);
+    const kept = `The state is kept in ${printable(flags.data)}, for another run or for serve.`;
+    terminal.print([colors.dim(kept)]);
   });
 }
 
