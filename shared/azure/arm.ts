@@ -1,0 +1,53 @@
+import type { ArmError } from "./arm-error.ts";
+
+/** A resource as it travels, with every property that Azure sent, known to us or not. */
+export interface ArmBody {
+  id?: string;
+  name?: string;
+  etag?: string;
+  location?: string;
+  tags?: Record<string, string>;
+  properties?: Record<string, unknown>;
+  [field: string]: unknown;
+}
+
+export interface ArmAddress {
+  id: string;
+  apiVersion: string;
+}
+
+export interface ArmWrite extends ArmAddress {
+  method: "PUT" | "PATCH" | "DELETE";
+  body?: ArmBody;
+  ifMatch?: string | undefined;
+}
+
+/** A write that Azure has accepted and not finished. It is plain data, to be stored and resumed. */
+export interface Operation {
+  method: ArmWrite["method"];
+  url: string;
+  /** Which header named the URL. The two report progress differently. */
+  header: "azure-asyncoperation" | "location";
+  pollAt: number;
+}
+
+export type Accepted = { operation: Operation } | { finished: ArmBody | undefined };
+
+export type Progress =
+  | { state: "running"; pollAt: number }
+  | { state: "succeeded" }
+  /** Failed, or no longer to be found. Only reading the resource tells where that left it. */
+  | { state: "ended"; error: ArmError };
+
+/** One identity's access to one subscription. No call waits or retries; each throws ArmError. */
+export interface Arm {
+  get(address: ArmAddress): Promise<ArmBody | undefined>;
+  list(address: ArmAddress): AsyncIterable<ArmBody>;
+  write(request: ArmWrite): Promise<Accepted>;
+  poll(operation: Operation): Promise<Progress>;
+}
+
+export function provisioningState(body: ArmBody): string {
+  const state = body.properties?.["provisioningState"];
+  return typeof state === "string" ? state : "Succeeded";
+}

@@ -1,0 +1,35 @@
+import { SECOND, type Clock } from "../runtime/clock.ts";
+import type { Throttle, ThrottleScope, ThrottleStore } from "../store/throttle-store.ts";
+import { ArmError } from "./arm-error.ts";
+
+/** How long one phase trusts its reading of the shared deadline. */
+const FRESH_FOR = SECOND;
+
+/** Holds back every worker's calls for a subscription and identity that Azure has throttled. */
+export class ThrottleGate {
+  private known: Throttle | undefined;
+  private readAt = -Infinity;
+
+  constructor(
+    private readonly throttles: ThrottleStore,
+    private readonly scope: ThrottleScope,
+    private readonly clock: Clock,
+  ) {}
+
+  async pass(): Promise<void> {
+    if (this.clock.now() - this.readAt >= FRESH_FOR) {
+      this.known = await this.throttles.read(this.scope);
+      this.readAt = this.clock.now();
+    }
+    if (!this.known || this.known.until <= this.clock.now()) return;
+    const { until, code, requestId } = this.known;
+    const message = `Azure is throttling this identity in subscription ${this.scope.subscription}.`;
+    throw new ArmError({ status: 429, code, message, requestId, retryAt: until });
+  }
+
+  async close(throttle: Throttle): Promise<void> {
+    this.known = throttle;
+    this.readAt = this.clock.now();
+    await this.throttles.extend(this.scope, throttle);
+  }
+}
