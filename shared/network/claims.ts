@@ -1,0 +1,71 @@
+import { groupNameOf } from "../azure/resource-id.ts";
+import { Blocked } from "../engine/blocked.ts";
+import { describeKey, keyOf } from "../objects/object.ts";
+import type { Claim, Holder } from "../store/claim-store.ts";
+import type { Entry } from "./ledger.ts";
+import { typeNamed } from "./types/index.ts";
+import type { NetworkContext } from "./visit.ts";
+
+/** Claims a resource, and the parts about to be put in it. This comes before any write. */
+export async function claimAsOwner(
+  context: NetworkContext,
+  entry: Entry,
+  parts: string[],
+): Promise<void> {
+  const known = new Set(entry.parts);
+  if (entry.claimed !== "owner" || parts.some((part) => !known.has(part))) {
+    const all = [...new Set([...known, ...parts])];
+    const inherited = await acquire(context, {
+      id: entry.id,
+      holder: holderOf(context),
+      parts: all,
+    });
+    entry.parts = [...new Set([...all, ...inherited])];
+  }
+  entry.claimed = "owner";
+  entry.standing = "ours";
+}
+
+/** Records that a resource is in use, so that a cluster that owns it will not delete it. */
+export async function claimAsUser(context: NetworkContext, entry: Entry): Promise<void> {
+  const { claims } = context.services;
+  const holder = holderOf(context);
+  if (entry.claimed !== "user") {
+    await claims.release({ id: entry.id }, holder.uid);
+    const disowned = { claimed: undefined, made: false, unanswered: undefined, drift: undefined };
+    Object.assign(entry, { ...disowned, change: undefined, parts: [] });
+    const owner = typeNamed(entry.type).shareable ? undefined : await claims.get({ id: entry.id });
+    if (owner) throw conflictWith(owner);
+    await acquire(context, { id: entry.id, usedAs: entry.usedAs, holder, parts: [] });
+  }
+  entry.claimed = "user";
+  entry.standing = "foreign";
+}
+
+/** Gives up both kinds of claim, since a crash may have left either one unrecorded. */
+export async function release(context: NetworkContext, { id, usedAs }: Entry): Promise<void> {
+  const { claims } = context.services;
+  const { uid } = context.object.metadata;
+  await Promise.all([claims.release({ id }, uid), claims.release({ id, usedAs }, uid)]);
+  delete context.memory.network.entries[id.toLowerCase()];
+}
+
+export function holderOf({ object }: NetworkContext): Holder {
+  return { key: keyOf(object), uid: object.metadata.uid };
+}
+
+async function acquire({ services }: NetworkContext, claim: Claim): Promise<string[]> {
+  const result = await services.claims.acquire(claim);
+  if (!result.granted) throw conflictWith(result.rival);
+  return result.inherited;
+}
+
+function conflictWith({ id, holder, deleting }: Claim): Blocked {
+  const rival = describeKey(holder.key);
+  if (deleting) {
+    const message = `${rival} is deleting resource group ${groupNameOf(id)}`;
+    return new Blocked("ResourceGroupBeingDeleted", message, { severity: "Warning" });
+  }
+  const message = `it is claimed by ${rival}; give one of the two other names, or delete one`;
+  return new Blocked("ClaimedByAnother", message, { retries: true });
+}

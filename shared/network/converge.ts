@@ -1,0 +1,73 @@
+import { ArmError } from "../azure/arm-error.ts";
+import type { Accepted, ArmBody } from "../azure/arm.ts";
+import { Blocked } from "../engine/blocked.ts";
+import { describeDifferences } from "./difference.ts";
+import { describeEntry, type Entry } from "./ledger.ts";
+import { observe, observeChildren, type Change, type Subject } from "./observe.ts";
+import { operationIsOver, read, send } from "./operations.ts";
+import type { NetworkPlan } from "./plan.ts";
+import { awaited } from "./readiness.ts";
+import type { Visit } from "./visit.ts";
+
+/** A resource that still differs after this many successful writes would do so for ever. */
+const MAX_WRITES = 3;
+/** How often a write that lost to someone else's is merged again at once, before backing off. */
+const MAX_RACES = 3;
+
+/** The one algorithm for every type: poll, observe, compare, merge, write. It never waits. */
+export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject): Promise<void> {
+  const { entry } = subject;
+  if (!(await operationIsOver(visit, entry)) || awaited(visit.ledger, entry)) return;
+
+  let actual = await read(visit, entry);
+  for (let races = 0; ;) {
+    const change = await observe(visit, subject, actual);
+    if (entry.standing) await observeChildren(visit, plan, entry, actual);
+    if (!change) return;
+    try {
+      const accepted = await write(visit, subject, change, actual);
+      if ("operation" in accepted) return;
+      actual = accepted.finished ?? (await read(visit, entry));
+    } catch (error) {
+      races += 1;
+      const lostRace = error instanceof ArmError && error.fault.status === 412;
+      if (!lostRace || races > MAX_RACES) throw error;
+      actual = await read(visit, entry);
+    }
+  }
+}
+
+async function write(
+  visit: Visit,
+  { resource, entry }: Subject,
+  change: Change,
+  actual: ArmBody | undefined,
+): Promise<Accepted> {
+  if ((entry.writes ?? 0) >= MAX_WRITES) {
+    const what = change.action === "create" ? "it is missing" : describeDifferences(change.changes);
+    const message = `Azure accepts each write, yet ${what}; a policy may be undoing it`;
+    throw new Blocked("NotConverging", message);
+  }
+  // Saved with the write, so that a crash cannot lose what the repair was for.
+  if (entry.activity !== "Creating" || change.action === "create") {
+    entry.change = eventFor(entry, change);
+  }
+  if (change.action === "create") {
+    entry.addressed = true;
+    return send(visit, entry, { method: "PUT", body: change.body, activity: "Creating" });
+  }
+  const { updateWith: method = "PUT" } = resource.type;
+  const body = method === "PATCH" ? { tags: change.body.tags } : change.body;
+  return send(visit, entry, { method, body, ifMatch: actual?.etag, activity: "Updating" });
+}
+
+function eventFor(entry: Entry, change: Change): Entry["change"] {
+  const subject = describeEntry(entry);
+  if (change.action === "create") {
+    return entry.agreed === undefined
+      ? { reason: "Created", message: subject }
+      : { reason: "DriftRepaired", message: `${subject} had been deleted, and was made again` };
+  }
+  const reason = entry.agreed === entry.wanted ? "DriftRepaired" : "Updated";
+  return { reason, message: `${subject} had ${describeDifferences(change.changes)}` };
+}

@@ -1,0 +1,92 @@
+import { provisioningState, type ArmBody } from "../azure/arm.ts";
+import { textAt } from "./body.ts";
+import { toWire } from "./compare.ts";
+import type { Difference } from "./difference.ts";
+import { entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
+import { merge, type Merged } from "./merge.ts";
+import { attachmentsOf, partsOf } from "./parts.ts";
+import type { PlannedResource } from "./plan.ts";
+import { isSkipped } from "./readiness.ts";
+
+export type Decision =
+  | { action: "create"; body: ArmBody; parts: string[] }
+  | ({ action: "update" | "keep"; parts: string[] } & Merged)
+  /** It is someone else's. `lacks` is what the cluster needs of it and does not find. */
+  | { action: "use"; lacks: Difference[] }
+  /** Something is being done to it. */
+  | { action: "wait"; state: string };
+
+/** What to do about one resource, given what Azure has. */
+export function decide(
+  ledger: Ledger,
+  entry: Entry,
+  resource: PlannedResource,
+  actual: ArmBody | undefined,
+): Decision {
+  const { type } = resource;
+  const desired = withoutSkipped(ledger, resource.desired);
+  const parts = partsOf(type, desired);
+  if (!actual) return { action: "create", body: toWire(desired), parts };
+
+  const state = provisioningState(actual);
+  if (state === "Deleting") return { action: "wait", state };
+  if (!isOurs(ledger, entry, actual)) {
+    if (type.usedAsFound) return { action: "use", lacks: [] };
+    const needed = { ...desired, tags: {} };
+    const { changes } = merge({ type, desired: needed, actual, applied: [], keepAddresses: false });
+    return { action: "use", lacks: changes };
+  }
+  if (isBusy(actual)) return { action: "wait", state };
+
+  // Azure cannot renumber a subnet with machines in it.
+  const isOccupied = type.child !== undefined && (type.users?.(actual).length ?? 0) > 0;
+
+  const merged = merge({
+    type,
+    desired,
+    actual,
+    applied: entry.parts,
+    keepAddresses: !entry.addressed || isOccupied,
+  });
+  if (state !== "Succeeded") {
+    merged.changes.push({ field: "provisioningState", from: state, to: "Succeeded" });
+  }
+  return { action: merged.changes.length > 0 ? "update" : "keep", parts, ...merged };
+}
+
+export function isBusy(actual: ArmBody): boolean {
+  return !["Succeeded", "Failed", "Canceled"].includes(provisioningState(actual));
+}
+
+/** Whether an existing resource is this cluster's. Claims then decide between objects. */
+export function isOurs(ledger: Ledger, entry: Entry, actual: ArmBody): boolean {
+  const parentId = parentIdOf(entry);
+  if (parentId) {
+    return entry.made === true || entryOf(ledger, parentId)?.standing === "ours";
+  }
+  if (hasOwnerTag(ledger, actual)) return true;
+  // Ours stays ours when someone strips its tags, but a namesake of it is not.
+  return entry.made === true && !entry.unanswered?.creates && entry.guid === guidOf(actual);
+}
+
+export function hasOwnerTag({ ownerTag }: Ledger, { tags }: ArmBody): boolean {
+  return Object.entries(tags ?? {}).some(
+    ([name, value]) =>
+      name.toLowerCase() === ownerTag?.name.toLowerCase() && value === ownerTag.value,
+  );
+}
+
+export function guidOf(actual: ArmBody): string | undefined {
+  return textAt(actual, "properties.resourceGuid");
+}
+
+/** Nothing can be attached that will not be made. */
+function withoutSkipped(ledger: Ledger, desired: ArmBody): ArmBody {
+  if (!desired.properties) return desired;
+  const properties = { ...desired.properties };
+  for (const [field, id] of attachmentsOf(desired)) {
+    const target = entryOf(ledger, id);
+    if (target && isSkipped(ledger, target)) delete properties[field];
+  }
+  return { ...desired, properties };
+}

@@ -1,0 +1,146 @@
+import type { Operation } from "../azure/arm.ts";
+import { nameOf } from "../azure/resource-id.ts";
+import type { Condition } from "../objects/condition.ts";
+import { digest } from "../store/keys.ts";
+import type { NetworkPlan } from "./plan.ts";
+import { typeNamed } from "./types/index.ts";
+import type { Facts } from "./types/resource-type.ts";
+
+// The checkpoint of a network's runs. This is a stored format: add fields, never change them.
+
+export interface Failure {
+  severity: NonNullable<Condition["severity"]>;
+  reason: string;
+  message: string;
+  /** Absent when only a change or the next resync is worth another try. */
+  retryAt?: number | undefined;
+}
+
+export interface Failing {
+  failure?: Failure | undefined;
+  /** How many in a row, for the backoff. */
+  failures?: number | undefined;
+  /** From Retry-After. Unlike a backoff, nothing cuts it short. */
+  notBefore?: number | undefined;
+}
+
+/** One resource. It is saved before it is claimed, and dropped after it is released. */
+export interface Entry extends Failing {
+  id: string;
+  type: string;
+  /** A digest of what the plan wants. Absent once the resource is to go. */
+  wanted?: string | undefined;
+  /** The digest at which Azure last matched it. */
+  agreed?: string | undefined;
+  prerequisites: string[];
+  /** Earlier prerequisites, which it refers to in Azure until it next matches the plan. */
+  stillUses?: string[] | undefined;
+  neededBy?: string[] | undefined;
+  usedAs: string;
+
+  /** Whose it is, or will be once it is made. Absent until a read has shown that. */
+  standing?: "ours" | "foreign" | undefined;
+  claimed?: "owner" | "user" | undefined;
+  /** We made or adopted it, and `guid` tells it from a namesake that has replaced it since. */
+  made?: boolean | undefined;
+  guid?: string | undefined;
+  /** Its addresses were the plan's at some time, so a difference in them is not just history. */
+  addressed?: boolean | undefined;
+  parts: string[];
+
+  /** Nothing more is to be done for it until the next full run. */
+  checked: boolean;
+  /** It existed, and was not being written, when last seen. */
+  usable: boolean;
+  activity?: "Creating" | "Updating" | "Deleting" | undefined;
+  operation?: Operation | undefined;
+  /** A write was sent, and it is not known whether Azure got it. It may land until this time. */
+  unanswered?: { until: number; creates: boolean } | undefined;
+  /** Writes that succeeded since the last full run began. */
+  writes?: number | undefined;
+  /** The event to record when the change under way is seen to be complete. */
+  change?: { reason: string; message: string } | undefined;
+  /** How it differs from the plan in ways that are reported and not repaired. */
+  drift?: string | undefined;
+  /** On a group that is being deleted: in one call, or after each resource in it. */
+  disposal?: "whole" | "piecemeal" | undefined;
+  facts?: Facts | undefined;
+}
+
+/** Its own failure is one that stops every phase, such as a missing identity. */
+export interface Ledger extends Failing {
+  /** By lowercased id. */
+  entries: Record<string, Entry>;
+  ownerTag?: NetworkPlan["ownerTag"];
+  /** The entries reflect the object as the latest full run found it. */
+  current: boolean;
+}
+
+export function newLedger(): Ledger {
+  return { entries: {}, current: false };
+}
+
+export function entryOf(ledger: Ledger, id: string): Entry | undefined {
+  return ledger.entries[id.toLowerCase()];
+}
+
+export function entriesOf(ledger: Ledger): Entry[] {
+  return Object.values(ledger.entries);
+}
+
+export function describeEntry({ type, id }: Pick<Entry, "type" | "id">): string {
+  return `${typeNamed(type).label} ${nameOf(id)}`;
+}
+
+/** The id of the resource that a child lives in. */
+export function parentIdOf({ type, id }: Pick<Entry, "type" | "id">): string | undefined {
+  return typeNamed(type).child && id.split("/").slice(0, -2).join("/");
+}
+
+/** Has everything looked at again. Backoffs are cut short; Retry-After and operations stand. */
+export function refresh(ledger: Ledger): void {
+  ledger.current = false;
+  retryNow(ledger);
+  for (const entry of entriesOf(ledger)) {
+    recheck(entry);
+    entry.writes = undefined;
+  }
+}
+
+export function recheck(entry: Entry): void {
+  entry.checked = false;
+  retryNow(entry);
+}
+
+function retryNow(failing: Failing): void {
+  const { failure } = failing;
+  failing.failure = failure?.retryAt === undefined ? undefined : { ...failure, retryAt: 0 };
+}
+
+/** Brings the entries into line with a plan. True if there are new ones, which must be saved. */
+export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): boolean {
+  const unplanned = new Set(entriesOf(ledger));
+  let grew = false;
+  for (const { type, id, desired, prerequisites, neededBy, usedAs = uid } of plan.resources) {
+    const blank = { id, type: type.name, prerequisites, usedAs, checked: false, usable: false };
+    grew ||= !entryOf(ledger, id);
+    const entry = (ledger.entries[id.toLowerCase()] ??= { ...blank, parts: [] });
+    unplanned.delete(entry);
+    entry.neededBy = neededBy;
+
+    const wanted = digest(JSON.stringify(desired)).slice(0, 16);
+    if (entry.wanted === wanted) continue;
+    const stillUses = [...new Set([...(entry.stillUses ?? []), ...entry.prerequisites])];
+    Object.assign(entry, { wanted, prerequisites, stillUses, checked: false, failure: undefined });
+  }
+  unplanned.forEach(retire);
+  ledger.ownerTag = plan.ownerTag;
+  ledger.current = true;
+  return grew;
+}
+
+export function retire(entry: Entry): void {
+  if (entry.wanted === undefined) return;
+  const fresh = { failure: undefined, failures: undefined, change: undefined, drift: undefined };
+  Object.assign(entry, { wanted: undefined, agreed: undefined, checked: false, ...fresh });
+}

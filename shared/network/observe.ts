@@ -1,0 +1,128 @@
+import type { ArmBody } from "../azure/arm.ts";
+import { sameId } from "../azure/resource-id.ts";
+import { Blocked } from "../engine/blocked.ts";
+import { listAt } from "./body.ts";
+import { claimAsOwner, claimAsUser } from "./claims.ts";
+import { decide, isOurs, type Decision } from "./decide.ts";
+import { describeDifferences, type Difference } from "./difference.ts";
+import { clearFailure, recordFailure } from "./failures.ts";
+import { describeEntry, entryOf, parentIdOf, type Entry } from "./ledger.ts";
+import { lookAgainSoon, mayYetAppear, recognise } from "./operations.ts";
+import type { NetworkPlan, PlannedResource } from "./plan.ts";
+import type { Visit } from "./visit.ts";
+
+export interface Subject {
+  resource: PlannedResource;
+  entry: Entry;
+}
+
+export type Change = Extract<Decision, { body: ArmBody }>;
+
+/** Takes in a reading of a resource, and returns the write that it calls for, if any. */
+export async function observe(
+  visit: Visit,
+  subject: Subject,
+  actual: ArmBody | undefined,
+): Promise<Change | undefined> {
+  const { context, ledger } = visit;
+  const { resource, entry } = subject;
+  if (mayYetAppear(visit, entry, actual)) {
+    lookAgainSoon(visit, entry);
+    return undefined;
+  }
+  if (actual && isOurs(ledger, entry, actual)) await takeCharge(visit, subject, actual);
+
+  const decision = decide(ledger, entry, resource, actual);
+  switch (decision.action) {
+    case "wait":
+      entry.usable = false;
+      lookAgainSoon(visit, entry);
+      return undefined;
+    case "use":
+      await claimAsUser(context, entry);
+      if (decision.lacks.length > 0) throw notOurs(visit, decision.lacks);
+      settle(subject, actual);
+      return undefined;
+    case "create":
+      await claimAsOwner(context, entry, decision.parts);
+      entry.activity = "Creating";
+      return decision;
+    case "update":
+    case "keep":
+      await claimAsOwner(context, entry, decision.parts);
+      entry.addressed ||= !decision.keptAddress;
+      reportDrift(visit, entry, decision.unfixable);
+      if (decision.action === "update") {
+        entry.usable = !decision.changes.some(({ field }) => field === "provisioningState");
+        entry.activity ??= "Updating";
+        return decision;
+      }
+      if (entry.change) context.record({ type: "Normal", ...entry.change });
+      entry.parts = decision.parts;
+      settle(subject, actual);
+      return undefined;
+  }
+}
+
+/** Children come with their parent, so one that needs no write needs no read of its own either. */
+export async function observeChildren(
+  visit: Visit,
+  plan: NetworkPlan,
+  parent: Entry,
+  actual: ArmBody | undefined,
+): Promise<void> {
+  for (const resource of plan.resources) {
+    const { id, type } = resource;
+    const entry = entryOf(visit.ledger, id);
+    if (!type.child || !entry || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
+    if (entry.operation || (entry.checked && actual)) continue;
+
+    const child = listAt(actual, type.child.list).find((other) => sameId(other.id ?? "", id));
+    entry.checked = false;
+    try {
+      await observe(visit, { resource, entry }, child);
+    } catch (error) {
+      recordFailure(visit.context, entry, error, describeEntry(entry));
+    }
+  }
+}
+
+async function takeCharge(visit: Visit, subject: Subject, actual: ArmBody): Promise<void> {
+  const { context } = visit;
+  const { resource, entry } = subject;
+  await claimAsOwner(context, entry, entry.made ? [] : (resource.inherited ?? []));
+  if (!entry.made) {
+    entry.addressed = false;
+    context.record({ type: "Normal", reason: "Adopted", message: describeEntry(entry) });
+  }
+  recognise(entry, actual);
+}
+
+function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void {
+  clearFailure(entry);
+  entry.checked = true;
+  entry.usable = true;
+  entry.agreed = entry.wanted;
+  entry.facts = actual && resource.type.facts?.(actual);
+  entry.stillUses = undefined;
+  entry.activity = undefined;
+  entry.change = undefined;
+  entry.notBefore = undefined;
+}
+
+function reportDrift({ context }: Visit, entry: Entry, unfixable: Difference[]): void {
+  const drift = describeDifferences(unfixable) || undefined;
+  if (drift && drift !== entry.drift) {
+    const message = `${describeEntry(entry)} is left as it is: ${drift}`;
+    context.record({ type: "Warning", reason: "ReplacementRequired", message });
+  }
+  entry.drift = drift;
+}
+
+function notOurs({ ledger: { ownerTag } }: Visit, lacks: Difference[]): Blocked {
+  return new Blocked(
+    "NotOwned",
+    `it is not this cluster's, and differs from what the cluster needs (${describeDifferences(lacks)}); ` +
+      `tag it ${ownerTag?.name}=${ownerTag?.value} to hand it over`,
+  );
+}

@@ -1,0 +1,27 @@
+import type { ArmBody } from "../azure/arm.ts";
+import { listAt, textAt } from "./body.ts";
+import type { ResourceType } from "./types/resource-type.ts";
+
+/**
+ * A part is something inside a resource that others could have put there just as well: a tag, an
+ * entry of a list, an attachment. Only a record of having added one lets us remove it later.
+ */
+export function partName(field: string, name: string): string {
+  return `${field}/${name}`.toLowerCase();
+}
+
+export function partsOf(type: ResourceType, body: ArmBody): string[] {
+  const tags = Object.keys(body.tags ?? {}).map((name) => partName("tags", name));
+  const entries = Object.entries(type.lists ?? {}).flatMap(([list, key]) =>
+    listAt(body.properties, list).map((entry) => partName(list, textAt(entry, key) ?? "")),
+  );
+  return [...tags, ...entries, ...attachmentsOf(body).map(([field, id]) => partName(field, id))];
+}
+
+/** The properties that each point at one other resource, with its id. */
+export function attachmentsOf(body: ArmBody): [field: string, id: string][] {
+  return Object.entries(body.properties ?? {}).flatMap(([field, value]) => {
+    const id = textAt(value, "id");
+    return id ? [[field, id] satisfies [string, string]] : [];
+  });
+}

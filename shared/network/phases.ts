@@ -1,0 +1,117 @@
+import { ArmError } from "../azure/arm-error.ts";
+import type { Arm } from "../azure/arm.ts";
+import type { Outcome, Phase } from "../engine/pipeline.ts";
+import { converge } from "./converge.ts";
+import { clearFailure, recordFailure } from "./failures.ts";
+import {
+  describeEntry,
+  entriesOf,
+  entryOf,
+  followPlan,
+  recheck,
+  type Entry,
+  type Ledger,
+} from "./ledger.ts";
+import type { NetworkPlan } from "./plan.ts";
+import { dueAt, retryAt } from "./readiness.ts";
+import { remove } from "./remove.ts";
+import { NETWORK_PHASES, typeNamed } from "./types/index.ts";
+import { phaseVerdict } from "./verdicts.ts";
+import type { NetworkContext, NetworkMemory, NetworkServices, Visit } from "./visit.ts";
+
+/** How a job's object leads to Azure. Each function throws Blocked when it cannot go on. */
+export interface NetworkSource<Memory> {
+  /** Asked before anything else, in every phase: a pause must not wait for the next run. */
+  permit(context: NetworkContext<Memory>): Promise<void>;
+  connect(context: NetworkContext<Memory>): Promise<Arm>;
+  plan(context: NetworkContext<Memory>, arm: Arm): Promise<NetworkPlan>;
+  /** Whether the object's deletion leaves its resources in Azure. */
+  orphans(context: NetworkContext<Memory>): boolean;
+}
+
+export type NetworkPhase<Memory> = Phase<NetworkServices, Memory>;
+
+/** The phases that make Azure match a plan, each for its own types of resource. */
+export function reconcilePhases<Memory extends NetworkMemory>(
+  source: NetworkSource<Memory>,
+): NetworkPhase<Memory>[] {
+  return NETWORK_PHASES.map((name) =>
+    networkPhase<Memory>(name, async (context) => {
+      const ledger = context.memory.network;
+      await source.permit(context);
+      const arm = await source.connect(context);
+      const plan = await source.plan(context, arm);
+      if (followPlan(ledger, plan, context.object.metadata.uid)) await context.checkpoint();
+
+      const visit = { context, ledger, arm };
+      const resources = new Map(plan.resources.map((each) => [entryOf(ledger, each.id), each]));
+      await visitDue(visit, name, (entry) => {
+        const resource = resources.get(entry);
+        return resource ? converge(visit, plan, { resource, entry }) : remove(visit, entry);
+      });
+    }),
+  );
+}
+
+export function networkPhase<Memory extends NetworkMemory>(
+  name: string,
+  work: (context: NetworkContext<Memory>) => Promise<void>,
+): NetworkPhase<Memory> {
+  return {
+    name,
+    dueAt: ({ network }) => phaseDueAt(network, name),
+    async run(context) {
+      const ledger = context.memory.network;
+      if ((ledger.notBefore ?? 0) <= context.clock.now()) {
+        try {
+          await work(context);
+          clearFailure(ledger);
+        } catch (error) {
+          recordFailure(context, ledger, error);
+        }
+      }
+      return outcomeOf(ledger, name);
+    },
+  };
+}
+
+/** Acts on each of the phase's entries that is due. One that fails does not stop the others. */
+export async function visitDue(
+  { context, ledger }: Visit,
+  phase: string,
+  act: (entry: Entry) => Promise<void>,
+): Promise<void> {
+  // What is to go comes first: its name or addresses may be wanted for something new.
+  const entries = entriesIn(ledger, phase).toSorted(
+    (a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined),
+  );
+  for (const entry of entries) {
+    if ((dueAt(ledger, entry) ?? Infinity) > context.clock.now()) continue;
+    try {
+      await act(entry);
+    } catch (error) {
+      recordFailure(context, entry, error, describeEntry(entry));
+      if (error instanceof ArmError && error.lacksPrerequisite) {
+        entry.prerequisites.flatMap((id) => entryOf(ledger, id) ?? []).forEach(recheck);
+      }
+    }
+  }
+}
+
+function entriesIn(ledger: Ledger, phase: string): Entry[] {
+  return entriesOf(ledger).filter(({ type }) => typeNamed(type).phase === phase);
+}
+
+function phaseDueAt(ledger: Ledger, phase: string): number | undefined {
+  if (ledger.failure) return retryAt(ledger);
+  if (!ledger.current) return 0;
+  const times = entriesIn(ledger, phase).flatMap((entry) => dueAt(ledger, entry) ?? []);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+function outcomeOf(ledger: Ledger, phase: string): Outcome {
+  const { severity, message } = ledger.failure ?? phaseVerdict(ledger, phase);
+  if (!severity) return { outcome: "Done" };
+  const outcome = severity === "Info" ? "Waiting" : "Failed";
+  return { outcome, message, halt: ledger.failure !== undefined };
+}

@@ -1,0 +1,24 @@
+import type { ArmBody } from "../azure/arm.ts";
+import type { ResourceType } from "./types/resource-type.ts";
+
+export interface PlannedResource {
+  type: ResourceType;
+  id: string;
+  /** Only the properties that matter to us. `null` means that a property must be unset. */
+  desired: ArmBody;
+  /** The ids that must exist first, and be deleted after. A parent is one of them. */
+  prerequisites: string[];
+  /** Made only if one of these is ours: a security group is no use in someone else's VNet. */
+  neededBy?: string[];
+  /** Objects that give the same name here cannot both use the resource, even if neither owns it. */
+  usedAs?: string;
+  /** Entries that another tool put in it for this cluster, to be removed if no longer desired. */
+  inherited?: string[];
+}
+
+/** What a job wants of Azure. Phases and deletion both work from this list. */
+export interface NetworkPlan {
+  /** Upstream's mark on the resources that belong to this cluster. */
+  ownerTag: { name: string; value: string };
+  resources: PlannedResource[];
+}

@@ -1,0 +1,92 @@
+import { groupIdOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
+import { entriesOf, entryOf, type Entry, type Failing, type Ledger } from "./ledger.ts";
+import { resourceGroup } from "./types/resource-group.ts";
+
+/** Whether the plan's condition for making it is known not to hold. */
+export function isSkipped(ledger: Ledger, entry: Entry): boolean {
+  const isForeign = (id: string): boolean => entryOf(ledger, id)?.standing === "foreign";
+  return entry.wanted !== undefined && (entry.neededBy?.every(isForeign) ?? false);
+}
+
+/** When the entry can next be acted on. Undefined while it is done, stuck, or waits for another. */
+export function dueAt(ledger: Ledger, entry: Entry): number | undefined {
+  const time = retryAt(entry);
+  if (time === undefined) return undefined;
+  if (entry.operation) return Math.max(time, entry.operation.pollAt);
+  return entry.checked || isSkipped(ledger, entry) || awaited(ledger, entry) ? undefined : time;
+}
+
+export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined {
+  if (failure && failure.retryAt === undefined) return undefined;
+  return Math.max(notBefore, failure?.retryAt ?? 0);
+}
+
+/** Another entry that must move before this one can. */
+export function awaited(ledger: Ledger, entry: Entry): Entry | undefined {
+  const first =
+    entry.wanted === undefined ? awaitedToGo(ledger, entry) : awaitedToBe(ledger, entry);
+  return first ?? writingSibling(ledger, entry);
+}
+
+function awaitedToBe(ledger: Ledger, { prerequisites, neededBy = [] }: Entry): Entry | undefined {
+  const entries = (ids: string[]): Entry[] => ids.flatMap((id) => entryOf(ledger, id) ?? []);
+  const consumers = entries(neededBy);
+  const undecided = consumers.some(({ standing }) => standing === "ours")
+    ? undefined
+    : consumers.find(({ standing }) => standing === undefined);
+  const missing = entries(prerequisites).find(
+    (other) => !other.usable && !isSkipped(ledger, other),
+  );
+  return missing ?? undecided;
+}
+
+/** Azure takes one write at a time under a VNet, or under any other parent. */
+function writingSibling(ledger: Ledger, entry: Entry): Entry | undefined {
+  const family = topLevelIdOf(entry.id);
+  return entriesOf(ledger).find(
+    (other) => other !== entry && other.operation && sameId(topLevelIdOf(other.id), family),
+  );
+}
+
+function awaitedToGo(ledger: Ledger, entry: Entry): Entry | undefined {
+  const others = entriesOf(ledger).filter((other) => other !== entry);
+  if (entry.type !== resourceGroup.name) {
+    const group = entryOf(ledger, groupIdOf(entry.id));
+    if (group && (isUndecided(group) || goesWithGroup(ledger, entry))) return group;
+    return others.find((other) => uses(other, entry));
+  }
+  if (isUndecided(entry)) return undefined;
+  // Whatever stays out of the one call goes before it, and so does any write still in flight.
+  return entry.disposal === "whole"
+    ? others.find((other) => other.operation ?? !mayOutlast(ledger, other, entry))
+    : others.find((other) => sameId(groupIdOf(other.id), entry.id));
+}
+
+function mayOutlast(ledger: Ledger, entry: Entry, group: Entry): boolean {
+  const inGroup = (id: string): boolean => sameId(groupIdOf(id), group.id);
+  const involved = inGroup(entry.id) || usedIds(entry).some(inGroup);
+  return !involved || goesWithGroup(ledger, entry);
+}
+
+/** A group of ours that is to go, before anyone has looked at what else is in it. */
+function isUndecided(group: Entry): boolean {
+  return group.wanted === undefined && group.claimed === "owner" && group.disposal === undefined;
+}
+
+/** Azure can delete it along with its group, as long as it leads to nothing outside that group. */
+function goesWithGroup(ledger: Ledger, entry: Entry): boolean {
+  const group = groupIdOf(entry.id);
+  if (entryOf(ledger, group)?.disposal !== "whole") return false;
+  return usedIds(entry).every((id) => {
+    const used = entryOf(ledger, id);
+    return !used || (sameId(groupIdOf(id), group) && goesWithGroup(ledger, used));
+  });
+}
+
+function uses(entry: Entry, other: Entry): boolean {
+  return usedIds(entry).some((id) => sameId(id, other.id));
+}
+
+function usedIds({ prerequisites, stillUses = [] }: Entry): string[] {
+  return [...prerequisites, ...stillUses];
+}

@@ -1,0 +1,63 @@
+import type { ArmBody } from "../azure/arm.ts";
+import { describeKey } from "../objects/object.ts";
+import { listAt } from "./body.ts";
+import { hasOwnerTag } from "./decide.ts";
+import { entriesOf, entryOf, type Entry, type Ledger } from "./ledger.ts";
+import { read } from "./operations.ts";
+import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
+import { resourceGroup } from "./types/resource-group.ts";
+import type { ResourceType } from "./types/resource-type.ts";
+import type { Visit } from "./visit.ts";
+
+const MAX_NAMED = 5;
+
+/** Names what is in a group, or hangs on something in it, and is not this cluster's. */
+export async function surveyGroup(visit: Visit, group: Entry): Promise<string[]> {
+  const { context, ledger, arm } = visit;
+  const claims = await context.services.claims.othersInGroup(group.id, context.object.metadata.uid);
+  const foreign = claims.map(({ holder }) => describeKey(holder.key));
+
+  const listing = { id: `${group.id}/resources`, apiVersion: resourceGroup.apiVersion };
+  for await (const body of arm.list(listing)) {
+    const { id = "" } = body;
+    if (!isOwned(ledger, id) || !hasOwnerTag(ledger, body)) foreign.push(shortId(id));
+  }
+  if (foreign.length > 0) return [...new Set(foreign)];
+
+  // The listing shows neither children nor what uses a resource from another group.
+  const prefix = `${group.id}/`.toLowerCase();
+  for (const entry of entriesOf(ledger)) {
+    const type = typeNamed(entry.type);
+    if (!entry.id.toLowerCase().startsWith(prefix) || type.child || !entry.made) continue;
+    const actual = (type.contents ?? type.users) && (await read(visit, entry));
+    if (actual) foreign.push(...foreignAmong(ledger, dependentsOf(type, actual)));
+  }
+  return [...new Set(foreign)];
+}
+
+/** Names those of the resources that are not this cluster's. */
+export function foreignAmong(ledger: Ledger, ids: string[]): string[] {
+  return ids.filter((id) => !isOwned(ledger, id)).map(shortId);
+}
+
+export function listNames(names: string[]): string {
+  const more = names.length - MAX_NAMED;
+  return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+function dependentsOf(type: ResourceType, actual: ArmBody): string[] {
+  const ofChildren = RESOURCE_TYPES.filter(({ name }) => name.startsWith(`${type.name}/`)).flatMap(
+    (child) => listAt(actual, child.child?.list ?? "").flatMap((body) => child.users?.(body) ?? []),
+  );
+  return [...(type.contents?.(actual) ?? []), ...(type.users?.(actual) ?? []), ...ofChildren];
+}
+
+function isOwned(ledger: Ledger, id: string): boolean {
+  const entry = entryOf(ledger, id);
+  return entry?.claimed === "owner" && entry.made === true;
+}
+
+/** `networkInterfaces/vm-0-nic`. */
+function shortId(id: string): string {
+  return id.split("/").slice(7).join("/");
+}

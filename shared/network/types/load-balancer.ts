@@ -1,0 +1,43 @@
+import type { ArmBody } from "../../azure/arm.ts";
+import { listAt, textAt, valueAt, withProperties } from "../body.ts";
+import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+
+const RULES = "properties.loadBalancingRules";
+const FRONTENDS = "properties.frontendIPConfigurations";
+
+export const loadBalancer: ResourceType = {
+  name: "Microsoft.Network/loadBalancers",
+  label: "load balancer",
+  apiVersion: NETWORK_API,
+  phase: "load-balancers",
+  lists: {
+    frontendIPConfigurations: "name",
+    backendAddressPools: "name",
+    probes: "name",
+    loadBalancingRules: "name",
+    outboundRules: "name",
+  },
+  fixed: ["sku", `${FRONTENDS}.zones`],
+  addresses: [
+    `${FRONTENDS}.properties.privateIPAddress`,
+    `${FRONTENDS}.properties.publicIPAddress`,
+  ],
+  tailor: namePoolsAsFound,
+  isOccupied: (_, entry) =>
+    listAt(entry, "properties.backendIPConfigurations").length > 0 ||
+    listAt(entry, "properties.loadBalancerBackendAddresses").length > 0,
+  facts: (actual) => ({
+    address: textAt(listAt(actual, FRONTENDS)[0], "properties.privateIPAddress"),
+  }),
+};
+
+/** ARM repeats a rule's pool in a list, and the two must not be sent back disagreeing. */
+function namePoolsAsFound(desired: ArmBody, actual: ArmBody): ArmBody {
+  const loadBalancingRules = listAt(desired, RULES).map((rule) => {
+    const found = listAt(actual, RULES).find(({ name }) => name === rule.name);
+    if (listAt(found, "properties.backendAddressPools").length === 0) return rule;
+    const backendAddressPools = [valueAt(rule, "properties.backendAddressPool")];
+    return withProperties(rule, { backendAddressPools });
+  });
+  return withProperties(desired, { loadBalancingRules });
+}

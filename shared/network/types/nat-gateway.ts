@@ -1,0 +1,13 @@
+import { idsAt } from "../body.ts";
+import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+
+export const natGateway: ResourceType = {
+  name: "Microsoft.Network/natGateways",
+  label: "NAT gateway",
+  apiVersion: NETWORK_API,
+  phase: "nat-gateways",
+  lists: { publicIpAddresses: "id" },
+  fixed: ["sku", "zones"],
+  usedAsFound: true,
+  users: (actual) => idsAt(actual, "properties.subnets"),
+};

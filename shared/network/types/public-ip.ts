@@ -1,0 +1,21 @@
+import { topLevelIdOf } from "../../azure/resource-id.ts";
+import { idsAt, textAt } from "../body.ts";
+import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+
+export const publicIp: ResourceType = {
+  name: "Microsoft.Network/publicIPAddresses",
+  label: "public IP",
+  apiVersion: NETWORK_API,
+  phase: "public-ips",
+  fixed: ["sku", "zones", "properties.publicIPAddressVersion", "properties.ipTags"],
+  addresses: ["properties.dnsSettings"],
+  usedAsFound: true,
+  users: (actual) =>
+    [...idsAt(actual, "properties.ipConfiguration"), ...idsAt(actual, "properties.natGateway")].map(
+      topLevelIdOf,
+    ),
+  facts: (actual) => ({
+    address: textAt(actual, "properties.ipAddress"),
+    dnsName: textAt(actual, "properties.dnsSettings.fqdn"),
+  }),
+};

@@ -1,0 +1,43 @@
+import type { ArmBody } from "../../azure/arm.ts";
+
+/** The version that @azure/arm-network is generated from. */
+export const NETWORK_API = "2026-05-01";
+
+/** All that sets one kind of Azure resource apart. Paths are dotted, from the top of the body. */
+export interface ResourceType {
+  /** As ARM writes it. */
+  name: string;
+  /** As people say it. */
+  label: string;
+  apiVersion: string;
+  phase: string;
+  /** PATCH, for a type with no ETag, so that an update can never bring a deleted one back. */
+  updateWith?: "PATCH";
+  /** A child has no tags, so its parent's decide whose it is. `list` is where the parent shows it. */
+  child?: { list: string };
+  /** Lists under `properties` that others add to as well, each with the field that names an entry. */
+  lists?: Record<string, string>;
+  /** What only a replacement could change. */
+  fixed?: string[];
+  /** What others depend on, and so is not changed while a resource is being adopted. */
+  addresses?: string[];
+  /** Someone else's is used if it exists at all. Otherwise it must already hold what we need. */
+  usedAsFound?: boolean;
+  /** Other clusters may use it while one owns it. */
+  shareable?: boolean;
+  /** Adjusts what we want to what is there, before the two are compared. */
+  tailor?(desired: ArmBody, actual: ArmBody): ArmBody;
+  /** Whether an entry that we added, and no longer want, must stay because others use it. */
+  isOccupied?(list: string, entry: ArmBody): boolean;
+  /** The ids of the resources that deleting it would destroy. */
+  contents?(actual: ArmBody): string[];
+  /** The ids of the resources that keep Azure from deleting it. */
+  users?(actual: ArmBody): string[];
+  /** What is worth showing or passing on. */
+  facts?(actual: ArmBody): Facts;
+}
+
+export interface Facts {
+  address?: string | undefined;
+  dnsName?: string | undefined;
+}

@@ -1,0 +1,24 @@
+import type { Arm } from "../azure/arm.ts";
+import type { Azure } from "../azure/azure.ts";
+import type { PhaseContext } from "../engine/pipeline.ts";
+import type { ClaimStore } from "../store/claim-store.ts";
+import type { Ledger } from "./ledger.ts";
+
+export interface NetworkServices {
+  azure: Azure;
+  claims: ClaimStore;
+}
+
+/** A job's memory holds its ledger under this name. */
+export interface NetworkMemory {
+  network: Ledger;
+}
+
+export type NetworkContext<Memory = NetworkMemory> = PhaseContext<NetworkServices, Memory>;
+
+/** One phase's work on one network. */
+export interface Visit {
+  context: NetworkContext;
+  ledger: Ledger;
+  arm: Arm;
+}
