@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { build, type BuildOptions } from "esbuild";
 
 const common = {
@@ -39,18 +38,21 @@ const tools = {
     "local-tables": "infra/local/tables/process.ts",
   },
   packages: "external",
+  // So that a client command does not load the local stack's libraries.
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
 } satisfies BuildOptions;
 
-for (const options of [app, tools]) {
-  const entryPoints = Object.fromEntries(
-    Object.entries(options.entryPoints).filter(([, source]) => existsSync(source)),
-  );
-  const { outputFiles } = await build({ ...options, entryPoints });
-  for (const file of outputFiles) {
-    // A running stack restarts its workers from these files, so it must never see half of one.
-    const partial = `${file.path}.${process.pid}`;
-    await mkdir(dirname(file.path), { recursive: true });
-    await writeFile(partial, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
-    await rename(partial, file.path);
-  }
+const results = await Promise.all([build(app), build(tools)]);
+const files = results.flatMap(({ outputFiles }) => outputFiles);
+for (const file of files) {
+  // A running stack restarts its workers from these files, so it must never see half of one.
+  const partial = `${file.path}.${process.pid}`;
+  await mkdir(dirname(file.path), { recursive: true });
+  await writeFile(partial, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
+  await rename(partial, file.path);
 }
+
+const chunks = (await readdir("dist/chunks")).map((name) => resolve("dist/chunks", name));
+const stale = chunks.filter((path) => path.endsWith(".js") && !files.some((f) => f.path === path));
+await Promise.all(stale.map((path) => rm(path, { force: true })));

@@ -1,0 +1,5 @@
+import { WAKE_DEPENDENTS } from "../../shared/engine/notices.ts";
+import { slipway } from "../app.ts";
+import { onQueue } from "../triggers.ts";
+
+onQueue(WAKE_DEPENDENTS, (message) => slipway.engine.deliverNotice(message));

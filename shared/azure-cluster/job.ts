@@ -1,0 +1,30 @@
+import type { Job } from "../engine/pipeline.ts";
+import { deletionPhases } from "../network/deletion-phases.ts";
+import { newLedger, refresh } from "../network/ledger.ts";
+import { reconcilePhases } from "../network/phases.ts";
+import type { NetworkServices } from "../network/visit.ts";
+import type { ClusterMemory } from "./memory.ts";
+import { azureClusterSource } from "./source.ts";
+import { reportAzureCluster } from "./status.ts";
+
+export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
+  newMemory: () => ({ network: newLedger() }),
+
+  // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
+  //   → subnets → load-balancers → update-status
+  reconcile: {
+    name: "network",
+    phases: reconcilePhases(azureClusterSource),
+    refresh: ({ network }) => refresh(network),
+    report: reportAzureCluster,
+  },
+
+  // resource-group → load-balancers → subnets → nat-gateways → public-ips → route-tables
+  //   → security-groups → vnet → update-status
+  delete: {
+    name: "delete-network",
+    phases: deletionPhases(azureClusterSource),
+    refresh: ({ network }) => refresh(network),
+    report: reportAzureCluster,
+  },
+};

@@ -1,0 +1,58 @@
+import { nameOf } from "../azure/resource-id.ts";
+import type { NetworkPlan, PlannedResource } from "../network/plan.ts";
+import { resourceGroup } from "../network/types/resource-group.ts";
+import { virtualNetwork } from "../network/types/virtual-network.ts";
+import { planLoadBalancers } from "./plan/load-balancers.ts";
+import {
+  clusterGroupId,
+  ownerTagOf,
+  placementOf,
+  tagsOf,
+  vnetGroupId,
+  vnetId,
+  type Site,
+} from "./plan/site.ts";
+import { planSubnet } from "./plan/subnets.ts";
+
+/** The network that CAPZ would build for this spec, under the same names and tags. */
+export function planNetwork(site: Site): NetworkPlan {
+  const resources = [
+    // Two clusters of one name cannot share a group: their tags would be the same.
+    { ...planGroup(site, clusterGroupId(site)), usedAs: `cluster ${site.clusterName}` },
+    planGroup(site, vnetGroupId(site)),
+    planVnet(site),
+    ...site.spec.networkSpec.subnets.flatMap((subnet) => planSubnet(site, subnet)),
+    ...planLoadBalancers(site),
+  ];
+  return { ownerTag: ownerTagOf(site), resources: firstOfEach(resources) };
+}
+
+function planGroup(site: Site, id: string): PlannedResource {
+  const tags = tagsOf(site, { name: nameOf(id), role: "common" });
+  const desired = { location: site.spec.location, tags };
+  return { type: resourceGroup, id, prerequisites: [], desired };
+}
+
+function planVnet(site: Site): PlannedResource {
+  const { name, cidrBlocks } = site.spec.networkSpec.vnet;
+  return {
+    type: virtualNetwork,
+    id: vnetId(site),
+    prerequisites: [vnetGroupId(site)],
+    desired: {
+      ...placementOf(site),
+      tags: tagsOf(site, { name, role: "common" }),
+      properties: { addressSpace: { addressPrefixes: cidrBlocks } },
+    },
+  };
+}
+
+/** Subnets may share a security group, a route table or a NAT gateway. */
+function firstOfEach(resources: PlannedResource[]): PlannedResource[] {
+  const byId = new Map<string, PlannedResource>();
+  for (const resource of resources) {
+    const id = resource.id.toLowerCase();
+    if (!byId.has(id)) byId.set(id, resource);
+  }
+  return [...byId.values()];
+}

@@ -1,0 +1,123 @@
+import type { ArmBody } from "../../azure/arm.ts";
+import type { PlannedResource } from "../../network/plan.ts";
+import { loadBalancer } from "../../network/types/load-balancer.ts";
+import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
+import { defaultDnsName, planPublicIp } from "./public-ips.ts";
+import { holdsControlPlane } from "./security-groups.ts";
+import { clusterGroupId, idIn, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
+
+type Role = "apiserver" | "nodeOutbound" | "controlPlaneOutbound";
+
+const PROBE = "HTTPSProbe";
+
+interface Frontend {
+  body: ArmBody;
+  /** The public IP or the subnet that its address is on. */
+  needs: string;
+  address?: PlannedResource;
+}
+
+/** Each load balancer with its public IPs. */
+export function planLoadBalancers(site: Site): PlannedResource[] {
+  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = site.spec.networkSpec;
+  return [
+    ...(apiServerLB ? planLoadBalancer(site, apiServerLB, "apiserver") : []),
+    ...(nodeOutboundLB ? planLoadBalancer(site, nodeOutboundLB, "nodeOutbound") : []),
+    ...(controlPlaneOutboundLB
+      ? planLoadBalancer(site, controlPlaneOutboundLB, "controlPlaneOutbound")
+      : []),
+  ];
+}
+
+function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): PlannedResource[] {
+  const id = idIn(clusterGroupId(site), loadBalancer, lb.name);
+  const frontends = lb.frontendIPs.map((frontend) => planFrontend(site, lb, frontend, role));
+  const frontendIds = lb.frontendIPs.map(({ name }) => ({
+    id: `${id}/frontendIPConfigurations/${name}`,
+  }));
+  const shared = {
+    backendAddressPool: { id: `${id}/backendAddressPools/${lb.backendPool.name}` },
+    idleTimeoutInMinutes: lb.idleTimeoutInMinutes,
+  };
+  const forwarding = { ...shared, frontendIPConfiguration: frontendIds[0] };
+  const outboundRule = {
+    name: "OutboundNATAllProtocols",
+    properties: { ...shared, protocol: "All", frontendIPConfigurations: frontendIds },
+  };
+  const planned: PlannedResource = {
+    type: loadBalancer,
+    id,
+    prerequisites: [clusterGroupId(site), ...frontends.map(({ needs }) => needs)],
+    desired: {
+      ...placementOf(site),
+      tags: tagsOf(site, { role }),
+      sku: { name: lb.sku },
+      properties: {
+        frontendIPConfigurations: frontends.map(({ body }) => body),
+        backendAddressPools: [{ name: lb.backendPool.name }],
+        probes: role === "apiserver" ? [apiProbe(site)] : [],
+        loadBalancingRules: role === "apiserver" ? apiRules(site, id, forwarding) : [],
+        outboundRules: lb.type === "Public" && frontends.length > 0 ? [outboundRule] : [],
+      },
+    },
+  };
+  return [...frontends.flatMap(({ address }) => address ?? []), planned];
+}
+
+function planFrontend(
+  site: Site,
+  { type, availabilityZones }: DefaultedLoadBalancer,
+  { name, publicIP, privateIP }: DefaultedFrontend,
+  role: Role,
+): Frontend {
+  if (type === "Public" && publicIP) {
+    const fallback = role === "apiserver" ? defaultDnsName(site, publicIP.name) : undefined;
+    const dnsName = publicIP.dnsName ?? fallback;
+    const address = planPublicIp(site, { ...publicIP, dnsName }, availabilityZones);
+    const body = { name, properties: { publicIPAddress: { id: address.id } } };
+    return { body, needs: address.id, address };
+  }
+  const id = subnetId(site, site.spec.networkSpec.subnets.find(holdsControlPlane)?.name ?? "");
+  const properties = {
+    privateIPAllocationMethod: "Static",
+    privateIPAddress: privateIP,
+    subnet: { id },
+  };
+  const zones = availabilityZones?.length ? availabilityZones : undefined;
+  return { body: { name, zones, properties }, needs: id };
+}
+
+function apiProbe({ apiPort }: Site): ArmBody {
+  return {
+    name: PROBE,
+    properties: {
+      protocol: "Https",
+      port: apiPort,
+      requestPath: "/readyz",
+      intervalInSeconds: 15,
+      probeThreshold: 1,
+    },
+  };
+}
+
+function apiRules({ spec, apiPort }: Site, id: string, forwarding: object): ArmBody[] {
+  const rule = (name: string, frontendPort: number, backendPort: number): ArmBody => ({
+    name,
+    properties: {
+      ...forwarding,
+      protocol: "Tcp",
+      frontendPort,
+      backendPort,
+      probe: { id: `${id}/probes/${PROBE}` },
+      loadDistribution: "Default",
+      enableFloatingIP: false,
+      // Azure refuses an outbound rule on a frontend that another rule uses for SNAT.
+      disableOutboundSnat: true,
+    },
+  });
+  const additional = spec.networkSpec.additionalAPIServerLBPorts ?? [];
+  return [
+    rule("LBRuleHTTPS", spec.controlPlaneEndpoint?.port ?? apiPort, apiPort),
+    ...additional.map(({ name, port }) => rule(name, port, port)),
+  ];
+}

@@ -1,0 +1,44 @@
+import { CLOUDS } from "../../azure/clouds.ts";
+import type { PlannedResource } from "../../network/plan.ts";
+import { publicIp } from "../../network/types/public-ip.ts";
+import type { DefaultedPublicIP } from "../schema.ts";
+import { clusterGroupId, idIn, placementOf, tagsOf, type Site } from "./site.ts";
+
+export function planPublicIp(
+  site: Site,
+  { name, dnsName, ipTags }: DefaultedPublicIP,
+  wantedZones?: string[],
+): PlannedResource {
+  // An edge zone is one site, with no availability zones in it.
+  const regional = site.spec.extendedLocation ? [] : site.zones;
+  const zones = wantedZones?.length ? wantedZones : regional;
+  return {
+    type: publicIp,
+    id: idIn(clusterGroupId(site), publicIp, name),
+    prerequisites: [clusterGroupId(site)],
+    desired: {
+      ...placementOf(site),
+      tags: tagsOf(site, { name }),
+      sku: { name: "Standard" },
+      zones: zones.length > 0 ? zones : undefined,
+      properties: {
+        publicIPAddressVersion: "IPv4",
+        publicIPAllocationMethod: "Static",
+        dnsSettings: dnsName ? { domainNameLabel: dnsName.split(".")[0] } : undefined,
+        ipTags: ipTags?.map(({ type, tag }) => ({ ipTagType: type, tag })),
+      },
+    },
+  };
+}
+
+/** CAPZ's name for the API server, which the hash makes unique within a region. */
+export function defaultDnsName({ spec, clusterName }: Site, ipName: string): string {
+  const hash = fnv1a(`${spec.subscriptionID}/${spec.resourceGroup}/${ipName}`).toString(16);
+  const { dnsSuffix } = CLOUDS[spec.azureEnvironment];
+  return `${clusterName}-${hash}.${spec.location}.${dnsSuffix}`.toLowerCase();
+}
+
+function fnv1a(text: string): number {
+  const mix = (hash: number, byte: number): number => Math.imul(hash ^ byte, 0x01000193);
+  return Buffer.from(text).reduce(mix, 0x811c9dc5) >>> 0;
+}

@@ -1,0 +1,60 @@
+import type { ArmBody } from "../../azure/arm.ts";
+import { groupId } from "../../azure/resource-id.ts";
+import type { ResourceType } from "../../network/types/resource-type.ts";
+import { virtualNetwork } from "../../network/types/virtual-network.ts";
+import type { DefaultedSpec } from "../schema.ts";
+
+const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
+
+/** All that a plan depends on. */
+export interface Site {
+  spec: DefaultedSpec;
+  annotations: Record<string, string>;
+  /** The Cluster's name, which goes into tags and DNS names. Resources are named in the spec. */
+  clusterName: string;
+  apiPort: number;
+  /** The region's availability zones. */
+  zones: string[];
+}
+
+export function ownerTagOf({ clusterName }: Site): { name: string; value: string } {
+  return { name: `${TAG_PREFIX}cluster_${clusterName}`, value: "owned" };
+}
+
+export function tagsOf(
+  site: Site,
+  { name, role }: { name?: string; role?: string },
+): Record<string, string> {
+  const owner = ownerTagOf(site);
+  return {
+    ...site.spec.additionalTags,
+    [owner.name]: owner.value,
+    ...(name && { Name: name }),
+    ...(role && { [`${TAG_PREFIX}role`]: role }),
+  };
+}
+
+/** For the types that can be placed in an edge zone. */
+export function placementOf({ spec }: Site): ArmBody {
+  return { location: spec.location, extendedLocation: spec.extendedLocation };
+}
+
+export function clusterGroupId({ spec }: Pick<Site, "spec">): string {
+  return groupId(spec.subscriptionID, spec.resourceGroup);
+}
+
+export function vnetGroupId({ spec }: Pick<Site, "spec">): string {
+  return groupId(spec.subscriptionID, spec.networkSpec.vnet.resourceGroup);
+}
+
+export function idIn(group: string, type: ResourceType, name: string): string {
+  return `${group}/providers/${type.name}/${name}`;
+}
+
+export function vnetId(site: Pick<Site, "spec">): string {
+  return idIn(vnetGroupId(site), virtualNetwork, site.spec.networkSpec.vnet.name);
+}
+
+export function subnetId(site: Pick<Site, "spec">, name: string): string {
+  return `${vnetId(site)}/subnets/${name}`;
+}

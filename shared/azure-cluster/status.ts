@@ -1,0 +1,88 @@
+import { stampConditions, type Verdict } from "../engine/conditions.ts";
+import type { Report, ReportInput } from "../engine/pipeline.ts";
+import { entriesOf, entryOf, type Failure } from "../network/ledger.ts";
+import { conditionsOf, type Condition } from "../objects/condition.ts";
+import type { ClusterMemory } from "./memory.ts";
+import { vnetId } from "./plan/site.ts";
+import type { DefaultedSpec } from "./schema.ts";
+import { verdictsOf } from "./status/conditions.ts";
+import {
+  operationsOf,
+  resourcesOf,
+  type OperationState,
+  type ResourceStatus,
+} from "./status/inventory.ts";
+import { resolvedSpec } from "./status/resolved-spec.ts";
+
+export interface AzureClusterStatus {
+  /** As in CAPZ, it never goes back to false. The Ready condition tells how things stand now. */
+  ready: boolean;
+  observedGeneration: number;
+  conditions: Condition[];
+  failureDomains?: DefaultedSpec["failureDomains"];
+  longRunningOperationStates?: OperationState[] | undefined;
+  network?: { vnetOwned: boolean | undefined; resources: ResourceStatus[] } | undefined;
+}
+
+/** The status and the spec patch that `update-status` stores at the end of every run. */
+export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
+  const { object, memory, now } = input;
+  const { network: ledger } = memory;
+  const { generation, deletionTimestamp } = object.metadata;
+  const spec = object["spec"] as DefaultedSpec;
+  const previous = object["status"] as Partial<AzureClusterStatus> | undefined;
+
+  const stamp = (verdicts: Verdict[]): Condition[] =>
+    stampConditions(verdicts, conditionsOf(object), { generation, now });
+  const conditions = ledger.failure
+    ? whileBlocked(ledger.failure, conditionsOf(object), stamp)
+    : stamp(verdictsOf(input));
+  const isReady = !ledger.failure && conditions[0]?.status === "True";
+  const operations = operationsOf(ledger);
+  const resources = resourcesOf(ledger);
+  const standing = entryOf(ledger, vnetId({ spec }))?.standing;
+  const status: AzureClusterStatus = {
+    ready: isReady || previous?.ready === true,
+    observedGeneration: generation,
+    conditions,
+    failureDomains: failureDomainsOf(spec, memory) ?? previous?.failureDomains,
+    longRunningOperationStates: operations.length > 0 ? operations : undefined,
+    network:
+      resources.length > 0 ? { vnetOwned: standing && standing === "ours", resources } : undefined,
+  };
+
+  const isGone = ledger.current && !ledger.failure && entriesOf(ledger).length === 0;
+  const severity = ledger.failure?.severity ?? conditions[0]?.severity;
+  const unfinished = severity === "Info" ? "Waiting" : "Failed";
+  return {
+    object: { ...object, spec: resolvedSpec(spec, memory), status },
+    outcome: (deletionTimestamp ? isGone : isReady) ? "Succeeded" : unfinished,
+  };
+}
+
+/** No phase ran, so their conditions stay as they were, at the generation that they describe. */
+function whileBlocked(
+  { severity, reason, message }: Failure,
+  previous: Condition[],
+  stamp: (verdicts: Verdict[]) => Condition[],
+): Condition[] {
+  const ready = stamp([{ type: "Ready", status: "False", severity, reason, message }]);
+  const others = previous.filter(({ type }) => type !== "Ready" && type !== "Paused");
+  if (reason !== "Paused" && reason !== "ExternallyManaged") return [...ready, ...others];
+
+  // A network that was ready does not stop being so when Slipway is told to look away.
+  const stillReady = previous.filter(({ type, status }) => type === "Ready" && status === "True");
+  const paused = stamp([{ type: "Paused", status: "True", reason, message }]);
+  return [...(stillReady.length > 0 ? stillReady : ready), ...others, ...paused];
+}
+
+function failureDomainsOf(
+  { failureDomains, extendedLocation }: DefaultedSpec,
+  { zones }: ClusterMemory,
+): AzureClusterStatus["failureDomains"] {
+  if (!zones?.list.length || extendedLocation) return undefined;
+  const domains = zones.list.map((zone) => {
+    return [zone, { controlPlane: true, ...failureDomains?.[zone] }] as const;
+  });
+  return Object.fromEntries(domains);
+}

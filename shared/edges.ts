@@ -1,0 +1,42 @@
+import { TableClient } from "@azure/data-tables";
+import { ServiceBusClient } from "@azure/service-bus";
+import type { Edges } from "./app.ts";
+import { credentialFor, managedIdentity } from "./azure/credentials.ts";
+import { ServiceBus } from "./bus/service-bus.ts";
+import { systemClock } from "./runtime/clock.ts";
+import type { Log } from "./runtime/log.ts";
+import type { Settings } from "./runtime/settings.ts";
+import { AzureTable } from "./store/azure-table.ts";
+import { TABLE_NAMES } from "./store/table-names.ts";
+
+/** The SDKs would sleep between retries. Here a retry is a redelivery, or the timer. */
+const NO_RETRIES = { retryOptions: { maxRetries: 0 } };
+
+/** The real clients for the endpoints that the settings name. */
+export function connectEdges(settings: Settings, log: Log): Edges {
+  const { call } = settings.timing;
+  const table = (name: string): AzureTable =>
+    new AzureTable(tableClient(settings, name), systemClock, call);
+  return {
+    tables: { objects: table(TABLE_NAMES.objects), index: table(TABLE_NAMES.index) },
+    bus: new ServiceBus(busClient(settings), systemClock, call),
+    clock: systemClock,
+    log,
+    credentialFor,
+  };
+}
+
+function tableClient({ tables, azure }: Settings, name: string): TableClient {
+  if ("connectionString" in tables) {
+    // Whoever wrote the connection string chose its scheme, and a shared key only signs.
+    const options = { ...NO_RETRIES, allowInsecureConnection: true };
+    return TableClient.fromConnectionString(tables.connectionString, name, options);
+  }
+  return new TableClient(tables.address, name, managedIdentity(tables.clientId, azure), NO_RETRIES);
+}
+
+function busClient({ bus, azure }: Settings): ServiceBusClient {
+  return "connectionString" in bus
+    ? new ServiceBusClient(bus.connectionString, NO_RETRIES)
+    : new ServiceBusClient(bus.address, managedIdentity(bus.clientId, azure), NO_RETRIES);
+}
