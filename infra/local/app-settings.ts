@@ -2,7 +2,7 @@ import { type Environment, readSettings } from "../../shared/runtime/settings.ts
 import { LOOPBACK } from "./loopback.ts";
 
 /** Settings that only say when things happen, and so are safe to take from the user's shell. */
-const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|MIN|MAX)$/;
+const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX)$/;
 
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
 const AZURE_ACCESS = new RegExp(
@@ -59,6 +59,8 @@ export function appSettings(
   return {
     SLIPWAY_TIMER_SCHEDULE: "*/2 * * * * *",
     SLIPWAY_OVERDUE_AFTER: "10s",
+    // A write to the simulator is never held up by a gateway, as one to Azure can be.
+    ...(wiring.simulator && { SLIPWAY_SETTLE_TIME: "20s" }),
     SLIPWAY_POLL_INTERVAL: scaled(poll),
     SLIPWAY_RETRY_MIN: scaled(retryMin),
     SLIPWAY_RETRY_MAX: scaled(retryMax),

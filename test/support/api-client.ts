@@ -1,0 +1,93 @@
+import { applyPatch } from "../../shared/api/three-way.ts";
+import { kinds } from "../../shared/kinds.ts";
+import { conditionsOf } from "../../shared/objects/condition.ts";
+import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
+import type { Manifest } from "../../shared/objects/object.ts";
+
+/** Anything with an object's kind and name will do, such as the manifest that made it. */
+type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;
+
+/** Slipway's HTTP API, in process or over the network. */
+export class ApiClient {
+  constructor(
+    private readonly token: string,
+    private readonly fetch: (request: Request) => Promise<Response>,
+    private readonly origin = "https://slipway.test",
+  ) {}
+
+  async request(method: string, path: string, body?: unknown) {
+    const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
+    const init = { method, headers, body: body === undefined ? undefined : JSON.stringify(body) };
+    const response = await this.fetch(new Request(this.origin + path, init));
+    return { status: response.status, body: JSON.parse(await response.text()) };
+  }
+
+  /** As `slipway apply` does. */
+  async apply(...manifests: Manifest[]) {
+    for (const manifest of manifests) {
+      const live = await this.get(manifest);
+      const body = applyPatch(manifest, live);
+      if (live) await this.patch(manifest, body);
+      else await this.succeed("POST", collectionOf(manifest), body);
+    }
+  }
+
+  async get(object: Named) {
+    const { status, body } = await this.request("GET", pathOf(object));
+    if (status !== 200 && status !== 404) throw new Error(body.message);
+    return status === 200 ? body : undefined;
+  }
+
+  patch(object: Named, patch: unknown) {
+    return this.succeed("PATCH", pathOf(object), patch);
+  }
+
+  annotate(object: Named, annotations: Record<string, string | null>) {
+    return this.patch(object, { metadata: { annotations } });
+  }
+
+  delete(object: Named) {
+    return this.succeed("DELETE", pathOf(object));
+  }
+
+  reconcile(object: Named) {
+    return this.succeed("POST", `${pathOf(object)}/reconcile`);
+  }
+
+  /** Newest first. */
+  async runs(object: Named): Promise<RunRecord[]> {
+    return (await this.succeed("GET", `${pathOf(object)}/runs`)).items;
+  }
+
+  async events(object: Named): Promise<EventRecord[]> {
+    return (await this.succeed("GET", `${pathOf(object)}/events`)).items;
+  }
+
+  async condition(object: Named, type = "Ready") {
+    return conditionsOf((await this.get(object)) ?? {}).find((each) => each.type === type);
+  }
+
+  /** Ready at its current generation. */
+  async isReady(object: Named) {
+    const live = await this.get(object);
+    const ready = conditionsOf(live ?? {}).find(({ type }) => type === "Ready");
+    return ready?.status === "True" && ready.observedGeneration === live.metadata.generation;
+  }
+
+  private async succeed(method: string, path: string, sent?: unknown) {
+    const { status, body } = await this.request(method, path, sent);
+    if (status >= 300) throw new Error(`${method} ${path}: ${status} ${body.message}`);
+    return body;
+  }
+}
+
+export function pathOf(object: Named) {
+  return `${collectionOf(object)}/${object.metadata.name}`;
+}
+
+export function collectionOf({ apiVersion, kind, metadata }: Named) {
+  const { plural, namespaced } = kinds.find((each) => each.kind === kind)!;
+  const root = apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+  return `${root}${namespaced ? `/namespaces/${metadata.namespace ?? "default"}` : ""}/${plural}`;
+}

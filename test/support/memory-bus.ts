@@ -1,0 +1,68 @@
+import type { Bus, Sending } from "../../shared/bus/bus.ts";
+import type { Clock } from "../../shared/runtime/clock.ts";
+
+const MAX_DELIVERIES = 10;
+
+export interface Delivery {
+  queue: string;
+  body: unknown;
+  correlationId?: string;
+  replyTo?: string;
+  sequenceNumber: number;
+  /** Counts from 1. */
+  deliveryCount: number;
+}
+
+/** Resolving completes the message. Rejecting abandons it, and it comes again. */
+export type Receiver = (delivery: Delivery) => Promise<void>;
+
+/** A bus for tests on the virtual clock. It passes the same contract tests as the broker. */
+export class MemoryBus implements Bus {
+  readonly sent: Delivery[] = [];
+  readonly deadLetters: (Delivery & { error: unknown })[] = [];
+  /** The extra delay of each copy of a message: `[]` drops it and `[0, 500]` duplicates it. */
+  copies: (delivery: Delivery) => number[] = () => [0];
+  private readonly held = new Set<() => void>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly receive: Receiver,
+  ) {}
+
+  async send(queue: string, body: unknown, sending: Sending & { replyTo?: string } = {}) {
+    const { at = 0, correlationId, replyTo } = sending;
+    const delivery = {
+      queue,
+      body: JSON.parse(JSON.stringify(body)),
+      correlationId,
+      replyTo,
+      sequenceNumber: this.sent.length + 1,
+      deliveryCount: 1,
+    };
+    this.sent.push(delivery);
+    const wait = Math.max(0, at - this.clock.now());
+    for (const delay of this.copies(delivery)) this.deliver(delivery, wait + delay);
+  }
+
+  deliver(delivery: Delivery, delay = 0) {
+    const cancel = this.clock.after(delay, () => {
+      this.held.delete(cancel);
+      this.receive(delivery).catch((error: unknown) => {
+        const { deliveryCount } = delivery;
+        if (deliveryCount >= MAX_DELIVERIES) this.deadLetters.push({ ...delivery, error });
+        else this.deliver({ ...delivery, deliveryCount: deliveryCount + 1 });
+      });
+    });
+    this.held.add(cancel);
+  }
+
+  /** How many messages are waiting or scheduled. */
+  get size() {
+    return this.held.size;
+  }
+
+  loseMessages() {
+    for (const cancel of this.held) cancel();
+    this.held.clear();
+  }
+}

@@ -1,0 +1,120 @@
+import { createHttpHeaders, type HttpClient } from "@azure/core-rest-pipeline";
+import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
+import { createApp, type App } from "../../shared/app.ts";
+import type { Bus } from "../../shared/bus/bus.ts";
+import type { Clock } from "../../shared/runtime/clock.ts";
+import type { Log } from "../../shared/runtime/log.ts";
+import type { Settings } from "../../shared/runtime/settings.ts";
+import type { Tables } from "../../shared/store/store.ts";
+import type { Table } from "../../shared/store/table.ts";
+
+/** One call out of the process. A test may change `request` before it proceeds. */
+export interface Effect {
+  target: "table" | "bus" | "arm";
+  writes: boolean;
+  /** Such as `put run`, `send vnet` or `PUT /subscriptions/…`. */
+  label: string;
+  request?: { headers: Record<string, string> };
+}
+
+export type Interceptor = (effect: Effect, proceed: () => Promise<unknown>) => Promise<unknown>;
+
+export interface Surroundings {
+  settings: Settings;
+  clock: Clock;
+  tables: Tables;
+  bus: Bus;
+  azure: ArmSimulator;
+  log: Log;
+  intercept: Interceptor;
+}
+
+export class WorkerDied extends Error {}
+
+const FOREVER = new Promise<never>(() => {});
+
+/** The real app as one process would hold it. Once killed, none of its code runs again. */
+export class Worker {
+  readonly app: App;
+  private alive = true;
+  private readonly jobs = new Set<(error: Error) => void>();
+
+  constructor(private readonly world: Surroundings) {
+    const { settings, clock, tables, bus, azure, log } = world;
+    this.app = createApp(settings, {
+      log,
+      clock: {
+        now: () => clock.now(),
+        after: (delay, callback) => clock.after(delay, () => this.alive && callback()),
+      },
+      tables: { objects: this.table(tables.objects), index: this.table(tables.index) },
+      bus: {
+        send: (queue, ...rest) =>
+          this.call({ target: "bus", writes: true, label: `send ${queue}` }, () =>
+            bus.send(queue, ...rest),
+          ),
+      },
+      credentialFor: ({ clientId }) => ({
+        getToken: async () => ({ token: azure.issueToken(clientId), expiresOnTimestamp: Infinity }),
+      }),
+      httpClient: this.httpClient(),
+    });
+  }
+
+  /** Rejects with WorkerDied if the worker is killed first. */
+  run<T>(job: (app: App) => Promise<T>) {
+    return new Promise<T>((resolve, reject) => {
+      this.jobs.add(reject);
+      void job(this.app)
+        .then(resolve, reject)
+        .finally(() => this.jobs.delete(reject));
+    });
+  }
+
+  get busy() {
+    return this.jobs.size > 0;
+  }
+
+  kill() {
+    this.alive = false;
+    for (const reject of this.jobs) reject(new WorkerDied());
+  }
+
+  private async call<T>(effect: Effect, perform: () => Promise<T>): Promise<T> {
+    if (!this.alive) return FOREVER;
+    const outcome = this.world.intercept(effect, () => (this.alive ? perform() : FOREVER));
+    await outcome.catch(() => {});
+    return this.alive ? (outcome as Promise<T>) : FOREVER;
+  }
+
+  private table(table: Table): Table {
+    const call = <T>(writes: boolean, label: string, perform: () => Promise<T>) =>
+      this.call({ target: "table", writes, label }, perform);
+    return {
+      get: (partition, row) => call(false, `get ${row}`, () => table.get(partition, row)),
+      page: (query) => call(false, `page ${JSON.stringify(query)}`, () => table.page(query)),
+      put: (partition, write) => call(true, `put ${write.row}`, () => table.put(partition, write)),
+      commit: (partition, writes) =>
+        call(true, `commit ${writes.map(({ row }) => row).join()}`, () =>
+          table.commit(partition, writes),
+        ),
+      delete: (partition, row, etag) =>
+        call(true, `delete ${row}`, () => table.delete(partition, row, etag)),
+    };
+  }
+
+  private httpClient(): HttpClient {
+    return {
+      sendRequest: async (sent) => {
+        const { method, url, abortSignal } = sent;
+        const request = { method, url, headers: sent.headers.toJSON(), body: sent.body as string };
+        const label = `${method} ${new URL(url).pathname}`;
+        const { status, headers, body } = await this.call(
+          { target: "arm", writes: method !== "GET", label, request },
+          () => this.world.azure.handle(request, abortSignal as AbortSignal),
+        );
+        return { request: sent, status, headers: createHttpHeaders(headers), bodyAsText: body };
+      },
+    };
+  }
+}

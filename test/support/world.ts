@@ -1,0 +1,115 @@
+import { setImmediate as drain } from "node:timers/promises";
+import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
+import type { App } from "../../shared/app.ts";
+import { WAKE_DEPENDENTS } from "../../shared/engine/notices.ts";
+import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
+import { jsonLog } from "../../shared/runtime/log.ts";
+import { readSettings } from "../../shared/runtime/settings.ts";
+import { ApiClient } from "./api-client.ts";
+import { MemoryBus, type Delivery } from "./memory-bus.ts";
+import { MemoryTable } from "./memory-table.ts";
+import { Portal } from "./portal.ts";
+import { VirtualClock } from "./virtual-clock.ts";
+import { Worker, type Interceptor } from "./worker.ts";
+
+const TOKEN = "a-token-for-the-tests";
+const ARM = "https://arm.test";
+const MAX_STEPS = 200_000;
+
+/**
+ * The whole product in one process, on a virtual clock: the real API, engine, phases and ARM
+ * client, against the simulator and an in-memory table and bus. Nothing happens between awaits
+ * of `until`, `settle` or `pass`.
+ */
+export class World {
+  readonly clock = new VirtualClock();
+  readonly tables = { objects: new MemoryTable(), index: new MemoryTable() };
+  readonly bus = new MemoryBus(this.clock, (delivery) =>
+    this.worker.run((app) => dispatch(app, delivery)),
+  );
+  readonly azure = new ArmSimulator({ clock: this.clock, origin: ARM });
+  /** Slipway, as a user reaches it. */
+  readonly api = new ApiClient(TOKEN, (request) =>
+    this.worker.run(({ api }) => api.fetch(request)),
+  );
+  /** Azure, as someone else reaches it. */
+  readonly portal = new Portal(this);
+  readonly logs: string[] = [];
+  /** Sees every call that Slipway makes, and may delay it, fail it or crash around it. */
+  intercept: Interceptor = (_, proceed) => proceed();
+  readonly settings;
+  private worker;
+
+  constructor(settings: Record<string, string> = {}) {
+    this.settings = readSettings({
+      SLIPWAY_TABLES: "memory",
+      SLIPWAY_BUS: "memory",
+      SLIPWAY_API_TOKEN: TOKEN,
+      SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString("base64"),
+      SLIPWAY_ARM_ENDPOINT: ARM,
+      ...settings,
+    });
+    this.worker = this.newWorker();
+    const tick = () => {
+      this.worker.run(({ engine }) => engine.sweep()).catch(() => {});
+      this.clock.after(MINUTE, tick);
+    };
+    this.clock.after(MINUTE, tick);
+  }
+
+  /** As kill -9 and a restart. The messages that it held are delivered again. */
+  crash() {
+    this.worker.kill();
+    this.worker = this.newWorker();
+  }
+
+  /** Lets time pass until the condition holds, and fails if that takes longer than `within`. */
+  async until(condition: () => unknown, within = HOUR) {
+    const deadline = this.clock.now() + within;
+    for (let step = 0; step < MAX_STEPS; step += 1) {
+      await drain();
+      if (await condition()) return;
+      const next = this.clock.nextAt!;
+      if (next > deadline) break;
+      this.clock.advance(next - this.clock.now());
+    }
+    const recent = this.logs.slice(-12).join("\n");
+    throw new Error(`still waiting for ${condition.toString()}\n${recent}`);
+  }
+
+  /** Lets time pass until no function is running and no message is waiting or scheduled. */
+  settle(within = HOUR) {
+    return this.until(() => this.bus.size === 0 && !this.worker.busy, within);
+  }
+
+  async pass(duration: number) {
+    let over = false;
+    this.clock.after(duration, () => (over = true));
+    await this.until(() => over, duration);
+  }
+
+  /** The ARM requests since a mark, which is an earlier `azure.requests().length`. */
+  requestsSince(mark = 0) {
+    return this.azure.requests().slice(mark);
+  }
+
+  /** Such as `PUT demo-vnet`. */
+  writesSince(mark = 0) {
+    return this.requestsSince(mark)
+      .filter(({ method }) => method !== "GET")
+      .map(({ method, path }) => `${method} ${path.split("/").at(-1)}`);
+  }
+
+  private newWorker(): Worker {
+    const line = (text: string) => void this.logs.push(text);
+    const { settings, clock, tables, bus, azure } = this;
+    const log = jsonLog({ info: line, warn: line, error: line });
+    const intercept: Interceptor = (effect, proceed) => this.intercept(effect, proceed);
+    return new Worker({ settings, clock, tables, bus, azure, log, intercept });
+  }
+}
+
+/** What the files under functions/ do. */
+function dispatch({ engine }: App, { queue, body }: Delivery) {
+  return queue === WAKE_DEPENDENTS ? engine.deliverNotice(body) : engine.takeStep(body);
+}
