@@ -6,6 +6,7 @@ import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";
 import { readSettings } from "../../shared/runtime/settings.ts";
 import { ApiClient } from "./api-client.ts";
+import { identity } from "./manifests.ts";
 import { MemoryBus, type Delivery } from "./memory-bus.ts";
 import { MemoryTable } from "./memory-table.ts";
 import { Portal } from "./portal.ts";
@@ -55,6 +56,14 @@ export class World {
       this.clock.after(MINUTE, tick);
     };
     this.clock.after(MINUTE, tick);
+  }
+
+  /** With the usual identity in place, and its arrival no longer waking anything. */
+  static async withIdentity(settings: Record<string, string> = {}) {
+    const world = new World(settings);
+    await world.api.apply(identity());
+    await world.settle();
+    return world;
   }
 
   /** As kill -9 and a restart. The messages that it held are delivered again. */
