@@ -1,0 +1,47 @@
+import { posix } from "node:path";
+
+const FOUNDATION = ["shared/objects", "shared/runtime"];
+const STORAGE = ["shared/store", "shared/bus", ...FOUNDATION];
+const MACHINERY = ["shared/network", "shared/azure", "shared/engine", ...STORAGE];
+
+/** What each folder may import besides itself. A file belongs to the longest folder that fits. */
+const MAY_IMPORT: Record<string, string[]> = {
+  functions: ["shared"],
+  cli: ["infra/local", "shared"],
+  "infra/local": ["shared/runtime", "shared/store/table-names.ts"],
+  // The simulator checks the reconciler, so it may share none of its logic.
+  "infra/local/arm": ["shared/runtime/clock.ts"],
+  // The table of kinds, and where the app is put together.
+  shared: ["shared"],
+  "shared/api": ["shared/engine", ...STORAGE],
+  "shared/azure-cluster": MACHINERY,
+  "shared/topology": MACHINERY,
+  "shared/network": MACHINERY,
+  "shared/azure": ["shared/engine", ...STORAGE],
+  "shared/engine": STORAGE,
+  "shared/store": FOUNDATION,
+  "shared/bus": FOUNDATION,
+  "shared/objects": FOUNDATION,
+  "shared/runtime": [],
+};
+
+const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.{1,2}\/[^"]+)"/g;
+
+/** The imports in a source file that run against the design, each as a line for people. */
+export function wrongImports(file: string, source: string): string[] {
+  const folder = Object.keys(MAY_IMPORT)
+    .filter((candidate) => isWithin(file, candidate))
+    .toSorted((a, b) => b.length - a.length)[0];
+  if (!folder || (folder === "shared" && posix.dirname(file) !== "shared")) {
+    return [`${file}: its folder has no rule; add one to scripts/import-rules.ts`];
+  }
+  const allowed = [folder, "package.json", ...(MAY_IMPORT[folder] ?? [])];
+  return [...source.matchAll(RELATIVE_IMPORT)]
+    .map(([, specifier = ""]) => posix.join(posix.dirname(file), specifier))
+    .filter((target) => !allowed.some((other) => isWithin(target, other)))
+    .map((target) => `${file}: ${folder} may not import ${target}`);
+}
+
+function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
