@@ -3,6 +3,8 @@ import "./api/http.ts";
 import "./engine/timer.ts";
 import "./engine/update-status.ts";
 import "./engine/wake-dependents.ts";
+import "./engine/delete-dependents.ts";
+import "./network/resource-events.ts";
 import "./network/resource-group.ts";
 import "./network/vnet.ts";
 import "./network/security-groups.ts";

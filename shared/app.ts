@@ -3,6 +3,7 @@ import { SdkAzure, type SdkAzureOptions } from "./azure/sdk-azure.ts";
 import type { Bus } from "./bus/bus.ts";
 import { Engine } from "./engine/engine.ts";
 import { kinds } from "./kinds.ts";
+import { receiveResourceEvents } from "./network/drift-events.ts";
 import type { NetworkServices } from "./network/visit.ts";
 import { findKind } from "./objects/kind.ts";
 import type { Clock } from "./runtime/clock.ts";
@@ -22,6 +23,7 @@ export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClie
 export interface App {
   engine: Engine<NetworkServices>;
   api: Api;
+  receiveResourceEvents(message: unknown): Promise<void>;
 }
 
 /** The one place where Slipway is put together. */
@@ -41,5 +43,6 @@ export function createApp(settings: Settings, edges: Edges): App {
   const services = { azure, claims: store.claims };
   const engine = new Engine({ kinds, services, store, bus, clock, timing, log });
   const api = createApi({ controlPlane: engine, kinds, clock, token: settings.apiToken, log });
-  return { engine, api };
+  const drift = { claims: store.claims, wakeFor: engine.wakeFor.bind(engine) };
+  return { engine, api, receiveResourceEvents: (body) => receiveResourceEvents(drift, body) };
 }

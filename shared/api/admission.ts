@@ -1,3 +1,4 @@
+import { annotationProblems } from "../objects/annotations.ts";
 import type { Findings, Kind } from "../objects/kind.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
@@ -52,7 +53,10 @@ function applyRules(
 ): Findings & { object: Manifest } {
   const object = kind.defaults?.(given, previous) ?? given;
   const { problems = [], warnings = [] } = kind.validate?.(object, previous) ?? {};
-  const unaffected = beyondReach(problems, repairs);
+  const unaffected = [
+    ...annotationProblems(object, kind.annotations),
+    ...beyondReach(problems, repairs),
+  ];
   return {
     object,
     warnings,

@@ -15,7 +15,14 @@ export const OBJECT_FORMATS: Formats = new Map([
 
 export const PATCH_FORMATS: Formats = new Map([["application/merge-patch+json", parseJson]]);
 
-export async function readBody(request: Request, formats: Formats): Promise<JsonObject> {
+export async function readBody(
+  request: Request,
+  formats: Formats,
+  { optional = false } = {},
+): Promise<JsonObject> {
+  const bytes = await readBytes(request);
+  if (optional && bytes.length === 0) return {};
+
   const [mediaType = ""] = (request.headers.get("content-type") ?? "").split(";");
   const parse = formats.get(mediaType.trim().toLowerCase());
   if (!parse) {
@@ -23,7 +30,7 @@ export async function readBody(request: Request, formats: Formats): Promise<Json
     throw new StatusError("UnsupportedMediaType", message);
   }
 
-  const text = decode(await readBytes(request));
+  const text = decode(bytes);
   if (text.trim() === "") throw badRequest("the body is empty");
   const value = parse(text);
   if (!isJsonObject(value)) throw badRequest(`the body must be a map, not ${typeOf(value)}`);

@@ -1,4 +1,4 @@
-import type { ControlPlane } from "../engine/control-plane.ts";
+import type { ControlPlane, Objects } from "../engine/control-plane.ts";
 import { apiVersionOf } from "../objects/kind.ts";
 import type { StoredObject } from "../objects/object.ts";
 import { isNamespace } from "./metadata.ts";
@@ -21,7 +21,7 @@ export interface ObjectList {
   items: StoredObject[];
 }
 
-export async function getObject(controlPlane: ControlPlane, target: Target): Promise<StoredObject> {
+export async function getObject(controlPlane: Objects, target: Target): Promise<StoredObject> {
   const object = await controlPlane.get(keyOfTarget(target));
   if (!object) throw notFound(target.kind, target.name);
   return inVersion(target, object);

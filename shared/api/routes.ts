@@ -1,5 +1,6 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
 import { OBJECT_FORMATS, PATCH_FORMATS, readBody } from "./body.ts";
+import { readDeleteOptions } from "./delete-options.ts";
 import { pagingOf, writeOptionsOf } from "./query.ts";
 import { getObject, listObjects } from "./reads.ts";
 import { json, written } from "./responses.ts";
@@ -66,6 +67,15 @@ const patch: Operation = {
   },
 };
 
+const remove: Operation = {
+  parameters: ["dryRun"],
+  async handle({ writes, target, request, query }) {
+    const { preconditions, dryRun } = await readDeleteOptions(request);
+    const options = { dryRun: dryRun || writeOptionsOf(query).dryRun };
+    return json(await writes.delete(target, preconditions, options));
+  },
+};
+
 const reconcile: Operation = {
   parameters: ["dryRun"],
   async handle({ controlPlane, target, query }) {
@@ -89,8 +99,9 @@ const runs: Operation = {
 const events: Operation = {
   parameters: [],
   async handle({ controlPlane, target }) {
-    await getObject(controlPlane, target);
+    // They outlive the object for a while, to tell what its deletion left behind.
     const items = await controlPlane.events(keyOfTarget(target));
+    if (items.length === 0) await getObject(controlPlane, target);
     return json({ kind: "EventList", apiVersion: SLIPWAY_VERSION, items });
   },
 };
@@ -98,7 +109,7 @@ const events: Operation = {
 /** Every kind's routes, by their path under its collection. */
 export const ROUTES: Readonly<Record<string, Route>> = {
   "": { GET: list, POST: create },
-  "/:name": { GET: get, PUT: replace, PATCH: patch },
+  "/:name": { GET: get, PUT: replace, PATCH: patch, DELETE: remove },
   "/:name/reconcile": { POST: reconcile },
   "/:name/runs": { GET: runs },
   "/:name/events": { GET: events },

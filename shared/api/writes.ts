@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { ControlPlane } from "../engine/control-plane.ts";
+import type { Objects } from "../engine/control-plane.ts";
+import { markedForDeletion } from "../objects/deletion.ts";
 import { apiVersionOf, type Kind } from "../objects/kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
@@ -18,15 +19,23 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
+/** Which object a delete is meant for, in case the name has passed to another since. */
+export interface Preconditions {
+  uid?: string | undefined;
+  resourceVersion?: string | undefined;
+}
+
 export interface Written {
   object: StoredObject;
   warnings: Problem[];
 }
 
+const BEING_DELETED = { path: [], message: "it is being deleted, and this does not stop that" };
+
 /** What a write means, whichever way it came in. A refusal is a StatusError. */
 export class Writes {
   constructor(
-    private readonly controlPlane: ControlPlane,
+    private readonly controlPlane: Objects,
     private readonly kinds: readonly Kind[],
     private readonly clock: Clock,
   ) {}
@@ -67,6 +76,25 @@ export class Writes {
     return this.update(target, patch, options, (live) => mergePatch(live, patch));
   }
 
+  /** Returns the object as it was last stored. It lives on for as long as it has finalizers. */
+  async delete(
+    target: Target,
+    preconditions: Preconditions = {},
+    options: WriteOptions = {},
+  ): Promise<StoredObject> {
+    const { kind, name } = target;
+    return retrying(kind, name, async () => {
+      const live = await getObject(this.controlPlane, target);
+      const { uid, resourceVersion, deletionTimestamp } = live.metadata;
+      const isMeant =
+        (preconditions.uid ?? uid) === uid &&
+        (preconditions.resourceVersion ?? resourceVersion) === resourceVersion;
+      if (!isMeant) throw conflict(kind, name);
+      if (deletionTimestamp) return live;
+      return this.save(markedForDeletion(live, this.clock.now()), options);
+    });
+  }
+
   private async update(
     target: Target,
     request: JsonObject,
@@ -81,6 +109,7 @@ export class Writes {
       if (expected && expected !== live.metadata.resourceVersion) throw conflict(kind, name);
       const { object: admitted, warnings } = this.admit(target, change(live), live);
       const next = nextRevision(kind, admitted, live);
+      if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
       return { object: next ? await this.save(next, options) : live, warnings };
     });
   }

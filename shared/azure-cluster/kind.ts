@@ -1,7 +1,9 @@
 import { identityKind } from "../azure/identity-kind.ts";
+import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
+import { STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
 import { type DefaultedCluster, validateCluster } from "./validate.ts";
@@ -14,6 +16,7 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   namespaced: true,
   finalizer: "slipway.dev/network",
   schema: azureClusterSchema,
+  annotations: { [STANDALONE]: ["true", "false"], [DELETION_POLICY]: DELETION_POLICIES },
 
   // Admission stores and validates only what it has defaulted, which `Kind` cannot express.
   defaults: (cluster, previous) => ({

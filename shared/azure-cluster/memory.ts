@@ -8,6 +8,8 @@ export interface Owner {
   name: string;
   apiPort: number;
   paused: boolean;
+  /** The Cluster is annotated to leave its infrastructure in Azure. */
+  orphans?: boolean;
 }
 
 /** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */

@@ -1,4 +1,5 @@
 import type { ObjectReader } from "../engine/pipeline.ts";
+import { DELETION_POLICY } from "../objects/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object.ts";
 import { STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
@@ -45,7 +46,9 @@ function refersTo(object: Manifest, { kind, metadata }: Manifest): boolean {
 function ownerFrom(cluster: Manifest): Owner {
   const { paused = false, clusterNetwork } = specOf(cluster);
   const apiPort = clusterNetwork?.apiServerPort ?? DEFAULT_API_PORT;
-  return { key: keyOf(cluster), name: cluster.metadata.name, apiPort, paused };
+  const { name, annotations } = cluster.metadata;
+  const orphans = annotations?.[DELETION_POLICY] === "orphan";
+  return { key: keyOf(cluster), name, apiPort, paused, orphans };
 }
 
 function specOf(cluster: Manifest): ClusterSpec {

@@ -5,9 +5,10 @@ import { zonesOf } from "../azure/zones.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { NetworkSource } from "../network/phases.ts";
 import type { NetworkContext } from "../network/visit.ts";
+import { DELETION_POLICY } from "../objects/annotations.ts";
 import { describeKey } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
-import { DELETION_POLICY, MANAGED_BY, PAUSED, STANDALONE } from "./annotations.ts";
+import { MANAGED_BY, PAUSED, STANDALONE } from "./annotations.ts";
 import { identityKey } from "./kind.ts";
 import type { ClusterMemory } from "./memory.ts";
 import { findOwner } from "./owner.ts";
@@ -61,9 +62,10 @@ export const azureClusterSource: NetworkSource<ClusterMemory> = {
     });
   },
 
-  orphans({ object: { metadata } }) {
-    const { annotations = {} } = metadata;
-    return annotations[DELETION_POLICY] === "orphan" || MANAGED_BY in annotations;
+  orphans({ object, memory }) {
+    const { annotations = {} } = object.metadata;
+    const isAskedFor = annotations[DELETION_POLICY] === "orphan" || memory.owner?.orphans === true;
+    return isAskedFor || MANAGED_BY in annotations;
   },
 };
 

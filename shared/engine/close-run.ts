@@ -1,11 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { isFinalized, withoutFinalizer } from "../objects/deletion.ts";
 import type { StoredObject } from "../objects/object.ts";
 import { ConflictError, retryOnConflict } from "../store/errors.ts";
 import { withNextVersion } from "../store/object-store.ts";
+import type { Versioned } from "../store/row-format.ts";
 import type { RunRow } from "../store/rows.ts";
+import type { Write } from "../store/table.ts";
+import { noticeFor, wakeFor } from "./change.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { withRun } from "./journal.ts";
+import { sendNotice } from "./notices.ts";
 import { advance, beginFullRun, rest } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
 import type { Step } from "./step.ts";
@@ -59,18 +64,34 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   const report = work.pipeline.report({ object, memory: row.memory, setbacks: row.setbacks, now });
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
   const woken = wake.value.token !== row.wakeToken;
-  const next = whatFollows(environment, { ...step, object, row: { ...row, events: [] } }, woken);
-  const writes = [
+  const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;
+  const reported = finalizer ? withoutFinalizer(report.object, finalizer) : report.object;
+  const closed = { ...step, object, row: { ...row, events: [] } };
+  const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
+  const answered = woken ? wake.value : { token: wake.value.token };
+  const notice = finalizer ? noticeFor(environment, object, reported) : undefined;
+
+  await store.commit(key, [
     store.runs.write(next, step),
-    store.wakes.write(woken ? wake.value : { token: wake.value.token }, wake),
+    store.wakes.write(finalizer ? wakeFor(environment, reported) : answered, wake),
     store.journals.write(withRun(journal?.value, step, outcome, now), journal),
-  ];
-  if (differs(report.object, object)) {
-    // What a run patches into the spec follows from this generation, so it starts no new one.
-    writes.push(store.objects.write(withNextVersion(report.object, now), read));
-  }
-  await store.commit(key, writes);
+    ...objectWrites(environment, reported, read),
+    ...(notice ? [notice.write] : []),
+  ]);
+  if (notice) await sendNotice(environment, key, notice.id);
   return next;
+}
+
+function objectWrites(
+  { store, clock }: Environment,
+  reported: StoredObject,
+  read: Versioned<StoredObject>,
+): Write[] {
+  if (isFinalized(reported)) return [store.objects.erase()];
+  // Compared as stored, where a field that is undefined is simply absent.
+  if (isDeepStrictEqual(JSON.parse(JSON.stringify(reported)), read.value)) return [];
+  // What a run patches into the spec follows from this generation, so it starts no new one.
+  return [store.objects.write(withNextVersion(reported, clock.now()), read)];
 }
 
 function whatFollows(environment: Environment, step: Step, woken: boolean): RunRow {
@@ -100,9 +121,4 @@ function whatFollows(environment: Environment, step: Step, woken: boolean): RunR
     notBefore,
     phases: [],
   });
-}
-
-/** Compares as stored, where a field set to undefined is simply absent. */
-function differs(reported: StoredObject, stored: StoredObject): boolean {
-  return !isDeepStrictEqual(JSON.parse(JSON.stringify(reported)), stored);
 }

@@ -14,6 +14,7 @@ export interface ControlPlane {
   /**
    * Stores the object and returns it with its new resourceVersion. An empty resourceVersion
    * creates; any other must be the current one. Throws ConflictError or TooLargeError.
+   * One with a deletionTimestamp is removed as soon as no finalizer holds it.
    */
   save(object: StoredObject): Promise<StoredObject>;
   /** Starts a full run now. False if there is no such object. */
@@ -23,3 +24,6 @@ export interface ControlPlane {
   /** The latest events, oldest first. */
   events(key: ObjectKey): Promise<EventRecord[]>;
 }
+
+/** All that a write needs. */
+export type Objects = Pick<ControlPlane, "get" | "save">;

@@ -1,10 +1,12 @@
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
-import type { ControlPlane, ListPage, ListQuery } from "./control-plane.ts";
+import type { JournalRow } from "../store/rows.ts";
+import type { ControlPlane, ListPage, ListQuery, Objects } from "./control-plane.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
+import { inOrder, type Place } from "./ordering.ts";
 import { hasten, saveObject } from "./save-object.ts";
-import { newWake, startRunIfDue } from "./start-run.ts";
+import { newWake, startRunIfDue, wakeUnlessSeen } from "./start-run.ts";
 import { sweep } from "./sweep.ts";
 import { takeStep } from "./take-step.ts";
 
@@ -22,6 +24,25 @@ export class Engine<Services> implements ControlPlane {
 
   sweep(): Promise<void> {
     return sweep(this.environment);
+  }
+
+  wakeFor(key: ObjectKey, changedAt: number): Promise<void> {
+    return wakeUnlessSeen(this.environment, key, changedAt);
+  }
+
+  inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T> {
+    return inOrder(this.environment, { key, place }, async (record) => {
+      let recorded = false;
+      const result = await command({
+        get: (other) => this.get(other),
+        save: async (object) => {
+          const saved = await saveObject(this.environment, object, [await record()]);
+          recorded = true;
+          return saved;
+        },
+      });
+      return { result, recorded };
+    });
   }
 
   get(key: ObjectKey): Promise<StoredObject | undefined> {
@@ -48,10 +69,17 @@ export class Engine<Services> implements ControlPlane {
   }
 
   async runs(key: ObjectKey): Promise<RunRecord[]> {
-    return (await this.environment.store.journals.read(key))?.value.runs ?? [];
+    return (await this.journal(key))?.runs ?? [];
   }
 
   async events(key: ObjectKey): Promise<EventRecord[]> {
-    return (await this.environment.store.journals.read(key))?.value.events ?? [];
+    return (await this.journal(key))?.events ?? [];
+  }
+
+  /** A deleted object's history stays for a while, but is not that of a new one of its name. */
+  private async journal(key: ObjectKey): Promise<JournalRow | undefined> {
+    const { journals } = this.environment.store;
+    const [journal, object] = await Promise.all([journals.read(key), this.get(key)]);
+    return !object || object.metadata.uid === journal?.value.uid ? journal?.value : undefined;
   }
 }

@@ -5,6 +5,7 @@ import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Timing } from "../runtime/settings.ts";
 import type { Store } from "../store/store.ts";
+import { DEPENDENTS_FINALIZER, dependentsJob } from "./dependents-job.ts";
 import type { Job, ManagedKind, Pipeline } from "./pipeline.ts";
 
 /** What the engine is handed. It passes `services` on to the phases and never looks inside. */
@@ -21,11 +22,21 @@ export interface Environment<Services = unknown> {
 export interface Work {
   job: Job<unknown>;
   pipeline: Pipeline<unknown, unknown>;
+  /** For a deletion: what its success removes. */
+  finalizer?: string | undefined;
 }
 
 /** The pipeline that an object needs now, if it needs one. */
 export function workFor({ kinds }: Environment, object: StoredObject): Work | undefined {
-  const job = findKind(kinds, keyOf(object))?.job;
-  const pipeline = object.metadata.deletionTimestamp ? job?.delete : job?.reconcile;
-  return job && pipeline && { job, pipeline };
+  const kind = findKind(kinds, keyOf(object));
+  const { deletionTimestamp, finalizers = [] } = object.metadata;
+  if (!deletionTimestamp) {
+    return kind?.job?.reconcile && { job: kind.job, pipeline: kind.job.reconcile };
+  }
+  const cleanUps: [string | undefined, Job<unknown> | undefined][] = [
+    [kind?.finalizer, kind?.job],
+    [DEPENDENTS_FINALIZER, dependentsJob],
+  ];
+  const [finalizer, job] = cleanUps.find(([name]) => name && finalizers.includes(name)) ?? [];
+  return job?.delete && { job, pipeline: job.delete, finalizer };
 }

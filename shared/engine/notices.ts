@@ -46,8 +46,13 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const watchers = referrers
     .filter(({ references }) => references.some(({ watches }) => watches))
     .map(({ object }) => object);
-  const dependents = [...targets.filter((object) => object !== undefined), ...watchers];
-  await Promise.all(dependents.map((object) => notify(environment, object)));
+  await Promise.all([
+    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object) : [])),
+    ...watchers.flatMap((object) => [
+      wakeIfNeeded(environment, object),
+      relay(environment, object),
+    ]),
+  ]);
 
   try {
     if (next === undefined) return await notices.delete(key, saved);
@@ -64,12 +69,14 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   await sendNotice(environment, key, id);
 }
 
-async function notify(environment: Environment, object: StoredObject): Promise<void> {
+async function wakeIfNeeded(environment: Environment, object: StoredObject): Promise<void> {
+  if (workFor(environment, object)) await wake(environment, keyOf(object));
+}
+
+async function relay(environment: Environment, object: StoredObject): Promise<void> {
   const key = keyOf(object);
-  if (workFor(environment, object)) await wake(environment, key);
-  if (findKind(environment.kinds, key)?.relaysChanges) {
-    const notice = newNotice(environment, []);
-    await environment.store.commit(key, [notice.write]);
-    await sendNotice(environment, key, notice.id);
-  }
+  if (!findKind(environment.kinds, key)?.relaysChanges) return;
+  const notice = newNotice(environment, []);
+  await environment.store.commit(key, [notice.write]);
+  await sendNotice(environment, key, notice.id);
 }

@@ -14,13 +14,22 @@ export interface ObjectReader {
   referrers(key: ObjectKey): AsyncIterable<StoredObject>;
 }
 
+export interface ObjectAccess extends ObjectReader {
+  /** The first few objects that keep this one in use. */
+  users(object: StoredObject): Promise<ObjectKey[]>;
+  /** The objects that exist, and that this one is the last to own. */
+  owned(object: StoredObject): Promise<ObjectKey[]>;
+  /** Begins the deletion of an object. */
+  delete(key: ObjectKey): Promise<void>;
+}
+
 export interface PhaseContext<Services, Memory> {
   /** At the uid and generation that the run pinned. */
   readonly object: StoredObject;
   /** The job's checkpoint, changed in place. It is saved when the phase ends, however it ends. */
   readonly memory: Memory;
   readonly services: Services;
-  readonly objects: ObjectReader;
+  readonly objects: ObjectAccess;
   readonly clock: Clock;
   readonly timing: Timing;
   /** Fires at the phase's timeout or the run's, whichever comes first. */

@@ -1,7 +1,8 @@
 import { findKind, type Reference } from "../objects/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Environment } from "./environment.ts";
-import type { ObjectReader } from "./pipeline.ts";
+
+const MAX_NAMED_USERS = 5;
 
 export interface Referrer {
   object: StoredObject;
@@ -48,11 +49,41 @@ export async function* allReferrersOf(
   } while (from !== undefined);
 }
 
-export function objectReader(environment: Environment): ObjectReader {
-  return {
-    get: (key) => environment.store.objects.get(key),
-    async *referrers(key) {
-      for await (const { object } of allReferrersOf(environment, key)) yield object;
-    },
-  };
+/** The first few objects that keep this one in use. */
+export async function usersOf(
+  environment: Environment,
+  object: StoredObject,
+): Promise<ObjectKey[]> {
+  const users: ObjectKey[] = [];
+  for await (const referrer of allReferrersOf(environment, keyOf(object))) {
+    if (referrer.references.some(({ protects }) => protects)) users.push(keyOf(referrer.object));
+    if (users.length === MAX_NAMED_USERS) break;
+  }
+  return users;
+}
+
+/** What goes with an object: those that it owns, unless another that is staying owns them too. */
+export async function ownedBy(
+  environment: Environment,
+  object: StoredObject,
+): Promise<ObjectKey[]> {
+  const owned: ObjectKey[] = [];
+  for (const { target, owns } of referencesOf(environment, object)) {
+    if (!owns || !(await environment.store.objects.get(target))) continue;
+    if (!(await hasOtherOwner(environment, target, object))) owned.push(target);
+  }
+  return owned;
+}
+
+async function hasOtherOwner(
+  environment: Environment,
+  target: ObjectKey,
+  owner: StoredObject,
+): Promise<boolean> {
+  for await (const { object, references } of allReferrersOf(environment, target)) {
+    const { uid, deletionTimestamp } = object.metadata;
+    const isStaying = uid !== owner.metadata.uid && !deletionTimestamp;
+    if (isStaying && references.some(({ owns }) => owns)) return true;
+  }
+  return false;
 }

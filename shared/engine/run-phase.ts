@@ -5,9 +5,9 @@ import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
 import type { RunRow } from "../store/rows.ts";
 import type { Environment } from "./environment.ts";
 import { Lease } from "./lease.ts";
+import { objectAccess } from "./object-access.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "./pipeline.ts";
 import { advance } from "./positions.ts";
-import { objectReader } from "./references.ts";
 import { backoff, nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
 
@@ -74,7 +74,7 @@ function attempt(
           object,
           memory: row.memory,
           services,
-          objects: objectReader(environment),
+          objects: objectAccess(environment),
           clock,
           timing,
           signal,

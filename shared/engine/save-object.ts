@@ -1,50 +1,61 @@
-import { randomUUID } from "node:crypto";
-import {
-  describeKey,
-  keyOf,
-  sameKey,
-  type ObjectKey,
-  type StoredObject,
-} from "../objects/object.ts";
+import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
-import { ConflictError } from "../store/errors.ts";
+import { ConflictError, retryOnConflict } from "../store/errors.ts";
 import { partitionOf } from "../store/keys.ts";
 import { withNextVersion } from "../store/object-store.ts";
+import type { Write } from "../store/table.ts";
+import { indexReferences, noticeFor, wakeFor } from "./change.ts";
+import { DEPENDENTS_FINALIZER } from "./dependents-job.ts";
 import { workFor, type Environment } from "./environment.ts";
-import { newNotice, sendNotice } from "./notices.ts";
-import { referencesOf } from "./references.ts";
-import { newWake, startRunIfDue } from "./start-run.ts";
+import { sendNotice } from "./notices.ts";
+import { ownedBy, usersOf } from "./references.ts";
+import { startRunIfDue } from "./start-run.ts";
 
-/** Stores a change together with its wake-up and its notice, and then sets both going. */
+/**
+ * Stores a change together with its wake-up and its notice, and then sets both going. An object
+ * that is being deleted and has no finalizer left is removed. `also` joins the transaction.
+ */
 export async function saveObject(
   environment: Environment,
   object: StoredObject,
+  also: Write[] = [],
 ): Promise<StoredObject> {
   const { store, clock } = environment;
   const key = keyOf(object);
+  // A delete cannot be conditional, so the wake row, which every change rewrites, stands guard.
+  const guard = object.metadata.deletionTimestamp ? await store.wakes.read(key) : undefined;
   const read = await store.objects.read(key);
   if ((read?.value.metadata.resourceVersion ?? "") !== object.metadata.resourceVersion) {
     throw new ConflictError(partitionOf(key));
   }
-  const saved = withNextVersion(object, clock.now());
-  const objectWrite = store.objects.write(saved, read);
+  const beginsDeletion =
+    object.metadata.deletionTimestamp && !read?.value.metadata.deletionTimestamp;
+  const held = beginsDeletion ? await heldByDependents(environment, object) : object;
+  const saved = withNextVersion(held, clock.now());
+  const wake = wakeFor(environment, saved);
+  const writes = isFinalized(saved)
+    ? [store.objects.erase(), store.wakes.write(wake, guard)]
+    : [store.objects.write(saved, read), store.wakes.overwrite(wake)];
 
-  const before = referencesOf(environment, read?.value);
-  const after = referencesOf(environment, saved);
-  const added = after.filter(({ target }) => !before.some((old) => sameKey(old.target, target)));
-  await Promise.all(added.map(({ target }) => store.references.add(target, key, clock.now())));
-
-  const informed = [...before, ...after].filter(({ informs }) => informs);
-  const notice = newNotice(environment, distinct(informed.map(({ target }) => target)));
-  const hasWork = workFor(environment, saved) !== undefined;
-  const wake = hasWork ? newWake(environment) : { token: randomUUID() };
-  await store.commit(key, [objectWrite, store.wakes.overwrite(wake), notice.write]);
+  await indexReferences(environment, read?.value, saved);
+  const notice = noticeFor(environment, read?.value, saved);
+  await store.commit(key, [...writes, notice.write, ...also]);
 
   await hasten(environment, key, [
     sendNotice(environment, key, notice.id),
-    ...(hasWork ? [startRunIfDue(environment, key)] : []),
+    ...(workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
   ]);
   return saved;
+}
+
+/** Begins an object's deletion, unless that has been done. */
+export async function deleteObject(environment: Environment, key: ObjectKey): Promise<void> {
+  await retryOnConflict(async () => {
+    const object = await environment.store.objects.get(key);
+    if (!object || object.metadata.deletionTimestamp) return;
+    await saveObject(environment, markedForDeletion(object, environment.clock.now()));
+  });
 }
 
 /** The change is durable by now. If these fail, the timer does them, so the caller need not know. */
@@ -60,6 +71,13 @@ export async function hasten(
   }
 }
 
-function distinct(keys: ObjectKey[]): ObjectKey[] {
-  return [...new Map(keys.map((key) => [partitionOf(key), key])).values()];
+async function heldByDependents(
+  environment: Environment,
+  object: StoredObject,
+): Promise<StoredObject> {
+  const dependents = await Promise.all([
+    usersOf(environment, object),
+    ownedBy(environment, object),
+  ]);
+  return dependents.flat().length > 0 ? withFinalizer(object, DEPENDENTS_FINALIZER) : object;
 }

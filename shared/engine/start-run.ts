@@ -1,9 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { ObjectKey } from "../objects/object.ts";
 import { retryOnConflict } from "../store/errors.ts";
+import { SECOND } from "../runtime/clock.ts";
 import type { RunRow, WakeRow } from "../store/rows.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
+import { standDown } from "./stand-down.ts";
+
+/** How far our clock may be ahead of the one that dated a change. */
+const CLOCK_SKEW = 2 * SECOND;
 
 /** A wake-up that the timer will act on, should whoever wrote it crash before starting a run. */
 export function newWake({ clock, timing }: Environment): WakeRow {
@@ -16,17 +21,28 @@ export async function wake(environment: Environment, key: ObjectKey): Promise<vo
   await startRunIfDue(environment, key);
 }
 
+/** Wakes an object for an outside change, unless a run has looked since. A burst shares a run. */
+export async function wakeUnlessSeen(
+  environment: Environment,
+  key: ObjectKey,
+  changedAt: number,
+): Promise<void> {
+  const saved = await environment.store.runs.read(key);
+  const isSeen = (saved?.value.refreshedAt ?? 0) > changedAt + CLOCK_SKEW;
+  if (!isSeen) await wake(environment, key);
+}
+
 /** Starts a full run if the object has been woken or its resync has come. */
 export async function startRunIfDue(environment: Environment, key: ObjectKey): Promise<void> {
   const { store, clock } = environment;
   const started = await retryOnConflict(async (): Promise<RunRow | undefined> => {
-    const [saved, wakeRow, object] = await Promise.all([
-      store.runs.read(key),
-      store.wakes.read(key),
-      store.objects.get(key),
-    ]);
+    const [saved, wakeRow] = await Promise.all([store.runs.read(key), store.wakes.read(key)]);
+    const object = await store.objects.get(key);
     const work = object && workFor(environment, object);
-    if (!work) return undefined;
+    if (!work) {
+      await standDown(environment, key, { saved, wake: wakeRow, exists: object !== undefined });
+      return undefined;
+    }
 
     const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
     // A run under way meets the wake-up when it closes; a full one in the queue, when it starts.

@@ -5,6 +5,7 @@ import { ConflictError } from "../store/errors.ts";
 import type { DueRow } from "../store/store.ts";
 import type { Environment } from "./environment.ts";
 import { sendNotice } from "./notices.ts";
+import { forgetCommands } from "./ordering.ts";
 import { sendPosition } from "./positions.ts";
 import { startRunIfDue } from "./start-run.ts";
 
@@ -36,6 +37,8 @@ async function attendTo(environment: Environment, { key, row, id }: DueRow): Pro
       return startRunIfDue(environment, key);
     case "notice":
       return sendNotice(environment, key, id);
+    case "command":
+      return forgetCommands(environment, key);
   }
 }
 

@@ -54,6 +54,7 @@ function pin({ clock, timing }: Environment, step: Step, wakeToken: string | und
   if (wakeToken !== row.wakeToken) run.trigger = "Change";
   run.generation = object.metadata.generation;
   row.wakeToken = wakeToken;
+  row.refreshedAt = clock.now();
   row.resyncAt = nextResync(key, clock.now(), timing.resync);
   work.pipeline.refresh(row.memory);
 }

@@ -39,6 +39,8 @@ export interface Kind<Content = unknown> {
   /** Rules across fields, and against the previous version. Sees the defaulted object. */
   validate?(object: Manifest & Content, previous?: Stored<Content>): Findings;
   references?(object: Manifest & Content): Reference[];
+  /** The annotations under `slipway.dev/` that it understands, each with its possible values. */
+  annotations?: Record<string, readonly string[]>;
   /** The whole object is encrypted at rest. */
   secret?: boolean;
   /** Whoever watches this object is also woken by a change to what it watches. */

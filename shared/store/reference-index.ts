@@ -3,7 +3,7 @@ import { MINUTE } from "../runtime/clock.ts";
 import { ConflictError } from "./errors.ts";
 import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
-import type { Table } from "./table.ts";
+import type { Row, Table } from "./table.ts";
 
 const PAGE_SIZE = 25;
 /** Far longer than any request can take between its index write and its object write. */
@@ -37,11 +37,12 @@ export class ReferenceIndex {
   ): Promise<{ entries: IndexEntry[]; next: string | undefined }> {
     const partition = partitionFor(target);
     const { rows, next } = await this.table.page({ partition, limit: PAGE_SIZE, from });
-    const entries = rows.map((row) => {
-      const { value, etag } = decodeRow<{ addedAt: number }>(row);
-      return { referrer: objectKeyOf(row.row), addedAt: value.addedAt, etag };
-    });
-    return { entries, next };
+    return { entries: rows.map(entryOf), next };
+  }
+
+  async get(target: ObjectKey, referrer: ObjectKey): Promise<IndexEntry | undefined> {
+    const row = await this.table.get(partitionFor(target), partitionOf(referrer));
+    return row && entryOf(row);
   }
 
   /** Drops an entry that its referrer does not bear out, unless that write may still come. */
@@ -57,4 +58,9 @@ export class ReferenceIndex {
 
 function partitionFor(target: ObjectKey): string {
   return keyPrefix("references") + partitionOf(target);
+}
+
+function entryOf(row: Row): IndexEntry {
+  const { value, etag } = decodeRow<{ addedAt: number }>(row);
+  return { referrer: objectKeyOf(row.row), addedAt: value.addedAt, etag };
 }

@@ -38,6 +38,8 @@ export interface RunRow extends Due {
   run?: Run | undefined;
   /** The wake-up that the latest full run answered. */
   wakeToken?: string | undefined;
+  /** When the latest full run began to look at the world afresh. */
+  refreshedAt?: number | undefined;
   resyncAt: number;
   setbacks: Record<string, Setback>;
   /** Checkpointed here, and moved to the journal when the run closes. */
@@ -49,6 +51,8 @@ export interface RunRow extends Due {
 /** Rewritten by every change. It has a due time until a run has answered it. */
 export interface WakeRow extends Due {
   token: string;
+  /** Once the object has gone: what it referred to, for tidying the index. */
+  referred?: ObjectKey[];
 }
 
 /** A change that the objects around this one have yet to hear of. */
@@ -63,4 +67,10 @@ export interface JournalRow extends Due {
   uid: string;
   runs: RunRecord[];
   events: EventRecord[];
+}
+
+/** The latest command for an object. It outlives the object, to stop a redelivered older one. */
+export interface CommandRow extends Due {
+  sequence: number;
+  enqueuedAt: number;
 }

@@ -4,7 +4,7 @@ import { ClaimStore } from "./claim-store.ts";
 import { objectKeyOf, partitionOf, partsOf, tableKey } from "./keys.ts";
 import { ObjectStore } from "./object-store.ts";
 import { ReferenceIndex } from "./reference-index.ts";
-import type { JournalRow, NoticeRow, RunRow, WakeRow } from "./rows.ts";
+import type { CommandRow, JournalRow, NoticeRow, RunRow, WakeRow } from "./rows.ts";
 import { SideRow } from "./side-row.ts";
 import type { TABLE_NAMES } from "./table-names.ts";
 import { pagesOf, type Table, type Write } from "./table.ts";
@@ -26,6 +26,7 @@ export class Store {
   readonly runs: SideRow<RunRow>;
   readonly wakes: SideRow<WakeRow>;
   readonly journals: SideRow<JournalRow>;
+  readonly commands: SideRow<CommandRow>;
   readonly references: ReferenceIndex;
   readonly claims: ClaimStore;
   readonly throttles: ThrottleStore;
@@ -39,6 +40,7 @@ export class Store {
     this.runs = new SideRow(tables.objects, "run");
     this.wakes = new SideRow(tables.objects, "wake");
     this.journals = new SideRow(tables.objects, "journal");
+    this.commands = new SideRow(tables.objects, "command");
     this.references = new ReferenceIndex(tables.index);
     this.claims = new ClaimStore(tables.index, this.objects);
     this.throttles = new ThrottleStore(tables.index);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { cidrBlock } from "../network/fields.ts";
 import {
   apiEndpoint,
@@ -61,6 +62,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   shortNames: ["cl"],
   namespaced: true,
   schema: z.strictObject({ spec: clusterSpec.default({}).describe("The desired cluster.") }),
+  annotations: { [DELETION_POLICY]: DELETION_POLICIES },
   validate: (cluster) => ({
     problems: [...clusterProblems(cluster)],
     warnings: [...clusterWarnings(cluster)],

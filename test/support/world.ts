@@ -2,6 +2,7 @@ import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import type { App } from "../../shared/app.ts";
 import { WAKE_DEPENDENTS } from "../../shared/engine/notices.ts";
+import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
 import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";
 import { readSettings } from "../../shared/runtime/settings.ts";
@@ -66,6 +67,11 @@ export class World {
     return world;
   }
 
+  /** As an Event Grid subscription that delivers to Slipway's queue. */
+  subscribeToEvents() {
+    this.azure.onResourceEvent((event) => void this.bus.send(RESOURCE_EVENTS, event));
+  }
+
   /** As kill -9 and a restart. The messages that it held are delivered again. */
   crash() {
     this.worker.kill();
@@ -119,6 +125,13 @@ export class World {
 }
 
 /** What the files under functions/ do. */
-function dispatch({ engine }: App, { queue, body }: Delivery) {
-  return queue === WAKE_DEPENDENTS ? engine.deliverNotice(body) : engine.takeStep(body);
+function dispatch(app: App, { queue, body }: Delivery) {
+  switch (queue) {
+    case WAKE_DEPENDENTS:
+      return app.engine.deliverNotice(body);
+    case RESOURCE_EVENTS:
+      return app.receiveResourceEvents(body);
+    default:
+      return app.engine.takeStep(body);
+  }
 }

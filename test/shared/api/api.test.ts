@@ -126,7 +126,7 @@ describe("routes", () => {
   });
 
   it.each([
-    ["DELETE", DEMO, "GET, PUT, PATCH"],
+    ["POST", DEMO, "GET, PUT, PATCH, DELETE"],
     ["GET", `${DEMO}/reconcile`, "POST"],
     ["POST", "/apis/example.com/v2/networks", "GET"],
   ])("answer %s %s with the methods allowed", async (method, path, allowed) => {

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { isFinalized } from "../objects/deletion.ts";
+import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { HOUR } from "../runtime/clock.ts";
+import { partitionOf } from "../store/keys.ts";
+import type { WakeRow } from "../store/rows.ts";
+import { workFor, type Environment } from "./environment.ts";
+import { newNotice, type Notice } from "./notices.ts";
+import { referencesOf } from "./references.ts";
+import { newWake } from "./start-run.ts";
+
+/** How long the history of a deleted object stays readable. */
+const AFTERLIFE = HOUR;
+
+/** The wake row that goes with a change. A removed object's tells the timer when to tidy up. */
+export function wakeFor(environment: Environment, object: StoredObject): WakeRow {
+  const token = randomUUID();
+  if (isFinalized(object)) {
+    const referred = referencesOf(environment, object).map(({ target }) => target);
+    return { token, referred, dueAt: environment.clock.now() + AFTERLIFE };
+  }
+  return workFor(environment, object) ? newWake(environment) : { token };
+}
+
+/** The notice that goes with a change: to those it informs, and to those it has stopped using. */
+export function noticeFor(
+  environment: Environment,
+  before: StoredObject | undefined,
+  after: StoredObject,
+): Notice {
+  const kept = isFinalized(after) ? [] : referencesOf(environment, after);
+  const isKept = (target: ObjectKey): boolean => kept.some((each) => sameKey(each.target, target));
+  const targets = [...referencesOf(environment, before), ...kept]
+    .filter(({ target, informs, protects }) => informs || (protects && !isKept(target)))
+    .map(({ target }) => [partitionOf(target), target] as const);
+  return newNotice(environment, [...new Map(targets).values()]);
+}
+
+/** Indexes the references that a change adds. This must come before the change itself. */
+export async function indexReferences(
+  environment: Environment,
+  before: StoredObject | undefined,
+  after: StoredObject,
+): Promise<void> {
+  const { store, clock } = environment;
+  const known = referencesOf(environment, before);
+  const added = referencesOf(environment, after).filter(
+    ({ target }) => !known.some((old) => sameKey(old.target, target)),
+  );
+  const referrer = keyOf(after);
+  await Promise.all(added.map(({ target }) => store.references.add(target, referrer, clock.now())));
+}

@@ -1,0 +1,62 @@
+import { conditionsOf } from "../objects/condition.ts";
+import { describeKey } from "../objects/object.ts";
+import { stampConditions, type Verdict } from "./conditions.ts";
+import type { Job, Phase, Report, ReportInput } from "./pipeline.ts";
+
+/** Holds an object that is being deleted while it still owns others, or others use it. */
+export const DEPENDENTS_FINALIZER = "slipway.dev/dependents";
+export const DELETE_DEPENDENTS = "delete-dependents";
+
+interface Memory {
+  /** Absent until the phase has looked. */
+  waitsFor?: { reason: "Deleting" | "InUse"; names: string[] } | undefined;
+}
+
+/** Each of the others wakes this object when it goes, so nothing here needs to be polled. */
+const deleteDependents: Phase<unknown, Memory> = {
+  name: DELETE_DEPENDENTS,
+  dueAt: ({ waitsFor }) => (waitsFor ? undefined : 0),
+  async run({ object, objects, memory }) {
+    const users = await objects.users(object);
+    // What is in use may yet be wanted whole, so nothing that it owns is deleted before then.
+    const owned = users.length > 0 ? [] : await objects.owned(object);
+    for (const key of owned) await objects.delete(key);
+    memory.waitsFor = {
+      reason: users.length > 0 ? "InUse" : "Deleting",
+      names: [...users, ...owned].map(describeKey),
+    };
+    const { message } = verdictOf(memory);
+    return message ? { outcome: "Waiting", message } : { outcome: "Done" };
+  },
+};
+
+/** The deletion of an object whose kind has nothing of its own to clean up. */
+export const dependentsJob: Job<unknown, Memory> = {
+  newMemory: () => ({}),
+  delete: {
+    name: DELETE_DEPENDENTS,
+    phases: [deleteDependents],
+    refresh: (memory) => delete memory.waitsFor,
+    report,
+  },
+};
+
+function report({ object, memory, now }: ReportInput<Memory>): Report {
+  const { generation } = object.metadata;
+  const conditions = stampConditions([verdictOf(memory)], conditionsOf(object), {
+    generation,
+    now,
+  });
+  return {
+    object: { ...object, status: { conditions } },
+    outcome: memory.waitsFor?.names.length === 0 ? "Succeeded" : "Waiting",
+  };
+}
+
+function verdictOf({ waitsFor }: Memory): Verdict {
+  const { reason = "Deleting", names = [] } = waitsFor ?? {};
+  const verdict = { type: "Ready", status: "False", severity: "Info", reason } as const;
+  if (names.length === 0) return verdict;
+  const why = reason === "InUse" ? "it stays while it is used by" : "it waits for the deletion of";
+  return { ...verdict, message: `${why} ${names.join(", ")}` };
+}

@@ -1,0 +1,17 @@
+import type { Environment } from "./environment.ts";
+import type { ObjectAccess } from "./pipeline.ts";
+import { allReferrersOf, ownedBy, usersOf } from "./references.ts";
+import { deleteObject } from "./save-object.ts";
+
+/** What a phase may do with other objects. */
+export function objectAccess(environment: Environment): ObjectAccess {
+  return {
+    get: (key) => environment.store.objects.get(key),
+    async *referrers(key) {
+      for await (const { object } of allReferrersOf(environment, key)) yield object;
+    },
+    users: (object) => usersOf(environment, object),
+    owned: (object) => ownedBy(environment, object),
+    delete: (key) => deleteObject(environment, key),
+  };
+}

@@ -1,0 +1,24 @@
+import { timestamp } from "../runtime/clock.ts";
+import type { StoredObject } from "./object.ts";
+
+/** As in Kubernetes, deletion is a new generation, which the object lives on in until it is clean. */
+export function markedForDeletion(object: StoredObject, now: number): StoredObject {
+  const { metadata } = object;
+  const marks = { deletionTimestamp: timestamp(now), generation: metadata.generation + 1 };
+  return { ...object, metadata: { ...metadata, ...marks } };
+}
+
+/** Nothing holds it any longer, so it is removed instead of stored. */
+export function isFinalized({ metadata }: StoredObject): boolean {
+  return metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
+}
+
+export function withFinalizer(object: StoredObject, finalizer: string): StoredObject {
+  const finalizers = [...new Set([...(object.metadata.finalizers ?? []), finalizer])];
+  return { ...object, metadata: { ...object.metadata, finalizers } };
+}
+
+export function withoutFinalizer(object: StoredObject, finalizer: string): StoredObject {
+  const finalizers = object.metadata.finalizers?.filter((other) => other !== finalizer);
+  return { ...object, metadata: { ...object.metadata, finalizers } };
+}
