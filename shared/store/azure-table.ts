@@ -1,5 +1,6 @@
 import {
   odata,
+  RestError,
   type TableClient,
   type TableEntity,
   type TransactionAction,
@@ -8,10 +9,13 @@ import { z } from "zod";
 import type { Clock } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import { BadContinuationError, ConflictError } from "./errors.ts";
+import { failureOf, isLostCondition, isMissingRow } from "./table-failures.ts";
 import type { Fields, Page, Query, Row, Table, Write } from "./table.ts";
 
 /** Sorts after every character that an encoded key can hold. */
 const AFTER_ANY_KEY = "~";
+
+const CONNECTION_CLOSED = new Set(["ECONNRESET", "EPIPE"]);
 
 const continuation = z.object({
   nextPartitionKey: z.string().regex(/^[!-~]{1,2048}$/),
@@ -30,7 +34,7 @@ export class AzureTable implements Table {
 
   async get(partition: string, row: string): Promise<Row | undefined> {
     try {
-      const entity = await this.call((abortSignal) =>
+      const entity = await this.read((abortSignal) =>
         this.client.getEntity(partition, row, { abortSignal }),
       );
       return toRow(entity);
@@ -47,12 +51,16 @@ export class AzureTable implements Table {
       filter: filterOf(query),
       select: keysOnly ? ["partitionKey", "rowKey"] : undefined,
     };
-    const result = await this.call((abortSignal) =>
+    const result = await this.read((abortSignal) =>
       this.client
         .listEntities({ queryOptions, abortSignal })
         .byPage({ maxPageSize: Math.min(limit, 1000), continuationToken: from })
         .next(),
-    );
+    ).catch((error: unknown) => {
+      // Only the service can tell whether a token of the right shape is one of its own.
+      const isRefused = from !== undefined && failureOf(error).status === 400;
+      throw isRefused ? new BadContinuationError() : error;
+    });
     if (result.done) return { rows: [], next: undefined };
     return { rows: result.value.map(toRow), next: result.value.continuationToken };
   }
@@ -74,10 +82,18 @@ export class AzureTable implements Table {
   }
 
   async commit(partition: string, writes: Write[]): Promise<void> {
+    if (writes.length === 0) return;
     const actions = writes.map((write) => toAction(partition, write));
-    await this.conditionally(partition, (abortSignal) =>
-      this.client.submitTransaction(actions, { abortSignal }),
-    );
+    await this.conditionally(partition, async (abortSignal) => {
+      const { subResponses } = await this.client.submitTransaction(actions, { abortSignal });
+      // A failed transaction is a 202 too, and the SDK throws only if it finds one line of JSON.
+      const statusCode = subResponses.find(({ status }) => status >= 300)?.status;
+      if (statusCode !== undefined || subResponses.length !== actions.length) {
+        throw new RestError(`Table Storage did not confirm the writes to ${partition}`, {
+          statusCode,
+        });
+      }
+    });
   }
 
   async delete(partition: string, row: string, etag: string): Promise<void> {
@@ -92,6 +108,19 @@ export class AzureTable implements Table {
     return withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, request);
   }
 
+  /**
+   * The service may close an idle connection just as it is reused, so a read gets a second try.
+   * A write gets none: if the first had landed, the second would report a false conflict.
+   */
+  private read<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.call((signal) =>
+      request(signal).catch((error: unknown) => {
+        if (!CONNECTION_CLOSED.has(failureOf(error).code ?? "")) throw error;
+        return request(signal);
+      }),
+    );
+  }
+
   private async conditionally<T>(
     partition: string,
     request: (signal: AbortSignal) => Promise<T>,
@@ -99,28 +128,9 @@ export class AzureTable implements Table {
     try {
       return await this.call(request);
     } catch (error) {
-      const { statusCode } = failureOf(error);
-      const lost = statusCode === 409 || statusCode === 412 || isMissingRow(error);
-      throw lost ? new ConflictError(partition) : error;
+      throw isLostCondition(error) ? new ConflictError(partition) : error;
     }
   }
-}
-
-interface Failure {
-  statusCode?: number;
-  code?: string;
-  response?: { headers?: { get(name: string): string | undefined } };
-}
-
-function failureOf(error: unknown): Failure {
-  return error instanceof Error ? (error as Failure) : {};
-}
-
-/** A missing table is a 404 too, and must never read as "this object does not exist". */
-function isMissingRow(error: unknown): boolean {
-  const { statusCode, code, response } = failureOf(error);
-  const reason = code ?? response?.headers?.get("x-ms-error-code");
-  return statusCode === 404 && reason !== "TableNotFound";
 }
 
 function checkContinuation(token: string): void {
@@ -131,14 +141,14 @@ function checkContinuation(token: string): void {
   }
 }
 
-function filterOf({ partition, partitionPrefix: prefix, row, dueBy }: Query): string {
+function filterOf({ partition, partitionPrefix: prefix, row, dueBy }: Query): string | undefined {
   const clauses = [
-    partition && odata`PartitionKey eq ${partition}`,
+    partition !== undefined && odata`PartitionKey eq ${partition}`,
     prefix && odata`PartitionKey ge ${prefix} and PartitionKey lt ${prefix + AFTER_ANY_KEY}`,
-    row && odata`RowKey eq ${row}`,
+    row !== undefined && odata`RowKey eq ${row}`,
     dueBy && odata`dueAt gt ${"0"} and dueAt le ${dueBy}`,
   ];
-  return clauses.filter(Boolean).join(" and ");
+  return clauses.filter(Boolean).join(" and ") || undefined;
 }
 
 function toEntity(partitionKey: string, write: { row: string; fields?: Fields }): TableEntity {

@@ -3,7 +3,8 @@ import type { ObjectKey } from "../objects/object.ts";
 
 /** Sorts before every character of a part, so rows come in the order of their parts. */
 const SEPARATOR = "!";
-const MAX_KEY_LENGTH = 512;
+/** A key holds 512 characters. This leaves room for a short prefix, as the reference index adds. */
+const MAX_KEY_LENGTH = 480;
 
 /** Joins text into a table key. Keys cannot hold `/ \ # ?`, and quotes would end a filter. */
 export function tableKey(...parts: string[]): string {

@@ -1,6 +1,8 @@
 import { BadContinuationError, ConflictError } from "../../shared/store/errors.ts";
 import type { Page, Query, Row, Table, Write } from "../../shared/store/table.ts";
 
+const KEY = /^[^/\\#?\p{Cc}]{0,512}$/u;
+
 /** A table for tests on the virtual clock. It passes the same contract tests as Azurite. */
 export class MemoryTable implements Table {
   /** Answers every other query with no rows and a continuation, as Table Storage may. */
@@ -46,6 +48,8 @@ export class MemoryTable implements Table {
   }
 
   private apply(partition: string, writes: Write[]) {
+    const illegal = [partition, ...writes.map(({ row }) => row)].find((key) => !KEY.test(key));
+    if (illegal !== undefined) throw new Error(`Table Storage refuses the key ${illegal}`);
     if (new Set(writes.map(({ row }) => row)).size < writes.length) {
       throw new Error("a transaction may name each row only once");
     }
