@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { ServiceBusClient, ServiceBusSender } from "@azure/service-bus";
+import type { ServiceBusClient, ServiceBusMessage, ServiceBusSender } from "@azure/service-bus";
 import type { Clock } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import type { Bus, Sending } from "./bus.ts";
+
+/** Asking again at once would only add to the load. */
+const OVERLOADED = new Set<unknown>(["ServiceBusy", "QuotaExceeded"]);
 
 export class ServiceBus implements Bus {
   private readonly senders = new Map<string, ServiceBusSender>();
@@ -22,9 +25,42 @@ export class ServiceBus implements Bus {
       correlationId,
       scheduledEnqueueTimeUtc: at !== undefined && at > this.clock.now() ? new Date(at) : undefined,
     };
-    await withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, (abortSignal) =>
-      this.senderFor(queue).sendMessages(message, { abortSignal }),
-    );
+    await withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, async (signal) => {
+      try {
+        await this.attempt(queue, message, signal);
+      } catch (error) {
+        if (signal.aborted || isOverloaded(error)) throw error;
+        // Service Bus drops an idle link, and a send may be the first to notice. A message is
+        // only a hint, so it does no harm if both tries arrive.
+        await this.attempt(queue, message, signal);
+      }
+    });
+  }
+
+  private async attempt(
+    queue: string,
+    message: ServiceBusMessage,
+    abortSignal: AbortSignal,
+  ): Promise<void> {
+    const sender = this.senderFor(queue);
+    const discard = (): void => this.discard(queue, sender);
+    abortSignal.addEventListener("abort", discard);
+    try {
+      await sender.sendMessages(message, { abortSignal });
+    } catch (error) {
+      if (!isOverloaded(error)) discard();
+      throw error;
+    } finally {
+      abortSignal.removeEventListener("abort", discard);
+    }
+  }
+
+  /** The SDK reopens only a link that it knows is closed, not one that has gone silent. */
+  private discard(queue: string, sender: ServiceBusSender): void {
+    if (this.senders.get(queue) !== sender) return;
+    this.senders.delete(queue);
+    // A dead link may never confirm that it closed, and nothing depends on it.
+    sender.close().catch(() => {});
   }
 
   private senderFor(queue: string): ServiceBusSender {
@@ -32,4 +68,8 @@ export class ServiceBus implements Bus {
     this.senders.set(queue, sender);
     return sender;
   }
+}
+
+function isOverloaded(error: unknown): boolean {
+  return error instanceof Error && "code" in error && OVERLOADED.has(error.code);
 }
