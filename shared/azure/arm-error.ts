@@ -29,7 +29,15 @@ const MISSING_PREREQUISITE = new Set([
 const IN_USE = /^InUse|CannotBeDeleted$|^CannotDeleteResource$/;
 
 /** Codes that need a person, whatever status they come with, or when they end an operation. */
-const NEEDS_A_PERSON = /^(ScopeLocked|MissingSubscriptionRegistration|\w*(Quota|LimitReached)\w*)$/;
+const NEEDS_A_PERSON = new Set([
+  "InvalidAuthenticationTokenTenant",
+  "MissingSubscriptionRegistration",
+  "ReadOnlyDisabledSubscription",
+  "ScopeLocked",
+  "SubscriptionNotFound",
+]);
+
+const OVER_QUOTA = /Quota|LimitReached/;
 
 const REFUSALS = new Set([400, 403, 405, 413, 415, 422]);
 
@@ -54,6 +62,6 @@ export class ArmError extends Error {
     const { status = 0, code, severe } = this.fault;
     if (severe !== undefined) return severe;
     if (status === 429 || this.lacksPrerequisite || IN_USE.test(code)) return false;
-    return NEEDS_A_PERSON.test(code) || REFUSALS.has(status);
+    return NEEDS_A_PERSON.has(code) || OVER_QUOTA.test(code) || REFUSALS.has(status);
   }
 }

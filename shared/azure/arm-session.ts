@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Clock } from "../runtime/clock.ts";
 import { messageOf } from "../runtime/log.ts";
 import type { Timing } from "../runtime/settings.ts";
@@ -14,7 +14,7 @@ import {
   type Operation,
   type Progress,
 } from "./arm.ts";
-import { faultOf, retryAtOf, type Reply } from "./replies.ts";
+import { faultOf, operationStateOf, retryAtOf, type Reply } from "./replies.ts";
 import type { ThrottleGate } from "./throttle-gate.ts";
 
 export interface ArmRequest {
@@ -41,17 +41,13 @@ export interface SessionOptions {
 /** The request never left this machine. */
 const NEVER_SENT = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"]);
 
-const operationStatus = z.object({ status: z.string() });
-
 /** ARM for the length of one phase. */
 export class ArmSession implements Arm {
   constructor(private readonly options: SessionOptions) {}
 
   async get(address: ArmAddress): Promise<ArmBody | undefined> {
     const reply = await this.send({ method: "GET", url: this.urlOf(address) });
-    // Some 404s, such as for a subscription, say nothing about the resource.
-    if (reply.status === 404 && this.errorOf(reply).lacksPrerequisite) return undefined;
-    return this.bodyOf(reply);
+    return this.isAbsent(reply) ? undefined : this.bodyOf(reply);
   }
 
   async *list(address: ArmAddress): AsyncIterable<ArmBody> {
@@ -66,7 +62,7 @@ export class ArmSession implements Arm {
   async write({ method, body, ifMatch, ...address }: ArmWrite): Promise<Accepted> {
     const headers: Record<string, string> = ifMatch ? { "if-match": ifMatch } : {};
     const reply = await this.send({ method, url: this.urlOf(address), headers, body });
-    if (method === "DELETE" && reply.status === 404) return { finished: undefined };
+    if (method === "DELETE" && this.isAbsent(reply)) return { finished: undefined };
     if (reply.status >= 300) throw this.errorOf(reply);
 
     const result = reply.body as ArmBody | undefined;
@@ -86,13 +82,9 @@ export class ArmSession implements Arm {
     const reply = await this.send({ method: "GET", url });
     if (reply.status === 429 || reply.status >= 500) throw this.errorOf(reply);
 
-    const stated = operationStatus.safeParse(reply.body).data?.status ?? "Failed";
-    const byStatus = reply.status === 202 ? "InProgress" : "Succeeded";
-    const state = reply.status >= 300 ? "Failed" : header === "location" ? byStatus : stated;
-    if (state === "Succeeded") return { state: "succeeded" };
-    if (state !== "Failed" && state !== "Canceled") {
-      return { state: "running", pollAt: this.nextPoll(reply) };
-    }
+    const state = operationStateOf(reply, header);
+    if (state === "succeeded") return { state };
+    if (state === "running") return { state, pollAt: this.nextPoll(reply) };
     // The poll's own status says nothing about the operation, so it must not decide the severity.
     const fault = { ...this.errorOf(reply).fault, status: undefined };
     return { state: "ended", error: new ArmError(fault) };
@@ -105,7 +97,8 @@ export class ArmSession implements Arm {
       throw new ArmError({ code: "ForeignAddress", message, severe: true });
     }
     await gate.pass();
-    const reply = await this.exchange(request);
+    // The SDK reads a URL by its spelling, so it gets the form that was checked.
+    const reply = await this.exchange({ ...request, url: new URL(request.url).href });
     const error = reply.status === 429 ? this.errorOf(reply) : undefined;
     if (!error?.isThrottle) return reply;
 
@@ -136,12 +129,17 @@ export class ArmSession implements Arm {
   }
 
   private isArm(url: string): boolean {
-    return URL.canParse(url) && new URL(url).origin === this.options.origin;
+    return URL.canParse(url) && new URL(url).href.startsWith(`${this.options.origin}/`);
+  }
+
+  /** Some 404s, such as for a subscription, say nothing about the resource. */
+  private isAbsent(reply: Reply): boolean {
+    return reply.status === 404 && this.errorOf(reply).lacksPrerequisite;
   }
 
   private bodyOf(reply: Reply): ArmBody {
-    if (reply.status !== 200 || typeof reply.body !== "object") throw this.errorOf(reply);
-    return reply.body as ArmBody;
+    if (reply.status !== 200 || !isJsonObject(reply.body)) throw this.errorOf(reply);
+    return reply.body;
   }
 
   private errorOf(reply: Reply): ArmError {
