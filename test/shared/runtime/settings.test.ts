@@ -1,0 +1,76 @@
+import { expect, it } from "vitest";
+import { readSettings, SettingsError, type Environment } from "../../../shared/runtime/settings.ts";
+
+const VALID = {
+  SLIPWAY_TABLES: "tables",
+  SLIPWAY_BUS: "bus",
+  SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32).toString("base64"),
+};
+
+function mistakesIn(changes: Environment) {
+  try {
+    readSettings({ ...VALID, ...changes });
+    return [];
+  } catch (error) {
+    if (error instanceof SettingsError) return error.mistakes;
+    throw error;
+  }
+}
+
+it("reads durations in any unit, and takes an empty value as unset", () => {
+  const { timing, apiToken } = readSettings({
+    ...VALID,
+    SLIPWAY_RESYNC_INTERVAL: "1.5h",
+    SLIPWAY_POLL_INTERVAL: "250ms",
+    SLIPWAY_RUN_TIMEOUT: "",
+    SLIPWAY_API_TOKEN: "",
+  });
+
+  expect(timing).toMatchObject({
+    resync: 5_400_000,
+    poll: 250,
+    run: 600_000,
+    phase: 30_000,
+    call: 10_000,
+  });
+  expect(apiToken).toBeUndefined();
+});
+
+it("reads an address and a client id in place of a connection string", () => {
+  const { bus } = readSettings({
+    ...VALID,
+    SLIPWAY_BUS: undefined,
+    SLIPWAY_BUS__fullyQualifiedNamespace: "bus.test",
+    SLIPWAY_BUS__clientId: "app",
+  });
+  expect(bus).toEqual({ address: "bus.test", clientId: "app" });
+});
+
+it.each([
+  ["SLIPWAY_TABLES", "", "set it, or SLIPWAY_TABLES__tableServiceUri"],
+  ["SLIPWAY_BUS", "", "set it, or SLIPWAY_BUS__fullyQualifiedNamespace"],
+  ["SLIPWAY_ENCRYPTION_KEY", "", "openssl rand -base64 32"],
+  ["SLIPWAY_ENCRYPTION_KEY", "c2hvcnQ=", "openssl rand -base64 32"],
+  ["SLIPWAY_ENCRYPTION_KEY", "not base64!", "openssl rand -base64 32"],
+  ["SLIPWAY_API_TOKEN", "short", "at least 16 characters"],
+  ["SLIPWAY_ARM_ENDPOINT", "http://arm.test", "https://"],
+  ["SLIPWAY_AUTHORITY_HOST", "login.test", "https://"],
+  ["SLIPWAY_SIGN_IN", "password", "azure-cli"],
+  ["SLIPWAY_POLL_INTERVAL", "30", "such as 500ms"],
+  ["SLIPWAY_POLL_INTERVAL", "0s", "more than zero"],
+  ["SLIPWAY_CALL_TIMEOUT", "31s", "must not exceed SLIPWAY_PHASE_TIMEOUT"],
+  ["SLIPWAY_PHASE_TIMEOUT", "11m", "must not exceed SLIPWAY_RUN_TIMEOUT"],
+])("says once what is wrong with %s=%j", (name, value, advice) => {
+  expect(mistakesIn({ [name]: value })).toEqual([expect.stringMatching(`^${name}: .*${advice}`)]);
+});
+
+it("reports every mistake at once, and quotes no value", () => {
+  const mistakes = mistakesIn({
+    SLIPWAY_BUS: "",
+    SLIPWAY_API_TOKEN: "hunter2",
+    SLIPWAY_ENCRYPTION_KEY: "hunter2",
+  });
+
+  expect(mistakes).toHaveLength(3);
+  expect(mistakes.join()).not.toContain("hunter2");
+});
