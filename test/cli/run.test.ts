@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { startLocalStack } from "../support/local-stack.ts";
 import { referenceData } from "../support/reference-data.ts";
 import { EXAMPLE, launch, slipway } from "./slipway.ts";
 
@@ -28,12 +29,31 @@ test("the example, interrupted and run again, becomes a simulated network", asyn
   expect(stdout).not.toContain("\u001b");
 });
 
-test("CAPZ's default template runs unedited", async (context) => {
+test("CAPZ's default template runs unedited, in eleven writes under CAPZ's names", async (context) => {
   const manifest = referenceData(context, "manifests/clusters/capz-default.yaml");
   const variables = referenceData(context, "manifests/clusters/example.env");
   const args = ["run", "-f", manifest, "--env-file", variables, "--speed", "20"];
-  const { code, stdout, stderr } = await slipway(args, { cwd: await folder() });
+  const cwd = await folder();
+  const { code, stdout, stderr } = await slipway(args, { cwd });
   expect(code, stderr).toBe(0);
   expect(stdout).toContain("API endpoint: demo-7649710.westeurope.cloudapp.azure.com:6443");
   expect(stderr.match(/makes no machines/g)).toHaveLength(1);
+
+  // The simulator's request log outlives the run, in the data folder.
+  const { simulator } = await startLocalStack({ dataDir: join(cwd, ".slipway") });
+  expect((await simulator.writes()).sort()).toEqual(
+    [
+      "control-plane-subnet",
+      "demo",
+      "demo-controlplane-nsg",
+      "demo-node-natgw-1",
+      "demo-node-nsg",
+      "demo-node-routetable",
+      "demo-public-lb",
+      "demo-vnet",
+      "node-subnet",
+      "pip-demo-apiserver",
+      "pip-demo-node-natgw-1",
+    ].map((name) => `PUT ${name}`),
+  );
 });
