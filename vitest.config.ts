@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // By default one core is left idle, which on two of them doubles the time.
+    maxWorkers: "100%",
     projects: [
       {
         test: {

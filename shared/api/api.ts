@@ -1,4 +1,4 @@
-import { Hono } from "hono";
+import { Hono } from "hono/quick";
 import type { ControlPlane } from "../engine/control-plane.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Clock } from "../runtime/clock.ts";
@@ -27,6 +27,7 @@ export interface Api {
 
 export function createApi({ controlPlane, kinds, clock, token, log }: ApiOptions): Api {
   const writes = new Writes(controlPlane, kinds, clock);
+  // This preset compiles no routing table, which a cold start would pay for.
   const app = new Hono({ strict: false });
 
   app.get("/healthz", (context) => context.text("ok"));

@@ -10,6 +10,9 @@ const CHUNK_BYTES = 24_576;
 /** Leaves room for keys and property names within the 1 MiB of an entity. */
 const MAX_BODY_BYTES = 41 * CHUNK_BYTES;
 
+/** A run row is rewritten at every step, and is mostly signed URLs that no effort would shrink. */
+const FASTEST = { level: 1 };
+
 /** A value together with the ETag that a write must present to change it. */
 export interface Versioned<T> {
   value: T;
@@ -29,7 +32,7 @@ export interface Encoding {
 
 /** Every row holds its value as JSON, compressed, perhaps encrypted, in numbered chunks. */
 export function encodeRow(value: unknown, { dueAt, sealing }: Encoding = {}): Fields {
-  const compressed = deflateRawSync(JSON.stringify(value));
+  const compressed = deflateRawSync(JSON.stringify(value), FASTEST);
   const sealed = sealing?.cipher.seal(compressed, sealing.place);
   const body = sealed?.data ?? compressed;
   if (body.length > MAX_BODY_BYTES) throw new TooLargeError(body.length, MAX_BODY_BYTES);
