@@ -5,11 +5,11 @@ import { DEFAULT_DATA_DIR } from "./client/kubeconfig.ts";
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
 
-export function manifestOptions(): Option[] {
+export function manifestOptions({ mandatory = true } = {}): Option[] {
   return [
     new Option("-f, --filename <path...>", "YAML or JSON files, folders, or - for standard input")
       .argParser(collect)
-      .makeOptionMandatory(),
+      .makeOptionMandatory(mandatory),
     new Option("--env-file <file>", "NAME=value lines for ${NAME} in the files").argParser(collect),
     new Option("--timeout <duration>", "how long to wait, such as 90s or 1h30m")
       .argParser(parseDuration)
@@ -44,11 +44,15 @@ export function kubeconfigOption(): Option {
   );
 }
 
+export function namespaceOption(): Option {
+  return new Option("-n, --namespace <name>", 'the namespace (default: "default")').argParser(
+    parseNamespace,
+  );
+}
+
 export function selectionOptions(): Option[] {
   return [
-    new Option("-n, --namespace <name>", 'the namespace (default: "default")').argParser(
-      parseNamespace,
-    ),
+    namespaceOption(),
     new Option("-A, --all-namespaces", "look in every namespace"),
     kubeconfigOption(),
   ];

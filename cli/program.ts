@@ -1,12 +1,19 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { apply, type ApplyFlags } from "./commands/apply.ts";
+import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { get, type GetFlags } from "./commands/get.ts";
 import { run, type RunFlags } from "./commands/run.ts";
 import { select, type SelectionFlags } from "./commands/selection.ts";
 import { serve } from "./commands/serve.ts";
-import { kubeconfigOption, manifestOptions, selectionOptions, stackOptions } from "./flags.ts";
+import {
+  kubeconfigOption,
+  manifestOptions,
+  namespaceOption,
+  selectionOptions,
+  stackOptions,
+} from "./flags.ts";
 import type { StackFlags } from "./local-stack.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -54,6 +61,18 @@ export function createProgram(terminal: Terminal): Command {
     .action((kind: string, name: string | undefined, flags: SelectionFlags) =>
       describe(select(kind, name, flags), flags, terminal),
     );
+
+  command("delete", "delete objects, and what they made in Azure", [
+    ...manifestOptions({ mandatory: false }),
+    namespaceOption(),
+    new Option("--wait", "show progress until all is gone, then what stayed in Azure"),
+    new Option("--orphan", "leave the resources in Azure"),
+    new Option("--dry-run", "say what would be deleted, and change nothing").conflicts("wait"),
+    new Option("--ignore-not-found", "succeed even if an object does not exist"),
+    kubeconfigOption(),
+  ])
+    .argument("[objects...]", "KIND NAME… or KIND/NAME…")
+    .action((words: string[], flags: DeleteFlags) => deleteObjects(words, flags, terminal));
 
   return program;
 }

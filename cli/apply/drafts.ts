@@ -41,7 +41,10 @@ export function draftsOf(reading: Reading): Drafts {
     if (first) problems.push(duplicate(entry, first));
     problems.push(...placeAll(entry, admissionProblems(entry.value)));
   }
-  return { drafts: [...drafts.values()].toSorted((a, b) => rank(a) - rank(b)), problems };
+  return {
+    drafts: [...drafts.values()].toSorted((a, b) => writeRank(a.address) - writeRank(b.address)),
+    problems,
+  };
 }
 
 /** The server's own checks, run here. An update is judged together with the stored object. */
@@ -81,7 +84,7 @@ function duplicate(entry: Entry, first: Draft): Diagnostic {
   return entry.place({ path, message });
 }
 
-function rank({ address }: Draft): number {
+export function writeRank(address: Address): number {
   const index = WRITE_ORDER.indexOf(address.kind.kind);
   return index < 0 ? WRITE_ORDER.length : index;
 }

@@ -1,4 +1,5 @@
 import { CliError } from "../errors.ts";
+import type { Reading } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
@@ -8,8 +9,12 @@ export interface ManifestFlags {
   envFile?: string[];
 }
 
-/** Reads the files that the flags name. */
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
+  return draftsOf(await loadManifests(flags, terminal));
+}
+
+/** Reads the files that the flags name. */
+export async function loadManifests(flags: ManifestFlags, terminal: Terminal): Promise<Reading> {
   const manifests = await readManifests({
     files: flags.filename,
     envFiles: flags.envFile ?? [],
@@ -21,5 +26,5 @@ export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Prom
   if (manifests.entries.length + manifests.problems.length === 0) {
     throw new CliError(`there are no objects in ${flags.filename.join(", ")}`);
   }
-  return draftsOf(manifests);
+  return manifests;
 }

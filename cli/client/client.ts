@@ -2,7 +2,7 @@ import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
-import { ApiError, httpsTransport, type Transport } from "./transport.ts";
+import { httpsTransport, isNotFound, type Transport } from "./transport.ts";
 
 const PAGE_SIZE = 200;
 
@@ -34,7 +34,7 @@ export class Client {
     try {
       return await this.get(address);
     } catch (error) {
-      if (error instanceof ApiError && error.code === 404) return undefined;
+      if (isNotFound(error)) return undefined;
       throw error;
     }
   }
@@ -57,6 +57,15 @@ export class Client {
 
   patch(address: Address, patch: unknown, { dryRun = false } = {}): Promise<Written> {
     return this.write("PATCH", objectPath(address), patch, dryRun);
+  }
+
+  /** The uid keeps it from deleting another object that has taken the name since. */
+  async delete(
+    address: Address,
+    { uid, dryRun }: { uid: string; dryRun: boolean },
+  ): Promise<StoredObject> {
+    const options = { preconditions: { uid } };
+    return (await this.write("DELETE", objectPath(address), options, dryRun)).object;
   }
 
   async reconcile(address: Address): Promise<void> {

@@ -35,6 +35,10 @@ export class ConnectionError extends CliError {
   override name = "ConnectionError";
 }
 
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.code === 404;
+}
+
 export function isTransient(error: unknown): boolean {
   if (error instanceof ApiError) return error.code >= 500 || error.code === 429;
   return error instanceof ConnectionError;
@@ -44,10 +48,13 @@ export function httpsTransport({ server, token, ca }: Connection, signal?: Abort
   const agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
   const origin = server.replace(/\/+$/, "");
   return async (method, path, body) => {
+    const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
       accept: "application/json",
       authorization: `Bearer ${token}`,
       "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+      // Node frames the body of a DELETE only when told its length.
+      ...(payload && { "content-length": Buffer.byteLength(payload) }),
     };
     let response: IncomingMessage;
     let content: string;
@@ -57,7 +64,7 @@ export function httpsTransport({ server, token, ca }: Connection, signal?: Abort
         const sent = request(origin + path, { method, headers, agent, signal, timeout }, resolve);
         sent.on("timeout", () => sent.destroy(new Error(`no answer in ${TIMEOUT_SECONDS}s`)));
         sent.on("error", reject);
-        sent.end(body === undefined ? undefined : JSON.stringify(body));
+        sent.end(payload);
       });
       content = await text(response);
     } catch (error) {

@@ -6,6 +6,7 @@ import { waitUntilReady } from "../apply/wait.ts";
 import { connect } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { InputError } from "../manifests/diagnostic.ts";
+import { driftWarnings } from "../render/conditions.ts";
 import { renderResult } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
 import type { Terminal } from "../terminal.ts";
@@ -32,7 +33,7 @@ export async function apply(flags: ApplyFlags, terminal: Terminal): Promise<void
   const applied = await store(client, writes, terminal);
   if (!flags.wait) return;
   const options = { timeout: flags.timeout, interval: 500, progress: openProgress(terminal) };
-  for (const object of await waitUntilReady(client, applied, options)) {
-    terminal.print(renderResult(object, terminal.colors));
-  }
+  const ready = await waitUntilReady(client, applied, options);
+  for (const object of ready) terminal.print(renderResult(object, terminal.colors));
+  for (const warning of driftWarnings(ready)) terminal.warn(warning);
 }

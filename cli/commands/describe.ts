@@ -1,5 +1,6 @@
 import { keyOf } from "../../shared/objects/object.ts";
 import { connect } from "../client/client.ts";
+import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";
 import type { Terminal } from "../terminal.ts";
 import { fetchSelected, nothingFound, type Selection, type SelectionFlags } from "./selection.ts";
@@ -16,10 +17,11 @@ export async function describe(
   for (const [index, object] of objects.entries()) {
     const address = { ...keyOf(object), kind };
     const [runs, events] =
-      kind.finalizer === undefined
+      kind.finalizer === undefined && !object.metadata.deletionTimestamp
         ? [[], []]
         : await Promise.all([client.runs(address), client.events(address)]);
     if (index > 0) terminal.print(["", "---"]);
     terminal.print(renderDescription({ kind, object, runs, events }, Date.now()));
   }
+  for (const warning of driftWarnings(objects)) terminal.warn(warning);
 }

@@ -1,4 +1,5 @@
 import { connect } from "../client/client.ts";
+import { driftWarnings } from "../render/conditions.ts";
 import { qualifiedName, renderData, renderList } from "../render/list.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
@@ -25,5 +26,6 @@ export async function get(
   } else {
     const withNamespace = kind.namespaced && flags.allNamespaces === true;
     terminal.print(renderList(kind, objects, { withNamespace, now: Date.now() }));
+    for (const warning of driftWarnings(objects)) terminal.warn(warning);
   }
 }

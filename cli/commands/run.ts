@@ -8,6 +8,7 @@ import { Client } from "../client/client.ts";
 import { httpsTransport } from "../client/transport.ts";
 import { withStack, type StackFlags } from "../local-stack.ts";
 import { InputError } from "../manifests/diagnostic.ts";
+import { driftWarnings } from "../render/conditions.ts";
 import { renderResult } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
 import { printable } from "../render/text.ts";
@@ -33,9 +34,9 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
     const applied = await store(client, await review(client, input), terminal);
     const progress = openProgress(terminal);
     const options = { timeout: flags.timeout, interval: 200, progress, signal };
-    for (const object of await waitUntilReady(client, applied, options)) {
-      terminal.print(renderResult(object, colors));
-    }
+    const ready = await waitUntilReady(client, applied, options);
+    for (const object of ready) terminal.print(renderResult(object, colors));
+    for (const warning of driftWarnings(ready)) terminal.warn(warning);
     if (simulated) {
       terminal.print(["", colors.yellow("Azure was simulated: nothing real was created.")]);
     }

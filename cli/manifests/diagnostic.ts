@@ -25,14 +25,14 @@ export class InputError extends CliError {
   override name = "InputError";
   readonly lines: string[];
 
-  constructor(diagnostics: Diagnostic[]) {
+  constructor(diagnostics: Diagnostic[], consequence = "Nothing was stored.") {
     const sorted = diagnostics.toSorted(
       (a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0),
     );
     const lines = [...new Set(sorted.map(formatDiagnostic))];
     const count = lines.length === 1 ? "1 problem" : `${lines.length} problems`;
     const cut = lines.length > MOST_SHOWN ? `, of which the first ${MOST_SHOWN} are shown` : "";
-    super(`found ${count}${cut}. Nothing was stored.`);
+    super(`found ${count}${cut}. ${consequence}`);
     this.lines = lines.slice(0, MOST_SHOWN);
   }
 }

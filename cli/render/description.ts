@@ -3,6 +3,7 @@ import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import { pauseOf } from "./conditions.ts";
 import { listAt, textAt, valueAt } from "./fields.ts";
 import { renderData } from "./list.ts";
 import { endpointOf, resourceTable } from "./network.ts";
@@ -36,7 +37,8 @@ export function renderDescription(description: Description, now: number): string
   ];
 }
 
-function heading({ apiVersion, kind, metadata }: StoredObject, now: number): string[] {
+function heading(object: StoredObject, now: number): string[] {
+  const { apiVersion, kind, metadata } = object;
   // When kubectl wrote this annotation, it holds a Secret's values too.
   const { [LAST_APPLIED]: _applied, ...annotations } = metadata.annotations ?? {};
   return labelled({
@@ -48,6 +50,8 @@ function heading({ apiVersion, kind, metadata }: StoredObject, now: number): str
     Generation: String(metadata.generation),
     Created: `${metadata.creationTimestamp} (${age(metadata.creationTimestamp, now)} ago)`,
     "Deleting since": metadata.deletionTimestamp,
+    "Held by": metadata.deletionTimestamp && metadata.finalizers?.join(", "),
+    Paused: pauseOf(object)?.message,
   });
 }
 

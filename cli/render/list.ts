@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
-import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import { currentCondition, pauseOf } from "./conditions.ts";
 import { textAt, valueAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
 import { age, escapeCharacter, table } from "./text.ts";
@@ -39,10 +39,11 @@ export function renderList(
   objects: StoredObject[],
   { withNamespace, now }: { withNamespace: boolean; now: number },
 ): string[] {
+  const anyDeleting = objects.some(({ metadata }) => metadata.deletionTimestamp);
   const columns: Columns = {
     ...(withNamespace && { NAMESPACE: field("metadata.namespace") }),
     NAME: field("metadata.name"),
-    ...(kind.finalizer === undefined ? {} : READINESS),
+    ...(kind.finalizer === undefined ? anyDeleting && { STATUS: deletionOf } : READINESS),
     ...COLUMNS_BY_KIND[kind.kind],
     AGE: ({ metadata }) => age(metadata.creationTimestamp, now),
   };
@@ -50,14 +51,19 @@ export function renderList(
   return table([Object.keys(columns), ...rows]);
 }
 
-/** A verdict on an earlier generation says nothing about the spec that is there now. */
 function readinessOf(object: StoredObject): { status: string; reason: string } {
-  const ready = conditionsOf(object).find(({ type }) => type === "Ready");
-  if (object.metadata.deletionTimestamp) return { status: "False", reason: "Deleting" };
-  if (ready?.observedGeneration !== object.metadata.generation) {
-    return { status: "Unknown", reason: "Reconciling" };
-  }
-  return { status: ready.status, reason: ready.status === "True" ? "" : ready.reason };
+  if (object.metadata.deletionTimestamp) return { status: "False", reason: deletionOf(object) };
+  const ready = currentCondition(object, "Ready");
+  const status = ready?.status ?? "Unknown";
+  const reason = status === "True" ? "" : (ready?.reason ?? "Reconciling");
+  return { status, reason: pauseOf(object)?.reason ?? reason };
+}
+
+/** `Deleting`, with what holds that up: `Deleting,InUse`. */
+function deletionOf(object: StoredObject): string {
+  if (!object.metadata.deletionTimestamp) return "";
+  const { reason = "Deleting" } = pauseOf(object) ?? currentCondition(object, "Ready") ?? {};
+  return ["Deleting", "Deleted", "Waiting"].includes(reason) ? "Deleting" : `Deleting,${reason}`;
 }
 
 /** As kubectl prints it: `azurecluster.infrastructure.cluster.x-k8s.io/demo`. */

@@ -2,12 +2,16 @@ import { createLogUpdate } from "log-update";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 import type { Colors, Terminal } from "../terminal.ts";
+import { causeOf, pauseOf } from "./conditions.ts";
 import { formatDuration, printable } from "./text.ts";
 
 export interface Snapshot {
   object: StoredObject;
   /** Whether the status may still be from before this command. */
   stale: boolean;
+  gone?: boolean;
+  /** The finalizers of others, when nothing else keeps it from going. */
+  heldBy?: string[] | undefined;
 }
 
 export interface Progress {
@@ -21,6 +25,7 @@ interface Step {
   detail: string;
 }
 
+const NOT_PHASES = new Set(["Ready", "Paused", "InSync"]);
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 export function openProgress(terminal: Terminal): Progress {
@@ -36,21 +41,36 @@ export function phaseName(conditionType: string): string {
 }
 
 /** One step for each phase or, until there are phases, for what holds the object up. */
-function stepsOf({ object, stale }: Snapshot): Step[] {
-  const conditions = stale ? [] : conditionsOf(object);
-  if (conditions.length === 0) {
-    return [{ name: "Status", state: "active", detail: stale ? "Checking" : "Starting" }];
-  }
-  const phases = conditions.filter(({ type }) => type !== "Ready");
-  const explained = phases.some(({ status }) => status !== "True");
-  const holdups = conditions.filter(({ type, status }) => type === "Ready" && status !== "True");
-  return [...phases, ...(explained ? [] : holdups)].map(stepOf);
+function stepsOf({ object, stale, gone, heldBy }: Snapshot): Step[] {
+  const only = (state: Step["state"], detail: string): Step[] => [
+    { name: "Status", state, detail: printable(detail) },
+  ];
+  if (gone) return only("done", "Deleted");
+  if (heldBy) return only("warning", `Held by others' finalizers: ${heldBy.join(", ")}`);
+  if (stale) return only("active", "Checking");
+  const pause = pauseOf(object);
+  if (pause) return only("warning", causeOf(pause));
+
+  // What was ready before deletion began is no progress towards it.
+  const { deletionTimestamp, generation } = object.metadata;
+  const conditions = conditionsOf(object).filter(
+    ({ observedGeneration }) => !deletionTimestamp || observedGeneration === generation,
+  );
+  if (conditions.length === 0) return only("active", "Starting");
+  const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));
+  const holdups = conditions.filter(
+    ({ type, status, reason }) =>
+      type === "Ready" && status !== "True" && !phases.some((phase) => phase.reason === reason),
+  );
+  return [...phases, ...holdups].map(stepOf);
 }
 
-function stepOf({ type, status, severity, reason, message }: Condition): Step {
+function stepOf(condition: Condition): Step {
+  const { type, status, severity, reason } = condition;
   const name = type === "Ready" ? "Status" : printable(phaseName(type));
   if (status === "True") return { name, state: "done", detail: "Ready" };
-  const detail = printable(message ? `${reason}: ${message}` : reason);
+  if (reason === "Deleted") return { name, state: "done", detail: reason };
+  const detail = printable(causeOf(condition));
   if (severity === "Error") return { name, state: "error", detail };
   if (severity === "Warning") return { name, state: "warning", detail };
   return { name, state: reason === "Waiting" ? "queued" : "active", detail };
@@ -121,7 +141,9 @@ export function renderFrame(
   // Lines that have scrolled off the screen cannot be redrawn, so each object gets one at most.
   const summaries = snapshots.map(summaryOf);
   const open = summaries.filter(({ state }) => state !== "done");
-  const count = `${summaries.length - open.length} of ${summaries.length} ready`;
+  const deleting = snapshots.every(({ object, gone }) => gone || object.metadata.deletionTimestamp);
+  const goal = deleting ? "deleted" : "ready";
+  const count = `${summaries.length - open.length} of ${summaries.length} ${goal}`;
   return ["", colors.bold(count) + clock, ...lines(open.slice(0, Math.max(1, view.rows - 4)))];
 }
 

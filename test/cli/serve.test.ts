@@ -77,6 +77,19 @@ test("the standalone annotation goes once a Cluster refers to the object", async
   expect(Object.keys(await annotations())).not.toContain("slipway.dev/standalone");
 });
 
+test("delete takes a manifest that no longer validates, and tells what it orphaned", async () => {
+  const input = azureCluster.replace("location:", "locaton:");
+  const args = ["delete", "-f", "-", "--orphan", "--wait"];
+  const { code, stdout, stderr } = await slipway(args, {
+    cwd,
+    input,
+    env: { CLUSTER_NAME: "lone" },
+  });
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain("Orphaned: AzureCluster default/lone: its resources are left in Azure");
+  expect(await command("delete azurecluster lone")).toMatchObject({ code: 1 });
+});
+
 test("serve ends well on SIGTERM, and clients then say how to start it", async () => {
   server.child.kill("SIGTERM");
   expect(await server.ended).toMatchObject({ code: 0, stderr: "" });

@@ -15,6 +15,8 @@ test.each([
   [["apply", "-f", EXAMPLE], 'no kubeconfig at .slipway/kubeconfig. Start Slipway here with "'],
   [["apply", "-f", "-"], "there are no objects in -"],
   [["run", "-f", EXAMPLE, "--env-file", "gone.env"], "gone.env: no such file or folder"],
+  [["delete", "azurecluster"], "Nothing was deleted"],
+  [["delete", "cluster/a", "-f", EXAMPLE], "not both"],
   [["get", "azureclustr"], 'did you mean "azureclusters"?'],
 ])("slipway %j says what is wrong", async (args, message) => {
   expect(await slipway(args, { cwd })).toEqual({

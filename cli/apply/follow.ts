@@ -1,0 +1,63 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { isTransient } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
+import type { Progress, Snapshot } from "../render/progress.ts";
+import { formatDuration } from "../render/text.ts";
+
+/** Enough to outlast a worker's restart. */
+const MAX_FAILED_POLLS = 40;
+
+/** An object on its way to being ready, or to being gone. */
+export interface Followed extends Snapshot {
+  readonly done: boolean;
+  /** Waiting longer will not help. */
+  readonly failed: boolean;
+  poll(): Promise<void>;
+  /** Why it is not done. */
+  explain(): string;
+}
+
+export interface WaitOptions {
+  /** Both in milliseconds. */
+  timeout: number;
+  interval: number;
+  progress: Progress;
+  signal?: AbortSignal;
+}
+
+/** Polls and shows progress until all are done. Throws when one fails, or time is up. */
+export async function follow(
+  followed: Followed[],
+  { timeout, interval, progress, signal }: WaitOptions,
+): Promise<void> {
+  const started = performance.now();
+  let failedPolls = 0;
+  try {
+    for (;;) {
+      const error = await pollAll(followed.filter(({ done }) => !done));
+      failedPolls = error === undefined ? 0 : failedPolls + 1;
+      if (error && (!isTransient(error) || failedPolls > MAX_FAILED_POLLS)) throw error;
+
+      const elapsed = performance.now() - started;
+      progress.update(followed, elapsed);
+      const open = followed.filter(({ done }) => !done);
+      const failed = open.filter((one) => one.failed);
+      if (open.length === 0) return;
+      if (failed.length > 0) throw new CliError(failed.map((one) => one.explain()).join("; "));
+      if (elapsed >= timeout) {
+        const causes = [...open.map((one) => one.explain()), ...(error ? [error.message] : [])];
+        const limit = formatDuration(timeout);
+        throw new CliError(`timed out after ${limit} (see --timeout): ${causes.join("; ")}`);
+      }
+      await delay(interval, undefined, { signal });
+    }
+  } finally {
+    progress.close();
+  }
+}
+
+/** Lets every poll end before it gives the first error, so that two never overlap. */
+async function pollAll(followed: Followed[]): Promise<Error | undefined> {
+  const results = await Promise.allSettled(followed.map((one) => one.poll()));
+  return results.find((result) => result.status === "rejected")?.reason as Error | undefined;
+}

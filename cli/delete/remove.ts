@@ -1,0 +1,91 @@
+import { isFinalized } from "../../shared/objects/deletion.ts";
+import { labelOf } from "../apply/drafts.ts";
+import type { WaitOptions } from "../apply/follow.ts";
+import type { Address, Client } from "../client/client.ts";
+import { isNotFound } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
+import { causeOf, pauseOf } from "../render/conditions.ts";
+import { printable } from "../render/text.ts";
+import type { Terminal } from "../terminal.ts";
+import { canOrphan, orphan } from "./orphan.ts";
+import { survey, type Target } from "./survey.ts";
+import { waitUntilGone } from "./wait.ts";
+
+export interface RemoveOptions {
+  ignoreNotFound?: boolean;
+  dryRun?: boolean;
+  orphan?: boolean;
+  wait?: WaitOptions | undefined;
+}
+
+/** As in kubectl, an object that is missing fails the command but does not spare the others. */
+export async function remove(
+  client: Client,
+  addresses: Address[],
+  options: RemoveOptions,
+  terminal: Terminal,
+): Promise<void> {
+  const { dryRun = false, orphan: orphaned = false, wait } = options;
+  const { targets, missing } = await survey(client, addresses);
+  if (orphaned) await orphan(client, targets, { dryRun }, terminal);
+
+  const lingering: Target[] = [];
+  for (const target of targets) {
+    const gone = await request(client, target, dryRun);
+    if (!gone) lingering.push(target);
+    terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);
+  }
+
+  // One that was already being deleted may have gone just now, and left something in Azure.
+  const followed = targets.filter(
+    (target) => lingering.includes(target) || target.object.metadata.finalizers?.length,
+  );
+  if (!dryRun && followed.length > 0) {
+    if (wait) await waitUntilGone(client, followed, { ...wait, orphaned }, terminal);
+    else if (lingering.length > 0) explainLingering(lingering, terminal);
+  }
+  if (missing.length > 0 && !options.ignoreNotFound) {
+    throw new CliError(`not found: ${missing.map(labelOf).join(", ")}`);
+  }
+}
+
+/** Whether the object went at once. */
+async function request(
+  client: Client,
+  { address, object }: Target,
+  dryRun: boolean,
+): Promise<boolean> {
+  try {
+    return isFinalized(await client.delete(address, { uid: object.metadata.uid, dryRun }));
+  } catch (error) {
+    if (isNotFound(error)) return true;
+    if (!(error instanceof CliError)) throw error;
+    throw new CliError(`cannot delete ${labelOf(address)}, or any after it: ${error.message}`);
+  }
+}
+
+function outcomeOf(
+  { address, owned }: Target,
+  { gone, dryRun, orphaned }: { gone: boolean; dryRun: boolean; orphaned: boolean },
+): string {
+  const label = labelOf(address);
+  if (gone && !dryRun) return `${label} deleted`;
+  const parts = [dryRun ? `${label} would be deleted (dry run)` : `${label}: deletion has begun`];
+  if (owned.length > 0)
+    parts.push(`it owns ${owned.map((one) => labelOf(one.address)).join(", ")}`);
+  if (orphaned && canOrphan(address)) parts.push("its resources stay in Azure");
+  return parts.join("; ");
+}
+
+function explainLingering(targets: Target[], terminal: Terminal): void {
+  const warnings = targets
+    .flatMap((target) => [target, ...target.owned])
+    .flatMap(({ address, object }) => {
+      // One that is externally managed is let go at once.
+      const pause = pauseOf(object);
+      if (pause?.reason !== "Paused") return [];
+      return `${labelOf(address)} stays until it is resumed: ${causeOf(pause)}`;
+    });
+  for (const warning of new Set(warnings)) terminal.warn(warning);
+  terminal.note("Deletion goes on in the background. Repeat with --wait to follow it.");
+}

@@ -1,0 +1,48 @@
+import { kinds } from "../../shared/kinds.ts";
+import { findKind } from "../../shared/objects/kind.ts";
+import type { StoredObject } from "../../shared/objects/object.ts";
+import { labelOf, writeRank } from "../apply/drafts.ts";
+import type { Address, Client } from "../client/client.ts";
+
+export interface Found {
+  address: Address;
+  object: StoredObject;
+}
+
+export interface Target extends Found {
+  /** What the server deletes with it, unless another owner is staying. */
+  owned: Found[];
+}
+
+/** Reads everything before any is deleted: afterwards an owned object's uid may be past finding. */
+export async function survey(
+  client: Client,
+  addresses: Address[],
+): Promise<{ targets: Target[]; missing: Address[] }> {
+  const distinct = [...new Map(addresses.map((address) => [labelOf(address), address])).values()];
+  // Users go before what they use, the reverse of how they are applied.
+  const found = await findAll(
+    client,
+    distinct.toSorted((a, b) => writeRank(b) - writeRank(a)),
+  );
+  const targets = await Promise.all(
+    found.map(async (one) => ({ ...one, owned: await findAll(client, ownedBy(one)) })),
+  );
+  const missing = distinct.filter((address) => !found.some((one) => one.address === address));
+  return { targets, missing };
+}
+
+async function findAll(client: Client, addresses: Address[]): Promise<Found[]> {
+  const results = addresses.map(async (address) => {
+    const object = await client.find(address);
+    return object ? [{ address, object }] : [];
+  });
+  return (await Promise.all(results)).flat();
+}
+
+function ownedBy({ address, object }: Found): Address[] {
+  return (address.kind.references?.(object) ?? []).flatMap(({ target, owns }) => {
+    const kind = owns ? findKind(kinds, target) : undefined;
+    return kind ? [{ kind, namespace: target.namespace, name: target.name }] : [];
+  });
+}

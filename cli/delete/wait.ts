@@ -1,0 +1,72 @@
+import { labelOf } from "../apply/drafts.ts";
+import { follow, type WaitOptions } from "../apply/follow.ts";
+import type { Client } from "../client/client.ts";
+import { isNotFound } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
+import type { Progress } from "../render/progress.ts";
+import { printable } from "../render/text.ts";
+import type { Terminal } from "../terminal.ts";
+import { Departure } from "./departure.ts";
+import type { Target } from "./survey.ts";
+
+const LEFT_BEHIND = new Set(["Kept", "Orphaned"]);
+
+/** Follows the targets and what they own until they have gone, and tells what stayed in Azure. */
+export async function waitUntilGone(
+  client: Client,
+  targets: Target[],
+  options: WaitOptions & { orphaned: boolean },
+  terminal: Terminal,
+): Promise<void> {
+  const departures = departuresOf(client, targets, options.orphaned);
+  const progress: Progress = {
+    update(_, elapsed) {
+      const begun = departures.filter((departure) => departure.begun);
+      options.progress.update(begun, elapsed);
+    },
+    close: () => options.progress.close(),
+  };
+  try {
+    await follow(departures, { ...options, progress });
+  } finally {
+    // Those that have gone cannot be named again, so this is told even if another is stuck.
+    const gone = departures.filter((departure) => departure.gone);
+    const stayed = await Promise.all(gone.map((one) => leftBehind(client, one, terminal)));
+    const lines = [...gone.map(({ address }) => `${labelOf(address)} is gone.`), ...stayed.flat()];
+    if (lines.length > 0) terminal.print(["", ...lines.map(printable)]);
+  }
+}
+
+function departuresOf(client: Client, targets: Target[], orphaned: boolean): Departure[] {
+  const named = new Set(targets.map(({ address }) => labelOf(address)));
+  const unnamed = new Map<string, Departure>();
+  const departures = targets.map((target) => {
+    const owner = new Departure(client, target, orphaned);
+    for (const owned of target.owned) {
+      const label = labelOf(owned.address);
+      if (named.has(label)) continue;
+      const departure = unnamed.get(label) ?? new Departure(client, owned, orphaned);
+      departure.owners.push(owner);
+      unnamed.set(label, departure);
+    }
+    return owner;
+  });
+  return [...departures, ...unnamed.values()];
+}
+
+async function leftBehind(
+  client: Client,
+  { address, uid }: Departure,
+  terminal: Terminal,
+): Promise<string[]> {
+  const label = labelOf(address);
+  const events = await client.events(address).catch((error: unknown) => {
+    if (!(error instanceof CliError)) throw error;
+    // An object that has gone and had no events is not found.
+    if (!isNotFound(error)) terminal.warn(`cannot tell what ${label} left: ${error.message}`);
+    return [];
+  });
+  return events
+    .filter((event) => event.uid === uid && LEFT_BEHIND.has(event.reason))
+    .map(({ reason, message }) => `${reason}: ${label}: ${message}`);
+}

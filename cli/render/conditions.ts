@@ -1,0 +1,27 @@
+import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+
+/** A verdict on an earlier generation says nothing about the object that is there now. */
+export function currentCondition(object: StoredObject, type: string): Condition | undefined {
+  const found = conditionsOf(object).find((condition) => condition.type === type);
+  return found?.observedGeneration === object.metadata.generation ? found : undefined;
+}
+
+/** Set while Slipway leaves the object alone: it is paused, or managed by something else. */
+export function pauseOf(object: StoredObject): Condition | undefined {
+  const paused = currentCondition(object, "Paused");
+  return paused?.status === "True" ? paused : undefined;
+}
+
+export function causeOf({ reason, message }: Condition): string {
+  return message ? `${reason}: ${message}` : reason;
+}
+
+/** Drift that only a replacement could fix leaves Ready True, so it is easily missed. */
+export function driftWarnings(objects: StoredObject[]): string[] {
+  return objects.flatMap((object) => {
+    const inSync = currentCondition(object, "InSync");
+    if (inSync?.status !== "False") return [];
+    return `${describeKey(keyOf(object))} differs from its spec: ${causeOf(inSync)}`;
+  });
+}
