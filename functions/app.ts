@@ -4,6 +4,7 @@ import { jsonLog } from "../shared/runtime/log.ts";
 import { readSettings } from "../shared/runtime/settings.ts";
 
 // Read at import, so that a bad setting stops the start and not the first request.
-const settings = readSettings(process.env);
+export const settings = readSettings(process.env);
 
-export const slipway = createApp(settings, connectEdges(settings, jsonLog(console)));
+export const log = jsonLog(console);
+export const slipway = createApp(settings, connectEdges(settings, log));

@@ -1,5 +1,6 @@
 // Importing a function registers it with the host.
 import "./api/http.ts";
+import "./api/commands.ts";
 import "./engine/timer.ts";
 import "./engine/update-status.ts";
 import "./engine/wake-dependents.ts";

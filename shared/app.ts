@@ -1,9 +1,14 @@
 import { createApi, type Api } from "./api/api.ts";
+import { COMMANDS } from "./api/commands/command.ts";
+import { CommandReceiver, type CommandMessage, type DeadLetter } from "./api/commands/receiver.ts";
 import { SdkAzure, type SdkAzureOptions } from "./azure/sdk-azure.ts";
 import type { Bus } from "./bus/bus.ts";
+import { DELETE_DEPENDENTS } from "./engine/dependents-job.ts";
 import { Engine } from "./engine/engine.ts";
+import { WAKE_DEPENDENTS } from "./engine/notices.ts";
+import { UPDATE_STATUS } from "./engine/pipeline.ts";
 import { kinds } from "./kinds.ts";
-import { receiveResourceEvents } from "./network/drift-events.ts";
+import { receiveResourceEvents, RESOURCE_EVENTS } from "./network/drift-events.ts";
 import type { NetworkServices } from "./network/visit.ts";
 import { findKind } from "./objects/kind.ts";
 import type { Clock } from "./runtime/clock.ts";
@@ -23,8 +28,21 @@ export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClie
 export interface App {
   engine: Engine<NetworkServices>;
   api: Api;
+  receiveCommand(message: CommandMessage): Promise<DeadLetter | undefined>;
   receiveResourceEvents(message: unknown): Promise<void>;
 }
+
+const pipelines = kinds.flatMap(({ job }) => [job?.reconcile ?? [], job?.delete ?? []].flat());
+
+/** Every queue that Slipway receives from. */
+export const QUEUES: readonly string[] = [
+  COMMANDS,
+  RESOURCE_EVENTS,
+  WAKE_DEPENDENTS,
+  DELETE_DEPENDENTS,
+  UPDATE_STATUS,
+  ...new Set(pipelines.flatMap(({ phases }) => phases.map(({ name }) => name))),
+];
 
 /** The one place where Slipway is put together. */
 export function createApp(settings: Settings, edges: Edges): App {
@@ -43,6 +61,19 @@ export function createApp(settings: Settings, edges: Edges): App {
   const services = { azure, claims: store.claims };
   const engine = new Engine({ kinds, services, store, bus, clock, timing, log });
   const api = createApi({ controlPlane: engine, kinds, clock, token: settings.apiToken, log });
+  const commands = new CommandReceiver({
+    controlPlane: engine,
+    kinds,
+    ownQueues: QUEUES,
+    bus,
+    clock,
+    log,
+  });
   const drift = { claims: store.claims, wakeFor: engine.wakeFor.bind(engine) };
-  return { engine, api, receiveResourceEvents: (body) => receiveResourceEvents(drift, body) };
+  return {
+    engine,
+    api,
+    receiveCommand: (message) => commands.receive(message),
+    receiveResourceEvents: (body) => receiveResourceEvents(drift, body),
+  };
 }

@@ -1,5 +1,6 @@
 import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
+import { COMMANDS } from "../../shared/api/commands/command.ts";
 import type { App } from "../../shared/app.ts";
 import { WAKE_DEPENDENTS } from "../../shared/engine/notices.ts";
 import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
@@ -17,6 +18,8 @@ import { Worker, type Interceptor } from "./worker.ts";
 const TOKEN = "a-token-for-the-tests";
 const ARM = "https://arm.test";
 const MAX_STEPS = 200_000;
+/** A queue of the sender's, for replies to commands. Read them from `bus.sent`. */
+export const REPLIES = "replies";
 
 /**
  * The whole product in one process, on a virtual clock: the real API, engine, phases and ARM
@@ -27,7 +30,7 @@ export class World {
   readonly clock = new VirtualClock();
   readonly tables = { objects: new MemoryTable(), index: new MemoryTable() };
   readonly bus = new MemoryBus(this.clock, (delivery) =>
-    this.worker.run((app) => dispatch(app, delivery)),
+    this.worker.run((app) => dispatch(app, delivery, this.bus)),
   );
   readonly azure = new ArmSimulator({ clock: this.clock, origin: ARM });
   /** Slipway, as a user reaches it. */
@@ -125,8 +128,18 @@ export class World {
 }
 
 /** What the files under functions/ do. */
-function dispatch(app: App, { queue, body }: Delivery) {
+async function dispatch(app: App, delivery: Delivery, bus: MemoryBus) {
+  const { queue, body, sequenceNumber: sequence } = delivery;
   switch (queue) {
+    case COMMANDS: {
+      const facts = { sequence, enqueuedAt: 0, messageId: `message-${sequence}` };
+      const bytes = Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
+      const error = await app.receiveCommand({ ...delivery, ...facts, body: bytes });
+      if (error) bus.deadLetters.push({ ...delivery, error });
+      return;
+    }
+    case REPLIES:
+      return;
     case WAKE_DEPENDENTS:
       return app.engine.deliverNotice(body);
     case RESOURCE_EVENTS:

@@ -12,7 +12,7 @@ export interface QueueListener {
 /** Invokes a function for each message: completes it on success, and abandons it on a throw. */
 export function listenToQueue(
   client: ServiceBusClient,
-  queueName: string,
+  { queueName, dataType }: { queueName: string; dataType?: "binary" },
   target: AppFunction,
   options: HostJson["extensions"]["serviceBus"],
 ): QueueListener {
@@ -27,7 +27,7 @@ export function listenToQueue(
   const warn = (error: unknown): void => console.log(`warning ${target.name} ${messageOf(error)}`);
 
   async function handle(message: ServiceBusReceivedMessage): Promise<void> {
-    const settle = await target.invoke(bodyOf(message), metadataOf(message)).then(
+    const settle = await target.invoke(bodyOf(message, dataType), metadataOf(message)).then(
       () => () => receiver.completeMessage(message),
       () => () => receiver.abandonMessage(message),
     );
@@ -58,7 +58,10 @@ export function listenToQueue(
 }
 
 /** The library parses text that is JSON, and passes any other on as it is. */
-function bodyOf({ body }: ServiceBusReceivedMessage): TypedData {
+function bodyOf({ body }: ServiceBusReceivedMessage, dataType?: "binary"): TypedData {
+  if (dataType === "binary" && (Buffer.isBuffer(body) || typeof body === "string")) {
+    return { bytes: Buffer.from(body) };
+  }
   return typed(Buffer.isBuffer(body) ? body.toString("utf8") : (body ?? null));
 }
 

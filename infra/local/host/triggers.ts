@@ -28,6 +28,7 @@ function triggerSchema(environment: Environment): z.ZodType<Trigger> {
         type: z.literal("serviceBusTrigger"),
         queueName: expanded,
         connection: expanded.transform(setting),
+        dataType: z.literal("binary", UNSUPPORTED).optional(),
         cardinality: z.literal("one", UNSUPPORTED).optional(),
         isSessionsEnabled: z.literal(false, UNSUPPORTED).optional(),
         autoCompleteMessages: z.literal(true, UNSUPPORTED).optional(),
@@ -45,7 +46,7 @@ function triggerSchema(environment: Environment): z.ZodType<Trigger> {
 /** With `%SETTING%` expanded, and `connection` replaced by the setting that it names. */
 export type Trigger =
   | { type: "httpTrigger"; route?: string | undefined; methods: string[] }
-  | { type: "serviceBusTrigger"; queueName: string; connection: string }
+  | { type: "serviceBusTrigger"; queueName: string; connection: string; dataType?: "binary" }
   | { type: "timerTrigger"; schedule: string; runOnStartup: boolean };
 
 /** Refuses any binding that would work on Azure and do nothing here. */

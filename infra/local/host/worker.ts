@@ -71,7 +71,7 @@ function listen(functions: AppFunction[], { http, serviceBus }: HostJson["extens
     } else if (trigger.type === "serviceBusTrigger") {
       const client = clients.get(trigger.connection) ?? new ServiceBusClient(trigger.connection);
       clients.set(trigger.connection, client);
-      listeners.queues.push(listenToQueue(client, trigger.queueName, target, serviceBus));
+      listeners.queues.push(listenToQueue(client, trigger, target, serviceBus));
     } else {
       const { schedule, runOnStartup } = trigger;
       listeners.timers.push({ name: target.name, schedule, runOnStartup });

@@ -1,0 +1,125 @@
+import type { ControlPlane, Objects } from "../../engine/control-plane.ts";
+import { StaleCommandError, type Place } from "../../engine/ordering.ts";
+import { isFinalized } from "../../objects/deletion.ts";
+import type { Kind } from "../../objects/kind.ts";
+import { isJsonObject } from "../../objects/merge-patch.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../objects/object.ts";
+import type { Clock } from "../../runtime/clock.ts";
+import { ConflictError } from "../../store/errors.ts";
+import { partitionOf } from "../../store/keys.ts";
+import { getObject } from "../reads.ts";
+import { notFound, StatusError, type StatusReason } from "../status.ts";
+import { keyOfTarget, type Target } from "../target.ts";
+import { applyPatch } from "../three-way.ts";
+import { quote } from "../wording.ts";
+import { Writes } from "../writes.ts";
+import type { Command } from "./command.ts";
+import type { Outcome } from "./reply.ts";
+
+export interface OrderedControlPlane extends Pick<ControlPlane, "get" | "save" | "reconcile"> {
+  /** Throws StaleCommandError, and runs the command again after a ConflictError. */
+  inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T>;
+}
+
+/** How a write says that the object is no longer as it was just read. */
+const OVERTAKEN: readonly StatusReason[] = ["Conflict", "AlreadyExists", "NotFound"];
+
+/** What each command means. A refusal is a StatusError; any other error is worth a redelivery. */
+export class Actions {
+  constructor(
+    private readonly controlPlane: OrderedControlPlane,
+    private readonly kinds: readonly Kind[],
+    private readonly clock: Clock,
+  ) {}
+
+  async perform(command: Command, target: Target, place: Place): Promise<Outcome> {
+    if (command.action === "reconcile") return this.reconcile(command, target);
+
+    const key = keyOfTarget(target);
+    const write = command.action === "apply" ? apply : remove;
+    try {
+      return await this.controlPlane.inOrder(key, place, async (objects) => {
+        const writes = new Writes(objects, this.kinds, this.clock);
+        return write({ writes, command, target, live: await objects.get(key) });
+      });
+    } catch (error) {
+      if (!(error instanceof StaleCommandError)) throw error;
+      const object = await this.controlPlane.get(key);
+      return error.isRepeat ? repeated(command, object) : { result: "superseded", object };
+    }
+  }
+
+  /** It changes no object, so it needs no place in the order. */
+  private async reconcile(command: Command, target: Target): Promise<Outcome> {
+    const object = await getObject(this.controlPlane, target);
+    checkUid(command, object);
+    if (!(await this.controlPlane.reconcile(keyOf(object)))) {
+      throw notFound(target.kind, target.name);
+    }
+    return { result: "reconciling", object };
+  }
+}
+
+interface Attempt {
+  writes: Writes;
+  command: Command;
+  target: Target;
+  live: StoredObject | undefined;
+}
+
+async function apply({ writes, command, target, live }: Attempt): Promise<Outcome> {
+  if (live?.metadata.deletionTimestamp) {
+    throw conflictOver(
+      live,
+      "is being deleted, and would take this with it; apply once it is gone",
+    );
+  }
+  const document = applyPatch(command.object, live);
+  if (!live) {
+    const written = await unlessOvertaken(target, writes.create(target, document));
+    return { result: "created", ...written };
+  }
+
+  // The patch is right only for the version that it was made from.
+  const { resourceVersion } = live.metadata;
+  const metadata = isJsonObject(document["metadata"]) ? document["metadata"] : {};
+  const patch = { ...document, metadata: { ...metadata, resourceVersion } };
+  const written = await unlessOvertaken(target, writes.patch(target, patch));
+  const isSame = written.object.metadata.resourceVersion === resourceVersion;
+  return { result: isSame ? "unchanged" : "configured", ...written };
+}
+
+async function remove({ writes, command, target, live }: Attempt): Promise<Outcome> {
+  if (!live) return { result: "deleted", object: undefined };
+  checkUid(command, live);
+  const object = await unlessOvertaken(target, writes.delete(target, { uid: live.metadata.uid }));
+  return { result: isFinalized(object) ? "deleted" : "deleting", object };
+}
+
+/** Only a command that succeeded is remembered, but not what it found. */
+function repeated({ action }: Command, object: StoredObject | undefined): Outcome {
+  if (action === "apply") return { result: "applied", object };
+  // One that is not being deleted has been made since.
+  const isDeleting = object?.metadata.deletionTimestamp !== undefined;
+  return isDeleting ? { result: "deleting", object } : { result: "deleted", object: undefined };
+}
+
+/** Losing a race is not the sender's fault, so the command starts again from its read. */
+async function unlessOvertaken<T>(target: Target, write: Promise<T>): Promise<T> {
+  try {
+    return await write;
+  } catch (error) {
+    if (!(error instanceof StatusError && OVERTAKEN.includes(error.reason))) throw error;
+    throw new ConflictError(partitionOf(keyOfTarget(target)));
+  }
+}
+
+function checkUid({ object }: Command, live: StoredObject): void {
+  const { uid } = object.metadata;
+  if (!uid || uid === live.metadata.uid) return;
+  throw conflictOver(live, `has uid ${quote(live.metadata.uid)}, not ${quote(uid)}`);
+}
+
+function conflictOver(live: StoredObject, what: string): StatusError {
+  return new StatusError("Conflict", `${describeKey(keyOf(live))} ${what}`);
+}

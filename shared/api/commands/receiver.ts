@@ -1,0 +1,91 @@
+import type { Bus } from "../../bus/bus.ts";
+import type { Place } from "../../engine/ordering.ts";
+import type { Kind } from "../../objects/kind.ts";
+import type { Clock } from "../../runtime/clock.ts";
+import { messageOf, type Log } from "../../runtime/log.ts";
+import { StatusError } from "../status.ts";
+import { Actions, type OrderedControlPlane } from "./actions.ts";
+import { targetOf } from "./address.ts";
+import { parseCommand, type Command } from "./command.ts";
+import { replyQueueProblem } from "./reply-queue.ts";
+import { failure, success, type Reply } from "./reply.ts";
+
+/** A reply that cannot be sent brings its command back, until this delivery. */
+const LAST_REPLY_ATTEMPT = 3;
+
+export interface CommandMessage extends Place {
+  body: Uint8Array;
+  messageId: string;
+  correlationId?: string | undefined;
+  replyTo?: string | undefined;
+  /** Counts from 1. */
+  deliveryCount: number;
+}
+
+/** Why a message goes to the dead-letter queue. */
+export interface DeadLetter {
+  reason: string;
+  description: string;
+}
+
+export interface CommandOptions {
+  controlPlane: OrderedControlPlane;
+  kinds: readonly Kind[];
+  /** In lower case. No reply may go to one of these. */
+  ownQueues: readonly string[];
+  bus: Bus;
+  clock: Clock;
+  log: Log;
+}
+
+/** Carries out the messages of the commands queue, and answers them. */
+export class CommandReceiver {
+  private readonly actions: Actions;
+
+  constructor(private readonly options: CommandOptions) {
+    this.actions = new Actions(options.controlPlane, options.kinds, options.clock);
+  }
+
+  /** Resolves with nothing to complete the message, and rejects to have it delivered again. */
+  async receive(message: CommandMessage): Promise<DeadLetter | undefined> {
+    const { ownQueues, log } = this.options;
+    const { replyTo, messageId, sequence } = message;
+    const problem = replyTo && replyQueueProblem(replyTo, ownQueues);
+    if (problem) return { reason: "InvalidReplyTo", description: problem };
+
+    const reply = await this.answer(message);
+    const { result, reason, message: description } = reply;
+    log.info("command", { messageId, sequence, result, reason, detail: description });
+
+    const isAnswered = await this.send(message, reply);
+    if (result === "malformed") return { reason: "MalformedCommand", description };
+    // A refusal that nobody has heard of must not vanish.
+    return reason && !isAnswered ? { reason, description } : undefined;
+  }
+
+  private async answer({ body, sequence, enqueuedAt }: CommandMessage): Promise<Reply> {
+    let command: Command | undefined;
+    try {
+      command = parseCommand(body);
+      const target = targetOf(this.options.kinds, command);
+      return success(target, await this.actions.perform(command, target, { sequence, enqueuedAt }));
+    } catch (error) {
+      if (!(error instanceof StatusError)) throw error;
+      return failure(command ? "refused" : "malformed", error);
+    }
+  }
+
+  private async send(message: CommandMessage, reply: Reply): Promise<boolean> {
+    const { bus, log } = this.options;
+    const { replyTo, correlationId, messageId, deliveryCount } = message;
+    if (!replyTo) return false;
+    try {
+      await bus.send(replyTo, reply, { correlationId: correlationId || messageId });
+      return true;
+    } catch (error) {
+      if (deliveryCount < LAST_REPLY_ATTEMPT && reply.result !== "malformed") throw error;
+      log.warn("a command's reply was not sent", { messageId, replyTo, error: messageOf(error) });
+      return false;
+    }
+  }
+}

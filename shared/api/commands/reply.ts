@@ -1,0 +1,51 @@
+import { describeKey, type StoredObject } from "../../objects/object.ts";
+import { formatProblem, type Problem } from "../../objects/problem.ts";
+import { MAX_PROBLEMS } from "../limits.ts";
+import { accepted, type Status, type StatusDetails, type StatusError } from "../status.ts";
+import { keyOfTarget, type Target } from "../target.ts";
+import { COMMAND_FORMAT } from "./command.ts";
+
+const SUCCESSES = {
+  created: { code: 201, says: "is created" },
+  configured: { code: 200, says: "is configured" },
+  unchanged: { code: 200, says: "is unchanged" },
+  applied: { code: 200, says: "was applied by an earlier delivery of this command" },
+  deleting: { code: 202, says: "is being deleted" },
+  deleted: { code: 200, says: "is deleted" },
+  reconciling: { code: 202, says: "has a run requested" },
+  superseded: { code: 200, says: "is left as a newer command made it" },
+} as const;
+
+/** What came of a command that was not refused. */
+export interface Outcome {
+  result: keyof typeof SUCCESSES;
+  /** Absent when there is none. */
+  object: StoredObject | undefined;
+  warnings?: Problem[];
+}
+
+/** A Kubernetes Status, with what HTTP would tell through the object and its headers. */
+export interface Reply extends Status {
+  format: typeof COMMAND_FORMAT;
+  result: Outcome["result"] | "refused" | "malformed";
+  details?: StatusDetails & { namespace?: string; uid?: string; generation?: number };
+  warnings?: string[];
+}
+
+export function success(target: Target, { result, object, warnings = [] }: Outcome): Reply {
+  const { code, says } = SUCCESSES[result];
+  const key = keyOfTarget(target);
+  const { uid, generation } = object?.metadata ?? {};
+  return {
+    format: COMMAND_FORMAT,
+    ...accepted(`${describeKey(key)} ${says}`),
+    code,
+    result,
+    details: { ...key, uid, generation },
+    warnings: [...new Set(warnings.map(formatProblem))].slice(0, MAX_PROBLEMS),
+  };
+}
+
+export function failure(result: "refused" | "malformed", { status }: StatusError): Reply {
+  return { format: COMMAND_FORMAT, ...status, result };
+}
