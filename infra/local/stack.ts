@@ -15,6 +15,8 @@ import { Teardown } from "./teardown.ts";
 
 export type { Endpoints };
 
+const EVENT_QUEUE = "resource-events";
+
 export interface StackOptions {
   /** The API's port. 0 picks a free one. */
   port: number;
@@ -80,6 +82,9 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
     startBroker({ port: busPort, stateFile: join(paths.state, "bus.jsonl"), key: secrets.busKey }),
   );
   teardown.add(() => broker.close());
+  // As an Event Grid subscription would. It ends before the broker does.
+  const unsubscribe = arm?.simulator.onResourceEvent((event) => broker.enqueue(EVENT_QUEUE, event));
+  teardown.add(() => unsubscribe?.());
   folder.rememberPorts({ arm: arm && portOf(arm), bus: broker.port });
 
   const wiring = {

@@ -8,10 +8,9 @@ import type { ClaimStore, Holder } from "../store/claim-store.ts";
 /** The queue that an Event Grid subscription delivers to. */
 export const RESOURCE_EVENTS = "resource-events";
 
-const CHANGES = [
-  "Microsoft.Resources.ResourceWriteSuccess",
-  "Microsoft.Resources.ResourceDeleteSuccess",
-];
+const WRITTEN = "Microsoft.Resources.ResourceWriteSuccess";
+const DELETED = "Microsoft.Resources.ResourceDeleteSuccess";
+const GROUP_ID = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+$/i;
 
 /** Event Grid's own schema has `eventType` and `eventTime`; CloudEvents, `type` and `time`. */
 const event = z.object({
@@ -31,33 +30,75 @@ export interface DriftDependencies {
   wakeFor(key: ObjectKey, changedAt: number): Promise<void>;
 }
 
+interface Change {
+  id: string;
+  isDeletion: boolean;
+  correlationId: string;
+  at: number;
+}
+
 /** Reconciles the owners of the resources that someone else has written to or deleted. */
 export async function receiveResourceEvents(
   dependencies: DriftDependencies,
   body: unknown,
 ): Promise<void> {
-  for (const each of parseMessage(z.array(event), [body].flat())) {
-    const type = each.eventType ?? each.type;
-    if (type === undefined) throw new MalformedMessageError("an event needs eventType or type");
-    if (!CHANGES.includes(type)) continue;
-    const id = each.data.resourceUri ?? each.subject;
-    if (id === undefined) throw new MalformedMessageError("an event needs a subject");
+  let malformed: MalformedMessageError | undefined;
+  for (const each of [body].flat()) {
+    try {
+      const change = changeIn(each);
+      if (change) await wakeOwners(dependencies, change);
+    } catch (error) {
+      if (!(error instanceof MalformedMessageError)) throw error;
+      // The rest of its batch still counts.
+      malformed ??= error;
+    }
+  }
+  if (malformed) throw malformed;
+}
 
-    const owner = await ownerOf(dependencies.claims, id);
-    if (!owner || isCorrelatedWith(each.data.correlationId ?? "", owner.uid)) continue;
-    const changedAt = Date.parse(each.eventTime ?? each.time ?? "");
-    await dependencies.wakeFor(owner.key, Number.isNaN(changedAt) ? Infinity : changedAt);
+function changeIn(body: unknown): Change | undefined {
+  const {
+    eventType,
+    type = eventType,
+    eventTime,
+    time = eventTime,
+    subject,
+    data,
+  } = parseMessage(event, body);
+  if (type === undefined) throw new MalformedMessageError("an event needs eventType or type");
+  if (type !== WRITTEN && type !== DELETED) return undefined;
+  const named = data.resourceUri ?? subject;
+  if (named === undefined) throw new MalformedMessageError("an event needs a subject");
+
+  // The tags API names a resource by a path below it.
+  const id = named.replace(/\/providers\/Microsoft\.Resources\/tags\/default$/i, "");
+  const at = Date.parse(time ?? "");
+  return {
+    id,
+    isDeletion: type === DELETED,
+    correlationId: data.correlationId ?? "",
+    // No run can be known to have seen a change that has no time.
+    at: Number.isNaN(at) ? Infinity : at,
+  };
+}
+
+async function wakeOwners(dependencies: DriftDependencies, change: Change): Promise<void> {
+  for (const { key, uid } of await ownersOf(dependencies.claims, change)) {
+    if (!isCorrelatedWith(change.correlationId, uid)) await dependencies.wakeFor(key, change.at);
   }
 }
 
-/** A rule or a route has its own id in an event, and its parent's claim. */
-async function ownerOf(claims: ClaimStore, eventId: string): Promise<Holder | undefined> {
-  // The tags API names a resource by a path below it.
-  const id = eventId.replace(/\/providers\/Microsoft\.Resources\/tags\/default$/i, "");
-  if (!/^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+$/i.test(groupIdOf(id))) return undefined;
+async function ownersOf(claims: ClaimStore, { id, isDeletion }: Change): Promise<Holder[]> {
+  if (!GROUP_ID.test(groupIdOf(id))) return [];
+  if (isDeletion && GROUP_ID.test(id)) {
+    // Everything in a group goes with it, whoever the group itself belongs to.
+    const inside = await claims.othersInGroup(id, "");
+    return [...new Map(inside.map(({ holder }) => [holder.uid, holder])).values()];
+  }
+  // A rule or a route has its own id in an event, and its parent's claim.
   for (const candidate of new Set([id, topLevelIdOf(id)])) {
     const claim = await claims.get({ id: candidate });
-    if (claim) return claim.holder;
+    if (claim) return [claim.holder];
   }
-  return undefined;
+  return [];
 }

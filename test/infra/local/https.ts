@@ -19,7 +19,7 @@ export async function call(url: string, { body, unfinished, ...options }: Call) 
       if (unfinished) outgoing.write(body);
       else outgoing.end(body);
     });
-    const json = JSON.parse(await text(response));
+    const json = JSON.parse((await text(response)) || "null");
     return { status: response.statusCode, headers: response.headers, json };
   } finally {
     outgoing.destroy();
