@@ -42,6 +42,13 @@ export async function claimAsUser(context: NetworkContext, entry: Entry): Promis
   entry.standing = "foreign";
 }
 
+/** Names the object that is deleting this group, if another is. */
+export async function refuseIfClosing(context: NetworkContext, { id }: Entry): Promise<void> {
+  const claim = await context.services.claims.get({ id });
+  if (claim?.deleting && claim.holder.uid !== context.object.metadata.uid)
+    throw conflictWith(claim);
+}
+
 /** Gives up both kinds of claim, since a crash may have left either one unrecorded. */
 export async function release(context: NetworkContext, { id, usedAs }: Entry): Promise<void> {
   const { claims } = context.services;

@@ -51,7 +51,10 @@ export function decide(
   if (state !== "Succeeded") {
     merged.changes.push({ field: "provisioningState", from: state, to: "Succeeded" });
   }
-  return { action: merged.changes.length > 0 ? "update" : "keep", parts, ...merged };
+  // A part that has to stay for now is still ours to remove later.
+  const lingering = partsOf(type, merged.body).filter((part) => entry.parts.includes(part));
+  const action = merged.changes.length > 0 ? "update" : "keep";
+  return { action, parts: [...new Set([...parts, ...lingering])], ...merged };
 }
 
 export function isBusy(actual: ArmBody): boolean {

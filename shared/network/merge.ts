@@ -4,7 +4,7 @@ import { isJsonObject } from "../objects/merge-patch.ts";
 import { listAt, textAt } from "./body.ts";
 import { satisfies, toWire } from "./compare.ts";
 import type { Difference } from "./difference.ts";
-import { attachmentsOf, partName } from "./parts.ts";
+import { partName, singlePartsOf } from "./parts.ts";
 import type { ResourceType } from "./types/resource-type.ts";
 
 const ALWAYS_FIXED = ["location", "extendedLocation"];
@@ -43,7 +43,7 @@ export function merge(input: MergeInput): Merged {
   const draft = new Draft(input);
   draft.mergeObject(draft.body, desired, { path: "", field: "" });
   draft.mergeTags(tags);
-  draft.detachUnwanted(desired);
+  draft.unsetUnwanted(desired);
   const { body, changes, unfixable, keptAddress } = draft;
   return { body, changes, unfixable, keptAddress };
 }
@@ -96,10 +96,10 @@ class Draft implements Merged {
     if (this.body.tags || tags.size > 0) this.body.tags = Object.fromEntries(tags.values());
   }
 
-  detachUnwanted(desired: ArmBody): void {
-    for (const [field, id] of attachmentsOf(this.body)) {
-      if (desired.properties?.[field] || !this.applied.has(partName(field, id))) continue;
-      this.changes.push({ field, from: { id } });
+  unsetUnwanted(desired: ArmBody): void {
+    for (const [field, name] of singlePartsOf(this.input.type, this.body)) {
+      if (desired.properties?.[field] || !this.applied.has(partName(field, name))) continue;
+      this.changes.push({ field, from: this.body.properties?.[field] });
       delete this.body.properties?.[field];
     }
   }
@@ -123,23 +123,25 @@ class Draft implements Merged {
         merged.push(entry);
       }
     }
+    const added: ArmBody[] = [];
     for (const entry of missing.values()) {
-      this.changes.push({ field: placeOf(entry).field, to: toWire(entry) });
-      merged.push(toWire(entry));
+      const { path, field } = placeOf(entry);
+      const difference = { field, to: toWire(entry) };
+      if (merged.length > 0 && this.keepsAddress(path)) {
+        this.unfixable.push(difference);
+      } else {
+        this.changes.push(difference);
+        added.push(difference.to);
+      }
     }
-    return merged;
+    return [...merged, ...added];
   }
 
   private replace(target: ArmBody, name: string, wanted: unknown, { path, field }: Place): void {
-    const { type, keepAddresses } = this.input;
     const to = wanted === null ? undefined : toWire(wanted);
     const difference = { field, from: target[name], to };
-    const isAmong = (paths: string[] = []): boolean =>
-      paths.some((other) => path === other || path.startsWith(`${other}.`));
-
-    const isKeptAddress = keepAddresses && isAmong(type.addresses);
-    this.keptAddress ||= isKeptAddress;
-    if (isKeptAddress || isAmong(ALWAYS_FIXED) || isAmong(type.fixed)) {
+    const isFixed = isAmong(path, ALWAYS_FIXED) || isAmong(path, this.input.type.fixed);
+    if (this.keepsAddress(path) || isFixed) {
       this.unfixable.push(difference);
       return;
     }
@@ -147,6 +149,18 @@ class Draft implements Merged {
     if (to === undefined) delete target[name];
     else target[name] = to;
   }
+
+  /** Whether a difference here is one of address that must stay, which it then notes. */
+  private keepsAddress(path: string): boolean {
+    const { type, keepAddresses } = this.input;
+    const keeps = keepAddresses && isAmong(path, type.addresses);
+    this.keptAddress ||= keeps;
+    return keeps;
+  }
+}
+
+function isAmong(path: string, paths: string[] = []): boolean {
+  return paths.some((other) => path === other || path.startsWith(`${other}.`));
 }
 
 function within({ path, field }: Place, name: string): Place {

@@ -2,7 +2,7 @@ import type { ArmBody } from "../azure/arm.ts";
 import { sameId } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import { listAt } from "./body.ts";
-import { claimAsOwner, claimAsUser } from "./claims.ts";
+import { claimAsOwner, claimAsUser, refuseIfClosing } from "./claims.ts";
 import { decide, isOurs, type Decision } from "./decide.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
 import { clearFailure, recordFailure } from "./failures.ts";
@@ -36,6 +36,7 @@ export async function observe(
   switch (decision.action) {
     case "wait":
       entry.usable = false;
+      if (decision.state === "Deleting") await refuseIfClosing(context, entry);
       lookAgainSoon(visit, entry);
       return undefined;
     case "use":

@@ -2,6 +2,7 @@ import { ArmError } from "../azure/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../azure/arm.ts";
 import { guidOf } from "./decide.ts";
 import type { Entry } from "./ledger.ts";
+import { isReadable } from "./stored-operation.ts";
 import { typeNamed } from "./types/index.ts";
 import type { Visit } from "./visit.ts";
 
@@ -58,6 +59,10 @@ export async function send(
 export async function operationIsOver({ arm }: Visit, entry: Entry): Promise<boolean> {
   const { operation } = entry;
   if (!operation) return true;
+  if (!isReadable(operation)) {
+    entry.operation = undefined;
+    throw new ArmError({ code: "OperationUnreadable", message: "the stored operation is damaged" });
+  }
   if ((entry.failures ?? 0) >= MAX_FAILED_POLLS && entry.failure) {
     entry.operation = undefined;
     return true;

@@ -4,7 +4,8 @@ import type { ResourceType } from "./types/resource-type.ts";
 
 /**
  * A part is something inside a resource that others could have put there just as well: a tag, an
- * entry of a list, an attachment. Only a record of having added one lets us remove it later.
+ * entry of a list, an attachment, a setting. Only a record of having added one lets us remove
+ * it later.
  */
 export function partName(field: string, name: string): string {
   return `${field}/${name}`.toLowerCase();
@@ -15,7 +16,17 @@ export function partsOf(type: ResourceType, body: ArmBody): string[] {
   const entries = Object.entries(type.lists ?? {}).flatMap(([list, key]) =>
     listAt(body.properties, list).map((entry) => partName(list, textAt(entry, key) ?? "")),
   );
-  return [...tags, ...entries, ...attachmentsOf(body).map(([field, id]) => partName(field, id))];
+  const singles = singlePartsOf(type, body).map(([field, name]) => partName(field, name));
+  return [...tags, ...entries, ...singles];
+}
+
+/** The properties that are each one part, with what names it. */
+export function singlePartsOf(type: ResourceType, body: ArmBody): [field: string, name: string][] {
+  const settings = Object.entries(type.settings ?? {}).flatMap(([field, key]) => {
+    const name = textAt(body.properties, `${field}.${key}`);
+    return name ? [[field, name] satisfies [string, string]] : [];
+  });
+  return [...attachmentsOf(body), ...settings];
 }
 
 /** The properties that each point at one other resource, with its id. */

@@ -1,5 +1,7 @@
 import { groupIdOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
 import { entriesOf, entryOf, type Entry, type Failing, type Ledger } from "./ledger.ts";
+import { isReadable } from "./stored-operation.ts";
+import { typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
 
 /** Whether the plan's condition for making it is known not to hold. */
@@ -12,7 +14,8 @@ export function isSkipped(ledger: Ledger, entry: Entry): boolean {
 export function dueAt(ledger: Ledger, entry: Entry): number | undefined {
   const time = retryAt(entry);
   if (time === undefined) return undefined;
-  if (entry.operation) return Math.max(time, entry.operation.pollAt);
+  const { operation } = entry;
+  if (operation) return isReadable(operation) ? Math.max(time, operation.pollAt) : time;
   return entry.checked || isSkipped(ledger, entry) || awaited(ledger, entry) ? undefined : time;
 }
 
@@ -28,16 +31,33 @@ export function awaited(ledger: Ledger, entry: Entry): Entry | undefined {
   return first ?? writingSibling(ledger, entry);
 }
 
-function awaitedToBe(ledger: Ledger, { prerequisites, neededBy = [] }: Entry): Entry | undefined {
-  const entries = (ids: string[]): Entry[] => ids.flatMap((id) => entryOf(ledger, id) ?? []);
-  const consumers = entries(neededBy);
+function awaitedToBe(ledger: Ledger, entry: Entry): Entry | undefined {
+  const consumers = entriesAt(ledger, entry.neededBy ?? []);
   const undecided = consumers.some(({ standing }) => standing === "ours")
     ? undefined
     : consumers.find(({ standing }) => standing === undefined);
-  const missing = entries(prerequisites).find(
-    (other) => !other.usable && !isSkipped(ledger, other),
+  return missingPrerequisite(ledger, entry) ?? undecided ?? predecessor(ledger, entry);
+}
+
+/** One that waits for its own has not been read in this run, and may have been deleted with it. */
+function missingPrerequisite(ledger: Ledger, { prerequisites }: Entry): Entry | undefined {
+  return entriesAt(ledger, prerequisites).find(
+    (other) =>
+      !isSkipped(ledger, other) &&
+      (!other.usable || (!other.checked && missingPrerequisite(ledger, other))),
   );
-  return missing ?? undecided;
+}
+
+/** An entry that is to go, and until then holds something that this one needs to itself. */
+function predecessor(ledger: Ledger, { prerequisites }: Entry): Entry | undefined {
+  const needed = entriesAt(ledger, prerequisites).filter(({ type }) => typeNamed(type).exclusive);
+  return entriesOf(ledger).find(
+    (other) => other.wanted === undefined && needed.some((each) => uses(other, each)),
+  );
+}
+
+function entriesAt(ledger: Ledger, ids: string[]): Entry[] {
+  return ids.flatMap((id) => entryOf(ledger, id) ?? []);
 }
 
 /** Azure takes one write at a time under a VNet, or under any other parent. */

@@ -74,8 +74,10 @@ async function groupMayGo(visit: Visit, group: Entry): Promise<boolean> {
   }
   await context.services.claims.acquire(claim);
   group.disposal = "piecemeal";
+  // It is looked at again once ours have gone, and by then the rest may have gone too.
+  if (awaited(ledger, group)) return false;
   keep(visit, group, foreign);
-  if (!awaited(ledger, group)) await forget(visit, group);
+  await forget(visit, group);
   return false;
 }
 

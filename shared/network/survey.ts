@@ -1,7 +1,7 @@
 import type { ArmBody } from "../azure/arm.ts";
 import { describeKey } from "../objects/object.ts";
 import { listAt } from "./body.ts";
-import { hasOwnerTag } from "./decide.ts";
+import { hasOwnerTag, isOurs } from "./decide.ts";
 import { entriesOf, entryOf, type Entry, type Ledger } from "./ledger.ts";
 import { read } from "./operations.ts";
 import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
@@ -19,8 +19,7 @@ export async function surveyGroup(visit: Visit, group: Entry): Promise<string[]>
 
   const listing = { id: `${group.id}/resources`, apiVersion: resourceGroup.apiVersion };
   for await (const body of arm.list(listing)) {
-    const { id = "" } = body;
-    if (!isOwned(ledger, id) || !hasOwnerTag(ledger, body)) foreign.push(shortId(id));
+    if (!(await isStillOurs(visit, body))) foreign.push(shortId(body.id ?? ""));
   }
   if (foreign.length > 0) return [...new Set(foreign)];
 
@@ -43,6 +42,16 @@ export function foreignAmong(ledger: Ledger, ids: string[]): string[] {
 export function listNames(names: string[]): string {
   const more = names.length - MAX_NAMED;
   return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+async function isStillOurs(visit: Visit, listed: ArmBody): Promise<boolean> {
+  const { ledger } = visit;
+  const entry = entryOf(ledger, listed.id ?? "");
+  if (!entry || !isOwned(ledger, entry.id)) return false;
+  if (hasOwnerTag(ledger, listed)) return true;
+  // A listing has no properties, and so cannot tell ours, stripped of its tags, from a namesake.
+  const actual = await read(visit, entry);
+  return !actual || isOurs(ledger, entry, actual);
 }
 
 function dependentsOf(type: ResourceType, actual: ArmBody): string[] {

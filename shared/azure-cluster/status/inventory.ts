@@ -56,6 +56,6 @@ export function operationsOf(ledger: Ledger): OperationState[] {
 function stateOf(entry: Entry): ResourceStatus["state"] {
   if (isSettled(entry)) return "Ready";
   if (entry.operation && entry.activity) return entry.activity;
-  if (entry.failure) return "Failed";
+  if (entry.failure && entry.failure.reason !== "Throttled") return "Failed";
   return entry.wanted === undefined ? "Deleting" : "Pending";
 }

@@ -21,6 +21,8 @@ export const loadBalancer: ResourceType = {
   addresses: [
     `${FRONTENDS}.properties.privateIPAddress`,
     `${FRONTENDS}.properties.publicIPAddress`,
+    `${RULES}.properties.frontendIPConfiguration`,
+    "properties.outboundRules.properties.frontendIPConfigurations",
   ],
   tailor: namePoolsAsFound,
   isOccupied: (_, entry) =>

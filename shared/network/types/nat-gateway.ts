@@ -8,6 +8,7 @@ export const natGateway: ResourceType = {
   phase: "nat-gateways",
   lists: { publicIpAddresses: "id" },
   fixed: ["sku", "zones"],
+  addresses: ["properties.publicIpAddresses"],
   usedAsFound: true,
   users: (actual) => idsAt(actual, "properties.subnets"),
 };

@@ -7,9 +7,11 @@ export const publicIp: ResourceType = {
   label: "public IP",
   apiVersion: NETWORK_API,
   phase: "public-ips",
+  settings: { dnsSettings: "domainNameLabel" },
   fixed: ["sku", "zones", "properties.publicIPAddressVersion", "properties.ipTags"],
   addresses: ["properties.dnsSettings"],
   usedAsFound: true,
+  exclusive: true,
   users: (actual) =>
     [...idsAt(actual, "properties.ipConfiguration"), ...idsAt(actual, "properties.natGateway")].map(
       topLevelIdOf,

@@ -17,6 +17,8 @@ export interface ResourceType {
   child?: { list: string };
   /** Lists under `properties` that others add to as well, each with the field that names an entry. */
   lists?: Record<string, string>;
+  /** Properties that others may set when we do not, each with the field that tells whose it is. */
+  settings?: Record<string, string>;
   /** What only a replacement could change. */
   fixed?: string[];
   /** What others depend on, and so is not changed while a resource is being adopted. */
@@ -25,6 +27,8 @@ export interface ResourceType {
   usedAsFound?: boolean;
   /** Other clusters may use it while one owns it. */
   shareable?: boolean;
+  /** Only one resource at a time can refer to it. */
+  exclusive?: boolean;
   /** Adjusts what we want to what is there, before the two are compared. */
   tailor?(desired: ArmBody, actual: ArmBody): ArmBody;
   /** Whether an entry that we added, and no longer want, must stay because others use it. */
