@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import type { Stack } from "../infra/local/stack.ts";
 import { CliError, messageOf } from "./errors.ts";
+import { whenLauncherEnds } from "./launcher.ts";
 
 export interface StackFlags {
   port: number;
@@ -35,6 +36,7 @@ export async function withStack(
   const { signal } = controller;
   // Repeats change nothing: under npm, one Ctrl-C arrives twice.
   for (const name of SIGNALS) process.on(name, () => controller.abort(new Interrupted(name)));
+  whenLauncherEnds(() => controller.abort(new Interrupted("SIGHUP")));
 
   // Imported late, so that client commands do not load a broker and a simulator.
   const { startStack } = await import("../infra/local/stack.ts");

@@ -31,10 +31,11 @@ function directions(stack: Stack, flags: StackFlags): string[] {
   ]);
   const kubeconfig = resolve(stack.kubeconfigPath);
   const found = resolve(kubeconfigPath(undefined)) === kubeconfig;
+  const program = process.env["npm_command"] === "exec" ? "npx slipway" : "slipway";
   const commands = [
     ...(found ? [] : [`export SLIPWAY_KUBECONFIG=${shellWord(kubeconfig)}`]),
-    "slipway apply -f FILE --wait",
-    "slipway get azureclusters",
+    `${program} apply -f FILE --wait`,
+    `${program} get azureclusters`,
   ];
   const usage = ["In another terminal:", ...indent(commands)];
   return ["", ...indent(places), "", ...usage, "", "Press Ctrl-C to stop."];
