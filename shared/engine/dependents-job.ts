@@ -20,7 +20,7 @@ const deleteDependents: Phase<unknown, Memory> = {
     const users = await objects.users(object);
     // What is in use may yet be wanted whole, so nothing that it owns is deleted before then.
     const owned = users.length > 0 ? [] : await objects.owned(object);
-    for (const key of owned) await objects.delete(key);
+    for (const key of owned) await objects.delete(key, object);
     memory.waitsFor = {
       reason: users.length > 0 ? "InUse" : "Deleting",
       names: [...users, ...owned].map(describeKey),

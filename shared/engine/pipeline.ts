@@ -19,8 +19,8 @@ export interface ObjectAccess extends ObjectReader {
   users(object: StoredObject): Promise<ObjectKey[]>;
   /** The objects that exist, and that this one is the last to own. */
   owned(object: StoredObject): Promise<ObjectKey[]>;
-  /** Begins the deletion of an object. */
-  delete(key: ObjectKey): Promise<void>;
+  /** Begins the deletion of an object on behalf of its owner. */
+  delete(key: ObjectKey, owner: StoredObject): Promise<void>;
 }
 
 export interface PhaseContext<Services, Memory> {

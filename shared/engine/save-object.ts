@@ -1,4 +1,6 @@
+import { DELETION_POLICY } from "../objects/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
+import { findKind } from "../objects/kind.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
 import { ConflictError, retryOnConflict } from "../store/errors.ts";
@@ -49,12 +51,24 @@ export async function saveObject(
   return saved;
 }
 
-/** Begins an object's deletion, unless that has been done. */
-export async function deleteObject(environment: Environment, key: ObjectKey): Promise<void> {
+/** Begins the deletion of an object, handing on its owner's policy, which must outlive the owner. */
+export async function deleteOwned(
+  environment: Environment,
+  key: ObjectKey,
+  owner: StoredObject,
+): Promise<void> {
+  const { store, kinds, clock } = environment;
+  const takesPolicy = findKind(kinds, key)?.annotations?.[DELETION_POLICY] !== undefined;
+  const orphans = takesPolicy && owner.metadata.annotations?.[DELETION_POLICY] === "orphan";
   await retryOnConflict(async () => {
-    const object = await environment.store.objects.get(key);
-    if (!object || object.metadata.deletionTimestamp) return;
-    await saveObject(environment, markedForDeletion(object, environment.clock.now()));
+    const object = await store.objects.get(key);
+    if (!object) return;
+    const { deletionTimestamp, annotations } = object.metadata;
+    const lacksPolicy = orphans && annotations?.[DELETION_POLICY] !== "orphan";
+    if (deletionTimestamp && !lacksPolicy) return;
+    const next = deletionTimestamp ? object : markedForDeletion(object, clock.now());
+    if (lacksPolicy) next.metadata.annotations = { ...annotations, [DELETION_POLICY]: "orphan" };
+    await saveObject(environment, next);
   });
 }
 
