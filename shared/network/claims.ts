@@ -73,6 +73,6 @@ function conflictWith({ id, holder, deleting }: Claim): Blocked {
     const message = `${rival} is deleting resource group ${groupNameOf(id)}`;
     return new Blocked("ResourceGroupBeingDeleted", message, { severity: "Warning" });
   }
-  const message = `it is claimed by ${rival}; give one of the two other names, or delete one`;
+  const message = `it is claimed by ${rival}; name another resource, or delete one of the two objects`;
   return new Blocked("ClaimedByAnother", message, { retries: true });
 }

@@ -17,13 +17,15 @@ const MAX_RACES = 3;
 /** The one algorithm for every type: poll, observe, compare, merge, write. It never waits. */
 export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject): Promise<void> {
   const { entry } = subject;
+  entry.checked = false;
   if (!(await operationIsOver(visit, entry)) || awaited(visit.ledger, entry)) return;
 
   let actual = await read(visit, entry);
-  for (let races = 0; ;) {
+  let races = 0;
+  for (;;) {
     const change = await observe(visit, subject, actual);
     if (entry.standing) await observeChildren(visit, plan, entry, actual);
-    if (!change) return;
+    if (!change || awaited(visit.ledger, entry)) return;
     try {
       const accepted = await write(visit, subject, change, actual);
       if ("operation" in accepted) return;

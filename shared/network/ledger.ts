@@ -113,8 +113,10 @@ export function recheck(entry: Entry): void {
 }
 
 function retryNow(failing: Failing): void {
-  const { failure } = failing;
-  failing.failure = failure?.retryAt === undefined ? undefined : { ...failure, retryAt: 0 };
+  const { failure, notBefore } = failing;
+  // A severe failure may be about an earlier spec, so it shows on only to explain a Retry-After.
+  const isKept = failure && (failure.retryAt !== undefined || notBefore !== undefined);
+  failing.failure = isKept ? { ...failure, retryAt: 0 } : undefined;
 }
 
 /** Brings the entries into line with a plan. True if there are new ones, which must be saved. */

@@ -104,7 +104,7 @@ function entriesIn(ledger: Ledger, phase: string): Entry[] {
 
 function phaseDueAt(ledger: Ledger, phase: string): number | undefined {
   if (ledger.failure) return retryAt(ledger);
-  if (!ledger.current) return 0;
+  if (!ledger.current) return ledger.notBefore ?? 0;
   const times = entriesIn(ledger, phase).flatMap((entry) => dueAt(ledger, entry) ?? []);
   return times.length > 0 ? Math.min(...times) : undefined;
 }

@@ -16,7 +16,10 @@ export function dueAt(ledger: Ledger, entry: Entry): number | undefined {
   if (time === undefined) return undefined;
   const { operation } = entry;
   if (operation) return isReadable(operation) ? Math.max(time, operation.pollAt) : time;
-  return entry.checked || isSkipped(ledger, entry) || awaited(ledger, entry) ? undefined : time;
+  const isDone = entry.checked && !entry.unanswered;
+  if (isDone || isSkipped(ledger, entry) || awaited(ledger, entry)) return undefined;
+  // A write that is still on its way may undo what now looks right, so look again after it.
+  return entry.checked ? Math.max(time, entry.unanswered?.until ?? 0) : time;
 }
 
 export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined {
@@ -40,9 +43,13 @@ function awaitedToBe(ledger: Ledger, entry: Entry): Entry | undefined {
 }
 
 /** One that waits for its own has not been read in this run, and may have been deleted with it. */
-function missingPrerequisite(ledger: Ledger, { prerequisites }: Entry): Entry | undefined {
-  return entriesAt(ledger, prerequisites).find(
+function missingPrerequisite(ledger: Ledger, entry: Entry): Entry | undefined {
+  // What is made only if this is ours cannot come before the read that tells whether it is.
+  const awaitsThis = ({ neededBy = [] }: Entry): boolean =>
+    entry.standing === undefined && neededBy.some((id) => sameId(id, entry.id));
+  return entriesAt(ledger, entry.prerequisites).find(
     (other) =>
+      !awaitsThis(other) &&
       !isSkipped(ledger, other) &&
       (!other.usable || (!other.checked && missingPrerequisite(ledger, other))),
   );

@@ -107,6 +107,24 @@ describe("an error", () => {
     expect(await world.api.condition(demo, "LoadBalancersReady")).toMatchObject({ status: "True" });
   });
 
+  it("that is severe and has a Retry-After stays in view, and quiet, through a wake-up", async () => {
+    const world = await World.withIdentity();
+    world.azure.addFault({
+      kind: "error",
+      status: 403,
+      code: "AuthorizationFailed",
+      retryAfter: 300,
+    });
+    await world.api.apply(demo);
+    await world.pass(SECOND);
+    await world.api.reconcile(demo);
+    await world.pass(MINUTE);
+
+    expect(await world.api.runs(demo)).toHaveLength(2);
+    expect((await world.api.condition(demo))?.message).toContain("AuthorizationFailed");
+    await world.until(() => world.api.isReady(demo), 5 * MINUTE);
+  });
+
   it("from the table in mid-phase only delays the run", async () => {
     const world = await World.withIdentity();
     let failures = 0;
