@@ -5,6 +5,7 @@ import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
 import { STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
+import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
 import { type DefaultedCluster, validateCluster } from "./validate.ts";
 
@@ -19,10 +20,11 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   annotations: { [STANDALONE]: ["true", "false"], [DELETION_POLICY]: DELETION_POLICIES },
 
   // Admission stores and validates only what it has defaulted, which `Kind` cannot express.
-  defaults: (cluster, previous) => ({
-    ...cluster,
-    spec: defaultSpec(cluster, (previous as DefaultedCluster | undefined)?.spec),
-  }),
+  defaults(cluster, stored) {
+    const previous = stored as DefaultedCluster | undefined;
+    const spec = defaultSpec(cluster, previous?.spec);
+    return { ...cluster, spec: withForeignRanges(spec, previous?.status?.network?.resources) };
+  },
   validate: (cluster, previous) =>
     validateCluster(cluster as DefaultedCluster, previous as DefaultedCluster | undefined),
 

@@ -15,5 +15,5 @@ export interface Owner {
 /** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */
 export interface ClusterMemory extends NetworkMemory {
   owner?: Owner | undefined;
-  zones?: { list: string[]; readAt: number };
+  zones?: { location: string; list: string[]; readAt: number };
 }

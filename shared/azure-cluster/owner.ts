@@ -1,7 +1,7 @@
 import type { ObjectReader } from "../engine/pipeline.ts";
 import { DELETION_POLICY } from "../objects/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object.ts";
-import { STANDALONE } from "./annotations.ts";
+import { PAUSED, STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
 
 const DEFAULT_API_PORT = 6443;
@@ -44,9 +44,10 @@ function refersTo(object: Manifest, { kind, metadata }: Manifest): boolean {
 }
 
 function ownerFrom(cluster: Manifest): Owner {
-  const { paused = false, clusterNetwork } = specOf(cluster);
+  const { clusterNetwork } = specOf(cluster);
   const apiPort = clusterNetwork?.apiServerPort ?? DEFAULT_API_PORT;
   const { name, annotations } = cluster.metadata;
+  const paused = specOf(cluster).paused === true || annotations?.[PAUSED] !== undefined;
   const orphans = annotations?.[DELETION_POLICY] === "orphan";
   return { key: keyOf(cluster), name, apiPort, paused, orphans };
 }

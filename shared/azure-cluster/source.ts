@@ -28,7 +28,7 @@ export const azureClusterSource: NetworkSource<ClusterMemory> = {
     const { annotations = {}, deletionTimestamp } = object.metadata;
     if (PAUSED in annotations) throw handsOff("Paused", `it is annotated ${PAUSED}`);
     if (memory.owner?.key && memory.owner.paused) {
-      throw handsOff("Paused", `${describeKey(memory.owner.key)} has spec.paused set`);
+      throw handsOff("Paused", `${describeKey(memory.owner.key)} is paused`);
     }
     if (MANAGED_BY in annotations && !deletionTimestamp) {
       throw handsOff("ExternallyManaged", `it is annotated ${MANAGED_BY}`);
@@ -75,9 +75,10 @@ function clusterOf({ object }: Context): DefaultedCluster & Context["object"] {
 
 async function cachedZones(context: Context, arm: Arm): Promise<string[]> {
   const { memory, clock } = context;
-  if (!memory.zones || clock.now() - memory.zones.readAt > ZONES_FRESH_FOR) {
-    const { subscriptionID, location } = clusterOf(context).spec;
-    memory.zones = { list: await zonesOf(arm, subscriptionID, location), readAt: clock.now() };
+  const { subscriptionID, location } = clusterOf(context).spec;
+  if (memory.zones?.location !== location || clock.now() - memory.zones.readAt > ZONES_FRESH_FOR) {
+    const list = await zonesOf(arm, subscriptionID, location);
+    memory.zones = { location, list, readAt: clock.now() };
   }
   return memory.zones.list;
 }

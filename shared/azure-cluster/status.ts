@@ -2,6 +2,7 @@ import { stampConditions, type Verdict } from "../engine/conditions.ts";
 import type { Report, ReportInput } from "../engine/pipeline.ts";
 import { entriesOf, entryOf, type Failure } from "../network/ledger.ts";
 import { conditionsOf, type Condition } from "../objects/condition.ts";
+import { withForeignRanges } from "./foreign-ranges.ts";
 import type { ClusterMemory } from "./memory.ts";
 import { vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
@@ -55,7 +56,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   const severity = ledger.failure?.severity ?? conditions[0]?.severity;
   const unfinished = severity === "Info" ? "Waiting" : "Failed";
   return {
-    object: { ...object, spec: resolvedSpec(spec, memory), status },
+    object: { ...object, spec: withForeignRanges(resolvedSpec(spec, memory), resources), status },
     outcome: (deletionTimestamp ? isGone : isReady) ? "Succeeded" : unfinished,
   };
 }

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Findings } from "../objects/kind.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { immutabilityProblems } from "./immutability.ts";
 import type { DefaultedSpec } from "./schema.ts";
+import type { ResourceStatus } from "./status/inventory.ts";
 import { refusedFields, storedOnlyFields } from "./unsupported.ts";
 import { addressProblems } from "./validation/addresses.ts";
 import { loadBalancerProblems } from "./validation/load-balancers.ts";
@@ -16,7 +18,7 @@ import { tagProblems } from "./validation/tags.ts";
 export interface DefaultedCluster {
   metadata: Metadata;
   spec: DefaultedSpec;
-  status?: { network?: { vnetOwned?: boolean } };
+  status?: { network?: { vnetOwned?: boolean; resources?: ResourceStatus[] } };
 }
 
 /** CAPZ's limit, which leaves room for the suffixes of the names made from this one. */
@@ -30,6 +32,10 @@ export function validateCluster(
   previous?: DefaultedCluster,
 ): Findings {
   const vnetOwned = previous?.status?.network?.vnetOwned !== false;
+  // A run has reported, and never reached Azure: a misspelt region, say, can still be corrected.
+  const isUnbuilt = previous?.status !== undefined && previous.status.network === undefined;
+  // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
+  const isUnchanged = isDeepStrictEqual(JSON.parse(JSON.stringify(spec)), previous?.spec);
   const checks = [
     allNameProblems(metadata.name, spec),
     addressProblems(spec),
@@ -38,11 +44,11 @@ export function validateCluster(
     loadBalancerProblems(spec),
     peeringProblems(spec),
     tagProblems(spec),
-    previous ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
+    previous && !isUnbuilt ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
     refusedFields(spec),
   ];
   return {
-    problems: checks.flatMap(firstProblems),
+    problems: isUnchanged ? [] : checks.flatMap(firstProblems),
     warnings: [
       ...storedOnlyFields(spec),
       ...idWarnings(spec),

@@ -154,7 +154,7 @@ describe("a new AzureCluster", () => {
     ]);
   });
 
-  it("names a region that the subscription does not have", async () => {
+  it("names a region that the subscription does not have, and lets it be corrected", async () => {
     const world = await built(azureCluster("demo", { location: "westeuropa" }));
 
     expect(await world.api.condition(demo)).toMatchObject({
@@ -162,5 +162,9 @@ describe("a new AzureCluster", () => {
       message: expect.stringContaining("westeuropa"),
     });
     expect(world.writesSince()).toEqual([]);
+
+    await world.api.apply(demo);
+    await world.settle();
+    expect(await world.api.isReady(demo)).toBe(true);
   });
 });
