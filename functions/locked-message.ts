@@ -1,13 +1,13 @@
-import {
+import type {
   ServiceBusClient,
-  type ServiceBusReceivedMessage,
-  type ServiceBusReceiver,
+  ServiceBusReceivedMessage,
+  ServiceBusReceiver,
 } from "@azure/service-bus";
 import type { InvocationContext } from "@azure/functions";
 import Long from "long";
 import type { DeadLetter } from "../shared/api/commands/receiver.ts";
 import { shorten } from "../shared/api/wording.ts";
-import { managedIdentity } from "../shared/azure/credentials.ts";
+import { busClient } from "../shared/edges.ts";
 import { systemClock } from "../shared/runtime/clock.ts";
 import { withTimeout } from "../shared/runtime/timeout.ts";
 import { log, settings } from "./app.ts";
@@ -57,16 +57,8 @@ function call<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
 }
 
 function receiverFor(queue: string): ServiceBusReceiver {
-  client ??= connect();
+  client ??= busClient(settings);
   const receiver = receivers.get(queue) ?? client.createReceiver(queue);
   receivers.set(queue, receiver);
   return receiver;
-}
-
-function connect(): ServiceBusClient {
-  const { bus, azure } = settings;
-  const options = { retryOptions: { maxRetries: 0 } };
-  return "connectionString" in bus
-    ? new ServiceBusClient(bus.connectionString, options)
-    : new ServiceBusClient(bus.address, managedIdentity(bus.clientId, azure), options);
 }

@@ -35,7 +35,7 @@ function tableClient({ tables, azure }: Settings, name: string): TableClient {
   return new TableClient(tables.address, name, managedIdentity(tables.clientId, azure), NO_RETRIES);
 }
 
-function busClient({ bus, azure }: Settings): ServiceBusClient {
+export function busClient({ bus, azure }: Settings): ServiceBusClient {
   return "connectionString" in bus
     ? new ServiceBusClient(bus.connectionString, NO_RETRIES)
     : new ServiceBusClient(bus.address, managedIdentity(bus.clientId, azure), NO_RETRIES);
