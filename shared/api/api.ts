@@ -4,8 +4,10 @@ import type { Kind } from "../objects/kind.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
 import { authenticate } from "./authentication.ts";
+import { OBJECT_FORMATS, readBody } from "./body.ts";
+import { itemsOf, planManifests } from "./plan.ts";
 import { checkQuery } from "./query.ts";
-import { failure, refusal } from "./responses.ts";
+import { failure, json, refusal } from "./responses.ts";
 import { ALL_NAMESPACES, ROUTES, type Call, type Route } from "./routes.ts";
 import { StatusError } from "./status.ts";
 import { anyOf, quote } from "./wording.ts";
@@ -35,6 +37,12 @@ export function createApi({ controlPlane, kinds, clock, token, log }: ApiOptions
     authenticate(req.raw, token);
     await next();
   });
+  app.post("/plan", async ({ req }) => {
+    checkQuery(new URL(req.url).searchParams, []);
+    const items = itemsOf(await readBody(req.raw, OBJECT_FORMATS));
+    return json(await planManifests(controlPlane, kinds, items));
+  });
+  app.all("/plan", ({ req }) => methodNotAllowed(req.method, ["POST"]));
   for (const kind of kinds) {
     for (const version of kind.versions) {
       for (const [path, route] of routesOf(kind, version)) {

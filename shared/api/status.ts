@@ -13,6 +13,7 @@ const CODES = {
   RequestEntityTooLarge: 413,
   UnsupportedMediaType: 415,
   Invalid: 422,
+  FailedDependency: 424,
   InternalError: 500,
   ServiceUnavailable: 503,
 } as const;
@@ -104,6 +105,11 @@ export function tooLargeToStore(kind: Kind, name: string, why: string): StatusEr
 export function invalid({ group, kind }: Kind, name: string, problems: Problem[]): StatusError {
   const message = `${kind} ${quote(name)} is invalid: ${problems.map(formatProblem).join(", ")}`;
   return new StatusError("Invalid", message, { name, group, kind, causes: problems.map(causeOf) });
+}
+
+export function invalidList(problems: Problem[]): StatusError {
+  const message = `the list is invalid: ${problems.map(formatProblem).join(", ")}`;
+  return new StatusError("Invalid", message, { causes: problems.map(causeOf) });
 }
 
 function causeOf({ path, message }: Problem): StatusCause {

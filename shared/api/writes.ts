@@ -52,7 +52,8 @@ export class Writes {
     const object = firstRevision(kind, admitted, origin);
     return retrying(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
-      return { object: await this.save(object, options), warnings };
+      const advice = await this.controlPlane.advise(object);
+      return { object: await this.save(object, options), warnings: [...warnings, ...advice] };
     });
   }
 
@@ -110,6 +111,7 @@ export class Writes {
       const { object: admitted, warnings } = this.admit(target, change(live), live);
       const next = nextRevision(kind, admitted, live);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
+      else warnings.push(...(await this.controlPlane.advise(next ?? live)));
       return { object: next ? await this.save(next, options) : live, warnings };
     });
   }

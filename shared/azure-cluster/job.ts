@@ -4,14 +4,18 @@ import { newLedger, refresh } from "../network/ledger.ts";
 import { reconcilePhases } from "../network/phases.ts";
 import type { NetworkServices } from "../network/visit.ts";
 import type { ClusterMemory } from "./memory.ts";
+import { adviseAzureCluster, previewAzureCluster } from "./preview.ts";
 import { azureClusterSource } from "./source.ts";
 import { reportAzureCluster } from "./status.ts";
 
 export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
   newMemory: () => ({ network: newLedger() }),
+  preview: previewAzureCluster,
+  advise: adviseAzureCluster,
 
   // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
-  //   → subnets → load-balancers → update-status
+  //   → subnets → vnet-peerings → load-balancers → private-dns → private-endpoints → bastion
+  //   → update-status
   reconcile: {
     name: "network",
     phases: reconcilePhases(azureClusterSource),
@@ -19,8 +23,7 @@ export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
     report: reportAzureCluster,
   },
 
-  // resource-group → load-balancers → subnets → nat-gateways → public-ips → route-tables
-  //   → security-groups → vnet → update-status
+  // resource-group, to see whether it can go in one call, then the others in reverse
   delete: {
     name: "delete-network",
     phases: deletionPhases(azureClusterSource),

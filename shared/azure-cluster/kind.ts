@@ -3,7 +3,7 @@ import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
-import { STANDALONE } from "./annotations.ts";
+import { OBSERVE_ONLY, STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
@@ -17,7 +17,11 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   namespaced: true,
   finalizer: "slipway.dev/network",
   schema: azureClusterSchema,
-  annotations: { [STANDALONE]: ["true", "false"], [DELETION_POLICY]: DELETION_POLICIES },
+  annotations: {
+    [STANDALONE]: ["true", "false"],
+    [OBSERVE_ONLY]: ["true", "false"],
+    [DELETION_POLICY]: DELETION_POLICIES,
+  },
 
   // Admission stores and validates only what it has defaulted, which `Kind` cannot express.
   defaults(cluster, stored) {

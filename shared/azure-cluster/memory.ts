@@ -8,12 +8,23 @@ export interface Owner {
   name: string;
   apiPort: number;
   paused: boolean;
+  /** The addresses that Kubernetes uses inside the cluster. */
+  ranges?: { pod: string[]; service: string[] };
   /** The Cluster is annotated to leave its infrastructure in Azure. */
   orphans?: boolean;
+}
+
+/** What the latest run in observe-only mode found. */
+export interface Observation {
+  /** Empty when Azure matches the spec. */
+  drift: string;
+  /** Every resource exists. */
+  isWhole: boolean;
 }
 
 /** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */
 export interface ClusterMemory extends NetworkMemory {
   owner?: Owner | undefined;
+  observed?: Observation | undefined;
   zones?: { location: string; list: string[]; readAt: number };
 }

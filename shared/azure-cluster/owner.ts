@@ -4,12 +4,16 @@ import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object
 import { PAUSED, STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
 
-const DEFAULT_API_PORT = 6443;
+export const DEFAULT_API_PORT = 6443;
 
 /** The little of a Cluster that matters here. Admission has checked it. */
 interface ClusterSpec {
   paused?: boolean;
-  clusterNetwork?: { apiServerPort?: number };
+  clusterNetwork?: {
+    apiServerPort?: number;
+    pods?: { cidrBlocks?: string[] };
+    services?: { cidrBlocks?: string[] };
+  };
   infrastructureRef?: { kind?: string; name?: string };
 }
 
@@ -49,7 +53,11 @@ function ownerFrom(cluster: Manifest): Owner {
   const { name, annotations } = cluster.metadata;
   const paused = specOf(cluster).paused === true || annotations?.[PAUSED] !== undefined;
   const orphans = annotations?.[DELETION_POLICY] === "orphan";
-  return { key: keyOf(cluster), name, apiPort, paused, orphans };
+  const ranges = {
+    pod: clusterNetwork?.pods?.cidrBlocks ?? [],
+    service: clusterNetwork?.services?.cidrBlocks ?? [],
+  };
+  return { key: keyOf(cluster), name, apiPort, paused, orphans, ranges };
 }
 
 function specOf(cluster: Manifest): ClusterSpec {

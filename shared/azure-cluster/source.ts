@@ -3,14 +3,17 @@ import { CLOUDS } from "../azure/clouds.ts";
 import { resolveIdentity } from "../azure/identity.ts";
 import { zonesOf } from "../azure/zones.ts";
 import { Blocked } from "../engine/blocked.ts";
+import type { ObjectReader } from "../engine/pipeline.ts";
 import type { NetworkSource } from "../network/phases.ts";
+import type { NetworkPlan } from "../network/plan.ts";
 import type { NetworkContext } from "../network/visit.ts";
 import { DELETION_POLICY } from "../objects/annotations.ts";
-import { describeKey } from "../objects/object.ts";
+import { describeKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
-import { MANAGED_BY, PAUSED, STANDALONE } from "./annotations.ts";
+import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
 import { identityKey } from "./kind.ts";
-import type { ClusterMemory } from "./memory.ts";
+import type { ClusterMemory, Owner } from "./memory.ts";
+import { observeOnly } from "./observe-only.ts";
 import { findOwner } from "./owner.ts";
 import { planNetwork } from "./plan.ts";
 import type { DefaultedCluster } from "./validate.ts";
@@ -24,58 +27,59 @@ export const azureClusterSource: NetworkSource<ClusterMemory> = {
   async permit({ object, memory, objects }) {
     const search = { known: memory.owner?.key, search: !memory.network.current };
     memory.owner = await findOwner(objects, object, search);
-
-    const { annotations = {}, deletionTimestamp } = object.metadata;
-    if (PAUSED in annotations) throw handsOff("Paused", `it is annotated ${PAUSED}`);
-    if (memory.owner?.key && memory.owner.paused) {
-      throw handsOff("Paused", `${describeKey(memory.owner.key)} is paused`);
+    const hold = handsOff(object, memory.owner);
+    if (hold) {
+      const message = `Slipway leaves it alone because ${hold.why}`;
+      throw new Blocked(hold.reason, message, { severity: "Info" });
     }
-    if (MANAGED_BY in annotations && !deletionTimestamp) {
-      throw handsOff("ExternallyManaged", `it is annotated ${MANAGED_BY}`);
-    }
-    if (!memory.owner && !deletionTimestamp) throw noOwner();
+    if (!memory.owner && !object.metadata.deletionTimestamp) throw noOwner();
   },
 
-  async connect(context) {
-    const { objects, services, signal } = context;
-    const cluster = clusterOf(context);
-    const { namespace = "", uid } = cluster.metadata;
-    return services.azure.connect({
-      principal: await resolveIdentity(objects, identityKey(cluster), namespace),
-      cloud: CLOUDS[cluster.spec.azureEnvironment],
-      subscription: cluster.spec.subscriptionID,
-      uid,
-      signal,
-    });
-  },
+  connect,
 
   async plan(context, arm) {
-    const { owner } = context.memory;
-    if (!owner) throw noOwner();
-    const { spec, metadata } = clusterOf(context);
-    return planNetwork({
-      spec,
-      annotations: metadata.annotations ?? {},
-      clusterName: owner.name,
-      apiPort: owner.apiPort,
-      zones: await cachedZones(context, arm),
-    });
+    const { object, memory } = context;
+    if (!memory.owner) throw noOwner();
+    const plan = planFor(object, memory.owner, await zonesFor(context, arm));
+    // The phases get no plan to act on, so nothing can be claimed or written.
+    if (isObserved(object)) throw await observeOnly(context, plan, arm);
+    memory.observed = undefined;
+    return plan;
   },
 
   orphans({ object, memory }) {
     const { annotations = {} } = object.metadata;
     const isAskedFor = annotations[DELETION_POLICY] === "orphan" || memory.owner?.orphans === true;
-    return isAskedFor || MANAGED_BY in annotations;
+    return isAskedFor || MANAGED_BY in annotations || isObserved(object);
   },
 };
 
-function clusterOf({ object }: Context): DefaultedCluster & Context["object"] {
-  return object as DefaultedCluster & Context["object"];
+export async function connect(
+  context: Pick<Context, "object" | "services" | "signal"> & { objects: ObjectReader },
+): Promise<Arm> {
+  const { objects, services, signal } = context;
+  const cluster = clusterOf(context.object);
+  const { namespace = "", uid } = cluster.metadata;
+  return services.azure.connect({
+    principal: await resolveIdentity(objects, identityKey(cluster), namespace),
+    cloud: CLOUDS[cluster.spec.azureEnvironment],
+    subscription: cluster.spec.subscriptionID,
+    uid,
+    signal,
+  });
 }
 
-async function cachedZones(context: Context, arm: Arm): Promise<string[]> {
-  const { memory, clock } = context;
-  const { subscriptionID, location } = clusterOf(context).spec;
+export function planFor(object: StoredObject, owner: Owner, zones: string[]): NetworkPlan {
+  const { spec, metadata } = clusterOf(object);
+  const { annotations = {} } = metadata;
+  return planNetwork({ spec, annotations, clusterName: owner.name, apiPort: owner.apiPort, zones });
+}
+
+export async function zonesFor(
+  { object, memory, clock }: Pick<Context, "object" | "memory" | "clock">,
+  arm: Arm,
+): Promise<string[]> {
+  const { subscriptionID, location } = clusterOf(object).spec;
   if (memory.zones?.location !== location || clock.now() - memory.zones.readAt > ZONES_FRESH_FOR) {
     const list = await zonesOf(arm, subscriptionID, location);
     memory.zones = { location, list, readAt: clock.now() };
@@ -83,11 +87,31 @@ async function cachedZones(context: Context, arm: Arm): Promise<string[]> {
   return memory.zones.list;
 }
 
-function handsOff(reason: "Paused" | "ExternallyManaged", why: string): Blocked {
-  return new Blocked(reason, `Slipway leaves it alone because ${why}`, { severity: "Info" });
+/** Why Slipway must not so much as read this cluster's network, if it must not. */
+export function handsOff(
+  { metadata }: StoredObject,
+  owner: Owner | undefined,
+): { reason: "Paused" | "ExternallyManaged"; why: string } | undefined {
+  const { annotations = {}, deletionTimestamp } = metadata;
+  if (PAUSED in annotations) return { reason: "Paused", why: `it is annotated ${PAUSED}` };
+  if (owner?.key && owner.paused) {
+    return { reason: "Paused", why: `${describeKey(owner.key)} is paused` };
+  }
+  if (MANAGED_BY in annotations && !deletionTimestamp) {
+    return { reason: "ExternallyManaged", why: `it is annotated ${MANAGED_BY}` };
+  }
+  return undefined;
 }
 
-function noOwner(): Blocked {
+export function isObserved({ metadata }: StoredObject): boolean {
+  return metadata.annotations?.[OBSERVE_ONLY] === "true";
+}
+
+export function clusterOf(object: StoredObject): DefaultedCluster & StoredObject {
+  return object as DefaultedCluster & StoredObject;
+}
+
+export function noOwner(): Blocked {
   return new Blocked(
     "WaitingForCluster",
     `no Cluster names it in spec.infrastructureRef; create one, or annotate it ${STANDALONE}: "true"`,

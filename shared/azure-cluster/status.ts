@@ -4,6 +4,7 @@ import { entriesOf, entryOf, type Failure } from "../network/ledger.ts";
 import { conditionsOf, type Condition } from "../objects/condition.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import type { ClusterMemory } from "./memory.ts";
+import { observedVerdicts, OBSERVING } from "./observe-only.ts";
 import { vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import { verdictsOf } from "./status/conditions.ts";
@@ -35,10 +36,12 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
 
   const stamp = (verdicts: Verdict[]): Condition[] =>
     stampConditions(verdicts, conditionsOf(object), { generation, now });
-  const conditions = ledger.failure
-    ? whileBlocked(ledger.failure, conditionsOf(object), stamp)
-    : stamp(verdictsOf(input));
-  const isReady = !ledger.failure && conditions[0]?.status === "True";
+  const observed = ledger.failure?.reason === OBSERVING ? memory.observed : undefined;
+  const blocker = observed ? undefined : ledger.failure;
+  const conditions = blocker
+    ? whileBlocked(blocker, conditionsOf(object), stamp)
+    : stamp(observed ? observedVerdicts(observed) : verdictsOf(input));
+  const isReady = !blocker && conditions[0]?.status === "True";
   const operations = operationsOf(ledger);
   const resources = resourcesOf(ledger);
   const standing = entryOf(ledger, vnetId({ spec }))?.standing;
@@ -53,7 +56,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   };
 
   const isGone = ledger.current && !ledger.failure && entriesOf(ledger).length === 0;
-  const severity = ledger.failure?.severity ?? conditions[0]?.severity;
+  const severity = blocker?.severity ?? conditions[0]?.severity;
   const unfinished = severity === "Info" ? "Waiting" : "Failed";
   return {
     object: { ...object, spec: withForeignRanges(resolvedSpec(spec, memory), resources), status },

@@ -1,5 +1,7 @@
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import type { Plan } from "../objects/preview.ts";
+import type { Problem } from "../objects/problem.ts";
 import type { ListPage, ListQuery } from "../store/object-store.ts";
 
 export type { ListPage, ListQuery };
@@ -17,6 +19,10 @@ export interface ControlPlane {
    * One with a deletionTimestamp is removed as soon as no finalizer holds it.
    */
   save(object: StoredObject): Promise<StoredObject>;
+  /** Warnings about storing the object, beyond those that admission sees in it alone. */
+  advise(object: StoredObject): Promise<Problem[]>;
+  /** What would be done in Azure if these were stored. Throws PreviewError if it cannot tell. */
+  preview(objects: StoredObject[]): Promise<Plan>;
   /** Starts a full run now. False if there is no such object. */
   reconcile(key: ObjectKey): Promise<boolean>;
   /** The latest runs, newest first. */
@@ -26,4 +32,4 @@ export interface ControlPlane {
 }
 
 /** All that a write needs. */
-export type Objects = Pick<ControlPlane, "get" | "save">;
+export type Objects = Pick<ControlPlane, "get" | "save" | "advise">;

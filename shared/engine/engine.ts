@@ -1,14 +1,24 @@
 import type { EventRecord, RunRecord } from "../objects/history.ts";
-import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import type { Plan } from "../objects/preview.ts";
+import type { Problem } from "../objects/problem.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { withTimeout } from "../runtime/timeout.ts";
 import type { JournalRow } from "../store/rows.ts";
+import { adviceFor } from "./advice.ts";
 import type { ControlPlane, ListPage, ListQuery, Objects } from "./control-plane.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
+import { objectAccess } from "./object-access.ts";
 import { inOrder, type Place } from "./ordering.ts";
+import { previewObjects } from "./preview.ts";
 import { hasten, saveObject } from "./save-object.ts";
 import { newWake, startRunIfDue, wakeUnlessSeen } from "./start-run.ts";
 import { sweep } from "./sweep.ts";
 import { takeStep } from "./take-step.ts";
+
+/** Azure cuts an HTTP function off at 230 s. */
+const PREVIEW_TIMEOUT = 200 * SECOND;
 
 /** Runs every pipeline in the table of kinds, and knows none of them by name. */
 export class Engine<Services> implements ControlPlane {
@@ -35,6 +45,7 @@ export class Engine<Services> implements ControlPlane {
       let recorded = false;
       const result = await command({
         get: (other) => this.get(other),
+        advise: (object) => this.advise(object),
         save: async (object) => {
           const saved = await saveObject(this.environment, object, [await record()]);
           recorded = true;
@@ -55,6 +66,22 @@ export class Engine<Services> implements ControlPlane {
 
   save(object: StoredObject): Promise<StoredObject> {
     return saveObject(this.environment, object);
+  }
+
+  advise(object: StoredObject): Promise<Problem[]> {
+    return adviceFor(this.environment.kinds, objectAccess(this.environment), object);
+  }
+
+  preview(objects: StoredObject[]): Promise<Plan> {
+    const { kinds, services, clock, store } = this.environment;
+    const stored = objectAccess(this.environment);
+    const memoryOf = async (object: StoredObject): Promise<unknown> => {
+      const row = (await store.runs.read(keyOf(object)))?.value;
+      return row?.uid === object.metadata.uid ? row.memory : undefined;
+    };
+    return withTimeout(clock, { scope: "call", limit: PREVIEW_TIMEOUT }, (signal) =>
+      previewObjects({ kinds, services, clock, signal, stored, memoryOf }, objects),
+    );
   }
 
   async reconcile(key: ObjectKey): Promise<boolean> {

@@ -1,6 +1,8 @@
 import type { EventRecord, PhaseRecord, RunRecord } from "../objects/history.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import type { Preview } from "../objects/preview.ts";
+import type { Problem } from "../objects/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Timing } from "../runtime/settings.ts";
 import type { Setback } from "../store/rows.ts";
@@ -78,12 +80,28 @@ export interface Pipeline<Services, Memory> {
   report(input: ReportInput<Memory>): Report;
 }
 
+export interface PreviewContext<Services, Memory> {
+  /** As it would be stored. */
+  object: StoredObject;
+  /** A copy, which is never saved. */
+  memory: Memory;
+  /** Absent offline. */
+  services: Services | undefined;
+  objects: ObjectReader;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
 export interface Job<Services, Memory = unknown> {
   /** The memory of an object that has never run. It must survive JSON. */
   newMemory(): Memory;
   reconcile?: Pipeline<Services, Memory>;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Memory>;
+  /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
+  preview?(context: PreviewContext<Services, Memory>): Promise<Preview>;
+  /** Warnings for whoever writes the object, which may take other objects to see. */
+  advise?(object: StoredObject, objects: ObjectReader): Promise<Problem[]>;
 }
 
 /** A row of the table of kinds, with the job that acts on it, if any. */

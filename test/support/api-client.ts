@@ -1,8 +1,10 @@
 import { applyPatch } from "../../shared/api/three-way.ts";
+import { parseWarnings } from "../../shared/api/warnings.ts";
 import { kinds } from "../../shared/kinds.ts";
 import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import type { Manifest } from "../../shared/objects/object.ts";
+import type { Plan } from "../../shared/objects/preview.ts";
 
 /** Anything with an object's kind and name will do, such as the manifest that made it. */
 type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;
@@ -20,7 +22,8 @@ export class ApiClient {
     const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
     const init = { method, headers, body: body === undefined ? undefined : JSON.stringify(body) };
     const response = await this.fetch(new Request(this.origin + path, init));
-    return { status: response.status, body: JSON.parse(await response.text()) };
+    const warnings = parseWarnings(response.headers.get("warning") ?? "");
+    return { status: response.status, body: JSON.parse(await response.text()), warnings };
   }
 
   /** As `slipway apply` does. */
@@ -31,6 +34,10 @@ export class ApiClient {
       if (live) await this.patch(manifest, body);
       else await this.succeed("POST", collectionOf(manifest), body);
     }
+  }
+
+  plan(...items: Manifest[]): Promise<Plan> {
+    return this.succeed("POST", "/plan", { items });
   }
 
   async get(object: Named) {

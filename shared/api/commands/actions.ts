@@ -1,5 +1,6 @@
 import type { ControlPlane, Objects } from "../../engine/control-plane.ts";
 import { StaleCommandError, type Place } from "../../engine/ordering.ts";
+import { DELETION_POLICY } from "../../objects/annotations.ts";
 import { isFinalized } from "../../objects/deletion.ts";
 import type { Kind } from "../../objects/kind.ts";
 import { isJsonObject } from "../../objects/merge-patch.ts";
@@ -16,7 +17,7 @@ import { Writes } from "../writes.ts";
 import type { Command } from "./command.ts";
 import type { Outcome } from "./reply.ts";
 
-export interface OrderedControlPlane extends Pick<ControlPlane, "get" | "save" | "reconcile"> {
+export interface OrderedControlPlane extends Objects, Pick<ControlPlane, "reconcile"> {
   /** Throws StaleCommandError, and runs the command again after a ConflictError. */
   inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T>;
 }
@@ -92,6 +93,11 @@ async function apply({ writes, command, target, live }: Attempt): Promise<Outcom
 async function remove({ writes, command, target, live }: Attempt): Promise<Outcome> {
   if (!live) return { result: "deleted", object: undefined };
   checkUid(command, live);
+  const annotations = command.object.metadata["annotations"];
+  const asksToOrphan = isJsonObject(annotations) && annotations[DELETION_POLICY] === "orphan";
+  if (asksToOrphan && live.metadata.annotations?.[DELETION_POLICY] !== "orphan") {
+    throw conflictOver(live, `is not annotated ${DELETION_POLICY}: orphan; apply that first`);
+  }
   const object = await unlessOvertaken(target, writes.delete(target, { uid: live.metadata.uid }));
   return { result: isFinalized(object) ? "deleted" : "deleting", object };
 }

@@ -388,3 +388,20 @@ describe("a trigger's metadata", () => {
     expect([sent.correlationId, gone.correlationId]).toEqual(["1.50", "1.5"]);
   });
 });
+
+it.each([
+  ["a misspelt namespace", { namepsace: "staging" }, 'did you mean "namespace"'],
+  [
+    "an orphan policy that is not stored",
+    { annotations: { "slipway.dev/deletion-policy": "orphan" } },
+    "apply that first",
+  ],
+])("a delete with %s is refused, and deletes nothing", async (_, metadata, advice) => {
+  const world = await World.withIdentity();
+  await world.api.apply(demo);
+
+  const reply = await ask(world, "delete", { ...demo, metadata: { name: "demo", ...metadata } });
+
+  expect(reply).toMatchObject({ result: "refused", message: expect.stringContaining(advice) });
+  expect((await world.api.get(demo)).metadata.deletionTimestamp).toBeUndefined();
+});

@@ -46,6 +46,14 @@ export class MemoryControlPlane implements ControlPlane {
     return true;
   }
 
+  async advise() {
+    return [];
+  }
+
+  async preview() {
+    return { resources: [], warnings: [] };
+  }
+
   async runs() {
     return this.runRecords;
   }

@@ -1,0 +1,93 @@
+import type { ControlPlane } from "../engine/control-plane.ts";
+import { PreviewError } from "../engine/preview.ts";
+import type { Kind } from "../objects/kind.ts";
+import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
+import type { Plan } from "../objects/preview.ts";
+import { formatProblem, type Problem } from "../objects/problem.ts";
+import { admit } from "./admission.ts";
+import { identify } from "./identify.ts";
+import { isName, isNamespace } from "./metadata.ts";
+import { firstRevision, nextRevision } from "./revision.ts";
+import { badField, invalidList, StatusError } from "./status.ts";
+import { applyPatch } from "./three-way.ts";
+
+/** What a plan needs of the engine. The CLI supplies it too, to plan with no server. */
+export type Planner = Pick<ControlPlane, "get" | "preview">;
+
+interface Applied {
+  object?: StoredObject;
+  problems: Problem[];
+  warnings: string[];
+}
+
+/** What applying these manifests would do. A refusal is a StatusError, with paths under `items`. */
+export async function planManifests(
+  planner: Planner,
+  kinds: readonly Kind[],
+  items: unknown[],
+): Promise<Plan> {
+  const applied: Applied[] = [];
+  for (const item of items) applied.push(await applyOnPaper(planner, kinds, item));
+  const names = applied.map(({ object }) => object && describeKey(keyOf(object)));
+  const problems = applied.flatMap(({ problems: own }, index) => {
+    const isRepeat = names[index] && names.indexOf(names[index]) < index;
+    const all = isRepeat ? [{ path: [], message: `${names[index]} is listed twice` }] : own;
+    return all.map(({ path, message }) => ({ path: ["items", index, ...path], message }));
+  });
+  if (problems.length > 0) throw invalidList(problems);
+
+  try {
+    const plan = await planner.preview(applied.flatMap(({ object }) => object ?? []));
+    return { ...plan, warnings: [...applied.flatMap((each) => each.warnings), ...plan.warnings] };
+  } catch (error) {
+    throw error instanceof PreviewError
+      ? new StatusError("FailedDependency", error.message)
+      : error;
+  }
+}
+
+/** The objects in a request's body, which is a List or just one. */
+export function itemsOf(body: JsonObject): unknown[] {
+  if (!("items" in body)) return [body];
+  if (!Array.isArray(body["items"])) throw badField(["items"], "must be a list of objects");
+  return body["items"];
+}
+
+async function applyOnPaper(
+  planner: Planner,
+  kinds: readonly Kind[],
+  item: unknown,
+): Promise<Applied> {
+  const live = await liveObject(planner, kinds, item);
+  const document = live ? mergePatch(live, applyPatch(item as Manifest, live)) : item;
+  const admission = admit(kinds, document, live);
+  if (!admission.ok) return { problems: admission.problems, warnings: [] };
+
+  const { kind, object: admitted, warnings } = admission;
+  const name = describeKey(keyOf(admitted));
+  // No claim can be held under a made-up uid.
+  const origin = { uid: `planned ${name}`, creationTimestamp: "" };
+  return {
+    object: live
+      ? (nextRevision(kind, admitted, live) ?? live)
+      : firstRevision(kind, admitted, origin),
+    problems: [],
+    warnings: warnings.map((warning) => `${name}: ${formatProblem(warning)}`),
+  };
+}
+
+async function liveObject(
+  planner: Planner,
+  kinds: readonly Kind[],
+  item: unknown,
+): Promise<StoredObject | undefined> {
+  if (!isJsonObject(item) || !isJsonObject(item["metadata"])) return undefined;
+  const { kind } = identify(kinds, item);
+  const { name } = item["metadata"];
+  const namespace = item["metadata"]["namespace"] || "default";
+  if (!kind || typeof name !== "string" || typeof namespace !== "string") return undefined;
+  if (!isName(name) || !isNamespace(namespace)) return undefined;
+  const key = { group: kind.group, kind: kind.kind, name };
+  return planner.get({ ...key, namespace: kind.namespaced ? namespace : "" });
+}

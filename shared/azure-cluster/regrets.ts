@@ -1,0 +1,98 @@
+import { overlaps, toCidr } from "../network/cidr.ts";
+import type { Problem } from "../objects/problem.ts";
+import type { Owner } from "./memory.ts";
+import { holdsControlPlane, rulesOf } from "./plan/security-groups.ts";
+import type { Site } from "./plan/site.ts";
+import type { DefaultedRule, DefaultedSpec, DefaultedSubnet } from "./schema.ts";
+
+const ANYWHERE = new Set(["*", "any", "internet", "0.0.0.0/0", "::/0"]);
+
+export interface Outlook {
+  spec: DefaultedSpec;
+  owner: Pick<Owner, "apiPort" | "ranges">;
+  /** In someone else's VNet, Slipway makes no security groups. */
+  vnetIsForeign: boolean;
+}
+
+/** What is valid, and is what CAPZ would build, but is usually regretted. */
+export function regretsOf(outlook: Outlook): Problem[] {
+  const { subnets } = outlook.spec.networkSpec;
+  return subnets.flatMap((subnet, index) => {
+    const isFirstInGroup =
+      subnets.find((other) => other.securityGroup?.name === subnet.securityGroup?.name) === subnet;
+    const messages = [
+      ...(isFirstInGroup && !outlook.vnetIsForeign ? openPorts(outlook, subnet) : []),
+      ...overlappingRanges(outlook, subnet),
+      ...deadEnds(outlook, subnet),
+    ];
+    return messages.map((message) => ({
+      path: ["spec", "networkSpec", "subnets", index],
+      message,
+    }));
+  });
+}
+
+function* openPorts({ spec, owner }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
+  const group = subnet.securityGroup?.name;
+  if (!group) return;
+  const site: Site = { spec, apiPort: owner.apiPort, annotations: {}, clusterName: "", zones: [] };
+  const rules = rulesOf(site, group).toSorted((a, b) => a.priority - b.priority);
+  const servesApi =
+    spec.networkSpec.apiServerLB?.type === "Public" &&
+    spec.networkSpec.subnets.some((s) => holdsControlPlane(s) && s.securityGroup?.name === group);
+  const services = [
+    { name: "SSH", port: 22 },
+    ...(servesApi ? [{ name: "the API server", port: owner.apiPort }] : []),
+  ];
+  for (const { name, port } of services) {
+    const decisive = rules.find((rule) => decidesForInternet(rule, port));
+    if (decisive?.action !== "Allow") continue;
+    yield (
+      `${name} (port ${port}) is open to the internet by rule ${decisive.name} of ${group}; ` +
+      `declare a rule named ${decisive.name} with a narrower source`
+    );
+  }
+}
+
+function decidesForInternet(rule: DefaultedRule, port: number): boolean {
+  const { direction, protocol, source, sources = [], destinationPorts = "*" } = rule;
+  const [first = 0, last = first] =
+    destinationPorts === "*" ? [0, 65_535] : destinationPorts.split("-").map(Number);
+  // A denial that covers only some addresses or source ports leaves the rest to later rules.
+  const isWhole = rule.action === "Allow" || (rule.destination === "*" && rule.sourcePorts === "*");
+  return (
+    direction === "Inbound" &&
+    (protocol === "Tcp" || protocol === "*") &&
+    [source ?? "", ...sources].some((each) => ANYWHERE.has(each.toLowerCase())) &&
+    isWhole &&
+    first <= port &&
+    port <= last
+  );
+}
+
+function* overlappingRanges({ owner }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
+  for (const [use, ranges] of Object.entries(owner.ranges ?? {})) {
+    for (const range of ranges) {
+      const block = subnet.cidrBlocks.find((each) => overlaps(toCidr(each), toCidr(range)));
+      if (!block) continue;
+      yield (
+        `subnet "${subnet.name}" (${block}) overlaps the Cluster's ${use} range (${range}), ` +
+        "so some addresses would be unreachable from inside the cluster; move one of the two"
+      );
+    }
+  }
+}
+
+function* deadEnds({ spec }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
+  if (subnet.natGateway) return;
+  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = spec.networkSpec;
+  const advise = (who: string, field: string): string =>
+    `subnet "${subnet.name}" has no way out to the internet for its ${who}, unless you route it ` +
+    `yourself; give it a natGateway, or set networkSpec.${field}`;
+  const holdsNodes = subnet.role === "node" || subnet.role === "cluster";
+  if (holdsNodes && !nodeOutboundLB?.frontendIPs.length) yield advise("nodes", "nodeOutboundLB");
+  const isPrivate = holdsControlPlane(subnet) && apiServerLB?.type === "Internal";
+  if (isPrivate && !controlPlaneOutboundLB?.frontendIPs.length) {
+    yield advise("control plane", "controlPlaneOutboundLB");
+  }
+}

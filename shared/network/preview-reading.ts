@@ -1,0 +1,49 @@
+import type { Arm, ArmBody } from "../azure/arm.ts";
+import { groupIdOf, sameId } from "../azure/resource-id.ts";
+import { listAt } from "./body.ts";
+import { isOurs } from "./decide.ts";
+import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
+import { isSkipped } from "./readiness.ts";
+import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
+
+/** What Azure has for each entry that was worth reading. */
+export type Readings = Map<Entry, ArmBody | undefined>;
+
+/** Reads a whole network at once, and notes in the ledger whose each resource is. */
+export async function readNetwork(ledger: Ledger, arm: Pick<Arm, "get">): Promise<Readings> {
+  const readings: Readings = new Map();
+  const entries = inTypeOrder(entriesOf(ledger));
+  // Whether some are needed at all depends on whose the others are.
+  const ordered = [
+    ...entries.filter(({ neededBy }) => !neededBy),
+    ...entries.filter(({ neededBy }) => neededBy).toReversed(),
+  ];
+  for (const entry of ordered) {
+    if (isSkipped(ledger, entry)) continue;
+    const actual = await readOne(ledger, arm, readings, entry);
+    readings.set(entry, actual);
+    entry.standing = !actual || isOurs(ledger, entry, actual) ? "ours" : "foreign";
+  }
+  return readings;
+}
+
+export function inTypeOrder<T extends Pick<Entry, "type">>(entries: T[]): T[] {
+  const rank = ({ type }: T): number => RESOURCE_TYPES.indexOf(typeNamed(type));
+  return entries.toSorted((a, b) => rank(a) - rank(b));
+}
+
+async function readOne(
+  ledger: Ledger,
+  arm: Pick<Arm, "get">,
+  readings: Readings,
+  { id, type }: Entry,
+): Promise<ArmBody | undefined> {
+  const { apiVersion, child } = typeNamed(type);
+  const container = entryOf(ledger, parentIdOf({ id, type }) ?? groupIdOf(id));
+  if (container && readings.has(container)) {
+    const body = readings.get(container);
+    if (!body) return undefined;
+    if (child?.list) return listAt(body, child.list).find((each) => sameId(each.id ?? "", id));
+  }
+  return arm.get({ id, apiVersion });
+}

@@ -1,0 +1,137 @@
+import { provisioningState, type Arm, type ArmBody } from "../azure/arm.ts";
+import { groupNameOf, nameOf } from "../azure/resource-id.ts";
+import { describeKey } from "../objects/object.ts";
+import type { Preview, PreviewedResource } from "../objects/preview.ts";
+import type { ClaimStore } from "../store/claim-store.ts";
+import { withProperties } from "./body.ts";
+import { decide, isBusy } from "./decide.ts";
+import { describeDifferences } from "./difference.ts";
+import { describeEntry, entryOf, followPlan, type Entry, type Ledger } from "./ledger.ts";
+import type { NetworkPlan, PlannedResource } from "./plan.ts";
+import { inTypeOrder, readNetwork, type Readings } from "./preview-reading.ts";
+import { typeNamed } from "./types/index.ts";
+
+export interface PreviewInput {
+  plan: NetworkPlan;
+  /** What earlier runs left. It is not changed. */
+  ledger: Ledger;
+  uid: string;
+  arm: Pick<Arm, "get">;
+  claims: Pick<ClaimStore, "get">;
+}
+
+/** What the phases would do, from the same plan and the same decisions, with reads alone. */
+export async function previewNetwork(input: PreviewInput): Promise<Preview> {
+  const ledger = structuredClone(input.ledger);
+  followPlan(ledger, input.plan, input.uid);
+  const rehearsal = new Rehearsal(input, ledger, await readNetwork(ledger, input.arm));
+  return rehearsal.play();
+}
+
+class Rehearsal {
+  private readonly preview: Preview = { resources: [], warnings: [] };
+  /** What could not be put right, and so holds up all that needs it. */
+  private readonly stuck = new Set<Entry | undefined>();
+  /** The lowercased ids of what would be deleted. */
+  private readonly going = new Set<string>();
+
+  constructor(
+    private readonly input: PreviewInput,
+    private readonly ledger: Ledger,
+    private readonly readings: Readings,
+  ) {}
+
+  async play(): Promise<Preview> {
+    const { plan } = this.input;
+    const resources = new Map(plan.resources.map((each) => [entryOf(this.ledger, each.id), each]));
+    const entries = inTypeOrder([...this.readings.keys()]);
+    const retired = entries.filter((entry) => !resources.has(entry)).toReversed();
+    for (const entry of retired) await this.remove(entry);
+    const removals = this.preview.resources.splice(0);
+    for (const entry of entries) {
+      const resource = resources.get(entry);
+      if (resource) await this.converge(entry, resource);
+    }
+    this.preview.resources.push(...removals);
+    return this.preview;
+  }
+
+  private async remove(entry: Entry): Promise<void> {
+    const claim = await this.input.claims.get({ id: entry.id });
+    const isOurs = claim?.holder.uid === this.input.uid && entry.standing === "ours";
+    if (!isOurs || !this.readings.get(entry)) return;
+    this.going.add(entry.id.toLowerCase());
+    this.list(entry, { action: "delete" });
+  }
+
+  private async converge(entry: Entry, resource: PlannedResource): Promise<void> {
+    if (entry.prerequisites.some((id) => this.stuck.has(entryOf(this.ledger, id)))) {
+      this.stuck.add(entry);
+      return;
+    }
+    const claim = await this.input.claims.get({ id: entry.id });
+    const mayShare = entry.standing === "foreign" && resource.type.shareable;
+    if (claim && claim.holder.uid !== this.input.uid && !mayShare) {
+      return this.block(entry, `it is claimed by ${describeKey(claim.holder.key)}`);
+    }
+    if (!entry.made) {
+      entry.addressed = false;
+      entry.parts.push(...(resource.inherited ?? []));
+    }
+
+    const decision = decide(this.ledger, entry, resource, this.onceSettled(entry));
+    switch (decision.action) {
+      case "create":
+        return this.list(entry, { action: "create", body: decision.body });
+      case "use":
+        if (decision.lacks.length === 0) {
+          return this.list(entry, { action: "leave", reason: "it is not this cluster's" });
+        }
+        return this.block(
+          entry,
+          `it is not this cluster's, and has ${describeDifferences(decision.lacks)}`,
+        );
+      case "wait":
+        return this.block(entry, `Azure reports it as ${decision.state}`);
+      case "update":
+      case "keep":
+        if (decision.unfixable.length > 0) {
+          this.warn(entry, `it has ${describeDifferences(decision.unfixable)}, and is left so`);
+        }
+        if (decision.action === "keep") return;
+        return this.list(entry, { action: "change", changes: decision.changes });
+    }
+  }
+
+  /** The resource as a phase would find it: done with any write, and rid of children that go. */
+  private onceSettled(entry: Entry): ArmBody | undefined {
+    const actual = this.readings.get(entry);
+    if (!actual || provisioningState(actual) === "Deleting") return undefined;
+    const stays = (item: ArmBody): boolean => !this.going.has(item.id?.toLowerCase() ?? "");
+    const children = [...this.readings.keys()].flatMap(({ type }) => {
+      const field = typeNamed(type).child?.list?.replace("properties.", "") ?? "";
+      const list = actual.properties?.[field];
+      return Array.isArray(list) ? [[field, list.filter(stays)] as const] : [];
+    });
+    const state = isBusy(actual) ? { provisioningState: "Succeeded" } : {};
+    return withProperties(actual, { ...Object.fromEntries(children), ...state });
+  }
+
+  private block(entry: Entry, reason: string): void {
+    this.stuck.add(entry);
+    this.list(entry, { action: "leave", reason });
+    this.warn(entry, `${reason}, so the network would not become ready`);
+  }
+
+  private warn(entry: Entry, text: string): void {
+    this.preview.warnings.push(`${describeEntry(entry)}: ${text}`);
+  }
+
+  private list(
+    { type, id }: Entry,
+    { action, ...details }: Pick<PreviewedResource, "action" | "body" | "changes" | "reason">,
+  ): void {
+    const place = { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
+    this.preview.resources.push({ action, ...place, ...details });
+  }
+}

@@ -1,0 +1,33 @@
+/** One Azure resource in the answer to `POST /plan`. One that is ours and matches is not listed. */
+export interface PreviewedResource {
+  /** `leave` is for what is someone else's, or cannot be touched. */
+  action: "create" | "change" | "delete" | "leave";
+  /** As ARM writes it. */
+  type: string;
+  name: string;
+  resourceGroup: string;
+  id: string;
+  /** For `create`: what would be sent. */
+  body?: object;
+  /** For `change`. An absent `from` is an addition, and an absent `to` a removal. */
+  changes?: { field: string; from?: unknown; to?: unknown }[];
+  /** For `leave`. */
+  reason?: string;
+}
+
+/** What a run would do for one object. */
+export interface Preview {
+  resources: PreviewedResource[];
+  warnings: string[];
+}
+
+/** What applying a list of objects would do. */
+export interface Plan {
+  /** Each with the object that it is for, such as `AzureCluster default/demo`. */
+  resources: (PreviewedResource & { object: string })[];
+  warnings: string[];
+}
+
+export function isWrite({ action }: Pick<PreviewedResource, "action">): boolean {
+  return action !== "leave";
+}

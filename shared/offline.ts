@@ -1,0 +1,15 @@
+import type { Planner } from "./api/plan.ts";
+import { NO_OBJECTS } from "./engine/overlay.ts";
+import { previewObjects } from "./engine/preview.ts";
+import { kinds } from "./kinds.ts";
+import { systemClock } from "./runtime/clock.ts";
+
+/** Plans as if Slipway's store and the subscription were both empty. It reaches nothing. */
+export const offlinePlanner: Planner = {
+  get: async () => undefined,
+  preview(objects) {
+    const { signal } = new AbortController();
+    const nothing = { stored: NO_OBJECTS, services: undefined, memoryOf: async () => undefined };
+    return previewObjects({ kinds, clock: systemClock, signal, ...nothing }, objects);
+  },
+};
