@@ -37,7 +37,7 @@ export interface Stack {
   endpoints: Endpoints;
   kubeconfigPath: string;
   logPath: string;
-  workerPids(): number[];
+  workerPids: () => number[];
   broker: Broker;
   /** Resolves if a part dies for good. The caller should then stop the stack. */
   failed: Promise<Error>;

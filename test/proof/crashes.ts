@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { MINUTE } from "../../shared/runtime/clock.ts";
 import { WorkerDied } from "../support/worker.ts";
+import { expectOutcome } from "./outcome.ts";
 import { PLAIN, Scenario, type Site, type Wish } from "./scenario.ts";
 
 export interface Story {
@@ -72,7 +73,7 @@ async function play(
       world.bus.size === 0 && (to ? world.api.isReady(manifest) : !(await world.api.get(manifest))),
     15 * MINUTE,
   );
-  await scenario.expectOutcome(to);
+  await expectOutcome(scenario, to);
 
   const accepted = world.requestsSince(mark).filter((r) => r.method !== "GET" && r.status < 300);
   const writes = accepted.map(({ method, path }) => `${method} ${path}`).sort();

@@ -12,6 +12,7 @@ async function failureOf(property: ReturnType<typeof convergence>) {
   return JSON.stringify(errorInstance);
 }
 
+/** The lease is both its expiry and the ETag by which its holder writes, so both go. */
 function unleased<W extends Write>(write: W) {
   if (write.row !== "run" || write.action === "delete") return write;
   const { value } = decodeRow<RunRow>({ ...write, partition: "", etag: "" });

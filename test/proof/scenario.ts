@@ -1,9 +1,14 @@
-import { expect } from "vitest";
-import { azureCluster, groupId, networkId } from "../support/manifests.ts";
+import { sameId } from "../../shared/azure/resource-id.ts";
+import { azureCluster, groupId, networkId, ownerTag } from "../support/manifests.ts";
 import { World } from "../support/world.ts";
 
 /** Whose group and VNet the cluster is built in, which decides how it is deleted. */
-export const SITES = ["own group", "shared group", "shared VNet"] as const;
+export const SITES = [
+  "own group",
+  "own group with a stranger",
+  "shared group",
+  "shared VNet",
+] as const;
 export type Site = (typeof SITES)[number];
 
 /** What a user can vary in the spec. */
@@ -24,25 +29,26 @@ const HUB = networkId("hub", "virtualNetworks/hub-vnet");
 const LOCATION = { location: "westeurope", tags: { owner: "them" } };
 
 /**
- * One cluster among other people's resources, and what must be true of Azure whatever befell it.
+ * One cluster among other people's resources.
  * There is no resync, so that a lost wake-up cannot hide behind one.
  */
 export class Scenario {
   readonly violations: string[] = [];
   /** The rules that someone else has put in the nodes' security group. */
   readonly foreignRules = new Set<string>();
-  private foreign: ReturnType<World["azure"]["resources"]> = [];
+  foreign: ReturnType<World["azure"]["resources"]> = [];
 
   private constructor(
     readonly world: World,
-    private readonly site: Site,
+    readonly site: Site,
   ) {}
 
   static async at(site: Site) {
     const world = await World.withIdentity({ SLIPWAY_RESYNC_INTERVAL: "100000h" });
     const scenario = new Scenario(world, site);
-    if (site === "shared group") {
-      await world.portal.put(groupId("demo"), LOCATION);
+    if (site === "shared group" || site === "own group with a stranger") {
+      const tags = site === "shared group" ? LOCATION.tags : ownerTag("demo");
+      await world.portal.put(groupId("demo"), { ...LOCATION, tags });
       await world.portal.put(STORAGE, LOCATION);
     }
     if (site === "shared VNet") {
@@ -51,7 +57,7 @@ export class Scenario {
       await world.portal.put(groupId("hub"), LOCATION);
       await world.portal.put(HUB, { ...LOCATION, properties: { addressSpace, subnets } });
     }
-    scenario.foreign = world.azure.resources();
+    scenario.foreign = world.azure.resources().filter(({ tags }) => !tags || tags.owner);
     return scenario;
   }
 
@@ -83,60 +89,11 @@ export class Scenario {
   /** Call it as each of Slipway's ARM writes goes out. */
   witness(label: string, headers: Record<string, string>) {
     const [method, id = ""] = label.split(" ");
-    if (this.foreign.some((resource) => resource.id === id)) {
+    if (this.foreign.some((resource) => sameId(resource.id, id))) {
       this.violations.push(`${label} is aimed at someone else's resource`);
     }
     if (method === "PUT" && !headers["if-match"] && this.world.portal.find(id)) {
       this.violations.push(`${label} creates what already exists`);
     }
-  }
-
-  /** `wish` is the last one that was acknowledged, or nothing once the cluster is deleted. */
-  async expectOutcome(wish: Wish | undefined) {
-    const { world } = this;
-    const resources = world.azure.resources();
-    const foreignNames = this.foreign.map(({ name }) => name);
-    expect(this.violations).toEqual([]);
-    expect(world.bus.deadLetters).toEqual([]);
-    expect(resources.map(({ name }) => name).sort()).toEqual(
-      [...foreignNames, ...(wish ? this.namesFor(wish) : [])].sort(),
-    );
-    if (wish) return this.expectToMatch(wish, foreignNames);
-
-    expect(await world.api.get(this.manifest())).toBeUndefined();
-    const claims = world.tables.index
-      .rows()
-      .filter(({ partition }) => partition.includes("claims"));
-    expect(claims).toEqual([]);
-  }
-
-  private async expectToMatch(wish: Wish, foreignNames: string[]) {
-    const { api, portal, azure } = this.world;
-    expect(await api.condition(this.manifest())).toMatchObject({ status: "True" });
-    expect(await api.isReady(this.manifest())).toBe(true);
-    for (const { name, type, tags, properties } of azure.resources()) {
-      expect(properties.provisioningState ?? "Succeeded", name).toBe("Succeeded");
-      const isTagged = !foreignNames.includes(name) && !type.endsWith("/subnets");
-      expect(tags?.tag, name).toBe(isTagged ? wish.tag : undefined);
-    }
-    expect(portal.find("nodes").properties.natGateway.id).toMatch(/\/nat$/);
-    if (this.site === "shared VNet") return;
-
-    const rules = portal.find(NODE_NSG).properties.securityRules.map(({ name }) => name);
-    expect(rules.sort()).toEqual(
-      [...wish.ports.map((port) => `port-${port}`), ...this.foreignRules].sort(),
-    );
-    const ranges = portal.find("demo-vnet").properties.addressSpace.addressPrefixes;
-    expect(ranges).toHaveLength(wish.extraRange ? 2 : 1);
-  }
-
-  private namesFor({ extraSubnet }: Wish) {
-    const ownVnet = ["demo-vnet", "control-plane", "demo-controlplane-nsg", "demo-node-nsg"];
-    return [
-      ...(this.site === "shared group" ? [] : ["demo"]),
-      ...(this.site === "shared VNet" ? [] : [...ownVnet, "demo-node-routetable"]),
-      ...["nodes", "nat", "pip-nat", "pip-demo-apiserver", "demo-public-lb"],
-      ...(extraSubnet ? ["extra", "extra-nat", "pip-extra-nat"] : []),
-    ];
   }
 }

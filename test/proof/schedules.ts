@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { vi } from "vitest";
 import { MINUTE, SECOND } from "../../shared/runtime/clock.ts";
 import { Chaos, seeded } from "./chaos.ts";
+import { expectOutcome } from "./outcome.ts";
 import { Scenario, SITES, type Wish } from "./scenario.ts";
 
 const wish: fc.Arbitrary<Wish> = fc.record({
@@ -19,6 +20,7 @@ const request = fc.record({
 
 const schedule = fc.record({
   site: fc.constantFrom(...SITES),
+  hearsEvents: fc.boolean(),
   first: wish,
   requests: fc.array(request, { maxLength: 3 }),
   dice: fc.noShrink(fc.noBias(fc.integer())),
@@ -34,6 +36,7 @@ export function convergence(sabotage?: (scenario: Scenario, chaos: Chaos) => voi
     const jitter = vi.spyOn(Math, "random").mockImplementation(random);
     try {
       const scenario = await Scenario.at(drawn.site);
+      if (drawn.hearsEvents) scenario.world.subscribeToEvents();
       const chaos = new Chaos(scenario, random);
       sabotage?.(scenario, chaos);
       await play(scenario, chaos, drawn);
@@ -60,7 +63,7 @@ async function play(scenario: Scenario, chaos: Chaos, { first, requests }: Sched
   // Time for the longest backoff, for the timer, and for any request that is still on its way.
   await world.pass(7 * MINUTE);
   await world.settle();
-  await scenario.expectOutcome(all.at(-1)?.wish);
+  await expectOutcome(scenario, all.at(-1)?.wish);
 }
 
 /** True once the request is acknowledged. */

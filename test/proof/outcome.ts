@@ -1,0 +1,65 @@
+import { expect } from "vitest";
+import { NODE_NSG, type Scenario, type Wish } from "./scenario.ts";
+
+/** What must be true whatever befell the cluster. `wish` is the last that was acknowledged. */
+export async function expectOutcome(scenario: Scenario, wish: Wish | undefined) {
+  const { world } = scenario;
+  const resources = world.azure.resources();
+  const foreignNames = scenario.foreign.map(({ name }) => name);
+  const kept = scenario.site === "own group with a stranger" ? ["demo"] : [];
+  expect(scenario.violations).toEqual([]);
+  expect(world.bus.deadLetters).toEqual([]);
+  expect(resources.map(({ name }) => name).sort()).toEqual(
+    [...foreignNames, ...(wish ? namesFor(scenario, wish) : kept)].sort(),
+  );
+  const foreignNow = resources.filter(({ name }) => foreignNames.includes(name));
+  expect(foreignNow.map(essence)).toEqual(scenario.foreign.map(essence));
+  if (wish) return expectToMatch(scenario, wish, foreignNames);
+
+  expect(await world.api.get(scenario.manifest())).toBeUndefined();
+  const claims = world.tables.index.rows().filter(({ partition }) => partition.includes("claims"));
+  expect(claims).toEqual([]);
+}
+
+async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: string[]) {
+  const { api, portal, azure } = scenario.world;
+  expect(await api.condition(scenario.manifest())).toMatchObject({ status: "True" });
+  expect(await api.isReady(scenario.manifest())).toBe(true);
+  for (const { name, type, tags, properties } of azure.resources()) {
+    expect(properties.provisioningState ?? "Succeeded", name).toBe("Succeeded");
+    const isTagged = !foreignNames.includes(name) && !type.endsWith("/subnets");
+    expect(tags?.tag, name).toBe(isTagged ? wish.tag : undefined);
+  }
+  expect(portal.find("nodes").properties.natGateway.id).toMatch(/\/nat$/);
+  if (scenario.site === "shared VNet") return;
+
+  const rules = portal
+    .find(NODE_NSG)
+    .properties.securityRules.map((rule) => `${rule.name} ${rule.properties.destinationPortRange}`);
+  expect(rules.sort()).toEqual(
+    [
+      ...wish.ports.map((port) => `port-${port} ${port}`),
+      ...[...scenario.foreignRules].map((name) => `${name} 8080`),
+    ].sort(),
+  );
+  const ranges = portal.find("demo-vnet").properties.addressSpace.addressPrefixes;
+  expect(ranges).toHaveLength(wish.extraRange ? 2 : 1);
+}
+
+function namesFor(scenario: Scenario, { extraSubnet }: Wish) {
+  const always = ["nodes", "nat", "pip-nat", "pip-demo-apiserver", "demo-public-lb"];
+  const ownVnet = ["demo-vnet", "control-plane", "demo-controlplane-nsg", "demo-node-nsg"];
+  return [
+    ...(scenario.site === "shared group" ? [] : ["demo"]),
+    ...(scenario.site === "shared VNet" ? [] : [...ownVnet, "demo-node-routetable"]),
+    ...always,
+    ...(extraSubnet ? ["extra", "extra-nat", "pip-extra-nat"] : []),
+  ];
+}
+
+/** Less what Azure itself changes when a subnet of ours is added to someone else's VNet. */
+function essence(resource: object) {
+  return JSON.stringify(resource, (key, value) =>
+    ["etag", "subnets"].includes(key) ? undefined : value,
+  );
+}
