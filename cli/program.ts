@@ -4,6 +4,7 @@ import { apply, type ApplyFlags } from "./commands/apply.ts";
 import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { get, type GetFlags } from "./commands/get.ts";
+import { plan, type PlanFlags } from "./commands/plan.ts";
 import { run, type RunFlags } from "./commands/run.ts";
 import { select, type SelectionFlags } from "./commands/selection.ts";
 import { serve } from "./commands/serve.ts";
@@ -44,6 +45,16 @@ export function createProgram(terminal: Terminal): Command {
     new Option("--wait", "show progress until all is ready"),
     kubeconfigOption(),
   ]).action((flags: ApplyFlags) => apply(flags, terminal));
+
+  command("plan", "show what apply would do in Azure, and change nothing", [
+    ...manifestOptions(),
+    new Option("--offline", "use no server, and assume an empty subscription"),
+    new Option("-o, --output <format>", "instead of text").choices(["json"]),
+    new Option("--detailed-exitcode", "exit 2 when there are changes, 0 when not, 1 on an error"),
+    kubeconfigOption(),
+  ]).action(async (flags: PlanFlags) => {
+    process.exitCode = await plan(flags, terminal);
+  });
 
   command("get", "list objects, or print one", [
     new Option("-o, --output <format>", "instead of a table").choices(["json", "yaml", "name"]),

@@ -1,6 +1,7 @@
 # The network for one Kubernetes cluster: a resource group, a VNet with two subnets, their security
 # groups, a route table, a NAT gateway for the nodes, and a load balancer for the API server.
 #
+#   slipway plan -f examples/cluster.yaml --offline
 #   slipway run -f examples/cluster.yaml
 #
 # Every variable has a default that suits the simulator. Set them in the environment, or in a file
@@ -37,6 +38,19 @@ spec:
       - name: control-plane
         role: control-plane
         cidrBlocks: [10.20.0.0/24]
+        securityGroup:
+          securityRules:
+            # Replaces the default rule, which lets the whole internet in. Use your own range.
+            - name: allow_ssh
+              description: Allow SSH from the office
+              protocol: Tcp
+              direction: Inbound
+              action: Allow
+              priority: 2200
+              source: ${ADMIN_CIDR:=203.0.113.0/24}
+              sourcePorts: "*"
+              destination: "*"
+              destinationPorts: "22"
       - name: nodes
         role: node
         cidrBlocks: [10.20.16.0/20]

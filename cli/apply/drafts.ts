@@ -53,6 +53,11 @@ export function checkDraft({ entry, manifest }: Draft, live?: StoredObject): Dia
   return placeAll(entry, admissionProblems(object, live));
 }
 
+/** Everything that is wrong with the files, if none of their objects is stored yet. */
+export function problemsAsNew({ drafts, problems }: Drafts): Diagnostic[] {
+  return [...problems, ...drafts.flatMap((draft) => checkDraft(draft))];
+}
+
 export function labelOf({ kind: { group, kind }, namespace, name }: Address): string {
   return describeKey({ group, kind, namespace, name });
 }

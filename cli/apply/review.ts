@@ -2,10 +2,12 @@ import { applyPatch } from "../../shared/api/three-way.ts";
 import type { JsonObject } from "../../shared/objects/merge-patch.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import { parsePath } from "../../shared/objects/problem.ts";
-import type { Address, Client, Written } from "../client/client.ts";
+import { connect, type Address, type Client, type Written } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
-import { checkDraft, labelOf, type Draft, type Drafts } from "./drafts.ts";
+import type { Terminal } from "../terminal.ts";
+import { checkDraft, labelOf, problemsAsNew, type Draft, type Drafts } from "./drafts.ts";
 import { markingsFor, withMarking, type Marking } from "./standalone.ts";
 
 /** The statuses with which the API finds fault with an object, not with the request for it. */
@@ -17,6 +19,24 @@ export interface Write {
   /** The object to create, or the patch for the live one. */
   body: JsonObject;
   marking?: Marking | undefined;
+}
+
+export async function connectAndReview(
+  kubeconfig: string | undefined,
+  input: Drafts,
+  terminal: Terminal,
+): Promise<{ client: Client; writes: Write[] }> {
+  try {
+    const client = await connect(kubeconfig);
+    return { client, writes: await review(client, input) };
+  } catch (error) {
+    if (!(error instanceof CliError) || error instanceof InputError) throw error;
+    // The files can be checked without a server, and both failures are worth knowing of.
+    const problems = problemsAsNew(input);
+    if (problems.length === 0) throw error;
+    terminal.warn(error.message);
+    throw new InputError(problems);
+  }
 }
 
 /** Works out every write and tries each as a dry run. Throws unless all of them would succeed. */

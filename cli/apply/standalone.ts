@@ -22,7 +22,7 @@ export interface Marking {
  * An annotation that the user's own manifest sets is left alone.
  */
 export async function markingsFor(
-  client: Client,
+  client: Pick<Client, "find" | "list">,
   subjects: { draft: Draft; live: StoredObject | undefined }[],
 ): Promise<Marking[]> {
   const ofKind = (name: string): typeof subjects =>
@@ -60,15 +60,22 @@ export function withMarking(body: JsonObject, { standalone }: Marking): JsonObje
   return { ...body, metadata: { ...metadata, annotations } };
 }
 
-export function explainMarking({ address, standalone }: Marking): string {
+export function isNews({ standalone }: Marking, live: StoredObject | undefined): boolean {
+  return standalone !== (annotationOf(live) === "true");
+}
+
+export function explainMarking(
+  { address, standalone }: Marking,
+  is: "is" | "would be" = "is",
+): string {
   return standalone
-    ? `No Cluster refers to ${labelOf(address)}, so it is annotated ${STANDALONE}: "true".`
-    : `A Cluster now refers to ${labelOf(address)}, so its ${STANDALONE} annotation is removed.`;
+    ? `No Cluster refers to ${labelOf(address)}, so it ${is} annotated ${STANDALONE}: "true".`
+    : `A Cluster now refers to ${labelOf(address)}, so its ${STANDALONE} annotation ${is} removed.`;
 }
 
 /** The AzureClusters that a Cluster will refer to once the files are applied. */
 async function referredTo(
-  client: Client,
+  client: Pick<Client, "list">,
   clusters: Draft[],
   namespaces: string[],
 ): Promise<Set<string>> {

@@ -3,7 +3,9 @@ import type { StoredObject } from "../../shared/objects/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { printable } from "../render/text.ts";
+import { parseWarning, warningLines } from "../render/warnings.ts";
 import type { Terminal } from "../terminal.ts";
+import { withAllAdvice } from "./advice.ts";
 import { labelOf } from "./drafts.ts";
 import { send, type Write } from "./review.ts";
 import { explainMarking } from "./standalone.ts";
@@ -15,8 +17,6 @@ export interface Applied {
   warnings: string[];
 }
 
-const MOST_NAMED = 6;
-
 /** Makes the writes in order, and says what came of each. */
 export async function store(
   client: Client,
@@ -26,10 +26,16 @@ export async function store(
   const applied: Applied[] = [];
   for (const write of writes) {
     const { address, live, marking } = write;
-    const { object, warnings } = await send(client, write).catch((error: unknown) => {
+    const written = await send(client, write).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       const progress = `${applied.length} of ${writes.length} objects were applied`;
       throw new CliError(`${labelOf(address)}: ${error.message} (${progress}; repeating is safe)`);
+    });
+    const { object } = written;
+    // The write has been made, so a failed read must not pass for a failed apply.
+    const warnings = await withAllAdvice(client, written).catch((error: unknown) => {
+      if (!(error instanceof CliError)) throw error;
+      return written.warnings;
     });
     const outcome = outcomeOf(live, object);
     applied.push({ address, object, outcome, warnings });
@@ -42,19 +48,15 @@ export async function store(
 
 /** One line for each distinct warning, with the objects that it is about. */
 export function groupWarnings(applied: Pick<Applied, "address" | "warnings">[]): string[] {
-  const groups = new Map<string, string[]>();
-  for (const { address, warnings } of applied) {
-    for (const text of warnings) {
-      // "MachineDeployment is stored only" is the same warning as that of any other kind.
-      const warning = text.replace(`${address.kind.kind} is stored only`, "stored only");
-      groups.set(warning, [...(groups.get(warning) ?? []), labelOf(address)]);
-    }
-  }
-  return [...groups].map(([warning, labels]) => {
-    if (labels.length === 1) return `${labels.join()}: ${warning}`;
-    const more = labels.length > MOST_NAMED ? ` and ${labels.length - MOST_NAMED} more` : "";
-    return `${warning} (${labels.slice(0, MOST_NAMED).join(", ")}${more})`;
-  });
+  const written = new Set(applied.map(({ address }) => labelOf(address)));
+  const all = applied.flatMap(({ address, warnings }) =>
+    warnings.map(parseWarning).flatMap(({ label, text }) => {
+      if (!label) return { label: labelOf(address), text };
+      // A Cluster's write warns about its AzureCluster, whose own write has the last word.
+      return written.has(label) ? [] : { label, text };
+    }),
+  );
+  return warningLines(all);
 }
 
 function outcomeOf(live: StoredObject | undefined, object: StoredObject): Applied["outcome"] {

@@ -1,6 +1,7 @@
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import type { Plan } from "../../shared/objects/preview.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
 import { httpsTransport, isNotFound, type Transport } from "./transport.ts";
 
@@ -80,6 +81,11 @@ export class Client {
   async events(address: Address): Promise<EventRecord[]> {
     const { body } = await this.send("GET", `${objectPath(address)}/events`);
     return (body as { items: EventRecord[] }).items;
+  }
+
+  /** It reads every resource of every cluster in the list, which can take minutes. */
+  async plan(list: object, options: { timeout: number }): Promise<Plan> {
+    return (await this.send("POST", "/plan", list, options)).body as Plan;
   }
 
   private async write(

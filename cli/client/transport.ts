@@ -8,14 +8,20 @@ import { CliError, codeOf, messageOf } from "../errors.ts";
 import type { Connection } from "./kubeconfig.ts";
 
 // Long enough for a function app's cold start.
-const TIMEOUT_SECONDS = 60;
+const TIMEOUT = 60_000;
 
 export interface Reply {
   body: unknown;
   warnings: string[];
 }
 
-export type Transport = (method: string, path: string, body?: unknown) => Promise<Reply>;
+export type Transport = (
+  method: string,
+  path: string,
+  body?: unknown,
+  /** In milliseconds. */
+  options?: { timeout: number },
+) => Promise<Reply>;
 
 /** The server answered, and said no. */
 export class ApiError extends CliError {
@@ -47,7 +53,7 @@ export function isTransient(error: unknown): boolean {
 export function httpsTransport({ server, token, ca }: Connection, signal?: AbortSignal): Transport {
   const agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
   const origin = server.replace(/\/+$/, "");
-  return async (method, path, body) => {
+  return async (method, path, body, { timeout } = { timeout: TIMEOUT }) => {
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
       accept: "application/json",
@@ -60,9 +66,8 @@ export function httpsTransport({ server, token, ca }: Connection, signal?: Abort
     let content: string;
     try {
       response = await new Promise((resolve, reject) => {
-        const timeout = TIMEOUT_SECONDS * 1000;
         const sent = request(origin + path, { method, headers, agent, signal, timeout }, resolve);
-        sent.on("timeout", () => sent.destroy(new Error(`no answer in ${TIMEOUT_SECONDS}s`)));
+        sent.on("timeout", () => sent.destroy(new Error(`no answer in ${timeout / 1000}s`)));
         sent.on("error", reject);
         sent.end(payload);
       });

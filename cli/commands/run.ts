@@ -1,5 +1,5 @@
 import { readdir } from "node:fs/promises";
-import { checkDraft } from "../apply/drafts.ts";
+import { problemsAsNew } from "../apply/drafts.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
 import { review } from "../apply/review.ts";
 import { store } from "../apply/store.ts";
@@ -22,7 +22,7 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
   const input = await loadDrafts(flags, terminal);
   // An update may be valid only together with the stored object, which takes the stack to read.
   if (input.problems.length > 0 || (await isEmpty(flags.data))) {
-    const problems = [...input.problems, ...input.drafts.flatMap((draft) => checkDraft(draft))];
+    const problems = problemsAsNew(input);
     if (problems.length > 0) throw new InputError(problems);
   }
 

@@ -1,3 +1,4 @@
+import { OBSERVING } from "../../shared/azure-cluster/observe-only.ts";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 
@@ -13,11 +14,16 @@ export function pauseOf(object: StoredObject): Condition | undefined {
   return paused?.status === "True" ? paused : undefined;
 }
 
+/** Whether Slipway's latest run only compared Azure with the spec. */
+export function isObserved(object: StoredObject): boolean {
+  return currentCondition(object, "Ready")?.reason === OBSERVING;
+}
+
 export function causeOf({ reason, message }: Condition): string {
   return message ? `${reason}: ${message}` : reason;
 }
 
-/** Drift that only a replacement could fix leaves Ready True, so it is easily missed. */
+/** Drift that is only observed, or that needs a replacement, leaves Ready True, so it is easily missed. */
 export function driftWarnings(objects: StoredObject[]): string[] {
   return objects.flatMap((object) => {
     const inSync = currentCondition(object, "InSync");

@@ -3,7 +3,7 @@ import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
-import { pauseOf } from "./conditions.ts";
+import { isObserved, pauseOf } from "./conditions.ts";
 import { listAt, textAt, valueAt } from "./fields.ts";
 import { renderData } from "./list.ts";
 import { endpointOf, resourceTable } from "./network.ts";
@@ -52,6 +52,7 @@ function heading(object: StoredObject, now: number): string[] {
     "Deleting since": metadata.deletionTimestamp,
     "Held by": metadata.deletionTimestamp && metadata.finalizers?.join(", "),
     Paused: pauseOf(object)?.message,
+    "Observe-only": isObserved(object) ? "Slipway reports drift, and writes nothing" : undefined,
   });
 }
 

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
-import { currentCondition, pauseOf } from "./conditions.ts";
+import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
 import { textAt, valueAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
 import { age, escapeCharacter, table } from "./text.ts";
@@ -55,7 +55,7 @@ function readinessOf(object: StoredObject): { status: string; reason: string } {
   if (object.metadata.deletionTimestamp) return { status: "False", reason: deletionOf(object) };
   const ready = currentCondition(object, "Ready");
   const status = ready?.status ?? "Unknown";
-  const reason = status === "True" ? "" : (ready?.reason ?? "Reconciling");
+  const reason = status === "True" && !isObserved(object) ? "" : (ready?.reason ?? "Reconciling");
   return { status, reason: pauseOf(object)?.reason ?? reason };
 }
 

@@ -1,5 +1,6 @@
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 import type { Colors } from "../terminal.ts";
+import { isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { indent, printable, table } from "./text.ts";
 
@@ -29,6 +30,7 @@ export function renderResult(object: StoredObject, colors: Colors): string[] {
   return [
     "",
     colors.bold(`${printable(describeKey(keyOf(object)))} is ready.`),
+    ...(isObserved(object) ? ["Slipway only observes it, and writes nothing to Azure."] : []),
     ...(endpoint ? [`API endpoint: ${colors.cyan(printable(endpoint))}`] : []),
     ...(resources.length > 0 ? ["", ...indent(resources)] : []),
   ];

@@ -2,7 +2,7 @@ import { createLogUpdate } from "log-update";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 import type { Colors, Terminal } from "../terminal.ts";
-import { causeOf, pauseOf } from "./conditions.ts";
+import { causeOf, currentCondition, isObserved, pauseOf } from "./conditions.ts";
 import { formatDuration, printable } from "./text.ts";
 
 export interface Snapshot {
@@ -50,6 +50,8 @@ function stepsOf({ object, stale, gone, heldBy }: Snapshot): Step[] {
   if (stale) return only("active", "Checking");
   const pause = pauseOf(object);
   if (pause) return only("warning", causeOf(pause));
+  const isWhole = isObserved(object) && currentCondition(object, "Ready")?.status === "True";
+  if (isWhole) return only("done", "Observed");
 
   // What was ready before deletion began is no progress towards it.
   const { deletionTimestamp, generation } = object.metadata;

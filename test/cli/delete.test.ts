@@ -89,7 +89,7 @@ test("a pause is warned of, and fails the wait", async () => {
   await world.settle();
   expect(await slipwayDelete(world, "cluster demo")).toMatch(/Warning: .* until it is resumed/);
   expect(await slipwayDelete(world, "cluster demo", { wait: true })).toMatch(
-    /error: .*Paused: .*spec.paused/,
+    /error: .*Paused: .*Cluster default\/demo is paused/,
   );
 });
 

@@ -242,6 +242,6 @@ describe("with the objects checked", () => {
   test("an unset variable causes no other problem", async () => {
     const text = example.replaceAll(/:=[^}]*/g, "").replace("10.20.0.0/16", "${CIDR}");
     const { allProblems } = await read({ "a.yaml": text });
-    expect(allProblems).toEqual(Array(8).fill(expect.stringMatching(/variable \w+ is not set/)));
+    expect(allProblems).toEqual(Array(9).fill(expect.stringMatching(/variable \w+ is not set/)));
   });
 });

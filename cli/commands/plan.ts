@@ -1,0 +1,30 @@
+import { isWrite } from "../../shared/objects/preview.ts";
+import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { planOffline } from "../plan/offline.ts";
+import { planOnline } from "../plan/online.ts";
+import { renderData } from "../render/list.ts";
+import { renderPlan } from "../render/plan.ts";
+import type { Terminal } from "../terminal.ts";
+
+export interface PlanFlags extends ManifestFlags {
+  kubeconfig?: string;
+  offline?: boolean;
+  output?: "json";
+  detailedExitcode?: boolean;
+  timeout: number;
+}
+
+/** As in Terraform, whose convention CI scripts already know. */
+const HAS_CHANGES = 2;
+
+/** Resolves with the exit code. */
+export async function plan(flags: PlanFlags, terminal: Terminal): Promise<number> {
+  const input = await loadDrafts(flags, terminal);
+  const planned = flags.offline
+    ? await planOffline(input, terminal)
+    : await planOnline(input, flags, terminal);
+  terminal.print(
+    flags.output ? [renderData(planned, flags.output)] : renderPlan(planned, terminal.colors),
+  );
+  return flags.detailedExitcode && planned.resources.some(isWrite) ? HAS_CHANGES : 0;
+}

@@ -1,0 +1,30 @@
+import { planManifests } from "../../shared/api/plan.ts";
+import { StatusError } from "../../shared/api/status.ts";
+import { kinds } from "../../shared/kinds.ts";
+import type { Plan } from "../../shared/objects/preview.ts";
+import { offlinePlanner } from "../../shared/offline.ts";
+import { problemsAsNew, type Drafts } from "../apply/drafts.ts";
+import { explainMarking, markingsFor } from "../apply/standalone.ts";
+import { InputError } from "../manifests/diagnostic.ts";
+import type { Terminal } from "../terminal.ts";
+import { itemsFor, locateRefusal } from "./items.ts";
+
+const EMPTY_SERVER = { find: async () => undefined, list: async () => [] };
+
+/** Plans in this process, as if nothing existed yet. */
+export async function planOffline(input: Drafts, terminal: Terminal): Promise<Plan> {
+  const problems = problemsAsNew(input);
+  if (problems.length > 0) throw new InputError(problems);
+
+  const { drafts } = input;
+  const subjects = drafts.map((draft) => ({ draft, live: undefined }));
+  const markings = await markingsFor(EMPTY_SERVER, subjects);
+  terminal.note("Planning offline: this assumes an empty subscription, and zones 1 to 3.");
+  for (const marking of markings) terminal.note(explainMarking(marking, "would be"));
+  try {
+    return await planManifests(offlinePlanner, kinds, itemsFor(drafts, markings));
+  } catch (error) {
+    if (!(error instanceof StatusError)) throw error;
+    throw locateRefusal(drafts, error.message, error.details?.causes ?? []);
+  }
+}
