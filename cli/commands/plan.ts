@@ -1,5 +1,6 @@
 import { isWrite } from "../../shared/objects/preview.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { CliError } from "../errors.ts";
 import { planOffline } from "../plan/offline.ts";
 import { planOnline } from "../plan/online.ts";
 import { renderData } from "../render/list.ts";
@@ -26,5 +27,11 @@ export async function plan(flags: PlanFlags, terminal: Terminal): Promise<number
   terminal.print(
     flags.output ? [renderData(planned, flags.output)] : renderPlan(planned, terminal.colors),
   );
+  const blocker = planned.resources.find(({ blocks }) => blocks);
+  if (blocker) {
+    throw new CliError(
+      `${blocker.object} would not become ready: ${blocker.name}: ${blocker.reason}`,
+    );
+  }
   return flags.detailedExitcode && planned.resources.some(isWrite) ? HAS_CHANGES : 0;
 }

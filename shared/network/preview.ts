@@ -119,7 +119,7 @@ class Rehearsal {
 
   private block(entry: Entry, reason: string): void {
     this.stuck.add(entry);
-    this.list(entry, { action: "leave", reason });
+    this.list(entry, { action: "leave", reason, blocks: true });
     this.warn(entry, `${reason}, so the network would not become ready`);
   }
 
@@ -129,7 +129,10 @@ class Rehearsal {
 
   private list(
     { type, id }: Entry,
-    { action, ...details }: Pick<PreviewedResource, "action" | "body" | "changes" | "reason">,
+    {
+      action,
+      ...details
+    }: Pick<PreviewedResource, "action" | "body" | "changes" | "reason" | "blocks">,
   ): void {
     const place = { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
     this.preview.resources.push({ action, ...place, ...details });

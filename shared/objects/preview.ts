@@ -13,6 +13,8 @@ export interface PreviewedResource {
   changes?: { field: string; from?: unknown; to?: unknown }[];
   /** For `leave`. */
   reason?: string;
+  /** For `leave`: the network cannot become ready while this is so. */
+  blocks?: true;
 }
 
 /** What a run would do for one object. */
