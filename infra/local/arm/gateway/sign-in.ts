@@ -1,5 +1,6 @@
 import { decodeJwt, decodeProtectedHeader } from "jose";
 import type { Clock } from "../../../../shared/runtime/clock.ts";
+import { CLOUDS, cloudOfAudience } from "../clouds.ts";
 import { ArmError } from "../errors.ts";
 import { type ArmRequest, type ArmResponse, reply } from "../http.ts";
 import { guidFrom } from "../state/state.ts";
@@ -9,7 +10,6 @@ export const IDENTITY_PATH = "/msi/token";
 
 const DISCOVERY_PATH = /^\/([^/]+)\/v2\.0\/\.well-known\/openid-configuration$/;
 const TOKEN_PATH = /^\/([^/]+)\/oauth2\/v2\.0\/token$/;
-const EXCHANGE_AUDIENCE = "api://AzureADTokenExchange";
 const JWT_BEARER = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const LIFETIME_SECONDS = 24 * 60 * 60;
 
@@ -107,7 +107,7 @@ export class SignIn {
 
     const assertion = form.get("client_assertion");
     if (assertion && form.get("client_assertion_type") === JWT_BEARER) {
-      this.checkAssertion(assertion, tenant, client);
+      this.checkAssertion(assertion, tenant, client, audience);
     } else if (!form.get("client_secret")) {
       throw invalidClient("The body needs a client_secret or a client_assertion.");
     }
@@ -119,17 +119,25 @@ export class SignIn {
     });
   }
 
-  private checkAssertion(assertion: string, tenant: string, client: string): void {
+  private checkAssertion(
+    assertion: string,
+    tenant: string,
+    client: string,
+    audience: string,
+  ): void {
+    // The simulator's own origin belongs to no cloud in particular.
+    const cloud = cloudOfAudience(audience);
+    const exchanges = (cloud ? [cloud] : CLOUDS).map(({ exchangeAudience }) => exchangeAudience);
     const federated = this.tokens.verify(assertion);
     const valid = federated
       ? federated.managedIdentity === true &&
-        federated.aud === EXCHANGE_AUDIENCE &&
+        exchanges.includes(federated.aud) &&
         !this.tokens.hasExpired(federated)
       : this.isCertificateAssertion(assertion, tenant, client);
     if (valid) return;
     throw invalidClient(
       "The assertion must be signed with the client's certificate, " +
-        `or be a managed identity's token for ${EXCHANGE_AUDIENCE}.`,
+        `or be a managed identity's token for ${exchanges.join(" or ")}.`,
     );
   }
 

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { Clock } from "../../../../shared/runtime/clock.ts";
+import { CLOUDS } from "../clouds.ts";
 import { type ArmError, gatewayError } from "../errors.ts";
 
 export interface Claims {
@@ -26,7 +27,7 @@ export class Tokens {
     private readonly clock: Clock,
     private readonly origin: string,
   ) {
-    this.armAudiences = [origin, ARM_AUDIENCE, "https://management.core.windows.net"];
+    this.armAudiences = [origin, ...CLOUDS.flatMap(({ armAudiences }) => armAudiences)];
   }
 
   sign(text: string): string {

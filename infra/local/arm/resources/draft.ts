@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { badRequest } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
-import { type Envelope, findMember, type Resource, type Root } from "../state/model.ts";
+import { type Envelope, findMember, type Resource, type Root, withChild } from "../state/model.ts";
 import { lastSegment } from "../state/resource-id.ts";
-import { findClash, type ResourceType } from "../types/resource-type.ts";
-import { parseProperties } from "../types/schema.ts";
+import { findClash, listKeyOf, type ResourceType } from "../types/resource-type.ts";
+import { parseProperties, requireName } from "../types/schema.ts";
 import { acceptEnvelope, acceptZones, parseDefinition, refuseZoneChange } from "./envelope.ts";
 
 /** A top-level resource as a PUT would leave it, and the members that the PUT described. */
@@ -12,8 +12,6 @@ export interface Proposal {
   root: Root;
   written: Resource[];
 }
-
-const NAME = /^[a-z0-9]([\w.-]{0,78}\w)?$/i;
 
 const childSchema = z.object({
   name: z.string(),
@@ -31,10 +29,7 @@ function acceptMember(
 ): Resource {
   // A resource keeps the spelling that it was created with.
   const identity = { id: previous?.id ?? id, name: previous?.name ?? lastSegment(id) };
-  if (!NAME.test(identity.name)) {
-    const rule = "up to 80 letters, digits and _.-, from a letter or digit to a letter, digit or _";
-    throw badRequest("InvalidResourceName", `The name '${identity.name}' must be ${rule}.`);
-  }
+  requireName(identity.name);
   const accepted = type.accept({
     ...identity,
     properties,
@@ -55,7 +50,7 @@ function acceptChild(
   }
   const id = `${parent.id}/${lastSegment(type.name)}/${definition.name}`;
   const previous = findMember(previousRoot, id);
-  const zones = acceptZones(id, type, parent.envelope.location, definition.zones);
+  const zones = acceptZones(id, type, parent.envelope, definition.zones);
   if (previous) refuseZoneChange(id, zones, previous.zones);
   return { ...acceptMember(type, id, definition.properties, parent.envelope, previous), zones };
 }
@@ -75,7 +70,7 @@ export function proposeRoot(
   const written: Resource[] = [root];
 
   for (const childType of type.children ?? []) {
-    const key = lastSegment(childType.name);
+    const key = listKeyOf(childType);
     const properties = { [key]: definition.properties?.[key] };
     const listed = parseProperties(childrenSchema, { id, properties })[key];
     if (!listed && childType.keptWhenOmitted?.(apiVersion)) {
@@ -100,7 +95,5 @@ export function proposeChild(
 ): Proposal {
   const { properties, zones } = parseDefinition(body);
   const child = acceptChild(type, { name, properties, zones }, parent, parent);
-  const index = parent.children.findIndex(({ id }) => id === child.id);
-  const children = index < 0 ? [...parent.children, child] : parent.children.with(index, child);
-  return { root: { ...parent, children }, written: [child] };
+  return { root: withChild(parent, child), written: [child] };
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../http.ts";
 import type { Envelope, Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import { findClash, type ResourceType } from "../types/resource-type.ts";
+import { acceptEdgeZone } from "./edge-zones.ts";
 import { normalizeLocation, regionNamed, unknownLocationMessage } from "./regions.ts";
 
 const ignored = z.unknown().optional();
@@ -79,12 +80,16 @@ export function requireRegion(location: string): void {
 export function acceptZones(
   id: string,
   type: ResourceType,
-  location: string,
+  { location, extendedLocation }: Envelope,
   zones: string[] = [],
 ): string[] | undefined {
   if (zones.length === 0) return undefined;
   if (!type.zonal) {
     throw badRequest("ResourceTypeNotSupportAvailabilityZones", `${id} cannot have zones.`);
+  }
+  if (extendedLocation) {
+    const message = `${id} cannot have zones, because it is in an edge zone.`;
+    throw badRequest("AvailabilityZonesNotSupportedInExtendedLocation", message);
   }
   const offered = regionNamed(location)?.zones ?? [];
   if (offered.length === 0) {
@@ -104,12 +109,24 @@ export function refuseZoneChange(id: string, zones?: string[], previous?: string
   throw badRequest("ResourceAvailabilityZonesCannotBeModified", message);
 }
 
-function acceptSku(id: string, { skus }: ResourceType, { sku }: Definition): Envelope["sku"] {
+function acceptSku(
+  id: string,
+  type: ResourceType,
+  { sku }: Definition,
+  previous: Envelope["sku"],
+): Envelope["sku"] {
+  if (type.acceptSku) return { name: type.acceptSku(id, sku?.name, previous?.name) };
+  const { skus } = type;
   if (!skus) return undefined;
   const name = skus.find((known) => !sku || same(known, sku.name));
   const tier = ["Regional", "Global"].find((known) => !sku?.tier || same(known, sku.tier));
-  if (name && tier) return { name, tier };
-  throw badRequest("InvalidSku", `The sku of ${id} must be one of ${skus.join(", ")}.`);
+  if (!name || !tier) {
+    throw badRequest("InvalidSku", `The sku of ${id} must be one of ${skus.join(", ")}.`);
+  }
+  if (previous && (name !== previous.name || tier !== previous.tier)) {
+    throw badRequest(`${type.noun}SkuCannotBeChanged`, `The sku of ${id} cannot be changed.`);
+  }
+  return { name, tier };
 }
 
 export function acceptEnvelope(
@@ -121,15 +138,9 @@ export function acceptEnvelope(
   const location = requireLocation(definition);
   requireRegion(location);
   refuseMove(location, previous);
-  const sku = acceptSku(id, type, definition);
-  const zones = acceptZones(id, type, location, definition.zones);
-  if (previous) {
-    const before = previous.envelope;
-    refuseZoneChange(id, zones, before.zones);
-    if (sku?.name !== before.sku?.name || sku?.tier !== before.sku?.tier) {
-      throw badRequest(`${type.noun}SkuCannotBeChanged`, `The sku of ${id} cannot be changed.`);
-    }
-  }
-  const { tags, extendedLocation } = definition;
-  return { location, extendedLocation, tags, sku, zones };
+  const extendedLocation = acceptEdgeZone(id, type, definition.extendedLocation, previous);
+  const sku = acceptSku(id, type, definition, previous?.envelope.sku);
+  const zones = acceptZones(id, type, { location, extendedLocation }, definition.zones);
+  if (previous) refuseZoneChange(id, zones, previous.envelope.zones);
+  return { location, extendedLocation, tags: definition.tags, sku, zones };
 }

@@ -3,9 +3,10 @@ import { findMember, membersOf, type Resource, type Root } from "../state/model.
 import { rootIdOf, same, subscriptionOf } from "../state/resource-id.ts";
 import type { State } from "../state/state.ts";
 import { linksOf, typeNamed } from "../types/catalog.ts";
+import { canReach } from "./edge-zones.ts";
 
 function invalidReference(user: Resource, id: string): ArmError {
-  const message = `${user.id} refers to ${id}, which is missing or in another region.`;
+  const message = `${user.id} refers to ${id}, which is missing or in another region or edge zone.`;
   return badRequest("InvalidResourceReference", message);
 }
 
@@ -18,7 +19,7 @@ function resolveElsewhere(state: State, root: Root, user: Resource, id: string):
   const near =
     owner.envelope.location === root.envelope.location &&
     same(subscriptionOf(id), subscriptionOf(root.id));
-  if (!near) throw invalidReference(user, id);
+  if (!near || !canReach(root, owner)) throw invalidReference(user, id);
   if (target.state === "Succeeded") return target;
 
   const code = "ReferencedResourceNotProvisioned";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { methodNotAllowed } from "../errors.ts";
+import { badRequest, methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply, retryAfter } from "../http.ts";
 import { changeMember, findMember, membersOf, withoutChild } from "../state/model.ts";
 import type { Operation, Root } from "../state/model.ts";
@@ -24,10 +24,19 @@ export function serveNetworkResource(azure: Azure, call: Call, type: ResourceTyp
     const { root } = requireExisting(target);
     return describe(azure, call, target.id, 200, { etag: root.etag });
   }
-  if (call.method === "PUT" && type.timing) return put(azure, call, type, target);
   if (call.method === "DELETE" && type.timing) return remove(azure, call, type, target);
+  refuseIfManaged(target);
+  if (call.method === "PUT" && type.timing) return put(azure, call, type, target);
   if (call.method === "PATCH" && !target.isChild) return patchTags(azure, call, target);
   throw methodNotAllowed(call.method, call.path);
+}
+
+/** Only a private endpoint's network interface has a manager. */
+function refuseIfManaged({ id, root }: Target): void {
+  const manager = root?.envelope.managedBy;
+  if (!manager) return;
+  const message = `${id} belongs to ${manager}, and changes only with it.`;
+  throw badRequest("CannotModifyNicAttachedToPrivateEndpoint", message);
 }
 
 function describe(
@@ -58,7 +67,8 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
   const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root);
   const timing = request.error && usual.seconds === 0 ? FAILING : usual;
   const updating = changeMember(root, id, () => ({ state: "Updating" }));
-  save(azure, { ...updating, guid: before?.guid ?? azure.state.nextGuid() });
+  const guid = before?.guid ?? azure.state.nextGuid();
+  azure.operations.save({ ...updating, guid }, call.correlationId);
   const operation = azure.operations.start(request, timing, superseded);
   return describe(azure, call, id, existing ? 200 : 201, {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
@@ -70,9 +80,11 @@ function vet({ state }: Azure, call: Call, { root, written }: Proposal, before?:
   resolveLinks(state, root, written);
   const blocker = before && findBlocker(state, before, root);
   if (blocker) throw blocker;
+  const { apiVersion, path: target, url } = call;
+  const write = { root, state, apiVersion, target, query: url.searchParams };
   // The parent goes last, and also when only a child was written: it judges them together.
   for (const member of [...written.filter(({ id }) => id !== root.id), root]) {
-    typeNamed(member.type)?.settle?.(member, { root, state, apiVersion: call.apiVersion });
+    typeNamed(member.type)?.settle?.(member, write);
   }
 }
 
@@ -84,7 +96,8 @@ function changesNothing(before: Root, after: Root): boolean {
     return JSON.parse(JSON.stringify(Object.fromEntries(entries)));
   };
   const settled = membersOf(before).every(({ state }) => state === "Succeeded");
-  return settled && isDeepStrictEqual(content(before), content(after));
+  const sameSku = before.envelope.sku?.name === after.envelope.sku?.name;
+  return settled && sameSku && isDeepStrictEqual(content(before), content(after));
 }
 
 function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
@@ -94,8 +107,8 @@ function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
   checkPreconditions(call, root.etag);
   const [other] = azure.state.running(root.id);
   if (other) throw anotherOperation(other);
-  save(azure, { ...root, envelope: { ...root.envelope, tags } });
   const { correlationId } = call;
+  azure.operations.save({ ...root, envelope: { ...root.envelope, tags } }, correlationId);
   azure.operations.announce({
     action: "write",
     target: root.id,
@@ -121,10 +134,8 @@ function remove(azure: Azure, call: Call, type: ResourceType, target: Target): A
       target.isChild ? withoutChild(root, id) : undefined,
     );
     if (blocker) throw blocker;
-    save(
-      azure,
-      changeMember(root, id, () => ({ state: "Deleting" })),
-    );
+    const deleting = changeMember(root, id, () => ({ state: "Deleting" }));
+    azure.operations.save(deleting, call.correlationId);
     operation = azure.operations.start(operationRequest(call, type, id, root, "delete"), timing);
   }
   return reply(202, undefined, {
@@ -134,11 +145,7 @@ function remove(azure: Azure, call: Call, type: ResourceType, target: Target): A
   });
 }
 
-function save({ state }: Azure, root: Root): void {
-  state.record({ kind: "root", root: { ...root, etag: state.nextEtag() } });
-}
-
-function operationRequest(
+export function operationRequest(
   call: Call,
   type: ResourceType,
   target: string,

@@ -2,7 +2,7 @@ import type { Clock } from "../../../../shared/runtime/clock.ts";
 import type { ErrorBody } from "../errors.ts";
 import { changeMember, type Operation, type Root, withoutChild } from "../state/model.ts";
 import type { State } from "../state/state.ts";
-import { typeNamed } from "../types/catalog.ts";
+import { trackedChildren, typeNamed } from "../types/catalog.ts";
 import type { Timing } from "../types/resource-type.ts";
 import type { Events, Success } from "./events.ts";
 import { findBlocker } from "./links.ts";
@@ -42,6 +42,13 @@ export class Operations {
   /** Tells of a change that needed no operation. */
   announce(success: Success): void {
     this.events.queue(success);
+  }
+
+  /** Stores a top-level resource under a new ETag, and does what that does to others. */
+  save(root: Root, correlationId: string): void {
+    const before = this.state.root(root.id);
+    this.state.record({ kind: "root", root: { ...root, etag: this.state.nextEtag() } });
+    this.follow(before, root, correlationId);
   }
 
   /** Counts a poll, and gives the seconds to wait before the next one. */
@@ -89,12 +96,16 @@ export class Operations {
     if (!error) this.events.queue(operation);
   }
 
-  private carryOut({ action, target, error }: Operation): ErrorBody | undefined {
+  private carryOut({ action, target, error, correlationId }: Operation): ErrorBody | undefined {
     const root = this.state.root(target)!;
-    if (error) this.save(changeMember(root, target, () => ({ state: "Failed" })));
-    else if (action === "write") this.save(this.completed(root, target));
-    else if (target === root.id) this.state.record({ kind: "rootRemoved", id: target });
-    else this.save(withoutChild(root, target));
+    if (error)
+      this.save(
+        changeMember(root, target, () => ({ state: "Failed" })),
+        correlationId,
+      );
+    else if (action === "write") this.save(this.completed(root, target), correlationId);
+    else if (target === root.id) this.remove(root, correlationId);
+    else this.save(withoutChild(root, target), correlationId);
     return error;
   }
 
@@ -105,8 +116,26 @@ export class Operations {
     }));
   }
 
-  private save(root: Root): void {
-    this.state.record({ kind: "root", root: { ...root, etag: this.state.nextEtag() } });
+  private remove(root: Root, correlationId: string): void {
+    this.state.record({ kind: "rootRemoved", id: root.id });
+    for (const { id, type } of trackedChildren(root)) {
+      this.events.queue({ action: "delete", target: id, targetType: type, correlationId });
+    }
+    this.follow(root, undefined, correlationId);
+  }
+
+  private follow(before: Root | undefined, after: Root | undefined, correlationId: string): void {
+    const type = typeNamed((after ?? before)!.type);
+    for (const consequence of type?.consequences?.(before, after, this.state) ?? []) {
+      const stays = "save" in consequence;
+      const other = stays ? consequence.save : consequence.remove;
+      const isNews = !stays || !this.state.root(other.id);
+      if (stays) this.save(other, correlationId);
+      else this.remove(other, correlationId);
+      if (!isNews) continue;
+      const action = stays ? "write" : "delete";
+      this.events.queue({ action, target: other.id, targetType: other.type, correlationId });
+    }
   }
 
   private removeGroup(operation: Operation): ErrorBody | undefined {
@@ -130,7 +159,8 @@ export class Operations {
       }
       for (const { id, type } of free) {
         for (const other of this.state.running(id)) this.cancel(other, operation);
-        this.state.record({ kind: "rootRemoved", id });
+        // Read again, because removing the one before may have changed it.
+        this.remove(this.state.root(id)!, operation.correlationId);
         this.events.queue({ ...operation, target: id, targetType: type });
       }
     }

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { gatewayError, notFound } from "../errors.ts";
 import { type ArmResponse, reply, retryAfter } from "../http.ts";
 import type { Operation } from "../state/model.ts";
-import { same, subscriptionOf } from "../state/resource-id.ts";
+import { groupIdOf, same, subscriptionOf } from "../state/resource-id.ts";
+import { isPrivateDns } from "../types/private-dns-zone.ts";
 import type { Azure, Call } from "./call.ts";
 import { GROUP_TYPE } from "./render.ts";
 
@@ -26,17 +27,23 @@ function signatureOf({ id, finishesAt }: Operation): Record<string, string> {
   };
 }
 
+function collectionOf({ target, targetType, location }: Operation, style: PollStyle): string {
+  const subscription = `/subscriptions/${subscriptionOf(target)}`;
+  if (targetType === GROUP_TYPE) return `${subscription}/operationresults`;
+  if (!isPrivateDns(targetType)) {
+    return `${subscription}/providers/Microsoft.Network/locations/${location}/${style}`;
+  }
+  const kind = style === "operations" ? "Statuses" : "Results";
+  return `${groupIdOf(target)}/providers/Microsoft.Network/privateDnsOperation${kind}`;
+}
+
 export function operationUrl(
   { origin }: Azure,
   { apiVersion }: Call,
   operation: Operation,
   style: PollStyle,
 ): string {
-  const collection =
-    operation.targetType === GROUP_TYPE
-      ? "operationresults"
-      : `providers/Microsoft.Network/locations/${operation.location}/${style}`;
-  const path = `/subscriptions/${subscriptionOf(operation.target)}/${collection}/${operation.id}`;
+  const path = `${collectionOf(operation, style)}/${operation.id}`;
   const { t, c, s, h } = signatureOf(operation);
   return `${origin}${path}?api-version=${apiVersion}&t=${t}&c=${c}&s=${s}&h=${h}`;
 }

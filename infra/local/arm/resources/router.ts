@@ -4,6 +4,9 @@ import type { Root } from "../state/model.ts";
 import { groupIdOf, lastSegment, parseResourceId, rootIdOf } from "../state/resource-id.ts";
 import { same, subscriptionOf } from "../state/resource-id.ts";
 import { typeNamed } from "../types/catalog.ts";
+import { RECORD_SETS } from "../types/private-dns-records.ts";
+import { isPrivateDns } from "../types/private-dns-zone.ts";
+import { PRIVATE_LINK_SERVICE } from "../types/private-link-connection.ts";
 import { childrenOf, type ResourceType } from "../types/resource-type.ts";
 import { type Azure, type Call, requireGroup } from "./call.ts";
 import { serveGroup } from "./groups.ts";
@@ -11,8 +14,9 @@ import { serveNetworkResource } from "./network.ts";
 import { serveOpaqueResource } from "./opaque.ts";
 import { page } from "./paging.ts";
 import { pollOperation } from "./polling.ts";
+import { listInZone, requireDnsApiVersion, servePrivateDns } from "./private-dns/serve.ts";
 import { listLocations } from "./regions.ts";
-import { renderChild, renderGroup, renderRoot, renderSummary } from "./render.ts";
+import { renderChild, renderGroup, renderRoot, renderSummaries } from "./render.ts";
 import { resourceNotFound } from "./target.ts";
 
 type Read = (azure: Azure, call: Call, ...captured: string[]) => ArmResponse;
@@ -38,19 +42,31 @@ const READS: [RegExp, Read][] = [
   ],
   [
     /^(?:\/resourceGroups\/[^/]+)?\/resources$/i,
-    (azure, call) => page(call, rootsInScope(azure, call), renderSummary),
+    (azure, call) =>
+      page(call, rootsInScope(azure, call).flatMap(renderSummaries), (summary) => summary),
   ],
   [/^(?:\/resourceGroups\/[^/]+)?\/providers\/([^/]+\/[^/]+)$/i, listRoots],
   [/^\/resourceGroups\/[^/]+\/providers\/([^/]+\/[^/]+)\/[^/]+\/[^/]+$/i, listChildren],
 ];
+
+/** It has the shape of a resource's id, so it has to be told apart first. */
+const DNS_POLL =
+  /\/providers\/Microsoft\.Network\/privateDnsOperation(Statuses|Results)\/([^/]+)$/i;
 
 export function route(azure: Azure, call: Call): ArmResponse {
   const { method, path } = call;
   const below = path.replace(/^\/subscriptions\/[^/]+/i, "");
   if (/^\/resourceGroups\/[^/]+$/i.test(below)) return serveGroup(azure, call);
 
+  const [, dnsPoll, operation = ""] = DNS_POLL.exec(below) ?? [];
+  if (dnsPoll && method === "GET") {
+    const style = same(dnsPoll, "Statuses") ? "operations" : "operationResults";
+    return pollOperation(azure, call, operation, style);
+  }
+
   const id = parseResourceId(path);
   if (id && isOpaque(id.type)) return serveOpaqueResource(azure, call, id.type);
+  if (id && isPrivateDns(id.type)) return servePrivateDns(azure, call, requireType(id.type));
   if (id) return serveNetworkResource(azure, call, requireType(id.type));
 
   for (const [pattern, read] of READS) {
@@ -64,6 +80,7 @@ export function route(azure: Azure, call: Call): ArmResponse {
 
 /** A network type that is not modelled is refused, so that nothing seems to work untested. */
 function isOpaque(type: string): boolean {
+  if (same(type, PRIVATE_LINK_SERVICE)) return true;
   const [namespace, ...types] = type.split("/");
   return !same(namespace, "Microsoft.Network") && types.length === 1;
 }
@@ -88,6 +105,7 @@ function rootsInScope({ state }: Azure, { path }: Call): Root[] {
 
 function listRoots(azure: Azure, call: Call, type: string): ArmResponse {
   if (!isOpaque(type)) requireType(type);
+  if (isPrivateDns(type)) requireDnsApiVersion(call);
   const roots = rootsInScope(azure, call).filter((root) => same(root.type, type));
   const { state } = azure;
   return page(call, roots, (root) => renderRoot({ root, state, apiVersion: call.apiVersion }));
@@ -95,7 +113,12 @@ function listRoots(azure: Azure, call: Call, type: string): ArmResponse {
 
 function listChildren({ state }: Azure, call: Call, parentType: string): ArmResponse {
   const { path, apiVersion } = call;
-  const type = requireType(`${parentType}/${lastSegment(path)}`);
+  const name = `${parentType}/${lastSegment(path)}`;
+  if (isPrivateDns(name)) {
+    const types = same(lastSegment(path), "ALL") ? RECORD_SETS : [requireType(name)];
+    return listInZone(state, call, types);
+  }
+  const type = requireType(name);
   requireGroup(state, groupIdOf(path));
   const root = state.root(path);
   if (!root) throw resourceNotFound(rootIdOf(path));

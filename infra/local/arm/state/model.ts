@@ -22,6 +22,9 @@ export interface Resource<Properties = JsonObject> {
   properties: Properties;
   /** Only on a child; those of a top-level resource are in its envelope. */
   zones?: string[];
+  /** Only on a child of a private DNS zone; others share their parent's ETag and have no tags. */
+  etag?: string;
+  tags?: Record<string, string>;
 }
 
 /** What a top-level resource has beside its properties. */
@@ -31,6 +34,7 @@ export interface Envelope {
   sku?: { name: string; tier?: string };
   zones?: string[];
   kind?: string;
+  managedBy?: string;
   extendedLocation?: { name: string; type: string };
 }
 
@@ -74,7 +78,7 @@ export function findMember(root: Root | undefined, id: string): Resource | undef
   return root && membersOf(root).find((member) => same(member.id, id));
 }
 
-/** A copy in which the target is changed. A change to the root reaches its children too. */
+/** A copy in which the target is changed. A change to the root reaches the children that share its ETag. */
 export function changeMember(
   root: Root,
   id: string,
@@ -82,9 +86,16 @@ export function changeMember(
 ): Root {
   const whole = same(root.id, id);
   const children = root.children.map((child) =>
-    whole || same(child.id, id) ? { ...child, ...change(child) } : child,
+    (whole && !child.etag) || same(child.id, id) ? { ...child, ...change(child) } : child,
   );
   return { ...root, ...(whole ? change(root) : {}), children };
+}
+
+/** A copy in which this child is added, or takes the place of the one with its id. */
+export function withChild(root: Root, child: Resource): Root {
+  const index = root.children.findIndex(({ id }) => same(id, child.id));
+  const children = index < 0 ? [...root.children, child] : root.children.with(index, child);
+  return { ...root, children };
 }
 
 export function withoutChild(root: Root, id: string): Root {

@@ -1,7 +1,10 @@
-import type { Resource } from "../state/model.ts";
+import type { Resource, Root } from "../state/model.ts";
+import { bastionHost } from "./bastion-host.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { natGateway } from "./nat-gateway.ts";
 import { networkInterface } from "./network-interface.ts";
+import { privateDnsZone } from "./private-dns-zone.ts";
+import { privateEndpoint } from "./private-endpoint.ts";
 import { publicIp } from "./public-ip.ts";
 import type { Link, ResourceType } from "./resource-type.ts";
 import { routeTable } from "./route-table.ts";
@@ -16,6 +19,9 @@ const TOP_LEVEL: ResourceType[] = [
   natGateway,
   loadBalancer,
   networkInterface,
+  privateEndpoint,
+  bastionHost,
+  privateDnsZone,
 ];
 
 const BY_NAME = new Map(
@@ -36,6 +42,11 @@ export function linksOf({ type, properties }: Resource): Link[] {
 }
 
 export function holdingsOf(resource: Resource): string[] {
-  const names = typeNamed(resource.type)?.uniqueNames?.(resource.properties) ?? [];
-  return [...linksOf(resource).map(({ id }) => id), ...names];
+  const type = typeNamed(resource.type);
+  const links = [...linksOf(resource), ...(type?.weakLinks?.(resource.properties) ?? [])];
+  return [...links.map(({ id }) => id), ...(type?.uniqueNames?.(resource.properties) ?? [])];
+}
+
+export function trackedChildren({ children }: Root): Resource[] {
+  return children.filter(({ type }) => typeNamed(type)?.tracked);
 }

@@ -23,7 +23,17 @@ export const frontend: ResourceType<IpConfiguration> = {
   },
 
   links: ({ subnet, publicIPAddress }) => [subnet, publicIPAddress],
-  settle: assignAddresses,
+
+  settle(configuration, write) {
+    const { id, zones, properties } = configuration;
+    if (zones && properties.publicIPAddress) {
+      throw badRequest(
+        "LoadBalancerFrontendIPConfigCannotHaveZoneWhenReferencingPublicIPAddress",
+        `${id} cannot have zones: it is in those of its public IP.`,
+      );
+    }
+    assignAddresses(configuration, write);
+  },
 
   derive: ({ id }, surroundings) => ({
     loadBalancingRules: backReferences(surroundings, id, "/loadBalancingRules"),

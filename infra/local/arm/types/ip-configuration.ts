@@ -6,7 +6,7 @@ import { contains, formatAddress, parseRange, type Range, requirePrefix } from "
 import { takePublicIp } from "./public-ip.ts";
 import type { Link, Surroundings } from "./resource-type.ts";
 import { link, word } from "./schema.ts";
-import { prefixesOf, type SubnetProperties } from "./subnet.ts";
+import { isBastionSubnet, prefixesOf, type SubnetProperties } from "./subnet.ts";
 
 /** What a load balancer's frontend and a network interface's configuration have in common. */
 export const ipConfigurationSchema = z.object({
@@ -73,6 +73,10 @@ export function assignAddresses(
   const { subnet, publicIPAddress, privateIPAddress } = properties;
   if (publicIPAddress) takePublicIp(configuration, publicIPAddress, surroundings);
   if (!subnet) return;
+  if (isBastionSubnet(subnet.id)) {
+    const message = `${subnet.id} is for Azure Bastion alone; ${id} cannot use it.`;
+    throw badRequest("AzureBastionSubnetCannotBeUsedByOtherResources", message);
+  }
 
   const version = (properties.privateIPAddressVersion ??= "IPv4");
   const ranges = prefixesOf(surroundings.state.find(subnet.id)!.properties as SubnetProperties)

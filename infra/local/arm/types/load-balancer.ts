@@ -60,6 +60,7 @@ export const loadBalancer: ResourceType = {
   name: "Microsoft.Network/loadBalancers",
   noun: "LoadBalancer",
   skus: ["Basic", "Standard", "Gateway"],
+  inEdgeZones: true,
   children: [
     frontend,
     backendPool,

@@ -33,6 +33,7 @@ const schema = z.object({
 export const networkInterface: ResourceType<z.infer<typeof schema>> = {
   name: "Microsoft.Network/networkInterfaces",
   noun: "Nic",
+  inEdgeZones: true,
   children: [configuration],
   timing: (action) => ({ seconds: action === "write" ? 0 : 2, retryAfter: 2 }),
   accept: (draft) => parseProperties(schema, draft),
@@ -42,4 +43,7 @@ export const networkInterface: ResourceType<z.infer<typeof schema>> = {
     if (root.children.length > 0) return;
     throw badRequest("NicMustHaveAtLeastOneIpConfiguration", `${id} has no IP configuration.`);
   },
+
+  whenInUse: ({ id }, user) =>
+    badRequest("NicInUseWithPrivateEndpoint", `${id} goes only with ${user.id}.`),
 };

@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type ArmError, badRequest } from "../errors.ts";
-import type { Resource, Root } from "../state/model.ts";
+import { changeMember, type Resource, type Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import { guidFrom } from "../state/state.ts";
-import { overlap, requirePrefix } from "./addresses.ts";
-import { childrenOf, type ResourceType, type Surroundings } from "./resource-type.ts";
+import { type AddressSpace, addressSpaceOf, isCurrent } from "./peering-spaces.ts";
+import { childrenOf, type Consequence, type ResourceType } from "./resource-type.ts";
+import type { Surroundings } from "./resource-type.ts";
 import { link, parseProperties } from "./schema.ts";
 
 const schema = z.object({
@@ -17,20 +19,23 @@ const schema = z.object({
   peerCompleteVnets: z.boolean().default(true),
 });
 
-type Properties = z.infer<typeof schema> & { remoteAddressSpace?: AddressSpace };
-type AddressSpace = { addressPrefixes: string[] };
-
-function addressSpaceOf(network: Root): AddressSpace {
-  return network.properties.addressSpace as AddressSpace;
-}
+/** Of its states only Disconnected is stored, because nothing leads out of it. */
+type Properties = z.infer<typeof schema> & {
+  remoteAddressSpace?: AddressSpace;
+  peeringState?: "Disconnected";
+};
 
 function notProvisioned(id: string, busyId: string): ArmError {
   const message = `${id} needs ${busyId}, which is not in the Succeeded state.`;
   return badRequest("ReferencedResourceNotProvisioned", message);
 }
 
-function peeringsTo(network: Root, remoteId: string): Resource<Properties>[] {
-  return childrenOf(network, peering).filter(({ properties }) =>
+function disconnected(id: string): ArmError {
+  return badRequest("PeeringIsDisconnected", `${id} is Disconnected, and can only be deleted.`);
+}
+
+function peeringsTo(network: Root | undefined, remoteId: string): Resource<Properties>[] {
+  return (network ? childrenOf(network, peering) : []).filter(({ properties }) =>
     same(properties.remoteVirtualNetwork.id, remoteId),
   );
 }
@@ -43,16 +48,35 @@ function requireRemote(id: string, remoteId: string, { root, state }: Surroundin
   if (remote.state !== "Succeeded" || state.running(remoteId).length > 0) {
     throw notProvisioned(id, remote.id);
   }
-  const ours = addressSpaceOf(root).addressPrefixes.map((prefix) => requirePrefix(prefix, id));
-  const theirs = addressSpaceOf(remote).addressPrefixes.map((prefix) => requirePrefix(prefix, id));
-  if (ours.some((one) => theirs.some((other) => overlap(one, other)))) {
-    const message = `The address spaces of ${root.id} and ${remote.id} overlap.`;
-    throw badRequest("VnetAddressSpacesOverlap", message);
+  const [back] = peeringsTo(remote, root.id);
+  if (back?.properties.peeringState === "Disconnected") {
+    const message = `${id} cannot be made until ${back.id}, which is Disconnected, is deleted.`;
+    throw badRequest("RemotePeeringIsDisconnected", message);
   }
   return remote;
 }
 
-/** The remote network is not among its links: it may be in another region, and may be deleted. */
+function syncLevel(localIsCurrent: boolean, remoteIsCurrent: boolean): string {
+  if (localIsCurrent) return remoteIsCurrent ? "FullyInSync" : "RemoteNotInSync";
+  return remoteIsCurrent ? "LocalNotInSync" : "LocalAndRemoteNotInSync";
+}
+
+/** Disconnects the peerings to this network that have just lost it, or their other half. */
+export function disconnectPeers(
+  before: Root,
+  after: Root | undefined,
+  state: Surroundings["state"],
+): Consequence[] {
+  const towards = state.holders(before.id).filter(({ type }) => type === peering.name);
+  return towards.flatMap(({ id, properties }) => {
+    const remote = state.root(id)!;
+    const lostHalf = peeringsTo(before, remote.id).length > peeringsTo(after, remote.id).length;
+    if (after && !lostHalf) return [];
+    const change = { properties: { ...properties, peeringState: "Disconnected" } };
+    return { save: changeMember(remote, id, () => change) };
+  });
+}
+
 export const peering: ResourceType<Properties> = {
   name: "Microsoft.Network/virtualNetworks/virtualNetworkPeerings",
   noun: "VirtualNetworkPeering",
@@ -61,33 +85,51 @@ export const peering: ResourceType<Properties> = {
   whenBusy: notProvisioned,
 
   accept(draft) {
+    const { id, previous } = draft;
     const properties = parseProperties(schema, draft);
-    if (!draft.previous) return properties;
-    const { remoteVirtualNetwork, remoteAddressSpace } = draft.previous;
+    // Gateways are not modelled, so no network has one.
+    if (properties.useRemoteGateways && !properties.doNotVerifyRemoteGateways) {
+      const message = `${id} cannot use remote gateways: the remote network has none.`;
+      throw badRequest("RemoteVnetHasNoGateways", message);
+    }
+    if (!previous) return properties;
+    const { remoteVirtualNetwork } = previous;
     if (!same(remoteVirtualNetwork.id, properties.remoteVirtualNetwork.id)) {
-      const message = `${draft.id} cannot be pointed at another virtual network.`;
+      const message = `${id} cannot be pointed at another virtual network.`;
       throw badRequest("ChangingRemoteVirtualNetworkNotAllowed", message);
     }
-    return { ...properties, remoteVirtualNetwork, remoteAddressSpace };
+    const next = { ...previous, ...properties, remoteVirtualNetwork };
+    if (previous.peeringState && !isDeepStrictEqual(next, previous)) throw disconnected(id);
+    return next;
   },
 
-  settle({ id, properties }, surroundings) {
+  // The remote network may be in another region, and may be deleted.
+  weakLinks: ({ remoteVirtualNetwork }) => [remoteVirtualNetwork],
+
+  settle({ id, properties }, write) {
     const remoteId = properties.remoteVirtualNetwork.id;
-    if (peeringsTo(surroundings.root, remoteId).length > 1) {
-      const message = `${surroundings.root.id} already has a peering to ${remoteId}.`;
+    if (peeringsTo(write.root, remoteId).length > 1) {
+      const message = `${write.root.id} already has a peering to ${remoteId}.`;
       throw badRequest("AnotherPeeringAlreadyReferencesRemoteVnet", message);
     }
-    properties.remoteAddressSpace ??= addressSpaceOf(requireRemote(id, remoteId, surroundings));
+    // A PUT of the network may repeat a Disconnected peering as it is.
+    const direct = same(write.target, id);
+    if (direct && properties.peeringState) throw disconnected(id);
+    const sync = direct && same(write.query.get("syncRemoteAddressSpace") ?? "", "true");
+    if (properties.remoteAddressSpace && !sync) return;
+    properties.remoteAddressSpace = addressSpaceOf(requireRemote(id, remoteId, write));
   },
 
   derive({ id, properties }, { root, state }) {
     const remote = state.root(properties.remoteVirtualNetwork.id);
-    const connected = remote !== undefined && peeringsTo(remote, root.id).length > 0;
-    const unconnected = remote ? "Initiated" : "Disconnected";
+    const [back] = peeringsTo(remote, root.id);
     return {
       resourceGuid: guidFrom(root.guid + id),
-      peeringState: connected ? "Connected" : unconnected,
-      peeringSyncLevel: connected ? "FullyInSync" : "RemoteNotInSync",
+      peeringState: properties.peeringState ?? (back ? "Connected" : "Initiated"),
+      peeringSyncLevel: syncLevel(
+        !remote || isCurrent(properties.remoteAddressSpace, remote),
+        isCurrent(back?.properties.remoteAddressSpace, root),
+      ),
       remoteVirtualNetworkAddressSpace: remote && addressSpaceOf(remote),
       routeServiceVips: {},
     };

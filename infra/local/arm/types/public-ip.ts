@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cloudOfRegion } from "../clouds.ts";
 import { badRequest } from "../errors.ts";
 import { membersOf, type Resource, type Root } from "../state/model.ts";
 import { rootIdOf, same } from "../state/resource-id.ts";
@@ -43,7 +44,7 @@ function withFqdn(dns: Properties["dnsSettings"], location: string): Properties[
     const message = `The domain name label ${label} does not match ${DNS_LABEL.source}.`;
     throw badRequest("InvalidDomainNameLabel", message);
   }
-  return { ...dns, fqdn: `${label}.${location}.cloudapp.azure.com` };
+  return { ...dns, fqdn: `${label}.${location}.${cloudOfRegion(location).dnsSuffix}` };
 }
 
 export const publicIp: ResourceType<Properties> = {
@@ -51,6 +52,7 @@ export const publicIp: ResourceType<Properties> = {
   noun: "PublicIpAddress",
   skus: ["Basic", "Standard", "StandardV2"],
   zonal: true,
+  inEdgeZones: true,
   timing: (action) =>
     action === "write" ? { seconds: 4, retryAfter: 1 } : { seconds: 11, retryAfter: 10 },
 
@@ -98,8 +100,8 @@ export const publicIp: ResourceType<Properties> = {
     badRequest("PublicIPAddressCannotBeDeleted", `${id} is still allocated to ${user.id}.`),
 };
 
-/** Checks that `user` may have this public IP: it serves one resource, of its own sku. */
-export function takePublicIp(user: Resource, { id }: Link, { root, state }: Surroundings): Root {
+/** Checks that this public IP serves nothing but `user`. */
+export function claimPublicIp(user: Resource, { id }: Link, { root, state }: Surroundings): Root {
   const elsewhere = state.holders(id).filter((holder) => !same(rootIdOf(holder.id), root.id));
   const siblings = membersOf(root).filter(
     (member) =>
@@ -110,10 +112,16 @@ export function takePublicIp(user: Resource, { id }: Link, { root, state }: Surr
   if (rival) {
     throw badRequest("PublicIPAddressInUse", `${user.id} cannot have ${id}: ${rival.id} uses it.`);
   }
-  const address = state.root(id)!;
+  return state.root(id)!;
+}
+
+/** Checks that `user` may have this public IP: it serves one resource, of its own sku. */
+export function takePublicIp(user: Resource, wanted: Link, surroundings: Surroundings): Root {
+  const { root } = surroundings;
+  const address = claimPublicIp(user, wanted, surroundings);
   const sku = root.envelope.sku?.name;
   if (sku && sku !== address.envelope.sku?.name) {
-    const message = `${root.id} has the sku ${sku}, and so must ${id}.`;
+    const message = `${root.id} has the sku ${sku}, and so must ${address.id}.`;
     throw badRequest("PublicIPAndResourceSkuDoNotMatch", message);
   }
   return address;

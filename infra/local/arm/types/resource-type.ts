@@ -1,6 +1,7 @@
 import type { ArmError } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
 import type { Envelope, Resource, Root } from "../state/model.ts";
+import { lastSegment } from "../state/resource-id.ts";
 import type { State } from "../state/state.ts";
 
 /** In Azure's seconds. Zero seconds means that the first reply already says Succeeded. */
@@ -33,6 +34,16 @@ export interface Surroundings {
   apiVersion: string;
 }
 
+/** The surroundings of a PUT. */
+export interface Write extends Surroundings {
+  /** The id that was written to, which for a listed child is its parent's. */
+  target: string;
+  query: URLSearchParams;
+}
+
+/** What a change to one top-level resource does to another. */
+export type Consequence = { save: Root } | { remove: Root };
+
 /** All that the simulator knows about one type of network resource. */
 export interface ResourceType<Properties extends JsonObject = JsonObject> {
   name: string;
@@ -41,7 +52,15 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   children?: ResourceType[];
   /** The default comes first. A type without any takes no `sku`. */
   skus?: string[];
+  /** In place of `skus`, for a sku that has no tier or can change. */
+  acceptSku?(id: string, wanted: string | undefined, previous: string | undefined): string;
   zonal?: boolean;
+  /** Whether it takes an `extendedLocation`. */
+  inEdgeZones?: boolean;
+  /** The property of its parent that lists it, where that is not the end of its name. */
+  listedAs?: string;
+  /** Whether ARM lists this child among a group's resources, as it does top-level ones. */
+  tracked?: boolean;
   /** Absent on a child that is written only through its parent. */
   timing?(action: "write" | "delete", root: Root): Timing;
   /** Whether children of this type stay when a PUT of their parent does not mention the list. */
@@ -55,17 +74,31 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   accept(draft: Draft<Properties>): Properties;
   /** The resources that must exist, and that stay in use while this one links to them. */
   links?(properties: Properties): (Link | undefined)[];
+  /** The resources whose `holders` it is among, though nothing is checked about them. */
+  weakLinks?(properties: Properties): Link[];
   whenLinkIsMissing?(id: string): ArmError;
   /** Names that no other resource may have, in any subscription. */
   uniqueNames?(properties: Properties): string[];
   /** Checks it against its relatives and links, and fills in what follows from them. */
-  settle?(resource: Resource<Properties>, surroundings: Surroundings): void;
+  settle?(resource: Resource<Properties>, write: Write): void;
+  /** `before` is absent for a new resource, and `after` for one that has gone. */
+  consequences?(
+    before: Root | undefined,
+    after: Root | undefined,
+    state: Surroundings["state"],
+  ): Consequence[];
   /** The properties that appear only once the write has finished. */
   complete?(properties: Properties, serial: number): Properties;
   /** The read-only properties of a reply, such as back-references. */
   derive?(resource: Resource<Properties>, surroundings: Surroundings): JsonObject;
+  /** The whole reply, for a type that the network provider proper does not serve. */
+  render?(resource: Resource<Properties>, surroundings: Surroundings): JsonObject;
   /** The refusal to remove it while `user` links to it. Without one, it can always go. */
   whenInUse?(resource: Resource<Properties>, user: Resource): ArmError;
+}
+
+export function listKeyOf({ name, listedAs }: ResourceType): string {
+  return listedAs ?? lastSegment(name);
 }
 
 export function childrenOf<Properties extends JsonObject>(

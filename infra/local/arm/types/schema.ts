@@ -45,3 +45,9 @@ export function requireRange(
   if (value >= lowest && value <= highest) return;
   throw badRequest(code, `${what} is ${value}, but must be from ${lowest} to ${highest}.`);
 }
+
+export function requireName(name: string): void {
+  if (/^[a-z0-9]([\w.-]{0,78}\w)?$/i.test(name)) return;
+  const rule = "up to 80 letters, digits and _.-, from a letter or digit to a letter, digit or _";
+  throw badRequest("InvalidResourceName", `The name '${name}' must be ${rule}.`);
+}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { badRequest } from "../errors.ts";
-import { withUpperCaseNames } from "../state/resource-id.ts";
+import { lastSegment, same, withUpperCaseNames } from "../state/resource-id.ts";
 import { contains, parseRange, requirePrefix } from "./addresses.ts";
 import { backReferences, type ResourceType } from "./resource-type.ts";
 import { link, parseProperties, word } from "./schema.ts";
@@ -35,6 +35,10 @@ export function prefixesOf({ addressPrefix, addressPrefixes }: SubnetProperties)
   return addressPrefix ? [addressPrefix] : [];
 }
 
+export function isBastionSubnet(id: string): boolean {
+  return same(lastSegment(id), "AzureBastionSubnet");
+}
+
 function checkPrefixes(id: string, prefixes: string[]): void {
   if (prefixes.length === 0) {
     throw badRequest("NoAddressPrefixOrPoolProvided", `Subnet ${id} has no address prefix.`);
@@ -59,6 +63,10 @@ export const subnet: ResourceType<SubnetProperties> = {
   accept(draft) {
     const properties = parseProperties(schema, draft);
     checkPrefixes(draft.id, prefixesOf(properties));
+    if (properties.routeTable && isBastionSubnet(draft.id)) {
+      const message = `${draft.id} cannot have a route table.`;
+      throw badRequest("RouteTableCannotBeAttachedForAzureBastionSubnet", message);
+    }
     // A reply holds one form or the other, and the list wins.
     if (properties.addressPrefixes?.length) delete properties.addressPrefix;
     else delete properties.addressPrefixes;
@@ -88,6 +96,7 @@ export const subnet: ResourceType<SubnetProperties> = {
     ipConfigurations: backReferences(surroundings, id, "ipConfigurations")?.map((user) => ({
       id: withUpperCaseNames(user.id),
     })),
+    privateEndpoints: backReferences(surroundings, id, "/privateEndpoints"),
     serviceEndpoints: properties.serviceEndpoints?.map((endpoint) => ({
       provisioningState: state,
       ...endpoint,

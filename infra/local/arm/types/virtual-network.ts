@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { badRequest } from "../errors.ts";
 import { contains, findOverlap, requirePrefix } from "./addresses.ts";
-import { peering } from "./peering.ts";
+import { disconnectPeers, peering } from "./peering.ts";
+import { checkPeeredSpaces } from "./peering-spaces.ts";
+import { clearDnsLinks } from "./private-dns-link.ts";
 import { childrenOf, type ResourceType } from "./resource-type.ts";
 import { link, parseProperties, word } from "./schema.ts";
 import { prefixesOf, subnet } from "./subnet.ts";
@@ -21,6 +23,7 @@ const schema = z.object({
 export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
   name: "Microsoft.Network/virtualNetworks",
   noun: "VirtualNetwork",
+  inEdgeZones: true,
   children: [subnet, peering],
   timing: (action) =>
     action === "write"
@@ -45,7 +48,7 @@ export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
     return properties;
   },
 
-  settle({ id, name, properties }, { root }) {
+  settle({ id, name, properties }, { root, state }) {
     const space = properties.addressSpace.addressPrefixes.map((prefix) =>
       requirePrefix(prefix, id),
     );
@@ -65,7 +68,13 @@ export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
       const message = `Subnets ${clash[0].label} and ${clash[1].label} overlap in ${name}.`;
       throw badRequest("NetcfgSubnetRangesOverlap", message);
     }
+    checkPeeredSpaces(root, state);
   },
+
+  consequences: (before, after, state) => [
+    ...(before ? disconnectPeers(before, after, state) : []),
+    ...(before && !after ? clearDnsLinks(before.id, state) : []),
+  ],
 
   derive: ({ properties }, { apiVersion }) => ({
     privateEndpointVNetPolicies:

@@ -110,7 +110,7 @@ test.each<[string, string, unknown]>([
   ["400 PrivateIPAddressNotInSubnet", `${LB}2`, internal(fixed("10.0.1.100"))],
   ["400 PrivateIPAddressInReservedRange", `${LB}2`, internal(fixed("10.0.0.3"))],
   ["400 PrivateIPAddressInUse", `${LB}2`, internal(fixed("10.0.0.4"))],
-  ["404 InvalidResourceType", NSG.replace("networkSecurityGroups", "bastionHosts"), { location }],
+  ["404 InvalidResourceType", NSG.replace("networkSecurityGroups", "azureFirewalls"), { location }],
   ["405 MethodNotAllowed", FRONT.id, { properties: PUBLIC }],
 ])("a bad write gets %s and changes nothing (%#)", async (outcome, id, body) => {
   const azure = await clusterNetwork();
