@@ -1,6 +1,7 @@
 import type { Clock } from "../../../../shared/runtime/clock.ts";
 import type { ErrorBody } from "../errors.ts";
-import { changeMember, type Operation, type Root, withoutChild } from "../state/model.ts";
+import { changeMember, findMember, withoutChild } from "../state/model.ts";
+import type { Operation, Resource, Root } from "../state/model.ts";
 import type { State } from "../state/state.ts";
 import { trackedChildren, typeNamed } from "../types/catalog.ts";
 import type { Timing } from "../types/resource-type.ts";
@@ -118,23 +119,30 @@ export class Operations {
 
   private remove(root: Root, correlationId: string): void {
     this.state.record({ kind: "rootRemoved", id: root.id });
-    for (const { id, type } of trackedChildren(root)) {
-      this.events.queue({ action: "delete", target: id, targetType: type, correlationId });
-    }
+    this.tell("delete", trackedChildren(root), correlationId);
     this.follow(root, undefined, correlationId);
   }
 
   private follow(before: Root | undefined, after: Root | undefined, correlationId: string): void {
     const type = typeNamed((after ?? before)!.type);
     for (const consequence of type?.consequences?.(before, after, this.state) ?? []) {
-      const stays = "save" in consequence;
-      const other = stays ? consequence.save : consequence.remove;
-      const isNews = !stays || !this.state.root(other.id);
-      if (stays) this.save(other, correlationId);
-      else this.remove(other, correlationId);
-      if (!isNews) continue;
-      const action = stays ? "write" : "delete";
-      this.events.queue({ action, target: other.id, targetType: other.type, correlationId });
+      if ("remove" in consequence) {
+        this.remove(consequence.remove, correlationId);
+        this.tell("delete", [consequence.remove], correlationId);
+        continue;
+      }
+      const other = consequence.save;
+      const previous = this.state.root(other.id);
+      this.save(other, correlationId);
+      if (!previous) this.tell("write", [other], correlationId);
+      const lost = previous && trackedChildren(previous).filter(({ id }) => !findMember(other, id));
+      this.tell("delete", lost ?? [], correlationId);
+    }
+  }
+
+  private tell(action: Operation["action"], resources: Resource[], correlationId: string): void {
+    for (const { id, type } of resources) {
+      this.events.queue({ action, target: id, targetType: type, correlationId });
     }
   }
 

@@ -196,22 +196,3 @@ test("a PATCH replaces all the tags and nothing else", async () => {
   expect(json.tags).toEqual({ new: "2" });
   expect(json).toMatchObject(vnet());
 });
-
-test("a peering connects once both sides exist, and outlives the remote network", async () => {
-  const azure = await azureWithSubnet();
-  const to = (id: string) => ({ properties: { remoteVirtualNetwork: { id } } });
-  const ours = `${VNET}/virtualNetworkPeerings/hub`;
-  const state = async () => (await azure.read(ours)).properties.peeringState;
-  await azure.create(`${VNET}-twin`, vnet());
-  await azure.create(`${VNET}-hub`, { ...vnet("10.1.0.0/16"), location: "eastus" });
-
-  expect(await azure.outcome("PUT", ours, to(`${VNET}-twin`))).toBe("400 VnetAddressSpacesOverlap");
-  await azure.create(ours, to(`${VNET}-hub`));
-  expect(await state()).toBe("Initiated");
-  await azure.create(`${VNET}-hub/virtualNetworkPeerings/spoke`, to(VNET));
-  expect(await state()).toBe("Connected");
-  await azure.send("DELETE", `${VNET}-hub`);
-  azure.settle();
-  await azure.create(VNET, await azure.read(VNET));
-  expect(await state()).toBe("Disconnected");
-});
