@@ -48,7 +48,7 @@ export const QUEUES: readonly string[] = [
 export function createApp(settings: Settings, edges: Edges): App {
   const { tables, bus, clock, log, credentialFor, httpClient } = edges;
   const { timing } = settings;
-  const cipher = new Cipher(settings.encryptionKey);
+  const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
   const store = new Store(tables, cipher, (key) => findKind(kinds, key)?.secret === true);
   const azure = new SdkAzure({
     settings: settings.azure,
@@ -60,7 +60,7 @@ export function createApp(settings: Settings, edges: Edges): App {
   });
   const services = { azure, claims: store.claims };
   const engine = new Engine({ kinds, services, store, bus, clock, timing, log });
-  const api = createApi({ controlPlane: engine, kinds, clock, token: settings.apiToken, log });
+  const api = createApi({ controlPlane: engine, kinds, clock, auth: settings.auth, log });
   const commands = new CommandReceiver({
     controlPlane: engine,
     kinds,

@@ -4,6 +4,9 @@ import { LOOPBACK } from "./loopback.ts";
 /** Settings that only say when things happen, and so are safe to take from the user's shell. */
 const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX)$/;
 
+/** More ways to sign in to the local API, to try out roles. */
+const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
+
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
 const AZURE_ACCESS = new RegExp(
   `^(${[
@@ -65,6 +68,7 @@ export function appSettings(
     SLIPWAY_RETRY_MIN: scaled(retryMin),
     SLIPWAY_RETRY_MAX: scaled(retryMax),
     ...matching(inherited, TIMING),
+    ...matching(inherited, SIGN_IN),
     ...settings,
     ...fixed,
   };

@@ -1,24 +1,30 @@
 import { Hono } from "hono/quick";
 import type { ControlPlane } from "../engine/control-plane.ts";
 import type { Kind } from "../objects/kind.ts";
+import type { AuthSettings } from "../runtime/auth-settings.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
-import { authenticate } from "./authentication.ts";
-import { OBJECT_FORMATS, readBody } from "./body.ts";
-import { itemsOf, planManifests } from "./plan.ts";
+import { authenticator } from "./auth/authentication.ts";
+import type { Caller } from "./auth/caller.ts";
+import { viewFor } from "./auth/view.ts";
+import { Author } from "./author.ts";
 import { checkQuery } from "./query.ts";
-import { failure, json, refusal } from "./responses.ts";
-import { ALL_NAMESPACES, ROUTES, type Call, type Route } from "./routes.ts";
+import { failure, refusal } from "./responses.ts";
+import type { Call, Route } from "./route.ts";
+import { routesFor } from "./routes.ts";
 import { StatusError } from "./status.ts";
 import { anyOf, quote } from "./wording.ts";
 import { Writes } from "./writes.ts";
+
+/** All that is open to everyone. */
+const HEALTH_CHECKS = ["/healthz", "/livez", "/readyz"];
 
 export interface ApiOptions {
   controlPlane: ControlPlane;
   kinds: readonly Kind[];
   clock: Clock;
-  /** Without one, everyone is refused. */
-  token: string | undefined;
+  /** With no token and no issuer in it, everyone is refused. */
+  auth: AuthSettings;
   log: Log;
 }
 
@@ -27,34 +33,23 @@ export interface Api {
   fetch: (request: Request) => Promise<Response>;
 }
 
-export function createApi({ controlPlane, kinds, clock, token, log }: ApiOptions): Api {
-  const writes = new Writes(controlPlane, kinds, clock);
+export function createApi({ controlPlane: plane, kinds, clock, auth, log }: ApiOptions): Api {
+  const authenticate = authenticator(auth, clock);
   // This preset compiles no routing table, which a cold start would pay for.
-  const app = new Hono({ strict: false });
+  const app = new Hono<{ Variables: { caller: Caller } }>({ strict: false });
 
-  app.get("/healthz", (context) => context.text("ok"));
-  app.use(async ({ req }, next) => {
-    authenticate(req.raw, token);
+  app.on("GET", HEALTH_CHECKS, (context) => context.text("ok"));
+  app.use(async (context, next) => {
+    context.set("caller", await authenticate(context.req.raw));
     await next();
   });
-  app.post("/plan", async ({ req }) => {
-    checkQuery(new URL(req.url).searchParams, []);
-    const items = itemsOf(await readBody(req.raw, OBJECT_FORMATS));
-    return json(await planManifests(controlPlane, kinds, items));
-  });
-  app.all("/plan", ({ req }) => methodNotAllowed(req.method, ["POST"]));
-  for (const kind of kinds) {
-    for (const version of kind.versions) {
-      for (const [path, route] of routesOf(kind, version)) {
-        app.all(path, ({ req }) => {
-          const namespace = req.param("namespace") ?? "";
-          const name = req.param("name") ?? "";
-          const target = { kind, version, namespace, name };
-          const query = new URL(req.url).searchParams;
-          return dispatch(route, { request: req.raw, query, target, controlPlane, writes });
-        });
-      }
-    }
+  for (const [path, route] of routesFor(kinds)) {
+    app.all(path, ({ req, var: { caller } }) => {
+      const controlPlane = viewFor(caller, plane, kinds);
+      const writes = new Writes(controlPlane, kinds, clock, new Author(caller, kinds, log));
+      const asked = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
+      return dispatch(route, { ...asked, caller, controlPlane, writes, kinds, clock });
+    });
   }
   app.notFound(({ req }) =>
     refusal(new StatusError("NotFound", `nothing is served at ${quote(req.path)}`)),
@@ -73,20 +68,11 @@ export function createApi({ controlPlane, kinds, clock, token, log }: ApiOptions
   };
 }
 
-function* routesOf(
-  { group, plural, namespaced }: Kind,
-  version: string,
-): Generator<[string, Route]> {
-  const root = group ? `/apis/${group}/${version}` : `/api/${version}`;
-  const collection = namespaced ? `${root}/namespaces/:namespace/${plural}` : `${root}/${plural}`;
-  for (const [path, route] of Object.entries(ROUTES)) yield [collection + path, route];
-  if (namespaced) yield [`${root}/${plural}`, ALL_NAMESPACES];
-}
-
-async function dispatch(route: Route, call: Call): Promise<Response> {
+async function dispatch(route: Route<Call>, call: Call): Promise<Response> {
   const method = call.request.method === "HEAD" ? "GET" : call.request.method;
   const operation = Object.hasOwn(route, method) ? route[method] : undefined;
   if (!operation) return methodNotAllowed(method, Object.keys(route));
+  if (operation.role !== "any") call.caller.require(operation.role, call.params["namespace"] ?? "");
   checkQuery(call.query, operation.parameters);
   return operation.handle(call);
 }

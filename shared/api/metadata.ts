@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CHANGED_BY } from "../objects/annotations.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
 import { checkShape } from "./shape.ts";
@@ -65,11 +66,12 @@ export function checkMetadata(
   const { value, problems } = checkShape(envelope, { metadata: given ?? {} });
   if (!value) return { metadata: undefined, problems };
 
-  const { name, namespace, labels, annotations, finalizers, ownerReferences } = value.metadata;
+  const { name, namespace, labels, finalizers, ownerReferences } = value.metadata;
+  const { [CHANGED_BY]: _, ...annotations } = value.metadata.annotations ?? {};
   const metadata: Metadata = { name };
   if (namespaced) metadata.namespace = namespace || DEFAULT_NAMESPACE;
   if (labels && Object.keys(labels).length > 0) metadata.labels = labels;
-  if (annotations && Object.keys(annotations).length > 0) metadata.annotations = annotations;
+  if (Object.keys(annotations).length > 0) metadata.annotations = annotations;
   if (finalizers?.length) metadata.finalizers = finalizers;
   if (ownerReferences?.length) metadata.ownerReferences = ownerReferences;
   return { metadata, problems: [...problems, ...brokenRules(metadata)] };

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { CHANGED_BY } from "../objects/annotations.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../objects/object.ts";
@@ -32,6 +33,9 @@ export function nextRevision(
       ...(deletionTimestamp && { deletionTimestamp }),
     },
   };
+  const changedBy = live.metadata.annotations?.[CHANGED_BY];
+  if (changedBy)
+    next.metadata.annotations = { ...next.metadata.annotations, [CHANGED_BY]: changedBy };
   if (live["status"] !== undefined) next["status"] = live["status"];
   return sameJson(next.metadata, live.metadata) ? undefined : next;
 }

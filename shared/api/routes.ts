@@ -1,118 +1,38 @@
-import type { ControlPlane } from "../engine/control-plane.ts";
-import { OBJECT_FORMATS, PATCH_FORMATS, readBody } from "./body.ts";
-import { readDeleteOptions } from "./delete-options.ts";
-import { pagingOf, writeOptionsOf } from "./query.ts";
-import { getObject, listObjects } from "./reads.ts";
-import { json, written } from "./responses.ts";
-import { accepted, notFound } from "./status.ts";
-import { keyOfTarget, type Target } from "./target.ts";
-import type { Writes } from "./writes.ts";
+import type { Kind } from "../objects/kind.ts";
+import { READ_ROUTES } from "./read-routes.ts";
+import type { Call, Operation, Route } from "./route.ts";
+import { SERVICE_ROUTES } from "./service-routes.ts";
+import { writeRoutes } from "./write-routes.ts";
 
-const SLIPWAY_VERSION = "slipway.dev/v1alpha1";
-
-/** An authenticated request, and what its handler works with. */
-export interface Call {
-  request: Request;
-  query: URLSearchParams;
-  /** The name is empty on a collection's path. */
-  target: Target;
-  controlPlane: ControlPlane;
-  writes: Writes;
+/** Every path that is served, with what it serves. The first that matches a request has it. */
+export function routesFor(kinds: readonly Kind[]): [path: string, route: Route<Call>][] {
+  return [
+    ...Object.entries(SERVICE_ROUTES),
+    ...kinds.flatMap((kind) => kind.versions.flatMap((version) => routesOf(kind, version))),
+  ];
 }
 
-export interface Operation {
-  /** The query parameters that it understands. */
-  parameters: readonly string[];
-  handle(call: Call): Promise<Response>;
+function routesOf(kind: Kind, version: string): [string, Route<Call>][] {
+  const { group, plural, namespaced } = kind;
+  const root = group ? `/apis/${group}/${version}` : `/api/${version}`;
+  const collection = namespaced ? `${root}/namespaces/:namespace/${plural}` : `${root}/${plural}`;
+  const writes = writeRoutes(kind);
+  const paths = new Set([...Object.keys(READ_ROUTES), ...Object.keys(writes)]);
+  const routes = [...paths].map((path): [string, Route] => [
+    collection + path,
+    { ...READ_ROUTES[path], ...writes[path] },
+  ]);
+  if (namespaced) routes.push([`${root}/${plural}`, { ...READ_ROUTES[""] }]);
+
+  const bind = (operation: Operation): Operation<Call> => ({
+    ...operation,
+    handle(call) {
+      const { namespace = "", name = "" } = call.params;
+      return operation.handle({ ...call, target: { kind, version, namespace, name } });
+    },
+  });
+  return routes.map(([path, route]) => [
+    path,
+    Object.fromEntries(Object.entries(route).map(([method, each]) => [method, bind(each)])),
+  ]);
 }
-
-/** What one path serves, by HTTP method. */
-export type Route = Readonly<Record<string, Operation>>;
-
-const list: Operation = {
-  parameters: ["limit", "continue"],
-  async handle({ controlPlane, target, query }) {
-    return json(await listObjects(controlPlane, target, pagingOf(query)));
-  },
-};
-
-const get: Operation = {
-  parameters: [],
-  async handle({ controlPlane, target }) {
-    return json(await getObject(controlPlane, target));
-  },
-};
-
-const create: Operation = {
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const document = await readBody(request, OBJECT_FORMATS);
-    return written(await writes.create(target, document, writeOptionsOf(query)), 201);
-  },
-};
-
-const replace: Operation = {
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const document = await readBody(request, OBJECT_FORMATS);
-    return written(await writes.replace(target, document, writeOptionsOf(query)));
-  },
-};
-
-const patch: Operation = {
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const changes = await readBody(request, PATCH_FORMATS);
-    return written(await writes.patch(target, changes, writeOptionsOf(query)));
-  },
-};
-
-const remove: Operation = {
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const { preconditions, dryRun } = await readDeleteOptions(request);
-    const options = { dryRun: dryRun || writeOptionsOf(query).dryRun };
-    return json(await writes.delete(target, preconditions, options));
-  },
-};
-
-const reconcile: Operation = {
-  parameters: ["dryRun"],
-  async handle({ controlPlane, target, query }) {
-    const { dryRun } = writeOptionsOf(query);
-    const key = keyOfTarget(target);
-    const found = dryRun ? await controlPlane.get(key) : await controlPlane.reconcile(key);
-    if (!found) throw notFound(target.kind, target.name);
-    return json(accepted(dryRun ? "a run would be requested" : "a run is requested"), 202);
-  },
-};
-
-const runs: Operation = {
-  parameters: [],
-  async handle({ controlPlane, target }) {
-    await getObject(controlPlane, target);
-    const items = await controlPlane.runs(keyOfTarget(target));
-    return json({ kind: "RunList", apiVersion: SLIPWAY_VERSION, items });
-  },
-};
-
-const events: Operation = {
-  parameters: [],
-  async handle({ controlPlane, target }) {
-    // They outlive the object for a while, to tell what its deletion left behind.
-    const items = await controlPlane.events(keyOfTarget(target));
-    if (items.length === 0) await getObject(controlPlane, target);
-    return json({ kind: "EventList", apiVersion: SLIPWAY_VERSION, items });
-  },
-};
-
-/** Every kind's routes, by their path under its collection. */
-export const ROUTES: Readonly<Record<string, Route>> = {
-  "": { GET: list, POST: create },
-  "/:name": { GET: get, PUT: replace, PATCH: patch, DELETE: remove },
-  "/:name/reconcile": { POST: reconcile },
-  "/:name/runs": { GET: runs },
-  "/:name/events": { GET: events },
-};
-
-export const ALL_NAMESPACES: Route = { GET: list };

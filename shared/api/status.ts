@@ -6,6 +6,7 @@ import { quote, REQUIRED } from "./wording.ts";
 const CODES = {
   BadRequest: 400,
   Unauthorized: 401,
+  Forbidden: 403,
   NotFound: 404,
   MethodNotAllowed: 405,
   AlreadyExists: 409,

@@ -8,6 +8,7 @@ import type { Problem } from "../objects/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { admit } from "./admission.ts";
+import type { Author } from "./author.ts";
 import { getObject } from "./reads.ts";
 import { firstRevision, nextRevision } from "./revision.ts";
 import { alreadyExists, badRequest, conflict, invalid, tooLargeToStore } from "./status.ts";
@@ -38,6 +39,7 @@ export class Writes {
     private readonly controlPlane: Objects,
     private readonly kinds: readonly Kind[],
     private readonly clock: Clock,
+    private readonly author: Author,
   ) {}
 
   async create(
@@ -53,7 +55,7 @@ export class Writes {
     return retrying(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
       const advice = await this.controlPlane.advise(object);
-      return { object: await this.save(object, options), warnings: [...warnings, ...advice] };
+      return { object: await this.save(object, options), warnings: [...advice, ...warnings] };
     });
   }
 
@@ -111,7 +113,7 @@ export class Writes {
       const { object: admitted, warnings } = this.admit(target, change(live), live);
       const next = nextRevision(kind, admitted, live);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
-      else warnings.push(...(await this.controlPlane.advise(next ?? live)));
+      else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
       return { object: next ? await this.save(next, options) : live, warnings };
     });
   }
@@ -129,7 +131,11 @@ export class Writes {
   }
 
   private async save(object: StoredObject, { dryRun }: WriteOptions): Promise<StoredObject> {
-    return dryRun ? object : this.controlPlane.save(object);
+    this.author.permit(object);
+    if (dryRun) return object;
+    const saved = await this.controlPlane.save(this.author.sign(object));
+    this.author.record(saved);
+    return saved;
   }
 }
 

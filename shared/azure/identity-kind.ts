@@ -74,6 +74,12 @@ export const identityKind: Kind<{ spec: IdentitySpec }> = {
     return { problems, warnings: [...identityWarnings(spec)] };
   },
 
+  // Naming a client id is all that these need, so whoever may write one can be any of them.
+  privilege: ({ spec }) =>
+    TYPES_WITH_SECRET.has(spec.type)
+      ? undefined
+      : `a ${spec.type} identity signs in with Slipway's own credentials, so writing one`,
+
   references({ metadata, spec }) {
     const target = clientSecretKey(spec, metadata.namespace ?? "");
     return target ? [{ target, watches: true, protects: true }] : [];

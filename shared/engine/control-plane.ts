@@ -29,6 +29,8 @@ export interface ControlPlane {
   runs(key: ObjectKey): Promise<RunRecord[]>;
   /** The latest events, oldest first. */
   events(key: ObjectKey): Promise<EventRecord[]>;
+  /** Encrypts every Secret with the current key, and says how many needed it. */
+  rotateKey(): Promise<number>;
 }
 
 /** All that a write needs. */

@@ -12,13 +12,14 @@ import { deliverNotice } from "./notices.ts";
 import { objectAccess } from "./object-access.ts";
 import { inOrder, type Place } from "./ordering.ts";
 import { previewObjects } from "./preview.ts";
+import { rotateKey } from "./rotate-key.ts";
 import { hasten, saveObject } from "./save-object.ts";
 import { newWake, startRunIfDue, wakeUnlessSeen } from "./start-run.ts";
 import { sweep } from "./sweep.ts";
 import { takeStep } from "./take-step.ts";
 
-/** Azure cuts an HTTP function off at 230 s. */
-const PREVIEW_TIMEOUT = 200 * SECOND;
+/** Within the functionTimeout of host.json. */
+const PREVIEW_TIMEOUT = 100 * SECOND;
 
 /** Runs every pipeline in the table of kinds, and knows none of them by name. */
 export class Engine<Services> implements ControlPlane {
@@ -93,6 +94,10 @@ export class Engine<Services> implements ControlPlane {
       await hasten(environment, key, [startRunIfDue(environment, key)]);
     }
     return object !== undefined;
+  }
+
+  rotateKey(): Promise<number> {
+    return rotateKey(this.environment);
   }
 
   async runs(key: ObjectKey): Promise<RunRecord[]> {

@@ -5,6 +5,9 @@ import type { Problem } from "./problem.ts";
 export const DELETION_POLICY = "slipway.dev/deletion-policy";
 export const DELETION_POLICIES = ["delete", "orphan"];
 
+/** Who made the latest change. The server sets it, and ignores what a client sends for it. */
+export const CHANGED_BY = "slipway.dev/changed-by";
+
 /**
  * Checks the annotations under `slipway.dev/` against those that a kind understands, with their
  * values. A misspelt one that was ignored could cost someone their network.

@@ -41,6 +41,8 @@ export interface Kind<Content = unknown> {
   references?(object: Manifest & Content): Reference[];
   /** The annotations under `slipway.dev/` that it understands, each with its possible values. */
   annotations?: Record<string, readonly string[]>;
+  /** Why writing this object takes an admin of all namespaces, if it does. */
+  privilege?(object: Manifest & Content): string | undefined;
   /** The whole object is encrypted at rest. */
   secret?: boolean;
   /** Whoever watches this object is also woken by a change to what it watches. */

@@ -1,4 +1,11 @@
 import { z } from "zod";
+import {
+  authMistakes,
+  authSettings,
+  authVariables,
+  commaList,
+  type AuthSettings,
+} from "./auth-settings.ts";
 import { HOUR, MINUTE, SECOND } from "./clock.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -29,15 +36,15 @@ const encryptionKey = z
   .transform((text) => Buffer.from(text, "base64"))
   .refine((key) => key.length === 32, KEY_ADVICE);
 
-const variables = z.object({
+const variables = authVariables.extend({
   SLIPWAY_TABLES: z.string().optional(),
   SLIPWAY_TABLES__tableServiceUri: httpsUrl.optional(),
   SLIPWAY_TABLES__clientId: z.string().optional(),
   SLIPWAY_BUS: z.string().optional(),
   SLIPWAY_BUS__fullyQualifiedNamespace: z.string().optional(),
   SLIPWAY_BUS__clientId: z.string().optional(),
-  SLIPWAY_API_TOKEN: z.string().min(16, "must be at least 16 characters").optional(),
   SLIPWAY_ENCRYPTION_KEY: encryptionKey,
+  SLIPWAY_DECRYPTION_KEYS: commaList.pipe(z.array(encryptionKey)).optional(),
   SLIPWAY_ARM_ENDPOINT: httpsUrl.optional(),
   SLIPWAY_AUTHORITY_HOST: httpsUrl.optional(),
   SLIPWAY_SIGN_IN: z.enum(["identity", "azure-cli"]).default("identity"),
@@ -87,8 +94,10 @@ export interface AzureSettings {
 export interface Settings {
   tables: Connection;
   bus: Connection;
-  apiToken: string | undefined;
+  auth: AuthSettings;
   encryptionKey: Buffer;
+  /** Other keys that Secrets may have been encrypted with, during a rotation. */
+  decryptionKeys: Buffer[];
   azure: AzureSettings;
   timing: Timing;
 }
@@ -116,6 +125,7 @@ export function readSettings(environment: Environment): Settings {
 
   const { data, error } = variables.safeParse(given);
   mistakes.push(...(error?.issues ?? []).map(({ path, message }) => `${path.join()}: ${message}`));
+  if (data) mistakes.push(...authMistakes(data));
   if (data && data.SLIPWAY_CALL_TIMEOUT > data.SLIPWAY_PHASE_TIMEOUT) {
     mistakes.push("SLIPWAY_CALL_TIMEOUT: must not exceed SLIPWAY_PHASE_TIMEOUT");
   }
@@ -127,8 +137,9 @@ export function readSettings(environment: Environment): Settings {
   return {
     tables,
     bus,
-    apiToken: data.SLIPWAY_API_TOKEN,
+    auth: authSettings(data, data.SLIPWAY_AUTHORITY_HOST),
     encryptionKey: data.SLIPWAY_ENCRYPTION_KEY,
+    decryptionKeys: data.SLIPWAY_DECRYPTION_KEYS ?? [],
     azure: {
       armEndpoint: data.SLIPWAY_ARM_ENDPOINT,
       authorityHost: data.SLIPWAY_AUTHORITY_HOST,

@@ -16,10 +16,16 @@ export interface Sealed {
 
 /** Encrypts Secrets at rest. `place` is authenticated, so a row cannot be moved to another name. */
 export class Cipher {
-  private readonly keyId: string;
+  readonly keyId: string;
+  private readonly keys: Map<string, Buffer>;
 
-  constructor(private readonly key: Buffer) {
-    this.keyId = createHash("sha256").update(key).digest("hex").slice(0, 12);
+  /** It encrypts with the first key, and decrypts with any. */
+  constructor(
+    private readonly key: Buffer,
+    others: Buffer[] = [],
+  ) {
+    this.keyId = fingerprint(key);
+    this.keys = new Map([key, ...others].map((each) => [fingerprint(each), each]));
   }
 
   seal(plain: Buffer, place: string): Sealed {
@@ -30,14 +36,15 @@ export class Cipher {
   }
 
   open({ keyId, data }: Sealed, place: string): Buffer {
-    if (keyId !== this.keyId) {
+    const key = this.keys.get(keyId);
+    if (!key) {
       throw new DecryptionError(
-        `${place} was encrypted with key ${keyId}, but SLIPWAY_ENCRYPTION_KEY is key ${this.keyId}`,
+        `${place} was encrypted with key ${keyId}, but SLIPWAY_ENCRYPTION_KEY is key ${this.keyId}; add the other to SLIPWAY_DECRYPTION_KEYS`,
       );
     }
     try {
       const nonce = data.subarray(0, NONCE_BYTES);
-      const decipher = createDecipheriv(ALGORITHM, this.key, nonce, { authTagLength: TAG_BYTES })
+      const decipher = createDecipheriv(ALGORITHM, key, nonce, { authTagLength: TAG_BYTES })
         .setAAD(Buffer.from(place))
         .setAuthTag(data.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
       const plain = decipher.update(data.subarray(NONCE_BYTES + TAG_BYTES));
@@ -46,4 +53,8 @@ export class Cipher {
       throw new DecryptionError(`${place} was altered after it was encrypted`, { cause });
     }
   }
+}
+
+function fingerprint(key: Buffer): string {
+  return createHash("sha256").update(key).digest("hex").slice(0, 12);
 }

@@ -1,8 +1,8 @@
 import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Cipher } from "./cipher.ts";
-import { keyPrefix, partitionOf } from "./keys.ts";
+import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
-import type { Table, Write } from "./table.ts";
+import { pagesOf, type Table, type Write } from "./table.ts";
 
 const OBJECT_ROW = "object";
 
@@ -44,6 +44,22 @@ export class ObjectStore {
     const partitionPrefix = keyPrefix(kind, group, ...scope);
     const { rows, next } = await this.table.page({ partitionPrefix, row: OBJECT_ROW, limit, from });
     return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
+  }
+
+  async *keys({ group, kind }: Pick<ObjectKey, "group" | "kind">): AsyncGenerator<ObjectKey> {
+    const query = { partitionPrefix: keyPrefix(kind, group), row: OBJECT_ROW, keysOnly: true };
+    for await (const rows of pagesOf(this.table, { ...query, limit: 1000 })) {
+      yield* rows.map(({ partition }) => objectKeyOf(partition));
+    }
+  }
+
+  /** Encrypts an object with the current key. False if it already is, or has gone. */
+  async reseal(key: ObjectKey): Promise<boolean> {
+    const row = await this.table.get(partitionOf(key), OBJECT_ROW);
+    if (!row || row.fields["keyId"] === this.cipher.keyId) return false;
+    const { value } = decodeRow<StoredObject>(row, this.cipher);
+    await this.table.commit(partitionOf(key), [this.write(value, row)]);
+    return true;
   }
 
   write(object: StoredObject, read: { etag: string } | undefined): Write {

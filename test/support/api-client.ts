@@ -17,6 +17,11 @@ export class ApiClient {
     private readonly origin = "https://slipway.test",
   ) {}
 
+  /** The same API, to someone with another token. */
+  as(token: string) {
+    return new ApiClient(token, this.fetch, this.origin);
+  }
+
   async request(method: string, path: string, body?: unknown) {
     const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
     const headers = { authorization: `Bearer ${this.token}`, "content-type": type };

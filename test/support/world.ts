@@ -42,18 +42,11 @@ export class World {
   readonly logs: string[] = [];
   /** Sees every call that Slipway makes, and may delay it, fail it or crash around it. */
   intercept: Interceptor = (_, proceed) => proceed();
-  readonly settings;
+  settings;
   private worker;
 
   constructor(settings: Record<string, string> = {}) {
-    this.settings = readSettings({
-      SLIPWAY_TABLES: "memory",
-      SLIPWAY_BUS: "memory",
-      SLIPWAY_API_TOKEN: TOKEN,
-      SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString("base64"),
-      SLIPWAY_ARM_ENDPOINT: ARM,
-      ...settings,
-    });
+    this.settings = settingsWith(settings);
     this.worker = this.newWorker();
     const tick = () => {
       this.worker.run(({ engine }) => engine.sweep()).catch(() => {});
@@ -79,6 +72,11 @@ export class World {
   crash() {
     this.worker.kill();
     this.worker = this.newWorker();
+  }
+
+  restartWith(settings: Record<string, string>) {
+    this.settings = settingsWith(settings);
+    this.crash();
   }
 
   /** Lets time pass until the condition holds, and fails if that takes longer than `within`. */
@@ -147,4 +145,15 @@ async function dispatch(app: App, delivery: Delivery, bus: MemoryBus) {
     default:
       return app.engine.takeStep(body);
   }
+}
+
+function settingsWith(settings: Record<string, string>) {
+  return readSettings({
+    SLIPWAY_TABLES: "memory",
+    SLIPWAY_BUS: "memory",
+    SLIPWAY_API_TOKEN: TOKEN,
+    SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString("base64"),
+    SLIPWAY_ARM_ENDPOINT: ARM,
+    ...settings,
+  });
 }

@@ -8,6 +8,7 @@ import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../obj
 import type { Clock } from "../../runtime/clock.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { partitionOf } from "../../store/keys.ts";
+import type { Author } from "../author.ts";
 import { getObject } from "../reads.ts";
 import { notFound, StatusError, type StatusReason } from "../status.ts";
 import { keyOfTarget, type Target } from "../target.ts";
@@ -31,6 +32,7 @@ export class Actions {
     private readonly controlPlane: OrderedControlPlane,
     private readonly kinds: readonly Kind[],
     private readonly clock: Clock,
+    private readonly author: Author,
   ) {}
 
   async perform(command: Command, target: Target, place: Place): Promise<Outcome> {
@@ -40,7 +42,7 @@ export class Actions {
     const write = command.action === "apply" ? apply : remove;
     try {
       return await this.controlPlane.inOrder(key, place, async (objects) => {
-        const writes = new Writes(objects, this.kinds, this.clock);
+        const writes = new Writes(objects, this.kinds, this.clock, this.author);
         return write({ writes, command, target, live: await objects.get(key) });
       });
     } catch (error) {

@@ -3,6 +3,8 @@ import type { Place } from "../../engine/ordering.ts";
 import type { Kind } from "../../objects/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { messageOf, type Log } from "../../runtime/log.ts";
+import { Caller } from "../auth/caller.ts";
+import { Author } from "../author.ts";
 import { StatusError } from "../status.ts";
 import { Actions, type OrderedControlPlane } from "./actions.ts";
 import { targetOf } from "./address.ts";
@@ -43,7 +45,10 @@ export class CommandReceiver {
   private readonly actions: Actions;
 
   constructor(private readonly options: CommandOptions) {
-    this.actions = new Actions(options.controlPlane, options.kinds, options.clock);
+    const { controlPlane, kinds, clock, log } = options;
+    // Service Bus has decided who may send, and does not say who did.
+    const author = new Author(new Caller("commands-queue", ["admin"]), kinds, log);
+    this.actions = new Actions(controlPlane, kinds, clock, author);
   }
 
   /** Resolves with nothing to complete the message, and rejects to have it delivered again. */

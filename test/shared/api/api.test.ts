@@ -5,6 +5,8 @@ import { TimeoutError } from "../../../shared/runtime/timeout.ts";
 import { aNetwork } from "./sample-kinds.ts";
 import { DEMO, NETWORKS, testApi, TOKEN } from "./test-api.ts";
 
+const NOBODY = { tokens: [], entra: undefined };
+
 describe("authentication", () => {
   it.each(["", "Bearer", "Bearer wrong", `Bearer ${TOKEN}x`, `Basic ${TOKEN}`])(
     "refuses %j alike on every path, before looking at the body",
@@ -18,18 +20,21 @@ describe("authentication", () => {
     },
   );
 
-  it.each([undefined, ""])("refuses everyone when the token is %j", async (token) => {
-    const { body } = await testApi({ token }).raw("GET", NETWORKS, undefined, {
-      authorization: `Bearer ${token}`,
-    });
-    expect(body).toMatchObject({
-      code: 401,
-      message: expect.stringContaining("SLIPWAY_API_TOKEN"),
-    });
-  });
+  it.each([undefined, ""])(
+    "with no token configured refuses everyone, even one who sends %j",
+    async (token) => {
+      const { body } = await testApi({ auth: NOBODY }).raw("GET", NETWORKS, undefined, {
+        authorization: `Bearer ${token}`,
+      });
+      expect(body).toMatchObject({
+        code: 401,
+        message: expect.stringContaining("SLIPWAY_API_TOKEN"),
+      });
+    },
+  );
 
   it("leaves the health check open", async () => {
-    const { code } = await testApi({ token: undefined }).send("GET", "/healthz");
+    const { code } = await testApi({ auth: NOBODY }).send("GET", "/healthz");
     expect(code).toBe(200);
   });
 });

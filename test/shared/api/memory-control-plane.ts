@@ -54,6 +54,10 @@ export class MemoryControlPlane implements ControlPlane {
     return { resources: [], warnings: [] };
   }
 
+  async rotateKey() {
+    return 0;
+  }
+
   async runs() {
     return this.runRecords;
   }

@@ -14,7 +14,8 @@ export function testApi(options: Partial<ApiOptions> = {}) {
   const record = (line: string) => void logged.push(line);
   const log = jsonLog({ info: record, warn: record, error: record });
   const clock = new VirtualClock();
-  const api = createApi({ controlPlane, kinds, clock, token: TOKEN, log, ...options });
+  const auth = { tokens: [{ name: "tester", token: TOKEN, roles: ["admin"] }], entra: undefined };
+  const api = createApi({ controlPlane, kinds, clock, auth, log, ...options });
 
   async function raw(
     method: string,

@@ -29,7 +29,11 @@ describe("apply", () => {
     const { metadata, spec } = await apply(aNetwork({ tags: { a: "1" } }));
     expect(spec).toEqual({ location: "westeurope", tier: "Standard", tags: { a: "1", c: "3" } });
     expect(metadata.labels).toEqual({ theirs: "x" });
-    expect(Object.keys(metadata.annotations).toSorted()).toEqual([LAST_APPLIED, "theirs"]);
+    expect(Object.keys(metadata.annotations).toSorted()).toEqual([
+      LAST_APPLIED,
+      "slipway.dev/changed-by",
+      "theirs",
+    ]);
   });
 
   it("restores a field that someone else changed", async () => {

@@ -26,6 +26,7 @@ describe("create", () => {
       generation: 1,
       resourceVersion: "1",
       finalizers: [FINALIZER],
+      annotations: { "slipway.dev/changed-by": "tester" },
     };
     expect(body).toEqual(aNetwork({ tier: "Standard" }, metadata));
     expect((await send("GET", DEMO)).body).toEqual(body);

@@ -18,7 +18,7 @@ function mistakesIn(changes: Environment) {
 }
 
 it("reads durations in any unit, and takes an empty value as unset", () => {
-  const { timing, apiToken } = readSettings({
+  const { timing, auth } = readSettings({
     ...VALID,
     SLIPWAY_RESYNC_INTERVAL: "1.5h",
     SLIPWAY_POLL_INTERVAL: "250ms",
@@ -33,7 +33,7 @@ it("reads durations in any unit, and takes an empty value as unset", () => {
     phase: 30_000,
     call: 10_000,
   });
-  expect(apiToken).toBeUndefined();
+  expect(auth).toEqual({ tokens: [], entra: undefined });
 });
 
 it("reads an address and a client id in place of a connection string", () => {

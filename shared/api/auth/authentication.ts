@@ -1,0 +1,52 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Clock } from "../../runtime/clock.ts";
+import type { AuthSettings } from "../../runtime/auth-settings.ts";
+import { StatusError } from "../status.ts";
+import { Caller } from "./caller.ts";
+import { entraVerifier } from "./entra.ts";
+
+const BEARER = /^Bearer +(.+)$/i;
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+
+/** Resolves with who made the request. Throws Unauthorized, or Forbidden if they have no role. */
+export type Authenticate = (request: Request) => Promise<Caller>;
+
+export function authenticator({ tokens, entra }: AuthSettings, clock: Clock): Authenticate {
+  const known = tokens.map(({ token, name, roles }) => ({
+    digest: digest(token),
+    caller: new Caller(name, roles),
+  }));
+  const verify = entra && entraVerifier(entra, clock);
+
+  async function identify(request: Request): Promise<Caller> {
+    if (known.length === 0 && !verify) {
+      throw unauthorized(
+        "no way to sign in is configured, so everyone is refused; set SLIPWAY_ENTRA_TENANT_ID or SLIPWAY_API_TOKEN",
+      );
+    }
+    const [, given] = BEARER.exec(request.headers.get("authorization") ?? "") ?? [];
+    if (given === undefined) throw unauthorized('send a token, as "Authorization: Bearer TOKEN"');
+
+    // Digests are of one length and all are compared, so the time taken tells nothing.
+    const givenDigest = digest(given);
+    const matches = known.filter((each) => timingSafeEqual(each.digest, givenDigest));
+    if (matches[0]) return matches[0].caller;
+    if (verify && JWT.test(given)) return verify(given);
+    throw unauthorized("the token is not valid");
+  }
+
+  return async (request) => {
+    const caller = await identify(request);
+    if (caller.hasAnyRole) return caller;
+    const advice = "assign one of the app roles reader, operator and admin";
+    throw new StatusError("Forbidden", `${caller.name} has no role in Slipway; ${advice}`);
+  };
+}
+
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}
+
+function unauthorized(message: string): StatusError {
+  return new StatusError("Unauthorized", message);
+}

@@ -1,0 +1,48 @@
+import { StatusError } from "../status.ts";
+
+/** Each role may do all that those before it may. */
+const ROLES = ["reader", "operator", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+interface Grant {
+  role: Role;
+  /** Absent for every namespace. */
+  namespace: string | undefined;
+}
+
+/** Who is making a request, and what they may do. */
+export class Caller {
+  private readonly grants: Grant[];
+
+  /** Roles are written `admin` or `admin:team-a`. Any other value is another application's. */
+  constructor(
+    readonly name: string,
+    roles: readonly string[],
+  ) {
+    this.grants = roles.flatMap((text) => {
+      const [, word, namespace] = /^([a-z]+)(?::(.+))?$/.exec(text.toLowerCase()) ?? [];
+      const role = ROLES.find((known) => known === word);
+      return role ? { role, namespace } : [];
+    });
+  }
+
+  get hasAnyRole(): boolean {
+    return this.grants.length > 0;
+  }
+
+  /** The empty namespace stands for all of them, and so takes a role that is not limited. */
+  is(role: Role, namespace: string): boolean {
+    return this.grants.some(
+      (grant) =>
+        ROLES.indexOf(grant.role) >= ROLES.indexOf(role) &&
+        (grant.namespace ?? namespace) === namespace,
+    );
+  }
+
+  require(role: Role, namespace: string, why = "this"): void {
+    if (this.is(role, namespace)) return;
+    const where = namespace ? `in namespace ${JSON.stringify(namespace)}` : "for all namespaces";
+    const message = `${why} takes the ${role} role ${where}, which ${this.name} does not have`;
+    throw new StatusError("Forbidden", message);
+  }
+}

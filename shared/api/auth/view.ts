@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ControlPlane } from "../../engine/control-plane.ts";
+import { findKind, type Kind } from "../../objects/kind.ts";
+import { keyOf, type StoredObject } from "../../objects/object.ts";
+import type { Planner } from "../plan.ts";
+import type { Caller } from "./caller.ts";
+
+/** The control plane as a caller sees it. Every read goes through this, so none can leak a Secret. */
+export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kind[]): ControlPlane {
+  const visible = (object: StoredObject): StoredObject => {
+    const key = keyOf(object);
+    const isHidden = findKind(kinds, key)?.secret && !caller.is("admin", key.namespace);
+    return isHidden ? withoutSecrets(object) : object;
+  };
+  return {
+    async get(key) {
+      const object = await plane.get(key);
+      return object && visible(object);
+    },
+    async list(query) {
+      const page = await plane.list(query);
+      return { ...page, items: page.items.map(visible) };
+    },
+    save: (object) => plane.save(object),
+    advise: (object) => plane.advise(object),
+    preview: (objects) => plane.preview(objects),
+    reconcile: (key) => plane.reconcile(key),
+    runs: (key) => plane.runs(key),
+    events: (key) => plane.events(key),
+    rotateKey: () => plane.rotateKey(),
+  };
+}
+
+/** A plan signs in with what its list describes, so it takes the rights to apply that list. */
+export function plannerFor(caller: Caller, plane: ControlPlane, kinds: readonly Kind[]): Planner {
+  return {
+    get(key) {
+      caller.require("admin", key.namespace, "a plan");
+      return plane.get(key);
+    },
+    async preview(objects) {
+      for (const object of objects) {
+        const isStored = isDeepStrictEqual(object, await plane.get(keyOf(object)));
+        if (!isStored) requireRightToWrite(caller, kinds, object);
+      }
+      return plane.preview(objects);
+    },
+  };
+}
+
+export function requireRightToWrite(
+  caller: Caller,
+  kinds: readonly Kind[],
+  object: StoredObject,
+): void {
+  const key = keyOf(object);
+  caller.require("admin", key.namespace);
+  const privilege = findKind(kinds, key)?.privilege?.(object);
+  if (privilege) caller.require("admin", "", privilege);
+}
+
+/** Names what may be shown, not what may not: kubectl copies the data into an annotation. */
+function withoutSecrets({ apiVersion, kind, metadata, type, status }: StoredObject): StoredObject {
+  const { annotations: _, ...shown } = metadata;
+  return { apiVersion, kind, metadata: shown, type, status };
+}

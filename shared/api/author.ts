@@ -1,0 +1,36 @@
+import { CHANGED_BY } from "../objects/annotations.ts";
+import type { Kind } from "../objects/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
+import type { Log } from "../runtime/log.ts";
+import type { Caller } from "./auth/caller.ts";
+import { requireRightToWrite } from "./auth/view.ts";
+
+/** Whoever a write is made for: they must be allowed to make it, and it is put down to them. */
+export class Author {
+  constructor(
+    private readonly caller: Caller,
+    private readonly kinds: readonly Kind[],
+    private readonly log: Log,
+  ) {}
+
+  permit(object: StoredObject): void {
+    requireRightToWrite(this.caller, this.kinds, object);
+  }
+
+  sign(object: StoredObject): StoredObject {
+    const annotations = { ...object.metadata.annotations, [CHANGED_BY]: this.caller.name };
+    return { ...object, metadata: { ...object.metadata, annotations } };
+  }
+
+  /** The annotation holds only the latest change; the log holds them all. */
+  record(saved: StoredObject): void {
+    const { uid, generation, resourceVersion, deletionTimestamp } = saved.metadata;
+    this.log.info(deletionTimestamp ? "object marked for deletion" : "object changed", {
+      object: describeKey(keyOf(saved)),
+      by: this.caller.name,
+      uid,
+      generation,
+      resourceVersion,
+    });
+  }
+}
