@@ -13,4 +13,8 @@ import "./network/route-tables.ts";
 import "./network/public-ips.ts";
 import "./network/nat-gateways.ts";
 import "./network/subnets.ts";
+import "./network/vnet-peerings.ts";
 import "./network/load-balancers.ts";
+import "./network/private-dns.ts";
+import "./network/private-endpoints.ts";
+import "./network/bastion.ts";

@@ -3,7 +3,12 @@ import { defaultBastion } from "./defaults/bastion.ts";
 import { keptId } from "./defaults/ids.ts";
 import { defaultLoadBalancers } from "./defaults/load-balancers.ts";
 import { defaultSubnets } from "./defaults/subnets.ts";
-import type { AzureClusterSpec, DefaultedSpec, DefaultedVnet } from "./schema.ts";
+import type {
+  AzureClusterSpec,
+  DefaultedNetworkSpec,
+  DefaultedSpec,
+  DefaultedVnet,
+} from "./schema.ts";
 
 /**
  * Fills in CAPZ's defaults. A name, range or id that the spec leaves out keeps its previous value,
@@ -51,6 +56,7 @@ export function defaultSpec(
       apiServerLB,
       nodeOutboundLB,
       controlPlaneOutboundLB,
+      privateDNSZoneName: networkSpec.privateDNSZoneName ?? keptZoneName(apiServerLB, before),
     },
   });
 }
@@ -74,6 +80,13 @@ function defaultVnet(
       resourceGroup: peering.resourceGroup ?? cluster.resourceGroup,
     })),
   };
+}
+
+function keptZoneName(
+  apiServerLB: DefaultedNetworkSpec["apiServerLB"],
+  previous: DefaultedNetworkSpec | undefined,
+): string | undefined {
+  return apiServerLB?.type === "Internal" ? previous?.privateDNSZoneName : undefined;
 }
 
 type Endpoint = AzureClusterSpec["controlPlaneEndpoint"];

@@ -2,8 +2,13 @@ import { nameOf } from "../azure/resource-id.ts";
 import type { NetworkPlan, PlannedResource } from "../network/plan.ts";
 import { resourceGroup } from "../network/types/resource-group.ts";
 import { virtualNetwork } from "../network/types/virtual-network.ts";
+import { planBastion } from "./plan/bastion.ts";
 import { planLoadBalancers } from "./plan/load-balancers.ts";
+import { planPeerings } from "./plan/peerings.ts";
+import { planPrivateDns } from "./plan/private-dns.ts";
+import { planPrivateEndpoints } from "./plan/private-endpoints.ts";
 import {
+  allSubnets,
   clusterGroupId,
   ownerTagOf,
   placementOf,
@@ -16,13 +21,18 @@ import { planSubnet } from "./plan/subnets.ts";
 
 /** The network that CAPZ would build for this spec, under the same names and tags. */
 export function planNetwork(site: Site): NetworkPlan {
+  const subnets = allSubnets(site.spec);
   const resources = [
     // Two clusters of one name cannot share a group: their tags would be the same.
     { ...planGroup(site, clusterGroupId(site)), usedAs: `cluster ${site.clusterName}` },
     planGroup(site, vnetGroupId(site)),
     planVnet(site),
-    ...site.spec.networkSpec.subnets.flatMap((subnet) => planSubnet(site, subnet)),
+    ...subnets.flatMap((subnet) => planSubnet(site, subnet)),
+    ...planPeerings(site),
     ...planLoadBalancers(site),
+    ...planPrivateDns(site),
+    ...subnets.flatMap((subnet) => planPrivateEndpoints(site, subnet)),
+    ...planBastion(site),
   ];
   return { ownerTag: ownerTagOf(site), resources: firstOfEach(resources) };
 }
@@ -47,7 +57,7 @@ function planVnet(site: Site): PlannedResource {
   };
 }
 
-/** Subnets may share a security group, a route table or a NAT gateway. */
+/** Subnets may share a security group, a route table or a NAT gateway, and anything a group. */
 function firstOfEach(resources: PlannedResource[]): PlannedResource[] {
   const byId = new Map<string, PlannedResource>();
   for (const resource of resources) {

@@ -5,7 +5,7 @@ import type { Problem } from "../objects/problem.ts";
 import { immutabilityProblems } from "./immutability.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "./status/inventory.ts";
-import { refusedFields, storedOnlyFields } from "./unsupported.ts";
+import { storedOnlyFields } from "./unsupported.ts";
 import { addressProblems } from "./validation/addresses.ts";
 import { loadBalancerProblems } from "./validation/load-balancers.ts";
 import { NETWORK } from "./validation/located.ts";
@@ -45,7 +45,6 @@ export function validateCluster(
     peeringProblems(spec),
     tagProblems(spec),
     previous && !isUnbuilt ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
-    refusedFields(spec),
   ];
   return {
     problems: isUnchanged ? [] : checks.flatMap(firstProblems),

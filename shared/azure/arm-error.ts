@@ -28,6 +28,9 @@ const MISSING_PREREQUISITE = new Set([
 /** These pass once the user of the resource lets go. */
 const IN_USE = /^InUse|CannotBeDeleted$|^CannotDeleteResource$/;
 
+/** This passes once the other direction has been deleted, which Slipway does if that is its own. */
+const STALE_PEERING = "RemotePeeringIsDisconnected";
+
 /** Codes that need a person, whatever status they come with, or when they end an operation. */
 const NEEDS_A_PERSON = new Set([
   "InvalidAuthenticationTokenTenant",
@@ -62,6 +65,7 @@ export class ArmError extends Error {
     const { status = 0, code, severe } = this.fault;
     if (severe !== undefined) return severe;
     if (status === 429 || this.lacksPrerequisite || IN_USE.test(code)) return false;
+    if (code === STALE_PEERING) return false;
     return NEEDS_A_PERSON.has(code) || OVER_QUOTA.test(code) || REFUSALS.has(status);
   }
 }

@@ -1,3 +1,5 @@
+import type { AzureSettings } from "../runtime/settings.ts";
+
 export interface Cloud {
   arm: string;
   authority: string;
@@ -27,3 +29,11 @@ export const CLOUDS = {
     exchangeAudience: "api://AzureADTokenExchangeChina",
   },
 } as const satisfies Record<string, Cloud>;
+
+/** The only origin that gets a token for this cloud. */
+export function armOriginOf(
+  cloud: Cloud,
+  { armEndpoint }: Pick<AzureSettings, "armEndpoint">,
+): string {
+  return new URL(armEndpoint ?? cloud.arm).origin;
+}

@@ -8,7 +8,7 @@ import type { ThrottleStore } from "../store/throttle-store.ts";
 import { ArmSession, type Transport } from "./arm-session.ts";
 import type { Arm } from "./arm.ts";
 import type { Access, Azure } from "./azure.ts";
-import type { Cloud } from "./clouds.ts";
+import { armOriginOf, type Cloud } from "./clouds.ts";
 import { newCorrelationId } from "./correlation.ts";
 import type { Principal } from "./identity.ts";
 import { ThrottleGate } from "./throttle-gate.ts";
@@ -38,7 +38,7 @@ export class SdkAzure implements Azure {
 
   connect({ principal, cloud, subscription, uid, signal }: Access): Arm {
     const { settings, throttles, clock, timing } = this.options;
-    const { origin } = new URL(settings.armEndpoint ?? cloud.arm);
+    const origin = armOriginOf(cloud, settings);
     return new ArmSession({
       transport: this.transportFor(principal, cloud, origin),
       origin,

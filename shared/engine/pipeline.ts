@@ -54,6 +54,8 @@ export interface Phase<Services, Memory> {
   run(context: PhaseContext<Services, Memory>): Promise<Outcome>;
   /** When it next has something to do; undefined if only a change or a resync would give it any. */
   dueAt(memory: Memory): number | undefined;
+  /** False lets even a full run pass over it, going by what the phases before it have found. */
+  isNeeded?(memory: Memory): boolean;
 }
 
 export interface ReportInput<Memory> {

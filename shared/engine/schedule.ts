@@ -28,9 +28,10 @@ export function nextPhase(
 ): string {
   const start = pipeline.phases.findIndex(({ name }) => name === after) + 1;
   const next = pipeline.phases.slice(start).find((phase) => {
-    const from =
-      trigger === "FollowUp" ? dueAt(phase, row) : (row.setbacks[phase.name]?.until ?? 0);
-    return from <= now;
+    if (trigger === "FollowUp") return dueAt(phase, row) <= now;
+    // Only a visit clears a setback, so a phase that has one is never passed over for good.
+    const setback = row.setbacks[phase.name];
+    return setback ? setback.until <= now : (phase.isNeeded?.(row.memory) ?? true);
   });
   return next?.name ?? UPDATE_STATUS;
 }

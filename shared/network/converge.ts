@@ -1,12 +1,13 @@
 import { ArmError } from "../azure/arm-error.ts";
 import type { Accepted, ArmBody } from "../azure/arm.ts";
 import { Blocked } from "../engine/blocked.ts";
-import { describeDifferences } from "./difference.ts";
+import { describeDifferences, type Difference } from "./difference.ts";
 import { describeEntry, type Entry } from "./ledger.ts";
 import { observe, observeChildren, type Change, type Subject } from "./observe.ts";
 import { operationIsOver, read, send } from "./operations.ts";
 import type { NetworkPlan } from "./plan.ts";
 import { awaited } from "./readiness.ts";
+import { servingAddress } from "./serving-address.ts";
 import type { Visit } from "./visit.ts";
 
 /** A resource that still differs after this many successful writes would do so for ever. */
@@ -23,7 +24,9 @@ export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject
   let actual = await read(visit, entry);
   let races = 0;
   for (;;) {
+    const serving = await servingAddress(visit, subject.resource, actual);
     const change = await observe(visit, subject, actual);
+    if (serving) entry.facts = serving;
     if (entry.standing) await observeChildren(visit, plan, entry, actual);
     if (!change || awaited(visit.ledger, entry)) return;
     try {
@@ -50,6 +53,7 @@ async function write(
     const message = `Azure accepts each write, yet ${what}; a policy may be undoing it`;
     throw new Blocked("NotConverging", message);
   }
+  if (change.action === "discard") return discard(visit, entry, change.changes, actual);
   // Saved with the write, so that a crash cannot lose what the repair was for.
   if (entry.activity !== "Creating" || change.action === "create") {
     entry.change = eventFor(entry, change);
@@ -61,6 +65,19 @@ async function write(
   const { updateWith: method = "PUT" } = resource.type;
   const body = method === "PATCH" ? { tags: change.body.tags } : change.body;
   return send(visit, entry, { method, body, ifMatch: actual?.etag, activity: "Updating" });
+}
+
+async function discard(
+  visit: Visit,
+  entry: Entry,
+  ruin: Difference[],
+  actual: ArmBody | undefined,
+): Promise<Accepted> {
+  const request = { method: "DELETE", ifMatch: actual?.etag, activity: "Deleting" } as const;
+  const accepted = await send(visit, entry, request);
+  const message = `${describeEntry(entry)} had ${describeDifferences(ruin)}, so it is made anew`;
+  visit.context.record({ type: "Warning", reason: "Discarded", message });
+  return "operation" in accepted ? accepted : { finished: undefined };
 }
 
 function eventFor(entry: Entry, change: Change): Entry["change"] {

@@ -1,18 +1,24 @@
 import { provisioningState, type ArmBody } from "../azure/arm.ts";
-import { textAt } from "./body.ts";
-import { toWire } from "./compare.ts";
+import { textAt, valueAt, withProperties } from "./body.ts";
+import { satisfies, toWire } from "./compare.ts";
 import type { Difference } from "./difference.ts";
 import { entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
 import { merge, type Merged } from "./merge.ts";
 import { attachmentsOf, partsOf } from "./parts.ts";
 import type { PlannedResource } from "./plan.ts";
 import { isSkipped } from "./readiness.ts";
+import { typeNamed } from "./types/index.ts";
+import type { ResourceType } from "./types/resource-type.ts";
 
 export type Decision =
   | { action: "create"; body: ArmBody; parts: string[] }
   | ({ action: "update" | "keep"; parts: string[] } & Merged)
   /** It is someone else's. `lacks` is what the cluster needs of it and does not find. */
   | { action: "use"; lacks: Difference[] }
+  /** It is ours and beyond repair, so it is deleted, and then made again. */
+  | { action: "discard"; changes: Difference[] }
+  /** It does not exist, and is not ours to make. */
+  | { action: "missing" }
   /** Something is being done to it. */
   | { action: "wait"; state: string };
 
@@ -24,19 +30,19 @@ export function decide(
   actual: ArmBody | undefined,
 ): Decision {
   const { type } = resource;
-  const desired = withoutSkipped(ledger, resource.desired);
+  const desired = withoutSkipped(ledger, withKnownAddress(ledger, resource));
   const parts = partsOf(type, desired);
+  if (!actual && resource.external) return { action: "missing" };
   if (!actual) return { action: "create", body: toWire(desired), parts };
 
   const state = provisioningState(actual);
   if (state === "Deleting") return { action: "wait", state };
+  const ruin = type.ruin?.(actual);
   if (!isOurs(ledger, entry, actual)) {
-    if (type.usedAsFound) return { action: "use", lacks: [] };
-    const needed = { ...desired, tags: {} };
-    const { changes } = merge({ type, desired: needed, actual, applied: [], keepAddresses: false });
-    return { action: "use", lacks: changes };
+    return { action: "use", lacks: ruin ? [ruin] : lacksOf(type, desired, actual) };
   }
   if (isBusy(actual)) return { action: "wait", state };
+  if (ruin) return { action: "discard", changes: [ruin] };
 
   // Azure cannot renumber a subnet with machines in it.
   const isOccupied = type.child !== undefined && (type.users?.(actual).length ?? 0) > 0;
@@ -63,8 +69,9 @@ export function isBusy(actual: ArmBody): boolean {
 
 /** Whether an existing resource is this cluster's. Claims then decide between objects. */
 export function isOurs(ledger: Ledger, entry: Entry, actual: ArmBody): boolean {
+  if (entry.external) return false;
   const parentId = parentIdOf(entry);
-  if (parentId) {
+  if (parentId && !typeNamed(entry.type).child?.hasTags) {
     return entry.made === true || entryOf(ledger, parentId)?.standing === "ours";
   }
   if (hasOwnerTag(ledger, actual)) return true;
@@ -80,7 +87,26 @@ export function hasOwnerTag({ ownerTag }: Ledger, { tags }: ArmBody): boolean {
 }
 
 export function guidOf(actual: ArmBody): string | undefined {
-  return textAt(actual, "properties.resourceGuid");
+  // A private DNS zone has its own name for it.
+  return textAt(actual, "properties.resourceGuid") ?? textAt(actual, "properties.internalId");
+}
+
+function lacksOf(type: ResourceType, desired: ArmBody, actual: ArmBody): Difference[] {
+  if (type.usedAsFound) return [];
+  if (type.essential) {
+    return type.essential.flatMap((path) => {
+      const field = path.replace("properties.", "");
+      const [from, to] = [valueAt(actual, path), valueAt(desired, path)];
+      return satisfies(from, to, field) ? [] : { field, from, to };
+    });
+  }
+  const needed = { ...desired, tags: {} };
+  return merge({ type, desired: needed, actual, applied: [], keepAddresses: false }).changes;
+}
+
+function withKnownAddress(ledger: Ledger, { desired, pointsAt }: PlannedResource): ArmBody {
+  const address = pointsAt && entryOf(ledger, pointsAt.id)?.facts?.address;
+  return address ? withProperties(desired, pointsAt.properties(address)) : desired;
 }
 
 /** Nothing can be attached that will not be made. */

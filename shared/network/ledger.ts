@@ -1,10 +1,10 @@
 import type { Operation } from "../azure/arm.ts";
-import { nameOf } from "../azure/resource-id.ts";
+import { nameOf, topLevelIdOf } from "../azure/resource-id.ts";
 import type { Condition } from "../objects/condition.ts";
 import { digest } from "../store/keys.ts";
 import type { NetworkPlan } from "./plan.ts";
 import { typeNamed } from "./types/index.ts";
-import type { Facts } from "./types/resource-type.ts";
+import type { Caveat, Facts } from "./types/resource-type.ts";
 
 // The checkpoint of a network's runs. This is a stored format: add fields, never change them.
 
@@ -36,6 +36,7 @@ export interface Entry extends Failing {
   /** Earlier prerequisites, which it refers to in Azure until it next matches the plan. */
   stillUses?: string[] | undefined;
   neededBy?: string[] | undefined;
+  external?: boolean | undefined;
   usedAs: string;
 
   /** Whose it is, or will be once it is made. Absent until a read has shown that. */
@@ -44,6 +45,8 @@ export interface Entry extends Failing {
   /** We made or adopted it, and `guid` tells it from a namesake that has replaced it since. */
   made?: boolean | undefined;
   guid?: string | undefined;
+  /** The ids of what Azure made along with it. */
+  companions?: string[] | undefined;
   /** Its addresses were the plan's at some time, so a difference in them is not just history. */
   addressed?: boolean | undefined;
   parts: string[];
@@ -62,6 +65,7 @@ export interface Entry extends Failing {
   change?: { reason: string; message: string } | undefined;
   /** How it differs from the plan in ways that are reported and not repaired. */
   drift?: string | undefined;
+  caveat?: Caveat | undefined;
   /** On a group that is being deleted: in one call, or after each resource in it. */
   disposal?: "whole" | "piecemeal" | undefined;
   facts?: Facts | undefined;
@@ -97,6 +101,20 @@ export function parentIdOf({ type, id }: Pick<Entry, "type" | "id">): string | u
   return typeNamed(type).child && id.split("/").slice(0, -2).join("/");
 }
 
+/** The lowercased ids of the top-level resources that a write to this one keeps busy. */
+export function familiesOf({ id, type, prerequisites }: Entry): string[] {
+  const ids = typeNamed(type).joins ? prerequisites : [id];
+  return ids.map((each) => topLevelIdOf(each).toLowerCase());
+}
+
+/** The other entries that share a top-level resource with this one. */
+export function relativesOf(entry: Entry, among: Entry[]): Entry[] {
+  const families = familiesOf(entry);
+  return among.filter(
+    (other) => other !== entry && familiesOf(other).some((id) => families.includes(id)),
+  );
+}
+
 /** Has everything looked at again. Backoffs are cut short; Retry-After and operations stand. */
 export function refresh(ledger: Ledger): void {
   ledger.current = false;
@@ -123,12 +141,14 @@ function retryNow(failing: Failing): void {
 export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): boolean {
   const unplanned = new Set(entriesOf(ledger));
   let grew = false;
-  for (const { type, id, desired, prerequisites, neededBy, usedAs = uid } of plan.resources) {
+  for (const resource of plan.resources) {
+    const { type, id, desired, prerequisites, neededBy, external, usedAs = uid } = resource;
     const blank = { id, type: type.name, prerequisites, usedAs, checked: false, usable: false };
     grew ||= !entryOf(ledger, id);
     const entry = (ledger.entries[id.toLowerCase()] ??= { ...blank, parts: [] });
     unplanned.delete(entry);
     entry.neededBy = neededBy;
+    entry.external = external;
 
     const wanted = digest(JSON.stringify(desired)).slice(0, 16);
     if (entry.wanted === wanted) continue;
@@ -145,4 +165,5 @@ export function retire(entry: Entry): void {
   if (entry.wanted === undefined) return;
   const fresh = { failure: undefined, failures: undefined, change: undefined, drift: undefined };
   Object.assign(entry, { wanted: undefined, agreed: undefined, checked: false, ...fresh });
+  entry.caveat = undefined;
 }

@@ -97,10 +97,15 @@ class Draft implements Merged {
   }
 
   unsetUnwanted(desired: ArmBody): void {
-    for (const [field, name] of singlePartsOf(this.input.type, this.body)) {
-      if (desired.properties?.[field] || !this.applied.has(partName(field, name))) continue;
-      this.changes.push({ field, from: this.body.properties?.[field] });
-      delete this.body.properties?.[field];
+    const { type } = this.input;
+    const { properties = {} } = this.body;
+    for (const [field, name] of singlePartsOf(type, this.body)) {
+      const isWanted = desired.properties?.[field] !== undefined;
+      if (isWanted || !this.applied.has(partName(field, name))) continue;
+      const to = type.switches?.[field];
+      this.changes.push({ field, from: properties[field], to });
+      if (to === undefined) delete properties[field];
+      else properties[field] = to;
     }
   }
 

@@ -1,14 +1,23 @@
 import type { ArmBody } from "../azure/arm.ts";
 import { sameId } from "../azure/resource-id.ts";
-import { Blocked } from "../engine/blocked.ts";
 import { listAt } from "./body.ts";
 import { claimAsOwner, claimAsUser, refuseIfClosing } from "./claims.ts";
 import { decide, isOurs, type Decision } from "./decide.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
 import { clearFailure, recordFailure } from "./failures.ts";
-import { describeEntry, entryOf, parentIdOf, type Entry } from "./ledger.ts";
+import {
+  describeEntry,
+  entriesOf,
+  entryOf,
+  parentIdOf,
+  recheck,
+  relativesOf,
+  type Entry,
+} from "./ledger.ts";
 import { lookAgainSoon, mayYetAppear, recognise } from "./operations.ts";
 import type { NetworkPlan, PlannedResource } from "./plan.ts";
+import { missing, notOurs } from "./refusals.ts";
+import { typeNamed } from "./types/index.ts";
 import type { Visit } from "./visit.ts";
 
 export interface Subject {
@@ -16,7 +25,7 @@ export interface Subject {
   entry: Entry;
 }
 
-export type Change = Extract<Decision, { body: ArmBody }>;
+export type Change = Extract<Decision, { body: ArmBody } | { action: "discard" }>;
 
 /** Takes in a reading of a resource, and returns the write that it calls for, if any. */
 export async function observe(
@@ -39,9 +48,15 @@ export async function observe(
       if (decision.state === "Deleting") await refuseIfClosing(context, entry);
       lookAgainSoon(visit, entry);
       return undefined;
+    case "missing":
+      entry.standing = "foreign";
+      throw missing(entry);
+    case "discard":
+      entry.usable = false;
+      return decision;
     case "use":
       await claimAsUser(context, entry);
-      if (decision.lacks.length > 0) throw notOurs(visit, decision.lacks);
+      if (decision.lacks.length > 0) throw notOurs(ledger, resource, decision.lacks);
       settle(subject, actual);
       return undefined;
     case "create":
@@ -58,14 +73,14 @@ export async function observe(
         entry.activity ??= "Updating";
         return decision;
       }
-      if (entry.change) context.record({ type: "Normal", ...entry.change });
+      if (entry.change) completeChange(visit, entry, entry.change);
       entry.parts = decision.parts;
       settle(subject, actual);
       return undefined;
   }
 }
 
-/** Children come with their parent, so one that needs no write needs no read of its own either. */
+/** A child that comes with its parent, and needs no write, needs no read of its own either. */
 export async function observeChildren(
   visit: Visit,
   plan: NetworkPlan,
@@ -75,7 +90,7 @@ export async function observeChildren(
   for (const resource of plan.resources) {
     const { id, type } = resource;
     const entry = entryOf(visit.ledger, id);
-    if (!type.child || !entry || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
+    if (!type.child?.list || !entry || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
     if (entry.operation || (entry.checked && actual)) continue;
 
     const child = listAt(actual, type.child.list).find((other) => sameId(other.id ?? "", id));
@@ -99,12 +114,21 @@ async function takeCharge(visit: Visit, subject: Subject, actual: ArmBody): Prom
   recognise(entry, actual);
 }
 
+function completeChange(visit: Visit, entry: Entry, change: NonNullable<Entry["change"]>): void {
+  visit.context.record({ type: "Normal", ...change });
+  // New ranges leave a VNet's peerings out of sync, and they were read before that.
+  if (parentIdOf(entry)) return;
+  const joining = entriesOf(visit.ledger).filter(({ type }) => typeNamed(type).joins);
+  relativesOf(entry, joining).forEach(recheck);
+}
+
 function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void {
   clearFailure(entry);
   entry.checked = true;
   entry.usable = true;
   entry.agreed = entry.wanted;
   entry.facts = actual && resource.type.facts?.(actual);
+  entry.caveat = actual && resource.type.caveat?.(actual);
   entry.stillUses = undefined;
   entry.activity = undefined;
   entry.change = undefined;
@@ -118,12 +142,4 @@ function reportDrift({ context }: Visit, entry: Entry, unfixable: Difference[]):
     context.record({ type: "Warning", reason: "ReplacementRequired", message });
   }
   entry.drift = drift;
-}
-
-function notOurs({ ledger: { ownerTag } }: Visit, lacks: Difference[]): Blocked {
-  return new Blocked(
-    "NotOwned",
-    `it is not this cluster's, and differs from what the cluster needs (${describeDifferences(lacks)}); ` +
-      `tag it ${ownerTag?.name}=${ownerTag?.value} to hand it over`,
-  );
 }

@@ -102,6 +102,7 @@ export function mayYetAppear(
 export function recognise(entry: Entry, actual: ArmBody): void {
   entry.made = true;
   entry.guid = guidOf(actual);
+  entry.companions = typeNamed(entry.type).companions?.(actual);
   if (entry.unanswered?.creates) entry.unanswered = undefined;
 }
 

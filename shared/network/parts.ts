@@ -4,7 +4,7 @@ import type { ResourceType } from "./types/resource-type.ts";
 
 /**
  * A part is something inside a resource that others could have put there just as well: a tag, an
- * entry of a list, an attachment, a setting. Only a record of having added one lets us remove
+ * entry of a list, an attachment, a setting, a switch. Only a record of having added one lets us remove
  * it later.
  */
 export function partName(field: string, name: string): string {
@@ -26,7 +26,10 @@ export function singlePartsOf(type: ResourceType, body: ArmBody): [field: string
     const name = textAt(body.properties, `${field}.${key}`);
     return name ? [[field, name] satisfies [string, string]] : [];
   });
-  return [...attachmentsOf(body), ...settings];
+  const switches = Object.entries(type.switches ?? {}).flatMap(([field, usual]) =>
+    body.properties?.[field] === !usual ? [[field, String(!usual)] satisfies [string, string]] : [],
+  );
+  return [...attachmentsOf(body), ...settings, ...switches];
 }
 
 /** The properties that each point at one other resource, with its id. */

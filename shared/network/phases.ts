@@ -15,7 +15,7 @@ import {
 import type { NetworkPlan } from "./plan.ts";
 import { dueAt, retryAt } from "./readiness.ts";
 import { remove } from "./remove.ts";
-import { NETWORK_PHASES, typeNamed } from "./types/index.ts";
+import { NETWORK_PHASES, RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 import { phaseVerdict } from "./verdicts.ts";
 import type { NetworkContext, NetworkMemory, NetworkServices, Visit } from "./visit.ts";
 
@@ -57,8 +57,10 @@ export function networkPhase<Memory extends NetworkMemory>(
   name: string,
   work: (context: NetworkContext<Memory>) => Promise<void>,
 ): NetworkPhase<Memory> {
+  const isOptional = RESOURCE_TYPES.every(({ phase, optional }) => phase !== name || optional);
   return {
     name,
+    isNeeded: ({ network }) => !isOptional || entriesIn(network, name).length > 0,
     dueAt: ({ network }) => phaseDueAt(network, name),
     async run(context) {
       const ledger = context.memory.network;

@@ -10,6 +10,12 @@ export interface PlannedResource {
   prerequisites: string[];
   /** Made only if one of these is ours: a security group is no use in someone else's VNet. */
   neededBy?: string[];
+  /** It must exist already, and is only ever used, whatever its tags say. */
+  external?: boolean;
+  /** On a load balancer: the rule whose frontend is the address to pass on. */
+  servingRule?: string | undefined;
+  /** A prerequisite whose address, once that is known, decides some properties. */
+  pointsAt?: { id: string; properties(address: string): Record<string, unknown> };
   /** Objects that give the same name here cannot both use the resource, even if neither owns it. */
   usedAs?: string;
   /** Entries that another tool put in it for this cluster, to be removed if no longer desired. */

@@ -1,5 +1,12 @@
-import { groupIdOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
-import { entriesOf, entryOf, type Entry, type Failing, type Ledger } from "./ledger.ts";
+import { groupIdOf, sameId } from "../azure/resource-id.ts";
+import {
+  entriesOf,
+  entryOf,
+  relativesOf,
+  type Entry,
+  type Failing,
+  type Ledger,
+} from "./ledger.ts";
 import { isReadable } from "./stored-operation.ts";
 import { typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
@@ -69,10 +76,8 @@ function entriesAt(ledger: Ledger, ids: string[]): Entry[] {
 
 /** Azure takes one write at a time under a VNet, or under any other parent. */
 function writingSibling(ledger: Ledger, entry: Entry): Entry | undefined {
-  const family = topLevelIdOf(entry.id);
-  return entriesOf(ledger).find(
-    (other) => other !== entry && other.operation && sameId(topLevelIdOf(other.id), family),
-  );
+  const writing = entriesOf(ledger).filter(({ operation }) => operation);
+  return relativesOf(entry, writing)[0];
 }
 
 function awaitedToGo(ledger: Ledger, entry: Entry): Entry | undefined {

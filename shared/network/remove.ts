@@ -1,10 +1,10 @@
 import type { ArmBody } from "../azure/arm.ts";
-import { groupIdOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
+import { groupIdOf, sameId } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import { describeKey } from "../objects/object.ts";
 import { holderOf, release } from "./claims.ts";
 import { isBusy, isOurs } from "./decide.ts";
-import { describeEntry, entriesOf, recheck, type Entry } from "./ledger.ts";
+import { describeEntry, entriesOf, recheck, relativesOf, type Entry } from "./ledger.ts";
 import {
   lookAgainSoon,
   mayYetAppear,
@@ -14,7 +14,7 @@ import {
   send,
 } from "./operations.ts";
 import { awaited } from "./readiness.ts";
-import { foreignAmong, listNames, surveyGroup } from "./survey.ts";
+import { contentsOf, foreignAmong, listNames, surveyGroup } from "./survey.ts";
 import { typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
 import type { Visit } from "./visit.ts";
@@ -50,8 +50,8 @@ async function mayGo(visit: Visit, entry: Entry, actual: ArmBody): Promise<boole
   const users = claims
     .filter(({ id }) => sameId(id, entry.id))
     .map(({ holder }) => describeKey(holder.key));
-  const contents = foreignAmong(ledger, type.contents?.(actual) ?? []);
-  if (type.contents && contents.length + users.length > 0) {
+  const contents = foreignAmong(ledger, await contentsOf(visit, entry, actual));
+  if ((type.contents ?? type.listings) && contents.length + users.length > 0) {
     keep(visit, entry, [...contents, ...users]);
     await forget(visit, entry);
     return false;
@@ -101,7 +101,6 @@ async function gone(visit: Visit, entry: Entry): Promise<void> {
 async function forget({ context, ledger }: Visit, entry: Entry): Promise<void> {
   await release(context, entry);
   // Its parent or a sibling may have been refused because of it, as over an address range.
-  const family = topLevelIdOf(entry.id);
-  const relatives = entriesOf(ledger).filter(({ id }) => sameId(topLevelIdOf(id), family));
-  relatives.filter(({ wanted }) => wanted !== undefined).forEach(recheck);
+  const staying = entriesOf(ledger).filter(({ wanted }) => wanted !== undefined);
+  relativesOf(entry, staying).forEach(recheck);
 }

@@ -1,4 +1,5 @@
 import type { ArmBody } from "../azure/arm.ts";
+import { sameId } from "../azure/resource-id.ts";
 import { describeKey } from "../objects/object.ts";
 import { listAt } from "./body.ts";
 import { hasOwnerTag, isOurs } from "./decide.ts";
@@ -28,15 +29,30 @@ export async function surveyGroup(visit: Visit, group: Entry): Promise<string[]>
   for (const entry of entriesOf(ledger)) {
     const type = typeNamed(entry.type);
     if (!entry.id.toLowerCase().startsWith(prefix) || type.child || !entry.made) continue;
-    const actual = (type.contents ?? type.users) && (await read(visit, entry));
-    if (actual) foreign.push(...foreignAmong(ledger, dependentsOf(type, actual)));
+    const actual = (type.contents ?? type.listings ?? type.users) && (await read(visit, entry));
+    if (!actual) continue;
+    const contents = await contentsOf(visit, entry, actual);
+    foreign.push(...foreignAmong(ledger, [...contents, ...usersOf(type, actual)]));
   }
   return [...new Set(foreign)];
 }
 
+/** The ids of the resources that deleting this one would destroy. */
+export async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody): Promise<string[]> {
+  const type = typeNamed(entry.type);
+  const { listings, apiVersion } = type;
+  const ids = type.contents?.(actual) ?? [];
+  for (const path of listings?.paths ?? []) {
+    for await (const { id = "" } of arm.list({ id: `${entry.id}/${path}`, apiVersion })) {
+      if (!listings?.isBuiltIn(id)) ids.push(id);
+    }
+  }
+  return ids;
+}
+
 /** Names those of the resources that are not this cluster's. */
 export function foreignAmong(ledger: Ledger, ids: string[]): string[] {
-  return ids.filter((id) => !isOwned(ledger, id)).map(shortId);
+  return ids.filter((id) => !isOwned(ledger, id) && !isCompanion(ledger, id)).map(shortId);
 }
 
 export function listNames(names: string[]): string {
@@ -47,23 +63,31 @@ export function listNames(names: string[]): string {
 async function isStillOurs(visit: Visit, listed: ArmBody): Promise<boolean> {
   const { ledger } = visit;
   const entry = entryOf(ledger, listed.id ?? "");
-  if (!entry || !isOwned(ledger, entry.id)) return false;
+  if (!entry) return isCompanion(ledger, listed.id ?? "");
+  if (!isOwned(ledger, entry.id)) return false;
   if (hasOwnerTag(ledger, listed)) return true;
   // A listing has no properties, and so cannot tell ours, stripped of its tags, from a namesake.
   const actual = await read(visit, entry);
   return !actual || isOurs(ledger, entry, actual);
 }
 
-function dependentsOf(type: ResourceType, actual: ArmBody): string[] {
+function usersOf(type: ResourceType, actual: ArmBody): string[] {
   const ofChildren = RESOURCE_TYPES.filter(({ name }) => name.startsWith(`${type.name}/`)).flatMap(
     (child) => listAt(actual, child.child?.list ?? "").flatMap((body) => child.users?.(body) ?? []),
   );
-  return [...(type.contents?.(actual) ?? []), ...(type.users?.(actual) ?? []), ...ofChildren];
+  return [...(type.users?.(actual) ?? []), ...ofChildren];
 }
 
 function isOwned(ledger: Ledger, id: string): boolean {
   const entry = entryOf(ledger, id);
   return entry?.claimed === "owner" && entry.made === true;
+}
+
+/** Azure made it for a resource of ours, as it does a private endpoint's network interface. */
+function isCompanion(ledger: Ledger, id: string): boolean {
+  return entriesOf(ledger).some(
+    (entry) => entry.companions?.some((other) => sameId(other, id)) && isOwned(ledger, entry.id),
+  );
 }
 
 /** `networkInterfaces/vm-0-nic`. */

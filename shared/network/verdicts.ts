@@ -21,6 +21,10 @@ export function isSettled(entry: Entry): boolean {
 
 export function phaseVerdict(ledger: Ledger, phase: string): Finding {
   const entries = relevantEntries(ledger).filter(({ type }) => typeNamed(type).phase === phase);
+  return verdictOn(ledger, entries);
+}
+
+export function verdictOn(ledger: Ledger, entries: Entry[]): Finding {
   const findings = entries.filter((entry) => !isSettled(entry)).map((e) => findingOf(ledger, e));
   const worst = gravest(findings.toSorted((a, b) => Number(isIdle(a)) - Number(isIdle(b))));
   if (!worst) return { status: "True", reason: entries.length > 0 ? "Succeeded" : "NotNeeded" };

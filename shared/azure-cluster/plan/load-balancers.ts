@@ -1,14 +1,23 @@
 import type { ArmBody } from "../../azure/arm.ts";
+import { Blocked } from "../../engine/blocked.ts";
 import type { PlannedResource } from "../../network/plan.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
 import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
 import { defaultDnsName, planPublicIp } from "./public-ips.ts";
-import { holdsControlPlane } from "./security-groups.ts";
-import { clusterGroupId, idIn, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
+import {
+  apiSubnet,
+  clusterGroupId,
+  idIn,
+  placementOf,
+  subnetId,
+  tagsOf,
+  type Site,
+} from "./site.ts";
 
 type Role = "apiserver" | "nodeOutbound" | "controlPlaneOutbound";
 
 const PROBE = "HTTPSProbe";
+const API_RULE = "LBRuleHTTPS";
 
 interface Frontend {
   body: ArmBody;
@@ -48,6 +57,7 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
     type: loadBalancer,
     id,
     prerequisites: [clusterGroupId(site), ...frontends.map(({ needs }) => needs)],
+    servingRule: role === "apiserver" ? API_RULE : undefined,
     desired: {
       ...placementOf(site),
       tags: tagsOf(site, { role }),
@@ -77,7 +87,7 @@ function planFrontend(
     const body = { name, properties: { publicIPAddress: { id: address.id } } };
     return { body, needs: address.id, address };
   }
-  const id = subnetId(site, site.spec.networkSpec.subnets.find(holdsControlPlane)?.name ?? "");
+  const id = subnetId(site, apiSubnet(site.spec)?.name ?? "");
   const properties = {
     privateIPAllocationMethod: "Static",
     privateIPAddress: privateIP,
@@ -116,8 +126,14 @@ function apiRules({ spec, apiPort }: Site, id: string, forwarding: object): ArmB
     },
   });
   const additional = spec.networkSpec.additionalAPIServerLBPorts ?? [];
+  // Admission cannot see this, because the API port is the Cluster's.
+  const clash = additional.find(({ port }) => port === apiPort);
+  if (clash) {
+    const message = `spec.networkSpec.additionalAPIServerLBPorts: "${clash.name}" has port ${apiPort}, the API server's own; remove that entry`;
+    throw new Blocked("PortConflict", message);
+  }
   return [
-    rule("LBRuleHTTPS", spec.controlPlaneEndpoint?.port ?? apiPort, apiPort),
+    rule(API_RULE, spec.controlPlaneEndpoint?.port ?? apiPort, apiPort),
     ...additional.map(({ name, port }) => rule(name, port, port)),
   ];
 }

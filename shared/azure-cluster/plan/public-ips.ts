@@ -31,6 +31,16 @@ export function planPublicIp(
   };
 }
 
+/** For a NAT gateway or a bastion host, which stay in the region when the cluster is at its edge. */
+export function planRegionalIp(
+  site: Site,
+  ip: DefaultedPublicIP,
+  zones?: string[],
+): PlannedResource {
+  const planned = planPublicIp(site, ip, zones);
+  return { ...planned, desired: { ...planned.desired, extendedLocation: undefined } };
+}
+
 /** CAPZ's name for the API server, which the hash makes unique within a region. */
 export function defaultDnsName({ spec, clusterName }: Site, ipName: string): string {
   const hash = fnv1a(`${spec.subscriptionID}/${spec.resourceGroup}/${ipName}`).toString(16);

@@ -5,7 +5,7 @@ import { partName } from "../../network/parts.ts";
 import type { PlannedResource } from "../../network/plan.ts";
 import { securityGroup } from "../../network/types/security-group.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
-import { idIn, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
+import { allSubnets, idIn, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
 
 /** Where CAPZ notes the rules that it added: group name, then rule name. */
 const CAPZ_RULES = "sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules";
@@ -32,13 +32,12 @@ export function holdsControlPlane({ role }: DefaultedSubnet): boolean {
 
 /** The rules of every subnet that shares the group, and the control plane's defaults. */
 export function rulesOf(site: Site, name: string): DefaultedRule[] {
-  const { networkSpec, bastionSpec, controlPlaneEnabled } = site.spec;
-  const subnets = [...networkSpec.subnets, bastionSpec?.azureBastion.subnet ?? []]
-    .flat()
-    .filter((subnet) => sameName(name, subnet.securityGroup?.name));
+  const subnets = allSubnets(site.spec).filter((subnet) =>
+    sameName(name, subnet.securityGroup?.name),
+  );
   const declared = subnets.flatMap((subnet) => subnet.securityGroup?.securityRules ?? []);
   const rules = [...new Map(declared.map((rule) => [rule.name.toLowerCase(), rule])).values()];
-  if (controlPlaneEnabled && subnets.some(holdsControlPlane)) {
+  if (site.spec.controlPlaneEnabled && subnets.some(holdsControlPlane)) {
     allowByDefault(rules, { name: "allow_ssh", description: "Allow SSH", priority: 2200 }, 22);
     const api = { name: "allow_apiserver", description: "Allow K8s API Server", priority: 2201 };
     allowByDefault(rules, api, site.apiPort);

@@ -1,8 +1,9 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { groupId } from "../../azure/resource-id.ts";
+import type { PlannedResource } from "../../network/plan.ts";
 import type { ResourceType } from "../../network/types/resource-type.ts";
 import { virtualNetwork } from "../../network/types/virtual-network.ts";
-import type { DefaultedSpec } from "../schema.ts";
+import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 
 const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
 
@@ -37,6 +38,26 @@ export function tagsOf(
 /** For the types that can be placed in an edge zone. */
 export function placementOf({ spec }: Site): ArmBody {
   return { location: spec.location, extendedLocation: spec.extendedLocation };
+}
+
+/** Something that the spec refers to, and that someone else provides. */
+export function external(type: ResourceType, id: string): PlannedResource {
+  return { type, id, external: true, prerequisites: [], desired: {} };
+}
+
+/** The bastion's included. */
+export function allSubnets({ networkSpec, bastionSpec }: DefaultedSpec): DefaultedSubnet[] {
+  return [...networkSpec.subnets, ...(bastionSpec ? [bastionSpec.azureBastion.subnet] : [])];
+}
+
+/** Where an Internal API server has its address. */
+export function apiSubnet({
+  networkSpec: { subnets },
+}: DefaultedSpec): DefaultedSubnet | undefined {
+  return (
+    subnets.find(({ role }) => role === "control-plane") ??
+    subnets.find(({ role }) => role === "cluster")
+  );
 }
 
 export function clusterGroupId({ spec }: Pick<Site, "spec">): string {

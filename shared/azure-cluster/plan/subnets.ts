@@ -4,9 +4,18 @@ import { natGateway } from "../../network/types/nat-gateway.ts";
 import { routeTable } from "../../network/types/route-table.ts";
 import { prefixProperties, subnet as subnetType } from "../../network/types/subnet.ts";
 import type { DefaultedNatGateway, DefaultedSubnet } from "../schema.ts";
-import { planPublicIp } from "./public-ips.ts";
+import { planRegionalIp } from "./public-ips.ts";
 import { planSecurityGroup } from "./security-groups.ts";
-import { clusterGroupId, idIn, subnetId, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
+import {
+  allSubnets,
+  clusterGroupId,
+  idIn,
+  subnetId,
+  tagsOf,
+  vnetGroupId,
+  vnetId,
+  type Site,
+} from "./site.ts";
 
 /** A subnet and all that is attached to it. */
 export function planSubnet(site: Site, subnet: DefaultedSubnet): PlannedResource[] {
@@ -50,10 +59,10 @@ function planNatGateway(
   { name, ip, zones }: DefaultedNatGateway,
 ): [address: PlannedResource, gateway: PlannedResource] {
   // CAPZ makes one even when its subnets are someone else's, and it is then attached to nothing.
-  const neededBy = site.spec.networkSpec.subnets
+  const neededBy = allSubnets(site.spec)
     .filter((subnet) => sameName(name, subnet.natGateway?.name))
     .map((subnet) => subnetId(site, subnet.name));
-  const address = { ...planPublicIp(site, ip, zones), neededBy };
+  const address = { ...planRegionalIp(site, ip, zones), neededBy };
   const gateway = {
     type: natGateway,
     id: idIn(clusterGroupId(site), natGateway, name),

@@ -1,31 +1,25 @@
 import { gravest, type Verdict } from "../../engine/conditions.ts";
 import type { ReportInput } from "../../engine/pipeline.ts";
-import { describeEntry, entriesOf, type Ledger } from "../../network/ledger.ts";
-import { isIdle, phaseVerdict, type Finding } from "../../network/verdicts.ts";
+import { describeEntry, entriesOf, type Entry, type Ledger } from "../../network/ledger.ts";
+import { isIdle, relevantEntries, verdictOn, type Finding } from "../../network/verdicts.ts";
 import type { Setback } from "../../store/rows.ts";
 import type { ClusterMemory } from "../memory.ts";
+import { CAPZ_NAMES } from "./capz-names.ts";
 
-/** CAPZ's names for each phase: its condition, and its service in longRunningOperationStates. */
-export const PHASE_NAMES: Record<string, { condition: string; service: string }> = {
-  "resource-group": { condition: "ResourceGroupReady", service: "group" },
-  vnet: { condition: "VNetReady", service: "virtualnetworks" },
-  "security-groups": { condition: "SecurityGroupsReady", service: "securitygroups" },
-  "route-tables": { condition: "RouteTablesReady", service: "routetables" },
-  "public-ips": { condition: "PublicIPsReady", service: "publicips" },
-  "nat-gateways": { condition: "NATGatewaysReady", service: "natgateways" },
-  subnets: { condition: "SubnetsReady", service: "subnets" },
-  "load-balancers": { condition: "LoadBalancersReady", service: "loadbalancers" },
-};
-
-/** `Ready`, then one verdict per phase, then `InSync` while there is drift that stays. */
+/** `Ready`, then one verdict per type, then `InSync` while there is drift that stays. */
 export function verdictsOf({ object, memory, setbacks }: ReportInput<ClusterMemory>): Verdict[] {
   const ledger = memory.network;
   const deleting = object.metadata.deletionTimestamp !== undefined;
-  const phases = Object.entries(PHASE_NAMES).map(([phase, { condition }]): Verdict => {
-    const setback = setbacks[phase];
-    const finding = setback ? findingOf(phase, setback) : phaseFinding(ledger, phase, deleting);
-    return { type: condition, ...finding };
-  });
+  const relevant = relevantEntries(ledger);
+  const phases = [...CAPZ_NAMES].flatMap(
+    ([{ name, phase, optional }, { condition }]): Verdict[] => {
+      const entries = relevant.filter(({ type }) => type === name);
+      if (optional && entries.length === 0) return [];
+      const setback = setbacks[phase];
+      const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
+      return [{ type: condition, ...finding }];
+    },
+  );
   // A phase that only waits for another, or is done deleting, is never the news.
   const rank = (verdict: Verdict): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
   const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));
@@ -33,9 +27,9 @@ export function verdictsOf({ object, memory, setbacks }: ReportInput<ClusterMemo
   return [{ ...ready, type: "Ready" }, ...phases, ...driftVerdict(ledger)];
 }
 
-function phaseFinding(ledger: Ledger, phase: string, deleting: boolean): Finding {
+function typeFinding(ledger: Ledger, entries: Entry[], deleting: boolean): Finding {
   if (!ledger.current) return { status: "False", severity: "Info", reason: "Waiting" };
-  const finding = phaseVerdict(ledger, phase);
+  const finding = verdictOn(ledger, entries);
   const isGone = deleting && finding.status === "True";
   return isGone ? { status: "False", severity: "Info", reason: "Deleted" } : finding;
 }
@@ -45,9 +39,14 @@ function findingOf(phase: string, { reason, message }: Setback): Finding {
 }
 
 function driftVerdict(ledger: Ledger): Verdict[] {
-  const message = entriesOf(ledger)
-    .flatMap((entry) => (entry.drift ? `${describeEntry(entry)} has ${entry.drift}` : []))
-    .join("; ");
-  const drifted = { type: "InSync", status: "False", severity: "Warning" } as const;
-  return message ? [{ ...drifted, reason: "ReplacementRequired", message }] : [];
+  const findings = entriesOf(ledger).flatMap((entry) => {
+    const drift = entry.drift && { reason: "ReplacementRequired", message: `has ${entry.drift}` };
+    return [drift || [], entry.caveat ?? []]
+      .flat()
+      .map(({ reason, message }) => ({ reason, message: `${describeEntry(entry)} ${message}` }));
+  });
+  const [first] = findings;
+  if (!first) return [];
+  const message = findings.map((finding) => finding.message).join("; ");
+  return [{ type: "InSync", status: "False", severity: "Warning", reason: first.reason, message }];
 }

@@ -2,7 +2,7 @@ import { groupNameOf, nameOf } from "../../azure/resource-id.ts";
 import { entriesOf, type Entry, type Ledger } from "../../network/ledger.ts";
 import { RESOURCE_TYPES, typeNamed } from "../../network/types/index.ts";
 import { isSettled, relevantEntries } from "../../network/verdicts.ts";
-import { PHASE_NAMES } from "./conditions.ts";
+import { CAPZ_NAMES } from "./capz-names.ts";
 
 export interface ResourceStatus {
   type: string;
@@ -32,7 +32,7 @@ export function resourcesOf(ledger: Ledger): ResourceStatus[] {
       name: nameOf(entry.id),
       resourceGroup: groupNameOf(entry.id),
       id: entry.id,
-      ownership: entry.standing === "foreign" ? "Foreign" : "Owned",
+      ownership: entry.standing === "foreign" || entry.external ? "Foreign" : "Owned",
       state: stateOf(entry),
       address: entry.facts?.address,
     }));
@@ -41,11 +41,10 @@ export function resourcesOf(ledger: Ledger): ResourceStatus[] {
 export function operationsOf(ledger: Ledger): OperationState[] {
   return entriesOf(ledger).flatMap(({ id, type, operation }) => {
     if (!operation) return [];
-    const { phase } = typeNamed(type);
     const { method, url, header } = operation;
     return {
       type: method,
-      serviceName: PHASE_NAMES[phase]?.service ?? phase,
+      serviceName: CAPZ_NAMES.get(typeNamed(type))?.service ?? type,
       name: nameOf(id),
       resourceGroup: groupNameOf(id),
       data: Buffer.from(JSON.stringify({ url, header })).toString("base64url"),

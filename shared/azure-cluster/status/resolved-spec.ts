@@ -1,6 +1,8 @@
-import { entryOf, type Entry } from "../../network/ledger.ts";
+import { nameOf } from "../../azure/resource-id.ts";
+import { entriesOf, entryOf, type Entry, type Ledger } from "../../network/ledger.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
 import { natGateway } from "../../network/types/nat-gateway.ts";
+import { privateDnsRecord, privateDnsZone } from "../../network/types/private-dns.ts";
 import { publicIp } from "../../network/types/public-ip.ts";
 import type { ResourceType } from "../../network/types/resource-type.ts";
 import { routeTable } from "../../network/types/route-table.ts";
@@ -8,7 +10,8 @@ import { securityGroup } from "../../network/types/security-group.ts";
 import { isSettled } from "../../network/verdicts.ts";
 import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
 import type { ClusterMemory } from "../memory.ts";
-import { clusterGroupId, idIn, subnetId, vnetGroupId, vnetId } from "../plan/site.ts";
+import { API_RECORD } from "../plan/private-dns.ts";
+import { allSubnets, clusterGroupId, idIn, subnetId, vnetGroupId, vnetId } from "../plan/site.ts";
 import type { DefaultedSpec } from "../schema.ts";
 
 interface Resolvable {
@@ -28,7 +31,7 @@ export function resolvedSpec(given: DefaultedSpec, memory: ClusterMemory): Defau
 
   const network = spec.networkSpec;
   resolve(network.vnet, vnetId(site));
-  for (const subnet of network.subnets) {
+  for (const subnet of allSubnets(spec)) {
     resolve(subnet, subnetId(site, subnet.name));
     resolveIn(vnetGroupId(site), securityGroup, subnet.securityGroup);
     resolveIn(vnetGroupId(site), routeTable, subnet.routeTable);
@@ -36,7 +39,10 @@ export function resolvedSpec(given: DefaultedSpec, memory: ClusterMemory): Defau
   }
   for (const field of LOAD_BALANCERS) resolveIn(clusterGroupId(site), loadBalancer, network[field]);
 
-  const host = network.apiServerLB?.id && resolveApiHost(spec, memory);
+  const zone = privateZoneName(memory);
+  if (zone) network.privateDNSZoneName ??= zone;
+
+  const host = resolveApiHost(spec, memory);
   if (host) {
     const { controlPlaneEndpoint: endpoint } = spec;
     const port = endpoint?.port ?? memory.owner?.apiPort;
@@ -45,16 +51,46 @@ export function resolvedSpec(given: DefaultedSpec, memory: ClusterMemory): Defau
   return spec;
 }
 
-/** What Azure says the address is called, which for an adopted one may not be our default. */
 function resolveApiHost(spec: DefaultedSpec, memory: ClusterMemory): string | undefined {
-  const { publicIP, privateIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};
-  if (!publicIP) return privateIP;
-  const facts = settledEntry(
-    memory,
-    idIn(clusterGroupId({ spec }), publicIp, publicIP.name),
-  )?.facts;
+  const { id, type } = spec.networkSpec.apiServerLB ?? {};
+  const lb = id === undefined ? undefined : settledEntry(memory, id);
+  if (!lb) return undefined;
+  return type === "Internal"
+    ? privateApiHost(spec, lb, memory.network)
+    : publicApiHost(spec, lb, memory);
+}
+
+/** The name is kept in the spec, or a Cluster of another name would get another zone. */
+function privateZoneName({ network }: ClusterMemory): string | undefined {
+  const zone = settledOfType(network, privateDnsZone);
+  return zone && nameOf(zone.id);
+}
+
+function privateApiHost(
+  { networkSpec }: DefaultedSpec,
+  lb: Entry,
+  ledger: Ledger,
+): string | undefined {
+  const { privateDNSZone, privateDNSZoneName: zone } = networkSpec;
+  const name = zone && `${API_RECORD}.${zone}`;
+  if (privateDNSZone === "None") return name ?? lb.facts?.address;
+  return settledOfType(ledger, privateDnsRecord) && name;
+}
+
+/** What Azure says the address is called, which for an adopted one may not be our default. */
+function publicApiHost(spec: DefaultedSpec, lb: Entry, memory: ClusterMemory): string | undefined {
+  // A load balancer tells its own address only when it serves on another than the spec's.
+  const unplanned = lb.facts?.dnsName ?? lb.facts?.address;
+  const { publicIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};
+  if (unplanned !== undefined || !publicIP) return unplanned;
+  const id = idIn(clusterGroupId({ spec }), publicIp, publicIP.name);
+  const facts = settledEntry(memory, id)?.facts;
   publicIP.dnsName ??= facts?.dnsName;
   return publicIP.dnsName ?? facts?.address;
+}
+
+function settledOfType(ledger: Ledger, { name }: ResourceType): Entry | undefined {
+  return entriesOf(ledger).find((entry) => entry.type === name && isSettled(entry));
 }
 
 function settledEntry({ network }: ClusterMemory, id: string): Entry | undefined {

@@ -1,6 +1,8 @@
+import { parseAddress } from "../../network/cidr.ts";
 import { sameName } from "../../network/names.ts";
 import type { Problem } from "../../objects/problem.ts";
 import { INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
+import { apiSubnet } from "../plan/site.ts";
 import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
 import { fixedAddressCheck } from "./addresses.ts";
 import {
@@ -44,10 +46,7 @@ function* commonProblems(lb: Located<DefaultedLoadBalancer>): Iterable<Problem> 
   }
 }
 
-function* apiServerProblems(
-  lb: DefaultedLoadBalancer,
-  { networkSpec }: DefaultedSpec,
-): Iterable<Problem> {
+function* apiServerProblems(lb: DefaultedLoadBalancer, spec: DefaultedSpec): Iterable<Problem> {
   const oneFrontend = "the API server has exactly one frontend";
   if (lb.frontendIPs.length > 1) {
     yield { path: [...API, "frontendIPs"], message: `${oneFrontend}; remove the others` };
@@ -65,10 +64,11 @@ function* apiServerProblems(
       message: "an Internal load balancer has no public address; remove it",
     };
   }
-  const subnet =
-    networkSpec.subnets.find(({ role }) => role === "control-plane") ??
-    networkSpec.subnets.find(({ role }) => role === "cluster");
-  const problem = subnet && fixedAddressCheck(subnet)(privateIP);
+  const subnet = apiSubnet(spec);
+  const problem =
+    parseAddress(privateIP)?.family === 6
+      ? "is IPv6, but the API server's frontend and record are IPv4; choose an IPv4 address"
+      : subnet && fixedAddressCheck(subnet)(privateIP);
   if (problem) {
     const address = privateIP === INTERNAL_API_ADDRESS ? `${privateIP}, the default,` : privateIP;
     yield { path: [...path, "privateIP"], message: `${address} ${problem}` };

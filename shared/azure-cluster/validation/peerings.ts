@@ -3,7 +3,9 @@ import type { Problem } from "../../objects/problem.ts";
 import type { DefaultedSpec } from "../schema.ts";
 import { itemsOf, repeats, VNET } from "./located.ts";
 
-export function* peeringProblems({ networkSpec: { vnet } }: DefaultedSpec): Iterable<Problem> {
+export function* peeringProblems({ networkSpec }: DefaultedSpec): Iterable<Problem> {
+  const { vnet, apiServerLB, privateDNSZone } = networkSpec;
+  const hasZone = apiServerLB?.type === "Internal" && privateDNSZone !== "None";
   const peerings = itemsOf(vnet.peerings, [...VNET, "peerings"]);
 
   // A peering is named after the two VNets alone, so the same name in another group collides too.
@@ -17,6 +19,12 @@ export function* peeringProblems({ networkSpec: { vnet } }: DefaultedSpec): Iter
     const at = [...path, "remoteVnetName"];
     if (sameName(remoteVnetName, vnet.name) && sameName(resourceGroup, vnet.resourceGroup)) {
       yield { path: at, message: "is the cluster's own VNet; name another, or set resourceGroup" };
+    } else if (sameName(remoteVnetName, vnet.name) && hasZone) {
+      const clash = `their private DNS links would both be "${vnet.name}-link"`;
+      yield {
+        path: at,
+        message: `is also the name of the cluster's VNet, so ${clash}; rename one`,
+      };
     }
     const bothValid = !nameProblem("VNet", vnet.name) && !nameProblem("VNet", remoteVnetName);
     const message = nameProblem("peering", `${vnet.name}-To-${remoteVnetName}`);

@@ -1,5 +1,8 @@
+import { bastionHost } from "./bastion-host.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { natGateway } from "./nat-gateway.ts";
+import { privateDnsLink, privateDnsRecord, privateDnsZone } from "./private-dns.ts";
+import { privateEndpoint } from "./private-endpoint.ts";
 import { publicIp } from "./public-ip.ts";
 import { resourceGroup } from "./resource-group.ts";
 import type { ResourceType } from "./resource-type.ts";
@@ -7,6 +10,7 @@ import { routeTable } from "./route-table.ts";
 import { securityGroup } from "./security-group.ts";
 import { subnet } from "./subnet.ts";
 import { virtualNetwork } from "./virtual-network.ts";
+import { vnetPeering } from "./vnet-peering.ts";
 
 /** In the order of their phases: a type comes after all that it can refer to. */
 export const RESOURCE_TYPES: readonly ResourceType[] = [
@@ -17,7 +21,13 @@ export const RESOURCE_TYPES: readonly ResourceType[] = [
   publicIp,
   natGateway,
   subnet,
+  vnetPeering,
   loadBalancer,
+  privateDnsZone,
+  privateDnsLink,
+  privateDnsRecord,
+  privateEndpoint,
+  bastionHost,
 ];
 
 export const NETWORK_PHASES: readonly string[] = [

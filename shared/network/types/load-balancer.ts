@@ -1,5 +1,7 @@
 import type { ArmBody } from "../../azure/arm.ts";
+import { sameId } from "../../azure/resource-id.ts";
 import { listAt, textAt, valueAt, withProperties } from "../body.ts";
+import { sameName } from "../names.ts";
 import { NETWORK_API, type ResourceType } from "./resource-type.ts";
 
 const RULES = "properties.loadBalancingRules";
@@ -32,6 +34,12 @@ export const loadBalancer: ResourceType = {
     address: textAt(listAt(actual, FRONTENDS)[0], "properties.privateIPAddress"),
   }),
 };
+
+export function frontendOfRule(actual: ArmBody, ruleName: string): ArmBody | undefined {
+  const rule = listAt(actual, RULES).find(({ name }) => sameName(name, ruleName));
+  const frontendId = textAt(rule, "properties.frontendIPConfiguration.id") ?? "";
+  return listAt(actual, FRONTENDS).find(({ id = "" }) => sameId(id, frontendId));
+}
 
 /** ARM repeats a rule's pool in a list, and the two must not be sent back disagreeing. */
 function namePoolsAsFound(desired: ArmBody, actual: ArmBody): ArmBody {

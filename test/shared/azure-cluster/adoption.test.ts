@@ -176,6 +176,8 @@ describe("a network that CAPZ built", () => {
       outboundRules: [{ properties: outboundRules[0].properties }],
     });
     expect((await world.api.condition(demo, "InSync"))?.message).toContain("LBRuleHTTPS");
+    const { spec } = await world.api.get(demo);
+    expect(spec.controlPlaneEndpoint.host).toBe("demo-7649710.westeurope.cloudapp.azure.com");
   });
 
   it("loses a rule that CAPZ added and the spec no longer has, and no other", async () => {

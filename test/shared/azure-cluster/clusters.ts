@@ -1,6 +1,5 @@
 import { defaultSpec } from "../../../shared/azure-cluster/defaults.ts";
 import { azureClusterSchema, type DefaultedSpec } from "../../../shared/azure-cluster/schema.ts";
-import { refusedFields } from "../../../shared/azure-cluster/unsupported.ts";
 import { validateCluster } from "../../../shared/azure-cluster/validate.ts";
 import { formatProblem } from "../../../shared/objects/problem.ts";
 
@@ -29,14 +28,12 @@ export function defaulted(fields: object = {}, previous?: DefaultedSpec) {
   return defaultSpec({ metadata, spec }, previous);
 }
 
-/** What validation says, apart from refusing the features that are not built yet. */
 export function findings(fields: object, previous?: DefaultedSpec, vnetOwned?: boolean) {
   const spec = defaulted(fields, previous);
   const before = previous && { metadata, spec: previous, status: { network: { vnetOwned } } };
   const { problems, warnings } = validateCluster({ metadata, spec }, before);
-  const refusals = new Set([...refusedFields(spec)].map(formatProblem));
   return {
-    problems: problems.map(formatProblem).filter((problem) => !refusals.has(problem)),
+    problems: problems.map(formatProblem),
     warnings: warnings.map(formatProblem),
   };
 }

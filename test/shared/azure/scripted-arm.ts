@@ -1,5 +1,5 @@
 import { createHttpHeaders, type PipelineRequest } from "@azure/core-rest-pipeline";
-import { CLOUDS } from "../../../shared/azure/clouds.ts";
+import { CLOUDS, type Cloud } from "../../../shared/azure/clouds.ts";
 import type { Principal } from "../../../shared/azure/identity.ts";
 import { SdkAzure } from "../../../shared/azure/sdk-azure.ts";
 import { readSettings } from "../../../shared/runtime/settings.ts";
@@ -29,6 +29,7 @@ export type Answer = { status: number; headers?: Record<string, string>; body?: 
 /** The real ARM client and SDK pipeline, over a transport that only records and answers. */
 export function scriptedArm(...answers: Answer[]) {
   const sent: PipelineRequest[] = [];
+  const scopes: string[] = [];
   const clock = new VirtualClock();
   const { azure: settings, timing } = readSettings(ENVIRONMENT);
   const azure = new SdkAzure({
@@ -37,7 +38,10 @@ export function scriptedArm(...answers: Answer[]) {
     clock,
     throttles: new ThrottleStore(new MemoryTable()),
     credentialFor: ({ secret }) => ({
-      getToken: async () => ({ token: `for-${secret}`, expiresOnTimestamp: Infinity }),
+      async getToken(scope) {
+        scopes.push(...[scope].flat());
+        return { token: `for-${secret}`, expiresOnTimestamp: Infinity };
+      },
     }),
     httpClient: {
       async sendRequest(request) {
@@ -49,9 +53,10 @@ export function scriptedArm(...answers: Answer[]) {
     },
   });
   const { signal } = new AbortController();
-  const access = { cloud: CLOUDS.AzurePublicCloud, subscription: "s", uid: "uid", signal };
-  const connect = (principal = PRINCIPAL) => azure.connect({ ...access, principal });
-  return { arm: connect(), connect, sent, clock };
+  const access = { subscription: "s", uid: "uid", signal };
+  const connect = (principal = PRINCIPAL, cloud: Cloud = CLOUDS.AzurePublicCloud) =>
+    azure.connect({ ...access, principal, cloud });
+  return { arm: connect(), connect, sent, scopes, clock };
 }
 
 export function refusal(status: number, code: string, headers: Record<string, string> = {}) {

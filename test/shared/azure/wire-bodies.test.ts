@@ -2,8 +2,9 @@ import { NetworkManagementClient } from "@azure/arm-network";
 import { createHttpHeaders, type PipelineRequest } from "@azure/core-rest-pipeline";
 import { expect, it } from "vitest";
 import { NETWORK_API } from "../../../shared/network/types/resource-type.ts";
-import { azureCluster, identity } from "../../support/manifests.ts";
+import { azureCluster, identity, networkId } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
+import { addFar, addStore, STORE } from "../network/scenes.ts";
 
 const TYPES = [
   "loadBalancers",
@@ -14,6 +15,8 @@ const TYPES = [
   "subnets",
   "virtualNetworks",
 ] as const;
+
+const OPTIONAL_TYPES = ["bastionHosts", "privateEndpoints", "virtualNetworkPeerings"] as const;
 
 interface Typed {
   get(...names: string[]): Promise<unknown>;
@@ -39,7 +42,9 @@ async function throughTheSdk(url: string, body: unknown) {
       },
     },
   });
-  const typed = client[rest.at(-2) as (typeof TYPES)[number]] as unknown as Typed;
+  const typed = client[
+    rest.at(-2) as (typeof TYPES | typeof OPTIONAL_TYPES)[number]
+  ] as unknown as Typed;
   const names = [group!, ...rest.filter((_, index) => index % 2 === 1)];
   await typed.createOrUpdate(...names, await typed.get(...names)).submitted();
   return { url: decodeURIComponent(sent[1]!.url), body: JSON.parse(sent[1]!.body as string) };
@@ -47,9 +52,13 @@ async function throughTheSdk(url: string, body: unknown) {
 
 async function networkPuts(spec: object) {
   const world = new World();
+  await addFar(world);
+  await addStore(world);
   const puts: { url: string; body: string }[] = [];
   world.intercept = ({ label, request }, proceed) => {
-    if (/^PUT .*Microsoft\.Network/.test(label)) puts.push(request as unknown as (typeof puts)[0]);
+    // Private DNS has an SDK of its own.
+    if (/^PUT .*Microsoft\.Network\/(?!privateDns)/.test(label))
+      puts.push(request as unknown as (typeof puts)[0]);
     return proceed();
   };
   const cluster = azureCluster("demo", spec);
@@ -88,13 +97,52 @@ const CUSTOM = {
   },
 };
 
+const switches = {
+  allowForwardedTraffic: true,
+  allowGatewayTransit: true,
+  allowVirtualNetworkAccess: true,
+  useRemoteGateways: false,
+};
+
+const endpoint = (name: string, fields: object) => ({
+  name,
+  privateLinkServiceConnections: [
+    { privateLinkServiceID: STORE, groupIDs: ["blob"], requestMessage: "Please" },
+  ],
+  ...fields,
+});
+
+const privateEndpoints = [
+  endpoint("fixed", { privateIPAddresses: ["10.1.0.9"], customNetworkInterfaceName: "fixed-nic" }),
+  endpoint("manual", {
+    manualApproval: true,
+    applicationSecurityGroups: [networkId("far", "applicationSecurityGroups/web")],
+  }),
+];
+
+const PRIVATE = {
+  bastionSpec: { azureBastion: { sku: "Standard", enableTunneling: true } },
+  networkSpec: {
+    apiServerLB: { type: "Internal", availabilityZones: ["1"] },
+    vnet: {
+      peerings: [
+        { resourceGroup: "far", remoteVnetName: "far-vnet", forwardPeeringProperties: switches },
+      ],
+    },
+    subnets: [{ name: "workers", role: "node", privateEndpoints }],
+  },
+};
+
 it.each([
-  ["the default network", {}],
-  ["a network with its own rules, endpoints, zones and outbound load balancer", CUSTOM],
-])("every property sent for %s is one that the SDK's models know", async (_, spec) => {
+  ["the default network", {}, []],
+  ["a network with its own rules, endpoints, zones and outbound load balancer", CUSTOM, []],
+  ["a private network with a peering, endpoints and a bastion", PRIVATE, OPTIONAL_TYPES],
+])("every property sent for %s is one that the SDK's models know", async (_, spec, optional) => {
   const puts = await networkPuts(spec);
 
-  expect(new Set(puts.map(({ url }) => url.split("/").at(-2)))).toEqual(new Set(TYPES));
+  expect(new Set(puts.map(({ url }) => url.split("/").at(-2)))).toEqual(
+    new Set([...TYPES, ...optional]),
+  );
   for (const { url, body } of puts) {
     const again = await throughTheSdk(url, body);
     // The SDK leaves out a `properties` that is empty.

@@ -6,6 +6,8 @@ export const demo = azureCluster();
 export const location = "westeurope";
 export const VNET = networkId("demo", "virtualNetworks/demo-vnet");
 export const HUB = networkId("hub", "virtualNetworks/hub-vnet");
+export const FAR = networkId("far", "virtualNetworks/far-vnet");
+export const STORE = `${groupId("data")}/providers/Microsoft.Storage/storageAccounts/store`;
 
 /** A world in which these have been applied and have come to rest. */
 export async function built(...manifests: Manifest[]) {
@@ -100,13 +102,23 @@ export function addMachine({ portal }: World, group: string, subnet: string, poo
   });
 }
 
-/** Peers the cluster's VNet with another, in a group of its own. */
-export async function addPeering(world: World) {
-  const remote = networkId("far", "virtualNetworks/far-vnet");
+/** Someone's VNet that a cluster can peer with. */
+export async function addFar(world: World) {
   await addGroup(world, "far");
   const addressSpace = { addressPrefixes: ["192.168.0.0/16"] };
-  await world.portal.put(remote, { location, properties: { addressSpace } });
-  const properties = { remoteVirtualNetwork: { id: remote } };
+  await world.portal.put(FAR, { location, properties: { addressSpace } });
+}
+
+/** Something for a private endpoint to connect to. */
+export async function addStore(world: World) {
+  await addGroup(world, "data");
+  await world.portal.put(STORE, { location });
+}
+
+/** Peers the cluster's VNet with another, in a group of its own. */
+export async function addPeering(world: World) {
+  await addFar(world);
+  const properties = { remoteVirtualNetwork: { id: FAR } };
   await world.portal.put(`${VNET}/virtualNetworkPeerings/to-far`, { properties });
   await world.pass(10_000);
 }

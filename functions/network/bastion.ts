@@ -1,0 +1,4 @@
+import { bastionHost } from "../../shared/network/types/bastion-host.ts";
+import { onPhase } from "../triggers.ts";
+
+onPhase(bastionHost.phase);

@@ -1,0 +1,4 @@
+import { vnetPeering } from "../../shared/network/types/vnet-peering.ts";
+import { onPhase } from "../triggers.ts";
+
+onPhase(vnetPeering.phase);
