@@ -20,6 +20,22 @@ export interface Findings {
   warnings: Problem[];
 }
 
+/** Where a kind that can be scaled keeps its replicas. Each is a path from the object's root. */
+export interface ScalePaths {
+  desired: readonly string[];
+  observed: readonly string[];
+  /** The label selector of the replicas, as text. */
+  selector: readonly string[];
+}
+
+/** A column of `kubectl get`. One with a priority above 0 shows only with `-o wide`. */
+export interface Column<Content> {
+  name: string;
+  description: string;
+  priority?: number;
+  value(object: Stored<Content>): string | number | boolean | undefined;
+}
+
 /**
  * One row of the table of kinds. `Content` is an object's fields beside apiVersion, kind,
  * metadata and status: `{ spec }` for most kinds. Every function here is pure.
@@ -34,6 +50,11 @@ export interface Kind<Content = unknown> {
   namespaced: boolean;
   /** Checks the shape, refuses unknown fields and corrects spellings such as `tcp`. */
   schema: z.ZodType<Content>;
+  /** Serves the `status` subresource. Whatever reads a status may rely on this shape. */
+  status?: z.ZodType;
+  /** Serves the `scale` subresource. */
+  scale?: ScalePaths;
+  columns?: readonly Column<Content>[];
   /** Fills in defaults, and keeps what Slipway had filled into the previous version. */
   defaults?(object: Manifest & Content, previous?: Stored<Content>): Manifest & Content;
   /** Rules across fields, and against the previous version. Sees the defaulted object. */
