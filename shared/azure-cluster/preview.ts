@@ -54,6 +54,7 @@ async function preview(context: Context): Promise<Preview> {
     uid: object.metadata.uid,
     arm: arm ?? NOTHING,
     claims: services?.claims ?? NOTHING,
+    offline: !services,
   });
 
   const { spec } = clusterOf(object);

@@ -9,6 +9,7 @@ import { describeDifferences } from "./difference.ts";
 import { describeEntry, entryOf, followPlan, type Entry, type Ledger } from "./ledger.ts";
 import type { NetworkPlan, PlannedResource } from "./plan.ts";
 import { inTypeOrder, readNetwork, type Readings } from "./preview-reading.ts";
+import { servingAddress } from "./serving-address.ts";
 import { typeNamed } from "./types/index.ts";
 
 export interface PreviewInput {
@@ -18,6 +19,8 @@ export interface PreviewInput {
   uid: string;
   arm: Pick<Arm, "get">;
   claims: Pick<ClaimStore, "get">;
+  /** `arm` knows of nothing, so what must exist already is taken to. */
+  offline?: boolean;
 }
 
 /** What the phases would do, from the same plan and the same decisions, with reads alone. */
@@ -79,7 +82,11 @@ class Rehearsal {
       entry.parts.push(...(resource.inherited ?? []));
     }
 
-    const decision = decide(this.ledger, entry, resource, this.onceSettled(entry));
+    const actual = this.onceSettled(entry);
+    const decision = decide(this.ledger, entry, resource, actual);
+    entry.facts = await servingAddress(this.input, resource, actual);
+    const caveat = actual && resource.type.caveat?.(actual);
+    if (caveat) this.warn(entry, caveat.message);
     switch (decision.action) {
       case "create":
         return this.list(entry, { action: "create", body: decision.body });
@@ -91,6 +98,13 @@ class Rehearsal {
           entry,
           `it is not this cluster's, and has ${describeDifferences(decision.lacks)}`,
         );
+      case "missing":
+        return this.input.offline
+          ? this.list(entry, { action: "leave", reason: "it must exist already" })
+          : this.block(entry, "it does not exist, and is not Slipway's to make");
+      case "discard":
+        this.warn(entry, "it cannot be repaired, so it would be deleted and made again");
+        return this.list(entry, { action: "change", changes: decision.changes });
       case "wait":
         return this.block(entry, `Azure reports it as ${decision.state}`);
       case "update":
