@@ -32,7 +32,9 @@ export function decide(
   const { type } = resource;
   const desired = withoutSkipped(ledger, withKnownAddress(ledger, resource));
   const parts = partsOf(type, desired);
-  if (!actual && resource.external) return { action: "missing" };
+  // A group or VNet that was lent to us is its owner's to put back.
+  const wasBorrowed = entry.claimed === "user" && type.shareable && !type.child;
+  if (!actual && (resource.external || wasBorrowed)) return { action: "missing" };
   if (!actual) return { action: "create", body: toWire(desired), parts };
 
   const state = provisioningState(actual);
@@ -72,7 +74,11 @@ export function isOurs(ledger: Ledger, entry: Entry, actual: ArmBody): boolean {
   if (entry.external) return false;
   const parentId = parentIdOf(entry);
   if (parentId && !typeNamed(entry.type).child?.hasTags) {
-    return entry.made === true || entryOf(ledger, parentId)?.standing === "ours";
+    if (entryOf(ledger, parentId)?.standing === "ours") return true;
+    // With no tag and no GUID, only its address can tell it from a namesake that has replaced it.
+    const address = entry.activity ? undefined : entry.facts?.address;
+    const isAsWeLeftIt = !address || address === typeNamed(entry.type).facts?.(actual).address;
+    return entry.made === true && isAsWeLeftIt;
   }
   if (hasOwnerTag(ledger, actual)) return true;
   // Ours stays ours when someone strips its tags, but a namesake of it is not.

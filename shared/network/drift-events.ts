@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isCorrelatedWith } from "../azure/correlation.ts";
-import { groupIdOf, topLevelIdOf } from "../azure/resource-id.ts";
+import { groupIdOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
 import { MalformedMessageError, parseMessage } from "../bus/messages.ts";
 import type { ObjectKey } from "../objects/object.ts";
 import type { ClaimStore, Holder } from "../store/claim-store.ts";
@@ -90,15 +90,24 @@ async function wakeOwners(dependencies: DriftDependencies, change: Change): Prom
 
 async function ownersOf(claims: ClaimStore, { id, isDeletion }: Change): Promise<Holder[]> {
   if (!GROUP_ID.test(groupIdOf(id))) return [];
-  if (isDeletion && GROUP_ID.test(id)) {
-    // Everything in a group goes with it, whoever the group itself belongs to.
-    const inside = await claims.othersInGroup(id, "");
-    return [...new Map(inside.map(({ holder }) => [holder.uid, holder])).values()];
-  }
+  const owner = await ownerOf(claims, id);
+  if (!isDeletion && owner) return [owner];
+
+  // With no owner to see to it, or with it gone, those who only use it must hear too.
+  // Everything within a resource goes with it, whoever that belongs to.
+  const within = `${id}/`.toLowerCase();
+  const affected = (await claims.othersInGroup(id, ""))
+    .filter((claim) => (isDeletion ? `${claim.id}/`.startsWith(within) : sameId(claim.id, id)))
+    .map(({ holder }) => holder);
+  const holders = owner ? [owner, ...affected] : affected;
+  return [...new Map(holders.map((holder) => [holder.uid, holder])).values()];
+}
+
+async function ownerOf(claims: ClaimStore, id: string): Promise<Holder | undefined> {
   // A rule or a route has its own id in an event, and its parent's claim.
   for (const candidate of new Set([id, topLevelIdOf(id)])) {
     const claim = await claims.get({ id: candidate });
-    if (claim) return [claim.holder];
+    if (claim) return claim.holder;
   }
-  return [];
+  return undefined;
 }

@@ -50,6 +50,7 @@ export async function observe(
       return undefined;
     case "missing":
       entry.standing = "foreign";
+      entry.usable = false;
       throw missing(entry);
     case "discard":
       entry.usable = false;

@@ -13,10 +13,6 @@ export type Write = Pick<ArmWrite, "method" | "body" | "ifMatch"> & {
   activity: NonNullable<Entry["activity"]>;
 };
 
-export function read({ arm }: Visit, { id, type }: Entry): Promise<ArmBody | undefined> {
-  return arm.get({ id, apiVersion: typeNamed(type).apiVersion });
-}
-
 /** Sends a write, having first saved that it may have been sent. It never waits for the result. */
 export async function send(
   { context, arm }: Visit,

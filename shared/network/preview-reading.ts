@@ -4,6 +4,7 @@ import { listAt } from "./body.ts";
 import { isOurs } from "./decide.ts";
 import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
 import { isSkipped } from "./readiness.ts";
+import { read } from "./reading.ts";
 import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 
 /** What Azure has for each entry that was worth reading. */
@@ -22,7 +23,8 @@ export async function readNetwork(ledger: Ledger, arm: Pick<Arm, "get">): Promis
     if (isSkipped(ledger, entry)) continue;
     const actual = await readOne(ledger, arm, readings, entry);
     readings.set(entry, actual);
-    entry.standing = !actual || isOurs(ledger, entry, actual) ? "ours" : "foreign";
+    const isOursToBe = actual ? isOurs(ledger, entry, actual) : !entry.external;
+    entry.standing = isOursToBe ? "ours" : "foreign";
   }
   return readings;
 }
@@ -36,14 +38,15 @@ async function readOne(
   ledger: Ledger,
   arm: Pick<Arm, "get">,
   readings: Readings,
-  { id, type }: Entry,
+  entry: Entry,
 ): Promise<ArmBody | undefined> {
-  const { apiVersion, child } = typeNamed(type);
-  const container = entryOf(ledger, parentIdOf({ id, type }) ?? groupIdOf(id));
+  const { id, type } = entry;
+  const { child } = typeNamed(type);
+  const container = entryOf(ledger, parentIdOf(entry) ?? groupIdOf(id));
   if (container && readings.has(container)) {
     const body = readings.get(container);
     if (!body) return undefined;
     if (child?.list) return listAt(body, child.list).find((each) => sameId(each.id ?? "", id));
   }
-  return arm.get({ id, apiVersion });
+  return read({ arm, ledger }, entry);
 }

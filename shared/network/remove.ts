@@ -5,14 +5,8 @@ import { describeKey } from "../objects/object.ts";
 import { holderOf, release } from "./claims.ts";
 import { isBusy, isOurs } from "./decide.ts";
 import { describeEntry, entriesOf, recheck, relativesOf, type Entry } from "./ledger.ts";
-import {
-  lookAgainSoon,
-  mayYetAppear,
-  operationIsOver,
-  read,
-  recognise,
-  send,
-} from "./operations.ts";
+import { lookAgainSoon, mayYetAppear, operationIsOver, recognise, send } from "./operations.ts";
+import { read } from "./reading.ts";
 import { awaited } from "./readiness.ts";
 import { contentsOf, foreignAmong, listNames, surveyGroup } from "./survey.ts";
 import { typeNamed } from "./types/index.ts";

@@ -4,7 +4,7 @@ import { describeKey } from "../objects/object.ts";
 import { listAt } from "./body.ts";
 import { hasOwnerTag, isOurs } from "./decide.ts";
 import { entriesOf, entryOf, type Entry, type Ledger } from "./ledger.ts";
-import { read } from "./operations.ts";
+import { read } from "./reading.ts";
 import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
 import type { ResourceType } from "./types/resource-type.ts";

@@ -1,6 +1,6 @@
 import type { ArmBody } from "../../azure/arm.ts";
-import { sameId } from "../../azure/resource-id.ts";
-import { listAt, textAt, valueAt, withProperties } from "../body.ts";
+import { sameId, topLevelIdOf } from "../../azure/resource-id.ts";
+import { idsAt, listAt, textAt, valueAt, withProperties } from "../body.ts";
 import { sameName } from "../names.ts";
 import { NETWORK_API, type ResourceType } from "./resource-type.ts";
 
@@ -30,6 +30,10 @@ export const loadBalancer: ResourceType = {
   isOccupied: (_, entry) =>
     listAt(entry, "properties.backendIPConfigurations").length > 0 ||
     listAt(entry, "properties.loadBalancerBackendAddresses").length > 0,
+  users: (actual) =>
+    listAt(actual, "properties.backendAddressPools")
+      .flatMap((pool) => idsAt(pool, "properties.backendIPConfigurations"))
+      .map(topLevelIdOf),
   facts: (actual) => ({
     address: textAt(listAt(actual, FRONTENDS)[0], "properties.privateIPAddress"),
   }),

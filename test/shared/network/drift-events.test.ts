@@ -127,7 +127,10 @@ it("a deleted group that is not Slipway's wakes whoever had resources in it", as
   await world.portal.delete("demo");
 
   const deleted = "Microsoft.Resources.ResourceDeleteSuccess";
-  expect(await runsAfter(world, gridEvent(world, groupId("demo"), deleted))).toBeGreaterThan(0);
+  await world.bus.send(RESOURCE_EVENTS, gridEvent(world, groupId("demo"), deleted));
+  await world.pass(1000);
+
+  expect(await world.api.condition(demo)).toMatchObject({ status: "False", reason: "NotFound" });
 });
 
 it("a burst of a hundred events shares at most two runs, which repair everything", async () => {
