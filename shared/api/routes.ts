@@ -1,4 +1,6 @@
 import type { Kind } from "../objects/kind.ts";
+import { rootOf } from "./discovery/resources.ts";
+import { discoveryRoutes } from "./discovery/routes.ts";
 import { READ_ROUTES } from "./read-routes.ts";
 import type { Call, Operation, Route } from "./route.ts";
 import { SERVICE_ROUTES } from "./service-routes.ts";
@@ -8,13 +10,14 @@ import { writeRoutes } from "./write-routes.ts";
 export function routesFor(kinds: readonly Kind[]): [path: string, route: Route<Call>][] {
   return [
     ...Object.entries(SERVICE_ROUTES),
+    ...Object.entries(discoveryRoutes(kinds)),
     ...kinds.flatMap((kind) => kind.versions.flatMap((version) => routesOf(kind, version))),
   ];
 }
 
 function routesOf(kind: Kind, version: string): [string, Route<Call>][] {
-  const { group, plural, namespaced } = kind;
-  const root = group ? `/apis/${group}/${version}` : `/api/${version}`;
+  const { plural, namespaced } = kind;
+  const root = rootOf(kind, version);
   const collection = namespaced ? `${root}/namespaces/:namespace/${plural}` : `${root}/${plural}`;
   const writes = writeRoutes(kind);
   const paths = new Set([...Object.keys(READ_ROUTES), ...Object.keys(writes)]);

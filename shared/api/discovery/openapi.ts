@@ -1,0 +1,78 @@
+import type { Kind } from "../../objects/kind.ts";
+import { isWritable, type GroupVersion } from "./resources.ts";
+import { schemaOf } from "./schemas.ts";
+import { SERVER_VERSION } from "./version.ts";
+
+const GVK = "x-kubernetes-group-version-kind";
+const LIST_PARAMETERS = ["labelSelector", "fieldSelector", "limit", "continue", "watch"];
+/** On seeing `fieldValidation`, kubectl leaves validation to the server. */
+const WRITE_PARAMETERS = ["dryRun", "fieldManager", "fieldValidation"];
+
+export function openApiPath({ root }: GroupVersion): string {
+  return `/openapi/v3${root}`;
+}
+
+export function openApiIndex(served: readonly GroupVersion[]): object {
+  const entries = served.map((each) => [
+    each.root.slice(1),
+    { serverRelativeURL: openApiPath(each) },
+  ]);
+  return { paths: Object.fromEntries(entries) };
+}
+
+export function openApiDocument(served: GroupVersion): object {
+  const schemas = served.kinds.map((kind) => [
+    schemaName(served, kind),
+    { ...schemaOf(kind), [GVK]: [gvkOf(served, kind)] },
+  ]);
+  return {
+    openapi: "3.0.0",
+    info: { title: "Slipway", version: SERVER_VERSION.gitVersion },
+    paths: Object.fromEntries(served.kinds.flatMap((kind) => pathsOf(served, kind))),
+    components: { schemas: Object.fromEntries(schemas) },
+  };
+}
+
+function pathsOf(served: GroupVersion, kind: Kind): [string, object][] {
+  const schema = { $ref: `#/components/schemas/${schemaName(served, kind)}` };
+  const one = { "application/json": { schema } };
+  const items = { type: "array", items: schema };
+  const many = { "application/json": { schema: { type: "object", properties: { items } } } };
+  // Offered a strategic merge, kubectl would work one out from the schema, which has no merge keys.
+  const patches = {
+    "application/merge-patch+json": { schema: { type: "object" } },
+    "application/json-patch+json": { schema: { type: "array", items: { type: "object" } } },
+  };
+  const operation = (query: string[], content: object, code = 200): object => ({
+    [GVK]: gvkOf(served, kind),
+    parameters: query.map((name) => parameter(name, "query")),
+    responses: { [code]: { description: "Success", content } },
+  });
+  const write = (content: object, code?: number): object => ({
+    ...operation(WRITE_PARAMETERS, one, code),
+    requestBody: { required: true, content },
+  });
+
+  const scope = kind.namespaced ? [parameter("namespace", "path")] : [];
+  const path = `${served.root}${kind.namespaced ? "/namespaces/{namespace}" : ""}/${kind.plural}`;
+  const collection = { parameters: scope, get: operation(LIST_PARAMETERS, many) };
+  const object = { parameters: [...scope, parameter("name", "path")], get: operation([], one) };
+  const changes = { put: write(one), patch: write(patches), delete: operation(["dryRun"], one) };
+  return [
+    [path, isWritable(kind) ? { ...collection, post: write(one, 201) } : collection],
+    [`${path}/{name}`, isWritable(kind) ? { ...object, ...changes } : object],
+  ];
+}
+
+function parameter(name: string, place: "path" | "query"): object {
+  return { name, in: place, required: place === "path", schema: { type: "string" } };
+}
+
+function gvkOf({ group, version }: GroupVersion, { kind }: Kind): object {
+  return { group, version, kind };
+}
+
+/** Kubernetes' convention: the group's domain in reverse, the version and the kind. */
+function schemaName({ group, version }: GroupVersion, { kind }: Kind): string {
+  return [...(group || "core.api.k8s.io").split(".").toReversed(), version, kind].join(".");
+}

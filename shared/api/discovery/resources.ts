@@ -1,0 +1,71 @@
+import { apiVersionOf, type Kind } from "../../objects/kind.ts";
+import { eventKind } from "../events/event.ts";
+
+/** The kinds that are served at one version of one group. */
+export interface GroupVersion {
+  group: string;
+  version: string;
+  apiVersion: string;
+  /** Such as `/api/v1`. */
+  root: string;
+  kinds: Kind[];
+}
+
+const READ_VERBS = ["get", "list", "watch"];
+const ALL_VERBS = ["create", "delete", "get", "list", "patch", "update", "watch"];
+const SUBRESOURCE_VERBS = ["get", "patch", "update"];
+
+export function rootOf({ group }: Kind, version: string): string {
+  return group ? `/apis/${group}/${version}` : `/api/${version}`;
+}
+
+/** In the order of the table, which makes a group's first version its preferred one. */
+export function groupVersionsOf(kinds: readonly Kind[]): GroupVersion[] {
+  const found = new Map<string, GroupVersion>();
+  for (const kind of [...kinds, eventKind]) {
+    for (const version of kind.versions) {
+      const root = rootOf(kind, version);
+      const apiVersion = apiVersionOf(kind, version);
+      const served = found.get(root) ?? { group: kind.group, version, apiVersion, root, kinds: [] };
+      served.kinds.push(kind);
+      found.set(root, served);
+    }
+  }
+  return [...found.values()];
+}
+
+export function isWritable(kind: Kind): boolean {
+  return kind !== eventKind;
+}
+
+export function apiGroup(name: string, served: readonly GroupVersion[]): object {
+  const versions = served
+    .filter(({ group }) => group === name)
+    .map(({ apiVersion, version }) => ({ groupVersion: apiVersion, version }));
+  return { name, versions, preferredVersion: versions[0] };
+}
+
+export function apiResourceList({ apiVersion, kinds }: GroupVersion): object {
+  const resources = kinds.flatMap(resourcesOf);
+  return { kind: "APIResourceList", apiVersion: "v1", groupVersion: apiVersion, resources };
+}
+
+function resourcesOf(kind: Kind): object[] {
+  const { plural, namespaced, shortNames } = kind;
+  const singularName = kind.kind.toLowerCase();
+  const verbs = isWritable(kind) ? ALL_VERBS : READ_VERBS;
+  const part = { singularName: "", namespaced, verbs: SUBRESOURCE_VERBS };
+  const status = { name: `${plural}/status`, ...part, kind: kind.kind };
+  const scale = {
+    name: `${plural}/scale`,
+    ...part,
+    group: "autoscaling",
+    version: "v1",
+    kind: "Scale",
+  };
+  return [
+    { name: plural, singularName, namespaced, kind: kind.kind, verbs, shortNames },
+    ...(kind.status ? [status] : []),
+    ...(kind.scale ? [scale] : []),
+  ];
+}

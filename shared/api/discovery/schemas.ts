@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { Kind } from "../../objects/kind.ts";
+import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
+
+/** All of an object of this kind, as OpenAPI describes it and `kubectl explain` prints it. */
+export function schemaOf(kind: Kind): JsonObject {
+  const { properties, ...content } = toOpenApi(kind.schema);
+  return {
+    ...content,
+    description: content["description"] ?? `${kind.kind}, as Slipway serves it.`,
+    properties: {
+      apiVersion: { type: "string", description: "The object's group and version." },
+      kind: { type: "string", description: "The object's kind." },
+      metadata: toOpenApi(metadata(kind)),
+      ...(isJsonObject(properties) ? properties : {}),
+      ...(kind.status || kind.finalizer ? { status: toOpenApi(kind.status ?? status()) } : {}),
+    },
+  };
+}
+
+function toOpenApi(schema: z.ZodType): JsonObject {
+  // What a user may write, so a field with a default is not required.
+  return z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" });
+}
+
+function text(description: string): z.ZodOptional<z.ZodString> {
+  return z.string().optional().describe(description);
+}
+
+function metadata({ namespaced }: Kind): z.ZodType {
+  const texts = z.record(z.string(), z.string()).optional();
+  const owner = z.object({
+    apiVersion: z.string().describe("The owner's group and version."),
+    kind: z.string().describe("The owner's kind."),
+    name: z.string().describe("The owner's name."),
+    uid: z.string().describe("The owner's uid."),
+    controller: z.boolean().optional().describe("Whether the owner manages this object."),
+    blockOwnerDeletion: z.boolean().optional().describe("Whether the owner waits for this object."),
+  });
+  return z
+    .object({
+      name: z.string().describe("Unique among the objects of this kind in a namespace."),
+      ...(namespaced ? { namespace: text("The namespace that the object is in.") } : {}),
+      labels: texts.describe("Keys and values that selectors match."),
+      annotations: texts.describe(
+        "Keys and values for tools. Those under slipway.dev/ are checked.",
+      ),
+      finalizers: z.array(z.string()).optional().describe("What a deletion waits for."),
+      ownerReferences: z.array(owner).optional().describe("The objects that this one belongs to."),
+      uid: text("Tells this object from an earlier one of its name. Read-only."),
+      resourceVersion: text("Changes with every write. A write with an old one is refused."),
+      generation: z.int().optional().describe("Rises when the desired state changes. Read-only."),
+      creationTimestamp: text("When the object was created. Read-only."),
+      deletionTimestamp: text("When its deletion began. Read-only."),
+    })
+    .describe("The object's identity, and what is attached to it.");
+}
+
+function status(): z.ZodType {
+  const observedGeneration = z.int().optional().describe("The generation that this describes.");
+  const condition = z.object({
+    type: z.string().describe("What the condition is about, such as Ready."),
+    status: z.enum(["True", "False", "Unknown"]).describe("Whether it holds."),
+    severity: text("Info, Warning or Error, while False. Retrying soon will not mend an Error."),
+    reason: text("Why, in one word."),
+    message: text("Why, for people."),
+    observedGeneration,
+    lastTransitionTime: text("When the status last changed."),
+  });
+  return z
+    .looseObject({
+      observedGeneration,
+      conditions: z.array(condition).optional().describe("How each aspect of the object stands."),
+    })
+    .describe("What was last observed. A kind may report more fields than those listed here.");
+}
