@@ -1,5 +1,9 @@
 import type { Paging } from "./reads.ts";
+import type { Selectors } from "./selection.ts";
+import { parseFieldSelector } from "./selectors/fields.ts";
+import { parseLabelSelector } from "./selectors/labels.ts";
 import { badRequest } from "./status.ts";
+import type { WatchOptions } from "./watch/watch.ts";
 import { closest, quote } from "./wording.ts";
 import type { WriteOptions } from "./writes.ts";
 
@@ -16,8 +20,10 @@ const HARMLESS = [
   "timeoutSeconds",
 ];
 
-/** Features that are not served, with the values that do not ask for them. */
+/** Parameters that only a list understands, with the values that ask for nothing. */
 const SWITCHED_OFF = new Set(["labelSelector=", "fieldSelector=", "watch=false", "watch=0"]);
+
+const MAX_SELECTOR_LENGTH = 8192;
 
 /** Refuses every other parameter: ignoring a selector, or `dryrun`, would do the wrong thing. */
 export function checkQuery(query: URLSearchParams, understood: readonly string[]): void {
@@ -31,9 +37,25 @@ export function checkQuery(query: URLSearchParams, understood: readonly string[]
 }
 
 export function pagingOf(query: URLSearchParams): Paging {
-  const limit = query.get("limit") ?? "0";
+  const limit = single(query, "limit") ?? "0";
   if (!/^\d+$/.test(limit)) throw badRequest(`limit must be a whole number, not ${quote(limit)}`);
-  return { limit: Number(limit) || undefined, from: query.get("continue") || undefined };
+  return { limit: Number(limit) || undefined, from: single(query, "continue") || undefined };
+}
+
+/** `fields` are those that the field selector may name. */
+export function selectorsOf(query: URLSearchParams, fields: readonly string[]): Selectors {
+  return {
+    labels: parseLabelSelector(selector(query, "labelSelector")),
+    fields: parseFieldSelector(selector(query, "fieldSelector"), fields),
+  };
+}
+
+/** Undefined unless the query asks for a watch. */
+export function watchOptionsOf(query: URLSearchParams): WatchOptions | undefined {
+  const bookmarks = flag(query, "allowWatchBookmarks");
+  if (!flag(query, "watch")) return undefined;
+  if (query.get("continue")) throw badRequest("a watch has no pages; remove continue");
+  return { resourceVersion: single(query, "resourceVersion") ?? "", bookmarks };
 }
 
 export function writeOptionsOf(query: URLSearchParams): WriteOptions {
@@ -41,4 +63,23 @@ export function writeOptionsOf(query: URLSearchParams): WriteOptions {
   const wrong = values.find((value) => value !== "All");
   if (wrong !== undefined) throw badRequest(`dryRun must be "All", not ${quote(wrong)}`);
   return { dryRun: values.length > 0 };
+}
+
+function selector(query: URLSearchParams, name: string): string {
+  const text = single(query, name) ?? "";
+  if (text.length <= MAX_SELECTOR_LENGTH) return text;
+  throw badRequest(`${name} must be at most ${MAX_SELECTOR_LENGTH} characters long`);
+}
+
+function flag(query: URLSearchParams, name: string): boolean {
+  const value = single(query, name) ?? "false";
+  if (/^(true|1)$/i.test(value)) return true;
+  if (/^(false|0)$/i.test(value)) return false;
+  throw badRequest(`${name} must be true or false, not ${quote(value)}`);
+}
+
+function single(query: URLSearchParams, name: string): string | undefined {
+  const [value, ...others] = query.getAll(name);
+  if (others.length > 0) throw badRequest(`${name} is given more than once; keep only one`);
+  return value;
 }

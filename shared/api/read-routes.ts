@@ -1,24 +1,30 @@
-import { pagingOf } from "./query.ts";
-import { getObject, listObjects } from "./reads.ts";
+import { answerList, answerObject, GET_PARAMETERS, LIST_PARAMETERS } from "./listing.ts";
+import { selectorsOf } from "./query.ts";
+import { getObject } from "./reads.ts";
 import { json } from "./responses.ts";
 import type { Operation, Routes } from "./route.ts";
+import { OBJECT_FIELDS, selectObjects } from "./selection.ts";
+import { layoutOf } from "./table.ts";
 import { keyOfTarget } from "./target.ts";
 
 const SLIPWAY_VERSION = "slipway.dev/v1alpha1";
 
 const list: Operation = {
   role: "reader",
-  parameters: ["limit", "continue"],
-  async handle({ controlPlane, target, query }) {
-    return json(await listObjects(controlPlane, target, pagingOf(query)));
+  parameters: LIST_PARAMETERS,
+  async handle(call) {
+    const { controlPlane, target, query } = call;
+    const selection = selectObjects(controlPlane, target, selectorsOf(query, OBJECT_FIELDS));
+    return answerList(call, selection, layoutOf(target.kind));
   },
 };
 
 const get: Operation = {
   role: "reader",
-  parameters: [],
-  async handle({ controlPlane, target }) {
-    return json(await getObject(controlPlane, target));
+  parameters: GET_PARAMETERS,
+  async handle(call) {
+    const { controlPlane, target } = call;
+    return answerObject(call, await getObject(controlPlane, target), layoutOf(target.kind));
   },
 };
 

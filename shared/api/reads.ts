@@ -1,24 +1,18 @@
-import type { ControlPlane, Objects } from "../engine/control-plane.ts";
-import { apiVersionOf } from "../objects/kind.ts";
+import type { ListPage, Objects } from "../engine/control-plane.ts";
 import type { StoredObject } from "../objects/object.ts";
-import { isNamespace } from "./metadata.ts";
+import type { Selection } from "./selection.ts";
 import { notFound } from "./status.ts";
-import { inVersion, keyOfTarget, type Collection, type Target } from "./target.ts";
+import { inVersion, keyOfTarget, type Target } from "./target.ts";
 
 /** The most rows that Table Storage returns at once. */
 const MAX_PAGE = 1000;
+/** A selector that matches little gets a short page, rather than a scan of everything. */
+const MAX_READS_PER_PAGE = 25;
 
 export interface Paging {
   /** Absent for everything. */
-  limit: number | undefined;
-  from: string | undefined;
-}
-
-export interface ObjectList {
-  apiVersion: string;
-  kind: string;
-  metadata: { continue?: string | undefined };
-  items: StoredObject[];
+  limit?: number | undefined;
+  from?: string | undefined;
 }
 
 export async function getObject(controlPlane: Objects, target: Target): Promise<StoredObject> {
@@ -27,31 +21,19 @@ export async function getObject(controlPlane: Objects, target: Target): Promise<
   return inVersion(target, object);
 }
 
-export async function listObjects(
-  controlPlane: ControlPlane,
-  collection: Collection,
-  { limit, from }: Paging,
-): Promise<ObjectList> {
-  const { kind, version, namespace } = collection;
-  const list: ObjectList = {
-    apiVersion: apiVersionOf(kind, version),
-    kind: `${kind.kind}List`,
-    metadata: {},
-    items: [],
-  };
-  if (namespace && !isNamespace(namespace)) return list;
-
+export async function listSelected(
+  selection: Selection,
+  { limit = Infinity, from }: Paging = {},
+): Promise<ListPage> {
+  const maxReads = limit === Infinity ? Infinity : MAX_READS_PER_PAGE;
+  const items: StoredObject[] = [];
   let next = from;
-  do {
-    const page = await controlPlane.list({
-      group: kind.group,
-      kind: kind.kind,
-      namespace: namespace || undefined,
-      limit: Math.min(limit ?? MAX_PAGE, MAX_PAGE),
-      from: next,
-    });
-    list.items.push(...page.items.map((item) => inVersion(collection, item)));
+  for (let reads = 0; reads < maxReads && items.length < limit; reads += 1) {
+    // The store can continue only from the end of a page, so no page may hold more than fits.
+    const page = await selection.page(Math.min(limit - items.length, MAX_PAGE), next);
+    items.push(...page.items);
     next = page.next;
-  } while (next !== undefined && limit === undefined);
-  return { ...list, metadata: { continue: next } };
+    if (next === undefined) break;
+  }
+  return { items, next };
 }

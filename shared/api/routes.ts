@@ -1,6 +1,7 @@
 import type { Kind } from "../objects/kind.ts";
 import { rootOf } from "./discovery/resources.ts";
 import { discoveryRoutes } from "./discovery/routes.ts";
+import { EVENT_ROUTES } from "./events/routes.ts";
 import { READ_ROUTES } from "./read-routes.ts";
 import type { Call, Operation, Route } from "./route.ts";
 import { SERVICE_ROUTES } from "./service-routes.ts";
@@ -11,6 +12,8 @@ export function routesFor(kinds: readonly Kind[]): [path: string, route: Route<C
   return [
     ...Object.entries(SERVICE_ROUTES),
     ...Object.entries(discoveryRoutes(kinds)),
+    // Ahead of the kinds, or a namespace's Events would be taken for those of the Namespace object.
+    ...Object.entries(EVENT_ROUTES),
     ...kinds.flatMap((kind) => kind.versions.flatMap((version) => routesOf(kind, version))),
   ];
 }

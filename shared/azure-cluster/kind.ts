@@ -1,5 +1,6 @@
 import { identityKind } from "../azure/identity-kind.ts";
 import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
+import { READY_COLUMNS } from "../objects/condition-columns.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
@@ -17,6 +18,27 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   namespaced: true,
   finalizer: "slipway.dev/network",
   schema: azureClusterSchema,
+  columns: [
+    ...READY_COLUMNS,
+    { name: "Location", description: "The Azure region.", value: ({ spec }) => spec.location },
+    {
+      name: "Resource Group",
+      description: "Where its resources are.",
+      value: ({ spec }) => spec.resourceGroup,
+    },
+    {
+      name: "Endpoint",
+      description: "The API server's host.",
+      priority: 1,
+      value: ({ spec }) => spec.controlPlaneEndpoint?.host,
+    },
+    {
+      name: "Subscription",
+      description: "The Azure subscription.",
+      priority: 1,
+      value: ({ spec }) => spec.subscriptionID,
+    },
+  ],
   annotations: {
     [STANDALONE]: ["true", "false"],
     [OBSERVE_ONLY]: ["true", "false"],

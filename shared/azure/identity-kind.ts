@@ -64,6 +64,16 @@ export const identityKind: Kind<{ spec: IdentitySpec }> = {
   namespaced: true,
   relaysChanges: true,
   schema: z.strictObject({ spec: identitySpec.describe("How clusters sign in to Azure.") }),
+  columns: [
+    { name: "Type", description: "How it signs in.", value: ({ spec }) => spec.type },
+    { name: "Client", description: "The client id.", value: ({ spec }) => spec.clientID },
+    {
+      name: "Tenant",
+      description: "The Entra tenant.",
+      priority: 1,
+      value: ({ spec }) => spec.tenantID,
+    },
+  ],
 
   validate({ metadata, spec }, previous) {
     const problems = [...fileProblems(spec), ...secretProblems(spec, metadata.namespace)];

@@ -6,6 +6,11 @@ import type { ListPage, ListQuery } from "../store/object-store.ts";
 
 export type { ListPage, ListQuery };
 
+export interface EventPage {
+  items: { key: ObjectKey; event: EventRecord }[];
+  next: string | undefined;
+}
+
 /**
  * What the ways in (HTTP and the commands queue) can do with objects that passed admission.
  * A write is durable, together with its wake-up, before it returns.
@@ -29,6 +34,8 @@ export interface ControlPlane {
   runs(key: ObjectKey): Promise<RunRecord[]>;
   /** The latest events, oldest first. */
   events(key: ObjectKey): Promise<EventRecord[]>;
+  /** The events of a kind's objects, recently deleted ones included. The limit counts objects. */
+  listEvents(query: ListQuery): Promise<EventPage>;
   /** Encrypts every Secret with the current key, and says how many needed it. */
   rotateKey(): Promise<number>;
 }

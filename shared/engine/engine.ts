@@ -6,7 +6,7 @@ import { SECOND } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./advice.ts";
-import type { ControlPlane, ListPage, ListQuery, Objects } from "./control-plane.ts";
+import type { ControlPlane, EventPage, ListPage, ListQuery, Objects } from "./control-plane.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
 import { objectAccess } from "./object-access.ts";
@@ -106,6 +106,12 @@ export class Engine<Services> implements ControlPlane {
 
   async events(key: ObjectKey): Promise<EventRecord[]> {
     return (await this.journal(key))?.events ?? [];
+  }
+
+  async listEvents(query: ListQuery): Promise<EventPage> {
+    const { rows, next } = await this.environment.store.journals.list(query);
+    const items = rows.flatMap(({ key, value }) => value.events.map((event) => ({ key, event })));
+    return { items, next };
   }
 
   /** A deleted object's history stays for a while, but is not that of a new one of its name. */

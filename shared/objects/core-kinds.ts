@@ -44,6 +44,14 @@ export const secretKind: Kind<SecretContent> = {
   namespaced: true,
   secret: true,
   schema: secretSchema,
+  columns: [
+    { name: "Type", description: "What the data is for.", value: ({ type }) => type },
+    {
+      name: "Data",
+      description: "The number of keys, for those who may see them.",
+      value: ({ data }) => data && Object.keys(data).length,
+    },
+  ],
 
   defaults({ stringData = {}, ...secret }) {
     const encoded = Object.entries(stringData).map(

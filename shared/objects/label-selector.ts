@@ -23,6 +23,14 @@ export const labelSelector = z.strictObject({
 });
 
 export type LabelSelector = z.infer<typeof labelSelector>;
+
+/** One test of a label. Only a selector in a query can compare numbers. */
+export interface Requirement {
+  key: string;
+  operator: z.infer<typeof requirement>["operator"] | "Gt" | "Lt";
+  values?: string[] | undefined;
+}
+
 type Labels = Readonly<Record<string, string>>;
 
 export function isEmptySelector({
@@ -41,10 +49,7 @@ export function matchesSelector(selector: LabelSelector, labels: Labels): boolea
   );
 }
 
-function meets(
-  { key, operator, values = [] }: z.infer<typeof requirement>,
-  labels: Labels,
-): boolean {
+export function meets({ key, operator, values = [] }: Requirement, labels: Labels): boolean {
   const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
   switch (operator) {
     case "In":
@@ -55,5 +60,13 @@ function meets(
       return value !== undefined;
     case "DoesNotExist":
       return value === undefined;
+    case "Gt":
+      return isBelow(values[0], value);
+    case "Lt":
+      return isBelow(value, values[0]);
   }
+}
+
+function isBelow(low = "", high = ""): boolean {
+  return /^\d+$/.test(low) && /^\d+$/.test(high) && BigInt(low) < BigInt(high);
 }

@@ -1,11 +1,17 @@
 import type { ObjectKey } from "../objects/object.ts";
-import { partitionOf } from "./keys.ts";
+import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
+import type { ListQuery } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import type { Fields, Table, Write } from "./table.ts";
 
 /** A value that the timer attends to once `dueAt` has passed. */
 export interface Due {
   dueAt?: number | undefined;
+}
+
+export interface SidePage<T> {
+  rows: { key: ObjectKey; value: T }[];
+  next: string | undefined;
 }
 
 /** A row that sits beside an object, in its partition, and so can share its transactions. */
@@ -18,6 +24,17 @@ export class SideRow<T extends Due> {
   async read(key: ObjectKey): Promise<Versioned<T> | undefined> {
     const row = await this.table.get(partitionOf(key), this.name);
     return row && decodeRow(row);
+  }
+
+  /** This row of each object of a kind that has one, by namespace and name. */
+  async list({ group, kind, namespace, limit, from }: ListQuery): Promise<SidePage<T>> {
+    const partitionPrefix = keyPrefix(kind, group, ...(namespace === undefined ? [] : [namespace]));
+    const page = await this.table.page({ partitionPrefix, row: this.name, limit, from });
+    const rows = page.rows.map((row) => ({
+      key: objectKeyOf(row.partition),
+      value: decodeRow<T>(row).value,
+    }));
+    return { rows, next: page.next };
   }
 
   /** Writes the row on its own, if it is still as it was read. */

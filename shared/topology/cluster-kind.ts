@@ -62,6 +62,18 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   shortNames: ["cl"],
   namespaced: true,
   schema: z.strictObject({ spec: clusterSpec.default({}).describe("The desired cluster.") }),
+  columns: [
+    {
+      name: "Infrastructure",
+      description: "The object that makes its network.",
+      value: ({ spec: { infrastructureRef: target } }) => target && `${target.kind}/${target.name}`,
+    },
+    {
+      name: "Paused",
+      description: "Whether all work on it is stopped.",
+      value: ({ spec }) => spec.paused ?? false,
+    },
+  ],
   annotations: { [DELETION_POLICY]: DELETION_POLICIES },
   validate: (cluster) => ({
     problems: [...clusterProblems(cluster)],

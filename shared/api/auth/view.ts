@@ -27,6 +27,7 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
     reconcile: (key) => plane.reconcile(key),
     runs: (key) => plane.runs(key),
     events: (key) => plane.events(key),
+    listEvents: (query) => plane.listEvents(query),
     rotateKey: () => plane.rotateKey(),
   };
 }

@@ -52,7 +52,7 @@ describe("lists", () => {
   it("follow empty pages to the end", async () => {
     const { body } = await (await withFleet()).send("GET", NETWORKS);
     expect(names(body.items)).toEqual(["4"]);
-    expect(body.metadata).toEqual({});
+    expect(body.metadata.continue).toBeUndefined();
   });
 
   it("page through every namespace, in the version asked for", async () => {
@@ -64,17 +64,23 @@ describe("lists", () => {
     expect(first).toMatchObject({ kind: "NetworkList", apiVersion: "example.com/v1" });
     expect(first.items[0].apiVersion).toBe("example.com/v1");
     expect(names([...first.items, ...last.items])).toEqual(["1", "2", "3", "4"]);
-    expect(last.metadata).toEqual({});
+    expect(last.metadata.continue).toBeUndefined();
   });
 
-  it.each(["labelSelector=a", "fieldSelector=a", "watch=true", "limit=-1", "continue=junk"])(
-    "refuse %s by name",
-    async (query) => {
-      const { body } = await testApi().send("GET", `${NETWORKS}?${query}`);
-      expect(body.code).toBe(400);
-      expect(body.message).toContain(query.split("=")[0]);
-    },
-  );
+  it.each([
+    "labelSelector=a b",
+    "labelSelector=a&labelSelector=b",
+    "fieldSelector=spec.location=westeurope",
+    "watch=maybe",
+    "sendInitialEvents=true",
+    "includeObject=All",
+    "limit=-1",
+    "continue=junk",
+  ])("refuse %s by name", async (query) => {
+    const { body } = await testApi().send("GET", `${NETWORKS}?${query}`);
+    expect(body.code).toBe(400);
+    expect(body.message).toContain(query.split("=")[0]);
+  });
 
   it("accept the parameters that change nothing", async () => {
     const query = "labelSelector=&watch=false&resourceVersion=0&timeout=32s";

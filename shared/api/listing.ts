@@ -1,0 +1,64 @@
+import { apiVersionOf } from "../objects/kind.ts";
+import type { StoredObject } from "../objects/object.ts";
+import { pagingOf, watchOptionsOf } from "./query.ts";
+import { listSelected } from "./reads.ts";
+import { json } from "./responses.ts";
+import type { Call } from "./route.ts";
+import type { Selection } from "./selection.ts";
+import { tabulator, type Layout, type Tabulate } from "./table.ts";
+import { cursorOf, formatCursor, NO_CURSOR } from "./watch/cursor.ts";
+import { watch, type Change, type Signal } from "./watch/watch.ts";
+
+export const GET_PARAMETERS = ["includeObject"];
+export const LIST_PARAMETERS = [
+  ...GET_PARAMETERS,
+  "labelSelector",
+  "fieldSelector",
+  "limit",
+  "continue",
+  "watch",
+  "allowWatchBookmarks",
+];
+
+export function answerObject(call: Call, object: StoredObject, layout: Layout): Response {
+  const { resourceVersion } = object.metadata;
+  return json(tabulator(call, layout)?.([object], { resourceVersion }) ?? object);
+}
+
+/** Answers a GET of a collection: a list or a watch, of objects or of Tables. */
+export async function answerList(
+  call: Call,
+  selection: Selection,
+  layout: Layout,
+): Promise<Response> {
+  const tabulate = tabulator(call, layout);
+  const paging = pagingOf(call.query);
+  const watching = watchOptionsOf(call.query);
+  if (watching) return eventLines(await watch(selection, watching, call.clock), tabulate);
+
+  const { items, next } = await listSelected(selection, paging);
+  const isWhole = paging.from === undefined && next === undefined;
+  const resourceVersion = isWhole ? formatCursor(cursorOf(selection, items)) : NO_CURSOR;
+  const metadata = { resourceVersion, continue: next };
+  if (tabulate) return json(tabulate(items, metadata));
+  const { kind, version } = selection;
+  return json({
+    apiVersion: apiVersionOf(kind, version),
+    kind: `${kind.kind}List`,
+    metadata,
+    items,
+  });
+}
+
+function eventLines(events: (Change | Signal)[], tabulate: Tabulate | undefined): Response {
+  const lines = events.map((event) => {
+    const object = "about" in event ? event.about : shown(event.object, tabulate);
+    return `${JSON.stringify({ type: event.type, object })}\n`;
+  });
+  const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
+  return new Response(lines.join(""), { headers });
+}
+
+function shown(object: StoredObject, tabulate: Tabulate | undefined): object {
+  return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
+}

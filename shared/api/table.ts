@@ -1,0 +1,75 @@
+import type { Column, Kind } from "../objects/kind.ts";
+import type { StoredObject } from "../objects/object.ts";
+import { age } from "./age.ts";
+import type { Call } from "./route.ts";
+import { badRequest } from "./status.ts";
+import { quote } from "./wording.ts";
+
+const META = "meta.k8s.io/v1";
+
+export interface ListMetadata {
+  resourceVersion?: string | undefined;
+  continue?: string | undefined;
+}
+
+/** Lays objects out as the Table that `kubectl get` prints. */
+export type Tabulate = (objects: StoredObject[], metadata: ListMetadata) => object;
+
+/** A kind's columns, given the time. */
+export type Layout = (now: number) => readonly Column<unknown>[];
+
+export function layoutOf({ columns = [] }: Kind): Layout {
+  return (now) => [
+    { name: "Name", description: "The object's name.", value: ({ metadata }) => metadata.name },
+    ...columns.filter(({ priority }) => !priority),
+    {
+      name: "Age",
+      description: "The time since the object was created.",
+      value: ({ metadata }) => age(metadata.creationTimestamp, now),
+    },
+    ...columns.filter(({ priority }) => priority),
+  ];
+}
+
+/** Undefined unless the client prefers a Table to the objects themselves. */
+export function tabulator({ request, query, clock }: Call, layout: Layout): Tabulate | undefined {
+  const embed = embedding(query.get("includeObject") || "Metadata");
+  if (!prefersTable(request.headers.get("accept") ?? "")) return undefined;
+  return (objects, metadata) => {
+    const columns = layout(clock.now());
+    const columnDefinitions = columns.map(({ name, description, priority = 0 }) => {
+      // kubectl puts the kind before the cells of the column that has this format.
+      return { name, description, priority, type: "string", format: name === "Name" ? "name" : "" };
+    });
+    const rows = objects.map((object) => ({
+      cells: columns.map((column) => column.value(object) ?? null),
+      object: embed(object),
+    }));
+    return { kind: "Table", apiVersion: META, metadata, columnDefinitions, rows };
+  };
+}
+
+function prefersTable(accept: string): boolean {
+  for (const choice of accept.split(",")) {
+    const [type, ...parameters] = choice.split(";").map((part) => part.trim());
+    if (type !== "application/json") continue;
+    if (["as=Table", "v=v1", "g=meta.k8s.io"].every((each) => parameters.includes(each)))
+      return true;
+    if (!parameters.some((each) => each.startsWith("as="))) return false;
+  }
+  return false;
+}
+
+/** kubectl takes namespaces and labels from a row's object, and asks for all of it to sort. */
+function embedding(policy: string): (object: StoredObject) => object | undefined {
+  switch (policy) {
+    case "None":
+      return () => undefined;
+    case "Metadata":
+      return ({ metadata }) => ({ kind: "PartialObjectMetadata", apiVersion: META, metadata });
+    case "Object":
+      return (object) => object;
+    default:
+      throw badRequest(`includeObject must be None, Metadata or Object, not ${quote(policy)}`);
+  }
+}

@@ -1,0 +1,124 @@
+import { apiVersionOf } from "../../objects/kind.ts";
+import type { StoredObject } from "../../objects/object.ts";
+import { SECOND, type Clock } from "../../runtime/clock.ts";
+import { listSelected } from "../reads.ts";
+import type { Selection } from "../selection.ts";
+import { cursorOf, formatCursor, NO_CURSOR, parseCursor } from "./cursor.ts";
+
+/** The client gets nothing until a watch ends, so this is also how late its replay can be. */
+const WATCH_DURATION = 2 * SECOND;
+/** A look at a named object reads one row, and a look at a collection reads all of it. */
+const POLL_INTERVAL = { named: SECOND / 2, collection: SECOND };
+
+export interface Change {
+  type: "ADDED" | "MODIFIED" | "DELETED";
+  object: StoredObject;
+}
+
+/** An event about no stored object, which therefore makes no row of a Table. */
+export interface Signal {
+  type: "DELETED" | "BOOKMARK" | "ERROR";
+  about: object;
+}
+
+export interface WatchOptions {
+  /** Where the client's last list or watch left it. */
+  resourceVersion: string;
+  bookmarks: boolean;
+}
+
+/** Makes a client list again. */
+const EXPIRED: Signal = {
+  type: "ERROR",
+  about: {
+    kind: "Status",
+    apiVersion: "v1",
+    metadata: {},
+    status: "Failure",
+    message: "objects have come or gone since this resourceVersion; list them again",
+    reason: "Expired",
+    code: 410,
+  },
+};
+
+/** Replays the current state, and ends at the first change, which may predate it, or after 2 s. */
+export async function watch(
+  selection: Selection,
+  { resourceVersion, bookmarks }: WatchOptions,
+  clock: Clock,
+): Promise<(Change | Signal)[]> {
+  const deadline = clock.now() + WATCH_DURATION;
+  const { items: first } = await listSelected(selection);
+  const missed = missedSince(resourceVersion, selection, first);
+  if (missed?.includes(EXPIRED)) return missed;
+
+  const last = missed ? first : await untilChanged(selection, first, { clock, deadline });
+  const cursor = formatCursor(cursorOf(selection, last));
+  const bookmark = signal("BOOKMARK", selection, { resourceVersion: cursor });
+  return [
+    ...(missed ?? []),
+    ...changes([], first),
+    ...changes(first, last),
+    ...(bookmarks ? [bookmark] : []),
+  ];
+}
+
+/** What a replay alone would not tell the client. Undefined unless it is known to be behind. */
+function missedSince(
+  resourceVersion: string,
+  selection: Selection,
+  current: StoredObject[],
+): Signal[] | undefined {
+  const { name, namespace } = selection;
+  const now = cursorOf(selection, current);
+  const seen = parseCursor(resourceVersion);
+  if (!seen) {
+    // Without bookmarks, a client resumes from the version of the last object that it was sent.
+    if (name === undefined || ["", NO_CURSOR, now.versions].includes(resourceVersion))
+      return undefined;
+    return current.length > 0 ? [] : [EXPIRED];
+  }
+  if (seen.members === now.members) return seen.versions === now.versions ? undefined : [];
+  if (seen.members === "") return [];
+  if (name === undefined) return [EXPIRED];
+
+  // Listing again would show a successor as a mere update, and `kubectl delete` would wait for ever.
+  const { members: uid, versions: lastVersion } = seen;
+  const gone = { name, namespace: namespace || undefined, uid, resourceVersion: lastVersion };
+  return [signal("DELETED", selection, gone)];
+}
+
+async function untilChanged(
+  selection: Selection,
+  first: StoredObject[],
+  { clock, deadline }: { clock: Clock; deadline: number },
+): Promise<StoredObject[]> {
+  const interval = selection.name === undefined ? POLL_INTERVAL.collection : POLL_INTERVAL.named;
+  while (clock.now() < deadline) {
+    const pause = Math.min(interval, deadline - clock.now());
+    await new Promise<void>((resolve) => clock.after(pause, resolve));
+    const { items } = await listSelected(selection);
+    if (changes(first, items).length > 0) return items;
+  }
+  return first;
+}
+
+/** By uid, and deletions first, so that a recreated object is never taken for the old one. */
+function changes(before: StoredObject[], after: StoredObject[]): Change[] {
+  const known = new Map(before.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
+  const remaining = new Set(after.map(({ metadata }) => metadata.uid));
+  const gone = before.filter(({ metadata }) => !remaining.has(metadata.uid));
+  const changed = after.filter(
+    ({ metadata }) => known.get(metadata.uid) !== metadata.resourceVersion,
+  );
+  return [
+    ...gone.map((object): Change => ({ type: "DELETED", object })),
+    ...changed.map((object): Change => {
+      return { type: known.has(object.metadata.uid) ? "MODIFIED" : "ADDED", object };
+    }),
+  ];
+}
+
+function signal(type: Signal["type"], { kind, version }: Selection, metadata: object): Signal {
+  return { type, about: { apiVersion: apiVersionOf(kind, version), kind: kind.kind, metadata } };
+}

@@ -1,0 +1,29 @@
+import { conditionsOf, type Condition } from "./condition.ts";
+import type { Column } from "./kind.ts";
+import type { StoredObject } from "./object.ts";
+
+/** How an object's Ready condition shows in `kubectl get`. */
+export const READY_COLUMNS: readonly Column<unknown>[] = [
+  {
+    name: "Ready",
+    description: "The Ready condition, or Unknown until it describes the current generation.",
+    value: (object) => currentReady(object)?.status ?? "Unknown",
+  },
+  {
+    name: "Reason",
+    description: "Why it is ready, or is not.",
+    value: (object) => currentReady(object)?.reason,
+  },
+  {
+    name: "Message",
+    description: "The details of the reason.",
+    priority: 1,
+    value: (object) => currentReady(object)?.message,
+  },
+];
+
+function currentReady(object: StoredObject): Condition | undefined {
+  return conditionsOf(object).find(({ type, observedGeneration }) => {
+    return type === "Ready" && observedGeneration === object.metadata.generation;
+  });
+}
