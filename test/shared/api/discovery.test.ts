@@ -1,0 +1,79 @@
+import { describe, expect, it, vi } from "vitest";
+import { z } from "zod";
+import { kinds } from "../../../shared/kinds.ts";
+import { apiVersionOf, type Kind } from "../../../shared/objects/kind.ts";
+import { testApi } from "./test-api.ts";
+
+const widgets: Kind = {
+  group: "example.com",
+  versions: ["v2", "v1"],
+  kind: "Widget",
+  plural: "widgets",
+  shortNames: ["wg"],
+  namespaced: true,
+  schema: z.strictObject({
+    spec: z.strictObject({ size: z.int().default(1).describe("How big.") }),
+  }),
+  status: z.object({ replicas: z.int() }),
+  scale: {
+    desired: ["spec", "size"],
+    observed: ["status", "replicas"],
+    selector: ["status", "selector"],
+  },
+};
+
+describe("a new row in the table of kinds", () => {
+  const { send } = testApi({ kinds: [widgets] });
+
+  it("is discovered, with its preferred version and its subresources", async () => {
+    const { groups } = (await send("GET", "/apis")).body;
+    expect(groups).toMatchObject([{ name: "example.com", preferredVersion: { version: "v2" } }]);
+    expect((await send("GET", "/apis/example.com/v1")).body.resources).toMatchObject([
+      { name: "widgets", kind: "Widget", shortNames: ["wg"], namespaced: true },
+      { name: "widgets/status", kind: "Widget" },
+      { name: "widgets/scale", kind: "Scale", group: "autoscaling", version: "v1" },
+    ]);
+  });
+
+  it("has its own schemas in OpenAPI, where a defaulted field is optional", async () => {
+    const { body } = await send("GET", "/openapi/v3/apis/example.com/v2");
+    const { spec, status, metadata } = body.components.schemas["com.example.v2.Widget"].properties;
+    expect(spec.properties.size).toMatchObject({ type: "integer", description: "How big." });
+    expect(spec.required).toBeUndefined();
+    expect(Object.keys(status.properties)).toEqual(["replicas"]);
+    expect(metadata.required).toEqual(["name"]);
+  });
+
+  it("is not described until someone asks, and then only once", async () => {
+    const read = vi.fn<() => Kind["schema"]>(() => widgets.schema);
+    const api = testApi({
+      kinds: [Object.defineProperty({ ...widgets }, "schema", { get: read })],
+    });
+    await api.send("GET", "/openapi/v3");
+    expect(read).not.toHaveBeenCalled();
+    await api.send("GET", "/openapi/v3/apis/example.com/v2");
+    await api.send("GET", "/openapi/v3/apis/example.com/v2");
+    expect(read).toHaveBeenCalledOnce();
+  });
+});
+
+it("every served kind has a self-contained schema in each of its versions", async () => {
+  const { send } = testApi({ kinds });
+  const { paths } = (await send("GET", "/openapi/v3")).body;
+  for (const kind of kinds) {
+    for (const version of kind.versions) {
+      const root = `${kind.group ? "apis" : "api"}/${apiVersionOf(kind, version)}`;
+      const { components } = (await send("GET", paths[root].serverRelativeURL)).body;
+      const gvk = [{ group: kind.group, version, kind: kind.kind }];
+      expect(Object.values(components.schemas)).toContainEqual(
+        expect.objectContaining({ "x-kubernetes-group-version-kind": gvk }),
+      );
+      expect(JSON.stringify(components)).not.toContain("$ref");
+    }
+  }
+});
+
+it("OpenAPI v2 is an empty protobuf message", async () => {
+  const { code, text, headers } = await testApi().send("GET", "/openapi/v2");
+  expect([code, text, headers.get("content-type")]).toEqual([200, "", "application/octet-stream"]);
+});
