@@ -1,4 +1,4 @@
-import { annotationProblems } from "../objects/annotations.ts";
+import { annotationProblems, DELETION_POLICY } from "../objects/annotations.ts";
 import type { Findings, Kind } from "../objects/kind.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
@@ -54,7 +54,7 @@ function applyRules(
   const object = kind.defaults?.(given, previous) ?? given;
   const { problems = [], warnings = [] } = kind.validate?.(object, previous) ?? {};
   const unaffected = [
-    ...annotationProblems(object, kind.annotations),
+    ...annotationProblems(object, annotationsOf(kind, previous)),
     ...beyondReach(problems, repairs),
   ];
   return {
@@ -62,6 +62,12 @@ function applyRules(
     warnings,
     problems: notAboutStandIns(unaffected, repairs, { given, defaulted: object }),
   };
+}
+
+/** An owner hands its deletion policy to objects of any kind, which must stay open to edits. */
+function annotationsOf({ annotations }: Kind, previous?: StoredObject): Kind["annotations"] {
+  const inherited = previous?.metadata.annotations?.[DELETION_POLICY];
+  return inherited ? { [DELETION_POLICY]: [inherited], ...annotations } : annotations;
 }
 
 function refuse(problems: Problem[]): Admission {

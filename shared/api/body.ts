@@ -1,19 +1,19 @@
 import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
 import { parseJson } from "./json-body.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "./limits.ts";
+import { parseProtobuf } from "./protobuf-body.ts";
 import { badRequest, StatusError, tooDeep } from "./status.ts";
 import { anyOf, quote, typeOf } from "./wording.ts";
 import { parseYaml } from "./yaml-body.ts";
 
 /** The media types that a route accepts, each with its parser. */
-export type Formats = ReadonlyMap<string, (text: string) => unknown>;
+export type Formats = ReadonlyMap<string, (bytes: Uint8Array) => unknown>;
 
 export const OBJECT_FORMATS: Formats = new Map([
-  ["application/json", parseJson],
-  ["application/yaml", parseYaml],
+  ["application/json", readJson],
+  ["application/yaml", (bytes) => parseYaml(decode(bytes))],
+  ["application/vnd.kubernetes.protobuf", parseProtobuf],
 ]);
-
-export const PATCH_FORMATS: Formats = new Map([["application/merge-patch+json", parseJson]]);
 
 export async function readBody(
   request: Request,
@@ -23,22 +23,34 @@ export async function readBody(
   const bytes = await readBytes(request);
   if (optional && bytes.length === 0) return {};
 
-  const [mediaType = ""] = (request.headers.get("content-type") ?? "").split(";");
-  const parse = formats.get(mediaType.trim().toLowerCase());
-  if (!parse) {
-    const message = `Content-Type must be ${anyOf([...formats.keys()])}, not ${quote(mediaType)}`;
-    throw new StatusError("UnsupportedMediaType", message);
-  }
+  // `kubectl scale` names no type for the JSON that it puts.
+  const mediaType = mediaTypeOf(request) || "application/json";
+  const parse = formats.get(mediaType);
+  if (!parse) throw unsupportedMediaType(mediaType, [...formats.keys()]);
+  return asMap(parse(bytes));
+}
 
-  const text = decode(bytes);
-  if (text.trim() === "") throw badRequest("the body is empty");
-  const value = parse(text);
+export function readJson(bytes: Uint8Array): unknown {
+  return parseJson(decode(bytes));
+}
+
+export function asMap(value: unknown): JsonObject {
   if (!isJsonObject(value)) throw badRequest(`the body must be a map, not ${typeOf(value)}`);
   if (nestsTooDeeply(value)) throw tooDeep();
   return value;
 }
 
-async function readBytes({ headers, body }: Request): Promise<Uint8Array> {
+export function mediaTypeOf({ headers }: Request): string {
+  const [mediaType = ""] = (headers.get("content-type") ?? "").split(";");
+  return mediaType.trim().toLowerCase();
+}
+
+export function unsupportedMediaType(given: string, accepted: string[], advice = ""): StatusError {
+  const message = `Content-Type must be ${anyOf(accepted)}, not ${quote(given)}${advice}`;
+  return new StatusError("UnsupportedMediaType", message);
+}
+
+export async function readBytes({ headers, body }: Request): Promise<Uint8Array> {
   if (Number(headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -50,8 +62,14 @@ async function readBytes({ headers, body }: Request): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-/** The decoder also drops a byte order mark. */
 function decode(bytes: Uint8Array): string {
+  const text = asUtf8(bytes);
+  if (text.trim() === "") throw badRequest("the body is empty");
+  return text;
+}
+
+/** The decoder also drops a byte order mark. */
+function asUtf8(bytes: Uint8Array): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {

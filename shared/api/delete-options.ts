@@ -1,10 +1,19 @@
 import { z } from "zod";
+import type { Problem } from "../objects/problem.ts";
 import { OBJECT_FORMATS, readBody } from "./body.ts";
+import type { Preconditions } from "./preconditions.ts";
+import { writeOptionsOf } from "./query.ts";
 import { badField } from "./status.ts";
-import type { Preconditions } from "./writes.ts";
 
 const NO_ORPHANS =
-  'must be "Background" or "Foreground"; to keep what the object made, annotate it slipway.dev/deletion-policy=orphan';
+  'must be "Background" or "Foreground"; to keep an object that this one owns, remove the reference between them first, and to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan';
+
+const NOT_IN_FOREGROUND = {
+  path: ["propagationPolicy"],
+  message: "objects that name this one in ownerReferences are deleted after it, not before",
+};
+
+export const DELETE_PARAMETERS = ["dryRun", "gracePeriodSeconds", "propagationPolicy"];
 
 const deleteOptions = z.strictObject({
   apiVersion: z.string().optional(),
@@ -18,13 +27,26 @@ const deleteOptions = z.strictObject({
   dryRun: z.array(z.literal("All")).nullish(),
 });
 
-/** Kubernetes' DeleteOptions, which a DELETE may carry as its body. */
+/** Kubernetes' DeleteOptions, which a DELETE may carry in its query or as its body. */
 export async function readDeleteOptions(
   request: Request,
-): Promise<{ preconditions: Preconditions; dryRun: boolean }> {
-  const body = await readBody(request, OBJECT_FORMATS, { optional: true });
-  const { data, error } = deleteOptions.safeParse(body);
+  query: URLSearchParams,
+): Promise<{ preconditions: Preconditions; dryRun: boolean; warnings: Problem[] }> {
+  const body = check(await readBody(request, OBJECT_FORMATS, { optional: true }));
+  const policies = query.getAll("propagationPolicy");
+  for (const propagationPolicy of policies) check({ propagationPolicy });
+  return {
+    preconditions: body.preconditions ?? {},
+    dryRun: Boolean(writeOptionsOf(query).dryRun || body.dryRun?.length),
+    warnings: [body.propagationPolicy, ...policies].includes("Foreground")
+      ? [NOT_IN_FOREGROUND]
+      : [],
+  };
+}
+
+function check(options: object): z.infer<typeof deleteOptions> {
+  const { data = {}, error } = deleteOptions.safeParse(options);
   const [issue] = error?.issues ?? [];
   if (issue) throw badField(issue.path.map(String), issue.message);
-  return { preconditions: data?.preconditions ?? {}, dryRun: Boolean(data?.dryRun?.length) };
+  return data;
 }

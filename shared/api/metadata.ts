@@ -20,6 +20,8 @@ export const SERVER_SET_METADATA: readonly string[] = [
 ];
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
+/** Each costs a row in the reverse index. */
+const MAX_OWNERS = 100;
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const WORD = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 const ENDS = "and start and end with a letter or digit";
@@ -46,7 +48,7 @@ const envelope = z.object({
     labels: texts.optional(),
     annotations: texts.optional(),
     finalizers: z.array(z.string()).optional(),
-    ownerReferences: z.array(ownerReference).optional(),
+    ownerReferences: z.array(ownerReference).max(MAX_OWNERS).optional(),
   }),
 });
 

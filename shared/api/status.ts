@@ -99,11 +99,21 @@ export function conflict(kind: Kind, name: string): StatusError {
   return aboutObject("Conflict", kind, name, what);
 }
 
+export function replaced(kind: Kind, name: string): StatusError {
+  const what =
+    "has another uid than the request names; remove the uid to mean whichever has this name";
+  return aboutObject("Conflict", kind, name, what);
+}
+
 export function tooLargeToStore(kind: Kind, name: string, why: string): StatusError {
   return aboutObject("RequestEntityTooLarge", kind, name, `is too large to store: ${why}`);
 }
 
-export function invalid({ group, kind }: Kind, name: string, problems: Problem[]): StatusError {
+export function invalid(
+  { group, kind }: Pick<Kind, "group" | "kind">,
+  name: string,
+  problems: Problem[],
+): StatusError {
   const message = `${kind} ${quote(name)} is invalid: ${problems.map(formatProblem).join(", ")}`;
   return new StatusError("Invalid", message, { name, group, kind, causes: problems.map(causeOf) });
 }

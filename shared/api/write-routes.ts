@@ -1,10 +1,14 @@
+import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
-import { OBJECT_FORMATS, PATCH_FORMATS, readBody } from "./body.ts";
-import { readDeleteOptions } from "./delete-options.ts";
+import { OBJECT_FORMATS, readBody } from "./body.ts";
+import { DELETE_PARAMETERS, readDeleteOptions } from "./delete-options.ts";
+import { requireEmptyNamespace } from "./empty-namespace.ts";
+import { readPatch } from "./patch-body.ts";
 import { writeOptionsOf } from "./query.ts";
 import { json, written } from "./responses.ts";
 import type { Operation, Routes } from "./route.ts";
 import { accepted, notFound } from "./status.ts";
+import { subresourceRoutes } from "./subresource-routes.ts";
 import { keyOfTarget } from "./target.ts";
 
 const create: Operation = {
@@ -27,20 +31,23 @@ const replace: Operation = {
 
 const patch: Operation = {
   role: "admin",
-  parameters: ["dryRun"],
+  // Server-side apply sends `force`, and must get as far as its own refusal.
+  parameters: ["dryRun", "force"],
   async handle({ writes, target, request, query }) {
-    const changes = await readBody(request, PATCH_FORMATS);
-    return written(await writes.patch(target, changes, writeOptionsOf(query)));
+    const edit = await readPatch(request, target.kind);
+    return written(await writes.edit(target, edit, writeOptionsOf(query)));
   },
 };
 
 const remove: Operation = {
   role: "admin",
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const { preconditions, dryRun } = await readDeleteOptions(request);
-    const options = { dryRun: dryRun || writeOptionsOf(query).dryRun };
-    return json(await writes.delete(target, preconditions, options));
+  parameters: DELETE_PARAMETERS,
+  async handle({ writes, controlPlane, kinds, target, request, query }) {
+    const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
+    if (target.kind === namespaceKind) {
+      await requireEmptyNamespace(controlPlane, kinds, keyOfTarget(target).name);
+    }
+    return written({ object: await writes.delete(target, preconditions, { dryRun }), warnings });
   },
 };
 
@@ -57,10 +64,11 @@ const reconcile: Operation = {
 };
 
 /** By their path under the kind's collection. */
-export function writeRoutes(_kind: Kind): Routes {
+export function writeRoutes(kind: Kind): Routes {
   return {
     "": { POST: create },
     "/:name": { PUT: replace, PATCH: patch, DELETE: remove },
     "/:name/reconcile": { POST: reconcile },
+    ...subresourceRoutes(kind),
   };
 }

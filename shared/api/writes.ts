@@ -1,29 +1,32 @@
 import { randomUUID } from "node:crypto";
 import type { Objects } from "../engine/control-plane.ts";
 import { markedForDeletion } from "../objects/deletion.ts";
-import { apiVersionOf, type Kind } from "../objects/kind.ts";
-import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import type { Kind } from "../objects/kind.ts";
+import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { admit } from "./admission.ts";
 import type { Author } from "./author.ts";
+import { withGeneratedName } from "./generate-name.ts";
+import type { Edit } from "./patch-body.ts";
+import {
+  checkAddress,
+  checkPreconditions,
+  metadataOf,
+  preconditionsIn,
+  type Preconditions,
+} from "./preconditions.ts";
 import { getObject } from "./reads.ts";
 import { firstRevision, nextRevision } from "./revision.ts";
-import { alreadyExists, badRequest, conflict, invalid, tooLargeToStore } from "./status.ts";
+import { withAdmittedStatus } from "./status-admission.ts";
+import { alreadyExists, conflict, invalid, tooLargeToStore } from "./status.ts";
 import type { Collection, Target } from "./target.ts";
-import { quote, typeOf } from "./wording.ts";
 
 export interface WriteOptions {
   /** Go through every check, and store nothing. */
   dryRun?: boolean;
-}
-
-/** Which object a delete is meant for, in case the name has passed to another since. */
-export interface Preconditions {
-  uid?: string | undefined;
-  resourceVersion?: string | undefined;
 }
 
 export interface Written {
@@ -48,7 +51,8 @@ export class Writes {
     options: WriteOptions = {},
   ): Promise<Written> {
     const { kind } = collection;
-    const { object: admitted, warnings } = this.admit(collection, document);
+    checkAddress(collection, document);
+    const { object: admitted, warnings } = this.admit(collection, withGeneratedName(document));
     const { name } = admitted.metadata;
     const origin = { uid: randomUUID(), creationTimestamp: timestamp(this.clock.now()) };
     const object = firstRevision(kind, admitted, origin);
@@ -64,19 +68,39 @@ export class Writes {
     document: JsonObject,
     options: WriteOptions = {},
   ): Promise<Written> {
-    return this.update(target, document, options, ({ metadata: { finalizers } }) => {
+    checkAddress(target, document);
+    const edit: Edit = (live) => {
       const metadata = metadataOf(document);
       if (!metadata) return document;
       // Finalizers are added by controllers, so a manifest that has none is not removing them.
-      return {
-        ...document,
-        metadata: { ...metadata, finalizers: metadata["finalizers"] ?? finalizers },
-      };
-    });
+      const finalizers = metadata["finalizers"] ?? metadataOf(live)?.["finalizers"];
+      return { ...document, metadata: { ...metadata, finalizers } };
+    };
+    return this.edit(target, edit, options);
   }
 
   async patch(target: Target, patch: JsonObject, options: WriteOptions = {}): Promise<Written> {
-    return this.update(target, patch, options, (live) => mergePatch(live, patch));
+    return this.edit(target, (live) => mergePatch(live, patch), options);
+  }
+
+  /** Changes anything but the status. */
+  async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
+    return this.update(target, edit, async (document, live) => {
+      const { object: admitted, warnings } = this.admit(target, document, live);
+      const next = nextRevision(target.kind, admitted, live);
+      if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
+      else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
+      return { object: next ? await this.save(next, options) : live, warnings };
+    });
+  }
+
+  /** Changes only the status. It is logged but not signed, so the spec's author stays on record. */
+  async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
+    return this.update(target, edit, async (document, live) => {
+      const next = withAdmittedStatus(target.kind, document, live);
+      const object = next ? await this.save(next, options, { signed: false }) : live;
+      return { object, warnings: [] };
+    });
   }
 
   /** Returns the object as it was last stored. It lives on for as long as it has finalizers. */
@@ -88,33 +112,23 @@ export class Writes {
     const { kind, name } = target;
     return retrying(kind, name, async () => {
       const live = await getObject(this.controlPlane, target);
-      const { uid, resourceVersion, deletionTimestamp } = live.metadata;
-      const isMeant =
-        (preconditions.uid ?? uid) === uid &&
-        (preconditions.resourceVersion ?? resourceVersion) === resourceVersion;
-      if (!isMeant) throw conflict(kind, name);
-      if (deletionTimestamp) return live;
+      checkPreconditions(kind, live, preconditions);
+      if (live.metadata.deletionTimestamp) return live;
       return this.save(markedForDeletion(live, this.clock.now()), options);
     });
   }
 
   private async update(
     target: Target,
-    request: JsonObject,
-    options: WriteOptions,
-    change: (live: StoredObject) => JsonObject,
+    edit: Edit,
+    write: (document: JsonObject, live: StoredObject) => Promise<Written>,
   ): Promise<Written> {
-    const { kind, name } = target;
-    checkAddress(target, request);
-    const expected = expectedVersion(request);
-    return retrying(kind, name, async () => {
+    return retrying(target.kind, target.name, async () => {
       const live = await getObject(this.controlPlane, target);
-      if (expected && expected !== live.metadata.resourceVersion) throw conflict(kind, name);
-      const { object: admitted, warnings } = this.admit(target, change(live), live);
-      const next = nextRevision(kind, admitted, live);
-      if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
-      else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
-      return { object: next ? await this.save(next, options) : live, warnings };
+      const document = edit(live);
+      checkAddress(target, document);
+      checkPreconditions(target.kind, live, preconditionsIn(document));
+      return write(document, live);
     });
   }
 
@@ -123,17 +137,20 @@ export class Writes {
     document: JsonObject,
     live?: StoredObject,
   ): { object: Manifest; warnings: Problem[] } {
-    checkAddress(collection, document);
     const admission = admit(this.kinds, inNamespace(collection, document), live);
     if (admission.ok) return admission;
     const name = live?.metadata.name ?? metadataOf(document)?.["name"];
     throw invalid(collection.kind, typeof name === "string" ? name : "", admission.problems);
   }
 
-  private async save(object: StoredObject, { dryRun }: WriteOptions): Promise<StoredObject> {
+  private async save(
+    object: StoredObject,
+    { dryRun }: WriteOptions,
+    { signed = true } = {},
+  ): Promise<StoredObject> {
     this.author.permit(object);
     if (dryRun) return object;
-    const saved = await this.controlPlane.save(this.author.sign(object));
+    const saved = await this.controlPlane.save(signed ? this.author.sign(object) : object);
     this.author.record(saved);
     return saved;
   }
@@ -150,35 +167,8 @@ async function retrying<T>(kind: Kind, name: string, attempt: () => Promise<T>):
   }
 }
 
-/** Refuses a document that names another object than the one that it was sent to. */
-function checkAddress(address: Collection & { name?: string }, document: JsonObject): void {
-  const { kind, version, namespace, name } = address;
-  const metadata = metadataOf(document);
-  const fields = [
-    ["apiVersion", document["apiVersion"], apiVersionOf(kind, version)],
-    ["kind", document["kind"], kind.kind],
-    ["metadata.namespace", metadata?.["namespace"], namespace],
-    ["metadata.name", metadata?.["name"], name],
-  ] as const;
-  for (const [field, given, addressed] of fields) {
-    if (typeof given !== "string" || !given || !addressed || given === addressed) continue;
-    throw badRequest(`${field} is ${quote(given)}, but the request is for ${quote(addressed)}`);
-  }
-}
-
 function inNamespace({ namespace }: Collection, document: JsonObject): JsonObject {
   const metadata = metadataOf(document);
   if (!metadata || metadata["namespace"]) return document;
   return { ...document, metadata: { ...metadata, namespace } };
-}
-
-/** Empty when the write is unconditional. */
-function expectedVersion(request: JsonObject): string {
-  const version = metadataOf(request)?.["resourceVersion"] ?? "";
-  if (typeof version === "string") return version;
-  throw badRequest(`metadata.resourceVersion must be a string, not ${typeOf(version)}`);
-}
-
-function metadataOf({ metadata }: JsonObject): JsonObject | undefined {
-  return isJsonObject(metadata) ? metadata : undefined;
 }

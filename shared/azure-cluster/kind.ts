@@ -8,6 +8,7 @@ import { OBSERVE_ONLY, STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
+import { azureClusterStatusSchema } from "./status-schema.ts";
 import { type DefaultedCluster, validateCluster } from "./validate.ts";
 
 export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
@@ -18,6 +19,9 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   namespaced: true,
   finalizer: "slipway.dev/network",
   schema: azureClusterSchema,
+  status: azureClusterStatusSchema,
+  // Admission reads it to tell what may still change, and copies foreign ranges into the spec.
+  reservedStatus: ["network"],
   columns: [
     ...READY_COLUMNS,
     { name: "Location", description: "The Azure region.", value: ({ spec }) => spec.location },

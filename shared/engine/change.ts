@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { DELETION_POLICY } from "../objects/annotations.ts";
 import { isFinalized } from "../objects/deletion.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
 import { partitionOf } from "../store/keys.ts";
 import type { WakeRow } from "../store/rows.ts";
 import { workFor, type Environment } from "./environment.ts";
-import { newNotice, type Notice } from "./notices.ts";
 import { referencesOf } from "./references.ts";
+import { newNotice, type Notice } from "./send-notice.ts";
 import { newWake } from "./start-run.ts";
 
 /** How long the history of a deleted object stays readable. */
@@ -33,7 +34,14 @@ export function noticeFor(
   const targets = [...referencesOf(environment, before), ...kept]
     .filter(({ target, informs, protects }) => informs || (protects && !isKept(target)))
     .map(({ target }) => [partitionOf(target), target] as const);
-  return newNotice(environment, [...new Map(targets).values()]);
+  const removal = { uid: after.metadata.uid, orphans: isOrphaning(after) };
+  const informed = [...new Map(targets).values()];
+  return newNotice(environment, informed, isFinalized(after) ? removal : undefined);
+}
+
+/** Whether its deletion leaves in Azure what it, and all that it owns, made there. */
+export function isOrphaning({ metadata }: StoredObject): boolean {
+  return metadata.annotations?.[DELETION_POLICY] === "orphan";
 }
 
 /** Indexes the references that a change adds. This must come before the change itself. */

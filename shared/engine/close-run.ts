@@ -10,9 +10,9 @@ import type { Write } from "../store/table.ts";
 import { noticeFor, wakeFor } from "./change.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { withRun } from "./journal.ts";
-import { sendNotice } from "./notices.ts";
 import { advance, beginFullRun, rest } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
+import { sendNotice } from "./send-notice.ts";
 import type { Step } from "./step.ts";
 
 /**

@@ -1,39 +1,16 @@
-import { randomUUID } from "node:crypto";
-import {
-  MESSAGE_FORMAT,
-  noticeMessage,
-  parseMessage,
-  type NoticeMessage,
-} from "../bus/messages.ts";
+import { noticeMessage, parseMessage } from "../bus/messages.ts";
 import { findKind } from "../objects/kind.ts";
-import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { keyOf, type StoredObject } from "../objects/object.ts";
 import { ConflictError } from "../store/errors.ts";
-import type { Write } from "../store/table.ts";
+import { cascade } from "./cascade.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { referrersOf } from "./references.ts";
+import { newNotice, sendNotice, type News } from "./send-notice.ts";
 import { wake } from "./start-run.ts";
 
-/** The queue and function that pass a change on to the objects that depend on it. */
-export const WAKE_DEPENDENTS = "wake-dependents";
+export { sendNotice, WAKE_DEPENDENTS } from "./send-notice.ts";
 
-export interface Notice {
-  id: string;
-  /** Goes in the same transaction as the change. */
-  write: Write;
-}
-
-export function newNotice({ store, clock, timing }: Environment, targets: ObjectKey[]): Notice {
-  const id = randomUUID();
-  const row = { targets, dueAt: clock.now() + timing.overdue };
-  return { id, write: store.notice(id).write(row, undefined) };
-}
-
-export async function sendNotice({ bus }: Environment, key: ObjectKey, id: string): Promise<void> {
-  const message: NoticeMessage = { format: MESSAGE_FORMAT, key, notice: id };
-  await bus.send(WAKE_DEPENDENTS, message);
-}
-
-/** Wakes one page of dependents. Waking twice does no harm, so this needs no lease. */
+/** Wakes or deletes one page of dependents. Doing either twice is harmless, so it needs no lease. */
 export async function deliverNotice(environment: Environment, body: unknown): Promise<void> {
   const { store, clock, timing } = environment;
   const { key, notice: id } = parseMessage(noticeMessage, body);
@@ -41,8 +18,10 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const saved = await notices.read(key);
   if (!saved) return;
 
-  const targets = await Promise.all(saved.value.targets.map((other) => store.objects.get(other)));
-  const { referrers, next } = await referrersOf(environment, key, saved.value.from);
+  const news: News = saved.value;
+  const targets = await Promise.all(news.targets.map((other) => store.objects.get(other)));
+  const { referrers, next } = await referrersOf(environment, key, news.from);
+  if (news.removal) await cascade(environment, news.removal, referrers);
   const watchers = referrers
     .filter(({ references }) => references.some(({ watches }) => watches))
     .map(({ object }) => object);
@@ -56,11 +35,8 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
 
   try {
     if (next === undefined) return await notices.delete(key, saved);
-    await notices.save(
-      key,
-      { targets: [], from: next, dueAt: clock.now() + timing.overdue },
-      saved,
-    );
+    const rest = { ...news, targets: [], from: next, dueAt: clock.now() + timing.overdue };
+    await notices.save(key, rest, saved);
   } catch (error) {
     // A duplicate of this message got there first, and carries on from here.
     if (error instanceof ConflictError) return;

@@ -1,5 +1,5 @@
 import { findKind, type Reference } from "../objects/kind.ts";
-import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Environment } from "./environment.ts";
 
 const MAX_NAMED_USERS = 5;
@@ -11,10 +11,23 @@ export interface Referrer {
 }
 
 export function referencesOf(
-  { kinds }: Environment,
+  environment: Environment,
   object: StoredObject | undefined,
 ): Reference[] {
-  return (object && findKind(kinds, keyOf(object))?.references?.(object)) ?? [];
+  if (!object) return [];
+  const declared = findKind(environment.kinds, keyOf(object))?.references?.(object) ?? [];
+  return [...declared, ...ownersOf(environment, object)];
+}
+
+/** The owners in an object's metadata, as far as they are of kinds that could exist here. */
+export function ownersOf({ kinds }: Environment, { metadata }: StoredObject): Reference[] {
+  return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid }) => {
+    const group = groupOf(apiVersion);
+    const known = findKind(kinds, { group, kind });
+    if (!known || metadata.namespace === undefined) return [];
+    const namespace = known.namespaced ? metadata.namespace : "";
+    return [{ target: { group, kind, namespace, name }, ownerUid: uid }];
+  });
 }
 
 /** One page of the objects that refer to a target, each checked against the object itself. */
@@ -70,19 +83,20 @@ export async function ownedBy(
   const owned: ObjectKey[] = [];
   for (const { target, owns } of referencesOf(environment, object)) {
     if (!owns || !(await environment.store.objects.get(target))) continue;
-    if (!(await hasOtherOwner(environment, target, object))) owned.push(target);
+    if (!(await hasStayingOwner(environment, target, object))) owned.push(target);
   }
   return owned;
 }
 
-async function hasOtherOwner(
+/** Whether an object that is not being deleted, other than `leaving`, declares that it owns this. */
+export async function hasStayingOwner(
   environment: Environment,
   target: ObjectKey,
-  owner: StoredObject,
+  leaving?: StoredObject,
 ): Promise<boolean> {
   for await (const { object, references } of allReferrersOf(environment, target)) {
     const { uid, deletionTimestamp } = object.metadata;
-    const isStaying = uid !== owner.metadata.uid && !deletionTimestamp;
+    const isStaying = uid !== leaving?.metadata.uid && !deletionTimestamp;
     if (isStaying && references.some(({ owns }) => owns)) return true;
   }
   return false;

@@ -1,17 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import { DELETION_POLICY } from "../objects/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
-import { findKind } from "../objects/kind.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
 import { ConflictError, retryOnConflict } from "../store/errors.ts";
 import { partitionOf } from "../store/keys.ts";
 import { withNextVersion } from "../store/object-store.ts";
 import type { Write } from "../store/table.ts";
-import { indexReferences, noticeFor, wakeFor } from "./change.ts";
+import { indexReferences, isOrphaning, noticeFor, wakeFor } from "./change.ts";
 import { DEPENDENTS_FINALIZER } from "./dependents-job.ts";
 import { workFor, type Environment } from "./environment.ts";
-import { sendNotice } from "./notices.ts";
 import { ownedBy, usersOf } from "./references.ts";
+import { sendNotice } from "./send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
 
 /**
@@ -25,7 +25,7 @@ export async function saveObject(
 ): Promise<StoredObject> {
   const { store, clock } = environment;
   const key = keyOf(object);
-  // A delete cannot be conditional, so the wake row, which every change rewrites, stands guard.
+  // A delete cannot be conditional, so the wake row, which every edit rewrites, stands guard.
   const guard = object.metadata.deletionTimestamp ? await store.wakes.read(key) : undefined;
   const read = await store.objects.read(key);
   if ((read?.value.metadata.resourceVersion ?? "") !== object.metadata.resourceVersion) {
@@ -36,9 +36,11 @@ export async function saveObject(
   const held = beginsDeletion ? await heldByDependents(environment, object) : object;
   const saved = withNextVersion(held, clock.now());
   const wake = wakeFor(environment, saved);
+  // A status is news to those that watch the object, and none to the object's own pipeline.
+  const wakes = !read || !differsOnlyInStatus(read.value, held);
   const writes = isFinalized(saved)
     ? [store.objects.erase(), store.wakes.write(wake, guard)]
-    : [store.objects.write(saved, read), store.wakes.overwrite(wake)];
+    : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
 
   await indexReferences(environment, read?.value, saved);
   const notice = noticeFor(environment, read?.value, saved);
@@ -46,25 +48,36 @@ export async function saveObject(
 
   await hasten(environment, key, [
     sendNotice(environment, key, notice.id),
-    ...(workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
+    ...(wakes && workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
   ]);
   return saved;
 }
 
 /** Begins the deletion of an object, handing on its owner's policy, which must outlive the owner. */
-export async function deleteOwned(
+export function deleteOwned(
   environment: Environment,
   key: ObjectKey,
   owner: StoredObject,
 ): Promise<void> {
-  const { store, kinds, clock } = environment;
-  const takesPolicy = findKind(kinds, key)?.annotations?.[DELETION_POLICY] !== undefined;
-  const orphans = takesPolicy && owner.metadata.annotations?.[DELETION_POLICY] === "orphan";
+  return deleteIf(environment, key, async () => true, { orphans: isOrphaning(owner) });
+}
+
+/**
+ * The condition is judged on the very version that is marked. The policy goes even to a kind that
+ * makes nothing in Azure, because that may own one that does.
+ */
+export async function deleteIf(
+  environment: Environment,
+  key: ObjectKey,
+  isMeant: (object: StoredObject) => Promise<boolean>,
+  { orphans }: { orphans: boolean },
+): Promise<void> {
+  const { store, clock } = environment;
   await retryOnConflict(async () => {
     const object = await store.objects.get(key);
-    if (!object) return;
+    if (!object || !(await isMeant(object))) return;
     const { deletionTimestamp, annotations } = object.metadata;
-    const lacksPolicy = orphans && annotations?.[DELETION_POLICY] !== "orphan";
+    const lacksPolicy = orphans && !isOrphaning(object);
     if (deletionTimestamp && !lacksPolicy) return;
     const next = deletionTimestamp ? object : markedForDeletion(object, clock.now());
     if (lacksPolicy) next.metadata.annotations = { ...annotations, [DELETION_POLICY]: "orphan" };
@@ -83,6 +96,15 @@ export async function hasten(
     const fields = { object: describeKey(key), error: messageOf(result.reason) };
     log.warn("a change is stored, but its work waits for the timer", fields);
   }
+}
+
+function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean {
+  // The version that a client speaks is only a label.
+  const aside = { apiVersion: undefined, status: undefined };
+  return (
+    !isDeepStrictEqual(before["status"], after["status"]) &&
+    isDeepStrictEqual({ ...before, ...aside }, { ...after, ...aside })
+  );
 }
 
 async function heldByDependents(

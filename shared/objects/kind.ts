@@ -13,6 +13,8 @@ export interface Reference {
   protects?: boolean;
   /** Deleting the referrer deletes the target first. */
   owns?: boolean;
+  /** The referrer names the target as an owner, and goes once the target of this uid has gone. */
+  ownerUid?: string;
 }
 
 export interface Findings {
@@ -52,6 +54,8 @@ export interface Kind<Content = unknown> {
   schema: z.ZodType<Content>;
   /** Serves the `status` subresource. Whatever reads a status may rely on this shape. */
   status?: z.ZodType;
+  /** The fields of the status that decisions rest on, and that only Slipway may therefore write. */
+  reservedStatus?: readonly string[];
   /** Serves the `scale` subresource. */
   scale?: ScalePaths;
   columns?: readonly Column<Content>[];

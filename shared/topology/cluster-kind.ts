@@ -11,6 +11,7 @@ import {
 import type { Kind } from "../objects/kind.ts";
 import { groupOf, type Manifest, type ObjectKey } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
+import { reportedStatus } from "../objects/reported-status.ts";
 
 const reference = objectReference
   .extend({ apiGroup: optionalText.describe("The target's group, in v1beta2.") })
@@ -74,6 +75,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
       value: ({ spec }) => spec.paused ?? false,
     },
   ],
+  status: reportedStatus,
   annotations: { [DELETION_POLICY]: DELETION_POLICIES },
   validate: (cluster) => ({
     problems: [...clusterProblems(cluster)],

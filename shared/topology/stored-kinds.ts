@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Kind } from "../objects/kind.ts";
+import { reportedReplicas, reportedStatus } from "../objects/reported-status.ts";
 
 interface Family {
   group: string;
@@ -24,12 +25,12 @@ const schema = z.strictObject({
 
 /** The rest of a cluster template: kept for a machine provider to read, so that whole files apply. */
 export const storedKinds: readonly Kind[] = [
-  stored(controlPlane, "KubeadmControlPlane", ["kcp"]),
+  scalable(stored(controlPlane, "KubeadmControlPlane", ["kcp"])),
   stored(controlPlane, "KubeadmControlPlaneTemplate"),
   stored(bootstrap, "KubeadmConfig"),
   stored(bootstrap, "KubeadmConfigTemplate"),
-  stored(core, "MachineDeployment", ["md"]),
-  stored(core, "MachinePool", ["mp"]),
+  scalable(stored(core, "MachineDeployment", ["md"])),
+  scalable(stored(core, "MachinePool", ["mp"])),
   stored(core, "MachineHealthCheck", ["mhc"]),
   stored(azure, "AzureMachineTemplate"),
   stored(azure, "AzureMachinePool", ["amp"]),
@@ -55,6 +56,16 @@ function stored(
     shortNames,
     namespaced: true,
     schema,
+    status: reportedStatus,
     validate: () => ({ problems: [], warnings: [{ path: [], message }] }),
   };
+}
+
+function scalable(kind: Kind): Kind {
+  const scale = {
+    desired: ["spec", "replicas"],
+    observed: ["status", "replicas"],
+    selector: ["status", "selector"],
+  };
+  return { ...kind, status: reportedReplicas, scale };
 }

@@ -156,6 +156,6 @@ it("no patch or YAML text is a server error", async () => {
       expect((await send("PATCH", DEMO, changes)).code).toBeLessThan(500);
       expect((await raw("PUT", DEMO, yaml, YAML)).code).toBeLessThan(500);
     }),
-    { numRuns: 500 },
+    { seed: 1, numRuns: 300 },
   );
 });

@@ -70,6 +70,16 @@ test.each([
   expect(await api.get(credentials)).toBeDefined();
 });
 
+test("a policy in the query counts as it does in the body", async () => {
+  const { api } = await worldWith(credentials);
+  const remove = (query: string) => api.request("DELETE", `${pathOf(credentials)}?${query}`);
+  expect((await remove("propagationPolicy=Orphan")).status).toBe(400);
+  expect(await remove("propagationPolicy=Foreground&gracePeriodSeconds=0")).toMatchObject({
+    status: 200,
+    warnings: [expect.stringContaining("deleted after it")],
+  });
+});
+
 test("a whole list cannot be deleted", async () => {
   const { api } = await worldWith(credentials);
   expect((await api.request("DELETE", collectionOf(credentials))).status).toBe(405);

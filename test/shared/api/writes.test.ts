@@ -38,6 +38,15 @@ describe("create", () => {
     expect(body.metadata.namespace).toBe("team");
   });
 
+  it("makes up a new name each time from generateName", async () => {
+    const { send } = testApi();
+    const unnamed = aNetwork({}, { name: undefined, generateName: "edge-" });
+    const answers = await Promise.all([1, 2].map(() => send("POST", NETWORKS, unnamed)));
+    const [first, second] = answers.map(({ body }) => body.metadata.name);
+    expect(first).toMatch(/^edge-\w{5}$/);
+    expect(second).not.toBe(first);
+  });
+
   it("lets one of two racing requests win", async () => {
     const { send } = testApi();
     const answers = await Promise.all([1, 2].map(() => send("POST", NETWORKS, aNetwork())));
@@ -80,7 +89,7 @@ describe.each(["PUT", "PATCH"])("%s", (method) => {
     const { send, controlPlane, demo } = await withDemo();
     const live = controlPlane.write({ ...demo, status: { ready: true } });
     const apiVersion = "example.com/v1";
-    const same = { ...aNetwork({}, { uid: "x", generation: 9 }), apiVersion, status: null };
+    const same = { ...aNetwork({}, { generation: 9 }), apiVersion, status: null };
 
     const { body } = await send(method, DEMO.replace("v2", "v1"), same);
     expect(body).toEqual({ ...live, apiVersion });
@@ -109,6 +118,14 @@ describe.each(["PUT", "PATCH"])("%s", (method) => {
     expect((await send(method, DEMO, aNetwork({ port: 1 }, { resourceVersion }))).code).toBe(200);
     const stale = await send(method, DEMO, aNetwork({ port: 2 }, { resourceVersion }));
     expect(stale.body).toMatchObject({ code: 409, reason: "Conflict" });
+  });
+
+  it("accepts a uid only if it is the object's", async () => {
+    const { send, demo } = await withDemo();
+    const { uid } = demo.metadata;
+    expect((await send(method, DEMO, aNetwork({ port: 1 }, { uid }))).code).toBe(200);
+    const { body } = await send(method, DEMO, aNetwork({ port: 2 }, { uid: "a namesake's" }));
+    expect(body).toMatchObject({ code: 409, message: expect.stringContaining("another uid") });
   });
 
   it("validates against the stored object", async () => {

@@ -1,0 +1,44 @@
+import type { ControlPlane } from "../engine/control-plane.ts";
+import type { Kind } from "../objects/kind.ts";
+import type { StoredObject } from "../objects/object.ts";
+import { StatusError } from "./status.ts";
+import { quote } from "./wording.ts";
+
+const MAX_NAMED = 5;
+
+/**
+ * In Kubernetes a Namespace takes its contents with it, which here would be whole networks.
+ * Leaving them behind would surprise as much, so only an empty Namespace can be deleted.
+ */
+export async function requireEmptyNamespace(
+  controlPlane: ControlPlane,
+  kinds: readonly Kind[],
+  namespace: string,
+): Promise<void> {
+  const samples = await Promise.all(
+    kinds.filter((kind) => kind.namespaced).map((kind) => firstOf(controlPlane, kind, namespace)),
+  );
+  const names = samples.flatMap((object) =>
+    object ? `${object.kind} ${object.metadata.name}` : [],
+  );
+  if (names.length === 0) return;
+  const examples = names.slice(0, MAX_NAMED).join(", ");
+  throw new StatusError(
+    "Conflict",
+    `namespace ${quote(namespace)} still holds objects, such as ${examples}; delete them first`,
+  );
+}
+
+async function firstOf(
+  controlPlane: ControlPlane,
+  { group, kind }: Kind,
+  namespace: string,
+): Promise<StoredObject | undefined> {
+  let from: string | undefined;
+  do {
+    const { items, next } = await controlPlane.list({ group, kind, namespace, limit: 1, from });
+    if (items.length > 0) return items[0];
+    from = next;
+  } while (from !== undefined);
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { ScalePaths } from "../objects/kind.ts";
+import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import { valueAt } from "./json-pointer.ts";
+import type { Edit } from "./patch-body.ts";
+import { plainData } from "./plain-data.ts";
+import { checkAddress, metadataOf, preconditionsIn } from "./preconditions.ts";
+import { checkShape } from "./shape.ts";
+import { invalid } from "./status.ts";
+import type { Target } from "./target.ts";
+
+const SCALE = { apiVersion: "autoscaling/v1", kind: "Scale" };
+
+const scaleSchema = z.strictObject({
+  apiVersion: z.string().optional(),
+  kind: z.string().optional(),
+  metadata: z.looseObject({}).optional(),
+  // Go clients leave a zero out.
+  spec: z.strictObject({ replicas: z.int32().min(0).default(0) }),
+  status: z.unknown().optional(),
+});
+
+/** An object's replicas, as Kubernetes' Scale. */
+export function scaleOf(object: JsonObject, paths: ScalePaths): JsonObject {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = metadataOf(object) ?? {};
+  const countAt = (path: readonly string[]): unknown => {
+    const count = valueAt(object, path);
+    return Number.isInteger(count) ? count : 0;
+  };
+  return {
+    ...SCALE,
+    metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
+    spec: { replicas: countAt(paths.desired) },
+    status: { replicas: countAt(paths.observed), selector: valueAt(object, paths.selector) },
+  };
+}
+
+/** Turns an edit of an object's Scale into an edit of the object. */
+export function throughScale(target: Target, paths: ScalePaths, edit: Edit): Edit {
+  return (object) => {
+    const edited = edit(scaleOf(object, paths));
+    checkAddress(target, edited, SCALE);
+    const { data, problems: unfit } = plainData(edited);
+    const { value, problems } = checkShape(scaleSchema, data);
+    if (!value || unfit.length + problems.length > 0) {
+      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, [...unfit, ...problems]);
+    }
+    const patch = patchAt(paths.desired, value.spec.replicas);
+    return mergePatch(object, { ...patch, metadata: preconditionsIn(edited) });
+  };
+}
+
+function patchAt([name = "", ...rest]: readonly string[], value: number): JsonObject {
+  return { [name]: rest.length > 0 ? patchAt(rest, value) : value };
+}

@@ -1,0 +1,38 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import type { Kind } from "../objects/kind.ts";
+import type { JsonObject } from "../objects/merge-patch.ts";
+import type { StoredObject } from "../objects/object.ts";
+import type { Problem } from "../objects/problem.ts";
+import { valueAt } from "./json-pointer.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
+import { plainData } from "./plain-data.ts";
+import { checkShape } from "./shape.ts";
+import { invalid } from "./status.ts";
+
+const RESERVED = "is Slipway's record of what exists, and cannot be changed; send it as it is";
+
+/** The live object with the document's status, or undefined if that changes nothing. */
+export function withAdmittedStatus(
+  kind: Kind,
+  document: JsonObject,
+  live: StoredObject,
+): StoredObject | undefined {
+  const { data, problems: unfit } = plainData(document);
+  const given = { status: data["status"] };
+  if (unfit.length === 0 && isDeepStrictEqual(given.status, live["status"])) return undefined;
+
+  const reserved = changedReservedFields(kind, given, live);
+  const schema = z.object({ status: (kind.status ?? z.never()).optional() });
+  const { value, problems: misshapen } = checkShape(schema, given);
+  const problems = [...unfit, ...reserved, ...misshapen].slice(0, MAX_PROBLEMS);
+  if (!value || problems.length > 0) throw invalid(kind, live.metadata.name, problems);
+  return { ...live, status: value.status };
+}
+
+function changedReservedFields(kind: Kind, given: JsonObject, live: StoredObject): Problem[] {
+  return (kind.reservedStatus ?? [])
+    .map((field) => ["status", field])
+    .filter((path) => !isDeepStrictEqual(valueAt(given, path), valueAt(live, path)))
+    .map((path) => ({ path, message: RESERVED }));
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { commonStatus } from "../objects/reported-status.ts";
+
+const failureDomain = z.strictObject({
+  controlPlane: z.boolean().optional().describe("Whether it suits control plane machines."),
+  attributes: z.record(z.string(), z.string()).optional().describe("Free-form settings."),
+});
+
+const operation = z.strictObject({
+  type: z.string().describe("The HTTP method that started it."),
+  serviceName: z.string().describe("CAPZ's name for the type of resource."),
+  name: z.string().describe("The resource's name."),
+  resourceGroup: z.string().describe("The resource's group."),
+  data: z.string().describe("Where it is polled, encoded."),
+});
+
+const resource = z.looseObject({
+  type: z.string().describe("The type of resource."),
+  name: z.string().describe("Its name."),
+  resourceGroup: z.string().describe("Its resource group."),
+  id: z.string().describe("Its Azure id."),
+  ownership: z.string().describe("Owned, or Foreign for one that Slipway never deletes."),
+  state: z.string().describe("Ready, Pending, Creating, Updating, Deleting or Failed."),
+  address: z.string().optional().describe("Its address or ranges."),
+});
+
+export const azureClusterStatusSchema = z.strictObject({
+  ready: z.boolean().optional().describe("True once the network has been ready. It stays true."),
+  ...commonStatus,
+  failureDomains: z.record(z.string(), failureDomain).optional().describe("The region's zones."),
+  longRunningOperationStates: z.array(operation).optional().describe("What Azure is working on."),
+  network: z
+    .looseObject({
+      vnetOwned: z.boolean().optional().describe("Whether the VNet is this cluster's own."),
+      resources: z.array(resource).describe("Every Azure resource of the network."),
+    })
+    .optional()
+    .describe("What exists in Azure. Only Slipway writes it."),
+});

@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { MESSAGE_FORMAT, type NoticeMessage } from "../bus/messages.ts";
+import type { ObjectKey } from "../objects/object.ts";
+import type { NoticeRow } from "../store/rows.ts";
+import type { Write } from "../store/table.ts";
+import type { Environment } from "./environment.ts";
+
+/** The queue and function that pass a change on to the objects that depend on it. */
+export const WAKE_DEPENDENTS = "wake-dependents";
+
+/** All that is left of an object that has been removed, for what it owned. */
+export interface Removal {
+  uid: string;
+  orphans: boolean;
+}
+
+export interface News extends NoticeRow {
+  removal?: Removal | undefined;
+}
+
+export interface Notice {
+  id: string;
+  /** Goes in the same transaction as the change. */
+  write: Write;
+}
+
+export function newNotice(
+  { store, clock, timing }: Environment,
+  targets: ObjectKey[],
+  removal?: Removal,
+): Notice {
+  const id = randomUUID();
+  const row: News = { targets, removal, dueAt: clock.now() + timing.overdue };
+  return { id, write: store.notice(id).write(row, undefined) };
+}
+
+export async function sendNotice({ bus }: Environment, key: ObjectKey, id: string): Promise<void> {
+  const message: NoticeMessage = { format: MESSAGE_FORMAT, key, notice: id };
+  await bus.send(WAKE_DEPENDENTS, message);
+}
