@@ -9,7 +9,7 @@ import type { WriteOptions } from "./writes.ts";
 
 /**
  * Kubernetes clients add these, and the answer is right without them: reads are always current,
- * and validation is always strict.
+ * watches are always short, and validation is always strict.
  */
 const HARMLESS = [
   "fieldManager",

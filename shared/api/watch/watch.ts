@@ -5,10 +5,13 @@ import { listSelected } from "../reads.ts";
 import type { Selection } from "../selection.ts";
 import { cursorOf, formatCursor, NO_CURSOR, parseCursor } from "./cursor.ts";
 
-/** The client gets nothing until a watch ends, so this is also how late its replay can be. */
+/**
+ * kubectl has its next watch open by the time that it acts on a change, and does not exit until
+ * that one is answered. So this plus a poll is how late `kubectl wait` returns.
+ */
 const WATCH_DURATION = 2 * SECOND;
 /** A look at a named object reads one row, and a look at a collection reads all of it. */
-const POLL_INTERVAL = { named: SECOND / 2, collection: SECOND };
+const POLL_INTERVAL = { named: SECOND / 4, collection: SECOND };
 
 export interface Change {
   type: "ADDED" | "MODIFIED" | "DELETED";

@@ -66,18 +66,18 @@ async function informer(selector: string, ...existing: (typeof DEMO)[]) {
 }
 
 describe("a watch of one object", () => {
-  it("replays it after 2 s of nothing, at five point reads", async () => {
+  it("replays it after 2 s of nothing, at nine point reads", async () => {
     const { api, watch, reads } = await informer(BY_NAME, DEMO);
     reads.length = 0;
     const result = await watch({ meanwhile: () => api.apply(named("other")) });
     expect(result).toMatchObject({ took: 2000, seen: ["ADDED demo"] });
-    expect(reads).toEqual(Array(5).fill("get object"));
+    expect(reads).toEqual(Array(9).fill("get object"));
   });
 
   it("ends at the first change, and the next one waits again", async () => {
     const { api, watch } = await informer(BY_NAME, DEMO);
     const result = await watch({ meanwhile: () => api.annotate(DEMO, { a: "b" }) });
-    expect(result).toMatchObject({ took: 500, seen: ["ADDED demo", "MODIFIED demo"] });
+    expect(result).toMatchObject({ took: 250, seen: ["ADDED demo", "MODIFIED demo"] });
     expect((await watch()).took).toBe(2000);
   });
 
@@ -111,7 +111,7 @@ describe("a watch of one object", () => {
   it("waits for one that does not exist yet", async () => {
     const { api, watch } = await informer(BY_NAME);
     expect(await watch({ meanwhile: () => api.apply(DEMO) })).toMatchObject({
-      took: 500,
+      took: 250,
       seen: ["ADDED demo"],
     });
   });
