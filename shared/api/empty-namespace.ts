@@ -25,7 +25,7 @@ export async function requireEmptyNamespace(
   const examples = names.slice(0, MAX_NAMED).join(", ");
   throw new StatusError(
     "Conflict",
-    `namespace ${quote(namespace)} still holds objects, such as ${examples}; delete them first`,
+    `namespace ${quote(namespace)} still holds objects, such as ${examples}; delete it once they are gone`,
   );
 }
 
