@@ -47,10 +47,13 @@ function* openPorts({ spec, owner }: Outlook, subnet: DefaultedSubnet): Iterable
   for (const { name, port } of services) {
     const decisive = rules.find((rule) => decidesForInternet(rule, port));
     if (decisive?.action !== "Allow") continue;
-    yield (
-      `${name} (port ${port}) is open to the internet by rule ${decisive.name} of ${group}; ` +
-      `declare a rule named ${decisive.name} with a narrower source`
+    const isDeclared = spec.networkSpec.subnets.some(({ securityGroup }) =>
+      securityGroup?.securityRules.includes(decisive),
     );
+    const advice = isDeclared
+      ? "narrow its source"
+      : `declare a rule named ${decisive.name} with a narrower source`;
+    yield `${name} (port ${port}) is open to the internet by rule ${decisive.name} of ${group}; ${advice}`;
   }
 }
 

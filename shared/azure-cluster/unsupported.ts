@@ -1,4 +1,5 @@
 import type { Problem } from "../objects/problem.ts";
+import { TAG_PREFIX } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import { fieldOf, NETWORK, subnetsOf, VNET } from "./validation/located.ts";
 
@@ -22,7 +23,9 @@ export function* storedOnlyFields(spec: DefaultedSpec): Iterable<Problem> {
     ...fieldOf(fieldOf(subnetsOf(spec), "securityGroup"), "tags"),
   ];
   for (const { value, path } of tags) {
-    if (Object.keys(value).length === 0) continue;
+    // CAPZ copies a resource's tags in here, its own among them, so every export has some.
+    const names = Object.keys(value);
+    if (names.length === 0 || names.some((name) => name.startsWith(TAG_PREFIX))) continue;
     yield { path, message: "is stored only; to tag resources in Azure, use spec.additionalTags" };
   }
 }

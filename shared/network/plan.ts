@@ -25,6 +25,11 @@ export interface PlannedResource {
 /** What a job wants of Azure. Phases and deletion both work from this list. */
 export interface NetworkPlan {
   /** Upstream's mark on the resources that belong to this cluster. */
-  ownerTag: { name: string; value: string };
+  ownerTag: {
+    name: string;
+    value: string;
+    /** What other clusters' marks start with too. */
+    prefix?: string;
+  };
   resources: PlannedResource[];
 }

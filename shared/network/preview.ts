@@ -92,6 +92,7 @@ class Rehearsal {
         return this.list(entry, { action: "create", body: decision.body });
       case "use":
         if (decision.lacks.length === 0) {
+          this.warnOfOtherOwner(entry, actual);
           return this.list(entry, { action: "leave", reason: "it is not this cluster's" });
         }
         return this.block(
@@ -129,6 +130,17 @@ class Rehearsal {
     });
     const state = isBusy(actual) ? { provisioningState: "Succeeded" } : {};
     return withProperties(actual, { ...Object.fromEntries(children), ...state });
+  }
+
+  /** In a takeover, a wrong cluster name would otherwise give an empty plan that adopts nothing. */
+  private warnOfOtherOwner(entry: Entry, actual: ArmBody | undefined): void {
+    const { name, value, prefix } = this.input.plan.ownerTag;
+    const tags = Object.entries(actual?.tags ?? {});
+    const [other] =
+      tags.find((tag) => prefix && tag[0].startsWith(prefix) && tag[1] === value) ?? [];
+    if (!other || entry.external || !typeNamed(entry.type).shareable) return;
+    const [theirs, ours] = [other, name].map((tag) => tag.slice(prefix?.length));
+    this.warn(entry, `it is tagged for cluster "${theirs}", so "${ours}" would only use it`);
   }
 
   private block(entry: Entry, reason: string): void {

@@ -45,6 +45,12 @@ export function defaultLoadBalancers(
   };
 }
 
+/** The second, private frontend of a Public API server, as with CAPZ's APIServerILB feature. */
+export function innerFrontendOf(lb: DefaultedLoadBalancer): DefaultedFrontend | undefined {
+  const [, second] = lb.frontendIPs;
+  return lb.type === "Public" && second?.privateIP && !second.publicIP ? second : undefined;
+}
+
 function hasIPv6Nodes({ role, cidrBlocks }: DefaultedSubnet): boolean {
   return (role === "node" || role === "cluster") && cidrBlocks.some(isIPv6);
 }
@@ -60,6 +66,13 @@ function defaultApiServerLB(
 
   const frontendIPs = frontends.map((frontend, index): DefaultedFrontend => {
     const before = previous?.frontendIPs[index];
+    if (type === "Public" && index > 0 && frontend.privateIP && !frontend.publicIP) {
+      return {
+        ...frontend,
+        name: frontend.name ?? `${name}-frontEnd-internal-ip`,
+        publicIP: undefined,
+      };
+    }
     const named = { name: frontend.name ?? before?.name ?? `${name}-frontEnd` };
     const ipName = frontend.publicIP?.name ?? before?.publicIP?.name ?? `pip-${cluster}-apiserver`;
     const keptDnsName = sameName(ipName, before?.publicIP?.name)

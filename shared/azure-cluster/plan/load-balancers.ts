@@ -2,6 +2,7 @@ import type { ArmBody } from "../../azure/arm.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { PlannedResource } from "../../network/plan.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
+import { innerFrontendOf } from "../defaults/load-balancers.ts";
 import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
 import { defaultDnsName, planPublicIp } from "./public-ips.ts";
 import {
@@ -14,7 +15,7 @@ import {
   type Site,
 } from "./site.ts";
 
-type Role = "apiserver" | "nodeOutbound" | "controlPlaneOutbound";
+type Role = "apiserver" | "apiserver-internal" | "nodeOutbound" | "controlPlaneOutbound";
 
 const PROBE = "HTTPSProbe";
 const API_RULE = "LBRuleHTTPS";
@@ -30,12 +31,31 @@ interface Frontend {
 export function planLoadBalancers(site: Site): PlannedResource[] {
   const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = site.spec.networkSpec;
   return [
-    ...(apiServerLB ? planLoadBalancer(site, apiServerLB, "apiserver") : []),
+    ...(apiServerLB ? planApiLoadBalancers(site, apiServerLB) : []),
     ...(nodeOutboundLB ? planLoadBalancer(site, nodeOutboundLB, "nodeOutbound") : []),
     ...(controlPlaneOutboundLB
       ? planLoadBalancer(site, controlPlaneOutboundLB, "controlPlaneOutbound")
       : []),
   ];
+}
+
+/** One load balancer cannot be both public and private, so a private frontend gets its own. */
+function planApiLoadBalancers(site: Site, lb: DefaultedLoadBalancer): PlannedResource[] {
+  const main = planLoadBalancer(
+    site,
+    { ...lb, frontendIPs: lb.frontendIPs.slice(0, 1) },
+    "apiserver",
+  );
+  const frontend = innerFrontendOf(lb);
+  if (!frontend) return main;
+  const inner: DefaultedLoadBalancer = {
+    ...lb,
+    type: "Internal",
+    name: `${lb.name}-internal`,
+    frontendIPs: [frontend],
+    backendPool: { name: `${lb.backendPool.name}-internal` },
+  };
+  return [...main, ...planLoadBalancer(site, inner, "apiserver-internal")];
 }
 
 function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): PlannedResource[] {
@@ -53,6 +73,7 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
     name: "OutboundNATAllProtocols",
     properties: { ...shared, protocol: "All", frontendIPConfigurations: frontendIds },
   };
+  const servesApi = role === "apiserver" || role === "apiserver-internal";
   const planned: PlannedResource = {
     type: loadBalancer,
     id,
@@ -65,8 +86,8 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
       properties: {
         frontendIPConfigurations: frontends.map(({ body }) => body),
         backendAddressPools: [{ name: lb.backendPool.name }],
-        probes: role === "apiserver" ? [apiProbe(site)] : [],
-        loadBalancingRules: role === "apiserver" ? apiRules(site, id, forwarding) : [],
+        probes: servesApi ? [apiProbe(site)] : [],
+        loadBalancingRules: servesApi ? apiRules(site, id, forwarding) : [],
         outboundRules: lb.type === "Public" && frontends.length > 0 ? [outboundRule] : [],
       },
     },

@@ -1,11 +1,12 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { groupId } from "../../azure/resource-id.ts";
 import type { PlannedResource } from "../../network/plan.ts";
+import type { NetworkPlan } from "../../network/plan.ts";
 import type { ResourceType } from "../../network/types/resource-type.ts";
 import { virtualNetwork } from "../../network/types/virtual-network.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 
-const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
+export const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
 
 /** All that a plan depends on. */
 export interface Site {
@@ -18,8 +19,9 @@ export interface Site {
   zones: string[];
 }
 
-export function ownerTagOf({ clusterName }: Site): { name: string; value: string } {
-  return { name: `${TAG_PREFIX}cluster_${clusterName}`, value: "owned" };
+export function ownerTagOf({ clusterName }: Site): NetworkPlan["ownerTag"] {
+  const prefix = `${TAG_PREFIX}cluster_`;
+  return { name: prefix + clusterName, value: "owned", prefix };
 }
 
 export function tagsOf(

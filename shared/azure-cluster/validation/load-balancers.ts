@@ -1,7 +1,7 @@
 import { parseAddress } from "../../network/cidr.ts";
 import { sameName } from "../../network/names.ts";
 import type { Problem } from "../../objects/problem.ts";
-import { INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
+import { innerFrontendOf, INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
 import { apiSubnet } from "../plan/site.ts";
 import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
 import { fixedAddressCheck } from "./addresses.ts";
@@ -41,23 +41,29 @@ function* commonProblems(lb: Located<DefaultedLoadBalancer>): Iterable<Problem> 
     yield { path, message: `zone ${value} is listed twice; remove one` };
   }
   if (lb.value.type !== "Public") return;
-  for (const { path } of fieldOf(flatten(fieldOf([lb], "frontendIPs")), "privateIP")) {
-    yield { path, message: "a Public load balancer has no private address; remove it" };
+  const frontends = [...flatten(fieldOf([lb], "frontendIPs"))].filter(
+    ({ value }) => value.publicIP,
+  );
+  for (const { path } of fieldOf(frontends, "privateIP")) {
+    const advice = "remove it or, for the API server, give it a second frontend of its own";
+    yield { path, message: `a Public load balancer has no private address here; ${advice}` };
   }
 }
 
 function* apiServerProblems(lb: DefaultedLoadBalancer, spec: DefaultedSpec): Iterable<Problem> {
   const oneFrontend = "the API server has exactly one frontend";
-  if (lb.frontendIPs.length > 1) {
-    yield { path: [...API, "frontendIPs"], message: `${oneFrontend}; remove the others` };
+  const inner = innerFrontendOf(lb);
+  if (lb.frontendIPs.length > (inner ? 2 : 1)) {
+    const message = `${oneFrontend}, or a public and then a private one; remove the others`;
+    yield { path: [...API, "frontendIPs"], message };
   }
   if ((lb.frontendIPsCount ?? 1) !== 1) {
     yield { path: [...API, "frontendIPsCount"], message: `${oneFrontend}; remove this field` };
   }
-  if (lb.type !== "Internal") return;
+  if (lb.type !== "Internal" && !inner) return;
 
-  const path = [...API, "frontendIPs", 0];
-  const { publicIP, privateIP = "" } = lb.frontendIPs[0] ?? {};
+  const path = [...API, "frontendIPs", inner ? 1 : 0];
+  const { publicIP, privateIP = "" } = inner ?? lb.frontendIPs[0] ?? {};
   if (publicIP) {
     yield {
       path: [...path, "publicIP"],

@@ -5,7 +5,7 @@ import { offlinePlanner } from "../../../shared/offline.ts";
 import { collectionOf } from "../../support/api-client.ts";
 import { azureCluster, cluster, identity } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
-import { addHub, built, demo, inHub } from "../network/scenes.ts";
+import { addHub, built, deleted, demo, inHub } from "../network/scenes.ts";
 
 const RULE = { name: "allow_ssh", protocol: "Tcp", priority: 2200, destinationPorts: "22" };
 
@@ -78,6 +78,16 @@ describe("a plan", () => {
     const plan = await world.api.plan(cluster("demo", { clusterNetwork: { apiServerPort: 443 } }));
 
     expect(actions(plan)).toEqual(["change demo-controlplane-nsg", "change demo-public-lb"]);
+  });
+
+  it("says when the network is tagged for a cluster of another name", async () => {
+    const world = await built(cluster("other", {}, "demo"), demo);
+    await world.api.annotate(cluster("other"), { "slipway.dev/deletion-policy": "orphan" });
+    await deleted(world, cluster("other"));
+
+    expect((await world.api.plan(demo)).warnings).toContainEqual(
+      expect.stringContaining('VNet demo-vnet: it is tagged for cluster "other"'),
+    );
   });
 
   it("names the object that holds a claim, and plans nothing behind it", async () => {
