@@ -31,6 +31,14 @@ export class ApiClient {
     return { status: response.status, body: JSON.parse(await response.text()), warnings };
   }
 
+  /** For a request with no body, whose answer need not be JSON. */
+  async statusOf(method: string, path: string) {
+    const headers: Record<string, string> = this.token
+      ? { authorization: `Bearer ${this.token}` }
+      : {};
+    return (await this.fetch(new Request(this.origin + path, { method, headers }))).status;
+  }
+
   /** As `slipway apply` does. */
   async apply(...manifests: Manifest[]) {
     for (const manifest of manifests) {
