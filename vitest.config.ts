@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+/** They play a whole story for each of hundreds of side effects, which takes minutes. */
+const CRASHES = "test/proof/crash-*.test.ts";
+
 export default defineConfig({
   test: {
     // By default one core is left idle, which on two of them doubles the time.
@@ -9,12 +12,13 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**"],
+          exclude: ["test/e2e/**", CRASHES],
           globalSetup: "test/support/build.ts",
           testTimeout: 90_000,
           hookTimeout: 90_000,
         },
       },
+      { test: { name: "crashes", include: [CRASHES] } },
       {
         test: {
           name: "e2e",
