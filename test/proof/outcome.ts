@@ -14,6 +14,10 @@ export async function expectOutcome(scenario: Scenario, wish: Wish | undefined) 
   );
   const foreignNow = resources.filter(({ name }) => foreignNames.includes(name));
   expect(foreignNow.map(essence)).toEqual(scenario.foreign.map(essence));
+  const isPeered = scenario.site === "own group, private" && wish?.connected;
+  const peerings = resources.flatMap(({ properties }) => properties?.virtualNetworkPeerings ?? []);
+  const connected = { properties: { peeringState: "Connected" } };
+  expect(peerings).toMatchObject(isPeered ? [connected, connected] : []);
   if (wish) return expectToMatch(scenario, wish, foreignNames);
 
   expect(await world.api.get(scenario.manifest())).toBeUndefined();
@@ -27,7 +31,7 @@ async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: strin
   expect(await api.isReady(scenario.manifest())).toBe(true);
   for (const { name, type, tags, properties } of azure.resources()) {
     expect(properties.provisioningState ?? "Succeeded", name).toBe("Succeeded");
-    const isTagged = !foreignNames.includes(name) && !type.endsWith("/subnets");
+    const isTagged = !foreignNames.includes(name) && !/\/(subnets|A|networkInterfaces)$/.test(type);
     expect(tags?.tag, name).toBe(isTagged ? wish.tag : undefined);
   }
   expect(portal.find("nodes").properties.natGateway.id).toMatch(/\/nat$/);
@@ -46,20 +50,28 @@ async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: strin
   expect(ranges).toHaveLength(wish.extraRange ? 2 : 1);
 }
 
-function namesFor(scenario: Scenario, { extraSubnet }: Wish) {
-  const always = ["nodes", "nat", "pip-nat", "pip-demo-apiserver", "demo-public-lb"];
+function namesFor(scenario: Scenario, { extraSubnet, connected }: Wish) {
+  const always = ["nodes", "nat", "pip-nat"];
+  const bastion = ["AzureBastionSubnet", "demo-azure-bastion", "demo-azure-bastion-pip"];
+  const dns = ["demo.capz.io", "apiserver", "demo-vnet-link"];
+  const connections = ["hub-vnet-link", "data", "data-nic"];
+  const access =
+    scenario.site === "own group, private"
+      ? ["demo-internal-lb", ...bastion, ...dns, ...(connected ? connections : [])]
+      : ["pip-demo-apiserver", "demo-public-lb"];
   const ownVnet = ["demo-vnet", "control-plane", "demo-controlplane-nsg", "demo-node-nsg"];
   return [
     ...(scenario.site === "shared group" ? [] : ["demo"]),
     ...(scenario.site === "shared VNet" ? [] : [...ownVnet, "demo-node-routetable"]),
     ...always,
+    ...access,
     ...(extraSubnet ? ["extra", "extra-nat", "pip-extra-nat"] : []),
   ];
 }
 
-/** Less what Azure itself changes when a subnet of ours is added to someone else's VNet. */
+/** Less what Azure itself changes when a subnet or peering of ours is added to someone else's VNet. */
 function essence(resource: object) {
   return JSON.stringify(resource, (key, value) =>
-    ["etag", "subnets"].includes(key) ? undefined : value,
+    ["etag", "subnets", "virtualNetworkPeerings"].includes(key) ? undefined : value,
   );
 }

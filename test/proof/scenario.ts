@@ -6,6 +6,7 @@ import { World } from "../support/world.ts";
 export const SITES = [
   "own group",
   "own group with a stranger",
+  "own group, private",
   "shared group",
   "shared VNet",
 ] as const;
@@ -18,6 +19,8 @@ export interface Wish {
   ports: number[];
   extraSubnet: boolean;
   extraRange: boolean;
+  /** A peering and a private endpoint, which only a private cluster has. */
+  connected?: boolean;
 }
 
 export const PLAIN: Wish = { tag: "one", ports: [80], extraSubnet: false, extraRange: false };
@@ -25,6 +28,7 @@ export const PLAIN: Wish = { tag: "one", ports: [80], extraSubnet: false, extraR
 export const NODE_NSG = networkId("demo", "networkSecurityGroups/demo-node-nsg");
 
 const STORAGE = `${groupId("demo")}/providers/Microsoft.Storage/storageAccounts/theirs`;
+const HUB_STORAGE = `${groupId("hub")}/providers/Microsoft.Storage/storageAccounts/theirs`;
 const HUB = networkId("hub", "virtualNetworks/hub-vnet");
 const LOCATION = { location: "westeurope", tags: { owner: "them" } };
 
@@ -51,6 +55,12 @@ export class Scenario {
       await world.portal.put(groupId("demo"), { ...LOCATION, tags });
       await world.portal.put(STORAGE, LOCATION);
     }
+    if (site === "own group, private") {
+      const addressSpace = { addressPrefixes: ["192.168.0.0/16"] };
+      await world.portal.put(groupId("hub"), LOCATION);
+      await world.portal.put(HUB, { ...LOCATION, properties: { addressSpace } });
+      await world.portal.put(HUB_STORAGE, LOCATION);
+    }
     if (site === "shared VNet") {
       const subnets = [{ name: "control-plane", properties: { addressPrefix: "10.0.0.0/16" } }];
       const addressSpace = { addressPrefixes: ["10.0.0.0/8"] };
@@ -61,7 +71,18 @@ export class Scenario {
     return scenario;
   }
 
-  manifest({ tag, ports, extraSubnet, extraRange }: Wish = PLAIN) {
+  manifest({ tag, ports, extraSubnet, extraRange, connected }: Wish = PLAIN) {
+    const isPrivate = this.site === "own group, private";
+    const privateLinkServiceConnections = [
+      { privateLinkServiceID: HUB_STORAGE, groupIDs: ["blob"] },
+    ];
+    const endpoint = {
+      name: "data",
+      customNetworkInterfaceName: "data-nic",
+      privateLinkServiceConnections,
+    };
+    const peering = { resourceGroup: "hub", remoteVnetName: "hub-vnet" };
+    const [privateEndpoints, peerings] = isPrivate && connected ? [[endpoint], [peering]] : [];
     const securityRules = ports.map((port) => ({
       name: `port-${port}`,
       protocol: "Tcp",
@@ -77,13 +98,20 @@ export class Scenario {
         role: "node",
         natGateway: { name: "nat" },
         securityGroup: { securityRules },
+        privateEndpoints,
       },
       ...(extraSubnet ? [{ ...extra, natGateway: { name: "extra-nat" } }] : []),
     ];
     const cidrBlocks = ["10.0.0.0/8", ...(extraRange ? ["172.16.0.0/16"] : [])];
     const vnet =
-      this.site === "shared VNet" ? { name: "hub-vnet", resourceGroup: "hub" } : { cidrBlocks };
-    return azureCluster("demo", { additionalTags: { tag }, networkSpec: { vnet, subnets } });
+      this.site === "shared VNet"
+        ? { name: "hub-vnet", resourceGroup: "hub" }
+        : { cidrBlocks, peerings };
+    return azureCluster("demo", {
+      additionalTags: { tag },
+      networkSpec: { vnet, subnets, apiServerLB: { type: isPrivate ? "Internal" : "Public" } },
+      bastionSpec: isPrivate ? { azureBastion: {} } : undefined,
+    });
   }
 
   /** Call it as each of Slipway's ARM writes goes out. */

@@ -10,6 +10,7 @@ const wish: fc.Arbitrary<Wish> = fc.record({
   ports: fc.subarray([80, 443, 853]),
   extraSubnet: fc.boolean(),
   extraRange: fc.boolean(),
+  connected: fc.boolean(),
 });
 
 /** A user's next request, after a pause: apply this wish, or with none, delete. */
