@@ -5,7 +5,7 @@ import { SdkAzure, type SdkAzureOptions } from "./azure/sdk-azure.ts";
 import type { Bus } from "./bus/bus.ts";
 import { DELETE_DEPENDENTS } from "./engine/dependents-job.ts";
 import { Engine } from "./engine/engine.ts";
-import { WAKE_DEPENDENTS } from "./engine/notices.ts";
+import { WAKE_DEPENDENTS } from "./engine/send-notice.ts";
 import { UPDATE_STATUS } from "./engine/pipeline.ts";
 import { kinds } from "./kinds.ts";
 import { receiveResourceEvents, RESOURCE_EVENTS } from "./network/drift-events.ts";

@@ -30,7 +30,9 @@ export async function remove(
   if (orphaned) await orphan(client, targets, { dryRun }, terminal);
 
   const lingering: Target[] = [];
-  for (const target of targets) {
+  // A Namespace is refused while it holds anything that is staying.
+  const isInner = ({ address }: Target): number => Number(address.kind.namespaced);
+  for (const target of targets.toSorted((a, b) => isInner(b) - isInner(a))) {
     const gone = await request(client, target, dryRun);
     if (!gone) lingering.push(target);
     terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);

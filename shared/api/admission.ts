@@ -59,9 +59,18 @@ function applyRules(
   ];
   return {
     object,
-    warnings,
+    warnings: [...strayFinalizers(object), ...warnings],
     problems: notAboutStandIns(unaffected, repairs, { given, defaulted: object }),
   };
+}
+
+/** Every export from a management cluster has these, and they would show only at deletion. */
+function strayFinalizers({ metadata: { finalizers = [] } }: Manifest): Problem[] {
+  return finalizers.flatMap((finalizer, index) => {
+    if (!/\.cluster\.x-k8s\.io(\/|$)/.test(finalizer)) return [];
+    const message = `${finalizer} is Cluster API's, and nothing here removes it, so a deletion would never end; remove it`;
+    return { path: ["metadata", "finalizers", index], message };
+  });
 }
 
 /** An owner hands its deletion policy to objects of any kind, which must stay open to edits. */

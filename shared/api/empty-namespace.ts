@@ -8,7 +8,8 @@ const MAX_NAMED = 5;
 
 /**
  * In Kubernetes a Namespace takes its contents with it, which here would be whole networks.
- * Leaving them behind would surprise as much, so only an empty Namespace can be deleted.
+ * Leaving them behind would surprise as much, so a Namespace can be deleted only once all that is
+ * in it has gone, or is going.
  */
 export async function requireEmptyNamespace(
   controlPlane: ControlPlane,
@@ -25,7 +26,7 @@ export async function requireEmptyNamespace(
   const examples = names.slice(0, MAX_NAMED).join(", ");
   throw new StatusError(
     "Conflict",
-    `namespace ${quote(namespace)} still holds objects, such as ${examples}; delete it once they are gone`,
+    `namespace ${quote(namespace)} still holds objects, such as ${examples}; delete them first`,
   );
 }
 
@@ -36,8 +37,9 @@ async function firstOf(
 ): Promise<StoredObject | undefined> {
   let from: string | undefined;
   do {
-    const { items, next } = await controlPlane.list({ group, kind, namespace, limit: 1, from });
-    if (items.length > 0) return items[0];
+    const { items, next } = await controlPlane.list({ group, kind, namespace, limit: 20, from });
+    const staying = items.find(({ metadata }) => !metadata.deletionTimestamp);
+    if (staying) return staying;
     from = next;
   } while (from !== undefined);
   return undefined;

@@ -61,7 +61,7 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   references: (cluster) => [
     { target: identityKey(cluster), watches: true, protects: true },
     // The namespace's labels decide whether an identity's selector admits this cluster.
-    { target: namespaceKey(cluster), watches: true },
+    { target: namespaceKey(cluster), watches: true, protects: true },
   ],
 };
 

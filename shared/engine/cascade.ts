@@ -1,8 +1,8 @@
 import { keyOf, type StoredObject } from "../objects/object.ts";
+import type { Removal } from "../store/rows.ts";
 import type { Environment } from "./environment.ts";
 import { hasStayingOwner, ownersOf, type Referrer } from "./references.ts";
 import { deleteIf } from "./save-object.ts";
-import type { Removal } from "./send-notice.ts";
 
 /**
  * Deletes those of a removed object's referrers that it was the last owner of. Only a removal sets

@@ -5,10 +5,8 @@ import { ConflictError } from "../store/errors.ts";
 import { cascade } from "./cascade.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { referrersOf } from "./references.ts";
-import { newNotice, sendNotice, type News } from "./send-notice.ts";
+import { newNotice, sendNotice } from "./send-notice.ts";
 import { wake } from "./start-run.ts";
-
-export { sendNotice, WAKE_DEPENDENTS } from "./send-notice.ts";
 
 /** Wakes or deletes one page of dependents. Doing either twice is harmless, so it needs no lease. */
 export async function deliverNotice(environment: Environment, body: unknown): Promise<void> {
@@ -18,7 +16,7 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const saved = await notices.read(key);
   if (!saved) return;
 
-  const news: News = saved.value;
+  const news = saved.value;
   const targets = await Promise.all(news.targets.map((other) => store.objects.get(other)));
   const { referrers, next } = await referrersOf(environment, key, news.from);
   if (news.removal) await cascade(environment, news.removal, referrers);

@@ -1,22 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { MESSAGE_FORMAT, type NoticeMessage } from "../bus/messages.ts";
 import type { ObjectKey } from "../objects/object.ts";
-import type { NoticeRow } from "../store/rows.ts";
+import type { NoticeRow, Removal } from "../store/rows.ts";
 import type { Write } from "../store/table.ts";
 import type { Environment } from "./environment.ts";
 
 /** The queue and function that pass a change on to the objects that depend on it. */
 export const WAKE_DEPENDENTS = "wake-dependents";
-
-/** All that is left of an object that has been removed, for what it owned. */
-export interface Removal {
-  uid: string;
-  orphans: boolean;
-}
-
-export interface News extends NoticeRow {
-  removal?: Removal | undefined;
-}
 
 export interface Notice {
   id: string;
@@ -30,7 +20,7 @@ export function newNotice(
   removal?: Removal,
 ): Notice {
   const id = randomUUID();
-  const row: News = { targets, removal, dueAt: clock.now() + timing.overdue };
+  const row: NoticeRow = { targets, removal, dueAt: clock.now() + timing.overdue };
   return { id, write: store.notice(id).write(row, undefined) };
 }
 

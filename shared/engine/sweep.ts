@@ -4,7 +4,7 @@ import { messageOf } from "../runtime/log.ts";
 import { ConflictError } from "../store/errors.ts";
 import type { DueRow } from "../store/store.ts";
 import type { Environment } from "./environment.ts";
-import { sendNotice } from "./notices.ts";
+import { sendNotice } from "./send-notice.ts";
 import { forgetCommands } from "./ordering.ts";
 import { sendPosition } from "./positions.ts";
 import { startRunIfDue } from "./start-run.ts";

@@ -55,10 +55,17 @@ export interface WakeRow extends Due {
   referred?: ObjectKey[];
 }
 
+/** All that is left of an object that has been removed, for what it owned. */
+export interface Removal {
+  uid: string;
+  orphans: boolean;
+}
+
 /** A change that the objects around this one have yet to hear of. */
 export interface NoticeRow extends Due {
   /** Objects that this one refers to, or did. Those that refer to it are in the index. */
   targets: ObjectKey[];
+  removal?: Removal | undefined;
   /** Where the next page of referrers starts. */
   from?: string | undefined;
 }

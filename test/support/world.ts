@@ -2,7 +2,7 @@ import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { COMMANDS } from "../../shared/api/commands/command.ts";
 import type { App } from "../../shared/app.ts";
-import { WAKE_DEPENDENTS } from "../../shared/engine/notices.ts";
+import { WAKE_DEPENDENTS } from "../../shared/engine/send-notice.ts";
 import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
 import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";

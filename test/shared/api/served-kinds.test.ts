@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { admit } from "../../../shared/api/admission.ts";
 import type { StatusCause } from "../../../shared/api/status.ts";
 import { applyPatch } from "../../../shared/api/three-way.ts";
 import { kinds } from "../../../shared/kinds.ts";
@@ -76,4 +77,14 @@ it("a key dropped from a Secret's stringData leaves its data", async () => {
   );
   const { body } = await send("PATCH", `${SECRETS}/s`, applyPatch(secret({ a: "C" }), live));
   expect(body.data).toEqual({ a: btoa("C") });
+});
+
+it("warns of a finalizer that came along from a management cluster", () => {
+  const finalizers = ["azurecluster.infrastructure.cluster.x-k8s.io", "example.com/mine"];
+
+  expect(admit(kinds, { ...azureCluster(), metadata: { name: "demo", finalizers } })).toMatchObject(
+    {
+      warnings: [{ path: ["metadata", "finalizers", 0] }],
+    },
+  );
 });
