@@ -50,7 +50,7 @@ export function appSettings(
     SLIPWAY_TABLES: wiring.tables,
     SLIPWAY_BUS: wiring.bus,
     SLIPWAY_API_TOKEN: wiring.apiToken,
-    SLIPWAY_ENCRYPTION_KEY: wiring.encryptionKey,
+    ...encryptionKeys(wiring, inherited),
   };
   const azure = wiring.simulator ? simulatedAzure(wiring.simulator) : realAzure(inherited);
   const fixed = { ...connections, ...azure };
@@ -71,6 +71,16 @@ export function appSettings(
     ...matching(inherited, SIGN_IN),
     ...settings,
     ...fixed,
+  };
+}
+
+/** A key from the shell takes over from the data folder's, which still opens what it encrypted. */
+function encryptionKeys({ encryptionKey }: Wiring, inherited: Environment): Environment {
+  const { SLIPWAY_ENCRYPTION_KEY: own, SLIPWAY_DECRYPTION_KEYS: others } = inherited;
+  const older = [others, own && encryptionKey].filter(Boolean).join(",");
+  return {
+    SLIPWAY_ENCRYPTION_KEY: own || encryptionKey,
+    ...(older && { SLIPWAY_DECRYPTION_KEYS: older }),
   };
 }
 

@@ -26,7 +26,7 @@ export interface KindCall extends Call {
 }
 
 export interface Operation<C extends Call = KindCall> {
-  /** Needed in the path's namespace, or in all of them if it has none. `any` is any role anywhere. */
+  /** Needed in the path's namespace, or in all of them if it has none. `any` is anyone signed in. */
   role: Role | "any";
   /** The query parameters that it understands. */
   parameters: readonly string[];

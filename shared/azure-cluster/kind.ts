@@ -1,6 +1,7 @@
 import { identityKind } from "../azure/identity-kind.ts";
 import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { READY_COLUMNS } from "../objects/condition-columns.ts";
+import { conditionsOf } from "../objects/condition.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
@@ -59,11 +60,18 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
     validateCluster(cluster as DefaultedCluster, previous as DefaultedCluster | undefined),
 
   references: (cluster) => [
-    { target: identityKey(cluster), watches: true, protects: true },
+    { target: identityKey(cluster), watches: true, protects: !wasTurnedAway(cluster) },
     // The namespace's labels decide whether an identity's selector admits this cluster.
     { target: namespaceKey(cluster), watches: true, protects: true },
   ],
 };
+
+/** Merely naming an identity that does not admit it must not let a namespace hold that identity. */
+function wasTurnedAway(cluster: Manifest): boolean {
+  const ready = conditionsOf(cluster).find(({ type }) => type === "Ready");
+  const { status } = cluster as Pick<DefaultedCluster, "status">;
+  return ready?.reason === "NamespaceNotAllowedByIdentity" && status?.network === undefined;
+}
 
 export function identityKey({ metadata, spec }: Manifest & { spec: AzureClusterSpec }): ObjectKey {
   const { name, namespace = metadata.namespace ?? "" } = spec.identityRef;

@@ -59,10 +59,7 @@ export function authMistakes(given: AuthVariables): string[] {
   return missing.map((name) => `${name}: is required with the other SLIPWAY_ENTRA_ settings`);
 }
 
-export function authSettings(
-  given: AuthVariables,
-  authorityHost = "https://login.microsoftonline.com",
-): AuthSettings {
+export function authSettings(given: AuthVariables): AuthSettings {
   const { SLIPWAY_API_TOKEN: adminToken, SLIPWAY_STATIC_TOKENS: others = [] } = given;
   const admin = adminToken ? [{ name: "api-token", token: adminToken, roles: ["admin"] }] : [];
   const tokens = [...admin, ...others];
@@ -70,7 +67,7 @@ export function authSettings(
   const { SLIPWAY_ENTRA_AUDIENCE: audiences } = given;
   const tenant = given.SLIPWAY_ENTRA_TENANT_ID?.toLowerCase();
   if (!tenant || !audiences) return { tokens, entra: undefined };
-  const authority = `${new URL(authorityHost).origin}/${tenant}`;
+  const authority = `https://login.microsoftonline.com/${tenant}`;
   // The app registration, not the client, decides which of the two versions of token is issued.
   const issuers = [`${authority}/v2.0`, `https://sts.windows.net/${tenant}/`];
   const entra = {

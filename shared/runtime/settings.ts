@@ -137,7 +137,7 @@ export function readSettings(environment: Environment): Settings {
   return {
     tables,
     bus,
-    auth: authSettings(data, data.SLIPWAY_AUTHORITY_HOST),
+    auth: authSettings(data),
     encryptionKey: data.SLIPWAY_ENCRYPTION_KEY,
     decryptionKeys: data.SLIPWAY_DECRYPTION_KEYS ?? [],
     azure: {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Kind } from "../objects/kind.ts";
+import type { Manifest } from "../objects/object.ts";
 import { reportedReplicas, reportedStatus } from "../objects/reported-status.ts";
 
 interface Family {
@@ -67,5 +68,11 @@ function scalable(kind: Kind): Kind {
     observed: ["status", "replicas"],
     selector: ["status", "selector"],
   };
-  return { ...kind, status: reportedReplicas, scale };
+  const replicas = {
+    name: "Replicas",
+    description: "How many machines are wanted.",
+    value: ({ spec }: Manifest) =>
+      z.object({ replicas: z.number() }).safeParse(spec).data?.replicas,
+  };
+  return { ...kind, status: reportedReplicas, scale, columns: [replicas] };
 }

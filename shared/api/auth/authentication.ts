@@ -8,7 +8,7 @@ import { entraVerifier } from "./entra.ts";
 const BEARER = /^Bearer +(.+)$/i;
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
-/** Resolves with who made the request. Throws Unauthorized, or Forbidden if they have no role. */
+/** Resolves with who made the request. Throws Unauthorized. */
 export type Authenticate = (request: Request) => Promise<Caller>;
 
 export function authenticator({ tokens, entra }: AuthSettings, clock: Clock): Authenticate {
@@ -18,7 +18,7 @@ export function authenticator({ tokens, entra }: AuthSettings, clock: Clock): Au
   }));
   const verify = entra && entraVerifier(entra, clock);
 
-  async function identify(request: Request): Promise<Caller> {
+  return async (request) => {
     if (known.length === 0 && !verify) {
       throw unauthorized(
         "no way to sign in is configured, so everyone is refused; set SLIPWAY_ENTRA_TENANT_ID or SLIPWAY_API_TOKEN",
@@ -33,13 +33,6 @@ export function authenticator({ tokens, entra }: AuthSettings, clock: Clock): Au
     if (matches[0]) return matches[0].caller;
     if (verify && JWT.test(given)) return verify(given);
     throw unauthorized("the token is not valid");
-  }
-
-  return async (request) => {
-    const caller = await identify(request);
-    if (caller.hasAnyRole) return caller;
-    const advice = "assign one of the app roles reader, operator and admin";
-    throw new StatusError("Forbidden", `${caller.name} has no role in Slipway; ${advice}`);
   };
 }
 

@@ -26,10 +26,6 @@ export class Caller {
     });
   }
 
-  get hasAnyRole(): boolean {
-    return this.grants.length > 0;
-  }
-
   /** The empty namespace stands for all of them, and so takes a role that is not limited. */
   is(role: Role, namespace: string): boolean {
     return this.grants.some(

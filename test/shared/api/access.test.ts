@@ -78,10 +78,10 @@ describe("every route", () => {
     expect((await answersTo(token)).filter(({ status }) => status !== 401)).toEqual([]);
   });
 
-  it("is closed to someone who has signed in, but has none of Slipway's roles", async () => {
+  it("but discovery is closed to someone who has signed in with none of Slipway's roles", async () => {
     const answers = await answersTo(await issuer.token(["administrator", "admin:"]));
 
-    expect(answers.filter(({ status }) => status !== 403)).toEqual([]);
+    expect(answers.filter((each) => each.status !== 403 && !isOpenToAnyRole(each))).toEqual([]);
   });
 });
 

@@ -88,6 +88,17 @@ describe("an admin of one namespace", () => {
     await expect(api.plan(manifest)).rejects.toThrow(new RegExp(refusal));
   });
 
+  it("cannot keep an identity that does not admit the namespace from being deleted", async () => {
+    const world = newWorld();
+    await world.api.apply(identity({ allowedNamespaces: { list: ["default"] } }));
+    await world.api.as(tokenOf("admin:team")).apply(theirs);
+    await world.settle();
+
+    await world.api.delete(identity());
+
+    expect(await world.api.get(identity())).toBeUndefined();
+  });
+
   it("cannot use an identity that does not admit the namespace, or plan as if it did", async () => {
     const world = newWorld();
     await world.api.apply(identity({ allowedNamespaces: { list: ["default"] } }));
