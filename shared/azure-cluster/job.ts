@@ -1,4 +1,5 @@
 import type { Job } from "../engine/pipeline.ts";
+import { dropAbandonedClaims } from "../network/claims.ts";
 import { deletionPhases } from "../network/deletion-phases.ts";
 import { newLedger, refresh } from "../network/ledger.ts";
 import { reconcilePhases } from "../network/phases.ts";
@@ -12,6 +13,7 @@ export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
   newMemory: () => ({ network: newLedger() }),
   preview: previewAzureCluster,
   advise: adviseAzureCluster,
+  tidy: dropAbandonedClaims,
 
   // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
   //   → subnets → vnet-peerings → load-balancers → private-dns → private-endpoints → bastion

@@ -100,6 +100,8 @@ export interface Job<Services, Memory = unknown> {
   reconcile?: Pipeline<Services, Memory>;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Memory>;
+  /** Clears up whatever its runs left in the store, some time after the object has gone. */
+  tidy?(memory: Memory, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Memory>): Promise<Preview>;
   /** Warnings for whoever writes the object, which may take other objects to see. */

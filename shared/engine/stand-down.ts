@@ -1,3 +1,4 @@
+import { findKind } from "../objects/kind.ts";
 import type { ObjectKey } from "../objects/object.ts";
 import type { Versioned } from "../store/row-format.ts";
 import type { RunRow, WakeRow } from "../store/rows.ts";
@@ -13,7 +14,7 @@ export interface Remains {
 
 /** Quiets the rows of an object that needs no run, and in time removes those of one that has gone. */
 export async function standDown(
-  { store, clock }: Environment,
+  { store, clock, kinds, services }: Environment,
   key: ObjectKey,
   { saved, wake, exists }: Remains,
 ): Promise<void> {
@@ -23,6 +24,7 @@ export async function standDown(
       const entry = await store.references.get(target, key);
       if (entry) await store.references.prune(target, entry, clock.now());
     }
+    if (saved) await findKind(kinds, key)?.job?.tidy?.(saved.value.memory, services);
     const journal = await store.journals.read(key);
     if (saved) await store.runs.delete(key, saved);
     if (journal) await store.journals.delete(key, journal);

@@ -4,7 +4,7 @@ import { describeKey, keyOf } from "../objects/object.ts";
 import type { Claim, Holder } from "../store/claim-store.ts";
 import type { Entry } from "./ledger.ts";
 import { typeNamed } from "./types/index.ts";
-import type { NetworkContext } from "./visit.ts";
+import type { NetworkContext, NetworkMemory, NetworkServices } from "./visit.ts";
 
 /** Claims a resource, and the parts about to be put in it. This comes before any write. */
 export async function claimAsOwner(
@@ -55,6 +55,14 @@ export async function release(context: NetworkContext, { id, usedAs }: Entry): P
   const { uid } = context.object.metadata;
   await Promise.all([claims.release({ id }, uid), claims.release({ id, usedAs }, uid)]);
   delete context.memory.network.entries[id.toLowerCase()];
+}
+
+/** Claims outlive an object whose finalizer was removed by hand, or if a frozen worker woke late. */
+export async function dropAbandonedClaims(
+  { network }: Partial<NetworkMemory>,
+  { claims }: NetworkServices,
+): Promise<void> {
+  for (const group of network?.groups ?? []) await claims.dropAbandoned(group);
 }
 
 export function holderOf({ object }: NetworkContext): Holder {

@@ -1,5 +1,5 @@
 import type { Operation } from "../azure/arm.ts";
-import { nameOf, topLevelIdOf } from "../azure/resource-id.ts";
+import { groupIdOf, nameOf, topLevelIdOf } from "../azure/resource-id.ts";
 import type { Condition } from "../objects/condition.ts";
 import { digest } from "../store/keys.ts";
 import type { NetworkPlan } from "./plan.ts";
@@ -75,6 +75,8 @@ export interface Entry extends Failing {
 export interface Ledger extends Failing {
   /** By lowercased id. */
   entries: Record<string, Entry>;
+  /** Every group that it has ever had an entry in. */
+  groups?: string[];
   ownerTag?: NetworkPlan["ownerTag"];
   /** The entries reflect the object as the latest full run found it. */
   current: boolean;
@@ -156,6 +158,8 @@ export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): bool
     Object.assign(entry, { wanted, prerequisites, stillUses, checked: false, failure: undefined });
   }
   unplanned.forEach(retire);
+  const groups = plan.resources.map(({ id }) => groupIdOf(id).toLowerCase());
+  ledger.groups = [...new Set([...(ledger.groups ?? []), ...groups])];
   ledger.ownerTag = plan.ownerTag;
   ledger.current = true;
   return grew;

@@ -91,6 +91,17 @@ export class ClaimStore {
     return others;
   }
 
+  /** Removes the claims in a group whose holders have gone. They already count for nothing. */
+  async dropAbandoned(groupId: string): Promise<void> {
+    const [partition] = keysOf({ id: groupId });
+    for await (const rows of pagesOf(this.table, { partition, limit: 1000 })) {
+      for (const row of rows) {
+        if (await this.isHeld(decodeRow<Claim>(row).value)) continue;
+        await this.table.delete(partition, row.row, row.etag);
+      }
+    }
+  }
+
   private async read(target: ClaimTarget): Promise<Versioned<Claim> | undefined> {
     const row = await this.table.get(...keysOf(target));
     return row && decodeRow(row);

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { MINUTE } from "../../shared/runtime/clock.ts";
 import { NODE_NSG, type Scenario, type Wish } from "./scenario.ts";
 
 /** What must be true whatever befell the cluster. `wish` is the last that was acknowledged. */
@@ -21,8 +22,13 @@ export async function expectOutcome(scenario: Scenario, wish: Wish | undefined) 
   if (wish) return expectToMatch(scenario, wish, foreignNames);
 
   expect(await world.api.get(scenario.manifest())).toBeUndefined();
-  const claims = world.tables.index.rows().filter(({ partition }) => partition.includes("claims"));
-  expect(claims).toEqual([]);
+  const claims = () =>
+    world.tables.index
+      .rows()
+      .flatMap(({ partition }) => (partition.includes("claims") ? partition : []));
+  // A worker that was frozen can write a claim after the object has gone. The timer clears that.
+  if (claims().length > 0) await world.pass(62 * MINUTE);
+  expect(claims()).toEqual([]);
 }
 
 async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: string[]) {
