@@ -27,7 +27,11 @@ describe("the AzureCluster kind", () => {
         watches: true,
         protects: true,
       },
-      { target: { group: "", kind: "Namespace", namespace: "", name: "team" }, watches: true },
+      {
+        target: { group: "", kind: "Namespace", namespace: "", name: "team" },
+        watches: true,
+        protects: true,
+      },
     ]);
   });
 
