@@ -3,13 +3,13 @@ import { identify } from "../../shared/api/identify.ts";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
 import { applyPatch } from "../../shared/api/three-way.ts";
 import { kinds } from "../../shared/kinds.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
 import { mergePatch } from "../../shared/objects/merge-patch.ts";
 import { describeKey, type Manifest, type StoredObject } from "../../shared/objects/object.ts";
 import type { Problem } from "../../shared/objects/problem.ts";
 import type { Address } from "../client/client.ts";
 import type { Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, Reading } from "../manifests/entries.ts";
-import { valueAt } from "../render/fields.ts";
 
 /** An object from the files whose kind and name are sound, so that it has a place in the API. */
 export interface Draft {

@@ -1,11 +1,12 @@
 import { LAST_APPLIED } from "../../shared/api/three-way.ts";
 import { STANDALONE } from "../../shared/azure-cluster/annotations.ts";
 import { kinds } from "../../shared/kinds.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
 import { findKind, type Kind } from "../../shared/objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../../shared/objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../../shared/objects/object.ts";
 import type { Address, Client } from "../client/client.ts";
-import { textAt, valueAt } from "../render/fields.ts";
+import { textAt } from "../render/fields.ts";
 import { labelOf, type Draft } from "./drafts.ts";
 
 const CLUSTER = { group: "cluster.x-k8s.io", kind: "Cluster" };

@@ -2,6 +2,7 @@ import { identify } from "../../shared/api/identify.ts";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
 import { quote } from "../../shared/api/wording.ts";
 import { kinds } from "../../shared/kinds.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
 import { findKind } from "../../shared/objects/kind.ts";
 import { groupOf } from "../../shared/objects/object.ts";
 import type { Problem } from "../../shared/objects/problem.ts";
@@ -10,7 +11,7 @@ import { select, type SelectionFlags } from "../commands/selection.ts";
 import { CliError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, Reading } from "../manifests/entries.ts";
-import { textAt, valueAt } from "../render/fields.ts";
+import { textAt } from "../render/fields.ts";
 
 const USAGE = "name what to delete, as KIND NAME…, KIND/NAME… or -f FILE…";
 

@@ -1,10 +1,11 @@
 import { LAST_APPLIED } from "../../shared/api/three-way.ts";
 import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import { isObserved, pauseOf } from "./conditions.ts";
-import { listAt, textAt, valueAt } from "./fields.ts";
+import { listAt, textAt } from "./fields.ts";
 import { renderData } from "./list.ts";
 import { endpointOf, resourceTable } from "./network.ts";
 import { age, indent, printable, table } from "./text.ts";

@@ -1,12 +1,6 @@
-import { isJsonObject } from "../../shared/objects/merge-patch.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
 
 /** A machine provider writes some statuses, so no shape is taken for granted. */
-export function valueAt(root: unknown, path: string): unknown {
-  let value = root;
-  for (const step of path.split(".")) value = isJsonObject(value) ? value[step] : undefined;
-  return value;
-}
-
 export function listAt(root: unknown, path: string): unknown[] {
   const value = valueAt(root, path);
   return Array.isArray(value) ? value : [];

@@ -1,8 +1,9 @@
 import { stringify } from "yaml";
+import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
-import { textAt, valueAt } from "./fields.ts";
+import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
 import { age, escapeCharacter, table } from "./text.ts";
 

@@ -1,3 +1,4 @@
+import { fieldAt } from "../objects/json-values.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
 
@@ -16,7 +17,7 @@ export interface Repair {
 export function dropField(document: unknown, path: FieldPath): Repair | undefined {
   const field = path.slice(0, path.findLastIndex((step) => typeof step === "string") + 1);
   const reach = field.slice(0, -1);
-  const parent = valueAt(document, reach);
+  const parent = fieldAt(document, reach);
   const name = field.at(-1);
   if (name === undefined || !isJsonObject(parent) || !Object.hasOwn(parent, name)) return undefined;
   delete parent[name];
@@ -29,7 +30,7 @@ export function respellField(
   path: FieldPath,
   meant: string | undefined,
 ): Repair | undefined {
-  const parent = valueAt(document, path.slice(0, -1));
+  const parent = fieldAt(document, path.slice(0, -1));
   const name = path.at(-1);
   if (name === undefined || !isJsonObject(parent)) return undefined;
   const value = parent[name];
@@ -60,23 +61,13 @@ export function notAboutStandIns(
   repairs: readonly Repair[],
   { given, defaulted }: { given: unknown; defaulted: unknown },
 ): Problem[] {
-  const dropped = repairs.filter(({ field }) => valueAt(given, field) === undefined);
-  const standIns = [...new Set(dropped.flatMap(({ field }) => textsIn(valueAt(defaulted, field))))];
+  const dropped = repairs.filter(({ field }) => fieldAt(given, field) === undefined);
+  const standIns = [...new Set(dropped.flatMap(({ field }) => textsIn(fieldAt(defaulted, field))))];
   return problems.filter(({ message }) => !standIns.some((text) => message.includes(text)));
 }
 
 function prefixesOf(path: FieldPath): string[] {
   return Array.from({ length: path.length + 1 }, (_, end) => JSON.stringify(path.slice(0, end)));
-}
-
-function valueAt(document: unknown, path: FieldPath): unknown {
-  let value = document;
-  for (const step of path) {
-    if (typeof value !== "object" || value === null || !Object.hasOwn(value, step))
-      return undefined;
-    value = Reflect.get(value, step);
-  }
-  return value;
 }
 
 function textsIn(value: unknown): string[] {

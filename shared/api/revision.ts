@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import { CHANGED_BY } from "../objects/annotations.ts";
+import { asStored, isAsStored } from "../objects/json-values.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../objects/object.ts";
@@ -53,5 +53,5 @@ function contentOf(object: Manifest): JsonObject {
 
 /** Compares as stored, where a field that defaulting left undefined is absent. */
 function sameJson(a: object, b: object): boolean {
-  return isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
+  return isAsStored(a, asStored(b));
 }

@@ -1,3 +1,4 @@
+import { asStored } from "../objects/json-values.ts";
 import type { Metadata } from "../objects/object.ts";
 import { defaultBastion } from "./defaults/bastion.ts";
 import { keptId } from "./defaults/ids.ts";
@@ -41,7 +42,7 @@ export function defaultSpec(
     before,
   );
 
-  return withoutUndefined({
+  return asStored({
     ...spec,
     resourceGroup,
     controlPlaneEnabled,
@@ -95,9 +96,4 @@ function keptEndpoint(given: Endpoint, previous: Endpoint): Endpoint {
   const host = given?.host ?? previous?.host;
   const port = given?.port ?? previous?.port;
   return host || port ? { host, port } : undefined;
-}
-
-/** The spec is compared with its stored JSON, in which an undefined field does not exist. */
-function withoutUndefined(spec: DefaultedSpec): DefaultedSpec {
-  return JSON.parse(JSON.stringify(spec)) as DefaultedSpec;
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { canonicalCidr } from "../network/cidr.ts";
+import { fieldAt } from "../objects/json-values.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
 import { LOAD_BALANCERS } from "./defaults/load-balancers.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "./schema.ts";
@@ -45,9 +46,9 @@ export function* immutabilityProblems(
   previous: DefaultedSpec,
   { vnetOwned }: { vnetOwned: boolean },
 ): Iterable<Problem> {
-  const wasSet = FIXED_ONCE_SET.filter((path) => valueAt(previous, path) !== undefined);
+  const wasSet = FIXED_ONCE_SET.filter((path) => fieldAt({ spec: previous }, path) !== undefined);
   for (const path of [...IMMUTABLE, ...wasSet]) {
-    yield* changed(path, [valueAt(previous, path), valueAt(spec, path)], NEW_CLUSTER);
+    yield* changed(path, [fieldAt({ spec: previous }, path), fieldAt({ spec }, path)], NEW_CLUSTER);
   }
 
   for (const field of LOAD_BALANCERS.filter((lb) => lb !== "controlPlaneOutboundLB")) {
@@ -108,12 +109,5 @@ function withoutIds(value: unknown): unknown {
   if (typeof value !== "object") return value;
   return JSON.parse(
     JSON.stringify(value, (key, field: unknown) => (key === "id" ? undefined : field)),
-  );
-}
-
-function valueAt(spec: DefaultedSpec, path: FieldPath): unknown {
-  return path.reduce<unknown>(
-    (value, step) => (value as Record<string, unknown> | undefined)?.[step],
-    { spec },
   );
 }

@@ -1,5 +1,5 @@
 import type { ObjectReader } from "../engine/pipeline.ts";
-import { DELETION_POLICY } from "../objects/annotations.ts";
+import { isOrphaning } from "../objects/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object.ts";
 import { PAUSED, STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
@@ -52,7 +52,7 @@ function ownerFrom(cluster: Manifest): Owner {
   const apiPort = clusterNetwork?.apiServerPort ?? DEFAULT_API_PORT;
   const { name, annotations } = cluster.metadata;
   const paused = specOf(cluster).paused === true || annotations?.[PAUSED] !== undefined;
-  const orphans = annotations?.[DELETION_POLICY] === "orphan";
+  const orphans = isOrphaning(cluster);
   const ranges = {
     pod: clusterNetwork?.pods?.cidrBlocks ?? [],
     service: clusterNetwork?.services?.cidrBlocks ?? [],

@@ -7,7 +7,7 @@ import type { ObjectReader } from "../engine/pipeline.ts";
 import type { NetworkSource } from "../network/phases.ts";
 import type { NetworkPlan } from "../network/plan.ts";
 import type { NetworkContext } from "../network/visit.ts";
-import { DELETION_POLICY } from "../objects/annotations.ts";
+import { isOrphaning } from "../objects/annotations.ts";
 import { describeKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
 import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
@@ -49,7 +49,7 @@ export const azureClusterSource: NetworkSource<ClusterMemory> = {
 
   orphans({ object, memory }) {
     const { annotations = {} } = object.metadata;
-    const isAskedFor = annotations[DELETION_POLICY] === "orphan" || memory.owner?.orphans === true;
+    const isAskedFor = isOrphaning(object) || memory.owner?.orphans === true;
     return isAskedFor || MANAGED_BY in annotations || isObserved(object);
   },
 };

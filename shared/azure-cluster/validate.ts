@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import { isAsStored } from "../objects/json-values.ts";
 import type { Findings } from "../objects/kind.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
@@ -35,7 +35,7 @@ export function validateCluster(
   // A run has reported, and never reached Azure: a misspelt region, say, can still be corrected.
   const isUnbuilt = previous?.status !== undefined && previous.status.network === undefined;
   // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
-  const isUnchanged = isDeepStrictEqual(JSON.parse(JSON.stringify(spec)), previous?.spec);
+  const isUnchanged = isAsStored(spec, previous?.spec);
   const checks = [
     allNameProblems(metadata.name, spec),
     addressProblems(spec),

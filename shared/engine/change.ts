@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { DELETION_POLICY } from "../objects/annotations.ts";
+import { isOrphaning } from "../objects/annotations.ts";
 import { isFinalized } from "../objects/deletion.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
@@ -37,11 +37,6 @@ export function noticeFor(
   const removal = { uid: after.metadata.uid, orphans: isOrphaning(after) };
   const informed = [...new Map(targets).values()];
   return newNotice(environment, informed, isFinalized(after) ? removal : undefined);
-}
-
-/** Whether its deletion leaves in Azure what it, and all that it owns, made there. */
-export function isOrphaning({ metadata }: StoredObject): boolean {
-  return metadata.annotations?.[DELETION_POLICY] === "orphan";
 }
 
 /** Indexes the references that a change adds. This must come before the change itself. */

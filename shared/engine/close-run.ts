@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { isFinalized, withoutFinalizer } from "../objects/deletion.ts";
+import { isAsStored } from "../objects/json-values.ts";
 import type { StoredObject } from "../objects/object.ts";
 import { ConflictError, retryOnConflict } from "../store/errors.ts";
 import { withNextVersion } from "../store/object-store.ts";
@@ -88,8 +88,7 @@ function objectWrites(
   read: Versioned<StoredObject>,
 ): Write[] {
   if (isFinalized(reported)) return [store.objects.erase()];
-  // Compared as stored, where a field that is undefined is simply absent.
-  if (isDeepStrictEqual(JSON.parse(JSON.stringify(reported)), read.value)) return [];
+  if (isAsStored(reported, read.value)) return [];
   // What a run patches into the spec follows from this generation, so it starts no new one.
   return [store.objects.write(withNextVersion(reported, clock.now()), read)];
 }

@@ -1,4 +1,4 @@
-import { findKind, type Kind } from "../objects/kind.ts";
+import { declaredReferences, type Kind } from "../objects/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { partitionOf } from "../store/keys.ts";
 import type { ObjectReader } from "./pipeline.ts";
@@ -16,9 +16,7 @@ export function overlay(
 ): ObjectReader {
   const byKey = new Map(objects.map((object) => [partitionOf(keyOf(object)), object]));
   const refersTo = (object: StoredObject, key: ObjectKey): boolean =>
-    findKind(kinds, keyOf(object))
-      ?.references?.(object)
-      .some(({ target }) => sameKey(target, key)) ?? false;
+    declaredReferences(kinds, object).some(({ target }) => sameKey(target, key));
   return {
     get: async (key) => byKey.get(partitionOf(key)) ?? stored.get(key),
     async *referrers(key) {
@@ -36,8 +34,7 @@ export async function informedBy(
   objects: ObjectReader,
   object: StoredObject,
 ): Promise<StoredObject[]> {
-  const references = findKind(kinds, keyOf(object))?.references?.(object) ?? [];
-  const informed = references.filter(({ informs }) => informs);
+  const informed = declaredReferences(kinds, object).filter(({ informs }) => informs);
   const found = await Promise.all(informed.map(({ target }) => objects.get(target)));
   return found.filter((other) => other !== undefined);
 }

@@ -1,4 +1,4 @@
-import { findKind, type Reference } from "../objects/kind.ts";
+import { declaredReferences, findKind, type Reference } from "../objects/kind.ts";
 import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Environment } from "./environment.ts";
 
@@ -15,8 +15,7 @@ export function referencesOf(
   object: StoredObject | undefined,
 ): Reference[] {
   if (!object) return [];
-  const declared = findKind(environment.kinds, keyOf(object))?.references?.(object) ?? [];
-  return [...declared, ...ownersOf(environment, object)];
+  return [...declaredReferences(environment.kinds, object), ...ownersOf(environment, object)];
 }
 
 /** The owners in an object's metadata, as far as they are of kinds that could exist here. */

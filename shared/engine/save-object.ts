@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { DELETION_POLICY } from "../objects/annotations.ts";
+import { DELETION_POLICY, isOrphaning } from "../objects/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
@@ -7,7 +7,7 @@ import { ConflictError, retryOnConflict } from "../store/errors.ts";
 import { partitionOf } from "../store/keys.ts";
 import { withNextVersion } from "../store/object-store.ts";
 import type { Write } from "../store/table.ts";
-import { indexReferences, isOrphaning, noticeFor, wakeFor } from "./change.ts";
+import { indexReferences, noticeFor, wakeFor } from "./change.ts";
 import { DEPENDENTS_FINALIZER } from "./dependents-job.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { ownedBy, usersOf } from "./references.ts";

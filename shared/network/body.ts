@@ -1,12 +1,5 @@
 import type { ArmBody } from "../azure/arm.ts";
-import { isJsonObject } from "../objects/merge-patch.ts";
-
-/** The value at a dotted path. */
-export function valueAt(body: unknown, path: string): unknown {
-  const step = (value: unknown, field: string): unknown =>
-    isJsonObject(value) ? value[field] : undefined;
-  return path.split(".").reduce(step, body);
-}
+import { valueAt } from "../objects/json-values.ts";
 
 export function textAt(body: unknown, path: string): string | undefined {
   const value = valueAt(body, path);

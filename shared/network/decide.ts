@@ -1,5 +1,6 @@
 import { provisioningState, type ArmBody } from "../azure/arm.ts";
-import { textAt, valueAt, withProperties } from "./body.ts";
+import { valueAt } from "../objects/json-values.ts";
+import { textAt, withProperties } from "./body.ts";
 import { satisfies, toWire } from "./compare.ts";
 import type { Difference } from "./difference.ts";
 import { entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";

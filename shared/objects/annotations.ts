@@ -5,6 +5,11 @@ import type { Problem } from "./problem.ts";
 export const DELETION_POLICY = "slipway.dev/deletion-policy";
 export const DELETION_POLICIES = ["delete", "orphan"];
 
+/** Whether its deletion leaves in Azure what it, and all that it owns, made there. */
+export function isOrphaning({ metadata }: Manifest): boolean {
+  return metadata.annotations?.[DELETION_POLICY] === "orphan";
+}
+
 /** Who made the latest change. The server sets it, and ignores what a client sends for it. */
 export const CHANGED_BY = "slipway.dev/changed-by";
 

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Manifest, ObjectKey, Stored } from "./object.ts";
+import { keyOf, type Manifest, type ObjectKey, type Stored } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
 /** The one way in which an object depends on another. The target need not exist. */
@@ -81,6 +81,11 @@ export function findKind<K extends Kind>(
   { group, kind }: Pick<ObjectKey, "group" | "kind">,
 ): K | undefined {
   return kinds.find((candidate) => candidate.kind === kind && candidate.group === group);
+}
+
+/** The references that an object's kind declares for it. */
+export function declaredReferences(kinds: readonly Kind[], object: Manifest): Reference[] {
+  return findKind(kinds, keyOf(object))?.references?.(object) ?? [];
 }
 
 export function apiVersionOf({ group, versions }: Kind, version: string = versions[0]): string {

@@ -3,7 +3,7 @@ import { retryOnConflict } from "./errors.ts";
 import { digest, tableKey } from "./keys.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
-import { pagesOf, type Table } from "./table.ts";
+import { pagesOf, type Row, type Table } from "./table.ts";
 
 export interface Holder {
   key: ObjectKey;
@@ -78,26 +78,34 @@ export class ClaimStore {
 
   /** What other objects own or use in the resource group of this id. */
   async othersInGroup(id: string, uid: string): Promise<Claim[]> {
-    const [partition] = keysOf({ id });
-    const held = new Map<string, boolean>([[uid, false]]);
     const others: Claim[] = [];
-    for await (const rows of pagesOf(this.table, { partition, limit: 1000 })) {
-      for (const { value: claim } of rows.map((row) => decodeRow<Claim>(row))) {
-        const isHeld = held.get(claim.holder.uid) ?? (await this.isHeld(claim));
-        held.set(claim.holder.uid, isHeld);
-        if (isHeld) others.push(claim);
-      }
+    for await (const { claim, isHeld } of this.inGroup(id, uid)) {
+      if (isHeld) others.push(claim);
     }
     return others;
   }
 
   /** Removes the claims in a group whose holders have gone. They already count for nothing. */
   async dropAbandoned(groupId: string): Promise<void> {
-    const [partition] = keysOf({ id: groupId });
+    for await (const { row, isHeld } of this.inGroup(groupId)) {
+      if (!isHeld) await this.table.delete(row.partition, row.row, row.etag);
+    }
+  }
+
+  /** The claims in the resource group of this id. Each holder is read once, however many it has. */
+  private async *inGroup(
+    id: string,
+    exceptUid?: string,
+  ): AsyncGenerator<{ row: Row; claim: Claim; isHeld: boolean }> {
+    const [partition] = keysOf({ id });
+    const held = new Map<string, boolean>();
     for await (const rows of pagesOf(this.table, { partition, limit: 1000 })) {
       for (const row of rows) {
-        if (await this.isHeld(decodeRow<Claim>(row).value)) continue;
-        await this.table.delete(partition, row.row, row.etag);
+        const claim = decodeRow<Claim>(row).value;
+        if (claim.holder.uid === exceptUid) continue;
+        const isHeld = held.get(claim.holder.uid) ?? (await this.isHeld(claim));
+        held.set(claim.holder.uid, isHeld);
+        yield { row, claim, isHeld };
       }
     }
   }

@@ -26,6 +26,16 @@ export function partitionOf({ kind, group, namespace, name }: ObjectKey): string
   return tableKey(kind, group, namespace, name);
 }
 
+/** What the partitions of a kind's objects start with, in one namespace or in all. */
+export function partitionPrefixOf(scope: {
+  group: string;
+  kind: string;
+  namespace?: string | undefined;
+}): string {
+  const { group, kind, namespace } = scope;
+  return keyPrefix(kind, group, ...(namespace === undefined ? [] : [namespace]));
+}
+
 export function objectKeyOf(partition: string): ObjectKey {
   const [kind = "", group = "", namespace = "", name = ""] = partsOf(partition);
   return { group, kind, namespace, name };

@@ -1,6 +1,6 @@
 import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Cipher } from "./cipher.ts";
-import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
+import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import { pagesOf, type Table, type Write } from "./table.ts";
 
@@ -39,15 +39,18 @@ export class ObjectStore {
     return (await this.read(key))?.value;
   }
 
-  async list({ group, kind, namespace, limit, from }: ListQuery): Promise<ListPage> {
-    const scope = namespace === undefined ? [] : [namespace];
-    const partitionPrefix = keyPrefix(kind, group, ...scope);
+  async list({ limit, from, ...scope }: ListQuery): Promise<ListPage> {
+    const partitionPrefix = partitionPrefixOf(scope);
     const { rows, next } = await this.table.page({ partitionPrefix, row: OBJECT_ROW, limit, from });
     return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
   }
 
   async *keys({ group, kind }: Pick<ObjectKey, "group" | "kind">): AsyncGenerator<ObjectKey> {
-    const query = { partitionPrefix: keyPrefix(kind, group), row: OBJECT_ROW, keysOnly: true };
+    const query = {
+      partitionPrefix: partitionPrefixOf({ group, kind }),
+      row: OBJECT_ROW,
+      keysOnly: true,
+    };
     for await (const rows of pagesOf(this.table, { ...query, limit: 1000 })) {
       yield* rows.map(({ partition }) => objectKeyOf(partition));
     }

@@ -1,5 +1,5 @@
 import type { ObjectKey } from "../objects/object.ts";
-import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
+import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
 import type { ListQuery } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import type { Fields, Table, Write } from "./table.ts";
@@ -27,8 +27,8 @@ export class SideRow<T extends Due> {
   }
 
   /** This row of each object of a kind that has one, by namespace and name. */
-  async list({ group, kind, namespace, limit, from }: ListQuery): Promise<SidePage<T>> {
-    const partitionPrefix = keyPrefix(kind, group, ...(namespace === undefined ? [] : [namespace]));
+  async list({ limit, from, ...scope }: ListQuery): Promise<SidePage<T>> {
+    const partitionPrefix = partitionPrefixOf(scope);
     const page = await this.table.page({ partitionPrefix, row: this.name, limit, from });
     const rows = page.rows.map((row) => ({
       key: objectKeyOf(row.partition),

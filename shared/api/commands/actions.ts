@@ -1,6 +1,6 @@
 import type { ControlPlane, Objects } from "../../engine/control-plane.ts";
 import { StaleCommandError, type Place } from "../../engine/ordering.ts";
-import { DELETION_POLICY } from "../../objects/annotations.ts";
+import { DELETION_POLICY, isOrphaning } from "../../objects/annotations.ts";
 import { isFinalized } from "../../objects/deletion.ts";
 import type { Kind } from "../../objects/kind.ts";
 import { isJsonObject } from "../../objects/merge-patch.ts";
@@ -97,7 +97,7 @@ async function remove({ writes, command, target, live }: Attempt): Promise<Outco
   checkUid(command, live);
   const annotations = command.object.metadata["annotations"];
   const asksToOrphan = isJsonObject(annotations) && annotations[DELETION_POLICY] === "orphan";
-  if (asksToOrphan && live.metadata.annotations?.[DELETION_POLICY] !== "orphan") {
+  if (asksToOrphan && !isOrphaning(live)) {
     throw conflictOver(live, `is not annotated ${DELETION_POLICY}: orphan; apply that first`);
   }
   const object = await unlessOvertaken(target, writes.delete(target, { uid: live.metadata.uid }));

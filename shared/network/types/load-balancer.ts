@@ -1,6 +1,7 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { sameId, topLevelIdOf } from "../../azure/resource-id.ts";
-import { idsAt, listAt, textAt, valueAt, withProperties } from "../body.ts";
+import { valueAt } from "../../objects/json-values.ts";
+import { idsAt, listAt, textAt, withProperties } from "../body.ts";
 import { sameName } from "../names.ts";
 import { NETWORK_API, type ResourceType } from "./resource-type.ts";
 

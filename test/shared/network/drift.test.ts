@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { valueAt } from "../../../shared/network/body.ts";
+import { valueAt } from "../../../shared/objects/json-values.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
 import { networkId } from "../../support/manifests.ts";
 import {
