@@ -38,6 +38,21 @@ export interface Column<Content> {
   value(object: Stored<Content>): string | number | boolean | undefined;
 }
 
+/** For a kind whose versions have different fields. An object is stored in the version last written. */
+export interface Versioning {
+  /** By version. */
+  schemas: Record<string, z.ZodType>;
+  /** The same object, status included, in another of its versions. */
+  convert<T extends Manifest>(object: T, version: string): T;
+}
+
+/** How far Slipway's own work on an object has come, which is what `--wait` waits for. */
+export interface Standing {
+  state: "done" | "waiting" | "failed";
+  reason: string;
+  message?: string | undefined;
+}
+
 /**
  * One row of the table of kinds. `Content` is an object's fields beside apiVersion, kind,
  * metadata and status: `{ spec }` for most kinds. Every function here is pure.
@@ -52,6 +67,8 @@ export interface Kind<Content = unknown> {
   namespaced: boolean;
   /** Checks the shape, refuses unknown fields and corrects spellings such as `tcp`. */
   schema: z.ZodType<Content>;
+  /** Where it is set, its schemas stand in for `schema`. */
+  versioning?: Versioning;
   /** Serves the `status` subresource. Whatever reads a status may rely on this shape. */
   status?: z.ZodType;
   /** The fields of the status that decisions rest on, and that only Slipway may therefore write. */
@@ -74,6 +91,8 @@ export interface Kind<Content = unknown> {
   relaysChanges?: boolean;
   /** Set on kinds that Slipway reconciles, and removed once the object is cleaned up. */
   finalizer?: string;
+  /** For a kind where the Ready condition alone does not say so. Of the current generation only. */
+  standing?(object: Stored<Content>): Standing;
 }
 
 export function findKind<K extends Kind>(

@@ -17,6 +17,18 @@ export interface PreviewedResource {
   blocks?: true;
 }
 
+/** One object that Slipway would itself write, as it does for a Cluster's topology. */
+export interface PreviewedObject {
+  action: "create" | "change" | "delete";
+  kind: string;
+  namespace: string;
+  name: string;
+  /** For `create`: what would be stored. */
+  body?: object;
+  /** For `change`. An absent `from` is an addition, and an absent `to` a removal. */
+  changes?: { field: string; from?: unknown; to?: unknown }[];
+}
+
 /** What a run would do for one object. */
 export interface Preview {
   resources: PreviewedResource[];
