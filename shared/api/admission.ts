@@ -1,5 +1,12 @@
 import { annotationProblems, DELETION_POLICY } from "../objects/annotations.ts";
-import type { Findings, Kind } from "../objects/kind.ts";
+import {
+  apiVersionOf,
+  converted,
+  schemaIn,
+  versionOf,
+  type Findings,
+  type Kind,
+} from "../objects/kind.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
@@ -18,8 +25,9 @@ export type Admission =
 /**
  * Checks a document against the table of kinds, and returns either the defaulted object or
  * everything that is wrong with it. The object has no status and no server-set metadata.
+ * `stored` is the object that it would replace, in whichever version.
  */
-export function admit(kinds: readonly Kind[], input: unknown, previous?: StoredObject): Admission {
+export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObject): Admission {
   if (!isJsonObject(input)) {
     const message = `must be a map with apiVersion, kind and metadata, not ${typeOf(input)}`;
     return refuse([{ path: [], message }]);
@@ -35,10 +43,13 @@ export function admit(kinds: readonly Kind[], input: unknown, previous?: StoredO
     givenMetadata,
     kind?.namespaced ?? true,
   );
-  const shape = kind && checkShape(kind.schema, content, kind.secret);
+  const version = typeof apiVersion === "string" ? versionOf(apiVersion) : "";
+  const shape = kind && checkShape(schemaIn(kind, version), content, kind.secret);
   const problems = [dataProblems, kindProblems, metadataProblems, shape?.problems ?? []].flat();
   if (!kind || !metadata || !isJsonObject(shape?.value)) return refuse(problems);
 
+  const served = kind.versions.includes(version) ? version : undefined;
+  const previous = stored && converted(kind, stored, apiVersionOf(kind, served));
   const given = { apiVersion: String(apiVersion), kind: kind.kind, metadata, ...shape.value };
   const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
   if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);

@@ -1,6 +1,8 @@
-import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import { apiVersionOf, findKind, versionOf, type Kind } from "../objects/kind.ts";
 import type { JsonObject } from "../objects/merge-patch.ts";
+import { groupOf } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
+import { intendedKind, isProviderGroup, providerKind } from "../objects/provider-kinds.ts";
 import { anyOf, closest, quote, REQUIRED, typeOf } from "./wording.ts";
 
 export interface Identity {
@@ -9,11 +11,14 @@ export interface Identity {
   problems: Problem[];
 }
 
-/** Finds the row of the table of kinds that a document's apiVersion and kind name. */
+/** Finds the kind that a document's apiVersion and kind name: in the table, or a provider's. */
 export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: JsonObject): Identity {
   const named = kinds.filter((candidate) => candidate.kind === name);
   const served = named.find((kind) => apiVersionsOf(kind).some((known) => known === apiVersion));
   if (served) return { kind: served, problems: [] };
+  if (named.length === 0 && typeof apiVersion === "string" && typeof name === "string") {
+    if (isProviderGroup(groupOf(apiVersion))) return identifyProvided(kinds, apiVersion, name);
+  }
 
   const problems: Problem[] = [];
   if (typeof apiVersion !== "string") {
@@ -29,6 +34,24 @@ export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: Jso
     problems.push(unknownKind(kinds, name));
   }
   return { kind: named.length === 1 ? named[0] : undefined, problems };
+}
+
+function identifyProvided(kinds: readonly Kind[], apiVersion: string, name: string): Identity {
+  const type = { group: groupOf(apiVersion), kind: name };
+  const kind = providerKind(kinds, { ...type, version: versionOf(apiVersion) });
+  if (kind) return { kind, problems: [] };
+
+  const atAnotherVersion = findKind(kinds, type);
+  if (atAnotherVersion) {
+    const message = `${quote(apiVersion)} must end in a version, such as v1beta1`;
+    return { kind: atAnotherVersion, problems: [{ path: ["apiVersion"], message }] };
+  }
+  const meant = intendedKind(kinds, name);
+  const advice = meant
+    ? `did you mean "${meant}"?`
+    : "a kind is a capital and up to 62 more letters and digits";
+  const message = `unknown kind ${quote(name)}; ${advice}`;
+  return { kind: undefined, problems: [{ path: ["kind"], message }] };
 }
 
 function apiVersionsOf(kind: Kind): string[] {

@@ -1,8 +1,11 @@
 import { CHANGED_BY } from "../objects/annotations.ts";
 import { asStored, isAsStored } from "../objects/json-values.ts";
-import type { Kind } from "../objects/kind.ts";
-import type { JsonObject } from "../objects/merge-patch.ts";
+import { converted, type Kind } from "../objects/kind.ts";
+import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../objects/object.ts";
+import { valueAt } from "./json-pointer.ts";
+import { patchAt } from "./scale.ts";
+import { appliedVersion } from "./three-way.ts";
 
 /** An admitted object as it is first stored. */
 export function firstRevision(
@@ -14,12 +17,34 @@ export function firstRevision(
   return { ...admitted, metadata: { ...metadata, ...origin, generation: 1, resourceVersion: "" } };
 }
 
-/** What an admitted object makes of the live one, or undefined if it changes nothing. */
+/**
+ * What an admitted object makes of the stored one, or undefined if it changes nothing. It takes
+ * the version that its content was written in: a change to only the metadata or the replicas
+ * leaves the rest as it is stored, which a conversion or a new label might misrepresent.
+ */
 export function nextRevision(
   kind: Kind,
   admitted: Manifest,
-  live: StoredObject,
+  stored: StoredObject,
 ): StoredObject | undefined {
+  const live = converted(kind, stored, admitted.apiVersion);
+  const next = succeeding(kind, admitted, live);
+  if (!next || next.apiVersion === stored.apiVersion) return next;
+
+  const isMigration =
+    appliedVersion(next) === next.apiVersion && appliedVersion(live) !== next.apiVersion;
+  const rescaled = (object: StoredObject): StoredObject => withReplicasOf(kind, next, object);
+  if (isMigration || !sameJson(contentOf(next), contentOf(rescaled(live)))) return next;
+  return { ...rescaled(stored), metadata: converted(kind, next, stored.apiVersion).metadata };
+}
+
+function withReplicasOf({ scale }: Kind, source: StoredObject, object: StoredObject): StoredObject {
+  const replicas = scale && valueAt(source, scale.desired);
+  if (!scale || typeof replicas !== "number") return object;
+  return { ...object, ...mergePatch(contentOf(object), patchAt(scale.desired, replicas)) };
+}
+
+function succeeding(kind: Kind, admitted: Manifest, live: StoredObject): StoredObject | undefined {
   const { uid, creationTimestamp, deletionTimestamp, resourceVersion, generation } = live.metadata;
   const next: StoredObject = {
     ...admitted,

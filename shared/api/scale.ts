@@ -50,6 +50,6 @@ export function throughScale(target: Target, paths: ScalePaths, edit: Edit): Edi
   };
 }
 
-function patchAt([name = "", ...rest]: readonly string[], value: number): JsonObject {
+export function patchAt([name = "", ...rest]: readonly string[], value: number): JsonObject {
   return { [name]: rest.length > 0 ? patchAt(rest, value) : value };
 }

@@ -1,4 +1,4 @@
-import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import { apiVersionOf, converted, type Kind } from "../objects/kind.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
 import { isName, isNamespace } from "./metadata.ts";
 import { notFound } from "./status.ts";
@@ -22,7 +22,6 @@ export function keyOfTarget({ kind, namespace, name }: Target): ObjectKey {
   return { group: kind.group, kind: kind.kind, namespace, name };
 }
 
-/** A kind's versions share one schema, so conversion only changes the label. */
 export function inVersion({ kind, version }: Collection, object: StoredObject): StoredObject {
-  return { ...object, apiVersion: apiVersionOf(kind, version) };
+  return converted(kind, object, apiVersionOf(kind, version));
 }

@@ -1,5 +1,7 @@
+import { converted, findKind, type Kind } from "../objects/kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
-import type { Manifest, StoredObject } from "../objects/object.ts";
+import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
+import { valueAt } from "./json-pointer.ts";
 import { nestsTooDeeply } from "./limits.ts";
 import { SERVER_SET_METADATA } from "./metadata.ts";
 
@@ -25,6 +27,44 @@ export function applyPatch(manifest: Manifest, live: StoredObject | undefined): 
   return overlay(removals(before, now), annotated);
 }
 
+/** The whole document that applying a manifest makes of a stored object, of whichever version. */
+export function appliedTo(
+  kinds: readonly Kind[],
+  manifest: Manifest,
+  stored: StoredObject,
+): JsonObject {
+  const kind = findKind(kinds, keyOf(stored));
+  const live = converted(kind, stored, manifest.apiVersion);
+  return completeApply(kind, mergePatch(live, applyPatch(manifest, live)), live);
+}
+
+/**
+ * A client that last applied another version cannot tell what its fields are called in this one,
+ * so its patch leaves some that the manifest has dropped. This removes them from the patched object.
+ */
+export function completeApply(
+  kind: Kind | undefined,
+  patched: JsonObject,
+  live: StoredObject,
+): JsonObject {
+  if (!kind?.versioning || appliedVersion(patched) !== live.apiVersion) return patched;
+  const { apiVersion, spec } = lastApplied(live);
+  if (typeof apiVersion !== "string" || apiVersion === live.apiVersion) return patched;
+  const record = { apiVersion, kind: live.kind, metadata: { name: live.metadata.name }, spec };
+  try {
+    const before = { spec: converted(kind, record, live.apiVersion).spec };
+    return mergePatch(patched, removals(before, lastApplied(patched)));
+  } catch {
+    // The record was never admitted, so it may be anything.
+    return patched;
+  }
+}
+
+/** The apiVersion of the manifest that was last applied. */
+export function appliedVersion(object: JsonObject): unknown {
+  return lastApplied(object)["apiVersion"];
+}
+
 /** The manifest without null fields, and without what an export brings along from a server. */
 function userFields(manifest: Manifest): JsonObject {
   const serverSet = Object.fromEntries(SERVER_SET_METADATA.map((name) => [name, null]));
@@ -38,9 +78,10 @@ function userFields(manifest: Manifest): JsonObject {
 }
 
 /** Anyone can edit the annotation, so one that makes no sense counts as none. */
-function lastApplied({ metadata }: StoredObject): JsonObject {
+function lastApplied(object: JsonObject): JsonObject {
+  const text = valueAt(object, ["metadata", "annotations", LAST_APPLIED]);
   try {
-    const record: unknown = JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? "{}");
+    const record: unknown = JSON.parse(typeof text === "string" ? text : "{}");
     if (!isJsonObject(record) || nestsTooDeeply(record)) return {};
     // An object's identity is never removed, though a manifest may leave its namespace out.
     return mergePatch(record, { status: null, metadata: { namespace: null, uid: null } });

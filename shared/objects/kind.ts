@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { keyOf, type Manifest, type ObjectKey, type Stored } from "./object.ts";
 import type { Problem } from "./problem.ts";
+import { providerKind } from "./provider-kinds.ts";
 
 /** The one way in which an object depends on another. The target need not exist. */
 export interface Reference {
@@ -95,11 +96,14 @@ export interface Kind<Content = unknown> {
   standing?(object: Stored<Content>): Standing;
 }
 
+/** Its row in the table or, for a provider's kind that has none, one that is made for it. */
 export function findKind<K extends Kind>(
   kinds: readonly K[],
   { group, kind }: Pick<ObjectKey, "group" | "kind">,
 ): K | undefined {
-  return kinds.find((candidate) => candidate.kind === kind && candidate.group === group);
+  const row = kinds.find((candidate) => candidate.kind === kind && candidate.group === group);
+  // What a table adds to its rows, such as a job, is optional.
+  return row ?? (providerKind(kinds, { group, kind, version: "v1beta1" }) as K | undefined);
 }
 
 /** The references that an object's kind declares for it. */
@@ -109,4 +113,34 @@ export function declaredReferences(kinds: readonly Kind[], object: Manifest): Re
 
 export function apiVersionOf({ group, versions }: Kind, version: string = versions[0]): string {
   return group ? `${group}/${version}` : version;
+}
+
+export function versionOf(apiVersion: string): string {
+  return apiVersion.slice(apiVersion.indexOf("/") + 1);
+}
+
+export function schemaIn({ schema, versioning }: Kind, version: string): z.ZodType {
+  const schemas = versioning?.schemas ?? {};
+  return (Object.hasOwn(schemas, version) ? schemas[version] : undefined) ?? schema;
+}
+
+/** An object in another apiVersion of its kind. Without `versioning`, only the label changes. */
+export function inVersionOf<T extends Manifest>(
+  kinds: readonly Kind[],
+  object: T,
+  apiVersion: string,
+): T {
+  return converted(findKind(kinds, keyOf(object)), object, apiVersion);
+}
+
+/** As `inVersionOf`, for whoever has the kind at hand. */
+export function converted<T extends Manifest>(
+  kind: Kind | undefined,
+  object: T,
+  apiVersion: string,
+): T {
+  if (object.apiVersion === apiVersion) return object;
+  const version = versionOf(apiVersion);
+  const versioning = kind?.versions.includes(version) ? kind.versioning : undefined;
+  return { ...(versioning?.convert(object, version) ?? object), apiVersion };
 }
