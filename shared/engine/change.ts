@@ -1,6 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { isOrphaning } from "../objects/annotations.ts";
+import { conditionsOf } from "../objects/condition.ts";
 import { isFinalized } from "../objects/deletion.ts";
+import { asStored, isAsStored } from "../objects/json-values.ts";
+import { findKind } from "../objects/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
 import { partitionOf } from "../store/keys.ts";
@@ -37,6 +40,27 @@ export function noticeFor(
   const removal = { uid: after.metadata.uid, orphans: isOrphaning(after) };
   const informed = [...new Map(targets).values()];
   return newNotice(environment, informed, isFinalized(after) ? removal : undefined);
+}
+
+/** The notice that goes with a run's report, if those that watch the object would act on it. */
+export function announcementOf(
+  environment: Environment,
+  before: StoredObject,
+  after: StoredObject,
+): Notice | undefined {
+  if (!findKind(environment.kinds, keyOf(after))?.announcesReadiness) return undefined;
+  const isNews = !isAsStored(headlineOf(after), asStored(headlineOf(before)));
+  return isNews ? newNotice(environment, []) : undefined;
+}
+
+/** Progress shows in a message of severity Info, which would wake the watchers at every step. */
+function headlineOf(object: StoredObject): object {
+  const ready = conditionsOf(object).find(({ type }) => type === "Ready");
+  const isProgress = ready?.severity === "Info";
+  return {
+    ready: { ...ready, message: isProgress ? undefined : ready?.message },
+    spec: ready?.status === "True" ? object["spec"] : undefined,
+  };
 }
 
 /** Indexes the references that a change adds. This must come before the change itself. */

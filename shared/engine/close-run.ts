@@ -7,12 +7,14 @@ import { withNextVersion } from "../store/object-store.ts";
 import type { Versioned } from "../store/row-format.ts";
 import type { RunRow } from "../store/rows.ts";
 import type { Write } from "../store/table.ts";
-import { noticeFor, wakeFor } from "./change.ts";
+import { announcementOf, noticeFor, wakeFor } from "./change.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { withRun } from "./journal.ts";
+import { objectAccess } from "./object-access.ts";
 import { advance, beginFullRun, rest } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
 import { sendNotice } from "./send-notice.ts";
+import { startRunIfDue } from "./start-run.ts";
 import type { Step } from "./step.ts";
 
 /**
@@ -60,6 +62,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     return supersedeRun(environment, { ...step, object, work: current });
   }
 
+  await work.pipeline.observe?.(object, row.memory, objectAccess(environment));
   const now = clock.now();
   const report = work.pipeline.report({ object, memory: row.memory, setbacks: row.setbacks, now });
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
@@ -69,7 +72,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   const closed = { ...step, object, row: { ...row, events: [] } };
   const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
   const answered = woken ? wake.value : { token: wake.value.token };
-  const notice = finalizer ? noticeFor(environment, object, reported) : undefined;
+  const notice = (finalizer ? noticeFor : announcementOf)(environment, object, reported);
 
   await store.commit(key, [
     store.runs.write(next, step),
@@ -79,6 +82,8 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     ...(notice ? [notice.write] : []),
   ]);
   if (notice) await sendNotice(environment, key, notice.id);
+  // Another finalizer of ours has a pipeline of its own.
+  if (finalizer && workFor(environment, reported)) await startRunIfDue(environment, key);
   return next;
 }
 

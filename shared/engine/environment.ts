@@ -31,7 +31,8 @@ export function workFor({ kinds }: Environment, object: StoredObject): Work | un
   const kind = findKind(kinds, keyOf(object));
   const { deletionTimestamp, finalizers = [] } = object.metadata;
   if (!deletionTimestamp) {
-    return kind?.job?.reconcile && { job: kind.job, pipeline: kind.job.reconcile };
+    const pipeline = kind?.job?.shortcut?.(object) ?? kind?.job?.reconcile;
+    return pipeline && kind?.job && { job: kind.job, pipeline };
   }
   const cleanUps: [string | undefined, Job<unknown> | undefined][] = [
     [kind?.finalizer, kind?.job],

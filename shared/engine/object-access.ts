@@ -1,7 +1,7 @@
 import type { Environment } from "./environment.ts";
 import type { ObjectAccess } from "./pipeline.ts";
 import { allReferrersOf, ownedBy, usersOf } from "./references.ts";
-import { deleteOwned } from "./save-object.ts";
+import { deleteOwned, saveObject } from "./save-object.ts";
 
 /** What a phase may do with other objects. */
 export function objectAccess(environment: Environment): ObjectAccess {
@@ -12,6 +12,7 @@ export function objectAccess(environment: Environment): ObjectAccess {
     },
     users: (object) => usersOf(environment, object),
     owned: (object) => ownedBy(environment, object),
+    save: (object) => saveObject(environment, object),
     delete: (key, owner) => deleteOwned(environment, key, owner),
   };
 }

@@ -21,6 +21,8 @@ export interface ObjectAccess extends ObjectReader {
   users(object: StoredObject): Promise<ObjectKey[]>;
   /** The objects that exist, and that this one is the last to own. */
   owned(object: StoredObject): Promise<ObjectKey[]>;
+  /** Stores an admitted object. Throws ConflictError unless its resourceVersion is the current one. */
+  save(object: StoredObject): Promise<StoredObject>;
   /** Begins the deletion of an object on behalf of its owner. */
   delete(key: ObjectKey, owner: StoredObject): Promise<void>;
 }
@@ -78,6 +80,8 @@ export interface Pipeline<Services, Memory> {
   phases: readonly Phase<Services, Memory>[];
   /** Forgets what must be looked at again, at the start of each run that is not a follow-up. */
   refresh(memory: Memory): void;
+  /** Reads what the report needs of other objects into the memory. It must change nothing else. */
+  observe?(object: StoredObject, memory: Memory, objects: ObjectReader): Promise<void>;
   /** Pure. `update-status` stores what it returns. */
   report(input: ReportInput<Memory>): Report;
 }
@@ -94,19 +98,34 @@ export interface PreviewContext<Services, Memory> {
   signal: AbortSignal;
 }
 
+/** The objects that a run would write, its own included. */
+export interface Derivation {
+  writes: { live: StoredObject | undefined; next: StoredObject }[];
+  deletions: StoredObject[];
+  warnings: string[];
+}
+
 export interface Job<Services, Memory = unknown> {
   /** The memory of an object that has never run. It must survive JSON. */
   newMemory(): Memory;
   reconcile?: Pipeline<Services, Memory>;
+  /** Stands in for `reconcile` where an object needs less. It has no phase that `reconcile` lacks. */
+  shortcut?(object: StoredObject): Pipeline<Services, Memory> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Memory>;
   /** Clears up whatever its runs left in the store, some time after the object has gone. */
   tidy?(memory: Memory, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Memory>): Promise<Preview>;
+  /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
+  derive?(object: StoredObject, objects: ObjectReader, clock: Clock): Promise<Derivation>;
   /** Warnings for whoever writes the object, which may take other objects to see. */
   advise?(object: StoredObject, objects: ObjectReader): Promise<Problem[]>;
 }
 
 /** A row of the table of kinds, with the job that acts on it, if any. */
-export type ManagedKind<Services> = Kind & { job?: Job<Services> };
+export type ManagedKind<Services> = Kind & {
+  job?: Job<Services>;
+  /** A run that changes its Ready condition, or its spec while it is ready, wakes those that watch it. */
+  announcesReadiness?: boolean;
+};

@@ -18,14 +18,19 @@ export function referencesOf(
   return [...declaredReferences(environment.kinds, object), ...ownersOf(environment, object)];
 }
 
-/** The owners in an object's metadata, as far as they are of kinds that could exist here. */
+/**
+ * The owners in an object's metadata, as far as they are of kinds that could exist here. A
+ * controlling owner hears of every change, so that it can undo it or act on it.
+ */
 export function ownersOf({ kinds }: Environment, { metadata }: StoredObject): Reference[] {
-  return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid }) => {
+  return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid, controller }) => {
     const group = groupOf(apiVersion);
     const known = findKind(kinds, { group, kind });
     if (!known || metadata.namespace === undefined) return [];
     const namespace = known.namespaced ? metadata.namespace : "";
-    return [{ target: { group, kind, namespace, name }, ownerUid: uid }];
+    return [
+      { target: { group, kind, namespace, name }, ownerUid: uid, informs: controller === true },
+    ];
   });
 }
 

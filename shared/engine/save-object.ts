@@ -111,9 +111,11 @@ async function heldByDependents(
   environment: Environment,
   object: StoredObject,
 ): Promise<StoredObject> {
+  // A kind with a deletion pipeline of its own sees to what it owns.
+  const cleansUp = workFor(environment, object) !== undefined;
   const dependents = await Promise.all([
     usersOf(environment, object),
-    ownedBy(environment, object),
+    cleansUp ? [] : ownedBy(environment, object),
   ]);
   return dependents.flat().length > 0 ? withFinalizer(object, DEPENDENTS_FINALIZER) : object;
 }

@@ -13,6 +13,9 @@ export function isOrphaning({ metadata }: Manifest): boolean {
 /** Who made the latest change. The server sets it, and ignores what a client sends for it. */
 export const CHANGED_BY = "slipway.dev/changed-by";
 
+/** What a topology last asked of an object, which tells its fields from those that others set. */
+export const LAST_RENDERED = "topology.slipway.dev/last-rendered";
+
 /**
  * Checks the annotations under `slipway.dev/` against those that a kind understands, with their
  * values. A misspelt one that was ignored could cost someone their network.
