@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { addAt, type Fault, NO_VALUE, removeAt } from "../objects/json-edit.ts";
+import { parsePointer, valueAt } from "../objects/json-pointer.ts";
 import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
-import { indexOf, parsePointer, valueAt } from "./json-pointer.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "./limits.ts";
 import { badField, StatusError, tooDeep } from "./status.ts";
 
@@ -52,11 +53,6 @@ export function jsonPatch(target: JsonObject, patch: readonly PatchOperation[]):
   return draft.document;
 }
 
-/** What went wrong, if anything. It never quotes a value, which may be a Secret's. */
-type Fault = string | undefined;
-
-const NO_VALUE = "names a field or item that does not exist";
-
 class Draft {
   document: unknown;
   private copiedSize = 0;
@@ -89,29 +85,14 @@ class Draft {
   }
 
   private add(path: string[], added: unknown): Fault {
-    const parent = valueAt(this.document, path.slice(0, -1));
-    const name = path.at(-1);
-    if (name === undefined) {
-      this.document = added;
-    } else if (Array.isArray(parent)) {
-      const index = name === "-" ? parent.length : indexOf(name);
-      if (index === undefined || index > parent.length) return "names no place in the list";
-      parent.splice(index, 0, added);
-    } else if (isJsonObject(parent)) {
-      parent[name] = added;
-    } else {
-      return "has a path whose parent is not there; add that first";
-    }
+    if (path.length > 0) return addAt(this.document, path, added);
+    this.document = added;
     return undefined;
   }
 
   private remove(path: string[]): Fault {
-    if (valueAt(this.document, path) === undefined) return NO_VALUE;
-    const parent = valueAt(this.document, path.slice(0, -1));
-    const name = path.at(-1);
-    if (name === undefined) this.document = undefined;
-    else if (Array.isArray(parent)) parent.splice(Number(name), 1);
-    else if (isJsonObject(parent)) delete parent[name];
+    if (path.length > 0 || this.document === undefined) return removeAt(this.document, path);
+    this.document = undefined;
     return undefined;
   }
 

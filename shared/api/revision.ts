@@ -3,7 +3,7 @@ import { asStored, isAsStored } from "../objects/json-values.ts";
 import { converted, type Kind } from "../objects/kind.ts";
 import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../objects/object.ts";
-import { valueAt } from "./json-pointer.ts";
+import { valueAt } from "../objects/json-pointer.ts";
 import { patchAt } from "./scale.ts";
 import { appliedVersion } from "./three-way.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ScalePaths } from "../objects/kind.ts";
 import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
-import { valueAt } from "./json-pointer.ts";
+import { valueAt } from "../objects/json-pointer.ts";
 import type { Edit } from "./patch-body.ts";
 import { plainData } from "./plain-data.ts";
 import { checkAddress, metadataOf, preconditionsIn } from "./preconditions.ts";

@@ -4,7 +4,7 @@ import type { Kind } from "../objects/kind.ts";
 import type { JsonObject } from "../objects/merge-patch.ts";
 import type { StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
-import { valueAt } from "./json-pointer.ts";
+import { valueAt } from "../objects/json-pointer.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
 import { plainData } from "./plain-data.ts";
 import { checkShape } from "./shape.ts";

@@ -1,7 +1,7 @@
 import { converted, findKind, type Kind } from "../objects/kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
-import { valueAt } from "./json-pointer.ts";
+import { valueAt } from "../objects/json-pointer.ts";
 import { nestsTooDeeply } from "./limits.ts";
 import { SERVER_SET_METADATA } from "./metadata.ts";
 

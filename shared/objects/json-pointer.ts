@@ -1,4 +1,4 @@
-import { isJsonObject } from "../objects/merge-patch.ts";
+import { isJsonObject } from "./merge-patch.ts";
 
 const INDEX = /^(0|[1-9]\d*)$/;
 
