@@ -1,0 +1,60 @@
+import { Fault } from "./fault.ts";
+
+export const LIMITS = {
+  templateLength: 65_536,
+  /** Of blocks, parentheses, template calls and values. */
+  depth: 100,
+  steps: 500_000,
+  /** Of any string, and of the output. */
+  textLength: 1_048_576,
+  items: 10_000,
+  patternLength: 1024,
+  /** Of a regular expression with its counted repeats written out. */
+  patternSize: 20_000,
+} as const;
+
+const CHARACTERS_PER_STEP = 16;
+
+/** The work that one render may still do. It counts steps and not time, so a result repeats. */
+export class Budget {
+  #steps = 0;
+
+  spend(steps = 1): void {
+    this.#steps += steps;
+    if (this.#steps > LIMITS.steps) {
+      throw new Fault(`rendering takes more than ${LIMITS.steps} steps`);
+    }
+  }
+
+  spendOnText(length: number): void {
+    this.spend(length / CHARACTERS_PER_STEP);
+  }
+}
+
+export function checkLength(length: number): void {
+  if (length > LIMITS.textLength) {
+    throw new Fault(`the text would be longer than ${LIMITS.textLength} characters`);
+  }
+}
+
+export function checkItems(count: number): void {
+  if (count > LIMITS.items) throw new Fault(`the result would have over ${LIMITS.items} items`);
+}
+
+export function checkDepth(depth: number, at?: number): void {
+  if (depth > LIMITS.depth) throw new Fault(`nested more than ${LIMITS.depth} deep`, at);
+}
+
+/** Maps and joins, giving up as soon as the result is too long. */
+export function joinWithin<T>(
+  items: readonly T[],
+  separator: string,
+  show: (item: T, index: number) => string,
+): string {
+  let text = "";
+  for (const [index, item] of items.entries()) {
+    text += (index > 0 ? separator : "") + show(item, index);
+    checkLength(text.length);
+  }
+  return text;
+}
