@@ -49,7 +49,12 @@ export function createApp(settings: Settings, edges: Edges): App {
   const { tables, bus, clock, log, credentialFor, httpClient } = edges;
   const { timing } = settings;
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
-  const store = new Store(tables, cipher, (key) => findKind(kinds, key)?.secret === true);
+  const store = new Store(
+    tables,
+    cipher,
+    (key) => findKind(kinds, key)?.secret === true,
+    ({ group, kind }) => !kinds.some((row) => row.kind === kind && row.group === group),
+  );
   const azure = new SdkAzure({
     settings: settings.azure,
     throttles: store.throttles,

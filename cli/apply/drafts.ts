@@ -1,10 +1,9 @@
 import { admit } from "../../shared/api/admission.ts";
 import { identify } from "../../shared/api/identify.ts";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
-import { applyPatch } from "../../shared/api/three-way.ts";
+import { appliedTo } from "../../shared/api/three-way.ts";
 import { kinds } from "../../shared/kinds.ts";
 import { valueAt } from "../../shared/objects/json-values.ts";
-import { mergePatch } from "../../shared/objects/merge-patch.ts";
 import { describeKey, type Manifest, type StoredObject } from "../../shared/objects/object.ts";
 import type { Problem } from "../../shared/objects/problem.ts";
 import type { Address } from "../client/client.ts";
@@ -49,7 +48,7 @@ export function draftsOf(reading: Reading): Drafts {
 
 /** The server's own checks, run here. An update is judged together with the stored object. */
 export function checkDraft({ entry, manifest }: Draft, live?: StoredObject): Diagnostic[] {
-  const object = live ? mergePatch(live, applyPatch(manifest, live)) : manifest;
+  const object = live ? appliedTo(kinds, manifest, live) : manifest;
   return placeAll(entry, admissionProblems(object, live));
 }
 

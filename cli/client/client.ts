@@ -2,6 +2,7 @@ import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import type { Plan } from "../../shared/objects/preview.ts";
+import { isProviderGroup, type ObjectType } from "../../shared/objects/provider-kinds.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
 import { httpsTransport, isNotFound, type Transport } from "./transport.ts";
 
@@ -22,6 +23,11 @@ export interface Address extends Collection {
 export interface Written {
   object: StoredObject;
   warnings: string[];
+}
+
+interface ApiGroup {
+  name: string;
+  versions: { version: string }[];
 }
 
 export class Client {
@@ -50,6 +56,22 @@ export class Client {
       if (!page.metadata?.continue) return objects;
       query.set("continue", page.metadata.continue);
     }
+  }
+
+  /** The kinds that discovery lists in the groups of Cluster API's providers. */
+  async providerTypes(): Promise<ObjectType[]> {
+    const { groups } = (await this.send("GET", "/apis")).body as { groups: ApiGroup[] };
+    const lists = groups
+      .filter(({ name }) => isProviderGroup(name))
+      .flatMap(({ name: group, versions }) =>
+        versions.map(async ({ version }) => {
+          const { body } = await this.send("GET", `/apis/${group}/${version}`);
+          const { resources } = body as { resources: { name: string; kind: string }[] };
+          const whole = resources.filter(({ name }) => !name.includes("/"));
+          return whole.map(({ kind }) => ({ group, kind, version }));
+        }),
+      );
+    return (await Promise.all(lists)).flat();
   }
 
   create(address: Address, object: unknown, { dryRun = false } = {}): Promise<Written> {

@@ -3,13 +3,20 @@ import { connect } from "../client/client.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";
 import type { Terminal } from "../terminal.ts";
-import { fetchSelected, nothingFound, type Selection, type SelectionFlags } from "./selection.ts";
+import {
+  fetchSelected,
+  nothingFound,
+  selectionOf,
+  type SelectionFlags,
+  type Subject,
+} from "./selection.ts";
 
 export async function describe(
-  selection: Selection,
+  subject: Subject,
   flags: SelectionFlags,
   terminal: Terminal,
 ): Promise<void> {
+  const selection = await selectionOf(subject);
   const { kind } = selection;
   const client = await connect(flags.kubeconfig);
   const objects = await fetchSelected(client, selection);

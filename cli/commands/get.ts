@@ -3,17 +3,20 @@ import { driftWarnings } from "../render/conditions.ts";
 import { qualifiedName, renderData, renderList } from "../render/list.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
-import { fetchSelected, nothingFound, type Selection, type SelectionFlags } from "./selection.ts";
+import {
+  fetchSelected,
+  nothingFound,
+  selectionOf,
+  type SelectionFlags,
+  type Subject,
+} from "./selection.ts";
 
 export interface GetFlags extends SelectionFlags {
   output?: "json" | "yaml" | "name";
 }
 
-export async function get(
-  selection: Selection,
-  flags: GetFlags,
-  terminal: Terminal,
-): Promise<void> {
+export async function get(subject: Subject, flags: GetFlags, terminal: Terminal): Promise<void> {
+  const selection = await selectionOf(subject);
   const { kind, name } = selection;
   const objects = await fetchSelected(await connect(flags.kubeconfig), selection);
   if (flags.output === "json" || flags.output === "yaml") {

@@ -3,7 +3,10 @@ import { anyOf, closest, quote } from "../../shared/api/wording.ts";
 import { kinds } from "../../shared/kinds.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
-import type { Client, Collection } from "../client/client.ts";
+import { providerKinds } from "../../shared/objects/provider-kinds.ts";
+import { WELL_KNOWN_TYPES } from "../../shared/objects/well-known-providers.ts";
+import { messageOf } from "../../shared/runtime/log.ts";
+import { connect, type Client, type Collection } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 
 export interface SelectionFlags {
@@ -12,21 +15,28 @@ export interface SelectionFlags {
   allNamespaces?: boolean;
 }
 
+/** What the command line names. Only the server may know which kind the word stands for. */
+export interface Subject {
+  word: string;
+  name: string | undefined;
+  flags: SelectionFlags;
+}
+
 export interface Selection extends Collection {
   name: string | undefined;
 }
 
 /** Understands `KIND`, `KIND NAME` and `KIND/NAME`. */
-export function select(
-  subject: string,
-  given: string | undefined,
-  flags: SelectionFlags,
-): Selection {
+export function select(subject: string, given: string | undefined, flags: SelectionFlags): Subject {
   const [word = "", ...names] = [...subject.split("/"), ...(given === undefined ? [] : [given])];
   const [name] = names;
-  const kind = kindCalled(word);
   if (names.length > 1) throw new CliError("name one object, as KIND NAME or KIND/NAME");
   if (name !== undefined && !isName(name)) throw new CliError(`${quote(name)} is not a valid name`);
+  return { word, name, flags };
+}
+
+export async function selectionOf({ word, name, flags }: Subject): Promise<Selection> {
+  const kind = await kindCalled(word, flags);
   if (name !== undefined && flags.allNamespaces && kind.namespaced) {
     throw new CliError("a name belongs to one namespace; use -n NAMESPACE instead of -A");
   }
@@ -45,13 +55,30 @@ export function nothingFound({ kind, namespace }: Selection): string {
   return `No ${kind.plural} found${namespace && ` in namespace ${namespace}`}.`;
 }
 
-function kindCalled(word: string): Kind {
-  const kind = kinds.find((candidate) => namesOf(candidate).includes(word.toLowerCase()));
-  if (kind) return kind;
+async function kindCalled(word: string, { kubeconfig }: SelectionFlags): Promise<Kind> {
+  const isMeant = (kind: Kind): boolean => namesOf(kind).includes(word.toLowerCase());
+  const known = kinds.find(isMeant) ?? providerKinds(kinds, WELL_KNOWN_TYPES).find(isMeant);
+  if (known) return known;
+
+  let offered: Kind[];
+  try {
+    offered = providerKinds(kinds, await (await connect(kubeconfig)).providerTypes());
+  } catch (error) {
+    const unasked = `The server could not be asked for its providers' kinds: ${messageOf(error)}`;
+    throw new CliError(`${unknownKind(word, [])}\n${unasked}`);
+  }
+  const [kind, other] = offered.filter(isMeant);
+  if (!kind) throw new CliError(unknownKind(word, offered));
+  if (!other) return kind;
+  const choices = offered.filter(isMeant).map(({ plural, group }) => `${plural}.${group}`);
+  throw new CliError(`several groups have ${quote(word)}; use ${anyOf(choices)}`);
+}
+
+function unknownKind(word: string, offered: Kind[]): string {
   const plurals = kinds.map(({ plural }) => plural);
-  const meant = closest(word, plurals);
+  const meant = closest(word, [...plurals, ...offered.map(({ plural }) => plural)]);
   const advice = meant ? `did you mean "${meant}"?` : `use ${anyOf(plurals)}`;
-  throw new CliError(`unknown kind ${quote(word)}; ${advice}`);
+  return `unknown kind ${quote(word)}; ${advice}`;
 }
 
 function namesOf({ kind, plural, group, shortNames = [] }: Kind): string[] {

@@ -7,7 +7,7 @@ import { findKind } from "../../shared/objects/kind.ts";
 import { groupOf } from "../../shared/objects/object.ts";
 import type { Problem } from "../../shared/objects/problem.ts";
 import type { Address } from "../client/client.ts";
-import { select, type SelectionFlags } from "../commands/selection.ts";
+import { select, selectionOf, type SelectionFlags } from "../commands/selection.ts";
 import { CliError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, Reading } from "../manifests/entries.ts";
@@ -16,17 +16,18 @@ import { textAt } from "../render/fields.ts";
 const USAGE = "name what to delete, as KIND NAME…, KIND/NAME… or -f FILE…";
 
 /** Understands `KIND NAME…` and `KIND/NAME…`. A kind alone never stands for all its objects. */
-export function targetsNamed(words: string[], flags: SelectionFlags): Address[] {
+export async function targetsNamed(words: string[], flags: SelectionFlags): Promise<Address[]> {
   const [first, ...names] = words;
   if (first === undefined) throw new CliError(USAGE);
   const paired = words.filter((word) => word.includes("/")).length;
   if (paired > 0 && paired < words.length) {
     throw new CliError("use either KIND NAME… or KIND/NAME…, not both");
   }
-  const selections =
+  const subjects =
     paired > 0 || names.length === 0
       ? words.map((word) => select(word, undefined, flags))
       : names.map((name) => select(first, name, flags));
+  const selections = await Promise.all(subjects.map(selectionOf));
   return selections.map(({ name, ...collection }) => {
     if (name === undefined) throw new CliError(`${USAGE}. Nothing was deleted.`);
     return { ...collection, name };

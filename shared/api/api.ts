@@ -12,8 +12,8 @@ import { checkQuery } from "./query.ts";
 import { failure, refusal } from "./responses.ts";
 import type { Call, Route } from "./route.ts";
 import { routesFor } from "./routes.ts";
-import { StatusError } from "./status.ts";
-import { anyOf, quote } from "./wording.ts";
+import { notServed, StatusError } from "./status.ts";
+import { anyOf } from "./wording.ts";
 import { Writes } from "./writes.ts";
 
 /** All that is open to everyone. */
@@ -51,9 +51,7 @@ export function createApi({ controlPlane: plane, kinds, clock, auth, log }: ApiO
       return dispatch(route, { ...asked, caller, controlPlane, writes, kinds, clock });
     });
   }
-  app.notFound(({ req }) =>
-    refusal(new StatusError("NotFound", `nothing is served at ${quote(req.path)}`)),
-  );
+  app.notFound(({ req }) => refusal(notServed(req.raw)));
   app.onError((error, { req }) => failure(error, req.raw, log));
 
   return {

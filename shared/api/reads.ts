@@ -16,9 +16,14 @@ export interface Paging {
 }
 
 export async function getObject(controlPlane: Objects, target: Target): Promise<StoredObject> {
+  return inVersion(target, await getStored(controlPlane, target));
+}
+
+/** In the version that it is stored in, which is what a write starts from. */
+export async function getStored(controlPlane: Objects, target: Target): Promise<StoredObject> {
   const object = await controlPlane.get(keyOfTarget(target));
   if (!object) throw notFound(target.kind, target.name);
-  return inVersion(target, object);
+  return object;
 }
 
 export async function listSelected(

@@ -27,15 +27,22 @@ export function nextRevision(
   admitted: Manifest,
   stored: StoredObject,
 ): StoredObject | undefined {
-  const live = converted(kind, stored, admitted.apiVersion);
+  if (admitted.apiVersion === stored.apiVersion) return succeeding(kind, admitted, stored);
+  const live = asIfWrittenIn(kind, stored, admitted.apiVersion);
   const next = succeeding(kind, admitted, live);
-  if (!next || next.apiVersion === stored.apiVersion) return next;
+  if (!next) return undefined;
 
   const isMigration =
     appliedVersion(next) === next.apiVersion && appliedVersion(live) !== next.apiVersion;
   const rescaled = (object: StoredObject): StoredObject => withReplicasOf(kind, next, object);
   if (isMigration || !sameJson(contentOf(next), contentOf(rescaled(live)))) return next;
   return { ...rescaled(stored), metadata: converted(kind, next, stored.apiVersion).metadata };
+}
+
+/** Versions may differ in their defaults, and that is no change. */
+function asIfWrittenIn(kind: Kind, stored: StoredObject, apiVersion: string): StoredObject {
+  const live = converted(kind, stored, apiVersion);
+  return { ...live, ...kind.defaults?.(live, live), metadata: live.metadata };
 }
 
 function withReplicasOf({ scale }: Kind, source: StoredObject, object: StoredObject): StoredObject {

@@ -38,3 +38,6 @@ export type Route<C extends Call = KindCall> = Readonly<Record<string, Operation
 
 /** By path, in Hono's syntax. */
 export type Routes<C extends Call = KindCall> = Readonly<Record<string, Route<C>>>;
+
+/** The part of a path that matches the group of any Cluster API provider. */
+export const PROVIDER_GROUP = String.raw`:group{[a-z0-9.-]+\.cluster\.x-k8s\.io}`;

@@ -137,3 +137,7 @@ function aboutObject(reason: StatusReason, kind: Kind, name: string, what: strin
     kind: plural,
   });
 }
+
+export function notServed({ url }: Request): StatusError {
+  return new StatusError("NotFound", `nothing is served at ${quote(new URL(url).pathname)}`);
+}

@@ -1,4 +1,4 @@
-import type { Column, Kind } from "../objects/kind.ts";
+import { apiVersionOf, converted, type Column, type Kind } from "../objects/kind.ts";
 import type { StoredObject } from "../objects/object.ts";
 import { age } from "./age.ts";
 import type { Call } from "./route.ts";
@@ -18,7 +18,12 @@ export type Tabulate = (objects: StoredObject[], metadata: ListMetadata) => obje
 /** A kind's columns, given the time. */
 export type Layout = (now: number) => readonly Column<unknown>[];
 
-export function layoutOf({ columns = [] }: Kind): Layout {
+/** A kind's columns are written for its preferred version, whichever one is asked for. */
+export function layoutOf(kind: Kind): Layout {
+  const columns = (kind.columns ?? []).map((column): Column<unknown> => ({
+    ...column,
+    value: (object) => column.value(converted(kind, object, apiVersionOf(kind))),
+  }));
   return (now) => [
     { name: "Name", description: "The object's name.", value: ({ metadata }) => metadata.name },
     ...columns.filter(({ priority }) => !priority),

@@ -4,6 +4,7 @@ import { OBJECT_FORMATS, readBody } from "./body.ts";
 import { DELETE_PARAMETERS, readDeleteOptions } from "./delete-options.ts";
 import { requireEmptyNamespace } from "./empty-namespace.ts";
 import { readPatch } from "./patch-body.ts";
+import { kindsInUse } from "./provided-kinds.ts";
 import { writeOptionsOf } from "./query.ts";
 import { json, written } from "./responses.ts";
 import type { Operation, Routes } from "./route.ts";
@@ -45,7 +46,11 @@ const remove: Operation = {
   async handle({ writes, controlPlane, kinds, target, request, query }) {
     const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
     if (target.kind === namespaceKind) {
-      await requireEmptyNamespace(controlPlane, kinds, keyOfTarget(target).name);
+      await requireEmptyNamespace(
+        controlPlane,
+        await kindsInUse({ controlPlane, kinds }),
+        keyOfTarget(target).name,
+      );
     }
     return written({ object: await writes.delete(target, preconditions, { dryRun }), warnings });
   },

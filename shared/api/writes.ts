@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Objects } from "../engine/control-plane.ts";
 import { markedForDeletion } from "../objects/deletion.ts";
-import type { Kind } from "../objects/kind.ts";
+import { converted, type Kind } from "../objects/kind.ts";
 import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
@@ -18,11 +18,12 @@ import {
   preconditionsIn,
   type Preconditions,
 } from "./preconditions.ts";
-import { getObject } from "./reads.ts";
+import { getStored } from "./reads.ts";
 import { firstRevision, nextRevision } from "./revision.ts";
 import { withAdmittedStatus } from "./status-admission.ts";
 import { alreadyExists, conflict, invalid, tooLargeToStore } from "./status.ts";
-import type { Collection, Target } from "./target.ts";
+import { inVersion, type Collection, type Target } from "./target.ts";
+import { completeApply } from "./three-way.ts";
 
 export interface WriteOptions {
   /** Go through every check, and store nothing. */
@@ -86,7 +87,11 @@ export class Writes {
   /** Changes anything but the status. */
   async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
     return this.update(target, edit, async (document, live) => {
-      const { object: admitted, warnings } = this.admit(target, document, live);
+      const { object: admitted, warnings } = this.admit(
+        target,
+        completeApply(target.kind, document, inVersion(target, live)),
+        live,
+      );
       const next = nextRevision(target.kind, admitted, live);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
       else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
@@ -97,7 +102,9 @@ export class Writes {
   /** Changes only the status. It is logged but not signed, so the spec's author stays on record. */
   async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
     return this.update(target, edit, async (document, live) => {
-      const next = withAdmittedStatus(target.kind, document, live);
+      const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
+      const status = written && converted(target.kind, written, live.apiVersion)["status"];
+      const next = written && { ...live, status };
       const object = next ? await this.save(next, options, { signed: false }) : live;
       return { object, warnings: [] };
     });
@@ -111,24 +118,26 @@ export class Writes {
   ): Promise<StoredObject> {
     const { kind, name } = target;
     return retrying(kind, name, async () => {
-      const live = await getObject(this.controlPlane, target);
+      const live = await getStored(this.controlPlane, target);
       checkPreconditions(kind, live, preconditions);
-      if (live.metadata.deletionTimestamp) return live;
-      return this.save(markedForDeletion(live, this.clock.now()), options);
+      if (live.metadata.deletionTimestamp) return inVersion(target, live);
+      return inVersion(target, await this.save(markedForDeletion(live, this.clock.now()), options));
     });
   }
 
+  /** `edit` and the answer are in the request's version, and `write` gets the object as stored. */
   private async update(
     target: Target,
     edit: Edit,
     write: (document: JsonObject, live: StoredObject) => Promise<Written>,
   ): Promise<Written> {
     return retrying(target.kind, target.name, async () => {
-      const live = await getObject(this.controlPlane, target);
-      const document = edit(live);
+      const live = await getStored(this.controlPlane, target);
+      const document = edit(inVersion(target, live));
       checkAddress(target, document);
       checkPreconditions(target.kind, live, preconditionsIn(document));
-      return write(document, live);
+      const { object, warnings } = await write(document, live);
+      return { object: inVersion(target, object), warnings };
     });
   }
 

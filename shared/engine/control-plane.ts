@@ -2,6 +2,7 @@ import type { EventRecord, RunRecord } from "../objects/history.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
 import type { Plan } from "../objects/preview.ts";
 import type { Problem } from "../objects/problem.ts";
+import type { ObjectType } from "../objects/provider-kinds.ts";
 import type { ListPage, ListQuery } from "../store/object-store.ts";
 
 export type { ListPage, ListQuery };
@@ -18,6 +19,8 @@ export interface EventPage {
 export interface ControlPlane {
   get(key: ObjectKey): Promise<StoredObject | undefined>;
   list(query: ListQuery): Promise<ListPage>;
+  /** The kinds outside the table, with their versions, that objects have ever been stored in. */
+  storedTypes(): Promise<ObjectType[]>;
   /**
    * Stores the object and returns it with its new resourceVersion. An empty resourceVersion
    * creates; any other must be the current one. Throws ConflictError or TooLargeError.

@@ -2,6 +2,7 @@ import type { EventRecord, RunRecord } from "../objects/history.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Plan } from "../objects/preview.ts";
 import type { Problem } from "../objects/problem.ts";
+import type { ObjectType } from "../objects/provider-kinds.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import type { JournalRow } from "../store/rows.ts";
@@ -63,6 +64,10 @@ export class Engine<Services> implements ControlPlane {
 
   list(query: ListQuery): Promise<ListPage> {
     return this.environment.store.objects.list(query);
+  }
+
+  storedTypes(): Promise<ObjectType[]> {
+    return this.environment.store.types.list();
   }
 
   save(object: StoredObject): Promise<StoredObject> {

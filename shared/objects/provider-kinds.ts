@@ -34,6 +34,19 @@ export function providerKind(kinds: readonly Kind[], type: ObjectType): Kind | u
   return kind.endsWith("ControlPlane") ? scalable(row) : row;
 }
 
+/** One kind for each that the types name, with all of its versions among them. */
+export function providerKinds(kinds: readonly Kind[], types: readonly ObjectType[]): Kind[] {
+  const found = new Map<string, Kind>();
+  for (const type of types) {
+    const id = `${type.kind}.${type.group}`;
+    const kind = found.get(id) ?? providerKind(kinds, type);
+    if (!kind) continue;
+    const isListed = kind.versions.includes(type.version);
+    found.set(id, isListed ? kind : { ...kind, versions: [...kind.versions, type.version] });
+  }
+  return [...found.values()];
+}
+
 export function isProviderGroup(group: string): boolean {
   return group.length <= MAX_GROUP_LENGTH && GROUP.test(group);
 }

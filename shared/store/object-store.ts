@@ -73,6 +73,14 @@ export class ObjectStore {
     return conditionalWrite(OBJECT_ROW, encodeRow(object, { sealing }), read);
   }
 
+  /** The object that a transaction stores, if it stores one. */
+  writtenBy(key: ObjectKey, writes: Write[]): StoredObject | undefined {
+    const write = writes.find(({ row }) => row === OBJECT_ROW);
+    if (!write || write.action === "delete") return undefined;
+    const row = { ...write, partition: partitionOf(key), etag: "" };
+    return decodeRow<StoredObject>(row, this.cipher).value;
+  }
+
   erase(): Write {
     return { action: "delete", row: OBJECT_ROW };
   }

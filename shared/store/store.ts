@@ -1,3 +1,4 @@
+import { versionOf } from "../objects/kind.ts";
 import type { ObjectKey } from "../objects/object.ts";
 import type { Cipher } from "./cipher.ts";
 import { ClaimStore } from "./claim-store.ts";
@@ -9,6 +10,7 @@ import { SideRow } from "./side-row.ts";
 import type { TABLE_NAMES } from "./table-names.ts";
 import { pagesOf, type Table, type Write } from "./table.ts";
 import { ThrottleStore } from "./throttle-store.ts";
+import { TypeIndex } from "./type-index.ts";
 
 export type Tables = Record<keyof typeof TABLE_NAMES, Table>;
 
@@ -30,11 +32,14 @@ export class Store {
   readonly references: ReferenceIndex;
   readonly claims: ClaimStore;
   readonly throttles: ThrottleStore;
+  readonly types: TypeIndex;
 
   constructor(
     private readonly tables: Tables,
     cipher: Cipher,
     isSecret: (key: ObjectKey) => boolean,
+    /** Whether the table of kinds has no row for it, so that only `types` tells of its kind. */
+    private readonly isUnlisted: (key: ObjectKey) => boolean = () => false,
   ) {
     this.objects = new ObjectStore(tables.objects, cipher, isSecret);
     this.runs = new SideRow(tables.objects, "run");
@@ -44,6 +49,7 @@ export class Store {
     this.references = new ReferenceIndex(tables.index);
     this.claims = new ClaimStore(tables.index, this.objects);
     this.throttles = new ThrottleStore(tables.index);
+    this.types = new TypeIndex(tables.index);
   }
 
   notice(id: string): SideRow<NoticeRow> {
@@ -52,6 +58,9 @@ export class Store {
 
   /** Writes several of one object's rows, all or none. */
   async commit(key: ObjectKey, writes: Write[]): Promise<void> {
+    const object = this.isUnlisted(key) ? this.objects.writtenBy(key, writes) : undefined;
+    // First, so that no crash leaves an object that cannot be reached by its plural.
+    if (object) await this.types.record({ ...key, version: versionOf(object.apiVersion) });
     await this.tables.objects.commit(partitionOf(key), writes);
   }
 

@@ -1,5 +1,6 @@
 import type { Kind } from "../objects/kind.ts";
 import { opaqueKind, scalable } from "../objects/provider-kinds.ts";
+import { machineDeploymentVersioning } from "./schema/machine-deployment.ts";
 
 interface Family {
   group: string;
@@ -24,7 +25,10 @@ export const storedKinds: readonly Kind[] = [
   stored(controlPlane, "KubeadmControlPlaneTemplate"),
   stored(bootstrap, "KubeadmConfig"),
   stored(bootstrap, "KubeadmConfigTemplate"),
-  scalable(stored(core, "MachineDeployment", ["md"])),
+  {
+    ...scalable(stored(core, "MachineDeployment", ["md"])),
+    versioning: machineDeploymentVersioning,
+  },
   scalable(stored(core, "MachinePool", ["mp"])),
   stored(core, "MachineHealthCheck", ["mhc"]),
   stored(azure, "AzureMachineTemplate"),

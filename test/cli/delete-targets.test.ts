@@ -36,5 +36,5 @@ test.each([
 
 test.each([[[]], [["cluster"]], [["cluster", ""]], [["cluster/"]], [["cluster/a", "secret"]]])(
   "the words %j delete nothing",
-  (words) => expect(() => targetsNamed(words, {})).toThrow(/name/i),
+  (words) => expect(targetsNamed(words, {})).rejects.toThrow(/name/i),
 );

@@ -22,7 +22,7 @@ async function slipwayDelete(world: World, words: string, flags: Record<string, 
   const { client, terminal, wait, lines } = commandIn(world);
   const timeout = Number(flags.timeout ?? Infinity);
   const options = { ...flags, wait: flags.wait ? { ...wait, timeout } : undefined };
-  await remove(client, targetsNamed(words.split(" "), {}), options, terminal).catch((error) =>
+  await remove(client, await targetsNamed(words.split(" "), {}), options, terminal).catch((error) =>
     lines.push(`error: ${error.message}`),
   );
   return lines.join("\n");
@@ -128,7 +128,7 @@ test.each<[string, (world: World) => Promise<unknown>]>([
   const world = await worldWith(demo);
   await change(world);
   const { client, wait } = commandIn(world);
-  const address = targetsNamed(["azurecluster/demo"], {})[0]!;
+  const address = (await targetsNamed(["azurecluster/demo"], {}))[0]!;
   const object = await world.api.get(demo);
   const applied = [{ address, object, outcome: "configured" as const, warnings: [] }];
   await expect(waitUntilReady(client, applied, wait)).rejects.toThrow(state);

@@ -3,7 +3,8 @@ import { parseWarnings } from "../../shared/api/warnings.ts";
 import { kinds } from "../../shared/kinds.ts";
 import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
-import type { Manifest } from "../../shared/objects/object.ts";
+import { findKind } from "../../shared/objects/kind.ts";
+import { groupOf, type Manifest } from "../../shared/objects/object.ts";
 import type { Plan } from "../../shared/objects/preview.ts";
 
 /** Anything with an object's kind and name will do, such as the manifest that made it. */
@@ -107,7 +108,9 @@ export function pathOf(object: Named) {
 }
 
 export function collectionOf({ apiVersion, kind, metadata }: Named) {
-  const { plural, namespaced } = kinds.find((each) => each.kind === kind)!;
+  const { plural, namespaced } =
+    kinds.find((each) => each.kind === kind) ??
+    findKind(kinds, { group: groupOf(apiVersion), kind })!;
   const root = apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
   return `${root}${namespaced ? `/namespaces/${metadata.namespace ?? "default"}` : ""}/${plural}`;
 }

@@ -21,6 +21,7 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
       const page = await plane.list(query);
       return { ...page, items: page.items.map(visible) };
     },
+    storedTypes: () => plane.storedTypes(),
     save: (object) => plane.save(object),
     advise: (object) => plane.advise(object),
     preview: (objects) => plane.preview(objects),

@@ -1,4 +1,4 @@
-import type { Kind } from "../../objects/kind.ts";
+import { versionOf, type Kind } from "../../objects/kind.ts";
 import { formatProblem } from "../../objects/problem.ts";
 import { identify } from "../identify.ts";
 import { MAX_PROBLEMS } from "../limits.ts";
@@ -26,6 +26,6 @@ export function targetOf(kinds: readonly Kind[], { action, object }: Command): T
   if (!metadata || problems.length > 0)
     throw invalid(kind, given.name, problems.slice(0, MAX_PROBLEMS));
 
-  const version = apiVersion.slice(apiVersion.indexOf("/") + 1);
+  const version = versionOf(apiVersion);
   return { kind, version, namespace: metadata.namespace ?? "", name: metadata.name };
 }

@@ -23,7 +23,7 @@ export function openApiIndex(served: readonly GroupVersion[]): object {
 export function openApiDocument(served: GroupVersion): object {
   const schemas = served.kinds.map((kind) => [
     schemaName(served, kind),
-    { ...schemaOf(kind), [GVK]: [gvkOf(served, kind)] },
+    { ...schemaOf(kind, served.version), [GVK]: [gvkOf(served, kind)] },
   ]);
   return {
     openapi: "3.0.0",

@@ -1,48 +1,80 @@
 import type { Kind } from "../../objects/kind.ts";
+import { isProviderGroup } from "../../objects/provider-kinds.ts";
+import { kindsOnOffer } from "../provided-kinds.ts";
 import { json } from "../responses.ts";
-import type { Call, Route, Routes } from "../route.ts";
+import { PROVIDER_GROUP, type Call, type Route, type Routes } from "../route.ts";
+import { notServed } from "../status.ts";
 import { openApiDocument, openApiIndex, openApiPath } from "./openapi.ts";
-import { apiGroup, apiResourceList, groupVersionsOf } from "./resources.ts";
+import { apiGroup, apiResourceList, groupVersionsOf, type GroupVersion } from "./resources.ts";
 import { SERVER_VERSION } from "./version.ts";
 
 /** kubectl fetches this as protobuf, in which no bytes at all are a document with no schemas. */
 const EMPTY_PROTOBUF = open(
-  () => new Response(null, { headers: { "Content-Type": "application/octet-stream" } }),
+  async () => new Response(null, { headers: { "Content-Type": "application/octet-stream" } }),
 );
 
-/** What a client reads to learn which kinds there are, all of it drawn from their table. */
+/** What a client reads to learn which kinds there are: the table's, and then the providers'. */
 export function discoveryRoutes(kinds: readonly Kind[]): Routes<Call> {
-  const served = groupVersionsOf(kinds);
-  const core = served.filter(({ group }) => !group).map(({ version }) => version);
-  const names = [...new Set(served.map(({ group }) => group))].filter(Boolean);
+  const fixed = groupVersionsOf(kinds).filter(({ group }) => !isProviderGroup(group));
+  const core = fixed.filter(({ group }) => !group).map(({ version }) => version);
   const routes: Record<string, Route<Call>> = {
     "/version": document(() => SERVER_VERSION),
     "/api": document(() => ({ kind: "APIVersions", versions: core })),
-    "/apis": document(() => ({
+    "/apis": current((served) => ({
       kind: "APIGroupList",
       apiVersion: "v1",
-      groups: names.map((name) => apiGroup(name, served)),
+      groups: groupsOf(served).map((name) => apiGroup(name, served)),
     })),
     "/openapi/v2": EMPTY_PROTOBUF,
-    "/openapi/v3": document(() => openApiIndex(served)),
+    "/openapi/v3": current(openApiIndex),
+    [`/apis/${PROVIDER_GROUP}`]: current((served, { group = "" }) =>
+      groupsOf(served).includes(group) ? groupDocument(group, served) : undefined,
+    ),
+    [`/apis/${PROVIDER_GROUP}/:version`]: ofGroupVersion(apiResourceList),
+    [`/openapi/v3/apis/${PROVIDER_GROUP}/:version`]: ofGroupVersion(openApiDocument),
   };
-  for (const name of names) {
-    const envelope = { kind: "APIGroup", apiVersion: "v1" };
-    routes[`/apis/${name}`] = document(() => ({ ...envelope, ...apiGroup(name, served) }));
+  for (const name of groupsOf(fixed)) {
+    routes[`/apis/${name}`] = document(() => groupDocument(name, fixed));
   }
-  for (const each of served) {
+  for (const each of fixed) {
     routes[each.root] = document(() => apiResourceList(each));
     routes[openApiPath(each)] = document(() => openApiDocument(each));
   }
   return routes;
 }
 
+function groupsOf(served: readonly GroupVersion[]): string[] {
+  return [...new Set(served.map(({ group }) => group))].filter(Boolean);
+}
+
+function groupDocument(name: string, served: readonly GroupVersion[]): object {
+  return { kind: "APIGroup", apiVersion: "v1", ...apiGroup(name, served) };
+}
+
 /** Built when it is first asked for, so that a cold start does not pay for it. */
 function document(build: () => object): Route<Call> {
   let built: object | undefined;
-  return open(() => json((built ??= build())));
+  return open(async () => json((built ??= build())));
 }
 
-function open(answer: () => Response): Route<Call> {
-  return { GET: { role: "any", parameters: [], handle: () => Promise.resolve(answer()) } };
+/** Built for each request, since any instance may have stored a new kind. */
+function current(
+  build: (served: GroupVersion[], params: Call["params"]) => object | undefined,
+): Route<Call> {
+  return open(async (call) => {
+    const built = build(groupVersionsOf(await kindsOnOffer(call)), call.params);
+    if (!built) throw notServed(call.request);
+    return json(built);
+  });
+}
+
+function ofGroupVersion(build: (served: GroupVersion) => object): Route<Call> {
+  return current((served, { group, version }) => {
+    const found = served.find((each) => each.group === group && each.version === version);
+    return found && build(found);
+  });
+}
+
+function open(handle: (call: Call) => Promise<Response>): Route<Call> {
+  return { GET: { role: "any", parameters: [], handle } };
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Kind } from "../../objects/kind.ts";
+import { schemaIn, type Kind } from "../../objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
 
 /** All of an object of this kind, as OpenAPI describes it and `kubectl explain` prints it. */
-export function schemaOf(kind: Kind): JsonObject {
-  const { properties, ...content } = toOpenApi(kind.schema);
+export function schemaOf(kind: Kind, version: string): JsonObject {
+  const { properties, ...content } = toOpenApi(schemaIn(kind, version));
   return {
     ...content,
     description: content["description"] ?? `${kind.kind}, as Slipway serves it.`,

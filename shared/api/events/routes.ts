@@ -1,6 +1,7 @@
 import type { Column } from "../../objects/kind.ts";
 import { age } from "../age.ts";
 import { answerList, answerObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
+import { kindsInUse } from "../provided-kinds.ts";
 import { selectorsOf } from "../query.ts";
 import { listSelected } from "../reads.ts";
 import type { Call, Operation, Routes } from "../route.ts";
@@ -13,7 +14,12 @@ const list: Operation<Call> = {
   parameters: LIST_PARAMETERS,
   async handle(call) {
     const { namespace = "" } = call.params;
-    const selection = selectEvents(call, namespace, selectorsOf(call.query, EVENT_FIELDS));
+    const selectors = selectorsOf(call.query, EVENT_FIELDS);
+    const selection = selectEvents(
+      { ...call, kinds: await kindsInUse(call) },
+      namespace,
+      selectors,
+    );
     return answerList(call, selection, layout);
   },
 };
@@ -24,7 +30,8 @@ const get: Operation<Call> = {
   async handle(call) {
     const { namespace = "", name = "" } = call.params;
     const fields = [{ field: "metadata.name", equal: true, value: name }];
-    const { items } = await listSelected(selectEvents(call, namespace, { labels: [], fields }));
+    const sources = { ...call, kinds: await kindsInUse(call) };
+    const { items } = await listSelected(selectEvents(sources, namespace, { labels: [], fields }));
     if (!items[0]) throw notFound(eventKind, name);
     return answerObject(call, items[0], layout);
   },

@@ -1,5 +1,6 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, describe, expect, it } from "vitest";
+import { PROVIDER_GROUP } from "../../../shared/api/route.ts";
 import { routesFor } from "../../../shared/api/routes.ts";
 import { kinds } from "../../../shared/kinds.ts";
 import { startIssuer, TENANT } from "../../support/issuer.ts";
@@ -13,7 +14,12 @@ afterAll(() => issuer.close());
 
 /** Every method of every route that is served, in the namespace `team`. */
 const REQUESTS = routesFor(kinds).flatMap(([pattern, route]) => {
-  const path = pattern.replace(":namespace", "team").replace(":name", "team");
+  const path = pattern
+    .replace(":namespace", "team")
+    .replace(":name", "team")
+    .replace(PROVIDER_GROUP, "controlplane.cluster.x-k8s.io")
+    .replace(":version", "v1beta1")
+    .replace(":plural", "rke2controlplanes");
   return Object.keys(route).map((method) => ({ method, path }));
 });
 type Asked = (typeof REQUESTS)[number];

@@ -27,7 +27,7 @@ describe("a new row in the table of kinds", () => {
 
   it("is discovered, with its preferred version and its subresources", async () => {
     const { groups } = (await send("GET", "/apis")).body;
-    expect(groups).toMatchObject([{ name: "example.com", preferredVersion: { version: "v2" } }]);
+    expect(groups[0]).toMatchObject({ name: "example.com", preferredVersion: { version: "v2" } });
     expect((await send("GET", "/apis/example.com/v1")).body.resources).toMatchObject([
       { name: "widgets", kind: "Widget", shortNames: ["wg"], namespaced: true },
       { name: "widgets/status", kind: "Widget" },

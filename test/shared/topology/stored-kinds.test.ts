@@ -3,10 +3,14 @@ import { storedKinds } from "../../../shared/topology/stored-kinds.ts";
 import { admitted } from "../objects/admitted.ts";
 
 describe("the kinds that are only stored", () => {
-  it.each(storedKinds)("keeps the spec of a $kind as given, with a warning", (kind) => {
-    const spec = { replicas: 3, template: { anything: ["at", "all"] } };
-    const { object, warnings } = admitted(kind, { spec });
-    expect(object?.["spec"]).toEqual(spec);
-    expect(warnings).toEqual([expect.stringContaining(`${kind.kind} is stored only`)]);
-  });
+  it.each(storedKinds)(
+    "keeps the spec of a $kind as given, with a warning unless it is a template",
+    (kind) => {
+      const spec = { replicas: 3, template: { anything: ["at", "all"] } };
+      const { object, warnings } = admitted(kind, { spec });
+      expect(object?.["spec"]).toEqual(spec);
+      const storedOnly = expect.stringContaining(`${kind.kind} is stored only`);
+      expect(warnings).toEqual(kind.kind.endsWith("Template") ? [] : [storedOnly]);
+    },
+  );
 });
