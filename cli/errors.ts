@@ -3,6 +3,18 @@ export class CliError extends Error {
   override name = "CliError";
 }
 
+/** Several failures, each printed on a line of its own before the message that sums them up. */
+export class ListedError extends CliError {
+  override name = "ListedError";
+
+  constructor(
+    message: string,
+    readonly lines: string[],
+  ) {
+    super(message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

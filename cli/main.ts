@@ -1,8 +1,7 @@
 #!/usr/bin/env -S node --
 // Without the "--" above, Node 20 takes our --env-file for its own, and obeys NODE_OPTIONS in it.
-import { CliError } from "./errors.ts";
+import { CliError, ListedError } from "./errors.ts";
 import { Interrupted } from "./local-stack.ts";
-import { InputError } from "./manifests/diagnostic.ts";
 import { createProgram } from "./program.ts";
 import { openTerminal } from "./terminal.ts";
 
@@ -11,7 +10,7 @@ try {
   await createProgram(terminal).parseAsync();
 } catch (error) {
   if (!(error instanceof CliError)) throw error;
-  if (error instanceof InputError) for (const line of error.lines) terminal.note(line);
+  if (error instanceof ListedError) for (const line of error.lines) terminal.note(line);
   terminal.note(`error: ${error.message}`);
   process.exitCode = error instanceof Interrupted ? error.exitCode : 1;
 }

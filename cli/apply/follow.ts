@@ -25,7 +25,7 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
-/** Polls and shows progress until all are done. Throws when one fails, or time is up. */
+/** Polls and shows progress until all are done, or throws. A poll may add others to the list. */
 export async function follow(
   followed: Followed[],
   { timeout, interval, progress, signal }: WaitOptions,

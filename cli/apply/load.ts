@@ -3,6 +3,7 @@ import type { Reading } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
+import { writeRank } from "./order.ts";
 
 export interface ManifestFlags {
   filename: string[];
@@ -10,7 +11,11 @@ export interface ManifestFlags {
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
-  return draftsOf(await loadManifests(flags, terminal));
+  const { drafts, problems } = draftsOf(await loadManifests(flags, terminal));
+  return {
+    drafts: drafts.toSorted((a, b) => writeRank(a.address) - writeRank(b.address)),
+    problems,
+  };
 }
 
 /** Reads the files that the flags name. */

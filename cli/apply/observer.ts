@@ -18,7 +18,7 @@ export class Observer {
   stale: boolean;
   /** The runs that had finished when a new one was asked for. */
   private earlierRuns: Set<string> | undefined;
-  private doubtFailure: boolean;
+  protected doubtFailure: boolean;
 
   constructor(
     private readonly client: ObserverClient,
@@ -27,7 +27,7 @@ export class Observer {
     { stale, mayBeFixed }: Doubts,
   ) {
     this.stale = stale;
-    this.doubtFailure = stale && mayBeFixed;
+    this.doubtFailure = mayBeFixed;
   }
 
   /** The Ready condition, if it speaks of the object as it is now. */
@@ -50,12 +50,15 @@ export class Observer {
     const fresh = !this.stale || (await this.hasRunAgain());
     this.object = await this.client.get(this.address);
     this.stale = !fresh;
-    if (this.stuck && this.doubtFailure) {
-      // That run may have been under way before the fix was written. The next cannot have been.
-      this.doubtFailure = false;
-      this.stale = true;
-      this.earlierRuns = undefined;
-    }
+    this.doubt();
+  }
+
+  /** A failed run may have been under way before the fix was written. The next cannot have been. */
+  protected doubt(): void {
+    if (!this.stuck || !this.doubtFailure) return;
+    this.doubtFailure = false;
+    this.stale = true;
+    this.earlierRuns = undefined;
   }
 
   private async hasRunAgain(): Promise<boolean> {

@@ -94,7 +94,7 @@ async function referredTo(
   return new Set([...targets.values()].flatMap((target) => (target ? [labelOf(target)] : [])));
 }
 
-function infrastructureOf(cluster: Manifest, namespace: string): Address | undefined {
+export function infrastructureOf(cluster: Manifest, namespace: string): Address | undefined {
   const reference = valueAt(cluster, "spec.infrastructureRef");
   const name = textAt(reference, "name");
   if (!name || textAt(reference, "kind") !== AZURE_CLUSTER.kind) return undefined;

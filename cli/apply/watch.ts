@@ -1,14 +1,26 @@
+import type { Standing } from "../../shared/objects/kind.ts";
 import type { Address } from "../client/client.ts";
 import { causeOf } from "../render/conditions.ts";
 import { labelOf } from "./drafts.ts";
 import type { Followed } from "./follow.ts";
 import { Observer } from "./observer.ts";
 
-/** Follows one object until it is ready. */
+/** Follows one object until Slipway has done its part, which for most kinds is until it is Ready. */
 export class Watch extends Observer implements Followed {
+  /** Only for a kind that has one, and only if it speaks of the object as it is now. */
+  get standing(): Standing | undefined {
+    return this.stale ? undefined : this.address.kind.standing?.(this.object);
+  }
+
   /** Ready stays True under a pause, though nothing that was applied has been acted on. */
   get done(): boolean {
-    return this.ready?.status === "True" && !this.failed;
+    const { standing, ready } = this;
+    return (standing ? standing.state === "done" : ready?.status === "True") && !this.failed;
+  }
+
+  override get stuck(): boolean {
+    const { standing, pause } = this;
+    return standing ? pause !== undefined || standing.state === "failed" : super.stuck;
   }
 
   get failed(): boolean {
@@ -16,11 +28,12 @@ export class Watch extends Observer implements Followed {
   }
 
   explain(): string {
-    const { address, object, ready, pause } = this;
+    const { address, object, pause } = this;
+    const verdict = this.standing ?? this.ready;
     if (object.metadata.deletionTimestamp) return beingDeleted(address);
     if (pause) return `${labelOf(address)} is not reconciled: ${causeOf(pause)}`;
-    if (!ready) return `${labelOf(address)} has not been reconciled yet`;
-    return `${labelOf(address)} is not ready: ${causeOf(ready)}`;
+    if (!verdict) return `${labelOf(address)} has not been reconciled yet`;
+    return `${labelOf(address)} is not ready: ${causeOf(verdict)}`;
   }
 }
 

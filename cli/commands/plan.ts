@@ -1,4 +1,4 @@
-import { isWrite } from "../../shared/objects/preview.ts";
+import { hasChanges } from "../../shared/objects/preview.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
 import { CliError } from "../errors.ts";
 import { planOffline } from "../plan/offline.ts";
@@ -33,5 +33,5 @@ export async function plan(flags: PlanFlags, terminal: Terminal): Promise<number
       `${blocker.object} would not become ready: ${blocker.name}: ${blocker.reason}`,
     );
   }
-  return flags.detailedExitcode && planned.resources.some(isWrite) ? HAS_CHANGES : 0;
+  return flags.detailedExitcode && hasChanges(planned) ? HAS_CHANGES : 0;
 }

@@ -18,7 +18,7 @@ export class Departure extends Observer implements Followed {
   constructor(client: ObserverClient, { address, object }: Found, mayBeFixed: boolean) {
     // Deletion begins a generation, so only one that had begun already can have an old verdict.
     const stale = object.metadata.deletionTimestamp !== undefined;
-    super(client, address, object, { stale, mayBeFixed });
+    super(client, address, object, { stale, mayBeFixed: stale && mayBeFixed });
     this.uid = object.metadata.uid;
   }
 
@@ -52,7 +52,17 @@ export class Departure extends Observer implements Followed {
       if (!isNotFound(error)) throw error;
       this.gone = true;
     }
-    this.spared = ownersGone && !this.begun;
+    this.spared = ownersGone && !this.begun && !this.isLeftOver;
+  }
+
+  /** What a Cluster made and did not delete itself follows a moment after it. */
+  private get isLeftOver(): boolean {
+    const { ownerReferences = [] } = this.object.metadata;
+    return (
+      this.address.kind.finalizer === undefined &&
+      ownerReferences.length > 0 &&
+      ownerReferences.every(({ uid }) => this.owners.some((owner) => owner.uid === uid))
+    );
   }
 
   explain(): string {

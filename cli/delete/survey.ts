@@ -1,8 +1,10 @@
 import { kinds } from "../../shared/kinds.ts";
 import { findKind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
-import { labelOf, writeRank } from "../apply/drafts.ts";
+import { labelOf } from "../apply/drafts.ts";
+import { writeRank } from "../apply/order.ts";
 import type { Address, Client } from "../client/client.ts";
+import { madeFinder } from "../cluster/made.ts";
 
 export interface Found {
   address: Address;
@@ -25,8 +27,13 @@ export async function survey(
     client,
     distinct.toSorted((a, b) => writeRank(b) - writeRank(a)),
   );
+  const madeBy = madeFinder(client);
   const targets = await Promise.all(
-    found.map(async (one) => ({ ...one, owned: await findAll(client, ownedBy(one)) })),
+    found.map(async (one) => {
+      const owned = [...(await findAll(client, ownedBy(one))), ...(await madeBy(one.object))];
+      const byLabel = new Map(owned.map((each) => [labelOf(each.address), each]));
+      return { ...one, owned: [...byLabel.values()] };
+    }),
   );
   const missing = distinct.filter((address) => !found.some((one) => one.address === address));
   return { targets, missing };

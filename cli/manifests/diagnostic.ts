@@ -1,5 +1,5 @@
 import { formatProblem, type Problem } from "../../shared/objects/problem.ts";
-import { CliError } from "../errors.ts";
+import { ListedError } from "../errors.ts";
 
 /** A problem at a line of some text. */
 export interface LineProblem extends Problem {
@@ -21,9 +21,8 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 }
 
 /** Everything that is wrong with one invocation's files, in reading order. */
-export class InputError extends CliError {
+export class InputError extends ListedError {
   override name = "InputError";
-  readonly lines: string[];
 
   constructor(diagnostics: Diagnostic[], consequence = "Nothing was stored.") {
     const sorted = diagnostics.toSorted(
@@ -32,7 +31,6 @@ export class InputError extends CliError {
     const lines = [...new Set(sorted.map(formatDiagnostic))];
     const count = lines.length === 1 ? "1 problem" : `${lines.length} problems`;
     const cut = lines.length > MOST_SHOWN ? `, of which the first ${MOST_SHOWN} are shown` : "";
-    super(`found ${count}${cut}. ${consequence}`);
-    this.lines = lines.slice(0, MOST_SHOWN);
+    super(`found ${count}${cut}. ${consequence}`, lines.slice(0, MOST_SHOWN));
   }
 }

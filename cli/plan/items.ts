@@ -3,7 +3,7 @@ import type { JsonObject } from "../../shared/objects/merge-patch.ts";
 import { parsePath } from "../../shared/objects/problem.ts";
 import { labelOf, type Draft } from "../apply/drafts.ts";
 import { withMarking, type Marking } from "../apply/standalone.ts";
-import { CliError } from "../errors.ts";
+import { CliError, ListedError } from "../errors.ts";
 import { InputError } from "../manifests/diagnostic.ts";
 
 /** The manifests as the user wrote them, with the markings that apply would add. */
@@ -22,5 +22,8 @@ export function locateRefusal(drafts: Draft[], message: string, causes: StatusCa
     const draft = typeof index === "number" ? drafts[index] : undefined;
     return draft?.entry.place({ path, message: cause.message }) ?? [];
   });
-  return located.length > 0 ? new InputError(located) : new CliError(message);
+  if (located.length > 0) return new InputError(located);
+  if (causes.length < 2) return new CliError(message);
+  const lines = causes.map((cause) => cause.message);
+  return new ListedError(`${lines.length} objects cannot be planned. Nothing was stored.`, lines);
 }

@@ -1,5 +1,6 @@
 import { OBSERVING } from "../../shared/azure-cluster/observe-only.ts";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
+import type { Standing } from "../../shared/objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 
 /** A verdict on an earlier generation says nothing about the object that is there now. */
@@ -19,7 +20,7 @@ export function isObserved(object: StoredObject): boolean {
   return currentCondition(object, "Ready")?.reason === OBSERVING;
 }
 
-export function causeOf({ reason, message }: Condition): string {
+export function causeOf({ reason, message }: Pick<Standing, "reason" | "message">): string {
   return message ? `${reason}: ${message}` : reason;
 }
 

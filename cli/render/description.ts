@@ -4,6 +4,7 @@ import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import { clusterFacts, MADE_TITLES, madeRow } from "./cluster.ts";
 import { isObserved, pauseOf } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { renderData } from "./list.ts";
@@ -15,16 +16,19 @@ export interface Description {
   object: StoredObject;
   runs: RunRecord[];
   events: EventRecord[];
+  /** What a Cluster's topology has made. */
+  made?: StoredObject[];
 }
 
 const RUNS_SHOWN = 5;
 
 export function renderDescription(description: Description, now: number): string[] {
-  const { kind, object, runs, events } = description;
+  const { kind, object, runs, events, made = [] } = description;
   const sections = {
     [kind.secret ? "Data" : "Spec"]: contentOf(kind, object),
     Subnets: subnetTable(object),
     Conditions: conditionTable(object, now),
+    "Objects made": titled(MADE_TITLES, made.map(madeRow)),
     Resources: resourceTable(object),
     "Operations in progress": operationTable(object),
     "Latest runs": runTable(runs, now),
@@ -41,11 +45,16 @@ export function renderDescription(description: Description, now: number): string
 function heading(object: StoredObject, now: number): string[] {
   const { apiVersion, kind, metadata } = object;
   // When kubectl wrote this annotation, it holds a Secret's values too.
-  const { [LAST_APPLIED]: _applied, ...annotations } = metadata.annotations ?? {};
+  const {
+    [LAST_APPLIED]: _applied,
+    "slipway.dev/last-rendered": _rendered,
+    ...annotations
+  } = metadata.annotations ?? {};
   return labelled({
     Name: metadata.name,
     Namespace: metadata.namespace,
     Kind: `${kind} (${apiVersion})`,
+    ...(kind === "Cluster" && clusterFacts(object)),
     Labels: pairs(metadata.labels),
     Annotations: pairs(annotations),
     Generation: String(metadata.generation),

@@ -1,8 +1,11 @@
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 import type { Colors } from "../terminal.ts";
-import { isObserved } from "./conditions.ts";
+import { currentCondition, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { indent, printable, table } from "./text.ts";
+
+const NO_MACHINES =
+  "Its control plane waits for a machine provider, since Slipway makes no machines.";
 
 export function endpointOf(object: StoredObject): string {
   const host = textAt(object, "spec.controlPlaneEndpoint.host");
@@ -23,15 +26,19 @@ export function resourceTable(object: StoredObject): string[] {
   return table([["TYPE", "NAME", "GROUP", "STATE", "OWNED", "ADDRESS"], ...rows]);
 }
 
-/** What an object that has become ready gives its user. */
+/** What an object gives its user, once Slipway has done its part. */
 export function renderResult(object: StoredObject, colors: Colors): string[] {
   const endpoint = endpointOf(object);
   const resources = resourceTable(object);
+  const isReady = currentCondition(object, "Ready")?.status === "True";
+  const controlPlane = currentCondition(object, "ControlPlaneReady");
+  const verdict = isReady ? " is ready." : ": Slipway has done its part.";
   return [
     "",
-    colors.bold(`${printable(describeKey(keyOf(object)))} is ready.`),
+    colors.bold(printable(describeKey(keyOf(object))) + verdict),
     ...(isObserved(object) ? ["Slipway only observes it, and writes nothing to Azure."] : []),
     ...(endpoint ? [`API endpoint: ${colors.cyan(printable(endpoint))}`] : []),
+    ...(controlPlane && controlPlane.status !== "True" ? [NO_MACHINES] : []),
     ...(resources.length > 0 ? ["", ...indent(resources)] : []),
   ];
 }

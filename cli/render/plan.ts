@@ -1,49 +1,133 @@
-import { isWrite, type Plan, type PreviewedResource } from "../../shared/objects/preview.ts";
+import {
+  isWrite,
+  type Plan,
+  type PreviewedObject,
+  type PreviewedResource,
+} from "../../shared/objects/preview.ts";
 import type { Colors } from "../terminal.ts";
 import { detailsOf, type Detail } from "./plan-details.ts";
-import { printable } from "./text.ts";
+import { objectDetails, objectLabel } from "./plan-objects.ts";
+import { indent, printable, wrapList } from "./text.ts";
 import { isRoutine, parseWarning, warningLines } from "./warnings.ts";
 
 const SIGNS = { create: "+", change: "~", delete: "-", leave: " " } as const;
 const COLORS = { "+": "green", "~": "yellow", "-": "red", " ": "dim" } as const;
 
+/** Up to this many clusters are each shown in full, however alike they are. */
+const MOST_REPEATED = 3;
+
+interface Section {
+  title: string;
+  lines: string[];
+}
+
 /** A resource's sign is in the first column, where a `diff` code block colours it. */
-export function renderPlan({ resources, warnings }: Plan, colors: Colors): string[] {
-  const byObject = new Map<string, string[]>();
-  for (const resource of resources) {
-    const lines = byObject.get(resource.object) ?? [colors.bold(printable(resource.object))];
-    lines.push(...renderResource(resource, colors));
-    byObject.set(resource.object, lines);
-  }
-  const warned = warningLines(warnings.map(parseWarning)).map((line) =>
+export function renderPlan(plan: Plan, colors: Colors): string[] {
+  const warned = warningLines(plan.warnings.map(parseWarning)).map((line) =>
     (isRoutine(line) ? colors.dim : colors.yellow)(`Warning: ${printable(line)}`),
   );
-  const sections = [...byObject.values(), warned].filter((lines) => lines.length > 0);
-  return [...sections.flatMap((lines) => [...lines, ""]), colors.bold(summaryOf(resources))];
+  const sections = [...changeSections(plan, colors), reachOf(plan), warned].filter(
+    (lines) => lines.length > 0,
+  );
+  return [...sections.flatMap((lines) => [...lines, ""]), ...summaryOf(plan).map(colors.bold)];
+}
+
+/** One section for each cluster, with the Azure resources of its objects after those objects. */
+function changeSections(
+  { resources, objects = [], clusters = [] }: Plan,
+  colors: Colors,
+): string[][] {
+  const byTitle = new Map<string, string[]>();
+  const add = (title: string, lines: string[]): void => {
+    byTitle.set(title, [...(byTitle.get(title) ?? []), ...lines]);
+  };
+  for (const object of objects) add(object.object, renderObject(object, colors));
+  const makers = new Map(objects.map((object) => [objectLabel(object), object.object]));
+  for (const resource of resources) {
+    add(makers.get(resource.object) ?? resource.object, renderResource(resource, colors));
+  }
+
+  const fleet = new Set(clusters.map(({ object }) => object));
+  const alike = new Map<string, Section[]>();
+  for (const [title, lines] of byTitle) {
+    const shape = fleet.has(title) ? shapeOf({ title, lines }) : title;
+    alike.set(shape, [...(alike.get(shape) ?? []), { title, lines }]);
+  }
+  const full = ({ title, lines }: Section): string[] => [colors.bold(printable(title)), ...lines];
+  return [...alike.values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    if (rest.length < MOST_REPEATED) return [first, ...rest].map(full);
+    const heading = `The same, under their own names, for ${rest.length} more clusters:`;
+    return [[...full(first), colors.bold(heading), ...namesOf(rest.map(({ title }) => title))]];
+  });
+}
+
+/** A cluster's changes with its name taken out, so that those of a fleet can be compared. */
+function shapeOf({ title, lines }: Section): string {
+  const [, namespace = "", name = ""] = title.replaceAll(".", "\\.").split(/[ /]/);
+  const own = new RegExp(`(?<![a-z0-9])(${namespace}/)?${name}(?![a-z0-9])`, "g");
+  return lines.join("\n").replaceAll(own, "\0");
+}
+
+function renderObject(object: PreviewedObject, colors: Colors): string[] {
+  const { action, kind, name } = object;
+  return renderEntry(SIGNS[action], `${action} ${kind} ${name}`, objectDetails(object), colors);
 }
 
 function renderResource(resource: PreviewedResource, colors: Colors): string[] {
   const { action, type, name, resourceGroup, id, reason } = resource;
-  const paint = (sign: Detail["sign"], text: string): string =>
-    colors[COLORS[sign]](`${sign} ${printable(text)}`);
   const place = /\/resourceGroups$/i.test(type) ? "" : ` in ${resourceGroup}`;
   // A child is shown under its parent, since "A/apiserver" alone says little.
   const path = /\/providers\/[^/]+\/(.+)$/i.exec(id)?.[1];
   const subject = (path ?? `${type.split("/").at(-1) ?? type}/${name}`) + place;
   const title = action === "leave" ? `leave ${subject} alone` : `${action} ${subject}`;
+  const text = reason ? `${title}: ${reason}` : title;
+  return renderEntry(SIGNS[action], text, detailsOf(resource), colors);
+}
+
+function renderEntry(
+  mark: Detail["sign"],
+  title: string,
+  details: Detail[],
+  colors: Colors,
+): string[] {
+  const paint = (sign: Detail["sign"], text: string): string =>
+    colors[COLORS[sign]](`${sign} ${printable(text)}`);
   return [
-    paint(SIGNS[action], reason ? `${title}: ${reason}` : title),
-    ...detailsOf(resource).map(({ sign, text }) =>
+    paint(mark, title),
+    ...details.map(({ sign, text }) =>
       sign === " " ? `      ${printable(text)}` : `    ${paint(sign, text)}`,
     ),
   ];
 }
 
-function summaryOf(resources: PreviewedResource[]): string {
-  const count = (wanted: PreviewedResource["action"]): number =>
-    resources.filter(({ action }) => action === wanted).length;
-  const left = count("leave") > 0 ? `; ${count("leave")} left alone` : "";
-  if (!resources.some(isWrite)) return `No changes in Azure${left}.`;
-  const writes = (["create", "change", "delete"] as const).map((to) => `${count(to)} to ${to}`);
-  return `Plan: ${writes.join(", ")}${left}.`;
+function reachOf({ clusters = [] }: Plan): string[] {
+  const same = clusters.filter(({ changed }) => !changed).map(({ object }) => object);
+  return same.length > 0 ? ["Clusters whose objects stay as they are:", ...namesOf(same)] : [];
+}
+
+function namesOf(labels: string[]): string[] {
+  return indent(wrapList(labels.map((label) => label.slice(label.indexOf(" ") + 1))));
+}
+
+function summaryOf({ resources, objects = [], clusters = [] }: Plan): string[] {
+  const leftAlone = resources.filter((resource) => !isWrite(resource)).length;
+  const left = leftAlone > 0 ? `; ${leftAlone} left alone` : "";
+  const where = clusters.length > 0 ? "In Azure" : "Plan";
+  const azure = resources.some(isWrite)
+    ? `${where}: ${countsOf(resources)}${left}.`
+    : `No changes in Azure${left}.`;
+  if (clusters.length === 0) return [azure];
+  const changing = clusters.filter(({ changed }) => changed).length;
+  return [
+    `Plan: ${changing} of ${clusters.length} ${clusters.length === 1 ? "cluster" : "clusters"} would change.`,
+    objects.length > 0 ? `Objects: ${countsOf(objects)}.` : "No changes to their objects.",
+    azure,
+  ];
+}
+
+function countsOf(entries: Pick<PreviewedResource, "action">[]): string {
+  return (["create", "change", "delete"] as const)
+    .map((to) => `${entries.filter(({ action }) => action === to).length} to ${to}`)
+    .join(", ");
 }

@@ -1,5 +1,6 @@
 import { createLogUpdate } from "log-update";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
+import type { Standing } from "../../shared/objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
 import type { Colors, Terminal } from "../terminal.ts";
 import { causeOf, currentCondition, isObserved, pauseOf } from "./conditions.ts";
@@ -9,6 +10,8 @@ export interface Snapshot {
   object: StoredObject;
   /** Whether the status may still be from before this command. */
   stale: boolean;
+  /** For a kind whose Ready condition waits for more than Slipway does. */
+  standing?: Standing | undefined;
   gone?: boolean;
   /** The finalizers of others, when nothing else keeps it from going. */
   heldBy?: string[] | undefined;
@@ -35,13 +38,13 @@ export function openProgress(terminal: Terminal): Progress {
 /** `NATGatewaysReady` becomes `NAT gateways`. */
 export function phaseName(conditionType: string): string {
   return conditionType
-    .replace(/(?<=.)Ready$/, "")
+    .replace(/(?<=.)(Ready|Reconciled)$/, "")
     .replaceAll(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})/g, " ")
     .replaceAll(/ [A-Z](?=[a-z])/g, (initial) => initial.toLowerCase());
 }
 
 /** One step for each phase or, until there are phases, for what holds the object up. */
-function stepsOf({ object, stale, gone, heldBy }: Snapshot): Step[] {
+function stepsOf({ object, stale, standing, gone, heldBy }: Snapshot): Step[] {
   const only = (state: Step["state"], detail: string): Step[] => [
     { name: "Status", state, detail: printable(detail) },
   ];
@@ -60,6 +63,12 @@ function stepsOf({ object, stale, gone, heldBy }: Snapshot): Step[] {
   );
   if (conditions.length === 0) return only("active", "Starting");
   const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));
+  if (standing && phases.length > 0) {
+    // What is still open once Slipway is done is someone else's work, and not under way here.
+    const idle = (step: Step): Step =>
+      step.state === "active" ? { ...step, state: "queued" } : step;
+    return standing.state === "done" ? phases.map(stepOf).map(idle) : phases.map(stepOf);
+  }
   const holdups = conditions.filter(
     ({ type, status, reason }) =>
       type === "Ready" && status !== "True" && !phases.some((phase) => phase.reason === reason),
@@ -152,6 +161,7 @@ export function renderFrame(
 function summaryOf(snapshot: Snapshot): Step {
   const steps = stepsOf(snapshot);
   const name = titleOf(snapshot);
+  if (snapshot.standing?.state === "done") return { name, state: "done", detail: "Done" };
   for (const state of ["error", "warning", "active", "queued"]) {
     const step = steps.find((candidate) => candidate.state === state);
     if (step) return { name, state: step.state, detail: `${step.name}: ${step.detail}` };

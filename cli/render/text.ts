@@ -30,6 +30,18 @@ export function indent(lines: string[]): string[] {
   return lines.map((line) => `  ${line}`);
 }
 
+/** Items with commas between them, on as many lines as they need. */
+export function wrapList(items: string[], width = 96): string[] {
+  const lines: string[] = [];
+  for (const [index, item] of items.entries()) {
+    const text = printable(item) + (index < items.length - 1 ? "," : "");
+    const last = lines.at(-1);
+    if (last === undefined || last.length + text.length >= width) lines.push(text);
+    else lines[lines.length - 1] = `${last} ${text}`;
+  }
+  return lines;
+}
+
 /** `45s`, `3m20s`, `5h` or `12d`. */
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));

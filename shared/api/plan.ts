@@ -1,7 +1,7 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
-import { PreviewError } from "../engine/preview.ts";
+import { PlanError } from "../engine/preview-error.ts";
 import type { Kind } from "../objects/kind.ts";
-import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import type { Plan } from "../objects/preview.ts";
 import { formatProblem, type Problem } from "../objects/problem.ts";
@@ -9,8 +9,8 @@ import { admit } from "./admission.ts";
 import { identify } from "./identify.ts";
 import { isName, isNamespace } from "./metadata.ts";
 import { firstRevision, nextRevision } from "./revision.ts";
-import { badField, invalidList, StatusError } from "./status.ts";
-import { applyPatch } from "./three-way.ts";
+import { badField, invalidList, StatusError, type StatusCause } from "./status.ts";
+import { appliedTo } from "./three-way.ts";
 
 /** What a plan needs of the engine. The CLI supplies it too, to plan with no server. */
 export type Planner = Pick<ControlPlane, "get" | "preview">;
@@ -39,11 +39,28 @@ export async function planManifests(
 
   try {
     const plan = await planner.preview(applied.flatMap(({ object }) => object ?? []));
-    return { ...plan, warnings: [...applied.flatMap((each) => each.warnings), ...plan.warnings] };
+    await requireSight(planner, plan.clusters ?? []);
+    const warnings = new Set([...applied.flatMap((each) => each.warnings), ...plan.warnings]);
+    return { ...plan, warnings: [...warnings] };
   } catch (error) {
-    throw error instanceof PreviewError
-      ? new StatusError("FailedDependency", error.message)
-      : error;
+    if (!(error instanceof PlanError)) throw error;
+    await requireSight(
+      planner,
+      error.failures.map(({ key }) => key),
+    );
+    const causes = error.failures.map(({ message }): StatusCause => ({
+      reason: "FieldValueInvalid",
+      field: "",
+      message,
+    }));
+    throw new StatusError("FailedDependency", error.message, { causes });
+  }
+}
+
+/** A class can serve other namespaces. The planner refuses a read in one that is not the caller's. */
+async function requireSight(planner: Planner, reached: { namespace: string }[]): Promise<void> {
+  for (const namespace of new Set(reached.map((each) => each.namespace))) {
+    await planner.get({ group: "", kind: "ConfigMap", namespace, name: "any" });
   }
 }
 
@@ -60,7 +77,7 @@ async function applyOnPaper(
   item: unknown,
 ): Promise<Applied> {
   const live = await liveObject(planner, kinds, item);
-  const document = live ? mergePatch(live, applyPatch(item as Manifest, live)) : item;
+  const document = live ? appliedTo(kinds, item as Manifest, live) : item;
   const admission = admit(kinds, document, live);
   if (!admission.ok) return { problems: admission.problems, warnings: [] };
 

@@ -1,5 +1,5 @@
-import { declaredReferences, type Kind } from "../objects/kind.ts";
-import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { declaredReferences, findKind, type Kind } from "../objects/kind.ts";
+import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { partitionOf } from "../store/keys.ts";
 import type { ObjectReader } from "./pipeline.ts";
 
@@ -15,17 +15,64 @@ export function overlay(
   objects: StoredObject[],
 ): ObjectReader {
   const byKey = new Map(objects.map((object) => [partitionOf(keyOf(object)), object]));
-  const refersTo = (object: StoredObject, key: ObjectKey): boolean =>
-    declaredReferences(kinds, object).some(({ target }) => sameKey(target, key));
+  const byTarget = new Map<string, Set<StoredObject>>();
+  for (const object of byKey.values()) {
+    for (const target of targetsOf(kinds, object).map(partitionOf)) {
+      byTarget.set(target, (byTarget.get(target) ?? new Set<StoredObject>()).add(object));
+    }
+  }
   return {
     get: async (key) => byKey.get(partitionOf(key)) ?? stored.get(key),
     async *referrers(key) {
       for await (const object of stored.referrers(key)) {
         if (!byKey.has(partitionOf(keyOf(object)))) yield object;
       }
-      yield* objects.filter((object) => refersTo(object, key));
+      yield* byTarget.get(partitionOf(key)) ?? [];
     },
   };
+}
+
+/** Reads each object once, however many others share it, as a fleet does its class. */
+export function remembering(objects: ObjectReader): ObjectReader {
+  const reads = new Map<string, Promise<StoredObject | undefined>>();
+  return {
+    get(key) {
+      const read = reads.get(partitionOf(key)) ?? objects.get(key);
+      reads.set(partitionOf(key), read);
+      return read;
+    },
+    referrers: (key) => objects.referrers(key),
+  };
+}
+
+function targetsOf(kinds: readonly Kind[], object: StoredObject): ObjectKey[] {
+  const { namespace = "", ownerReferences = [] } = object.metadata;
+  const owners = ownerReferences.map(({ apiVersion, kind, name }) => {
+    const type = { group: groupOf(apiVersion), kind };
+    return { ...type, name, namespace: findKind(kinds, type)?.namespaced ? namespace : "" };
+  });
+  return [...declaredReferences(kinds, object).map(({ target }) => target), ...owners];
+}
+
+/** Whoever a change to these would wake: their watchers, and those of each watcher that relays. */
+export async function watchersOf(
+  kinds: readonly Kind[],
+  objects: ObjectReader,
+  changed: StoredObject[],
+): Promise<StoredObject[]> {
+  const watchers = new Map<string, StoredObject>();
+  // A map's iterator also visits what is added on the way, and each key only once.
+  const sources = new Map(changed.map((object) => [partitionOf(keyOf(object)), keyOf(object)]));
+  for (const source of sources.values()) {
+    for await (const object of objects.referrers(source)) {
+      const references = declaredReferences(kinds, object);
+      if (!references.some(({ target, watches }) => watches && sameKey(target, source))) continue;
+      const key = keyOf(object);
+      watchers.set(partitionOf(key), object);
+      if (findKind(kinds, key)?.relaysChanges) sources.set(partitionOf(key), key);
+    }
+  }
+  return [...watchers.values()];
 }
 
 /** The existing objects that a change to this one informs, as a Cluster does its infrastructure. */

@@ -2,9 +2,12 @@ import pLimit from "p-limit";
 import { findKind } from "../objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
 import type { Plan, Preview } from "../objects/preview.ts";
-import { messageOf } from "../runtime/log.ts";
-import { informedBy, overlay } from "./overlay.ts";
+import { deriveFrom, type Derived } from "./derived.ts";
+import { informedBy, overlay, remembering, watchersOf } from "./overlay.ts";
 import type { ManagedKind, ObjectReader, PreviewContext } from "./pipeline.ts";
+import { PlanError, PreviewError } from "./preview-error.ts";
+
+export { PreviewError };
 
 const CONCURRENCY = 8;
 
@@ -18,48 +21,88 @@ export interface PreviewSources<Services> extends Pick<
   memoryOf(object: StoredObject): Promise<unknown>;
 }
 
-/** A plan with a hole in it would read as "no changes", so there is none at all. */
-export class PreviewError extends Error {
-  override readonly name = "PreviewError";
-
-  constructor(object: StoredObject, cause: unknown) {
-    super(`${describeKey(keyOf(object))} cannot be planned: ${messageOf(cause)}`, { cause });
-  }
-}
+type NamedPreview = Preview & { name: string };
 
 /** What the runs would do if these admitted objects were stored. It stores nothing. */
 export async function previewObjects<Services>(
   sources: PreviewSources<Services>,
   admitted: StoredObject[],
 ): Promise<Plan> {
-  const { kinds, stored, services, clock, signal } = sources;
-  const objects = overlay(kinds, stored, admitted);
-  const informed = await Promise.all(admitted.map((each) => informedBy(kinds, objects, each)));
-  const subjects = new Map(
-    [...admitted, ...informed.flat()].map((object) => [describeKey(keyOf(object)), object]),
-  );
+  const { kinds, services, clock, signal } = sources;
+  const failures: PreviewError[] = [];
+  const visit = async <Result>(
+    subjects: StoredObject[],
+    action: (object: StoredObject) => Promise<Result | undefined>,
+  ): Promise<Result[]> => {
+    const distinct = new Map(subjects.map((object) => [describeKey(keyOf(object)), object]));
+    const results = await pLimit(CONCURRENCY).map(distinct.values(), async (object) => {
+      signal.throwIfAborted();
+      try {
+        return await action(object);
+      } catch (error) {
+        if (!(error instanceof PreviewError)) throw error;
+        failures.push(error);
+        return undefined;
+      }
+    });
+    return results.filter((result) => result !== undefined);
+  };
 
-  const previewOf = async (object: StoredObject): Promise<Preview | undefined> => {
+  const applied = overlay(kinds, remembering(sources.stored), admitted);
+  const woken = [...admitted, ...(await watchersOf(kinds, applied, admitted))];
+  const derived = await visit(woken, (object) => deriveFrom(sources, applied, object));
+
+  // Being woken is not enough to be previewed, or a plan of one Secret would read the whole fleet.
+  const written = derived.flatMap((each) => each.written);
+  const objects = overlay(kinds, applied, written);
+  const changed = [...admitted, ...written];
+  const informed = await visit(changed, (object) => informedBy(kinds, objects, object));
+  const previews = await visit([...changed, ...informed.flat()], async (object) => {
     const job = findKind(kinds, keyOf(object))?.job;
     if (!job?.preview) return undefined;
     const memory = (await sources.memoryOf(object)) ?? job.newMemory();
-    return job.preview({ object, memory, services, objects, clock, signal });
-  };
-  const previews = await pLimit(CONCURRENCY).map(subjects, async ([name, object]) => {
-    return { name, ...(await previewOf(object)) };
+    const preview = await job.preview({ object, memory, services, objects, clock, signal });
+    return { ...preview, name: describeKey(keyOf(object)) };
   });
 
-  // Objects can share what does not exist yet, such as a group, and only one of them will make it.
+  if (failures.length > 0) {
+    throw new PlanError(failures.toSorted((a, b) => a.message.localeCompare(b.message)));
+  }
+  return {
+    resources: resourcesOf(previews),
+    warnings: [...derived, ...previews].flatMap(({ name, warnings }) =>
+      warnings.map((warning) => `${name}: ${warning}`),
+    ),
+    ...objectsOf(derived),
+  };
+}
+
+/** Objects can share what does not exist yet, such as a group, and only one of them will make it. */
+function resourcesOf(previews: NamedPreview[]): Plan["resources"] {
   const planned = new Map<string, Plan["resources"][number]>();
-  for (const { name: object, resources = [] } of previews) {
+  for (const { name: object, resources } of previews) {
     for (const resource of resources) {
       const id = resource.id.toLowerCase();
       if ((planned.get(id)?.action ?? "leave") === "leave")
         planned.set(id, { ...resource, object });
     }
   }
+  return [...planned.values()];
+}
+
+function objectsOf(derived: Derived[]): Pick<Plan, "objects" | "clusters"> {
+  const reached = derived
+    .filter(({ hasClass, previews }) => hasClass || previews.length > 0)
+    .toSorted((a, b) => a.name.localeCompare(b.name));
+  if (reached.length === 0) return {};
   return {
-    resources: [...planned.values()],
-    warnings: previews.flatMap(({ name, warnings = [] }) => warnings.map((w) => `${name}: ${w}`)),
+    objects: reached.flatMap(({ name, previews }) =>
+      previews.map((preview) => ({ ...preview, object: name })),
+    ),
+    clusters: reached.map(({ name, namespace, previews }) => ({
+      object: name,
+      namespace,
+      changed: previews.length > 0,
+    })),
   };
 }

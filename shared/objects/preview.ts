@@ -40,6 +40,14 @@ export interface Plan {
   /** Each with the object that it is for, such as `AzureCluster default/demo`. */
   resources: (PreviewedResource & { object: string })[];
   warnings: string[];
+  /** Each with the Cluster that it is for. Like `clusters`, only in a plan that reaches a class. */
+  objects?: (PreviewedObject & { object: string })[];
+  /** Every cluster from a class that the plan reaches, and whether any of its objects would change. */
+  clusters?: { object: string; namespace: string; changed: boolean }[];
+}
+
+export function hasChanges({ resources, objects = [] }: Plan): boolean {
+  return objects.length > 0 || resources.some(isWrite);
 }
 
 export function isWrite({ action }: Pick<PreviewedResource, "action">): boolean {

@@ -1,0 +1,63 @@
+import { kinds } from "../../shared/kinds.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
+import { findKind, type Kind } from "../../shared/objects/kind.ts";
+import { groupOf, type StoredObject } from "../../shared/objects/object.ts";
+import type { Address, Client } from "../client/client.ts";
+import { textAt } from "../render/fields.ts";
+
+export interface Made {
+  address: Address;
+  object: StoredObject;
+}
+
+const DEPLOYMENT = { group: "cluster.x-k8s.io", kind: "MachineDeployment" };
+
+/** Where a Cluster, a control plane and a MachineDeployment name other objects, in either version. */
+const REFERENCES = [
+  "spec.infrastructureRef",
+  "spec.controlPlaneRef",
+  "spec.machineTemplate.infrastructureRef",
+  "spec.machineTemplate.spec.infrastructureRef",
+  "spec.template.spec.infrastructureRef",
+  "spec.template.spec.bootstrap.configRef",
+];
+
+/** Finds what a Cluster's topology has made. Each list is read once, for all Clusters. */
+export function madeFinder(client: Pick<Client, "list">): (owner: StoredObject) => Promise<Made[]> {
+  const lists = new Map<string, Promise<StoredObject[]>>();
+  const list = (kind: Kind, namespace: string): Promise<StoredObject[]> => {
+    const key = `${namespace}/${kind.group}/${kind.kind}`;
+    const reading = lists.get(key) ?? client.list({ kind, namespace });
+    lists.set(key, reading);
+    return reading;
+  };
+
+  return async (cluster) => {
+    if (cluster.kind !== "Cluster" || !valueAt(cluster, "spec.topology")) return [];
+    const { namespace = "", uid } = cluster.metadata;
+    const owners = new Set([uid]);
+    const made: Made[] = [];
+    // A provider's kinds are in no table, so they are learnt from the references on the way.
+    const types = new Map([...typesNamedBy(cluster), DEPLOYMENT].map((type) => [type.kind, type]));
+    for (const type of types.values()) {
+      const kind = findKind(kinds, type);
+      if (!kind) continue;
+      for (const object of await list(kind, namespace)) {
+        const { metadata } = object;
+        if (!metadata.ownerReferences?.some((owner) => owners.has(owner.uid))) continue;
+        owners.add(metadata.uid);
+        made.push({ address: { kind, namespace, name: metadata.name }, object });
+        for (const named of typesNamedBy(object)) types.set(named.kind, named);
+      }
+    }
+    return made;
+  };
+}
+
+function typesNamedBy(object: StoredObject): { group: string; kind: string }[] {
+  return REFERENCES.flatMap((path) => {
+    const field = (name: string): string => textAt(object, `${path}.${name}`);
+    const kind = field("kind");
+    return kind ? [{ kind, group: field("apiGroup") || groupOf(field("apiVersion")) }] : [];
+  });
+}
