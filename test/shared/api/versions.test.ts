@@ -99,6 +99,39 @@ describe("a kind whose versions differ", () => {
   });
 });
 
+describe("a Cluster", () => {
+  const cluster = (version: string, topology: object) => ({
+    apiVersion: `cluster.x-k8s.io/${version}`,
+    kind: "Cluster",
+    metadata,
+    spec: { topology: { version: "v1.33.1", ...topology } },
+  });
+  const byName = cluster("v1beta1", { class: "small" });
+  const byReference = cluster("v1beta2", { classRef: { name: "small" } });
+
+  it("moves between versions and back with no new generation", async () => {
+    const { api, stored } = await worldWith(byName);
+
+    for (const manifest of [byReference, byName]) {
+      await api.apply(manifest);
+      expect(await stored()).toMatchObject({ ...manifest, metadata: { generation: 1 } });
+    }
+  });
+
+  it("is checked against, and described by, the schema of each version", async () => {
+    const { api } = new World();
+    const fieldsIn = async (version: string) => {
+      const { body } = await api.request("GET", `/openapi/v3/apis/cluster.x-k8s.io/${version}`);
+      const { spec } = body.components.schemas[`io.x-k8s.cluster.${version}.Cluster`].properties;
+      return Object.keys(spec.properties.topology.properties);
+    };
+
+    expect(await fieldsIn("v1beta1")).toContain("class");
+    expect(await fieldsIn("v1beta2")).toContain("classRef");
+    await expect(api.apply(cluster("v1beta2", { class: "small" }))).rejects.toThrow("class");
+  });
+});
+
 describe.each([
   ["cluster.x-k8s.io", "MachineDeployment"],
   ["controlplane.cluster.x-k8s.io", "KubeadmControlPlane"],
