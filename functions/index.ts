@@ -18,3 +18,6 @@ import "./network/load-balancers.ts";
 import "./network/private-dns.ts";
 import "./network/private-endpoints.ts";
 import "./network/bastion.ts";
+import "./topology/infrastructure-cluster.ts";
+import "./topology/control-plane.ts";
+import "./topology/machine-deployments.ts";

@@ -1,4 +1,5 @@
 import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { LAST_RENDERED } from "../../shared/objects/annotations.ts";
 import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { valueAt } from "../../shared/objects/json-values.ts";
@@ -47,7 +48,7 @@ function heading(object: StoredObject, now: number): string[] {
   // When kubectl wrote this annotation, it holds a Secret's values too.
   const {
     [LAST_APPLIED]: _applied,
-    "slipway.dev/last-rendered": _rendered,
+    [LAST_RENDERED]: _rendered,
     ...annotations
   } = metadata.annotations ?? {};
   return labelled({

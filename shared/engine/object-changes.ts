@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { CHANGED_BY } from "../objects/annotations.ts";
+import { CHANGED_BY, LAST_RENDERED } from "../objects/annotations.ts";
 import { asStored, fieldAt } from "../objects/json-values.ts";
 import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type StoredObject } from "../objects/object.ts";
@@ -10,7 +10,7 @@ type Change = NonNullable<PreviewedObject["changes"]>[number];
 
 const BOOKKEEPING = new Set([
   CHANGED_BY,
-  "slipway.dev/last-rendered",
+  LAST_RENDERED,
   "kubectl.kubernetes.io/last-applied-configuration",
 ]);
 

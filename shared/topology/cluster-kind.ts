@@ -1,68 +1,31 @@
-import { z } from "zod";
 import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
-import { cidrBlock } from "../network/fields.ts";
-import {
-  apiEndpoint,
-  objectReference,
-  optionalText,
-  port,
-  zeroAsAbsent,
-} from "../objects/fields.ts";
-import type { Kind } from "../objects/kind.ts";
-import { groupOf, type Manifest, type ObjectKey } from "../objects/object.ts";
+import type { Kind, Reference } from "../objects/kind.ts";
+import { groupOf, type ObjectKey } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { reportedStatus } from "../objects/reported-status.ts";
+import type { TopologyModel } from "./model.ts";
+import { validateTopology } from "./rules/topology.ts";
+import { clusterDefaults } from "./schema/cluster-defaults.ts";
+import {
+  clusterSchemas,
+  clusterVersioning,
+  type Cluster,
+  type ClusterSpec,
+} from "./schema/cluster.ts";
+import { VERSIONS } from "./schema/moves.ts";
+import { readTopology } from "./schema/read-topology.ts";
 
-const reference = objectReference
-  .extend({ apiGroup: optionalText.describe("The target's group, in v1beta2.") })
-  .refine(({ apiVersion, apiGroup }) => Boolean(apiVersion ?? apiGroup), {
-    error: "needs the target's apiVersion (v1beta1) or apiGroup (v1beta2)",
-  });
-
-const ranges = z.strictObject({
-  cidrBlocks: z.array(cidrBlock).max(100).optional().describe("Address ranges."),
-});
-
-const clusterSpec = z.strictObject({
-  paused: z.boolean().optional().describe("Stops all work on the cluster, deletion included."),
-  clusterNetwork: z
-    .strictObject({
-      apiServerPort: zeroAsAbsent(port).describe("The API server's port. Defaults to 6443."),
-      pods: ranges.optional().describe("Where pod addresses come from."),
-      services: ranges.optional().describe("Where Service addresses come from."),
-      serviceDomain: optionalText.describe("The DNS domain of Services."),
-    })
-    .optional()
-    .describe("The network inside Kubernetes."),
-  controlPlaneEndpoint: apiEndpoint.optional().describe("Where clients reach the API server."),
-  controlPlaneRef: reference.optional().describe("The control plane object."),
-  infrastructureRef: reference
-    .optional()
-    .describe("The AzureCluster, which is deleted with this Cluster."),
-  availabilityGates: z
-    .array(
-      z.strictObject({
-        conditionType: z.string().describe("The condition to consider."),
-        polarity: z.enum(["Positive", "Negative"]).optional().describe("Whether True is good."),
-      }),
-    )
-    .max(32)
-    .optional()
-    .describe("Stored only."),
-  topology: z.record(z.string(), z.unknown()).optional().describe("Refused: not supported yet."),
-});
-
-export type ClusterSpec = z.infer<typeof clusterSpec>;
-type Cluster = Manifest & { spec: ClusterSpec };
+export { readTopology, type Cluster, type ClusterSpec };
 
 export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   group: "cluster.x-k8s.io",
-  versions: ["v1beta1", "v1beta2"],
+  versions: VERSIONS,
   kind: "Cluster",
   plural: "clusters",
   shortNames: ["cl"],
   namespaced: true,
-  schema: z.strictObject({ spec: clusterSpec.default({}).describe("The desired cluster.") }),
+  schema: clusterSchemas.v1beta1,
+  versioning: clusterVersioning,
   columns: [
     {
       name: "Infrastructure",
@@ -77,20 +40,51 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   ],
   status: reportedStatus,
   annotations: { [DELETION_POLICY]: DELETION_POLICIES },
-  validate: (cluster) => ({
-    problems: [...clusterProblems(cluster)],
-    warnings: [...clusterWarnings(cluster)],
-  }),
-  references(cluster) {
-    const target = infrastructureKey(cluster);
-    return target ? [{ target, informs: true, watches: true, owns: true }] : [];
+  defaults: clusterDefaults,
+  validate(cluster, previous) {
+    const { problems, warnings } = validateTopology(cluster, previous);
+    return {
+      problems: [...clusterProblems(cluster), ...problems],
+      warnings: [...clusterWarnings(cluster), ...warnings],
+    };
+  },
+  references: (cluster) => [...referencesOf(cluster)],
+  privilege(cluster) {
+    const namespace = readTopology(cluster)?.class.namespace;
+    if (namespace === undefined || namespace === cluster.metadata.namespace) return undefined;
+    return `a Cluster copies the templates of its class in namespace "${namespace}" and keeps that class from being deleted, so writing one`;
   },
 };
 
-export function infrastructureKey({ metadata, spec }: Cluster): ObjectKey | undefined {
-  if (!spec.infrastructureRef) return undefined;
-  const { apiVersion = "", apiGroup = groupOf(apiVersion), kind, name } = spec.infrastructureRef;
+export function infrastructureKey(cluster: Cluster): ObjectKey | undefined {
+  return targetOf(cluster, "infrastructureRef");
+}
+
+export function controlPlaneKey(cluster: Cluster): ObjectKey | undefined {
+  return targetOf(cluster, "controlPlaneRef");
+}
+
+export function classKey(topology: TopologyModel): ObjectKey {
+  return { group: clusterKind.group, kind: "ClusterClass", ...topology.class };
+}
+
+function targetOf(
+  { metadata, spec }: Cluster,
+  field: "infrastructureRef" | "controlPlaneRef",
+): ObjectKey | undefined {
+  const reference = spec[field];
+  if (!reference) return undefined;
+  const { apiVersion = "", apiGroup = groupOf(apiVersion), kind, name } = reference;
   return { group: apiGroup, kind, namespace: metadata.namespace ?? "", name };
+}
+
+function* referencesOf(cluster: Cluster): Iterable<Reference> {
+  const infrastructure = infrastructureKey(cluster);
+  if (infrastructure) yield { target: infrastructure, informs: true, watches: true, owns: true };
+  const topology = readTopology(cluster);
+  if (topology) yield { target: classKey(topology), watches: true, protects: true };
+  const controlPlane = controlPlaneKey(cluster);
+  if (controlPlane) yield { target: controlPlane, watches: true };
 }
 
 function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
@@ -100,13 +94,6 @@ function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
     yield {
       path: ["spec", field, "namespace"],
       message: `must be the Cluster's own namespace, "${metadata.namespace}"; a Cluster cannot own an object in another`,
-    };
-  }
-  if (spec.topology) {
-    yield {
-      path: ["spec", "topology"],
-      message:
-        "clusters from a ClusterClass are not supported yet; write an AzureCluster and name it in infrastructureRef",
     };
   }
 }

@@ -46,6 +46,10 @@ export class MemoryControlPlane implements ControlPlane {
     return true;
   }
 
+  async storedTypes() {
+    return [];
+  }
+
   async advise() {
     return [];
   }

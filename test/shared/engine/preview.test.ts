@@ -144,7 +144,7 @@ test.each([
 });
 
 test("bookkeeping is no change, and is not shown of a new object", () => {
-  const annotations = { "slipway.dev/last-rendered": "{}" };
+  const annotations = { "topology.slipway.dev/last-rendered": "{}" };
   const next = toy("Part", "a", {}, { annotations, generation: 7 });
   expect(previewWrite(toy("Part", "a"), next)).toBeUndefined();
   expect(JSON.stringify(previewWrite(undefined, next))).not.toMatch(/uid|generation|rendered/);

@@ -1,0 +1,4 @@
+import { CONTROL_PLANE } from "../../shared/topology/memory.ts";
+import { onPhase } from "../triggers.ts";
+
+onPhase(CONTROL_PLANE);

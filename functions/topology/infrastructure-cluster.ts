@@ -1,0 +1,4 @@
+import { INFRASTRUCTURE } from "../../shared/topology/memory.ts";
+import { onPhase } from "../triggers.ts";
+
+onPhase(INFRASTRUCTURE);

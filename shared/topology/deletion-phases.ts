@@ -1,0 +1,77 @@
+import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
+import { describeKey, keyOf, sameKey, type ObjectKey } from "../objects/object.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, waiting, WORKERS } from "./memory.ts";
+import type { Finding, Stage, TopologyMemory } from "./memory.ts";
+import { belongsTo, deploymentOf, isAccessory, isPaused, readFamily } from "./reconcile/family.ts";
+import type { Cluster } from "./reconcile/family.ts";
+
+type Context = PhaseContext<unknown, TopologyMemory>;
+
+const ORDER = [WORKERS, CONTROL_PLANE, INFRASTRUCTURE] as const;
+
+/** Each of the others wakes the Cluster when it goes, so nothing here needs to be polled. */
+export const deletionPhases: Phase<unknown, TopologyMemory>[] = ORDER.map((stage) => ({
+  name: stage,
+  isNeeded: ({ pending }) => stage === WORKERS || pending.includes(stage),
+  dueAt: ({ pending }) => (pending.includes(stage) ? 0 : undefined),
+  run: (context) => deleteStage(context, stage),
+}));
+
+async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
+  const { object, objects, memory } = context;
+  if (isPaused(object as Cluster)) return waitFor(memory, PAUSED_FINDING);
+
+  const remains = await remainsOf(context);
+  const first = ORDER.find((other) => remains[other].flat().length > 0);
+  // An earlier phase that is sitting out a backoff must not be overtaken.
+  if (first !== stage) {
+    memory.pending = first ? ORDER.slice(ORDER.indexOf(first)) : [];
+    return { outcome: "Done" };
+  }
+  for (const batch of remains[stage]) {
+    for (const key of batch) {
+      await context.checkpoint();
+      await objects.delete(key, object);
+    }
+    const left = await Promise.all(batch.map((key) => objects.get(key)));
+    const names = left.flatMap((other) => (other ? describeKey(keyOf(other)) : []));
+    if (names.length === 0) continue;
+    return waitFor(memory, waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`));
+  }
+  memory.pending = ORDER.slice(ORDER.indexOf(stage) + 1);
+  return { outcome: "Done" };
+}
+
+/** For each phase, what it deletes: first the objects, and once those have gone their templates. */
+async function remainsOf({ object, objects }: Context): Promise<Record<Stage, ObjectKey[][]>> {
+  const cluster = object as Cluster;
+  const [{ children, controlPlane }, owned] = await Promise.all([
+    readFamily(cluster, objects),
+    objects.owned(cluster),
+  ]);
+  const workers = children.filter((child) => deploymentOf(child) !== undefined);
+  const others = children.filter((child) => !workers.includes(child));
+  const isControlPlane = (key: ObjectKey): boolean =>
+    key.group.includes("controlplane.") ||
+    (controlPlane !== undefined && sameKey(key, keyOf(controlPlane)));
+  const referenced = controlPlane && belongsTo(cluster, controlPlane) ? [controlPlane] : [];
+  const main = [...others.filter((child) => !isAccessory(child)), ...referenced].map(keyOf);
+  return {
+    [WORKERS]: [
+      workers.filter((child) => !isAccessory(child)).map(keyOf),
+      workers.filter(isAccessory).map(keyOf),
+    ],
+    [CONTROL_PLANE]: [distinct(main.filter(isControlPlane)), others.filter(isAccessory).map(keyOf)],
+    [INFRASTRUCTURE]: [distinct([...main.filter((key) => !isControlPlane(key)), ...owned])],
+  };
+}
+
+function distinct(keys: ObjectKey[]): ObjectKey[] {
+  return keys.filter((key, index) => keys.findIndex((other) => sameKey(key, other)) === index);
+}
+
+function waitFor(memory: TopologyMemory, obstacle: Finding): Outcome {
+  memory.pending = [];
+  memory.obstacle = obstacle;
+  return { outcome: "Waiting", message: obstacle.message, halt: true };
+}

@@ -1,0 +1,129 @@
+import { Blocked } from "../../engine/blocked.ts";
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import { describeKey, groupOf, keyOf, sameKey } from "../../objects/object.ts";
+import type { Manifest, ObjectKey, StoredObject } from "../../objects/object.ts";
+import { classKey, controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
+import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
+import type { ClassModel, DeploymentTopology, TopologyModel } from "../model.ts";
+import { renderTopology } from "../render/render.ts";
+import { readBlueprint } from "./blueprint.ts";
+import { belongsTo, deploymentOf, isDeployment, readFamily } from "./family.ts";
+import type { Cluster, Family } from "./family.ts";
+import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
+import { isRollingOut, reportedVersion, textAt } from "./provider-reports.ts";
+import { Revisions, type Admission } from "./revisions.ts";
+import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
+
+/** What each phase has to do. All of it has passed admission, so none of it is done by half. */
+export interface TopologyChanges {
+  infrastructure: Changes;
+  controlPlane: Changes;
+  workers: Changes;
+  holdUp: Upgrade["holdUp"];
+  clusterClass: ClassModel;
+}
+
+/** Reads, renders and compares; it writes nothing. Throws Blocked if nothing may be written. */
+export async function findChanges(
+  cluster: Cluster,
+  topology: TopologyModel,
+  objects: ObjectReader,
+  admission: Admission,
+): Promise<TopologyChanges> {
+  const family = await readFamily(cluster, objects);
+  const withControlPlane =
+    !cluster.spec.controlPlaneRef ||
+    (family.controlPlane !== undefined && belongsTo(cluster, family.controlPlane));
+  const blueprint = await readBlueprint(topology, objects, { withControlPlane });
+  const { clusterClass } = blueprint;
+  const className = describeKey(classKey(topology));
+
+  // A crash, or a user, may have left one of ours without the reference to it.
+  const madeFrom = ({ kind }: { kind: string }): StoredObject | undefined =>
+    family.children.find((child) => `${child.kind}Template` === kind);
+  const infrastructure = infrastructureKey(cluster);
+  const controlPlane = family.controlPlane ?? madeFrom(clusterClass.controlPlane.template);
+  const deployments = new Map(
+    family.children.filter(isDeployment).map((each) => [deploymentOf(each) ?? "", each]),
+  );
+
+  const upgrade = planUpgrade({
+    version: topology.version,
+    controlPlane: {
+      given: withControlPlane ? textAt(controlPlane, "spec.version") : undefined,
+      reported: reportedVersion(controlPlane),
+    },
+    deployments: topology.deployments.map((each) => stateOf(each, deployments.get(each.name))),
+    concurrency: Number(cluster.metadata.annotations?.[UPGRADE_CONCURRENCY]) || 1,
+  });
+  const result = renderTopology({
+    ...blueprint,
+    cluster,
+    topology: { ...topology, version: upgrade.goal },
+    names: {
+      infrastructure:
+        infrastructure?.name ?? madeFrom(clusterClass.infrastructure.template)?.metadata.name,
+      controlPlane: cluster.spec.controlPlaneRef?.name ?? controlPlane?.metadata.name,
+      deployments: new Map([...deployments].map(([name, each]) => [name, each.metadata.name])),
+    },
+    versions: { controlPlane: upgrade.goal, deployments: upgrade.deployments },
+    withControlPlane,
+  });
+  if (!result.ok) throw new Blocked(result.reason, result.problems.join("; "));
+
+  const { rendering } = result;
+  requireSameKind(className, infrastructure, rendering.infrastructure);
+  requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
+  const revisions = new Revisions(cluster, className, objects, admission, known(family));
+  const site = { revisions, children: family.children };
+  return {
+    infrastructure: {
+      revisions: [await revisions.of(rendering.infrastructure)],
+      references: infrastructure
+        ? {}
+        : { infrastructureRef: to(rendering.infrastructure, cluster) },
+      deletions: [],
+    },
+    controlPlane: {
+      ...(await controlPlaneChanges(site, rendering.controlPlane)),
+      references:
+        rendering.controlPlane && !cluster.spec.controlPlaneRef
+          ? { controlPlaneRef: to(rendering.controlPlane.object, cluster) }
+          : {},
+    },
+    workers: await workerChanges(site, { topology, rendering, upgrade, deployments }),
+    holdUp: upgrade.holdUp,
+    clusterClass,
+  };
+}
+
+function stateOf(
+  { name, metadata: { annotations = {} } }: DeploymentTopology,
+  live: StoredObject | undefined,
+): DeploymentState {
+  const defersSelf = DEFER_UPGRADE in annotations ? "self" : undefined;
+  return {
+    name,
+    version: textAt(live, "spec.template.spec.version"),
+    rollingOut: live !== undefined && isRollingOut(live),
+    defers: HOLD_UPGRADE_SEQUENCE in annotations ? "rest" : defersSelf,
+  };
+}
+
+/** Another kind would be a second network or control plane, and the first would be left behind. */
+function requireSameKind(className: string, has: ObjectKey | undefined, wanted?: Manifest): void {
+  if (!has || !wanted || sameKey(has, keyOf(wanted))) return;
+  const message = `${className} would make a ${wanted.kind} where the Cluster has ${describeKey(has)}; a Cluster cannot change its provider`;
+  throw new Blocked("IncompatibleClass", message);
+}
+
+function known({ children, infrastructure, controlPlane }: Family): StoredObject[] {
+  return [children, infrastructure ?? [], controlPlane ?? []].flat();
+}
+
+/** A reference as the Cluster's own API version spells it. */
+function to({ apiVersion, kind, metadata: { name } }: Manifest, cluster: Cluster): object {
+  return cluster.apiVersion.endsWith("/v1beta1")
+    ? { apiVersion, kind, name }
+    : { apiGroup: groupOf(apiVersion), kind, name };
+}

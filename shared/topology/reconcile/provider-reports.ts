@@ -1,0 +1,29 @@
+import { valueAt } from "../../objects/json-values.ts";
+import type { StoredObject } from "../../objects/object.ts";
+
+// What a machine provider tells Slipway through `status`. docs/clusters.md is the contract.
+
+export function textAt(object: unknown, path: string): string | undefined {
+  const value = valueAt(object, path);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** The version of its oldest machine. */
+export function reportedVersion(controlPlane: StoredObject | undefined): string | undefined {
+  const version = textAt(controlPlane, "status.version");
+  return version && `v${version.replace(/^v/, "")}`;
+}
+
+/** Whether it has machines that are not yet as its spec says. One with no report has none at all. */
+export function isRollingOut(object: StoredObject): boolean {
+  const count = (field: string): number | undefined => {
+    const value = valueAt(object, `status.${field}`);
+    return typeof value === "number" ? value : undefined;
+  };
+  const replicas = count("replicas");
+  if (replicas === undefined) return false;
+  if ((count("observedGeneration") ?? 0) < object.metadata.generation) return true;
+  const upToDate = count("upToDateReplicas") ?? count("updatedReplicas") ?? 0;
+  const available = count("availableReplicas") ?? count("readyReplicas") ?? replicas;
+  return upToDate < replicas || available < replicas;
+}

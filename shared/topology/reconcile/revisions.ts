@@ -1,0 +1,107 @@
+import { Blocked } from "../../engine/blocked.ts";
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import { LAST_RENDERED } from "../../objects/annotations.ts";
+import { asStored } from "../../objects/json-values.ts";
+import { isJsonObject, mergePatch, type JsonObject } from "../../objects/merge-patch.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../../objects/object.ts";
+import { formatProblem, type Problem } from "../../objects/problem.ts";
+import { CLUSTER_NAME } from "../marks.ts";
+import { belongsTo, type Cluster } from "./family.ts";
+import { mergeRendered } from "./merge.ts";
+
+/** The API's rules, which hold for what a topology writes as they do for what a user writes. */
+export interface Admission {
+  /** `next` is absent if nothing would change. */
+  revise(
+    document: JsonObject,
+    live: StoredObject | undefined,
+  ): { ok: true; next: StoredObject | undefined } | { ok: false; problems: Problem[] };
+  convert<T extends Manifest>(object: T, apiVersion: string): T;
+}
+
+export interface Revision {
+  live: StoredObject | undefined;
+  /** The live object itself if it is as it should be. */
+  next: StoredObject;
+}
+
+/** Turns what was rendered for one Cluster into what would be stored. It stores nothing. */
+export class Revisions {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly className: string,
+    private readonly objects: ObjectReader,
+    private readonly admission: Admission,
+    private readonly known: StoredObject[],
+  ) {}
+
+  async of(rendered: Manifest): Promise<Revision> {
+    const name = describeKey(keyOf(rendered));
+    const live =
+      this.known.find((each) => describeKey(keyOf(each)) === name) ??
+      (await this.objects.get(keyOf(rendered)));
+    if (live && !belongsTo(this.cluster, live)) throw nameTaken(live);
+    if (live?.metadata.deletionTimestamp) {
+      const message = `${name} is being deleted, and is made again once it has gone`;
+      throw new Blocked("WaitingForDeletion", message, { severity: "Info" });
+    }
+
+    const wanted = mergePatch({}, asStored(rendered));
+    const current = live && this.admission.convert(live, rendered.apiVersion);
+    const merged = current ? mergeRendered(this.lastRendered(current), wanted, current) : wanted;
+    const metadata = {
+      annotations: { [LAST_RENDERED]: JSON.stringify(wanted) },
+      ownerReferences: this.ownersOf(live),
+    };
+    return this.admitted(name, mergePatch(merged, { metadata }), live);
+  }
+
+  /** For an object that must otherwise stay as it is. */
+  scaled(live: StoredObject, replicas: number | undefined): Revision {
+    return this.admitted(describeKey(keyOf(live)), mergePatch(live, { spec: { replicas } }), live);
+  }
+
+  private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {
+    const result = this.admission.revise(document, live);
+    const next = result.ok ? (result.next ?? live) : undefined;
+    if (next) return { live, next };
+    const problems = result.ok ? [] : result.problems.map(formatProblem);
+    const message = `${this.className} renders a ${name} that is refused: ${problems.join("; ")}`;
+    throw new Blocked("InvalidObject", message);
+  }
+
+  /** Anyone can edit the annotation, so one that makes no sense counts as none. */
+  private lastRendered(live: StoredObject): JsonObject {
+    try {
+      const record: unknown = JSON.parse(live.metadata.annotations?.[LAST_RENDERED] ?? "");
+      if (!isJsonObject(record)) return {};
+      const last = this.admission.convert(record as Manifest, live.apiVersion);
+      // Replicas that the topology gives up stay as they are, for an autoscaler to take over.
+      return mergePatch(last, { spec: { replicas: null } });
+    } catch {
+      return {};
+    }
+  }
+
+  private ownersOf(live: StoredObject | undefined): JsonObject[] {
+    const { apiVersion, kind, metadata } = this.cluster;
+    const { name, uid } = metadata;
+    const owners = live?.metadata.ownerReferences ?? [];
+    const ours = owners.find((owner) => owner.uid === uid && owner.controller);
+    const others = owners.filter((owner) => owner.kind !== kind);
+    return [
+      { ...(ours ?? { apiVersion, kind, name, uid, controller: true }) },
+      ...others.map(({ controller: _controller, ...owner }) => owner),
+    ];
+  }
+}
+
+function nameTaken(live: StoredObject): Blocked {
+  const other = live.metadata.labels?.[CLUSTER_NAME];
+  const whose = other ? `belongs to Cluster ${other}` : "was not made from a topology";
+  const advice = "delete it, or give this Cluster or its deployment another name";
+  // Nothing refers to the other object, so its going wakes nobody.
+  return new Blocked("NameTaken", `${describeKey(keyOf(live))} exists and ${whose}; ${advice}`, {
+    retries: true,
+  });
+}

@@ -1,0 +1,76 @@
+import { isJsonObject } from "../../objects/merge-patch.ts";
+import { groupOf } from "../../objects/object.ts";
+import type { Codec } from "./moves.ts";
+
+const MILLISECONDS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const DURATION_PART = /(\d{1,12}(?:\.\d{1,9})?)(ms|h|m|s)/gy;
+const MAX_SECONDS = 2 ** 31 - 1;
+
+/** A Go duration such as `1h30m`, if it is a number of seconds that v1beta2 can hold. */
+export function secondsIn(text: string): number | undefined {
+  if (text === "0") return 0;
+  const parts = [...text.matchAll(DURATION_PART)];
+  if (text === "" || parts.map(([part]) => part).join("") !== text) return undefined;
+  const milliseconds = parts.reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (MILLISECONDS[unit] ?? 0),
+    0,
+  );
+  const seconds = Math.round(milliseconds) / 1000;
+  return Number.isInteger(seconds) && seconds <= MAX_SECONDS ? seconds : undefined;
+}
+
+export const durationCodec: Codec = {
+  v1beta1: (value) =>
+    Number.isInteger(value) && Number(value) >= 0 ? `${Number(value)}s` : undefined,
+  v1beta2: (value) => (typeof value === "string" ? secondsIn(value) : undefined),
+};
+
+/** A health check's list of conditions, each with a timeout. */
+export const conditionsCodec: Codec = {
+  v1beta1: (list) => withField(list, "timeoutSeconds", "timeout", durationCodec.v1beta1),
+  v1beta2: (list) => withField(list, "timeout", "timeoutSeconds", durationCodec.v1beta2),
+};
+
+/**
+ * A reference by apiGroup is taken to mean v1beta1, the version of every Azure kind. Any other
+ * apiVersion stays beside the apiGroup, since nothing else could bring it back.
+ */
+export const referenceCodec: Codec = {
+  v1beta1(reference) {
+    const parts = partsOf(reference);
+    return parts && { apiVersion: parts.apiVersion, ...parts.rest };
+  },
+  v1beta2(reference) {
+    const parts = partsOf(reference);
+    if (!parts?.apiGroup) return undefined;
+    const { apiGroup, apiVersion, rest } = parts;
+    return { apiGroup, ...(apiVersion !== `${apiGroup}/v1beta1` && { apiVersion }), ...rest };
+  },
+};
+
+function partsOf(
+  reference: unknown,
+): { apiGroup: string; apiVersion: string; rest: object } | undefined {
+  if (!isJsonObject(reference)) return undefined;
+  const { apiVersion = "", apiGroup: givenGroup, ...rest } = reference;
+  if (typeof apiVersion !== "string") return undefined;
+  const apiGroup = givenGroup ?? groupOf(apiVersion);
+  if (typeof apiGroup !== "string" || (!apiGroup && !apiVersion)) return undefined;
+  const agrees = groupOf(apiVersion) === apiGroup;
+  return { apiGroup, apiVersion: agrees ? apiVersion : `${apiGroup}/v1beta1`, rest };
+}
+
+function withField(
+  list: unknown,
+  from: string,
+  to: string,
+  rewrite: (value: unknown) => unknown,
+): unknown {
+  if (!Array.isArray(list)) return undefined;
+  return list.map((item: unknown) => {
+    if (!isJsonObject(item)) return item;
+    const { [from]: value, ...rest } = item;
+    const rewritten = rewrite(value);
+    return rewritten === undefined ? item : { ...rest, [to]: rewritten };
+  });
+}

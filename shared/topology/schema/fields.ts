@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { objectReference, quotedText, textMap } from "../../objects/fields.ts";
+import { secondsIn } from "./codecs.ts";
+
+export const count = z.int32().min(0);
+export const shortText = z.string().min(1).max(256);
+export const timestamp = z.iso.datetime({ offset: true });
+
+export const duration = z
+  .string({
+    error: ({ input }) => (input === undefined ? undefined : "must have a unit, as in 300s"),
+  })
+  .refine((text) => secondsIn(text) !== undefined, {
+    error: "must be a duration in whole seconds, such as 300s, 5m or 1h30m",
+  });
+
+const COUNT_OR_PERCENTAGE = "must be a count, such as 1, or a percentage, such as 25%";
+export const countOrPercentage = z.union(
+  [count, z.string().regex(/^\d{1,9}%$/, COUNT_OR_PERCENTAGE)],
+  { error: COUNT_OR_PERCENTAGE },
+);
+
+/** An optional map of fields. */
+export function group<Shape extends z.ZodRawShape>(
+  description: string,
+  shape: Shape,
+): z.ZodOptional<z.ZodObject<Shape, z.core.$strict>> {
+  return z.strictObject(shape).optional().describe(description);
+}
+
+/** An optional list of maps. */
+export function listOf<Shape extends z.ZodRawShape>(
+  description: string,
+  limit: number,
+  shape: Shape,
+): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
+  return z.array(z.strictObject(shape)).max(limit).optional().describe(description);
+}
+
+export function markings(description: string): z.ZodOptional<typeof labelsAndAnnotations> {
+  return labelsAndAnnotations.optional().describe(description);
+}
+
+const labelsAndAnnotations = z.strictObject({
+  labels: textMap.optional().describe("Labels to set."),
+  annotations: textMap.optional().describe("Annotations to set."),
+});
+
+export const groupAndVersion = z
+  .string()
+  .max(317)
+  .regex(/^[a-z\d.-]+\/[a-z\d]+$/, "must be a group and a version, as in example.com/v1beta1");
+
+export const templateReference = objectReference.extend({
+  apiVersion: groupAndVersion.describe("The template's group and version."),
+  kind: z
+    .string()
+    .max(63)
+    .regex(
+      /^[A-Za-z][A-Za-z\d]*Template$/,
+      'must be the kind of a template, which ends in "Template"',
+    )
+    .describe("The template's kind."),
+});
+
+export const gate = {
+  conditionType: z.string().describe("The condition to consider."),
+  polarity: z.enum(["Positive", "Negative"]).optional().describe("Whether True is good."),
+};
+
+export const availabilityGates = listOf("Stored only.", 32, gate);
+
+export const failureDomains = z.array(quotedText).max(100).optional().describe("Stored only.");

@@ -1,0 +1,84 @@
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import { conditionsOf } from "../../objects/condition.ts";
+import { valueAt } from "../../objects/json-values.ts";
+import { describeKey, type ObjectKey, type StoredObject } from "../../objects/object.ts";
+import { controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
+import { waiting, type Finding, type Seen } from "../memory.ts";
+import { readReferenced, type Cluster } from "../reconcile/family.ts";
+import { textAt } from "../reconcile/provider-reports.ts";
+
+/** Only someone other than Slipway can end this wait. */
+export const NO_PROVIDER = "WaitingForProvider";
+export const NO_REFERENCE = "NoReference";
+
+const READY: Finding = { status: "True", reason: "Ready" };
+
+export async function observeCluster(cluster: Cluster, objects: ObjectReader): Promise<Seen> {
+  const { infrastructure, controlPlane } = await readReferenced(cluster, objects);
+  return {
+    infrastructure: infrastructureFinding(infrastructureKey(cluster), infrastructure),
+    controlPlane: controlPlaneFinding(controlPlaneKey(cluster), controlPlane),
+    endpoint: endpointOf(infrastructure) ?? endpointOf(controlPlane),
+  };
+}
+
+function infrastructureFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+  if (!key) return waiting(NO_REFERENCE, "spec.infrastructureRef is not set");
+  const name = describeKey(key);
+  if (!object) return waiting("NotFound", `${name} does not exist`);
+  if (key.kind !== "AzureCluster") {
+    const silence = `Slipway makes nothing for ${name}, and no provider has reported on it`;
+    return reportOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, silence);
+  }
+
+  const ready = conditionsOf(object).find(
+    (each) => each.type === "Ready" && each.observedGeneration === object.metadata.generation,
+  );
+  if (!ready) return waiting("Reconciling", `${name} is being reconciled`);
+  if (ready.status === "True") return READY;
+  const { severity = "Info", reason, message = reason } = ready;
+  // Its progress is not passed on, so a message about that would soon be out of date.
+  const isProgress = severity === "Info" && ["Creating", "Updating", "Waiting"].includes(reason);
+  const detail = isProgress ? `${name} is not ready yet` : `${name}: ${message}`;
+  return { status: "False", severity, reason, message: detail };
+}
+
+function controlPlaneFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+  if (!key) return waiting(NO_REFERENCE, "spec.controlPlaneRef is not set");
+  const name = describeKey(key);
+  if (!object) {
+    return waiting("NotFound", `${name} does not exist; apply it, or clear spec.controlPlaneRef`);
+  }
+  const silence = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
+  return reportOf(name, object, "controlPlane") ?? waiting(NO_PROVIDER, silence);
+}
+
+/** A condition says how things stand now, so it outranks the flags, which never go back. */
+function reportOf(
+  name: string,
+  object: StoredObject,
+  role: "infrastructure" | "controlPlane",
+): Finding | undefined {
+  const conditions = conditionsOf(object);
+  const [condition] = ["Available", "Ready"].flatMap((type) =>
+    conditions.filter((each) => each.type === type),
+  );
+  const flag = role === "controlPlane" ? "controlPlaneInitialized" : "provisioned";
+  const isReady = condition
+    ? condition.status === "True"
+    : (valueAt(object, "status.ready") ?? valueAt(object, `status.initialization.${flag}`));
+  if (isReady === undefined) return undefined;
+  if (isReady === true) return READY;
+  const detail = condition?.message || condition?.reason;
+  return waiting(
+    NO_PROVIDER,
+    `its provider reports ${name} as not ready${detail ? `: ${detail}` : ""}`,
+  );
+}
+
+function endpointOf(object: StoredObject | undefined): Seen["endpoint"] {
+  const host = textAt(object, "spec.controlPlaneEndpoint.host");
+  const port = valueAt(object, "spec.controlPlaneEndpoint.port");
+  const isPort = typeof port === "number" && Number.isInteger(port) && port > 0 && port < 65_536;
+  return host && isPort ? { host, port } : undefined;
+}

@@ -1,0 +1,96 @@
+import { gravest, stampConditions, type Verdict } from "../../engine/conditions.ts";
+import type { Report, ReportInput } from "../../engine/pipeline.ts";
+import { conditionsOf } from "../../objects/condition.ts";
+import { valueAt } from "../../objects/json-values.ts";
+import { isJsonObject } from "../../objects/merge-patch.ts";
+import { waiting, type Finding, type Seen, type TopologyMemory } from "../memory.ts";
+import type { Cluster } from "../reconcile/family.ts";
+import { standingOf } from "./standing.ts";
+
+type Input = ReportInput<TopologyMemory>;
+
+const OURS = ["Ready", "TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"];
+const UNSEEN = waiting("Reconciling", "it has not been read yet");
+const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
+
+/** The status and the endpoint that `update-status` stores at the end of every run. */
+export function reportCluster(input: Input): Report {
+  const cluster = input.object as Cluster;
+  const {
+    infrastructure = UNSEEN,
+    controlPlane = UNSEEN,
+    endpoint,
+  }: Partial<Seen> = input.memory.seen ?? {};
+  const topology = cluster.spec.topology && (unfinished(input) ?? RECONCILED);
+  const parts: Verdict[] = [
+    ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
+    { type: "InfrastructureReady", ...infrastructure },
+    { type: "ControlPlaneReady", ...controlPlane },
+  ];
+  const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
+
+  const given = cluster.spec.controlPlaneEndpoint;
+  const controlPlaneEndpoint = given?.host ? given : (endpoint ?? given);
+  const infrastructureReady = infrastructure.status === "True";
+  const controlPlaneReady = controlPlane.status === "True";
+  const ever = (field: string): boolean =>
+    valueAt(cluster, `status.initialization.${field}`) === true;
+  const initialization = {
+    infrastructureProvisioned: infrastructureReady || ever("infrastructureProvisioned"),
+    controlPlaneInitialized: controlPlaneReady || ever("controlPlaneInitialized"),
+  };
+  const isProvisioned = initialization.infrastructureProvisioned && controlPlaneEndpoint?.host;
+  const hasBegun = cluster.spec.infrastructureRef ?? cluster.spec.controlPlaneRef;
+  const phase = isProvisioned ? "Provisioned" : hasBegun ? "Provisioning" : "Pending";
+
+  const object = {
+    ...cluster,
+    spec: { ...cluster.spec, controlPlaneEndpoint },
+    status: {
+      ...statusWith(input, [ready, ...parts]),
+      phase,
+      infrastructureReady,
+      controlPlaneReady,
+      initialization,
+    },
+  };
+  return { object, outcome: OUTCOMES[standingOf(object).state] };
+}
+
+export function reportDeletion(input: Input): Report {
+  const obstacle = unfinished(input);
+  const finding = obstacle ?? { status: "False", severity: "Info", reason: "Deleting" };
+  const status = {
+    ...statusWith(input, [{ type: "Ready", ...finding }]),
+    phase: "Deleting",
+    infrastructureReady: false,
+    controlPlaneReady: false,
+  };
+  return { object: { ...input.object, status }, outcome: obstacle ? "Waiting" : "Succeeded" };
+}
+
+const RECONCILED: Finding = { status: "True", reason: "ReconcileSucceeded" };
+
+function unfinished({ memory, setbacks }: Input): Finding | undefined {
+  const [interrupted] = Object.entries(setbacks);
+  if (interrupted) {
+    const [phase, { reason, message }] = interrupted;
+    return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
+  }
+  const [next] = memory.pending;
+  return next ? waiting("Reconciling", `${next} has yet to run`) : memory.obstacle;
+}
+
+/** Fields and conditions that others have written stay. */
+function statusWith({ object, now }: Input, verdicts: Verdict[]): object {
+  const { generation } = object.metadata;
+  const before = conditionsOf(object);
+  return {
+    ...(isJsonObject(object["status"]) ? object["status"] : {}),
+    observedGeneration: generation,
+    conditions: [
+      ...stampConditions(verdicts, before, { generation, now }),
+      ...before.filter(({ type }) => !OURS.includes(type)),
+    ],
+  };
+}
