@@ -3,13 +3,14 @@ import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { conditionsOf } from "../../objects/condition.ts";
 import { valueAt } from "../../objects/json-values.ts";
 import { isJsonObject } from "../../objects/merge-patch.ts";
+import { describeKey, keyOf } from "../../objects/object.ts";
 import { waiting, type Finding, type Seen, type TopologyMemory } from "../memory.ts";
-import type { Cluster } from "../reconcile/family.ts";
+import { isPaused, type Cluster } from "../reconcile/family.ts";
 import { standingOf } from "./standing.ts";
 
 type Input = ReportInput<TopologyMemory>;
 
-const OURS = ["Ready", "TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"];
+const OURS = ["Ready", "Paused", "TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"];
 const UNSEEN = waiting("Reconciling", "it has not been read yet");
 const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
 
@@ -85,11 +86,15 @@ function unfinished({ memory, setbacks }: Input): Finding | undefined {
 function statusWith({ object, now }: Input, verdicts: Verdict[]): object {
   const { generation } = object.metadata;
   const before = conditionsOf(object);
+  const message = `${describeKey(keyOf(object))} is paused`;
+  const pause: Verdict[] = isPaused(object as Cluster)
+    ? [{ type: "Paused", status: "True", reason: "Paused", message }]
+    : [];
   return {
     ...(isJsonObject(object["status"]) ? object["status"] : {}),
     observedGeneration: generation,
     conditions: [
-      ...stampConditions(verdicts, before, { generation, now }),
+      ...stampConditions([...verdicts, ...pause], before, { generation, now }),
       ...before.filter(({ type }) => !OURS.includes(type)),
     ],
   };
