@@ -14,6 +14,7 @@ export const LIMITS = {
 } as const;
 
 const CHARACTERS_PER_STEP = 16;
+const SHORT_PART = 250;
 
 /** The work that one render may still do. It counts steps and not time, so a result repeats. */
 export class Budget {
@@ -28,6 +29,11 @@ export class Budget {
 
   spendOnText(length: number): void {
     this.spend(length / CHARACTERS_PER_STEP);
+  }
+
+  /** V8 finds a short part in one pass, but may compare a long one afresh at every position. */
+  spendOnSearch(part: string, text: string): void {
+    this.spendOnText(text.length * Math.floor(part.length / SHORT_PART));
   }
 }
 

@@ -34,6 +34,10 @@ function bytesOf(part: string, quote: string): Buffer {
   return Buffer.of(part[1] === "x" ? code : Number.parseInt(part.slice(1), 8));
 }
 
+export function isDecimal(text: string): boolean {
+  return DECIMAL.test(text.replace(/^[+-]/, ""));
+}
+
 /** Reads a number as Go writes them, where a leading zero means octal. */
 export function readNumber(literal: string): number | undefined {
   const digits = literal

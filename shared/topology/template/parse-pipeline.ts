@@ -12,6 +12,8 @@ const CONSTANTS = new Map<string, Value>([
   ["nil", null],
 ]);
 
+const ENDS = [")", "}}"];
+
 export interface Place {
   tokens: Tokens;
   /** The variables in scope. A declaration adds to them. */
@@ -28,7 +30,10 @@ export function parsePipeline(place: Place, mayDeclareTwo = false): Pipeline {
   if (assigns) for (const target of targets) checkDeclared(target, place);
 
   const commands = [parseCommand(place, false)];
-  while (tokens.take("|")) commands.push(parseCommand(place, true));
+  // Go allows a | with nothing after it.
+  while (tokens.take("|") && !ENDS.includes(tokens.peek().text)) {
+    commands.push(parseCommand(place, true));
+  }
   const variables = targets.map((target) => target.text);
   if (!assigns) place.variables.push(...variables);
   return { variables, assigns, commands };
@@ -51,7 +56,7 @@ function parseCommand(place: Place, piped: boolean): Command {
   const first = tokens.peek();
   const head = parseTerm(place, piped);
   const args: Term[] = [];
-  while (!["|", ")", "}}"].includes(tokens.peek().text)) {
+  while (!["|", ...ENDS].includes(tokens.peek().text)) {
     if (!tokens.peek().spaced) throw unexpected(tokens.peek(), "a space");
     const arg = parseTerm(place, false);
     checkArity(arg, 0);

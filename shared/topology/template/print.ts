@@ -23,10 +23,14 @@ export function show(value: Value, budget: Budget, showScalar = plain, depth = 0
   return text;
 }
 
-export function plain(value: Scalar): string {
-  if (typeof value !== "number" || Number.isSafeInteger(value)) return String(value);
+function plain(value: Scalar): string {
+  return typeof value !== "number" || Number.isSafeInteger(value) ? String(value) : general(value);
+}
+
+/** Go's `%g`, which has an exponent once the whole part needs more than `digits`. */
+export function general(value: number, digits = 6): string {
   const size = Math.abs(value);
-  return size < 1e-4 || size >= 1e6 ? exponential(value) : String(value);
+  return size > 0 && (size < 1e-4 || size >= 10 ** digits) ? exponential(value) : String(value);
 }
 
 /** Go writes at least two digits of an exponent. */

@@ -53,8 +53,9 @@ export class Version {
       ["String", this.toString()],
     ]);
     const field = args.length === 0 ? fields.get(name) : undefined;
-    if (field === undefined)
+    if (field === undefined) {
       throw new Fault(`a version has no .${name} that takes these arguments`);
+    }
     return field;
   }
 

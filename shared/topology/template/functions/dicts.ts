@@ -1,6 +1,6 @@
+import { Fault } from "../fault.ts";
 import { type Budget, checkDepth } from "../limits.ts";
 import { describe, type Dict, isTrue, sortedEntries, type Value } from "../values.ts";
-import { Fault } from "../fault.ts";
 import { type Call, type Functions, takes, takesAtLeast } from "./call.ts";
 
 export const dicts: Functions = {

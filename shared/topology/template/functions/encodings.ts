@@ -3,7 +3,7 @@ import { Fault } from "../fault.ts";
 import { type Budget, checkDepth, joinWithin } from "../limits.ts";
 import { fromData, sortedEntries, type Value } from "../values.ts";
 import { Version } from "../version.ts";
-import { type Functions, ofText, takes, type TemplateFunction } from "./call.ts";
+import { type Call, type Functions, ofText, takes, type TemplateFunction } from "./call.ts";
 
 const ESCAPED_ALWAYS = /[\u2028\u2029]/g;
 const ESCAPED_FOR_HTML = /[<>&\u2028\u2029]/g;
@@ -12,13 +12,9 @@ export const encodings: Functions = {
   toJson: jsonWriter("", ESCAPED_FOR_HTML),
   toPrettyJson: jsonWriter("  ", ESCAPED_FOR_HTML),
   toRawJson: jsonWriter("", ESCAPED_ALWAYS),
-  fromJson: takes(1, (call) => {
-    call.budget.spend(call.text(0).length / 4);
-    return fromData(parseJson(call.text(0)));
-  }),
+  fromJson: takes(1, (call) => fromData(parseJson(call))),
   mustFromJson: takes(1, (call) => {
-    call.budget.spend(call.text(0).length / 4);
-    const data = parseJson(call.text(0));
+    const data = parseJson(call);
     if (data === undefined) throw new Fault("the text is not JSON");
     return fromData(data);
   }),
@@ -40,7 +36,10 @@ function digest(algorithm: string): TemplateFunction {
 }
 
 /** Classes rely on Sprig's fromJson giving nothing for bad text, to follow it with `default`. */
-function parseJson(text: string): unknown {
+function parseJson(call: Call): unknown {
+  const text = call.text(0);
+  // Bad text costs an exception, however short it is.
+  call.budget.spend(50 + text.length / 4);
   try {
     return JSON.parse(text);
   } catch {

@@ -1,6 +1,6 @@
 import { Fault } from "../fault.ts";
 import { checkItems } from "../limits.ts";
-import { readNumber } from "../literals.ts";
+import { isDecimal, readNumber } from "../literals.ts";
 import type { Value } from "../values.ts";
 import { type Functions, ofText, takes, takesAtLeast, type TemplateFunction } from "./call.ts";
 
@@ -32,10 +32,12 @@ function folding(combine: (a: number, b: number) => number): TemplateFunction {
 /** Sprig takes whatever is not a number to be 0. */
 function toInteger(value: Value): number {
   if (typeof value !== "string") return exact(Math.trunc(toFloat(value)));
-  return exact(Math.trunc(readNumber(value) ?? 0));
+  const hasExponent = isDecimal(value) && /e/i.test(value);
+  return hasExponent ? 0 : exact(Math.trunc(readNumber(value) ?? 0));
 }
 
 function toFloat(value: Value): number {
+  if (typeof value === "string" && !isDecimal(value)) return 0;
   const number = typeof value === "object" ? 0 : Number(value);
   return Number.isFinite(number) ? number : 0;
 }

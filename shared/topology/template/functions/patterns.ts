@@ -3,6 +3,8 @@ import { excerpt, Fault } from "../fault.ts";
 import { checkLength, LIMITS } from "../limits.ts";
 import { type Call, type Functions, ofText, takes } from "./call.ts";
 
+const STEPS_PER_FOLDED_RANGE = 125_000;
+
 interface Match {
   start: number;
   end: number;
@@ -59,12 +61,19 @@ function compile(call: Call): RE2JS {
   if (size > LIMITS.patternSize) throw new Fault("the pattern repeats too much");
   // A Unicode class costs as much to compile as hundreds of letters.
   call.budget.spend(50 + 4 * size + 500 * (source.match(/\\p/gi)?.length ?? 0));
+  call.budget.spend(STEPS_PER_FOLDED_RANGE * foldedRanges(source));
   try {
     return RE2JS.compile(source);
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
     throw new Fault(`${excerpt(source)}: ${error.message}`);
   }
+}
+
+/** Under `(?i)`, compiling visits each letter of a range, and one beyond ASCII may have 125,000. */
+function foldedRanges(source: string): number {
+  if (!/\(\?[a-zU]*i/.test(source)) return 0;
+  return source.match(/-(?:\\x\{|\P{ASCII})/gu)?.length ?? 0;
 }
 
 /** Compiling writes out each `x{1000}`, so the size has to be known before it starts. */

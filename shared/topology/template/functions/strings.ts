@@ -7,11 +7,9 @@ import { checkBounds } from "./builtins.ts";
 import { type Call, type Functions, ofText, takes, takesAtLeast } from "./call.ts";
 
 export const strings: Functions = {
-  upper: ofText((text) => text.toUpperCase()),
-  lower: ofText((text) => text.toLowerCase()),
-  title: ofText((text) =>
-    text.replaceAll(/(?<![\p{L}\p{Nd}_])\p{Ll}/gu, (letter) => letter.toUpperCase()),
-  ),
+  upper: ofText((text) => text.replaceAll(/[a-z]+|\P{ASCII}/gu, toUpper)),
+  lower: ofText((text) => text.replaceAll(/[A-Z]+|\P{ASCII}/gu, (part) => part.toLowerCase())),
+  title: ofText((text) => text.replaceAll(/(?<![\p{L}\p{Nd}_])\p{Ll}/gu, toUpper)),
   trim: ofText((text) => text.trim()),
   trimAll: ofText(trimAll),
   trimPrefix: ofText((prefix, text) =>
@@ -21,7 +19,10 @@ export const strings: Functions = {
     text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
   ),
   nospace: ofText((text) => text.replaceAll(/\s/g, "")),
-  contains: ofText((part, text) => text.includes(part)),
+  contains: takes(2, (call) => {
+    call.budget.spendOnSearch(call.text(0), call.text(1));
+    return call.text(1).includes(call.text(0));
+  }),
   hasPrefix: ofText((prefix, text) => text.startsWith(prefix)),
   hasSuffix: ofText((suffix, text) => text.endsWith(suffix)),
   replace: takes(3, (call) => replace(call, call.text(0), call.text(1), call.text(2))),
@@ -41,11 +42,11 @@ export const strings: Functions = {
   toStrings: takes(1, (call) => textsOf(call, call.values[0])),
   sortAlpha: takes(1, (call) => textsOf(call, call.values[0]).toSorted(compareText)),
   join: takes(2, (call) => joinWithin(textsOf(call, call.values[1]), call.text(0), String)),
-  splitList: ofText(split),
-  split: ofText((separator, text) => numbered(split(separator, text))),
+  splitList: takes(2, (call) => split(call, call.text(1))),
+  split: takes(2, (call) => numbered(split(call, call.text(1)))),
   splitn: takes(3, (call) => {
     const count = call.integer(1);
-    const parts = split(call.text(0), call.text(2));
+    const parts = split(call, call.text(2));
     if (count < 0 || count >= parts.length) return numbered(parts);
     if (count === 0) return numbered([]);
     return numbered([...parts.slice(0, count - 1), parts.slice(count - 1).join(call.text(0))]);
@@ -55,6 +56,12 @@ export const strings: Functions = {
     posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)).replace(/(?<=.)\/$/, ""),
   ),
 };
+
+/** Go changes case one letter for one, so ß does not become SS. */
+function toUpper(letters: string): string {
+  const upper = letters.toUpperCase();
+  return upper.length === letters.length ? upper : letters;
+}
 
 /** Sprig takes one value for a list of one, and leaves out nulls. */
 function textsOf(call: Call, value: Value): string[] {
@@ -71,6 +78,7 @@ function trimAll(cutset: string, text: string): string {
 }
 
 function replace(call: Call, old: string, replacement: string, text: string): string {
+  call.budget.spendOnSearch(old, text);
   const parts = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
   call.budget.spend(parts.length / 4);
   checkLength(text.length + (parts.length - 1) * (replacement.length - old.length));
@@ -97,7 +105,9 @@ function indent(call: Call): string {
   return margin + replace(call, "\n", `\n${margin}`, call.text(1));
 }
 
-function split(separator: string, text: string): string[] {
+function split(call: Call, text: string): string[] {
+  const separator = call.text(0);
+  call.budget.spendOnSearch(separator, text);
   const parts = separator === "" ? Array.from(text) : text.split(separator);
   checkItems(parts.length);
   return parts;
