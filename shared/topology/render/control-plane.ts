@@ -1,9 +1,12 @@
 import { asStored, fieldAt } from "../../objects/json-values.ts";
 import { type JsonObject, mergePatch } from "../../objects/merge-patch.ts";
 import type { Manifest } from "../../objects/object.ts";
+import { formatPath } from "../../objects/problem.ts";
 import type { Markings, TemplateRef } from "../model.ts";
+import { RESERVED_FIELDS } from "../rules/reserved-fields.ts";
 import { TIMEOUT_MOVES } from "../schema/machine-settings.ts";
 import { versionOf } from "../schema/moves.ts";
+import { RenderFailure } from "./failure.ts";
 import { copyOf, nameOfCopy, objectFrom, placeholderName, referenceTo } from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";
 import { mergeMarkings, ownedBy, readMarkings } from "./markings.ts";
@@ -14,13 +17,6 @@ import { patchData, type Scene } from "./scene.ts";
 import { mergeSettings, speltFor, unlessEmpty } from "./settings.ts";
 
 const CONTROL_PLANE_MACHINE = "cluster.x-k8s.io/control-plane";
-
-const RESERVED = [
-  "replicas",
-  "version",
-  "machineTemplate/infrastructureRef",
-  "machineTemplate/spec/infrastructureRef",
-].map((field) => `/spec/template/spec/${field}`);
 
 export function renderControlPlane(scene: Scene): Machines {
   const { cluster, clusterClass, topology, names, versions, variables } = scene;
@@ -52,20 +48,30 @@ export function renderControlPlane(scene: Scene): Machines {
   const machine = ofClass.machineTemplate && copyMachineTemplate(ofClass.machineTemplate);
   const object = objectFrom(
     scene,
-    { ...target(ofClass.template, machine?.metadata.name), reserved: RESERVED },
+    { ...target(ofClass.template, machine?.metadata.name), reserved: RESERVED_FIELDS },
     { name, markings },
   );
   const machineTemplate = machineTemplateOf(scene, { object, machine, markings });
   return {
     object: asStored({ ...object, spec: mergePatch(object.spec, { ...decided, machineTemplate }) }),
     templates: machine ? [machine] : [],
-    healthCheck: renderHealthCheck(cluster, {
-      name,
-      labels: { [CONTROL_PLANE_MACHINE]: "" },
-      ofClass: ofClass.settings,
-      entry,
-    }),
+    healthCheck: healthCheckOf(scene, name),
   };
+}
+
+function healthCheckOf(
+  { cluster, clusterClass, topology }: Scene,
+  name: string,
+): Manifest | undefined {
+  const { settings: ofClass, machineTemplate } = clusterClass.controlPlane;
+  const entry = topology.controlPlane;
+  const labels = { [CONTROL_PLANE_MACHINE]: "" };
+  const healthCheck = renderHealthCheck(cluster, { name, labels, ofClass, entry });
+  if (!healthCheck || machineTemplate) return healthCheck;
+  throw new RenderFailure(
+    "InvalidClass",
+    `${formatPath(entry.path)} has a health check, but the class has no machineInfrastructure, so there are no machines to check`,
+  );
 }
 
 interface Parts {

@@ -4,6 +4,8 @@ import { parsePointer, valueAt } from "../../objects/json-pointer.ts";
 import type { JsonObject } from "../../objects/merge-patch.ts";
 import { type FieldPath, formatPath } from "../../objects/problem.ts";
 import type { Patch, PatchOperation, PatchSelector, TemplateRef } from "../model.ts";
+import { reservedFault, reservedFieldAt } from "../rules/reserved-fields.ts";
+import { matchesClass } from "../rules/selector.ts";
 import { TemplateError } from "../template/template.ts";
 import { PatchFault, RenderFailure } from "./failure.ts";
 import { PatchValues } from "./patch-values.ts";
@@ -81,11 +83,7 @@ export class Patcher {
 function selects(selector: PatchSelector, { ref, role }: PatchTarget): boolean {
   if (selector.apiVersion !== ref.apiVersion || selector.kind !== ref.kind) return false;
   if (role.part !== "deployment") return selector[role.part];
-  return selector.deploymentClasses.some((pattern) => {
-    if (pattern.startsWith("*")) return role.class.endsWith(pattern.slice(1));
-    if (pattern.endsWith("*")) return role.class.startsWith(pattern.slice(0, -1));
-    return pattern === role.class;
-  });
+  return selector.deploymentClasses.some((pattern) => matchesClass(pattern, role.class));
 }
 
 function edit(
@@ -102,9 +100,9 @@ function edit(
   }
   const read = (field: string): unknown => valueAt(document, parsePointer(field) ?? []);
   const refuse = (field: string | undefined): void => {
-    if (field) throw new PatchFault(`${field} follows the topology, and no patch can alter it`);
+    if (field) throw new PatchFault(reservedFault(field));
   };
-  refuse(reserved.find((field) => `${pointer}/`.startsWith(`${field}/`)));
+  refuse(reservedFieldAt(pointer, reserved));
 
   const before = reserved.map(read);
   let fault: Fault;

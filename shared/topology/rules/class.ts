@@ -6,7 +6,7 @@ import { pathIn, versionOf } from "../schema/moves.ts";
 import { checkVariableSchema } from "../variables/schema-check.ts";
 import { templateUses, WORKER_LISTS } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
-import { patchProblems, patchWarnings } from "./patches.ts";
+import { patchProblems } from "./patches.ts";
 import { repeats } from "./repeats.ts";
 
 const ONE_MINOR = "a Cluster is upgraded one minor version at a time, to the version that it names";
@@ -30,7 +30,7 @@ export function validateClass(object: Manifest): Findings {
     ...variables.problems,
     ...patchProblems(spec),
   ];
-  const warnings = [...storedOnly(spec), ...variables.warnings, ...patchWarnings(spec)];
+  const warnings = [...storedOnly(spec), ...variables.warnings];
   return { problems: problems.map(asWritten), warnings: warnings.map(asWritten) };
 }
 

@@ -4,36 +4,20 @@ import type { PatchSpec } from "../schema/patch.ts";
 import { templateUses, type TemplateUse } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
 import { operationProblems } from "./operation.ts";
+import { reservedFieldAt, reservedFault } from "./reserved-fields.ts";
 import { repeats } from "./repeats.ts";
 import { selectorProblems } from "./selector.ts";
 
 const PATH = ["spec", "patches"];
-const SET_BY_TOPOLOGY =
-  /^\/spec\/template\/spec\/(replicas|version|machineTemplate(\/spec)?\/infrastructureRef)(\/|$)/;
 
 export function* patchProblems(spec: ClassSpec): Iterable<Problem> {
   yield* repeats(PATH, spec.patches, "name");
   const uses = templateUses(spec);
   const variables = new Set(spec.variables?.map(({ name }) => name));
+  const { kind } = spec.controlPlane.templateRef;
   for (const [index, patch] of (spec.patches ?? []).entries()) {
-    for (const { path, message } of problemsIn(patch, uses, variables)) {
+    for (const { path, message } of problemsIn(patch, uses, variables, kind)) {
       yield { path: [...PATH, index, ...path], message: `in patch "${patch.name}": ${message}` };
-    }
-  }
-}
-
-export function* patchWarnings({ patches = [], controlPlane }: ClassSpec): Iterable<Problem> {
-  for (const [index, { definitions = [] }] of patches.entries()) {
-    for (const [at, { selector, jsonPatches }] of definitions.entries()) {
-      if (selector.kind !== controlPlane.templateRef.kind) continue;
-      for (const [step, { path }] of jsonPatches.entries()) {
-        if (!SET_BY_TOPOLOGY.test(path)) continue;
-        yield {
-          path: [...PATH, index, "definitions", at, "jsonPatches", step, "path"],
-          message:
-            "has no effect: the topology sets a control plane's replicas, version and machine template",
-        };
-      }
     }
   }
 }
@@ -42,6 +26,7 @@ function* problemsIn(
   { enabledIf, definitions = [], external }: PatchSpec,
   uses: readonly TemplateUse[],
   variables: ReadonlySet<string>,
+  controlPlaneKind: string,
 ): Iterable<Problem> {
   if (external) {
     yield {
@@ -55,9 +40,12 @@ function* problemsIn(
   yield* templateProblems(enabledIf, ["enabledIf"]);
   for (const [index, { selector, jsonPatches }] of definitions.entries()) {
     yield* selectorProblems(selector, uses, ["definitions", index, "selector"]);
+    const isControlPlane = selector.kind === controlPlaneKind;
     for (const [step, operation] of jsonPatches.entries()) {
       const path: FieldPath = ["definitions", index, "jsonPatches", step];
       yield* operationProblems(operation, variables, path);
+      const reserved = isControlPlane && reservedFieldAt(operation.path);
+      if (reserved) yield { path: [...path, "path"], message: reservedFault(reserved) };
       yield* templateProblems(operation.valueFrom?.template, [...path, "valueFrom", "template"]);
     }
   }

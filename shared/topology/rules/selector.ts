@@ -48,12 +48,12 @@ function nameMismatch(
   uses: TemplateUse[],
 ): string | undefined {
   if (!/^(\*[^*]*|[^*]*\*?)$/.test(pattern)) return 'may have one "*", at its start or its end';
-  const named = uses.filter(({ className = "" }) => matches(pattern, className));
+  const named = uses.filter(({ className = "" }) => matchesClass(pattern, className));
   if (named.length === 0) return `"${pattern}" matches none of the classes under spec.workers`;
   return mismatch(selector, named);
 }
 
-function matches(pattern: string, name: string): boolean {
+export function matchesClass(pattern: string, name: string): boolean {
   if (pattern.startsWith("*")) return name.endsWith(pattern.slice(1));
   return pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
 }
