@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { StoredObject } from "../../../shared/objects/object.ts";
 import { classKind } from "../../../shared/topology/class-kind.ts";
 import { accepted, classWith, variable } from "./schema/samples.ts";
 
@@ -22,7 +23,7 @@ describe.each(["v1beta1", "v1beta2"])("a ClusterClass in %s", (version) => {
   });
 
   it("shows its templates, workers and variables in a listing", () => {
-    expect(classKind.columns!.map((column) => column.value(object))).toEqual([
+    expect(classKind.columns!.map((column) => column.value(object as StoredObject))).toEqual([
       "AzureClusterTemplate",
       "KubeadmControlPlaneTemplate",
       "linux-small,linux-large,windows-small",

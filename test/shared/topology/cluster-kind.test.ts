@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { clusterKind } from "../../../shared/topology/cluster-kind.ts";
+import { clusterKind, type Cluster } from "../../../shared/topology/cluster-kind.ts";
 import { admitted } from "../objects/admitted.ts";
 
 const group = "infrastructure.cluster.x-k8s.io";
@@ -73,7 +73,7 @@ describe("a Cluster", () => {
     const { object } = admitted(clusterKind, {
       spec: { topology: { ...topology, ...(classNamespace && { classNamespace }) } },
     });
-    expect(clusterKind.privilege!(object as any)).toEqual(expected);
+    expect(clusterKind.privilege!(object as Cluster)).toEqual(expected);
   });
 
   it("warns about infrastructure of another kind", () => {

@@ -8,7 +8,7 @@ import {
   patch,
   workerClass,
 } from "../schema/samples.ts";
-import { problemsOf, rendered, type Setting } from "./rendered.ts";
+import { copyNames, problemsOf, rendered, type Setting } from "./rendered.ts";
 
 function names(setting: Setting = {}) {
   const { infrastructure, controlPlane, a } = rendered(setting);
@@ -17,7 +17,7 @@ function names(setting: Setting = {}) {
 
 function copies(setting: Setting = {}): string[] {
   const { controlPlane, a } = rendered(setting);
-  return [...controlPlane.templates, ...a.templates].map(({ metadata }) => metadata.name);
+  return [controlPlane, a].flatMap(copyNames);
 }
 
 const called = (name: string) => ({ cluster: clusterWith({}, { metadata: { name } }) });

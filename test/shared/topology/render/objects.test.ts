@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { valueAt } from "../../../../shared/objects/json-values.ts";
+import type { Manifest } from "../../../../shared/objects/object.ts";
 import { clusterVersioning } from "../../../../shared/topology/schema/cluster.ts";
 import {
   BOOTSTRAP,
@@ -17,9 +19,9 @@ const owned = { "cluster.x-k8s.io/cluster-name": "demo", "topology.cluster.x-k8s
 const identity = { ...owned, "topology.cluster.x-k8s.io/deployment-name": "a" };
 const withWorker = (settings: object) =>
   classWith({ workers: { machineDeployments: [workerClass("linux-small", settings)] } });
-const refTo = (type: object, { metadata }: any) => ({
+const refTo = (type: object, copy?: Manifest) => ({
   ...type,
-  name: metadata.name,
+  name: copy?.metadata.name,
   namespace: "team",
 });
 
@@ -47,10 +49,12 @@ describe("the control plane", () => {
   const cluster = clusterWith({ controlPlane: { nodeDrainTimeout: "1m" } });
 
   it("takes replicas, version and machines from the topology, over the template's", () => {
-    const { object, templates } = rendered({
+    const {
+      controlPlane: { object, templates },
+    } = rendered({
       cluster,
       specs: { plane: { replicas: 1, version: "v1.0.0", own: true } },
-    }).controlPlane;
+    });
     expect(object.spec).toEqual({
       own: true,
       replicas: 3,
@@ -67,12 +71,14 @@ describe("the control plane", () => {
     const clusterClass = classWith({
       controlPlane: { ref: { apiVersion: PLANE.apiVersion.replace("beta1", "beta2") } },
     });
-    const { object, templates } = rendered({ cluster, clusterClass }).controlPlane;
-    expect(object.spec.machineTemplate.spec).toEqual({
+    const {
+      controlPlane: { object, templates },
+    } = rendered({ cluster, clusterClass });
+    expect(valueAt(object, "spec.machineTemplate.spec")).toEqual({
       infrastructureRef: {
         apiGroup: "infrastructure.cluster.x-k8s.io",
         kind: MACHINE.kind,
-        name: templates[0].metadata.name,
+        name: templates[0]!.metadata.name,
       },
       deletion: { nodeDrainTimeoutSeconds: 60 },
     });
@@ -80,16 +86,20 @@ describe("the control plane", () => {
 
   it("keeps its template's own settings where the topology has none", () => {
     const specs = { plane: { replicas: 1, machineTemplate: { nodeDrainTimeout: "5s" } } };
-    const { object } = rendered({
+    const {
+      controlPlane: { object },
+    } = rendered({
       cluster: clusterWith({ controlPlane: null }),
       specs,
-    }).controlPlane;
+    });
     expect(object.spec).toMatchObject(specs.plane);
   });
 
   it("has no machines, and can have no health check, where the class has no machine template", () => {
     const clusterClass = classWith({ controlPlane: { machineInfrastructure: null } });
-    const { object, templates } = rendered({ clusterClass }).controlPlane;
+    const {
+      controlPlane: { object, templates },
+    } = rendered({ clusterClass });
     expect([object.spec, templates]).toEqual([{ replicas: 3, version: "v1.33.4" }, []]);
 
     const checked = clusterWith({ controlPlane: { machineHealthCheck: { maxUnhealthy: 1 } } });
@@ -105,7 +115,9 @@ describe("the control plane", () => {
 
 describe("a MachineDeployment", () => {
   it("merges the class's settings and labels with the topology's, which cannot displace its identity", () => {
-    const { object, templates } = rendered({
+    const {
+      a: { object, templates },
+    } = rendered({
       clusterClass: withWorker({
         template: { metadata: { labels: { tier: "low", os: "linux" } } },
         failureDomain: "1",
@@ -123,7 +135,7 @@ describe("a MachineDeployment", () => {
           },
         }),
       ),
-    }).a;
+    });
     const labels = { ...identity, tier: "high", os: "linux" };
     expect(object).toEqual({
       apiVersion: V1,
@@ -150,14 +162,16 @@ describe("a MachineDeployment", () => {
   });
 
   it("is in its Cluster's API version, and leaves omitted replicas to an autoscaler", () => {
-    const { object } = rendered({ cluster: clusterVersioning.convert(clusterWith(), "v1beta2") }).a;
+    const {
+      a: { object },
+    } = rendered({ cluster: clusterVersioning.convert(clusterWith(), "v1beta2") });
     expect(object.apiVersion).toBe(V2);
     expect(object.spec).not.toHaveProperty("replicas");
-    expect(Object.keys(object.spec.template.spec.infrastructureRef)).toEqual([
-      "apiGroup",
-      "kind",
-      "name",
-    ]);
+    expect(valueAt(object, "spec.template.spec.infrastructureRef")).toEqual({
+      apiGroup: "infrastructure.cluster.x-k8s.io",
+      kind: MACHINE.kind,
+      name: expect.stringMatching(/^demo-a-infra-/),
+    });
   });
 
   it.each([
@@ -166,10 +180,12 @@ describe("a MachineDeployment", () => {
     [{ machineHealthCheck: { nodeStartupTimeout: "1m" } }, { nodeStartupTimeout: "60s" }],
     [{ machineHealthCheck: { enable: false } }, undefined],
   ])("with %j has the health check %j", (entry, rules) => {
-    const { healthCheck } = rendered({
+    const {
+      a: { healthCheck },
+    } = rendered({
       clusterClass: withWorker({ machineHealthCheck: { maxUnhealthy: 1 } }),
       cluster: clusterWith(deployments(entry)),
-    }).a;
+    });
     const { "cluster.x-k8s.io/cluster-name": clusterName, ...matchLabels } = identity;
     expect(healthCheck?.spec).toEqual(
       rules && { clusterName, selector: { matchLabels }, ...rules },

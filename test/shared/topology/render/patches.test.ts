@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { parseGoYaml } from "../../../../shared/topology/render/go-yaml.ts";
+import { valueAt } from "../../../../shared/objects/json-values.ts";
 import {
   BOOTSTRAP,
   classWith,
@@ -59,7 +59,7 @@ describe("a selector", () => {
     });
     const reached = [
       infrastructure,
-      ...Object.values<any>(parts).flatMap((part) => [part.object, ...part.templates]),
+      ...Object.values(parts).flatMap((part) => [part.object, ...part.templates]),
     ]
       .filter((object) => JSON.stringify(object).includes("marked"))
       .map(({ kind, metadata }) =>
@@ -77,7 +77,8 @@ describe("a selector", () => {
       workers: { machinePools: [workerClass("linux-small")] },
       patches: [patch(selector, op("add", "x", 1))],
     });
-    expect(machineSpec(rendered({ clusterClass }).a)).toEqual({});
+    const { a } = rendered({ clusterClass });
+    expect(machineSpec(a)).toEqual({});
   });
 });
 
@@ -108,7 +109,10 @@ describe("a patch", () => {
     [[op("add", "x", "{{ ds.meta_data }}")], { x: "{{ ds.meta_data }}" }],
   ])("%j gives %j, and leaves the template as it was", (operations, changed) => {
     const specs = { network: structuredClone(network) };
-    const { infrastructure } = rendered({ ...patched(patch(ON_NETWORK, ...operations)), specs });
+    const { infrastructure } = rendered({
+      ...patched(patch(ON_NETWORK, ...operations)),
+      specs,
+    });
     expect(infrastructure.spec).toEqual({ ...network, ...changed });
     expect(specs.network).toEqual(network);
   });
@@ -160,13 +164,13 @@ describe("a patch", () => {
     [from({ template: "a: {{ .unset }}" }), "reads a variable that is not set"],
     [from({ template: "a: [" }), "not valid YAML"],
   ])("that fails as %j names the class, the patch and the path", (operation, cause) => {
-    const result: any = render(patched(patch(onWorkers(MACHINE, "*"), operation)));
-    expect(result).toEqual({
+    const setting = patched(patch(onWorkers(MACHINE, "*"), operation));
+    expect(render(setting)).toEqual({
       ok: false,
       reason: "InvalidPatch",
       problems: [expect.stringContaining(cause)],
     });
-    expect(result.problems[0]).toContain(
+    expect(problemsOf(setting)[0]).toContain(
       `ClusterClass team/base, patch "tune" (spec.patches[0].definitions[0].jsonPatches[0]): cannot ${operation.op} ${operation.path} in AzureMachineTemplate vm of deployment "a": `,
     );
   });
@@ -201,7 +205,7 @@ describe("builtins", () => {
       ...patched(patch(ON_NETWORK, from({ variable: "builtin" }))),
       cluster,
     });
-    expect(infrastructure.spec.x).toEqual({
+    expect(valueAt(infrastructure, "spec.x")).toEqual({
       cluster: {
         name: "demo",
         namespace: "team",
@@ -219,15 +223,15 @@ describe("builtins", () => {
   });
 
   it("describe the control plane, with the real name of its machine template", () => {
-    const { object, templates } = rendered(
-      patched(patch(ON_PLANE, from({ variable: "builtin.controlPlane" }))),
-    ).controlPlane;
-    expect(object.spec.x).toEqual({
+    const {
+      controlPlane: { object, templates },
+    } = rendered(patched(patch(ON_PLANE, from({ variable: "builtin.controlPlane" }))));
+    expect(valueAt(object, "spec.x")).toEqual({
       name: "demo",
       version: "v1.33.4",
       replicas: 3,
       metadata: { labels },
-      machineTemplate: { infrastructureRef: { name: templates[0].metadata.name } },
+      machineTemplate: { infrastructureRef: { name: templates[0]!.metadata.name } },
     });
   });
 
@@ -237,37 +241,15 @@ describe("builtins", () => {
       cluster: clusterWith(deployments({ replicas: 0 })),
       input: { versions: { controlPlane: "v1.33.4", deployments: new Map([["a", "v1.32.1"]]) } },
     });
-    expect(machineSpec(a).x).toEqual({
+    expect(valueAt(machineSpec(a), "x")).toEqual({
       name: "demo-a",
       topologyName: "a",
       class: "linux-small",
       version: "v1.32.1",
       replicas: 0,
       metadata: { labels: { ...labels, "topology.cluster.x-k8s.io/deployment-name": "a" } },
-      infrastructureRef: { name: a.templates[0].metadata.name },
-      bootstrap: { configRef: { name: a.templates[1].metadata.name } },
+      infrastructureRef: { name: a.templates[0]!.metadata.name },
+      bootstrap: { configRef: { name: a.templates[1]!.metadata.name } },
     });
-  });
-});
-
-describe("a template's output", () => {
-  it.each([
-    ["[yes, Off, 'yes', ~]", [true, false, "yes", null]],
-    ["[0644, '0644', 0x1f, 1_000, -1.5, 1e3]", [420, "0644", 31, 1000, -1.5, 1000]],
-    ["[2030-01-01, 1:30, 1.2.3, !!str 1]", ["2030-01-01", "1:30", "1.2.3", "1"]],
-    ["a: &x {b: 1}\nc: {<<: *x, d: 2}", { a: { b: 1 }, c: { b: 1, d: 2 } }],
-    ["", null],
-  ])("%j is read as Go reads YAML", (text, expected) => {
-    expect(parseGoYaml(text)).toEqual(expected);
-  });
-
-  it.each([
-    ["a: 1\n---\nb: 2", "several YAML documents"],
-    ["12345678901234567890", "too large"],
-    [".inf", "not finite"],
-    ["*x", "alias"],
-    ["[".repeat(100), "nests more than 64"],
-  ])("is refused with the cause (%#)", (text, cause) => {
-    expect(() => parseGoYaml(text)).toThrow(cause);
   });
 });

@@ -1,6 +1,9 @@
+import { valueAt } from "../../../../shared/objects/json-values.ts";
+import type { StoredObject } from "../../../../shared/objects/object.ts";
 import { readClass } from "../../../../shared/topology/class-kind.ts";
 import { readTopology } from "../../../../shared/topology/cluster-kind.ts";
 import { renderTopology } from "../../../../shared/topology/render/render.ts";
+import type { Machines } from "../../../../shared/topology/render/rendering.ts";
 import { accepted, classWith, clusterWith } from "../schema/samples.ts";
 
 export interface Setting {
@@ -14,7 +17,7 @@ export interface Setting {
 
 export function render({ uid = "uid-1", specs = {}, ...setting }: Setting) {
   const admitted = accepted(setting.cluster ?? clusterWith());
-  const cluster = { ...admitted, metadata: { ...admitted.metadata, uid } };
+  const cluster = { ...admitted, metadata: { ...admitted.metadata, uid } } as StoredObject;
   const topology = readTopology(cluster)!;
   return renderTopology({
     cluster,
@@ -33,11 +36,13 @@ export function render({ uid = "uid-1", specs = {}, ...setting }: Setting) {
   });
 }
 
-export function rendered(setting: Setting = {}): any {
+/** The deployments are `a`, `b` and `c`, in the topology's order. */
+export function rendered(setting: Setting = {}) {
   const result = render(setting);
   if (!result.ok) throw new Error(result.problems.join("\n"));
   const { infrastructure, controlPlane, deployments } = result.rendering;
-  return { infrastructure, controlPlane, ...Object.fromEntries(deployments) };
+  const [a, b, c] = deployments.values();
+  return { infrastructure, controlPlane: controlPlane!, a: a!, b: b!, c: c! };
 }
 
 export function problemsOf(setting: Setting) {
@@ -46,6 +51,11 @@ export function problemsOf(setting: Setting) {
 }
 
 /** What the machines of a control plane or deployment are made from. */
-export function machineSpec(machines: any) {
-  return machines.templates[0].spec.template.spec;
+export function machineSpec({ templates }: Machines) {
+  return valueAt(templates[0], "spec.template.spec");
+}
+
+/** The names of its machine template and, for a deployment, its bootstrap template. */
+export function copyNames({ templates }: Machines) {
+  return templates.map(({ metadata }) => metadata.name);
 }

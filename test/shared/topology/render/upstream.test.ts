@@ -2,11 +2,15 @@ import { describe, expect, it, type TestContext } from "vitest";
 import { readManifests } from "../../../../cli/manifests/read.ts";
 import { admit } from "../../../../shared/api/admission.ts";
 import { kinds } from "../../../../shared/kinds.ts";
+import { valueAt } from "../../../../shared/objects/json-values.ts";
+import type { TemplateRef } from "../../../../shared/topology/model.ts";
 import { classVersioning } from "../../../../shared/topology/schema/class.ts";
 import { clusterVersioning } from "../../../../shared/topology/schema/cluster.ts";
 import { referenceData } from "../../../support/reference-data.ts";
 import { accepted } from "../schema/samples.ts";
-import { machineSpec, rendered } from "./rendered.ts";
+import { copyNames, machineSpec, rendered } from "./rendered.ts";
+
+const KUBEADM = "spec.kubeadmConfigSpec";
 
 async function pair(context: TestContext, name: string) {
   const path = (file: string) => referenceData(context, "manifests", "clusters", file);
@@ -16,15 +20,15 @@ async function pair(context: TestContext, name: string) {
     environment: {},
   });
   expect(problems).toEqual([]);
-  const objects = entries.map(({ value }: any) => {
+  const objects = entries.map(({ value }) => {
     const result = admit(kinds, {
       ...value,
-      metadata: { namespace: "default", ...value.metadata },
+      metadata: { namespace: "default", ...(value.metadata as object) },
     });
     if (!result.ok) throw new Error(JSON.stringify(result.problems));
     return result.object;
   });
-  const templateOf = (ref: any) =>
+  const templateOf = (ref: TemplateRef) =>
     objects.find(({ kind, metadata }) => kind === ref.kind && metadata.name === ref.name);
   const [clusterClass, cluster] = ["ClusterClass", "Cluster"].map((wanted) =>
     objects.find(({ kind }) => kind === wanted)!,
@@ -48,60 +52,66 @@ describe("an upstream class and topology, unedited,", () => {
     },
   );
 
-  it.for(["capi-v1beta1", "capi-v1beta2"])(
-    "%s: get their images and pod security",
-    async (name, context) => {
-      const { controlPlane, "md-0": workers } = rendered(await pair(context, name));
-      const { clusterConfiguration, files } = controlPlane.object.spec.kubeadmConfigSpec;
+  it.for([
+    ["capi-v1beta1", "customImage"],
+    ["capi-v1beta2", "backend.docker.customImage"],
+  ] as const)("%s: get their images and pod security", async ([name, image], context) => {
+    const { controlPlane, a: workers } = rendered(await pair(context, name));
+    const kubeadm = valueAt(controlPlane.object, KUBEADM);
 
-      expect(controlPlane.object.spec).toMatchObject({ replicas: 3, version: "v1.33.4" });
-      expect(clusterConfiguration).not.toHaveProperty("imageRepository");
-      expect(files[0].content).toContain("apiVersion: pod-security.admission.config.k8s.io/v1\n");
-      expect(files[0].content).toContain('enforce: "baseline"');
-      for (const spec of [controlPlane, workers].map(machineSpec)) {
-        expect((spec.backend?.docker ?? spec).customImage).toBe("kindest/node:v1.33.4");
-      }
-      expect(workers.object.spec.replicas).toBe(2);
-      expect(workers.healthCheck.kind).toBe("MachineHealthCheck");
-    },
-  );
+    expect(controlPlane.object.spec).toMatchObject({ replicas: 3, version: "v1.33.4" });
+    expect(kubeadm).not.toHaveProperty("clusterConfiguration.imageRepository");
+    expect(kubeadm).toHaveProperty(
+      "files.0.content",
+      expect.stringMatching(/pod-security.admission.config.k8s.io\/v1\n.*enforce: "baseline"/s),
+    );
+    for (const part of [controlPlane, workers]) {
+      expect(machineSpec(part)).toHaveProperty(image, "kindest/node:v1.33.4");
+    }
+    expect(workers.object).toHaveProperty("spec.replicas", 2);
+    expect(workers.healthCheck).toHaveProperty("kind", "MachineHealthCheck");
+  });
 
   it.for(["capz", "capz-ci"])(
     "%s: name each machine template's own secret",
     async (name, context) => {
-      const { infrastructure, controlPlane, "md-0": workers } = rendered(await pair(context, name));
-      const { files, initConfiguration } = controlPlane.object.spec.kubeadmConfigSpec;
-      const [machine, bootstrap] = workers.templates;
+      const { infrastructure, controlPlane, a: workers } = rendered(await pair(context, name));
+      const kubeadm = valueAt(controlPlane.object, KUBEADM);
+      const secret = "files.0.contentFrom.secret.name";
 
       expect(infrastructure.spec).toMatchObject({
         location: "westeurope",
         identityRef: { name: "demo-identity" },
       });
-      expect(files[0].contentFrom.secret.name).toBe(
-        `${controlPlane.templates[0].metadata.name}-azure-json`,
+      expect(kubeadm).toHaveProperty(secret, `${copyNames(controlPlane)[0]}-azure-json`);
+      expect(workers.templates[1]).toHaveProperty(
+        `spec.template.spec.${secret}`,
+        `${copyNames(workers)[0]}-azure-json`,
       );
-      expect(bootstrap.spec.template.spec.files[0].contentFrom.secret.name).toBe(
-        `${machine.metadata.name}-azure-json`,
+      expect(kubeadm).toHaveProperty(
+        "initConfiguration.nodeRegistration.name",
+        '{{ ds.meta_data["local_hostname"] }}',
       );
-      expect(initConfiguration.nodeRegistration.name).toBe('{{ ds.meta_data["local_hostname"] }}');
-      expect([controlPlane, workers].map((part) => machineSpec(part).vmSize)).toEqual([
-        "Standard_D2s_v3",
-        "Standard_D4s_v3",
+      expect([controlPlane, workers].map(machineSpec)).toMatchObject([
+        { vmSize: "Standard_D2s_v3" },
+        { vmSize: "Standard_D4s_v3" },
       ]);
     },
   );
 
   it("capz-ci: take tags and flags from their variables", async (context) => {
     const { infrastructure, controlPlane } = rendered(await pair(context, "capz-ci"));
-    const { apiServer, controllerManager } =
-      controlPlane.object.spec.kubeadmConfigSpec.clusterConfiguration;
+    const components = valueAt(controlPlane.object, `${KUBEADM}.clusterConfiguration`);
 
-    expect(infrastructure.spec.additionalTags).toEqual({
+    expect(infrastructure).toHaveProperty("spec.additionalTags", {
       buildProvenance: "example",
       creationTimestamp: "t20260101-000000",
       jobName: "example-job",
     });
-    expect(controllerManager.extraArgs).toMatchObject({ v: "4", "cluster-name": "demo" });
-    expect(apiServer.extraArgs ?? {}).not.toHaveProperty("feature-gates");
+    expect(valueAt(components, "controllerManager.extraArgs")).toMatchObject({
+      v: "4",
+      "cluster-name": "demo",
+    });
+    expect(components).not.toHaveProperty("apiServer.extraArgs.feature-gates");
   });
 });

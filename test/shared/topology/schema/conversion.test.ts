@@ -178,7 +178,7 @@ describe("conversion between v1beta1 and v1beta2", () => {
 
   it("stores a duration in the spelling that survives it", () => {
     const { spec } = accepted(clusterWith({ controlPlane: { nodeDrainTimeout: "1h30m" } }));
-    expect(spec.topology.controlPlane.nodeDrainTimeout).toBe("5400s");
+    expect(spec).toHaveProperty("topology.controlPlane.nodeDrainTimeout", "5400s");
   });
 
   it.each([

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { clusterVersioning } from "../../../../shared/topology/schema/cluster.ts";
-import { accepted, admission, clusterWith, V1, V2 } from "./samples.ts";
+import { accepted, admission, clusterWith, deployments, V1, V2 } from "./samples.ts";
 
-const { workers, ...rest } = clusterWith().spec.topology;
+const rest = { class: "base", version: "v1.33.4", controlPlane: { replicas: 3 } };
+const { workers } = deployments({});
 const managed = { ...rest, worker: { deployments: workers.machineDeployments } };
 const written = (spec: object, apiVersion = V1) => ({ ...clusterWith(), apiVersion, spec });
 
@@ -29,7 +30,7 @@ describe("spec.managed", () => {
       apiVersion,
     );
     expect(accepted(merged, stored).spec).toEqual({
-      topology: { ...stored.spec.topology, controlPlane: { replicas: 5 } },
+      topology: { ...(stored.spec.topology as object), controlPlane: { replicas: 5 } },
     });
   });
 

@@ -1,8 +1,11 @@
 import { admit } from "../../../../shared/api/admission.ts";
-import { mergePatch } from "../../../../shared/objects/merge-patch.ts";
+import { mergePatch, type JsonObject } from "../../../../shared/objects/merge-patch.ts";
+import type { Manifest, StoredObject } from "../../../../shared/objects/object.ts";
 import { formatProblem } from "../../../../shared/objects/problem.ts";
 import { classKind } from "../../../../shared/topology/class-kind.ts";
 import { clusterKind } from "../../../../shared/topology/cluster-kind.ts";
+
+type Sample = Manifest & { spec: JsonObject };
 
 export const V1 = "cluster.x-k8s.io/v1beta1";
 export const V2 = "cluster.x-k8s.io/v1beta2";
@@ -21,11 +24,11 @@ export function workerClass(name: string, more: object = {}) {
     bootstrap: { ref: { ...BOOTSTRAP, name: "join" } },
     infrastructure: { ref: { ...MACHINE, name: "vm" } },
   };
-  return mergePatch({ class: name, template }, more as any);
+  return mergePatch({ class: name, template }, more as JsonObject);
 }
 
 /** A v1beta1 class with worker classes `linux-small`, `linux-large` and `windows-small`. */
-export function classWith(changes: object = {}): any {
+export function classWith(changes: object = {}): Sample {
   const spec = {
     infrastructure: { ref: { ...NETWORK, name: "network" } },
     controlPlane: {
@@ -39,20 +42,28 @@ export function classWith(changes: object = {}): any {
     },
   };
   const metadata = { name: "base", namespace: "team" };
-  return { apiVersion: V1, kind: "ClusterClass", metadata, spec: mergePatch(spec, changes as any) };
+  return {
+    apiVersion: V1,
+    kind: "ClusterClass",
+    metadata,
+    spec: mergePatch(spec, changes as JsonObject),
+  };
 }
 
 /** A v1beta1 Cluster of that class, with one deployment, `a`. */
-export function clusterWith(changes: object = {}, rest: object = {}): any {
+export function clusterWith(changes: object = {}, rest: object = {}): Sample {
   const topology = {
     class: "base",
     version: "v1.33.4",
     controlPlane: { replicas: 3 },
     ...deployments({}),
   };
-  const spec = { topology: mergePatch(topology, changes as any) };
+  const spec = { topology: mergePatch(topology, changes as JsonObject) };
   const metadata = { name: "demo", namespace: "team" };
-  return mergePatch({ apiVersion: V1, kind: "Cluster", metadata, spec }, rest as any);
+  return mergePatch(
+    { apiVersion: V1, kind: "Cluster", metadata, spec },
+    rest as JsonObject,
+  ) as Sample;
 }
 
 /** A topology's workers, named `a`, `b`, `c` unless they say otherwise. */
@@ -80,18 +91,18 @@ export function patch(selector: object, ...jsonPatches: object[]) {
   return { name: "tune", definitions: [{ selector, jsonPatches }] };
 }
 
-export function admission(manifest: object, stored?: any) {
-  const result = admit([classKind, clusterKind], manifest, stored);
+export function admission(manifest: object, stored?: object) {
+  const result = admit([classKind, clusterKind], manifest, stored as StoredObject | undefined);
   if (!result.ok) return { problems: result.problems.map(formatProblem), warnings: [] };
   return {
     problems: [],
     warnings: result.warnings.map(formatProblem),
-    object: result.object as any,
+    object: result.object as Sample,
   };
 }
 
 /** The object as it would be stored. */
-export function accepted(manifest: object, stored?: object): any {
+export function accepted(manifest: object, stored?: object): Sample {
   const { problems, object } = admission(manifest, stored);
   if (!object) throw new Error(problems.join("\n"));
   return object;

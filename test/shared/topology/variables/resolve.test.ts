@@ -14,22 +14,28 @@ const variables = [
 ];
 const values = (given: object) => Object.entries(given).map(([name, value]) => ({ name, value }));
 const overrides = (given: object) => ({ variables: { overrides: values(given) } });
-const resolve = (changes: object): any =>
+const resolve = (changes: object) =>
   resolveVariables(
     readClass(accepted(classWith({ variables }))),
     readTopology(accepted(clusterWith({ variables: values({ region: "west" }), ...changes })))!,
   );
 
+function valuesSeen(changes: object) {
+  const resolution = resolve(changes);
+  if (!resolution.ok) throw new Error(resolution.problems.join("\n"));
+  return resolution.variables;
+}
+
 describe("a cluster's variables", () => {
   it("take the class's defaults, which satisfy required, and leave optional ones unset", () => {
-    expect(Object.fromEntries(resolve({}).variables.cluster)).toStrictEqual({
+    expect(Object.fromEntries(valuesSeen({}).cluster)).toStrictEqual({
       region: "west",
       size: "small",
     });
   });
 
   it("give way to an override as a whole, for that part alone", () => {
-    const { variables: seen } = resolve({
+    const seen = valuesSeen({
       variables: values({ region: "west", disk: { gb: 64, tier: "P10" } }),
       controlPlane: overrides({ size: "large" }),
       ...deployments(overrides({ disk: { tier: "P30" } }), {}),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { JsonObject } from "../../../../shared/objects/merge-patch.ts";
 import { formatProblem } from "../../../../shared/objects/problem.ts";
 import { Effort } from "../../../../shared/topology/variables/effort.ts";
 import { checkVariableSchema } from "../../../../shared/topology/variables/schema-check.ts";
@@ -8,7 +9,7 @@ const text = { type: "string" };
 const integer = { type: "integer" };
 const map = (properties: object, more = {}) => ({ type: "object", properties, ...more });
 const list = (items: object, more = {}) => ({ type: "array", items, ...more });
-const check = (value: unknown, schema: any) => checkValue(value, schema, new Effort());
+const check = (value: unknown, schema: object) => checkValue(value, schema, new Effort());
 const faults = (value: unknown, schema: object) => check(value, schema).problems.map(formatProblem);
 
 describe("a variable's value", () => {
@@ -107,9 +108,9 @@ describe("a variable's value", () => {
 });
 
 describe("a variable's schema", () => {
-  const deep = Array.from({ length: 20 }).reduce<object>((inner) => list(inner), text);
+  const deep = Array.from({ length: 20 }).reduce<JsonObject>((inner) => list(inner), text);
 
-  it.each<[any, string]>([
+  it.each<[JsonObject, string]>([
     [{}, "type: is required"],
     [{ type: "text" }, "type: must be one of"],
     [{ type: "array" }, "items: is required"],
@@ -129,7 +130,7 @@ describe("a variable's schema", () => {
     ]);
   });
 
-  it.each<[any, string]>([
+  it.each<[JsonObject, string]>([
     [{ ...text, format: "isbn" }, 'format: the format "isbn" is not enforced'],
     [
       list({ ...text, "x-kubernetes-validations": [{ rule: "self == oldSelf" }] }),
