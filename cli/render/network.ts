@@ -1,6 +1,7 @@
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import { NO_PROVIDER } from "../../shared/topology/status/observe.ts";
 import type { Colors } from "../terminal.ts";
-import { currentCondition, isObserved } from "./conditions.ts";
+import { causeOf, currentCondition, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { indent, printable, table } from "./text.ts";
 
@@ -26,19 +27,27 @@ export function resourceTable(object: StoredObject): string[] {
   return table([["TYPE", "NAME", "GROUP", "STATE", "OWNED", "ADDRESS"], ...rows]);
 }
 
+function leftToOthers(object: StoredObject): string[] {
+  return ["TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"].flatMap((type) => {
+    const condition = currentCondition(object, type);
+    if (!condition || condition.status === "True") return [];
+    const lacksMachines = type === "ControlPlaneReady" && condition.reason === NO_PROVIDER;
+    return lacksMachines ? NO_MACHINES : printable(`Still open: ${causeOf(condition)}`);
+  });
+}
+
 /** What an object gives its user, once Slipway has done its part. */
 export function renderResult(object: StoredObject, colors: Colors): string[] {
   const endpoint = endpointOf(object);
   const resources = resourceTable(object);
   const isReady = currentCondition(object, "Ready")?.status === "True";
-  const controlPlane = currentCondition(object, "ControlPlaneReady");
   const verdict = isReady ? " is ready." : ": Slipway has done its part.";
   return [
     "",
     colors.bold(printable(describeKey(keyOf(object))) + verdict),
     ...(isObserved(object) ? ["Slipway only observes it, and writes nothing to Azure."] : []),
     ...(endpoint ? [`API endpoint: ${colors.cyan(printable(endpoint))}`] : []),
-    ...(controlPlane && controlPlane.status !== "True" ? [NO_MACHINES] : []),
+    ...leftToOthers(object),
     ...(resources.length > 0 ? ["", ...indent(resources)] : []),
   ];
 }

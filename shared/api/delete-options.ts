@@ -6,7 +6,7 @@ import { writeOptionsOf } from "./query.ts";
 import { badField } from "./status.ts";
 
 const NO_ORPHANS =
-  'must be "Background" or "Foreground"; to keep an object that this one owns, remove the reference between them first, and to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan';
+  'must be "Background" or "Foreground"; to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan. An object that it owns can be kept by removing the reference between them first, unless a topology made that object';
 
 const NOT_IN_FOREGROUND = {
   path: ["propagationPolicy"],

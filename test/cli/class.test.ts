@@ -56,7 +56,7 @@ test("three clusters are planned offline, down to the resources that apply then 
   expect(world.writesSince().toSorted()).toEqual(writesOf(offline));
   for (const { action, body } of offline.objects!) {
     if (action !== "create") continue;
-    const { spec, ...named } = body as any;
+    const { spec, ...named } = body;
     // A network's run adds what Azure chose, such as the endpoint.
     expect((await world.api.get(named)).spec).toMatchObject(spec);
   }

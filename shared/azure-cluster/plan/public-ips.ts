@@ -41,11 +41,16 @@ export function planRegionalIp(
   return { ...planned, desired: { ...planned.desired, extendedLocation: undefined } };
 }
 
+const MAX_DNS_LABEL = 63;
+
 /** CAPZ's name for the API server, which the hash makes unique within a region. */
 export function defaultDnsName({ spec, clusterName }: Site, ipName: string): string {
   const hash = fnv1a(`${spec.subscriptionID}/${spec.resourceGroup}/${ipName}`).toString(16);
   const { dnsSuffix } = CLOUDS[spec.azureEnvironment];
-  return `${clusterName}-${hash}.${spec.location}.${dnsSuffix}`.toLowerCase();
+  // A Cluster's name may be longer than Azure's label, hold dots, or start with a digit.
+  const stem = clusterName.replaceAll(".", "-").replace(/^\d/, "k$&");
+  const label = `${stem.slice(0, MAX_DNS_LABEL - hash.length - 1)}-${hash}`;
+  return `${label}.${spec.location}.${dnsSuffix}`.toLowerCase();
 }
 
 function fnv1a(text: string): number {

@@ -43,6 +43,7 @@ export async function findChanges(
     family.children.find((child) => `${child.kind}Template` === kind);
   const infrastructure = infrastructureKey(cluster);
   const controlPlane = family.controlPlane ?? madeFrom(clusterClass.controlPlane.template);
+  requireOwnNetwork(infrastructure, madeFrom(clusterClass.infrastructure.template));
   const deployments = new Map(
     family.children.filter(isDeployment).map((each) => [deploymentOf(each) ?? "", each]),
   );
@@ -92,7 +93,7 @@ export async function findChanges(
           : {},
     },
     workers: await workerChanges(site, { topology, rendering, upgrade, deployments }),
-    holdUp: upgrade.holdUp,
+    holdUp: waitForDeletion(revisions.leaving) ?? upgrade.holdUp,
     clusterClass,
   };
 }
@@ -108,6 +109,19 @@ function stateOf(
     rollingOut: live !== undefined && isRollingOut(live),
     defers: HOLD_UPGRADE_SEQUENCE in annotations ? "rest" : defersSelf,
   };
+}
+
+function waitForDeletion(leaving: string[]): Upgrade["holdUp"] {
+  if (leaving.length === 0) return undefined;
+  const message = `${leaving.join(", ")} is being deleted, and is made again once it has gone`;
+  return { reason: "WaitingForDeletion", message };
+}
+
+/** A slip in the reference must not build a second network. */
+function requireOwnNetwork(named: ObjectKey | undefined, made: StoredObject | undefined): void {
+  if (!named || !made || sameKey(named, keyOf(made))) return;
+  const message = `spec.infrastructureRef names ${describeKey(named)}, but the Cluster's own is ${describeKey(keyOf(made))}; remove the reference, and it is set again`;
+  throw new Blocked("WrongReference", message);
 }
 
 /** Another kind would be a second network or control plane, and the first would be left behind. */

@@ -4,7 +4,7 @@ import { DEPLOYMENT_NAME } from "../marks.ts";
 import type { TopologyModel } from "../model.ts";
 import type { Machines, Rendering } from "../render/rendering.ts";
 import { deploymentOf, isAccessory } from "./family.ts";
-import { isRollingOut } from "./provider-reports.ts";
+import { hasMachines, isRollingOut } from "./provider-reports.ts";
 import type { Revision, Revisions } from "./revisions.ts";
 import type { Upgrade } from "./upgrade.ts";
 
@@ -41,7 +41,7 @@ export async function workerChanges(site: Site, workers: Workers): Promise<Chang
   for (const { name, replicas } of topology.deployments) {
     const [live, wanted] = [deployments.get(name), rendering.deployments.get(name)];
     // Any other change would roll its machines twice, or give them the new version's settings.
-    if (live && upgrade.deployments.get(name) !== upgrade.goal) {
+    if (live && hasMachines(live) && upgrade.deployments.get(name) !== upgrade.goal) {
       all.revisions.push(site.revisions.scaled(live, replicas));
     } else if (wanted) {
       const { revisions, deletions } = await machineChanges(site, wanted, name);

@@ -4,6 +4,8 @@ import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
 /** The lists of an AzureCluster that merge by name, as they do under CAPZ. Others are replaced. */
 const NAMED_LISTS = ["subnets", "securityRules"];
 
+const SHARED_MAPS = ["labels", "annotations", "additionalTags", "networkSpec", "securityGroup"];
+
 type Named = JsonObject & { name: string };
 
 /**
@@ -38,7 +40,7 @@ function mergeField(name: string, last: unknown, wanted: unknown, live: unknown)
 
 /**
  * What is left of a field that is no longer wanted. A map goes whole, since the defaults inside it
- * could keep alive what it stood for, such as a Bastion; only a named list or a map around one
+ * could keep alive what it stood for, such as a Bastion; only a named list or a shared map
  * holds what others put there on purpose.
  */
 function withoutRendered(name: string, last: unknown, live: unknown): unknown {
@@ -46,8 +48,7 @@ function withoutRendered(name: string, last: unknown, live: unknown): unknown {
     const rest = mergeByName(last, [], live);
     return rest.length > 0 ? rest : undefined;
   }
-  const isShared = ["labels", "annotations", "networkSpec", "securityGroup"].includes(name);
-  return isShared && isJsonObject(last) && isJsonObject(live)
+  return SHARED_MAPS.includes(name) && isJsonObject(last) && isJsonObject(live)
     ? mergeRendered(last, {}, live)
     : undefined;
 }

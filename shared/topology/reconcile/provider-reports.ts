@@ -14,6 +14,10 @@ export function reportedVersion(controlPlane: StoredObject | undefined): string 
   return version && `v${version.replace(/^v/, "")}`;
 }
 
+export function hasMachines(object: StoredObject): boolean {
+  return valueAt(object, "status.replicas") !== undefined;
+}
+
 /** Whether it has machines that are not yet as its spec says. One with no report has none at all. */
 export function isRollingOut(object: StoredObject): boolean {
   const count = (field: string): number | undefined => {

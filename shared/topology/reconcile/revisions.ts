@@ -5,7 +5,7 @@ import { asStored } from "../../objects/json-values.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../../objects/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../objects/object.ts";
 import { formatProblem, type Problem } from "../../objects/problem.ts";
-import { CLUSTER_NAME } from "../marks.ts";
+import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
 import { belongsTo, type Cluster } from "./family.ts";
 import { mergeRendered } from "./merge.ts";
 
@@ -27,6 +27,9 @@ export interface Revision {
 
 /** Turns what was rendered for one Cluster into what would be stored. It stores nothing. */
 export class Revisions {
+  /** Those that are wanted, but are being deleted. Each is made again once it has gone. */
+  readonly leaving: string[] = [];
+
   constructor(
     private readonly cluster: Cluster,
     private readonly className: string,
@@ -40,10 +43,10 @@ export class Revisions {
     const live =
       this.known.find((each) => describeKey(keyOf(each)) === name) ??
       (await this.objects.get(keyOf(rendered)));
-    if (live && !belongsTo(this.cluster, live)) throw nameTaken(live);
+    if (live && !belongsTo(this.cluster, live)) throw nameTaken(this.cluster, live);
     if (live?.metadata.deletionTimestamp) {
-      const message = `${name} is being deleted, and is made again once it has gone`;
-      throw new Blocked("WaitingForDeletion", message, { severity: "Info" });
+      this.leaving.push(name);
+      return { live, next: live };
     }
 
     const wanted = mergePatch({}, asStored(rendered));
@@ -96,10 +99,14 @@ export class Revisions {
   }
 }
 
-function nameTaken(live: StoredObject): Blocked {
+function nameTaken({ metadata, spec }: Cluster, live: StoredObject): Blocked {
   const other = live.metadata.labels?.[CLUSTER_NAME];
-  const whose = other ? `belongs to Cluster ${other}` : "was not made from a topology";
-  const advice = "delete it, or give this Cluster or its deployment another name";
+  const isOthers = other !== undefined && other !== metadata.name;
+  const whose = isOthers ? `belongs to Cluster ${other}` : `lacks the label ${TOPOLOGY_OWNED}`;
+  const advice =
+    spec.infrastructureRef?.kind === live.kind
+      ? "remove spec.infrastructureRef, and whatever else was copied from another Cluster"
+      : "give this Cluster or its deployment another name";
   // Nothing refers to the other object, so its going wakes nobody.
   return new Blocked("NameTaken", `${describeKey(keyOf(live))} exists and ${whose}; ${advice}`, {
     retries: true,

@@ -1,4 +1,9 @@
-import { hasReached, obstacleToUpgrade, VERSION_REFUSED } from "../rules/kubernetes-version.ts";
+import {
+  hasReached,
+  isKubernetesVersion,
+  obstacleToUpgrade,
+  VERSION_REFUSED,
+} from "../rules/kubernetes-version.ts";
 
 export interface DeploymentState {
   name: string;
@@ -34,13 +39,14 @@ export interface Upgrade {
 /** The version for each object: the control plane first, then the deployments in their order. */
 export function planUpgrade(state: UpgradeState): Upgrade {
   const { version, controlPlane, deployments } = state;
-  const { given, reported } = controlPlane;
-  const refusal = given === undefined ? undefined : refusalOf(given, version);
+  const { reported } = controlPlane;
+  const stage = stageOf(state);
+  const refusal = refusalOf(stage, version);
   const isBusy =
-    reported !== undefined &&
-    (!hasReached(reported, given ?? reported) ||
-      deployments.some((each) => (each.version ?? given) !== given));
-  const goal = given !== undefined && (refusal || isBusy) ? given : version;
+    controlPlane.given !== undefined &&
+    (!hasReached(reported ?? stage, stage) ||
+      deployments.some((each) => (each.version ?? stage) !== stage || each.rollingOut));
+  const goal = refusal || isBusy ? stage : version;
 
   const arrived = reported !== undefined && hasReached(reported, goal);
   const next = arrived ? nextToUpgrade(state, goal) : [];
@@ -62,10 +68,25 @@ export function planUpgrade(state: UpgradeState): Upgrade {
   return { ...upgrade, holdUp: waitingFor(deployments, behind, goal) };
 }
 
+/** The version that the cluster has, or is on its way to. The next step is measured from it. */
+function stageOf({
+  version,
+  controlPlane: { given, reported },
+  deployments,
+}: UpgradeState): string {
+  // A first report can show that edits ran ahead while nothing was known.
+  const isOutOfReach =
+    given && reported && !hasReached(reported, given) && obstacleToUpgrade(reported, given);
+  if (given && !isOutOfReach) return given;
+  return [reported, ...deployments.map((each) => each.version)]
+    .filter((each) => each !== undefined && isKubernetesVersion(each))
+    .reduce<string>((oldest, each = oldest) => (hasReached(each, oldest) ? oldest : each), version);
+}
+
 /** Admission checks each edit against the one before, but edits can come faster than upgrades. */
-function refusalOf(given: string, wanted: string): string | undefined {
-  const obstacle = obstacleToUpgrade(given, wanted);
-  return obstacle && `the control plane ${obstacle}; set spec.topology.version back to ${given}`;
+function refusalOf(stage: string, wanted: string): string | undefined {
+  const obstacle = obstacleToUpgrade(stage, wanted);
+  return obstacle && `the cluster ${obstacle}; spec.topology.version may be set back for that`;
 }
 
 function nextToUpgrade({ deployments, concurrency }: UpgradeState, goal: string): string[] {
@@ -88,10 +109,14 @@ function waitingFor(
   const hold = all.findIndex(({ defers }) => defers === "rest");
   const isDeferred = (each: DeploymentState): boolean =>
     each.defers !== undefined || (hold >= 0 && all.indexOf(each) > hold);
-  const names = behind.map(({ name }) => name).join(", ") || "the deployments";
+  const names = behind.map(({ name }) => name).join(", ");
   if (behind.length > 0 && behind.every(isDeferred)) {
     const message = `an annotation holds back the upgrade of ${names} to ${goal}`;
     return { reason: "MachineDeploymentsUpgradeDeferred", message };
+  }
+  if (behind.length === 0) {
+    const message = `the next version waits until every deployment has rolled out on ${goal}`;
+    return { reason: "MachineDeploymentsUpgradePending", message };
   }
   const message = `${names} will get ${goal} in order, each once the one before has rolled out`;
   return { reason: "MachineDeploymentsUpgradePending", message };

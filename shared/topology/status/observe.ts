@@ -1,10 +1,10 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { conditionsOf } from "../../objects/condition.ts";
 import { valueAt } from "../../objects/json-values.ts";
-import { describeKey, type ObjectKey, type StoredObject } from "../../objects/object.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../objects/object.ts";
 import { controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
 import { waiting, type Finding, type Seen } from "../memory.ts";
-import { readReferenced, type Cluster } from "../reconcile/family.ts";
+import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
 import { textAt } from "../reconcile/provider-reports.ts";
 
 /** Only someone other than Slipway can end this wait. */
@@ -15,6 +15,13 @@ const READY: Finding = { status: "True", reason: "Ready" };
 
 export async function observeCluster(cluster: Cluster, objects: ObjectReader): Promise<Seen> {
   const { infrastructure, controlPlane } = await readReferenced(cluster, objects);
+  if (cluster.spec.topology && infrastructure && !belongsTo(cluster, infrastructure)) {
+    const foreign = waiting(
+      "NameTaken",
+      `${describeKey(keyOf(infrastructure))} is not this Cluster's`,
+    );
+    return { infrastructure: foreign, controlPlane: foreign };
+  }
   return {
     infrastructure: infrastructureFinding(infrastructureKey(cluster), infrastructure),
     controlPlane: controlPlaneFinding(controlPlaneKey(cluster), controlPlane),

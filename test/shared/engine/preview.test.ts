@@ -43,8 +43,8 @@ function workshop(stored: StoredObject[]) {
       references: watching("Design", "design"),
       job: {
         newMemory: () => ({}),
-        async derive({ metadata: { name }, spec }: any, objects) {
-          const size = spec.size ?? ((await objects.get(key("Mould", "mould"))) as any).spec.size;
+        async derive({ metadata: { name }, spec }, objects) {
+          const size = spec.size ?? (await objects.get(key("Mould", "mould"))).spec.size;
           if (size < 0) throw new Error("its size is negative");
           const live = await objects.get(key("Part", name));
           const next = toy("Part", name, { size }, { generation: 2 });
@@ -56,7 +56,7 @@ function workshop(stored: StoredObject[]) {
       references: watching("Design", "design"),
       job: {
         newMemory: () => ({}),
-        async preview({ object }: any) {
+        async preview({ object }) {
           previewed.push(`${object.metadata.name} at ${object.spec.size}`);
           return { resources: [], warnings: [] };
         },

@@ -74,6 +74,12 @@ describe("a Cluster with a topology", () => {
     expect(world.writesSince(mark)).toEqual([]);
   });
 
+  it.each(["a".repeat(63), "9lives", "1.b"])("gets a network under the name %s", async (name) => {
+    const world = await provisioned(clusterOf(name));
+
+    expect((await world.api.get(clusterOf(name))).status.infrastructureReady).toBe(true);
+  });
+
   it("takes the original proposal's spelling", async () => {
     const deployments = [{ class: "worker", name: "a", replicas: 2 }];
     const managed = { class: "standard", version: "v1.33.4", worker: { deployments } };
@@ -152,6 +158,16 @@ describe("what stands in a topology's way is a condition:", () => {
 
     await world.api.delete(other);
     await world.until(async () => (await reconciledCondition(world))?.status === "True");
+  });
+
+  it("references that were copied from another Cluster", async () => {
+    const world = await provisioned();
+    const copy = { ...clusterOf("copy"), spec: (await world.api.get(demo)).spec };
+    await world.api.apply(copy);
+    await world.until(() => reconciledCondition(world, copy));
+
+    expect((await reconciledCondition(world, copy))?.message).toContain("remove spec.infra");
+    expect((await world.api.get(copy)).status.infrastructureReady).toBe(false);
   });
 
   it("an AzureCluster of its name that someone else wrote", async () => {

@@ -7,7 +7,7 @@ const demo = clusterOf();
 const a = named("MachineDeployment", "demo-a");
 const network = named("AzureCluster");
 
-async function machineOf(world: World, deployment: any) {
+async function machineOf(world: World, deployment) {
   const { name } = (await world.api.get(deployment)).spec.template.spec.infrastructureRef;
   return world.api.get(named("AzureMachineTemplate", name));
 }
@@ -74,6 +74,25 @@ describe("an edit to what was made", () => {
   });
 });
 
+it("a deployment that is slow to go holds up no other", async () => {
+  const world = await provisioned(clusterOf("demo", workers({ name: "a" }, { name: "b" })));
+  await world.api.patch(a, { metadata: { finalizers: ["example.com/machines"] } });
+  await world.api.delete(a);
+  await applied(world, clusterOf("demo", workers({ name: "a" }, { name: "b", replicas: 7 })));
+
+  expect((await world.api.get(named("MachineDeployment", "demo-b"))).spec.replicas).toBe(7);
+  expect(await reconciledCondition(world)).toMatchObject({ reason: "WaitingForDeletion" });
+});
+
+it("a slip in the infrastructure reference builds no second network", async () => {
+  const world = await provisioned();
+  await world.api.patch(demo, { spec: { infrastructureRef: { name: "dmeo" } } });
+  await world.settle();
+
+  expect(await reconciledCondition(world)).toMatchObject({ reason: "WrongReference" });
+  expect(await kindsMade(world)).toEqual(ONE_OF_EACH);
+});
+
 describe("an edit to a class or a template", () => {
   it("reaches Azure, and takes away what it no longer asks for", async () => {
     const world = await provisioned();
@@ -87,6 +106,17 @@ describe("an edit to a class or a template", () => {
     expect(tags).toMatchObject({ owner: "networks" });
     expect(tags).not.toHaveProperty("team");
     expect(JSON.stringify(properties.securityRules)).toContain("198.51.100.0/24");
+  });
+
+  it("that drops its tags leaves other people's", async () => {
+    const world = await provisioned();
+    await world.api.patch(network, { spec: { additionalTags: { finance: "yes" } } });
+    await world.api.patch(shape().AzureClusterTemplate, {
+      spec: { template: { spec: { additionalTags: null } } },
+    });
+    await world.settle();
+
+    expect((await world.api.get(network)).spec.additionalTags).toEqual({ finance: "yes" });
   });
 
   it("copies a machine template under a new name, and keeps the old while machines roll", async () => {

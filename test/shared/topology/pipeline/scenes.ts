@@ -7,7 +7,7 @@ const { entries } = await readManifests({
   envFiles: [],
   environment: {},
 });
-const example = entries.map(({ value }) => value as any);
+const example = entries.map(({ value }) => value);
 
 const GROUPS = {
   AzureCluster: "infrastructure.cluster.x-k8s.io/v1beta1",
@@ -18,12 +18,12 @@ const GROUPS = {
 };
 
 /** A fresh copy of the example's class, its templates and its identity, by kind. */
-export function shape(): Record<string, any> {
+export function shape() {
   const shared = example.filter(({ kind }) => kind !== "Cluster");
   return structuredClone(Object.fromEntries(shared.map((each) => [each.kind, each])));
 }
 
-export function clusterOf(name = "demo", topology: object = {}, spec: object = {}): any {
+export function clusterOf(name = "demo", topology: object = {}, spec: object = {}) {
   return {
     apiVersion: "cluster.x-k8s.io/v1beta2",
     kind: "Cluster",
@@ -50,7 +50,7 @@ export function named(kind: keyof typeof GROUPS, name = "demo") {
   return { apiVersion: GROUPS[kind], kind, metadata: { name, namespace: "default" } };
 }
 
-export async function applied(world: World, ...manifests: any[]) {
+export async function applied(world: World, ...manifests) {
   await world.api.apply(...manifests);
   await world.settle();
   return world;
@@ -88,7 +88,7 @@ export const ONE_OF_EACH = [
 ];
 
 /** As a machine provider, which writes only the status. */
-export async function report(world: World, object: any, status: object) {
+export async function report(world: World, object, status: object) {
   const observedGeneration = (await world.api.get(object)).metadata.generation;
   const body = { status: { observedGeneration, ...status } };
   const reply = await world.api.request("PATCH", `${pathOf(object)}/status`, body);

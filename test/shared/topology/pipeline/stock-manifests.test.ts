@@ -12,7 +12,7 @@ async function pair(context: TestContext, name: string) {
     environment: {},
   });
   expect(problems).toEqual([]);
-  const manifests = entries.map(({ value }) => value as any);
+  const manifests = entries.map(({ value }) => value);
   return { cluster: manifests[0], manifests, world: await applied(new World(), ...manifests) };
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { World } from "../../../support/world.ts";
 import { applied, clusterOf, named, provisioned } from "./scenes.ts";
-import { reconciledCondition, report, workers } from "./scenes.ts";
+import { reconciledCondition, report, shape, workers } from "./scenes.ts";
 
 const [OLD, NEW, NEXT, FAR] = ["v1.33.4", "v1.34.1", "v1.35.0", "v1.36.0"];
 const ROLLED = { replicas: 1, upToDateReplicas: 1 };
@@ -84,6 +84,16 @@ describe("a new version", () => {
     await applied(world, clusterOf("demo", { version: NEW, ...workers({ name: "d" }) }));
 
     expect(await versions(world, "d")).toEqual([NEW, OLD]);
+  });
+
+  it("does not keep a class's edits from a deployment that has no machines", async () => {
+    const world = await applied(await provisioned(at(OLD)), at(NEW));
+    const { ClusterClass } = shape();
+    ClusterClass.spec.workers.machineDeployments[0].metadata = { labels: { tier: "gold" } };
+    await applied(world, ClusterClass);
+
+    expect((await world.api.get(deployment("a"))).metadata.labels.tier).toBe("gold");
+    expect(await versions(world)).toEqual([NEW, OLD, OLD, OLD]);
   });
 
   it.each([
