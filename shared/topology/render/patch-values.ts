@@ -2,11 +2,13 @@ import { fieldAt } from "../../objects/json-values.ts";
 import type { JsonObject } from "../../objects/merge-patch.ts";
 import { parsePath } from "../../objects/problem.ts";
 import type { PatchOperation } from "../model.ts";
+import { Budget } from "../template/limits.ts";
 import { compileTemplate } from "../template/template.ts";
 import { PatchFault } from "./failure.ts";
 import { parseGoYaml } from "./go-yaml.ts";
 
 const MAX_RUNS = 50_000;
+const MAX_STEPS = 5_000_000;
 const MAX_PARSED_LENGTH = 4 * 1024 * 1024;
 
 /** What Go prints for a field that is not there. */
@@ -17,6 +19,7 @@ export class PatchValues {
   private readonly compiled = new Map<string, ReturnType<typeof compileTemplate>>();
   private readonly parsed = new Map<string, unknown>();
   private runs = 0;
+  private steps = 0;
   private parsedLength = 0;
 
   isEnabled(enabledIf: string, data: JsonObject): boolean {
@@ -48,7 +51,13 @@ export class PatchValues {
     }
     const template = this.compiled.get(text) ?? compileTemplate(text);
     this.compiled.set(text, template);
-    return template.render(data);
+    const budget = new Budget();
+    const output = template.render(data, budget);
+    this.steps += budget.spent;
+    if (this.steps <= MAX_STEPS) return output;
+    throw new PatchFault(
+      `the class's templates take more than ${MAX_STEPS} steps for this cluster`,
+    );
   }
 
   private parse(output: string): unknown {

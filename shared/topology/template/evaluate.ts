@@ -1,6 +1,6 @@
 import { bind, evaluatePipeline, type Frame } from "./evaluate-pipeline.ts";
 import { excerpt, Fault, faultsAt } from "./fault.ts";
-import { Budget, checkDepth, checkLength } from "./limits.ts";
+import { checkDepth, checkLength, type Budget } from "./limits.ts";
 import { show } from "./print.ts";
 import { Scope } from "./scope.ts";
 import type { Block, Node, Program } from "./syntax.ts";
@@ -11,11 +11,12 @@ type Jump = "break" | "continue" | undefined;
 /** One render of a program. */
 export class Evaluation {
   readonly #program: Program;
-  readonly #budget = new Budget();
+  readonly #budget: Budget;
   #output = "";
   #depth = 0;
 
-  constructor(program: Program) {
+  constructor(program: Program, budget: Budget) {
+    this.#budget = budget;
     this.#program = program;
   }
 

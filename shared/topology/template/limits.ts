@@ -20,6 +20,10 @@ const SHORT_PART = 250;
 export class Budget {
   #steps = 0;
 
+  get spent(): number {
+    return this.#steps;
+  }
+
   spend(steps = 1): void {
     this.#steps += steps;
     if (this.#steps > LIMITS.steps) {

@@ -1,6 +1,6 @@
 import { Evaluation } from "./evaluate.ts";
 import { Fault } from "./fault.ts";
-import { LIMITS } from "./limits.ts";
+import { Budget, LIMITS } from "./limits.ts";
 import { parse } from "./parse.ts";
 
 /** A template that cannot be compiled or rendered. The message is `line:column: cause`. */
@@ -10,7 +10,7 @@ export class TemplateError extends Error {
 
 export interface Template {
   /** Renders JSON data, which is never changed. Throws a TemplateError. */
-  render(data: unknown): string;
+  render(data: unknown, budget?: Budget): string;
 }
 
 /** Compiles a Go text/template, as docs/templates.md describes. Throws a TemplateError. */
@@ -21,7 +21,10 @@ export function compileTemplate(text: string): Template {
     }
     return parse(text);
   });
-  return { render: (data) => locatingFaults(text, () => new Evaluation(program).render(data)) };
+  return {
+    render: (data, budget = new Budget()) =>
+      locatingFaults(text, () => new Evaluation(program, budget).render(data)),
+  };
 }
 
 function locatingFaults<T>(text: string, work: () => T): T {
