@@ -21,3 +21,5 @@ import "./network/bastion.ts";
 import "./topology/infrastructure-cluster.ts";
 import "./topology/control-plane.ts";
 import "./topology/machine-deployments.ts";
+import "./kube/check-connection.ts";
+import "./etcd/etcd-poll.ts";

@@ -7,9 +7,9 @@ import { DELETE_DEPENDENTS } from "./engine/dependents-job.ts";
 import { Engine } from "./engine/engine.ts";
 import { WAKE_DEPENDENTS } from "./engine/send-notice.ts";
 import { UPDATE_STATUS } from "./engine/pipeline.ts";
-import { kinds } from "./kinds.ts";
+import { kinds, type Services } from "./kinds.ts";
+import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents, RESOURCE_EVENTS } from "./network/drift-events.ts";
-import type { NetworkServices } from "./network/visit.ts";
 import { findKind } from "./objects/kind.ts";
 import type { Clock } from "./runtime/clock.ts";
 import type { Log } from "./runtime/log.ts";
@@ -21,12 +21,13 @@ import { Store, type Tables } from "./store/store.ts";
 export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
   tables: Tables;
   bus: Bus;
+  outbound: Outbound;
   clock: Clock;
   log: Log;
 }
 
 export interface App {
-  engine: Engine<NetworkServices>;
+  engine: Engine<Services>;
   api: Api;
   receiveCommand(message: CommandMessage): Promise<DeadLetter | undefined>;
   receiveResourceEvents(message: unknown): Promise<void>;
@@ -46,7 +47,7 @@ export const QUEUES: readonly string[] = [
 
 /** The one place where Slipway is put together. */
 export function createApp(settings: Settings, edges: Edges): App {
-  const { tables, bus, clock, log, credentialFor, httpClient } = edges;
+  const { tables, bus, outbound, clock, log, credentialFor, httpClient } = edges;
   const { timing } = settings;
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
   const store = new Store(
@@ -63,7 +64,7 @@ export function createApp(settings: Settings, edges: Edges): App {
     credentialFor,
     httpClient,
   });
-  const services = { azure, claims: store.claims };
+  const services = { azure, claims: store.claims, outbound };
   const engine = new Engine({ kinds, services, store, bus, clock, timing, log });
   const api = createApi({ controlPlane: engine, kinds, clock, auth: settings.auth, log });
   const commands = new CommandReceiver({

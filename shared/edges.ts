@@ -3,6 +3,7 @@ import { ServiceBusClient } from "@azure/service-bus";
 import type { Edges } from "./app.ts";
 import { credentialFor, managedIdentity } from "./azure/credentials.ts";
 import { ServiceBus } from "./bus/service-bus.ts";
+import { guardedHttp } from "./kube/guarded-http.ts";
 import { systemClock } from "./runtime/clock.ts";
 import type { Log } from "./runtime/log.ts";
 import type { Settings } from "./runtime/settings.ts";
@@ -20,6 +21,7 @@ export function connectEdges(settings: Settings, log: Log): Edges {
   return {
     tables: { objects: table(TABLE_NAMES.objects), index: table(TABLE_NAMES.index) },
     bus: new ServiceBus(busClient(settings), systemClock, call),
+    outbound: guardedHttp(settings.outbound),
     clock: systemClock,
     log,
     credentialFor,

@@ -4,6 +4,12 @@ import { azureClusterJob } from "./azure-cluster/job.ts";
 import { azureClusterKind } from "./azure-cluster/kind.ts";
 import { identityKind } from "./azure/identity-kind.ts";
 import type { ManagedKind } from "./engine/pipeline.ts";
+import { etcdReadinessJob } from "./etcd/job.ts";
+import { etcdReadinessKind } from "./etcd/kind.ts";
+import type { KubeServices } from "./kube/connect.ts";
+import { connectionJob } from "./kube/connection-job.ts";
+import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
+import { gardenerKinds } from "./gardener/job.ts";
 import type { NetworkServices } from "./network/visit.ts";
 import { configMapKind, namespaceKind, secretKind } from "./objects/core-kinds.ts";
 import { inVersionOf } from "./objects/kind.ts";
@@ -13,8 +19,11 @@ import { managedCluster } from "./topology/job.ts";
 import type { Admission } from "./topology/reconcile/revisions.ts";
 import { storedKinds } from "./topology/stored-kinds.ts";
 
+/** What the jobs, between them, reach the world with. */
+export type Services = NetworkServices & KubeServices;
+
 /** Every kind that Slipway serves. The API and the engine are handed this table. */
-export const kinds: readonly ManagedKind<NetworkServices>[] = [
+export const kinds: readonly ManagedKind<Services>[] = [
   namespaceKind,
   secretKind,
   configMapKind,
@@ -22,7 +31,10 @@ export const kinds: readonly ManagedKind<NetworkServices>[] = [
   { ...azureClusterKind, job: azureClusterJob, announcesReadiness: true },
   managedCluster(admissionAt),
   classKind,
+  { ...workloadClusterKind, job: connectionJob },
+  { ...etcdReadinessKind, job: etcdReadinessJob, announcesReadiness: true },
   ...storedKinds,
+  ...gardenerKinds,
 ];
 
 /** A job may not import the API, so one that writes objects is handed the API's rules. */

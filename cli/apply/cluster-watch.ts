@@ -34,7 +34,9 @@ export class ClusterWatch extends Watch {
   }
 
   private get hasOwnFailure(): boolean {
-    const topology = currentCondition(this.object, "TopologyReconciled");
-    return this.pause !== undefined || topology?.severity === "Error";
+    const own = ["TopologyReconciled", "EtcdReady"].map((type) =>
+      currentCondition(this.object, type),
+    );
+    return this.pause !== undefined || own.some((condition) => condition?.severity === "Error");
   }
 }

@@ -5,6 +5,7 @@ const WRITE_ORDER = [
   /^Namespace$/,
   /^Secret$/,
   /^AzureClusterIdentity$/,
+  /^WorkloadCluster$/,
   /Template$/,
   /^ClusterClass$/,
   /^Cluster$/,

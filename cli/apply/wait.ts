@@ -1,3 +1,5 @@
+import { kinds } from "../../shared/kinds.ts";
+import { findKind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import type { Address } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
@@ -45,7 +47,8 @@ export async function waitUntilReady(
   for (const [index, one] of applied.entries()) {
     if (!isReconciled(one)) continue;
     const { address, object, outcome } = one;
-    const stale = outcome !== "created";
+    // Asking for a fresh verdict would throw away a final one.
+    const stale = outcome !== "created" && !address.kind.restart;
     if (address.kind.kind !== "Cluster") {
       // A new object is written after all that it uses, so its first run already sees them.
       const mayBeFixed = stale && (inputsChanged || outcome === "configured");
@@ -65,5 +68,5 @@ export async function waitUntilReady(
 }
 
 function isReconciled({ address: { kind } }: Applied): boolean {
-  return kind.finalizer !== undefined || kind.standing !== undefined;
+  return findKind(kinds, kind)?.job !== undefined;
 }

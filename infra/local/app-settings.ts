@@ -7,6 +7,9 @@ const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX)$/;
 /** More ways to sign in to the local API, to try out roles. */
 const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
 
+/** Where workload clusters may be. */
+const OUTBOUND = /^SLIPWAY_(ALLOW_LOOPBACK|ALLOWED_ADDRESSES)$/;
+
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
 const AZURE_ACCESS = new RegExp(
   `^(${[
@@ -62,6 +65,7 @@ export function appSettings(
   return {
     SLIPWAY_TIMER_SCHEDULE: "*/2 * * * * *",
     SLIPWAY_OVERDUE_AFTER: "10s",
+    SLIPWAY_ALLOW_LOOPBACK: "true",
     // A write to the simulator is never held up by a gateway, as one to Azure can be.
     ...(wiring.simulator && { SLIPWAY_SETTLE_TIME: "20s" }),
     SLIPWAY_POLL_INTERVAL: scaled(poll),
@@ -69,6 +73,7 @@ export function appSettings(
     SLIPWAY_RETRY_MAX: scaled(retryMax),
     ...matching(inherited, TIMING),
     ...matching(inherited, SIGN_IN),
+    ...matching(inherited, OUTBOUND),
     ...settings,
     ...fixed,
   };

@@ -1,4 +1,4 @@
-import { CHANGED_BY } from "../objects/annotations.ts";
+import { CHANGED_BY, withAnnotation } from "../objects/annotations.ts";
 import type { Kind } from "../objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
 import type { Log } from "../runtime/log.ts";
@@ -18,8 +18,7 @@ export class Author {
   }
 
   sign(object: StoredObject): StoredObject {
-    const annotations = { ...object.metadata.annotations, [CHANGED_BY]: this.caller.name };
-    return { ...object, metadata: { ...object.metadata, annotations } };
+    return withAnnotation(object, CHANGED_BY, this.caller.name);
   }
 
   /** The annotation holds only the latest change; the log holds them all. */

@@ -14,4 +14,6 @@ export interface Access {
 /** The way to Azure. Phases see only this, so the table of kinds loads no SDK. */
 export interface Azure {
   connect(access: Access): Arm;
+  /** For a service other than ARM. Throws ArmError if signing in fails. */
+  tokenFor(access: Pick<Access, "principal" | "cloud" | "signal">, scope: string): Promise<string>;
 }

@@ -1,5 +1,6 @@
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader } from "../engine/pipeline.ts";
+import { readSecret } from "../engine/secrets.ts";
 import { describeKey, type ObjectKey, type Stored } from "../objects/object.ts";
 import { admitsNamespace, clientSecretKey, type IdentitySpec } from "./identity-kind.ts";
 
@@ -37,23 +38,6 @@ export async function resolveIdentity(
     type: spec.type,
     tenantId: spec.tenantID,
     clientId: spec.clientID,
-    secret: secretKey && (await readSecret(objects, secretKey, key)),
+    secret: secretKey && (await readSecret(objects, secretKey, ["clientSecret"], key)).trim(),
   };
-}
-
-async function readSecret(
-  objects: Pick<ObjectReader, "get">,
-  key: ObjectKey,
-  identity: ObjectKey,
-): Promise<string> {
-  const secret = (await objects.get(key)) as Stored<{ data?: Record<string, string> }> | undefined;
-  const subject = `${describeKey(key)}, which ${describeKey(identity)} names,`;
-  if (!secret) throw new Blocked("SecretNotFound", `${subject} does not exist; create it`);
-  // `echo password | base64` leaves a newline, which no real secret ends in.
-  const value = Buffer.from(secret.data?.["clientSecret"] ?? "", "base64")
-    .toString()
-    .trim();
-  if (!value)
-    throw new Blocked("SecretKeyNotFound", `${subject} has no key "clientSecret"; add it`);
-  return value;
 }

@@ -26,13 +26,18 @@ export interface SdkAzureOptions {
   httpClient?: HttpClient | undefined;
 }
 
+interface Client {
+  credential: TokenCredential;
+  transport: Transport;
+}
+
 /**
  * ARM through the network SDK's client, with bodies as plain JSON. Its typed calls drop properties
  * that their models lack, which a merging PUT would then erase, and its pollers lose error codes.
  */
 export class SdkAzure implements Azure {
   /** Each holds its token between phases. Least recently used first. */
-  private readonly transports = new Map<string, Transport>();
+  private readonly clients = new Map<string, Client>();
 
   constructor(private readonly options: SdkAzureOptions) {}
 
@@ -40,7 +45,7 @@ export class SdkAzure implements Azure {
     const { settings, throttles, clock, timing } = this.options;
     const origin = armOriginOf(cloud, settings);
     return new ArmSession({
-      transport: this.transportFor(principal, cloud, origin),
+      transport: this.clientFor(principal, cloud).transport,
       origin,
       correlationId: newCorrelationId(uid),
       gate: new ThrottleGate(throttles, { subscription, principal: principal.clientId }, clock),
@@ -50,33 +55,43 @@ export class SdkAzure implements Azure {
     });
   }
 
-  private transportFor(principal: Principal, cloud: Cloud, origin: string): Transport {
+  async tokenFor(
+    { principal, cloud, signal }: Pick<Access, "principal" | "cloud" | "signal">,
+    scope: string,
+  ): Promise<string> {
+    const { credential } = this.clientFor(principal, cloud);
+    return (await credential.getToken(scope, { abortSignal: signal }))?.token ?? "";
+  }
+
+  private clientFor(principal: Principal, cloud: Cloud): Client {
     // The secret is part of the key: a wrong one must not ride on another identity's token.
     const key = createHash("sha256")
       .update(JSON.stringify([principal, cloud]))
       .digest("hex");
-    const transport = this.transports.get(key) ?? this.newTransport(principal, cloud, origin);
-    this.transports.delete(key);
-    this.transports.set(key, transport);
-    const [oldest] = this.transports.keys();
-    if (oldest && this.transports.size > MAX_CLIENTS) this.transports.delete(oldest);
-    return transport;
+    const client = this.clients.get(key) ?? this.newClient(principal, cloud);
+    this.clients.delete(key);
+    this.clients.set(key, client);
+    const [oldest] = this.clients.keys();
+    if (oldest && this.clients.size > MAX_CLIENTS) this.clients.delete(oldest);
+    return client;
   }
 
-  private newTransport(principal: Principal, cloud: Cloud, origin: string): Transport {
+  private newClient(principal: Principal, cloud: Cloud): Client {
     const { settings, credentialFor, httpClient } = this.options;
+    const credential = credentialFor(principal, cloud, settings);
     // Every URL is given whole, so the client needs no subscription of its own.
-    const client = createNetworkManagement(credentialFor(principal, cloud, settings), "", {
-      endpoint: origin,
+    const client = createNetworkManagement(credential, "", {
+      endpoint: armOriginOf(cloud, settings),
       credentials: { scopes: [`${cloud.arm}/.default`] },
       userAgentOptions: { userAgentPrefix: "slipway" },
       retryOptions: { maxRetries: 0 },
       redirectOptions: { maxRetries: 0 },
       httpClient,
     });
-    return async ({ method, url, headers, body }, abortSignal) => {
+    const transport: Transport = async ({ method, url, headers, body }, abortSignal) => {
       const reply = await client.pathUnchecked(url)[VERBS[method]]({ headers, body, abortSignal });
       return { status: Number(reply.status), headers: reply.headers, body: reply.body };
     };
+    return { credential, transport };
   }
 }

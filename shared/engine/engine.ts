@@ -8,14 +8,15 @@ import { withTimeout } from "../runtime/timeout.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./advice.ts";
 import type { ControlPlane, EventPage, ListPage, ListQuery, Objects } from "./control-plane.ts";
-import { workFor, type Environment } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
 import { objectAccess } from "./object-access.ts";
 import { inOrder, type Place } from "./ordering.ts";
 import { previewObjects } from "./preview.ts";
 import { rotateKey } from "./rotate-key.ts";
-import { hasten, saveObject } from "./save-object.ts";
-import { newWake, startRunIfDue, wakeUnlessSeen } from "./start-run.ts";
+import { requestRun } from "./request-run.ts";
+import { saveObject } from "./save-object.ts";
+import { wakeUnlessSeen } from "./start-run.ts";
 import { sweep } from "./sweep.ts";
 import { takeStep } from "./take-step.ts";
 
@@ -90,15 +91,8 @@ export class Engine<Services> implements ControlPlane {
     );
   }
 
-  async reconcile(key: ObjectKey): Promise<boolean> {
-    const { environment } = this;
-    const { store } = environment;
-    const object = await this.get(key);
-    if (object && workFor(environment, object)) {
-      await store.commit(key, [store.wakes.overwrite(newWake(environment))]);
-      await hasten(environment, key, [startRunIfDue(environment, key)]);
-    }
-    return object !== undefined;
+  reconcile(key: ObjectKey): Promise<boolean> {
+    return requestRun(this.environment, key);
   }
 
   rotateKey(): Promise<number> {

@@ -33,7 +33,8 @@ function identityOf(object: StoredObject): Pick<PreviewedObject, "kind" | "names
   return { kind, namespace, name };
 }
 
-function shown({ apiVersion, kind, metadata, status: _, ...content }: StoredObject): JsonObject {
+function shown(object: StoredObject): JsonObject {
+  const { apiVersion, kind, metadata, status: _, ...content } = object;
   const { name, namespace, labels = {}, annotations = {}, ownerReferences } = metadata;
   const told = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.has(key));
   return asStored({

@@ -1,3 +1,4 @@
+import { objectName } from "./fields.ts";
 import type { Manifest } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
@@ -16,21 +17,38 @@ export const CHANGED_BY = "slipway.dev/changed-by";
 /** What a topology last asked of an object, which tells its fields from those that others set. */
 export const LAST_RENDERED = "topology.slipway.dev/last-rendered";
 
+/** In place of an annotation's possible values: it takes the name of an object. */
+export const ANY_NAME = "name";
+
+/** The annotations under `slipway.dev/` that a kind understands, each with its possible values. */
+export type UnderstoodAnnotations = Record<string, readonly string[] | typeof ANY_NAME>;
+
+export function withAnnotation<T extends Manifest>(object: T, name: string, value: string): T {
+  const annotations = { ...object.metadata.annotations, [name]: value };
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
 /**
  * Checks the annotations under `slipway.dev/` against those that a kind understands, with their
  * values. A misspelt one that was ignored could cost someone their network.
  */
 export function annotationProblems(
   { kind, metadata }: Manifest,
-  understood: Record<string, readonly string[]> = {},
+  understood: UnderstoodAnnotations = {},
 ): Problem[] {
   return Object.entries(metadata.annotations ?? {}).flatMap(([name, value]) => {
     const values = Object.hasOwn(understood, name) ? understood[name] : undefined;
+    const path = ["metadata", "annotations", name];
+    if (values === ANY_NAME) {
+      return (
+        objectName.safeParse(value).error?.issues.map(({ message }) => ({ path, message })) ?? []
+      );
+    }
     if (!name.startsWith("slipway.dev/") || values?.includes(value)) return [];
     const known = Object.keys(understood).join(", ") || "none of Slipway's annotations";
     const message = values
       ? `must be ${values.map((each) => `"${each}"`).join(" or ")}`
       : `means nothing on ${kind} objects, which take ${known}`;
-    return { path: ["metadata", "annotations", name], message };
+    return { path, message };
   });
 }

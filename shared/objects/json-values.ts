@@ -9,6 +9,12 @@ export function valueAt(root: unknown, path: string): unknown {
   return value;
 }
 
+/** As `valueAt`, if that is text and not empty. */
+export function textAt(root: unknown, path: string): string | undefined {
+  const value = valueAt(root, path);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
 /** The value that a problem's path names. Its steps may be users' text, so none is inherited. */
 export function fieldAt(document: unknown, path: FieldPath): unknown {
   let value = document;

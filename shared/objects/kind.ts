@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { keyOf, type Manifest, type ObjectKey, type Stored } from "./object.ts";
+import type { UnderstoodAnnotations } from "./annotations.ts";
+import { keyOf, type Manifest, type ObjectKey, type Stored, type StoredObject } from "./object.ts";
 import type { Problem } from "./problem.ts";
 import { providerKind } from "./provider-kinds.ts";
 
@@ -74,6 +75,8 @@ export interface Kind<Content = unknown> {
   status?: z.ZodType;
   /** The fields of the status that decisions rest on, and that only Slipway may therefore write. */
   reservedStatus?: readonly string[];
+  /** The fields of the status that come with this object when it is written. Others are dropped. */
+  suppliedStatus?(object: Manifest): readonly string[];
   /** Serves the `scale` subresource. */
   scale?: ScalePaths;
   columns?: readonly Column<Content>[];
@@ -82,8 +85,7 @@ export interface Kind<Content = unknown> {
   /** Rules across fields, and against the previous version. Sees the defaulted object. */
   validate?(object: Manifest & Content, previous?: Stored<Content>): Findings;
   references?(object: Manifest & Content): Reference[];
-  /** The annotations under `slipway.dev/` that it understands, each with its possible values. */
-  annotations?: Record<string, readonly string[]>;
+  annotations?: UnderstoodAnnotations;
   /** Why writing this object takes an admin of all namespaces, if it does. */
   privilege?(object: Manifest & Content): string | undefined;
   /** The whole object is encrypted at rest. */
@@ -92,6 +94,8 @@ export interface Kind<Content = unknown> {
   relaysChanges?: boolean;
   /** Set on kinds that Slipway reconciles, and removed once the object is cleaned up. */
   finalizer?: string;
+  /** For a kind whose verdict is final: the change by which `reconcile` asks for a new one. */
+  restart?(object: Stored<Content>, now: number): StoredObject;
   /** For a kind where the Ready condition alone does not say so. Of the current generation only. */
   standing?(object: Stored<Content>): Standing;
 }

@@ -24,6 +24,36 @@ export const labelSelector = z.strictObject({
 
 export type LabelSelector = z.infer<typeof labelSelector>;
 
+const LABEL_KEY = /^([a-z\d][a-z\d.-]{0,252}\/)?[A-Za-z\d][\w.-]{0,62}$/;
+const LABEL_VALUE = /^[\w.-]{0,63}$/;
+
+/** One that goes into a query, where a comma or a bracket in its text would change its meaning. */
+export const querySelector = labelSelector.superRefine((selector, context) => {
+  for (const { key, values = [] } of requirementsOf(selector)) {
+    const wrong = LABEL_KEY.test(key) ? values.find((value) => !LABEL_VALUE.test(value)) : key;
+    if (wrong === undefined) continue;
+    context.addIssue({ code: "custom", message: `${JSON.stringify(wrong)} cannot be in a label` });
+  }
+});
+
+/** As `labelSelector` in a query takes it. */
+export function formatSelector(selector: LabelSelector): string {
+  const terms = requirementsOf(selector).map(({ key, operator, values = [] }) => {
+    if (operator === "Exists") return key;
+    if (operator === "DoesNotExist") return `!${key}`;
+    if (operator === "In" && values.length === 1) return `${key}=${values.join()}`;
+    return `${key} ${operator.toLowerCase()} (${values.join()})`;
+  });
+  return terms.join();
+}
+
+function requirementsOf({ matchLabels = {}, matchExpressions = [] }: LabelSelector): Requirement[] {
+  const equalities = Object.entries(matchLabels).map(([key, value]): Requirement => {
+    return { key, operator: "In", values: [value] };
+  });
+  return [...equalities, ...matchExpressions];
+}
+
 /** One test of a label. Only a selector in a query can compare numbers. */
 export interface Requirement {
   key: string;
@@ -42,11 +72,7 @@ export function isEmptySelector({
 
 /** As in Kubernetes, an empty selector matches everything, and NotIn matches a missing label. */
 export function matchesSelector(selector: LabelSelector, labels: Labels): boolean {
-  const { matchLabels = {}, matchExpressions = [] } = selector;
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every((expression) => meets(expression, labels))
-  );
+  return requirementsOf(selector).every((each) => meets(each, labels));
 }
 
 export function meets({ key, operator, values = [] }: Requirement, labels: Labels): boolean {

@@ -7,6 +7,7 @@ import {
   type AuthSettings,
 } from "./auth-settings.ts";
 import { HOUR, MINUTE, SECOND } from "./clock.ts";
+import { outboundVariables, type OutboundSettings } from "./outbound-settings.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -37,6 +38,7 @@ const encryptionKey = z
   .refine((key) => key.length === 32, KEY_ADVICE);
 
 const variables = authVariables.extend({
+  ...outboundVariables,
   SLIPWAY_TABLES: z.string().optional(),
   SLIPWAY_TABLES__tableServiceUri: httpsUrl.optional(),
   SLIPWAY_TABLES__clientId: z.string().optional(),
@@ -99,6 +101,7 @@ export interface Settings {
   /** Other keys that Secrets may have been encrypted with, during a rotation. */
   decryptionKeys: Buffer[];
   azure: AzureSettings;
+  outbound: OutboundSettings;
   timing: Timing;
 }
 
@@ -146,6 +149,10 @@ export function readSettings(environment: Environment): Settings {
       signIn: data.SLIPWAY_SIGN_IN,
       managedIdentityClientId: data.SLIPWAY_MANAGED_IDENTITY_CLIENT_ID,
       hasIdentityEndpoint: Boolean(data.IDENTITY_ENDPOINT && data.IDENTITY_HEADER),
+    },
+    outbound: {
+      allowLoopback: data.SLIPWAY_ALLOW_LOOPBACK,
+      allowed: data.SLIPWAY_ALLOWED_ADDRESSES,
     },
     timing: {
       run: data.SLIPWAY_RUN_TIMEOUT,

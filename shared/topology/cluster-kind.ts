@@ -1,4 +1,4 @@
-import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
+import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import type { Kind, Reference } from "../objects/kind.ts";
 import { groupOf, type ObjectKey } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
@@ -16,6 +16,9 @@ import { VERSIONS } from "./schema/moves.ts";
 import { readTopology } from "./schema/read-topology.ts";
 
 export { readTopology, type Cluster, type ClusterSpec };
+
+/** Names an EtcdReadiness, whose verdict the Cluster then shows. */
+const ETCD_READINESS = "slipway.dev/etcd-readiness";
 
 export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   group: "cluster.x-k8s.io",
@@ -39,7 +42,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
     },
   ],
   status: reportedStatus,
-  annotations: { [DELETION_POLICY]: DELETION_POLICIES },
+  annotations: { [DELETION_POLICY]: DELETION_POLICIES, [ETCD_READINESS]: ANY_NAME },
   defaults: clusterDefaults,
   validate(cluster, previous) {
     const { problems, warnings } = validateTopology(cluster, previous);
@@ -64,6 +67,12 @@ export function controlPlaneKey(cluster: Cluster): ObjectKey | undefined {
   return targetOf(cluster, "controlPlaneRef");
 }
 
+export function etcdReadinessKey({ metadata }: Cluster): ObjectKey | undefined {
+  const { namespace = "", annotations } = metadata;
+  const name = annotations?.[ETCD_READINESS];
+  return name ? { group: "slipway.dev", kind: "EtcdReadiness", namespace, name } : undefined;
+}
+
 export function classKey(topology: TopologyModel): ObjectKey {
   return { group: clusterKind.group, kind: "ClusterClass", ...topology.class };
 }
@@ -85,6 +94,8 @@ function* referencesOf(cluster: Cluster): Iterable<Reference> {
   if (topology) yield { target: classKey(topology), watches: true, protects: true };
   const controlPlane = controlPlaneKey(cluster);
   if (controlPlane) yield { target: controlPlane, watches: true };
+  const etcd = etcdReadinessKey(cluster);
+  if (etcd) yield { target: etcd, watches: true };
 }
 
 function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
@@ -99,7 +110,7 @@ function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
 }
 
 function* clusterWarnings(cluster: Cluster): Iterable<Problem> {
-  yield { path: [], message: "Slipway makes this Cluster's network, but no machines" };
+  yield { path: [], message: "Slipway makes networks in Azure, but no machines" };
 
   const target = infrastructureKey(cluster);
   if (

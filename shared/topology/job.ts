@@ -1,5 +1,6 @@
 import type { Job, ManagedKind, Pipeline } from "../engine/pipeline.ts";
 import { READY_COLUMNS } from "../objects/condition-columns.ts";
+import { textAt } from "../objects/json-values.ts";
 import type { Column } from "../objects/kind.ts";
 import { clusterKind } from "./cluster-kind.ts";
 import { deletionPhases } from "./deletion-phases.ts";
@@ -7,7 +8,6 @@ import { deriveTopology } from "./derive.ts";
 import { newMemory, refresh, type TopologyMemory } from "./memory.ts";
 import { topologyPhases } from "./phases.ts";
 import type { Cluster } from "./reconcile/family.ts";
-import { textAt } from "./reconcile/provider-reports.ts";
 import type { Admission } from "./reconcile/revisions.ts";
 import { observeCluster } from "./status/observe.ts";
 import { reportCluster, reportDeletion } from "./status/report.ts";

@@ -22,6 +22,7 @@ export interface TopologyMemory {
 export interface Seen {
   infrastructure: Finding;
   controlPlane: Finding;
+  etcd?: Finding | undefined;
   endpoint?: { host: string; port: number } | undefined;
 }
 

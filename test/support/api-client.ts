@@ -4,7 +4,7 @@ import { kinds } from "../../shared/kinds.ts";
 import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { findKind } from "../../shared/objects/kind.ts";
-import { groupOf, type Manifest } from "../../shared/objects/object.ts";
+import { groupOf, keyOf, type Manifest } from "../../shared/objects/object.ts";
 import type { Plan } from "../../shared/objects/preview.ts";
 
 /** Anything with an object's kind and name will do, such as the manifest that made it. */
@@ -44,7 +44,7 @@ export class ApiClient {
   async apply(...manifests: Manifest[]) {
     for (const manifest of manifests) {
       const live = await this.get(manifest);
-      const body = applyPatch(manifest, live);
+      const body = applyPatch(manifest, live, findKind(kinds, keyOf(manifest)));
       if (live) await this.patch(manifest, body);
       else await this.succeed("POST", collectionOf(manifest), body);
     }
@@ -109,8 +109,8 @@ export function pathOf(object: Named) {
 
 export function collectionOf({ apiVersion, kind, metadata }: Named) {
   const { plural, namespaced } =
-    kinds.find((each) => each.kind === kind) ??
-    findKind(kinds, { group: groupOf(apiVersion), kind })!;
+    findKind(kinds, { group: groupOf(apiVersion), kind }) ??
+    kinds.find((each) => each.kind === kind)!;
   const root = apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
   return `${root}${namespaced ? `/namespaces/${metadata.namespace ?? "default"}` : ""}/${plural}`;
 }

@@ -1,17 +1,14 @@
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { dataFolder } from "./local-stack.ts";
-
-const HOW_TO_GET_IT = `These tests need kubectl 1.34. Put it on PATH, name it in SLIPWAY_KUBECTL, or run:
-  micromamba create -y -p ./.tools --override-channels -c conda-forge kubernetes-client=1.34`;
+import { findProgram } from "./programs.ts";
 
 /** The real kubectl, which knows one stack and nothing of the user's own configuration. */
 export class Kubectl {
-  private readonly program = findKubectl();
+  private readonly program = findProgram("kubectl");
   private readonly home = dataFolder();
 
   constructor(private readonly stack: { dataDir: string }) {}
@@ -42,16 +39,4 @@ export class Kubectl {
     if (code !== 0) throw new Error(`kubectl ${args.join(" ")} failed:\n${stderr}${stdout}`);
     return stdout;
   }
-}
-
-function findKubectl() {
-  const named = process.env["SLIPWAY_KUBECTL"];
-  const folders = [
-    resolve(import.meta.dirname, "../../.tools/bin"),
-    ...(process.env["PATH"] ?? "").split(delimiter),
-  ];
-  const candidates = named ? [named] : folders.map((folder) => join(folder, "kubectl"));
-  const found = candidates.find((path) => existsSync(path));
-  if (found) return resolve(found);
-  throw new Error(named ? `${named} does not exist. ${HOW_TO_GET_IT}` : HOW_TO_GET_IT);
 }

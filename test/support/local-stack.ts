@@ -1,13 +1,11 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import type { IncomingMessage } from "node:http";
-import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import type { ArmBody, Fault, LoggedRequest } from "../../infra/local/arm/simulator.ts";
 import { startStack, type Endpoints, type StackOptions } from "../../infra/local/stack.ts";
 import { ApiClient } from "./api-client.ts";
+import { send } from "./send.ts";
 
 /** An empty folder that lasts for the current test. */
 export function dataFolder() {
@@ -75,16 +73,4 @@ class SimulatorClient {
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${body}`);
     return body ? JSON.parse(body) : undefined;
   }
-}
-
-/** Node's fetch cannot be told to trust one more authority. */
-async function send(sent: Request, ca: string) {
-  const body = await sent.text();
-  const options = { method: sent.method, headers: Object.fromEntries(sent.headers), ca };
-  const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(sent.url, { ...options, agent: false }, resolve)
-      .on("error", reject)
-      .end(body);
-  });
-  return new Response((await text(reply)) || null, { status: reply.statusCode });
 }

@@ -1,7 +1,9 @@
 import { createHttpHeaders, type HttpClient } from "@azure/core-rest-pipeline";
+import { UnsecuredJWT } from "jose";
 import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { createApp, type App } from "../../shared/app.ts";
 import type { Bus } from "../../shared/bus/bus.ts";
+import type { Outbound } from "../../shared/kube/outbound.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 import type { Log } from "../../shared/runtime/log.ts";
 import type { Settings } from "../../shared/runtime/settings.ts";
@@ -10,7 +12,7 @@ import type { Table } from "../../shared/store/table.ts";
 
 /** One call out of the process. A test may change `request` before it proceeds. */
 export interface Effect {
-  target: "table" | "bus" | "arm";
+  target: "table" | "bus" | "arm" | "outbound";
   writes: boolean;
   /** Such as `put run`, `send vnet` or `PUT /subscriptions/…`. */
   label: string;
@@ -25,6 +27,7 @@ export interface Surroundings {
   tables: Tables;
   bus: Bus;
   azure: ArmSimulator;
+  outbound: Outbound;
   log: Log;
   intercept: Interceptor;
 }
@@ -54,8 +57,20 @@ export class Worker {
             bus.send(queue, ...rest),
           ),
       },
+      outbound: (request) => {
+        const { method, url } = request;
+        const effect = { writes: method !== "GET", label: `${method} ${url.pathname}` };
+        return this.call({ target: "outbound", ...effect }, () => world.outbound(request));
+      },
       credentialFor: ({ clientId }) => ({
-        getToken: async () => ({ token: azure.issueToken(clientId), expiresOnTimestamp: Infinity }),
+        async getToken(scopes) {
+          const audience = String(scopes).replace("/.default", "");
+          const isArm = audience.startsWith("https://");
+          const token = isArm
+            ? azure.issueToken(clientId)
+            : new UnsecuredJWT({ aud: audience }).encode();
+          return { token, expiresOnTimestamp: Infinity };
+        },
       }),
       httpClient: this.httpClient(),
     });

@@ -3,6 +3,7 @@ import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { COMMANDS } from "../../shared/api/commands/command.ts";
 import type { App } from "../../shared/app.ts";
 import { WAKE_DEPENDENTS } from "../../shared/engine/send-notice.ts";
+import { OutboundError, type Outbound } from "../../shared/kube/outbound.ts";
 import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
 import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";
@@ -39,6 +40,8 @@ export class World {
   );
   /** Azure, as someone else reaches it. */
   readonly portal = new Portal(this);
+  /** What answers at the addresses that users name, by host. */
+  readonly hosts = new Map<string, Outbound>();
   readonly logs: string[] = [];
   /** Sees every call that Slipway makes, and may delay it, fail it or crash around it. */
   intercept: Interceptor = (_, proceed) => proceed();
@@ -121,7 +124,13 @@ export class World {
     const { settings, clock, tables, bus, azure } = this;
     const log = jsonLog({ info: line, warn: line, error: line });
     const intercept: Interceptor = (effect, proceed) => this.intercept(effect, proceed);
-    return new Worker({ settings, clock, tables, bus, azure, log, intercept });
+    const outbound: Outbound = async (request) => {
+      const { host } = request.url;
+      const answer = this.hosts.get(host);
+      if (!answer) throw new OutboundError("Unreachable", `cannot reach ${host}`);
+      return answer(request);
+    };
+    return new Worker({ settings, clock, tables, bus, azure, outbound, log, intercept });
   }
 }
 

@@ -1,5 +1,6 @@
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
+import { textAt } from "../../objects/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../objects/object.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../../objects/object.ts";
 import { classKey, controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
@@ -10,7 +11,7 @@ import { readBlueprint } from "./blueprint.ts";
 import { belongsTo, deploymentOf, isDeployment, readFamily } from "./family.ts";
 import type { Cluster, Family } from "./family.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
-import { isRollingOut, reportedVersion, textAt } from "./provider-reports.ts";
+import { isRollingOut, reportedVersion } from "./provider-reports.ts";
 import { Revisions, type Admission } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
 

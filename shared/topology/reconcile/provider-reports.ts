@@ -1,12 +1,7 @@
-import { valueAt } from "../../objects/json-values.ts";
+import { textAt, valueAt } from "../../objects/json-values.ts";
 import type { StoredObject } from "../../objects/object.ts";
 
 // What a machine provider tells Slipway through `status`. docs/clusters.md is the contract.
-
-export function textAt(object: unknown, path: string): string | undefined {
-  const value = valueAt(object, path);
-  return typeof value === "string" && value !== "" ? value : undefined;
-}
 
 /** The version of its oldest machine. */
 export function reportedVersion(controlPlane: StoredObject | undefined): string | undefined {

@@ -1,21 +1,14 @@
+import { isDuration, millisecondsOf } from "../../objects/duration.ts";
 import { isJsonObject } from "../../objects/merge-patch.ts";
 import { groupOf } from "../../objects/object.ts";
 import type { Codec } from "./moves.ts";
 
-const MILLISECONDS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
-const DURATION_PART = /(\d{1,12}(?:\.\d{1,9})?)(ms|h|m|s)/gy;
 const MAX_SECONDS = 2 ** 31 - 1;
 
 /** A Go duration such as `1h30m`, if it is a number of seconds that v1beta2 can hold. */
 export function secondsIn(text: string): number | undefined {
-  if (text === "0") return 0;
-  const parts = [...text.matchAll(DURATION_PART)];
-  if (text === "" || parts.map(([part]) => part).join("") !== text) return undefined;
-  const milliseconds = parts.reduce(
-    (sum, [, amount, unit = ""]) => sum + Number(amount) * (MILLISECONDS[unit] ?? 0),
-    0,
-  );
-  const seconds = Math.round(milliseconds) / 1000;
+  if (!isDuration(text)) return undefined;
+  const seconds = millisecondsOf(text) / 1000;
   return Number.isInteger(seconds) && seconds <= MAX_SECONDS ? seconds : undefined;
 }
 

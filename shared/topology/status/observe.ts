@@ -1,11 +1,10 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { conditionsOf } from "../../objects/condition.ts";
-import { valueAt } from "../../objects/json-values.ts";
+import { textAt, valueAt } from "../../objects/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../objects/object.ts";
-import { controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
+import { controlPlaneKey, etcdReadinessKey, infrastructureKey } from "../cluster-kind.ts";
 import { waiting, type Finding, type Seen } from "../memory.ts";
 import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
-import { textAt } from "../reconcile/provider-reports.ts";
 
 /** Only someone other than Slipway can end this wait. */
 export const NO_PROVIDER = "WaitingForProvider";
@@ -22,7 +21,9 @@ export async function observeCluster(cluster: Cluster, objects: ObjectReader): P
     );
     return { infrastructure: foreign, controlPlane: foreign };
   }
+  const etcd = etcdReadinessKey(cluster);
   return {
+    etcd: etcd && ownFinding(etcd, await objects.get(etcd), ["Polling"]),
     infrastructure: infrastructureFinding(infrastructureKey(cluster), infrastructure),
     controlPlane: controlPlaneFinding(controlPlaneKey(cluster), controlPlane),
     endpoint: endpointOf(infrastructure) ?? endpointOf(controlPlane),
@@ -31,13 +32,18 @@ export async function observeCluster(cluster: Cluster, objects: ObjectReader): P
 
 function infrastructureFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
   if (!key) return waiting(NO_REFERENCE, "spec.infrastructureRef is not set");
+  if (!object || key.kind === "AzureCluster") {
+    return ownFinding(key, object, ["Creating", "Updating", "Waiting"]);
+  }
+  const name = describeKey(key);
+  const silence = `Slipway makes nothing for ${name}, and no provider has reported on it`;
+  return reportOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, silence);
+}
+
+/** The Ready condition of an object that Slipway reconciles, which has these reasons while it does. */
+function ownFinding(key: ObjectKey, object: StoredObject | undefined, progress: string[]): Finding {
   const name = describeKey(key);
   if (!object) return waiting("NotFound", `${name} does not exist`);
-  if (key.kind !== "AzureCluster") {
-    const silence = `Slipway makes nothing for ${name}, and no provider has reported on it`;
-    return reportOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, silence);
-  }
-
   const ready = conditionsOf(object).find(
     (each) => each.type === "Ready" && each.observedGeneration === object.metadata.generation,
   );
@@ -45,7 +51,7 @@ function infrastructureFinding(key: ObjectKey | undefined, object?: StoredObject
   if (ready.status === "True") return READY;
   const { severity = "Info", reason, message = reason } = ready;
   // Its progress is not passed on, so a message about that would soon be out of date.
-  const isProgress = severity === "Info" && ["Creating", "Updating", "Waiting"].includes(reason);
+  const isProgress = severity === "Info" && progress.includes(reason);
   const detail = isProgress ? `${name} is not ready yet` : `${name}: ${message}`;
   return { status: "False", severity, reason, message: detail };
 }

@@ -10,7 +10,14 @@ import { standingOf } from "./standing.ts";
 
 type Input = ReportInput<TopologyMemory>;
 
-const OURS = ["Ready", "Paused", "TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"];
+const OURS = [
+  "Ready",
+  "Paused",
+  "TopologyReconciled",
+  "InfrastructureReady",
+  "ControlPlaneReady",
+  "EtcdReady",
+];
 const UNSEEN = waiting("Reconciling", "it has not been read yet");
 const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
 
@@ -27,6 +34,7 @@ export function reportCluster(input: Input): Report {
     ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
     { type: "InfrastructureReady", ...infrastructure },
     { type: "ControlPlaneReady", ...controlPlane },
+    ...(input.memory.seen?.etcd ? [{ type: "EtcdReady", ...input.memory.seen.etcd }] : []),
   ];
   const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
 

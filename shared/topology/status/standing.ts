@@ -14,7 +14,7 @@ const NOT_OURS = [
   "MachineDeploymentsUpgradeDeferred",
 ];
 
-/** Slipway's own work on a Cluster is its topology and its network, and never its machines. */
+/** Slipway's own work on a Cluster is its topology, its network and its etcd wait, and never its machines. */
 export function standingOf(cluster: StoredObject): Standing {
   const current = conditionsOf(cluster).filter(
     ({ observedGeneration }) => observedGeneration === cluster.metadata.generation,
@@ -24,7 +24,7 @@ export function standingOf(cluster: StoredObject): Standing {
   if (!ready) return { state: "waiting", reason: "Reconciling" };
   if (cluster.metadata.deletionTimestamp) return { state: "waiting", ...wordsOf(ready) };
 
-  const open = [find("TopologyReconciled"), find("InfrastructureReady")].find(
+  const open = [find("TopologyReconciled"), find("InfrastructureReady"), find("EtcdReady")].find(
     (each) => each && each.status !== "True" && !NOT_OURS.includes(each.reason),
   );
   if (!open) return { state: "done", ...wordsOf(ready) };

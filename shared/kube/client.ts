@@ -1,0 +1,182 @@
+import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
+import type { Manifest, StoredObject } from "../objects/object.ts";
+import type { Clock } from "../runtime/clock.ts";
+import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
+import type { KubeAccess } from "./kubeconfig.ts";
+import { OutboundError, type Outbound, type OutboundReply } from "./outbound.ts";
+
+const PAGE_SIZE = 250;
+const MAX_ITEMS = 5000;
+const MAX_QUOTED_LENGTH = 500;
+
+/** The objects of one kind in one namespace of a workload cluster. */
+export interface Collection {
+  apiVersion: string;
+  plural: string;
+  namespace: string;
+}
+
+/** A call to a workload cluster failed. `status` is absent if no answer came. */
+export class KubeError extends Error {
+  override readonly name = "KubeError";
+
+  constructor(
+    readonly reason: string,
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+
+  /** Trying again soon will not help. */
+  get isSevere(): boolean {
+    if (this.status === undefined) return !["Unreachable", "TimedOut"].includes(this.reason);
+    return this.status < 500 && ![408, 409, 429].includes(this.status);
+  }
+}
+
+export interface KubeSession {
+  access: KubeAccess;
+  outbound: Outbound;
+  clock: Clock;
+  /** For each call, in milliseconds. */
+  timeout: number;
+  signal: AbortSignal;
+}
+
+/** The few verbs of the Kubernetes API that Slipway needs, for the length of one phase. */
+export class KubeClient {
+  constructor(private readonly session: KubeSession) {}
+
+  get server(): string {
+    return this.session.access.server.href.replace(/\/+$/, "");
+  }
+
+  async version(): Promise<string> {
+    const { gitVersion } = await this.call("GET", "/version");
+    if (typeof gitVersion !== "string") throw this.notKubernetes("/version");
+    return gitVersion.slice(0, 64);
+  }
+
+  async get<T = StoredObject>(collection: Collection, name: string): Promise<T | undefined> {
+    return (await unlessAbsent(this.call("GET", pathOf(collection, name)))) as T | undefined;
+  }
+
+  async list<T = StoredObject>(collection: Collection, labelSelector: string): Promise<T[]> {
+    const path = pathOf(collection);
+    const query = new URLSearchParams({ labelSelector, limit: String(PAGE_SIZE) });
+    const found: unknown[] = [];
+    while (found.length <= MAX_ITEMS) {
+      const { items, metadata } = await this.call("GET", `${path}?${query.toString()}`);
+      if (!Array.isArray(items) || !items.every(hasName)) throw this.notKubernetes(path);
+      found.push(...items);
+      const next = isJsonObject(metadata) ? metadata["continue"] : undefined;
+      if (typeof next !== "string" || next === "") return found as T[];
+      query.set("continue", next);
+    }
+    throw new KubeError("ReplyTooLarge", `more than ${MAX_ITEMS} ${collection.plural} match`);
+  }
+
+  async create<T = StoredObject>(collection: Collection, object: Manifest): Promise<T> {
+    return (await this.call("POST", pathOf(collection), object)) as T;
+  }
+
+  /** A merge patch, which fails with 409 if the object has changed since it was read. */
+  async patch<T extends StoredObject>(
+    collection: Collection,
+    { metadata: { name, resourceVersion } }: T,
+    patch: JsonObject,
+  ): Promise<T> {
+    const metadata = { ...(isJsonObject(patch["metadata"]) && patch["metadata"]), resourceVersion };
+    return (await this.call("PATCH", pathOf(collection, name), { ...patch, metadata })) as T;
+  }
+
+  /** Fails with 409 if the object has changed since it was read. */
+  async delete(collection: Collection, { metadata }: StoredObject): Promise<void> {
+    const { name, uid, resourceVersion } = metadata;
+    const options = { preconditions: { uid, resourceVersion }, propagationPolicy: "Background" };
+    await unlessAbsent(this.call("DELETE", pathOf(collection, name), options));
+  }
+
+  private async call(method: string, path: string, sent?: object): Promise<JsonObject> {
+    const { status, body } = await this.send(method, path, sent);
+    const value = parsed(body);
+    const [bare = ""] = path.split("?");
+    if (status < 300) return value ?? Promise.reject(this.notKubernetes(bare));
+
+    // Only what a Status says is repeated: the server may be anything that a user pointed us at.
+    const { reason, message } = value?.["kind"] === "Status" ? value : ({} as JsonObject);
+    const detail = typeof message === "string" ? `: ${this.masked(message)}` : "";
+    const isWord = typeof reason === "string" && /^[A-Za-z]{1,40}$/.test(reason);
+    const name = isWord ? reason : "RequestFailed";
+    throw new KubeError(name, `${method} ${bare} was answered with ${status}${detail}`, status);
+  }
+
+  private async send(method: string, path: string, sent?: object): Promise<OutboundReply> {
+    const { access, outbound, clock, timeout: limit, signal: within } = this.session;
+    const { server, token, tls } = access;
+    const body = sent && JSON.stringify(sent);
+    const headers = {
+      accept: "application/json",
+      "user-agent": "slipway",
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(body && {
+        "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+        "content-length": String(Buffer.byteLength(body)),
+      }),
+    };
+    const url = new URL(this.server + path);
+    try {
+      return await withTimeout(clock, { scope: "call", limit, within }, (signal) =>
+        outbound({ method, url, headers, body, tls, signal }),
+      );
+    } catch (error) {
+      if (error instanceof OutboundError) throw new KubeError(error.reason, error.message);
+      if (!(error instanceof TimeoutError && error.scope === "call")) throw error;
+      throw new KubeError("TimedOut", `${server.host} did not answer within ${limit / 1000} s`);
+    }
+  }
+
+  private masked(text: string): string {
+    const { token } = this.session.access;
+    return (token ? text.replaceAll(token, "[secret]") : text).slice(0, MAX_QUOTED_LENGTH);
+  }
+
+  private notKubernetes(path: string): KubeError {
+    const { host } = this.session.access.server;
+    return new KubeError("NotKubernetes", `${host} does not answer ${path} as Kubernetes would`);
+  }
+}
+
+function pathOf({ apiVersion, plural, namespace }: Collection, name?: string): string {
+  const root = apiVersion.includes("/") ? "apis" : "api";
+  const parts = [namespace, plural, ...(name === undefined ? [] : [name])];
+  // Encoding leaves dots alone, and a URL would take these for steps up the path.
+  if (parts.some((part) => /^\.{0,2}$/.test(part))) {
+    throw new KubeError("Invalid", `${JSON.stringify(parts.join("/"))} names no object`);
+  }
+  return `/${root}/${apiVersion}/namespaces/${parts.map(encodeURIComponent).join("/")}`;
+}
+
+function hasName(item: unknown): boolean {
+  const metadata = isJsonObject(item) ? item["metadata"] : undefined;
+  return isJsonObject(metadata) && typeof metadata["name"] === "string";
+}
+
+function parsed(body: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(body);
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function unlessAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof KubeError && error.status === 404) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,39 @@
+/** All in PEM. Without `ca`, the usual public authorities are trusted. */
+export interface Tls {
+  ca?: string | undefined;
+  cert?: string | undefined;
+  key?: string | undefined;
+  /** The name that the server's certificate must have, if not the URL's host. */
+  serverName?: string | undefined;
+  /** Accepts any certificate. */
+  insecure?: boolean | undefined;
+}
+
+export interface OutboundRequest {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | undefined;
+  tls: Tls;
+  signal: AbortSignal;
+}
+
+export interface OutboundReply {
+  status: number;
+  body: string;
+}
+
+/** The one way to an address that a user supplied. It throws OutboundError, or the signal's reason. */
+export type Outbound = (request: OutboundRequest) => Promise<OutboundReply>;
+
+/** A request that got no reply that can be used. */
+export class OutboundError extends Error {
+  override readonly name = "OutboundError";
+
+  constructor(
+    readonly reason: "AddressRefused" | "Unreachable" | "Redirected" | "ReplyTooLarge",
+    message: string,
+  ) {
+    super(message);
+  }
+}

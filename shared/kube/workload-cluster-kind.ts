@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { CLOUDS } from "../azure/clouds.ts";
+import { identityKind } from "../azure/identity-kind.ts";
+import { READY_COLUMNS } from "../objects/condition-columns.ts";
+import { secretKind } from "../objects/core-kinds.ts";
+import { namespaceName, objectName } from "../objects/fields.ts";
+import { textAt } from "../objects/json-values.ts";
+import type { Kind } from "../objects/kind.ts";
+import type { Manifest, ObjectKey, Stored } from "../objects/object.ts";
+import { commonStatus } from "../objects/reported-status.ts";
+
+const CLOUD_NAMES = Object.keys(CLOUDS) as (keyof typeof CLOUDS)[];
+
+const workloadClusterSpec = z.strictObject({
+  kubeconfigSecretRef: z
+    .strictObject({
+      name: objectName.describe("A Secret in this namespace."),
+      key: z.string().min(1).optional().describe("Defaults to kubeconfig, or else value."),
+    })
+    .describe("Where its kubeconfig is."),
+  context: z.string().min(1).optional().describe("Defaults to the kubeconfig's current one."),
+  identityRef: z
+    .strictObject({
+      kind: z.literal(identityKind.kind).optional().describe("The only kind there is."),
+      name: objectName.describe("The AzureClusterIdentity."),
+      namespace: namespaceName.optional().describe("Defaults to this object's namespace."),
+    })
+    .optional()
+    .describe("Signs in to AKS with Entra ID, instead of with the kubeconfig's user."),
+  azureEnvironment: z.enum(CLOUD_NAMES).optional().describe("The cloud of that identity."),
+});
+
+export type WorkloadClusterSpec = z.infer<typeof workloadClusterSpec>;
+export type WorkloadCluster = Stored<{ spec: WorkloadClusterSpec }>;
+
+export const workloadClusterKind: Kind<{ spec: WorkloadClusterSpec }> = {
+  group: "slipway.dev",
+  versions: ["v1alpha1"],
+  kind: "WorkloadCluster",
+  plural: "workloadclusters",
+  shortNames: ["wc"],
+  namespaced: true,
+  relaysChanges: true,
+  schema: z.strictObject({ spec: workloadClusterSpec.describe("How to reach the cluster.") }),
+  status: z.strictObject({
+    ...commonStatus,
+    server: z.string().optional().describe("The API server that its kubeconfig names."),
+    version: z.string().optional().describe("The version of Kubernetes that answered."),
+  }),
+  columns: [
+    ...READY_COLUMNS,
+    { name: "Server", description: "Its API server.", value: (it) => textAt(it, "status.server") },
+    { name: "Version", description: "Of Kubernetes.", value: (it) => textAt(it, "status.version") },
+  ],
+  references(cluster) {
+    const identity = identityKeyOf(cluster);
+    return [
+      { target: kubeconfigKeyOf(cluster), watches: true, protects: true },
+      // Merely naming another namespace's identity must not keep that from being deleted.
+      ...(identity
+        ? [
+            {
+              target: identity,
+              watches: true,
+              protects: identity.namespace === cluster.metadata.namespace,
+            },
+          ]
+        : []),
+    ];
+  },
+};
+
+type Given = Manifest & { spec: WorkloadClusterSpec };
+
+export function workloadClusterKey({ metadata }: Manifest, name: string): ObjectKey {
+  const { group, kind } = workloadClusterKind;
+  return { group, kind, namespace: metadata.namespace ?? "", name };
+}
+
+export function kubeconfigKeyOf({ metadata, spec }: Given): ObjectKey {
+  const { group, kind } = secretKind;
+  return { group, kind, namespace: metadata.namespace ?? "", name: spec.kubeconfigSecretRef.name };
+}
+
+export function identityKeyOf({ metadata, spec }: Given): ObjectKey | undefined {
+  if (!spec.identityRef) return undefined;
+  const { name, namespace = metadata.namespace ?? "" } = spec.identityRef;
+  return { group: identityKind.group, kind: identityKind.kind, namespace, name };
+}
