@@ -53,7 +53,7 @@ export async function review(client: Client, { drafts, problems }: Drafts): Prom
   const planned = subjects.map(({ draft, live }) => {
     const marking = unplaced.get(labelOf(draft.address));
     unplaced.delete(labelOf(draft.address));
-    const patch = applyPatch(draft.manifest, live);
+    const patch = applyPatch(draft.manifest, live, draft.address.kind);
     const body = marking ? withMarking(patch, marking) : patch;
     return { draft, write: { address: draft.address, live, body, marking } };
   });

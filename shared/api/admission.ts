@@ -16,6 +16,7 @@ import { checkMetadata } from "./metadata.ts";
 import { plainData } from "./plain-data.ts";
 import { beyondReach, notAboutStandIns, type Repair } from "./repairs.ts";
 import { checkShape } from "./shape.ts";
+import { suppliedStatus } from "./supplied-status.ts";
 import { typeOf } from "./wording.ts";
 
 export type Admission =
@@ -24,8 +25,8 @@ export type Admission =
 
 /**
  * Checks a document against the table of kinds, and returns either the defaulted object or
- * everything that is wrong with it. The object has no status and no server-set metadata.
- * `stored` is the object that it would replace, in whichever version.
+ * everything that is wrong with it. The object has no server-set metadata, and no status but what
+ * its kind has users supply. `stored` is the object that it would replace, in whichever version.
  */
 export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObject): Admission {
   if (!isJsonObject(input)) {
@@ -53,7 +54,7 @@ export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObj
   const given = { apiVersion: String(apiVersion), kind: kind.kind, metadata, ...shape.value };
   const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
   if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);
-  return { ok: true, kind, object, warnings };
+  return { ok: true, kind, object: { ...object, ...suppliedStatus(kind, object, data) }, warnings };
 }
 
 function applyRules(

@@ -13,7 +13,12 @@ export interface Identity {
 
 /** Finds the kind that a document's apiVersion and kind name: in the table, or a provider's. */
 export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: JsonObject): Identity {
-  const named = kinds.filter((candidate) => candidate.kind === name);
+  const namesakes = kinds.filter((candidate) => candidate.kind === name);
+  // Cluster API and Gardener both have a Cluster. Where the group does not tell, the first is meant.
+  const inGroup = namesakes.find(
+    ({ group }) => group === (typeof apiVersion === "string" && groupOf(apiVersion)),
+  );
+  const named = inGroup ? [inGroup] : namesakes.slice(0, 1);
   const served = named.find((kind) => apiVersionsOf(kind).some((known) => known === apiVersion));
   if (served) return { kind: served, problems: [] };
   if (named.length === 0 && typeof apiVersion === "string" && typeof name === "string") {
@@ -33,7 +38,7 @@ export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: Jso
   } else if (named.length === 0) {
     problems.push(unknownKind(kinds, name));
   }
-  return { kind: named.length === 1 ? named[0] : undefined, problems };
+  return { kind: named[0], problems };
 }
 
 function identifyProvided(kinds: readonly Kind[], apiVersion: string, name: string): Identity {
@@ -64,7 +69,7 @@ function notText(field: string, value: unknown): Problem {
 }
 
 function unknownKind(kinds: readonly Kind[], name: string): Problem {
-  const names = kinds.map(({ kind }) => kind);
+  const names = [...new Set(kinds.map(({ kind }) => kind))];
   const meant = closest(name, names);
   const advice = meant ? `did you mean "${meant}"?` : `remove it, or use ${anyOf(names)}`;
   return { path: ["kind"], message: `unknown kind ${quote(name)}; ${advice}` };

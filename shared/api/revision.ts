@@ -5,6 +5,7 @@ import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../objects/object.ts";
 import { valueAt } from "../objects/json-pointer.ts";
 import { patchAt } from "./scale.ts";
+import { suppliedStatus } from "./supplied-status.ts";
 import { appliedVersion } from "./three-way.ts";
 
 /** An admitted object as it is first stored. */
@@ -68,8 +69,11 @@ function succeeding(kind: Kind, admitted: Manifest, live: StoredObject): StoredO
   const changedBy = live.metadata.annotations?.[CHANGED_BY];
   if (changedBy)
     next.metadata.annotations = { ...next.metadata.annotations, [CHANGED_BY]: changedBy };
-  if (live["status"] !== undefined) next["status"] = live["status"];
-  return sameJson(next.metadata, live.metadata) ? undefined : next;
+  const { status: supplied } = suppliedStatus(kind, admitted);
+  const status = supplied ? { ...(live["status"] as JsonObject), ...supplied } : live["status"];
+  if (status !== undefined) next["status"] = status;
+  const keepsStatus = !supplied || sameJson({ status }, { status: live["status"] });
+  return keepsStatus && sameJson(next.metadata, live.metadata) ? undefined : next;
 }
 
 function withFinalizer({ finalizer }: Kind, metadata: Metadata): Metadata {

@@ -4,6 +4,7 @@ import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import { valueAt } from "../objects/json-pointer.ts";
 import { nestsTooDeeply } from "./limits.ts";
 import { SERVER_SET_METADATA } from "./metadata.ts";
+import { suppliedStatus } from "./supplied-status.ts";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -14,17 +15,25 @@ const SHARED_METADATA = { labels: {}, annotations: {} };
  * Client-side apply, compatible with kubectl's. Returns the object to create or, given the live
  * one, a JSON merge patch that sets the manifest's fields and removes those applied last time
  * that it no longer has. Pass the manifest as the user wrote it, not the defaulted one.
+ * Its status is left out, but for what `kind` has users supply.
  */
-export function applyPatch(manifest: Manifest, live: StoredObject | undefined): JsonObject {
+export function applyPatch(
+  manifest: Manifest,
+  live: StoredObject | undefined,
+  kind?: Kind,
+): JsonObject {
   const secret = isSecret(manifest);
-  const wanted = userFields(manifest);
+  const supplied = suppliedStatus(kind, manifest);
+  const wanted = { ...userFields(manifest), ...supplied };
   const record = canonicalJson(secret ? withoutValues(wanted) : wanted);
   const annotated = mergePatch(wanted, { metadata: { annotations: { [LAST_APPLIED]: record } } });
   if (!live) return annotated;
 
   const before = secret ? asStoredSecret(lastApplied(live)) : lastApplied(live);
   const now = mergePatch(secret ? asStoredSecret(wanted) : wanted, { metadata: SHARED_METADATA });
-  return overlay(removals(before, now), annotated);
+  // What is supplied replaces what is there, whoever wrote that.
+  const replaced = supplied.status && suppliedStatus(kind, manifest, live);
+  return overlay(removals({ ...before, ...replaced }, now), annotated);
 }
 
 /** The whole document that applying a manifest makes of a stored object, of whichever version. */
@@ -35,7 +44,7 @@ export function appliedTo(
 ): JsonObject {
   const kind = findKind(kinds, keyOf(stored));
   const live = converted(kind, stored, manifest.apiVersion);
-  return completeApply(kind, mergePatch(live, applyPatch(manifest, live)), live);
+  return completeApply(kind, mergePatch(live, applyPatch(manifest, live, kind)), live);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { sameId } from "../azure/resource-id.ts";
 import { subnetId, vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
-import type { ResourceStatus } from "./status/inventory.ts";
+import type { ResourceStatus } from "../network/inventory.ts";
 
 /**
  * As in CAPZ, the ranges of someone else's VNet and subnets replace the spec's. Admission does

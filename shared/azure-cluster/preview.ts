@@ -1,9 +1,7 @@
-import { ArmError } from "../azure/arm-error.ts";
 import { sameId } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../engine/pipeline.ts";
-import { PreviewError } from "../engine/preview.ts";
-import { previewNetwork } from "../network/preview.ts";
+import { explainingFailure, previewPlan } from "../network/preview-job.ts";
 import type { NetworkServices } from "../network/visit.ts";
 import type { StoredObject } from "../objects/object.ts";
 import type { Preview } from "../objects/preview.ts";
@@ -17,18 +15,10 @@ import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } 
 
 type Context = PreviewContext<NetworkServices, ClusterMemory>;
 
-/** Offline, the subscription is empty, and the region has the zones that most do. */
-const NOTHING = { get: async () => undefined };
+/** Offline, the region has the zones that most do. */
 const USUAL_ZONES = ["1", "2", "3"];
 
-export async function previewAzureCluster(context: Context): Promise<Preview> {
-  try {
-    return await preview(context);
-  } catch (error) {
-    const isExpected = error instanceof Blocked || error instanceof ArmError;
-    throw isExpected ? new PreviewError(context.object, error) : error;
-  }
-}
+export const previewAzureCluster = explainingFailure(preview);
 
 export async function adviseAzureCluster(
   object: StoredObject,
@@ -48,14 +38,7 @@ async function preview(context: Context): Promise<Preview> {
 
   const arm = services && (await connect({ ...context, services }));
   const zones = arm ? await zonesFor(context, arm) : USUAL_ZONES;
-  const { resources, warnings } = await previewNetwork({
-    plan: planFor(object, owner, zones),
-    ledger: memory.network,
-    uid: object.metadata.uid,
-    arm: arm ?? NOTHING,
-    claims: services?.claims ?? NOTHING,
-    offline: !services,
-  });
+  const { resources, warnings } = await previewPlan(context, planFor(object, owner, zones), arm);
 
   const { spec } = clusterOf(object);
   const vnet = resources.find(({ id }) => sameId(id, vnetId({ spec })));

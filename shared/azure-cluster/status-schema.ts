@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { networkStatus } from "../network/inventory.ts";
 import { commonStatus } from "../objects/reported-status.ts";
 
 const failureDomain = z.strictObject({
@@ -14,26 +15,10 @@ const operation = z.strictObject({
   data: z.string().describe("Where it is polled, encoded."),
 });
 
-const resource = z.looseObject({
-  type: z.string().describe("The type of resource."),
-  name: z.string().describe("Its name."),
-  resourceGroup: z.string().describe("Its resource group."),
-  id: z.string().describe("Its Azure id."),
-  ownership: z.string().describe("Owned, or Foreign for one that Slipway never deletes."),
-  state: z.string().describe("Ready, Pending, Creating, Updating, Deleting or Failed."),
-  address: z.string().optional().describe("Its address or ranges."),
-});
-
 export const azureClusterStatusSchema = z.strictObject({
   ready: z.boolean().optional().describe("True once the network has been ready. It stays true."),
   ...commonStatus,
   failureDomains: z.record(z.string(), failureDomain).optional().describe("The region's zones."),
   longRunningOperationStates: z.array(operation).optional().describe("What Azure is working on."),
-  network: z
-    .looseObject({
-      vnetOwned: z.boolean().optional().describe("Whether the VNet is this cluster's own."),
-      resources: z.array(resource).describe("Every Azure resource of the network."),
-    })
-    .optional()
-    .describe("What exists in Azure. Only Slipway writes it."),
+  network: networkStatus,
 });

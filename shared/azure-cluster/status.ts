@@ -1,5 +1,7 @@
 import { stampConditions, type Verdict } from "../engine/conditions.ts";
 import type { Report, ReportInput } from "../engine/pipeline.ts";
+import { verdictsOf } from "../network/conditions.ts";
+import { resourcesOf, type ResourceStatus } from "../network/inventory.ts";
 import { entriesOf, entryOf, type Failure } from "../network/ledger.ts";
 import { conditionsOf, type Condition } from "../objects/condition.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
@@ -7,13 +9,8 @@ import type { ClusterMemory } from "./memory.ts";
 import { observedVerdicts, OBSERVING } from "./observe-only.ts";
 import { vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
-import { verdictsOf } from "./status/conditions.ts";
-import {
-  operationsOf,
-  resourcesOf,
-  type OperationState,
-  type ResourceStatus,
-} from "./status/inventory.ts";
+import { CAPZ_NAMES } from "./status/capz-names.ts";
+import { operationsOf, type OperationState } from "./status/inventory.ts";
 import { resolvedSpec } from "./status/resolved-spec.ts";
 
 export interface AzureClusterStatus {
@@ -40,7 +37,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   const blocker = observed ? undefined : ledger.failure;
   const conditions = blocker
     ? whileBlocked(blocker, conditionsOf(object), stamp)
-    : stamp(observed ? observedVerdicts(observed) : verdictsOf(input));
+    : stamp(observed ? observedVerdicts(observed) : verdictsOf(input, CAPZ_NAMES));
   const isReady = !blocker && conditions[0]?.status === "True";
   const operations = operationsOf(ledger);
   const resources = resourcesOf(ledger);

@@ -4,7 +4,7 @@ import type { Metadata } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { immutabilityProblems } from "./immutability.ts";
 import type { DefaultedSpec } from "./schema.ts";
-import type { ResourceStatus } from "./status/inventory.ts";
+import type { ResourceStatus } from "../network/inventory.ts";
 import { storedOnlyFields } from "./unsupported.ts";
 import { addressProblems } from "./validation/addresses.ts";
 import { loadBalancerProblems } from "./validation/load-balancers.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isFinalized, withoutFinalizer } from "../objects/deletion.ts";
 import { isAsStored } from "../objects/json-values.ts";
 import type { StoredObject } from "../objects/object.ts";
-import { ConflictError, retryOnConflict } from "../store/errors.ts";
+import { ConflictError } from "../store/errors.ts";
 import { withNextVersion } from "../store/object-store.ts";
 import type { Versioned } from "../store/row-format.ts";
 import type { RunRow } from "../store/rows.ts";
@@ -17,20 +17,30 @@ import { sendNotice } from "./send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
 import type { Step } from "./step.ts";
 
+/** Milliseconds before each attempt, as in client-go. After the last, the message is sent again. */
+const CONFLICT_BACKOFF = [0, 10, 50, 250];
+
 /**
  * `update-status`. The status, the history and the next run go in one transaction, on condition
  * that neither the object nor its wake row has changed. Having no other effect, it needs no lease.
  */
 export async function closeRun(environment: Environment, step: Step): Promise<RunRow> {
-  const { store } = environment;
-  let attempts = 0;
-  const next = await retryOnConflict(async () => {
-    const overtaken = attempts > 0 && (await store.runs.read(step.key))?.etag !== step.etag;
-    attempts += 1;
-    return overtaken ? undefined : tryToClose(environment, step);
-  });
-  if (!next) throw new ConflictError(step.key.name);
-  return next;
+  const { store, clock } = environment;
+  for (const pause of CONFLICT_BACKOFF) {
+    if (pause > 0) {
+      const jittered = pause * (1 + Math.random() / 10);
+      await new Promise<void>((resume) => clock.after(jittered, resume));
+      if ((await store.runs.read(step.key))?.etag !== step.etag) break;
+    }
+    try {
+      const next = await tryToClose(environment, step);
+      if (!next) break;
+      return next;
+    } catch (error) {
+      if (!(error instanceof ConflictError)) throw error;
+    }
+  }
+  throw new ConflictError(step.key.name);
 }
 
 /** Ends a run whose generation is no longer the object's, and starts one for the new. */

@@ -9,7 +9,6 @@ import { attachmentsOf, partsOf } from "./parts.ts";
 import type { PlannedResource } from "./plan.ts";
 import { isSkipped } from "./readiness.ts";
 import { typeNamed } from "./types/index.ts";
-import type { ResourceType } from "./types/resource-type.ts";
 
 export type Decision =
   | { action: "create"; body: ArmBody; parts: string[] }
@@ -42,7 +41,7 @@ export function decide(
   if (state === "Deleting") return { action: "wait", state };
   const ruin = type.ruin?.(actual);
   if (!isOurs(ledger, entry, actual)) {
-    return { action: "use", lacks: ruin ? [ruin] : lacksOf(type, desired, actual) };
+    return { action: "use", lacks: ruin ? [ruin] : lacksOf(resource, desired, actual) };
   }
   if (isBusy(actual)) return { action: "wait", state };
   if (ruin) return { action: "discard", changes: [ruin] };
@@ -73,6 +72,7 @@ export function isBusy(actual: ArmBody): boolean {
 /** Whether an existing resource is this cluster's. Claims then decide between objects. */
 export function isOurs(ledger: Ledger, entry: Entry, actual: ArmBody): boolean {
   if (entry.external) return false;
+  if (entry.handedOver) return true;
   const parentId = parentIdOf(entry);
   if (parentId && !typeNamed(entry.type).child?.hasTags) {
     if (entryOf(ledger, parentId)?.standing === "ours") return true;
@@ -98,8 +98,12 @@ export function guidOf(actual: ArmBody): string | undefined {
   return textAt(actual, "properties.resourceGuid") ?? textAt(actual, "properties.internalId");
 }
 
-function lacksOf(type: ResourceType, desired: ArmBody, actual: ArmBody): Difference[] {
-  if (type.usedAsFound) return [];
+function lacksOf(
+  { type, exact }: PlannedResource,
+  desired: ArmBody,
+  actual: ArmBody,
+): Difference[] {
+  if (type.usedAsFound && !exact) return [];
   if (type.essential) {
     return type.essential.flatMap((path) => {
       const field = path.replace("properties.", "");

@@ -11,7 +11,7 @@ import type { NetworkMemory } from "./visit.ts";
  * one call. They need no plan: they delete what was claimed, whatever the spec says by now.
  */
 export function deletionPhases<Memory extends NetworkMemory>(
-  source: NetworkSource<Memory>,
+  source: Omit<NetworkSource<Memory>, "plan">,
 ): NetworkPhase<Memory>[] {
   const others = NETWORK_PHASES.filter((name) => name !== resourceGroup.phase);
   return [resourceGroup.phase, ...others.toReversed()].map((name) =>

@@ -37,6 +37,7 @@ export interface Entry extends Failing {
   stillUses?: string[] | undefined;
   neededBy?: string[] | undefined;
   external?: boolean | undefined;
+  handedOver?: boolean | undefined;
   usedAs: string;
 
   /** Whose it is, or will be once it is made. Absent until a read has shown that. */
@@ -151,6 +152,8 @@ export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): bool
     unplanned.delete(entry);
     entry.neededBy = neededBy;
     entry.external = external;
+    if (resource.handedOver && !entry.handedOver) recheck(entry);
+    entry.handedOver = resource.handedOver;
 
     const wanted = digest(JSON.stringify(desired)).slice(0, 16);
     if (entry.wanted === wanted) continue;
@@ -170,4 +173,5 @@ export function retire(entry: Entry): void {
   const fresh = { failure: undefined, failures: undefined, change: undefined, drift: undefined };
   Object.assign(entry, { wanted: undefined, agreed: undefined, checked: false, ...fresh });
   entry.caveat = undefined;
+  entry.handedOver = undefined;
 }

@@ -20,11 +20,11 @@ import { phaseVerdict } from "./verdicts.ts";
 import type { NetworkContext, NetworkMemory, NetworkServices, Visit } from "./visit.ts";
 
 /** How a job's object leads to Azure. Each function throws Blocked when it cannot go on. */
-export interface NetworkSource<Memory> {
+export interface NetworkSource<Memory, Connection extends Arm = Arm> {
   /** Asked before anything else, in every phase: a pause must not wait for the next run. */
   permit(context: NetworkContext<Memory>): Promise<void>;
-  connect(context: NetworkContext<Memory>): Promise<Arm>;
-  plan(context: NetworkContext<Memory>, arm: Arm): Promise<NetworkPlan>;
+  connect(context: NetworkContext<Memory>): Promise<Connection>;
+  plan(context: NetworkContext<Memory>, arm: Connection): Promise<NetworkPlan>;
   /** Whether the object's deletion leaves its resources in Azure. */
   orphans(context: NetworkContext<Memory>): boolean;
 }
@@ -32,8 +32,8 @@ export interface NetworkSource<Memory> {
 export type NetworkPhase<Memory> = Phase<NetworkServices, Memory>;
 
 /** The phases that make Azure match a plan, each for its own types of resource. */
-export function reconcilePhases<Memory extends NetworkMemory>(
-  source: NetworkSource<Memory>,
+export function reconcilePhases<Memory extends NetworkMemory, Connection extends Arm>(
+  source: NetworkSource<Memory, Connection>,
 ): NetworkPhase<Memory>[] {
   return NETWORK_PHASES.map((name) =>
     networkPhase<Memory>(name, async (context) => {

@@ -12,6 +12,10 @@ export interface PlannedResource {
   neededBy?: string[];
   /** It must exist already, and is only ever used, whatever its tags say. */
   external?: boolean;
+  /** Restored state says that it is this cluster's, which counts as the owner tag does. */
+  handedOver?: boolean;
+  /** Someone else's will do only if it is as we would make it, even where its type is less strict. */
+  exact?: boolean;
   /** On a load balancer: the rule whose frontend is the address to pass on. */
   servingRule?: string | undefined;
   /** A prerequisite whose address, once that is known, decides some properties. */
@@ -32,4 +36,13 @@ export interface NetworkPlan {
     prefix?: string;
   };
   resources: PlannedResource[];
+}
+
+export function idIn(group: string, type: ResourceType, name: string): string {
+  return `${group}/providers/${type.name}/${name}`;
+}
+
+/** Something that the spec refers to, and that someone else provides. */
+export function external(type: ResourceType, id: string): PlannedResource {
+  return { type, id, external: true, prerequisites: [], desired: {} };
 }

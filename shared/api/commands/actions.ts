@@ -77,7 +77,7 @@ async function apply({ writes, command, target, live }: Attempt): Promise<Outcom
       "is being deleted, and would take this with it; apply once it is gone",
     );
   }
-  const document = applyPatch(command.object, live);
+  const document = applyPatch(command.object, live, target.kind);
   if (!live) {
     const written = await unlessOvertaken(target, writes.create(target, document));
     return { result: "created", ...written };

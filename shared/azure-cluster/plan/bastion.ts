@@ -1,7 +1,7 @@
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { bastionHost } from "../../network/types/bastion-host.ts";
 import { planRegionalIp } from "./public-ips.ts";
-import { clusterGroupId, idIn, subnetId, tagsOf, type Site } from "./site.ts";
+import { clusterGroupId, subnetId, tagsOf, type Site } from "./site.ts";
 
 /** The host and its public IP. Its subnet is planned with the others. */
 export function planBastion(site: Site): PlannedResource[] {

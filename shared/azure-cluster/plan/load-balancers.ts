@@ -1,19 +1,11 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { Blocked } from "../../engine/blocked.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
 import { innerFrontendOf } from "../defaults/load-balancers.ts";
 import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
 import { defaultDnsName, planPublicIp } from "./public-ips.ts";
-import {
-  apiSubnet,
-  clusterGroupId,
-  idIn,
-  placementOf,
-  subnetId,
-  tagsOf,
-  type Site,
-} from "./site.ts";
+import { apiSubnet, clusterGroupId, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
 
 type Role = "apiserver" | "apiserver-internal" | "nodeOutbound" | "controlPlaneOutbound";
 

@@ -1,9 +1,9 @@
 import { groupId, nameOf } from "../../azure/resource-id.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { external, idIn, type PlannedResource } from "../../network/plan.ts";
 import { virtualNetwork } from "../../network/types/virtual-network.ts";
 import { vnetPeering } from "../../network/types/vnet-peering.ts";
 import type { DefaultedPeering } from "../schema.ts";
-import { external, idIn, vnetId, type Site } from "./site.ts";
+import { vnetId, type Site } from "./site.ts";
 
 /** Each remote VNet, with a peering in either direction. */
 export function planPeerings(site: Site): PlannedResource[] {

@@ -1,5 +1,5 @@
 import { groupId, nameOf } from "../../azure/resource-id.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { external, idIn, type PlannedResource } from "../../network/plan.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
 import {
   privateDnsLink,
@@ -9,7 +9,7 @@ import {
 import { resourceGroup } from "../../network/types/resource-group.ts";
 import type { DefaultedLoadBalancer } from "../schema.ts";
 import { remoteVnetId } from "./peerings.ts";
-import { clusterGroupId, external, idIn, tagsOf, vnetId, type Site } from "./site.ts";
+import { clusterGroupId, tagsOf, vnetId, type Site } from "./site.ts";
 
 /** The API server's name within its private zone. */
 export const API_RECORD = "apiserver";

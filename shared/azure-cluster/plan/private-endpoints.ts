@@ -1,8 +1,8 @@
 import type { ArmBody } from "../../azure/arm.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { privateEndpoint } from "../../network/types/private-endpoint.ts";
 import type { DefaultedPrivateEndpoint, DefaultedSubnet } from "../schema.ts";
-import { clusterGroupId, idIn, subnetId, tagsOf, type Site } from "./site.ts";
+import { clusterGroupId, subnetId, tagsOf, type Site } from "./site.ts";
 
 export function planPrivateEndpoints(site: Site, subnet: DefaultedSubnet): PlannedResource[] {
   const id = subnetId(site, subnet.name);

@@ -1,8 +1,8 @@
 import { CLOUDS } from "../../azure/clouds.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { publicIp } from "../../network/types/public-ip.ts";
 import type { DefaultedPublicIP } from "../schema.ts";
-import { clusterGroupId, idIn, placementOf, tagsOf, type Site } from "./site.ts";
+import { clusterGroupId, placementOf, tagsOf, type Site } from "./site.ts";
 
 export function planPublicIp(
   site: Site,

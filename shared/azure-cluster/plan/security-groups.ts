@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { ArmBody } from "../../azure/arm.ts";
 import { sameName } from "../../network/names.ts";
 import { partName } from "../../network/parts.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { securityGroup } from "../../network/types/security-group.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
-import { allSubnets, idIn, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
+import { allSubnets, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
 
 /** Where CAPZ notes the rules that it added: group name, then rule name. */
 const CAPZ_RULES = "sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules";

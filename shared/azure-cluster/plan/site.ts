@@ -1,8 +1,6 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { groupId } from "../../azure/resource-id.ts";
-import type { PlannedResource } from "../../network/plan.ts";
-import type { NetworkPlan } from "../../network/plan.ts";
-import type { ResourceType } from "../../network/types/resource-type.ts";
+import { idIn, type NetworkPlan } from "../../network/plan.ts";
 import { virtualNetwork } from "../../network/types/virtual-network.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 
@@ -42,11 +40,6 @@ export function placementOf({ spec }: Site): ArmBody {
   return { location: spec.location, extendedLocation: spec.extendedLocation };
 }
 
-/** Something that the spec refers to, and that someone else provides. */
-export function external(type: ResourceType, id: string): PlannedResource {
-  return { type, id, external: true, prerequisites: [], desired: {} };
-}
-
 /** The bastion's included. */
 export function allSubnets({ networkSpec, bastionSpec }: DefaultedSpec): DefaultedSubnet[] {
   return [...networkSpec.subnets, ...(bastionSpec ? [bastionSpec.azureBastion.subnet] : [])];
@@ -68,10 +61,6 @@ export function clusterGroupId({ spec }: Pick<Site, "spec">): string {
 
 export function vnetGroupId({ spec }: Pick<Site, "spec">): string {
   return groupId(spec.subscriptionID, spec.networkSpec.vnet.resourceGroup);
-}
-
-export function idIn(group: string, type: ResourceType, name: string): string {
-  return `${group}/providers/${type.name}/${name}`;
 }
 
 export function vnetId(site: Pick<Site, "spec">): string {

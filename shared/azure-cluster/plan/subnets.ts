@@ -1,5 +1,5 @@
 import { sameName } from "../../network/names.ts";
-import type { PlannedResource } from "../../network/plan.ts";
+import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { natGateway } from "../../network/types/nat-gateway.ts";
 import { routeTable } from "../../network/types/route-table.ts";
 import { prefixProperties, subnet as subnetType } from "../../network/types/subnet.ts";
@@ -9,7 +9,6 @@ import { planSecurityGroup } from "./security-groups.ts";
 import {
   allSubnets,
   clusterGroupId,
-  idIn,
   subnetId,
   tagsOf,
   vnetGroupId,

@@ -1,3 +1,4 @@
+import { idIn } from "../../network/plan.ts";
 import { nameOf } from "../../azure/resource-id.ts";
 import { entriesOf, entryOf, type Entry, type Ledger } from "../../network/ledger.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
@@ -11,7 +12,7 @@ import { isSettled } from "../../network/verdicts.ts";
 import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
 import type { ClusterMemory } from "../memory.ts";
 import { API_RECORD } from "../plan/private-dns.ts";
-import { allSubnets, clusterGroupId, idIn, subnetId, vnetGroupId, vnetId } from "../plan/site.ts";
+import { allSubnets, clusterGroupId, subnetId, vnetGroupId, vnetId } from "../plan/site.ts";
 import type { DefaultedSpec } from "../schema.ts";
 
 interface Resolvable {

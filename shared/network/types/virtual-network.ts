@@ -11,6 +11,7 @@ export const virtualNetwork: ResourceType = {
   label: "VNet",
   apiVersion: NETWORK_API,
   phase: "vnet",
+  switches: { enableDdosProtection: false },
   addresses: [ADDRESS_SPACE],
   usedAsFound: true,
   shareable: true,

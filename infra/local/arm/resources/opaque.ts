@@ -1,10 +1,14 @@
+import { createHash } from "node:crypto";
 import { methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply } from "../http.ts";
 import type { Operation, Root } from "../state/model.ts";
+import { same } from "../state/resource-id.ts";
 import { type Azure, type Call, jsonBody, refuseWhileDeleting } from "./call.ts";
 import { parseDefinition, refuseMove, requireLocation, requireRegion } from "./envelope.ts";
 import { renderRoot } from "./render.ts";
 import { locate, requireExisting, type Target } from "./target.ts";
+
+const USER_ASSIGNED_IDENTITY = "Microsoft.ManagedIdentity/userAssignedIdentities";
 
 /** Another provider's resource, kept as it was sent: something foreign to find in a group. */
 export function serveOpaqueResource(azure: Azure, call: Call, type: string): ArmResponse {
@@ -47,11 +51,21 @@ function accept(call: Call, { id, name, root: previous }: Target, type: string):
     type: previous?.type ?? type,
     state: "Succeeded",
     envelope: { location, tags, sku, kind, zones },
-    properties,
+    properties: same(type, USER_ASSIGNED_IDENTITY) ? identityAt(id) : properties,
     children: [],
     etag: "",
     guid: "",
   };
+}
+
+/** Azure gives an identity its ids, whatever was sent. Here they follow from where it is. */
+function identityAt(id: string): Root["properties"] {
+  const guid = (purpose: string): string =>
+    createHash("sha256")
+      .update(`${purpose} ${id.toLowerCase()}`)
+      .digest("hex")
+      .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+  return { clientId: guid("client"), principalId: guid("principal") };
 }
 
 function retag(call: Call, target: Target): Root {

@@ -1,25 +1,26 @@
-import { gravest, type Verdict } from "../../engine/conditions.ts";
-import type { ReportInput } from "../../engine/pipeline.ts";
-import { describeEntry, entriesOf, type Entry, type Ledger } from "../../network/ledger.ts";
-import { isIdle, relevantEntries, verdictOn, type Finding } from "../../network/verdicts.ts";
-import type { Setback } from "../../store/rows.ts";
-import type { ClusterMemory } from "../memory.ts";
-import { CAPZ_NAMES } from "./capz-names.ts";
+import { gravest, type Verdict } from "../engine/conditions.ts";
+import type { ReportInput } from "../engine/pipeline.ts";
+import { describeEntry, entriesOf, type Entry, type Ledger } from "./ledger.ts";
+import { isIdle, relevantEntries, verdictOn, type Finding } from "./verdicts.ts";
+import type { Setback } from "../store/rows.ts";
+import type { ResourceType } from "./types/resource-type.ts";
+import type { NetworkMemory } from "./visit.ts";
 
 /** `Ready`, then one verdict per type, then `InSync` while there is drift that stays. */
-export function verdictsOf({ object, memory, setbacks }: ReportInput<ClusterMemory>): Verdict[] {
+export function verdictsOf(
+  { object, memory, setbacks }: ReportInput<NetworkMemory>,
+  names: ReadonlyMap<ResourceType, { condition: string }>,
+): Verdict[] {
   const ledger = memory.network;
   const deleting = object.metadata.deletionTimestamp !== undefined;
   const relevant = relevantEntries(ledger);
-  const phases = [...CAPZ_NAMES].flatMap(
-    ([{ name, phase, optional }, { condition }]): Verdict[] => {
-      const entries = relevant.filter(({ type }) => type === name);
-      if (optional && entries.length === 0) return [];
-      const setback = setbacks[phase];
-      const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
-      return [{ type: condition, ...finding }];
-    },
-  );
+  const phases = [...names].flatMap(([{ name, phase, optional }, { condition }]): Verdict[] => {
+    const entries = relevant.filter(({ type }) => type === name);
+    if (optional && entries.length === 0) return [];
+    const setback = setbacks[phase];
+    const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
+    return [{ type: condition, ...finding }];
+  });
   // A phase that only waits for another, or is done deleting, is never the news.
   const rank = (verdict: Verdict): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
   const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));

@@ -1,0 +1,15 @@
+import type { NetworkMemory } from "../network/visit.ts";
+import type { MachineIdentity } from "./machine-identity.ts";
+import type { Site } from "./plan.ts";
+import type { Result } from "./result.ts";
+
+/** The checkpoint of an Infrastructure's runs. This is a stored format: add fields, never change them. */
+export interface InfrastructureMemory extends NetworkMemory {
+  /** What the ledger's entries were last planned from. */
+  site?: Site | undefined;
+  identity?: MachineIdentity | undefined;
+  /** A digest of the supplied state that the entries were last planned with. */
+  restoredFrom?: string | undefined;
+  /** Set from a migration until a restore, with how things stood before the claims were released. */
+  migrated?: { result: Result | undefined } | undefined;
+}

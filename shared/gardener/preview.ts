@@ -1,0 +1,44 @@
+import { Blocked } from "../engine/blocked.ts";
+import type { PreviewContext } from "../engine/pipeline.ts";
+import { explainingFailure, previewPlan } from "../network/preview-job.ts";
+import type { NetworkServices } from "../network/visit.ts";
+import type { Preview } from "../objects/preview.ts";
+import { credentialsOf } from "./credentials.ts";
+import { lookUpIdentity } from "./machine-identity.ts";
+import type { InfrastructureMemory } from "./memory.ts";
+import { planNetwork } from "./plan.ts";
+import { specOf } from "./schema.ts";
+import { connect, holdOn, planFor, siteOf } from "./source.ts";
+
+type Context = PreviewContext<NetworkServices, InfrastructureMemory>;
+
+const NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000";
+
+export const previewInfrastructure = explainingFailure(async (context: Context) => {
+  const { object, memory, services } = context;
+  if (object.metadata.deletionTimestamp) throw new Blocked("Deleting", "it is being deleted");
+  const hold = holdOn(object, memory);
+  if (hold) return { resources: [], warnings: [`nothing would be done: ${hold.message}`] };
+  if (!services) return previewOffline(context);
+
+  const arm = await connect({ ...context, services });
+  const plan = planFor(object, siteOf(object, arm.subscription));
+  await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
+  return previewPlan(context, plan, arm);
+});
+
+/** The Secret is often kept out of the files, and all that a plan needs of it is a subscription. */
+async function previewOffline(context: Context): Promise<Preview> {
+  const { object, objects } = context;
+  const found = await credentialsOf(objects, object).catch((error: unknown) => {
+    if (error instanceof Blocked) return error;
+    throw error;
+  });
+  if (!(found instanceof Blocked)) {
+    return previewPlan(context, planFor(object, siteOf(object, found.subscription)), undefined);
+  }
+  const plan = planNetwork(siteOf(object, NO_SUBSCRIPTION));
+  const { resources, warnings } = await previewPlan(context, plan, undefined);
+  const guess = `the subscription is a placeholder, because ${found.message}`;
+  return { resources, warnings: [guess, ...warnings] };
+}

@@ -1,0 +1,41 @@
+import { ArmError } from "../azure/arm-error.ts";
+import type { Arm } from "../azure/arm.ts";
+import { Blocked } from "../engine/blocked.ts";
+import type { PreviewContext } from "../engine/pipeline.ts";
+import { PreviewError } from "../engine/preview-error.ts";
+import type { Preview } from "../objects/preview.ts";
+import type { NetworkPlan } from "./plan.ts";
+import { previewNetwork } from "./preview.ts";
+import type { NetworkMemory, NetworkServices } from "./visit.ts";
+
+type Previewer<Memory> = (context: PreviewContext<NetworkServices, Memory>) => Promise<Preview>;
+
+/** Offline, the subscription is empty. */
+const NOTHING = { get: async () => undefined };
+
+export function previewPlan(
+  { object, memory, services }: PreviewContext<NetworkServices, NetworkMemory>,
+  plan: NetworkPlan,
+  arm: Arm | undefined,
+): Promise<Preview> {
+  return previewNetwork({
+    plan,
+    ledger: memory.network,
+    uid: object.metadata.uid,
+    arm: arm ?? NOTHING,
+    claims: services?.claims ?? NOTHING,
+    offline: !services,
+  });
+}
+
+/** What would be a condition in a run is, in a preview, the reason why there is no plan. */
+export function explainingFailure<Memory>(preview: Previewer<Memory>): Previewer<Memory> {
+  return async (context) => {
+    try {
+      return await preview(context);
+    } catch (error) {
+      const isExpected = error instanceof Blocked || error instanceof ArmError;
+      throw isExpected ? new PreviewError(context.object, error) : error;
+    }
+  };
+}
