@@ -39,6 +39,7 @@ it("keeps trying a server that cannot be reached", async () => {
   await world.api.apply(secret, cluster);
   await world.until(async () => (await world.api.condition(cluster))?.reason === "Unreachable");
 
+  await world.pass(5_000);
   answering(VERSION, world);
   await world.until(() => world.api.isReady(cluster), 10_000);
   expect((await world.api.runs(cluster))[0]).toMatchObject({ trigger: "FollowUp" });
