@@ -18,6 +18,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "shared/topology": MACHINERY,
   "shared/gardener": MACHINERY,
   "shared/etcd": ["shared/kube", "shared/engine", ...STORAGE],
+  "shared/rollout": ["shared/kube", "shared/engine", ...STORAGE],
   "shared/kube": ["shared/azure", "shared/engine", ...STORAGE],
   "shared/network": MACHINERY,
   "shared/azure": ["shared/engine", ...STORAGE],

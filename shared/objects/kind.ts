@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Action } from "./action.ts";
 import type { UnderstoodAnnotations } from "./annotations.ts";
 import { keyOf, type Manifest, type ObjectKey, type Stored, type StoredObject } from "./object.ts";
 import type { Problem } from "./problem.ts";
@@ -75,6 +76,8 @@ export interface Kind<Content = unknown> {
   status?: z.ZodType;
   /** The fields of the status that decisions rest on, and that only Slipway may therefore write. */
   reservedStatus?: readonly string[];
+  /** The fields of the status in which actions leave requests, so that a change starts a run. */
+  wakingStatus?: readonly string[];
   /** The fields of the status that come with this object when it is written. Others are dropped. */
   suppliedStatus?(object: Manifest): readonly string[];
   /** Serves the `scale` subresource. */
@@ -96,6 +99,8 @@ export interface Kind<Content = unknown> {
   finalizer?: string;
   /** For a kind whose verdict is final: the change by which `reconcile` asks for a new one. */
   restart?(object: Stored<Content>, now: number): StoredObject;
+  /** By name. Each is served as `POST …/NAME/ACTION`, and as a command. */
+  actions?: Readonly<Record<string, Action<Content>>>;
   /** For a kind where the Ready condition alone does not say so. Of the current generation only. */
   standing?(object: Stored<Content>): Standing;
 }

@@ -29,9 +29,31 @@ export interface PreviewedObject {
   changes?: { field: string; from?: unknown; to?: unknown }[];
 }
 
+/** How things stand once a step of a release is done. */
+export interface PreviewedStep {
+  /** From 0. The last entry is the end of the release, and has none. */
+  step?: number;
+  /** Such as `setWeight 20` or `pause 30s`. */
+  description: string;
+  canaryPods: number;
+  stablePods: number;
+  /** The canary's share of the traffic, in percent. */
+  weight: number;
+}
+
+export interface PreviewedRelease {
+  /** `create` is a first deploy, which takes no steps. Offline, every Rollout is one. */
+  action: "create" | "release" | "none";
+  /** False if the pods alone share out the traffic. */
+  routed: boolean;
+  /** What a change of its pod template goes through. */
+  steps: PreviewedStep[];
+}
+
 /** What a run would do for one object. */
 export interface Preview {
   resources: PreviewedResource[];
+  release?: PreviewedRelease;
   warnings: string[];
 }
 
@@ -44,6 +66,8 @@ export interface Plan {
   objects?: (PreviewedObject & { object: string })[];
   /** Every cluster from a class that the plan reaches, and whether any of its objects would change. */
   clusters?: { object: string; namespace: string; changed: boolean }[];
+  /** Each with its Rollout. Only in a plan that has one. */
+  releases?: (PreviewedRelease & { object: string })[];
 }
 
 export function hasChanges({ resources, objects = [] }: Plan): boolean {
