@@ -2,9 +2,10 @@ import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { READY_COLUMNS } from "../objects/condition-columns.ts";
 import { conditionsOf } from "../objects/condition.ts";
 import type { Kind, Standing } from "../objects/kind.ts";
-import type { StoredObject } from "../objects/object.ts";
+import type { Manifest, StoredObject } from "../objects/object.ts";
+import type { Problem } from "../objects/problem.ts";
 import { opaqueKind } from "../objects/provider-kinds.ts";
-import { expectsState, operationOf } from "./annotations.ts";
+import { expectsState, OPERATION, operationOf } from "./annotations.ts";
 import { changeProblems, withMigratedZone } from "./changes.ts";
 import { secretKey } from "./credentials.ts";
 import { GARDENER_GROUP, infrastructureSchema, type InfrastructureContent } from "./schema.ts";
@@ -49,7 +50,10 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
       const path = ["metadata", "finalizers", index];
       return finalizer.startsWith(`${GARDENER_GROUP}/`) ? { path, message } : [];
     });
-    return { problems, warnings: [...unused, ...strays] };
+    return {
+      problems,
+      warnings: [...unused, ...strays, ...needlessRestore(infrastructure, previous)],
+    };
   },
 
   privilege: (object) =>
@@ -75,6 +79,16 @@ export const gardenerClusterKind: Kind = {
   ),
   namespaced: false,
 };
+
+/** An exported file keeps its annotation and its state, which grows old. */
+function needlessRestore(next: Manifest, previous: StoredObject | undefined): Problem[] {
+  if (operationOf(next) !== "restore" || !previous || operationOf(previous)) return [];
+  const { providerStatus, lastOperation } = statusOf(previous);
+  if (!providerStatus || lastOperation?.type === "Migrate") return [];
+  const message =
+    "this object already has its network, so state that does not fit is ignored; remove this annotation and the status from the manifest";
+  return [{ path: ["metadata", "annotations", OPERATION], message }];
+}
 
 /** A migration is done though the object is not Ready, and no operation is while its annotation stays. */
 function standingOf(object: StoredObject): Standing {

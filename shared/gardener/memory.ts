@@ -10,6 +10,8 @@ export interface InfrastructureMemory extends NetworkMemory {
   identity?: MachineIdentity | undefined;
   /** A digest of the supplied state that the entries were last planned with. */
   restoredFrom?: string | undefined;
+  /** The deletion has claimed what an unfinished restore had left, and must not do so twice. */
+  inherited?: boolean | undefined;
   /** Set from a migration until a restore, with how things stood before the claims were released. */
   migrated?: { result: Result | undefined } | undefined;
 }

@@ -7,8 +7,9 @@ import { credentialsOf } from "./credentials.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
 import { planNetwork } from "./plan.ts";
+import { planFor, type Planned } from "./restore.ts";
 import { specOf } from "./schema.ts";
-import { connect, holdOn, planFor, siteOf } from "./source.ts";
+import { connect, holdOn, siteOf } from "./source.ts";
 
 type Context = PreviewContext<NetworkServices, InfrastructureMemory>;
 
@@ -22,20 +23,25 @@ export const previewInfrastructure = explainingFailure(async (context: Context) 
   if (!services) return previewOffline(context);
 
   const arm = await connect({ ...context, services });
-  const plan = planFor(object, siteOf(object, arm.subscription));
+  const planned = planFor(object, siteOf(object, arm.subscription), memory.network);
   await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
-  return previewPlan(context, plan, arm);
+  return withWarning(await previewPlan(context, planned.plan, arm), planned);
 });
+
+function withWarning(preview: Preview, { ignored }: Planned): Preview {
+  return ignored ? { ...preview, warnings: [ignored, ...preview.warnings] } : preview;
+}
 
 /** The Secret is often kept out of the files, and all that a plan needs of it is a subscription. */
 async function previewOffline(context: Context): Promise<Preview> {
-  const { object, objects } = context;
+  const { object, objects, memory } = context;
   const found = await credentialsOf(objects, object).catch((error: unknown) => {
     if (error instanceof Blocked) return error;
     throw error;
   });
   if (!(found instanceof Blocked)) {
-    return previewPlan(context, planFor(object, siteOf(object, found.subscription)), undefined);
+    const planned = planFor(object, siteOf(object, found.subscription), memory.network);
+    return withWarning(await previewPlan(context, planned.plan, undefined), planned);
   }
   const plan = planNetwork(siteOf(object, NO_SUBSCRIPTION));
   const { resources, warnings } = await previewPlan(context, plan, undefined);

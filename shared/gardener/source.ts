@@ -2,9 +2,9 @@ import type { Arm } from "../azure/arm.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader } from "../engine/pipeline.ts";
 import { release } from "../network/claims.ts";
-import { entriesOf } from "../network/ledger.ts";
+import { claimHandedOver } from "../network/hand-over.ts";
+import { entriesOf, followPlan } from "../network/ledger.ts";
 import type { NetworkSource } from "../network/phases.ts";
-import type { NetworkPlan } from "../network/plan.ts";
 import type { NetworkContext } from "../network/visit.ts";
 import { isOrphaning } from "../objects/annotations.ts";
 import { describeKey, type Manifest } from "../objects/object.ts";
@@ -13,10 +13,11 @@ import { credentialsOf, secretKey } from "./credentials.ts";
 import { layoutOf } from "./layout.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
-import { planNetwork, type Site } from "./plan.ts";
+import type { Site } from "./plan.ts";
+import { mayInherit, planFor, unlessRefused } from "./restore.ts";
 import { resultOf } from "./result.ts";
 import { specOf, type Infrastructure } from "./schema.ts";
-import { stateDigest, withRestoredState } from "./state.ts";
+import { hasOwnState, stateDigest } from "./state.ts";
 
 export const MIGRATED = "Migrated";
 
@@ -27,7 +28,7 @@ type Session = Arm & { subscription: string };
 
 /** How an Infrastructure leads to Azure: through its operation annotation, its Secret and its state. */
 export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> = {
-  // As in Gardener, a migration comes before a deletion, and a deletion before a restore.
+  // As in Gardener, a migration comes before a deletion.
   async permit(context) {
     const { object, memory } = context;
     if (memory.migrated || operationOf(object) === "migrate") await letGo(context);
@@ -39,17 +40,43 @@ export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> 
 
   connect,
 
-  async plan({ object, memory }, arm) {
+  async plan(context, arm) {
+    const { object, memory } = context;
     const site = siteOf(object, arm.subscription);
-    const plan = planFor(object, site);
+    const { plan, ignored } = planFor(object, site, memory.network);
     // It comes before any write, so that nothing is made for which there can be no providerStatus.
     if (!memory.network.current) {
       const { identity } = specOf(object).providerConfig;
       memory.identity = await lookUpIdentity(arm, arm.subscription, identity);
     }
+    if (ignored && memory.restoredFrom !== stateDigest(object)) {
+      // An edit during a restore may drop from the plan what was handed over, and is to go.
+      await claimHandedOver({ context, ledger: memory.network, arm });
+      if (!hasOwnState(object, memory.network)) {
+        context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
+      }
+    }
     memory.site = site;
     memory.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
     return plan;
+  },
+
+  async inherit(context) {
+    const { object, memory } = context;
+    const { network: ledger } = memory;
+    if (memory.inherited || !mayInherit(object, ledger)) return;
+    const arm = await connect(context);
+    const site = siteOf(object, arm.subscription);
+    const planned = unlessRefused(() => planFor(object, site, ledger));
+    if (!planned) return;
+
+    memory.migrated = undefined;
+    memory.site = site;
+    if (!planned.ignored) followPlan(ledger, planned.plan, object.metadata.uid);
+    await context.checkpoint();
+    await claimHandedOver({ context, ledger, arm });
+    memory.restoredFrom = stateDigest(object);
+    memory.inherited = true;
   },
 
   orphans: ({ object }) => isOrphaning(object),
@@ -75,11 +102,6 @@ export function siteOf(object: Manifest, subscription: string): Site {
   const { region, providerConfig } = specOf(object);
   const ddosPlan = providerConfig.networks.vnet?.ddosProtectionPlanID;
   return { ...layoutOf(object as Infrastructure), subscription, region, ddosPlan };
-}
-
-export function planFor(object: Manifest, site: Site): NetworkPlan {
-  const plan = planNetwork(site);
-  return operationOf(object) === "restore" ? withRestoredState(plan, object) : plan;
 }
 
 /** Why Slipway must not so much as read this network, if it must not. */

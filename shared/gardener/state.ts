@@ -5,7 +5,7 @@ import { entriesOf, type Ledger } from "../network/ledger.ts";
 import type { NetworkPlan } from "../network/plan.ts";
 import { inTypeOrder } from "../network/preview-reading.ts";
 import { listNames } from "../network/survey.ts";
-import { valueAt } from "../objects/json-values.ts";
+import { isAsStored, valueAt } from "../objects/json-values.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest } from "../objects/object.ts";
 import { formatPath } from "../objects/problem.ts";
@@ -41,12 +41,17 @@ export function stateDigest(object: Manifest): string {
   return digest(JSON.stringify(valueAt(object, "status.state") ?? null));
 }
 
+/** Whether the object's state is just what the ledger would write. */
+export function hasOwnState(object: Manifest, ledger: Ledger): boolean {
+  return isAsStored(stateOf(ledger), valueAt(object, "status.state"));
+}
+
 /**
  * The plan, with what the object's state lists marked as this shoot's. State is user input, so it
  * can only vouch for what the plan would make anyway. Throws Blocked if it is of no use.
  */
 export function withRestoredState(plan: NetworkPlan, object: Manifest): NetworkPlan {
-  const items = parseState(valueAt(object, "status.state")).managedItems ?? [];
+  const items = listedIn(object);
   const listed = items.map(({ kind, id }) =>
     plan.resources.find(
       (resource) =>
@@ -64,6 +69,11 @@ export function withRestoredState(plan: NetworkPlan, object: Manifest): NetworkP
     listed.includes(resource) ? { ...resource, handedOver: true } : resource,
   );
   return { ...plan, resources };
+}
+
+/** Throws Blocked if the object's state cannot be read. */
+export function listedIn(object: Manifest): NonNullable<State["managedItems"]> {
+  return parseState(valueAt(object, "status.state")).managedItems ?? [];
 }
 
 function parseState(state: unknown): State {

@@ -18,6 +18,7 @@ export function deletionPhases<Memory extends NetworkMemory>(
     networkPhase<Memory>(name, async (context) => {
       const ledger = context.memory.network;
       await source.permit(context);
+      if (!source.orphans(context)) await source.inherit?.(context);
       entriesOf(ledger).forEach(retire);
       ledger.current = true;
 

@@ -25,6 +25,8 @@ export interface NetworkSource<Memory, Connection extends Arm = Arm> {
   permit(context: NetworkContext<Memory>): Promise<void>;
   connect(context: NetworkContext<Memory>): Promise<Connection>;
   plan(context: NetworkContext<Memory>, arm: Connection): Promise<NetworkPlan>;
+  /** Comes before a deletion, to claim what is the object's though no run has claimed it yet. */
+  inherit?(context: NetworkContext<Memory>): Promise<void>;
   /** Whether the object's deletion leaves its resources in Azure. */
   orphans(context: NetworkContext<Memory>): boolean;
 }
