@@ -43,8 +43,8 @@ async function deleted(world: World) {
 
 /** Restores all that comes before the NAT gateways. */
 async function restoreHalf(world: World, exported: Manifest) {
-  const path = "/natGateways/";
-  world.azure.addFault({ kind: "error", status: 500, code: "InternalError", method: "GET", path });
+  const reads = { method: "GET", path: "/natGateways/", times: "always" } as const;
+  world.azure.addFault({ kind: "error", status: 500, code: "InternalError", ...reads });
   await world.api.apply(exported);
   await world.pass(MINUTE);
   expect((await world.api.get(infra)).metadata.annotations[OPERATION]).toBe("restore");
