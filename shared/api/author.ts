@@ -13,12 +13,22 @@ export class Author {
     private readonly log: Log,
   ) {}
 
+  get name(): string {
+    return this.caller.name;
+  }
+
   permit(object: StoredObject): void {
     requireRightToWrite(this.caller, this.kinds, object);
   }
 
   sign(object: StoredObject): StoredObject {
     return withAnnotation(object, CHANGED_BY, this.caller.name);
+  }
+
+  recordAction(saved: StoredObject, fields: { action: string; request: string }): void {
+    const { uid } = saved.metadata;
+    const object = describeKey(keyOf(saved));
+    this.log.info("action requested", { object, by: this.caller.name, uid, ...fields });
   }
 
   /** The annotation holds only the latest change; the log holds them all. */

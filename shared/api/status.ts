@@ -34,6 +34,8 @@ export interface StatusDetails {
   /** As in Kubernetes: the kind when an object is invalid, and otherwise its plural. */
   kind?: string;
   causes?: StatusCause[];
+  /** The id of the request that an action left on the object, if it left one. */
+  request?: string | undefined;
 }
 
 /** Kubernetes' answer to a request that returns no object. */

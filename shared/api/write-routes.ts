@@ -1,5 +1,6 @@
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
+import { actionRoutes } from "./action-routes.ts";
 import { OBJECT_FORMATS, readBody } from "./body.ts";
 import { DELETE_PARAMETERS, readDeleteOptions } from "./delete-options.ts";
 import { requireEmptyNamespace } from "./empty-namespace.ts";
@@ -75,5 +76,6 @@ export function writeRoutes(kind: Kind): Routes {
     "/:name": { PUT: replace, PATCH: patch, DELETE: remove },
     "/:name/reconcile": { POST: reconcile },
     ...subresourceRoutes(kind),
+    ...actionRoutes(kind),
   };
 }

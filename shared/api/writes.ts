@@ -7,6 +7,7 @@ import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
+import { ActionRefusal, type ActionCall } from "./action-call.ts";
 import { admit } from "./admission.ts";
 import type { Author } from "./author.ts";
 import { withGeneratedName } from "./generate-name.ts";
@@ -33,6 +34,13 @@ export interface WriteOptions {
 export interface Written {
   object: StoredObject;
   warnings: Problem[];
+}
+
+export interface Acted {
+  object: StoredObject;
+  message: string;
+  /** Its id. Absent if nothing was stored. */
+  request?: string;
 }
 
 const BEING_DELETED = { path: [], message: "it is being deleted, and this does not stop that" };
@@ -122,6 +130,26 @@ export class Writes {
       checkPreconditions(kind, live, preconditions);
       if (live.metadata.deletionTimestamp) return inVersion(target, live);
       return inVersion(target, await this.save(markedForDeletion(live, this.clock.now()), options));
+    });
+  }
+
+  /** The kind decides what an action changes, so that is neither admitted nor signed. */
+  async act(
+    target: Target,
+    { name, action, parameters }: ActionCall,
+    { dryRun, uid }: WriteOptions & Pick<Preconditions, "uid"> = {},
+  ): Promise<Acted> {
+    const { author, clock, controlPlane } = this;
+    const id = randomUUID();
+    return retrying(target.kind, target.name, async () => {
+      const live = await getStored(controlPlane, target);
+      checkPreconditions(target.kind, live, { uid });
+      const result = action.take(live, { id, by: author.name, now: clock.now(), parameters });
+      if ("refusal" in result) throw new ActionRefusal(target, result.refusal);
+      if (dryRun || !result.object) return { object: live, message: result.message };
+      const object = await controlPlane.save(result.object);
+      author.recordAction(object, { action: name, request: id });
+      return { object, message: result.message, request: id };
     });
   }
 

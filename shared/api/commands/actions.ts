@@ -8,6 +8,7 @@ import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../obj
 import type { Clock } from "../../runtime/clock.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { partitionOf } from "../../store/keys.ts";
+import { actionCall, ActionRefusal } from "../action-call.ts";
 import type { Author } from "../author.ts";
 import { getObject } from "../reads.ts";
 import { notFound, StatusError, type StatusReason } from "../status.ts";
@@ -26,6 +27,11 @@ export interface OrderedControlPlane extends Objects, Pick<ControlPlane, "reconc
 /** How a write says that the object is no longer as it was just read. */
 const OVERTAKEN: readonly StatusReason[] = ["Conflict", "AlreadyExists", "NotFound"];
 
+const WRITES = new Map([
+  ["apply", apply],
+  ["delete", remove],
+]);
+
 /** What each command means. A refusal is a StatusError; any other error is worth a redelivery. */
 export class Actions {
   constructor(
@@ -39,7 +45,7 @@ export class Actions {
     if (command.action === "reconcile") return this.reconcile(command, target);
 
     const key = keyOfTarget(target);
-    const write = command.action === "apply" ? apply : remove;
+    const write = WRITES.get(command.action) ?? act;
     try {
       return await this.controlPlane.inOrder(key, place, async (objects) => {
         const writes = new Writes(objects, this.kinds, this.clock, this.author);
@@ -104,9 +110,18 @@ async function remove({ writes, command, target, live }: Attempt): Promise<Outco
   return { result: isFinalized(object) ? "deleted" : "deleting", object };
 }
 
+async function act({ writes, command, target, live }: Attempt): Promise<Outcome> {
+  const call = actionCall(target, command.action, command.parameters ?? {}, ["parameters"]);
+  if (!live) throw notFound(target.kind, target.name);
+  checkUid(command, live);
+  const acted = await unlessOvertaken(target, writes.act(target, call, { uid: live.metadata.uid }));
+  return { result: "accepted", ...acted };
+}
+
 /** Only a command that succeeded is remembered, but not what it found. */
 function repeated({ action }: Command, object: StoredObject | undefined): Outcome {
   if (action === "apply") return { result: "applied", object };
+  if (action !== "delete") return { result: "accepted", object };
   // One that is not being deleted has been made since.
   const isDeleting = object?.metadata.deletionTimestamp !== undefined;
   return isDeleting ? { result: "deleting", object } : { result: "deleted", object: undefined };
@@ -117,6 +132,7 @@ async function unlessOvertaken<T>(target: Target, write: Promise<T>): Promise<T>
   try {
     return await write;
   } catch (error) {
+    if (error instanceof ActionRefusal) throw error;
     if (!(error instanceof StatusError && OVERTAKEN.includes(error.reason))) throw error;
     throw new ConflictError(partitionOf(keyOfTarget(target)));
   }

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { MalformedMessageError, parseMessage } from "../../bus/messages.ts";
+import type { Kind } from "../../objects/kind.ts";
+import { actionsOf } from "../action-call.ts";
 import { parseJson } from "../json-body.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "../limits.ts";
-import { badRequest, StatusError, tooDeep } from "../status.ts";
+import { badField, badRequest, StatusError, tooDeep } from "../status.ts";
 
 /** The queue, and the function that serves it. */
 export const COMMANDS = "commands";
@@ -16,24 +18,33 @@ const named = z.looseObject({
   metadata: z.looseObject({ name: z.string(), uid: z.string().nullish() }),
 });
 
+/** What any kind takes. The other actions are a kind's own. */
+const COMMON_ACTIONS = ["apply", "delete", "reconcile"];
+
 const command = z.strictObject({
   format: z.literal(COMMAND_FORMAT),
-  action: z.enum(["apply", "delete", "reconcile"]),
+  action: z.string(),
   object: named,
+  parameters: z.record(z.string(), z.unknown()).nullish(),
 });
 
 export type Command = z.infer<typeof command>;
 
 /** Throws a StatusError, which names fields but quotes no value: the body may be a Secret. */
-export function parseCommand(body: Uint8Array): Command {
+export function parseCommand(body: Uint8Array, kinds: readonly Kind[]): Command {
   if (body.length > MAX_BODY_BYTES) {
     const message = `the body is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`;
     throw new StatusError("RequestEntityTooLarge", message);
   }
   const value = parseJson(decode(body));
   if (nestsTooDeeply(value)) throw tooDeep();
+  const own = kinds.flatMap(actionsOf).map(([name]) => name);
   try {
-    parseMessage(command, value);
+    const schema = command.extend({ action: z.enum([...COMMON_ACTIONS, ...own]) });
+    const { action, parameters } = parseMessage(schema, value);
+    if (parameters && COMMON_ACTIONS.includes(action)) {
+      throw badField(["parameters"], `${action} takes none; remove them`);
+    }
   } catch (error) {
     throw error instanceof MalformedMessageError ? badRequest(error.message) : error;
   }

@@ -71,7 +71,7 @@ export class CommandReceiver {
   private async answer({ body, sequence, enqueuedAt }: CommandMessage): Promise<Reply> {
     let command: Command | undefined;
     try {
-      command = parseCommand(body);
+      command = parseCommand(body, this.options.kinds);
       const target = targetOf(this.options.kinds, command);
       return success(target, await this.actions.perform(command, target, { sequence, enqueuedAt }));
     } catch (error) {

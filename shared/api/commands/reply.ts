@@ -13,6 +13,7 @@ const SUCCESSES = {
   deleting: { code: 202, says: "is being deleted" },
   deleted: { code: 200, says: "is deleted" },
   reconciling: { code: 202, says: "has a run requested" },
+  accepted: { code: 202, says: "had this request from an earlier delivery of this command" },
   superseded: { code: 200, says: "is left as a newer command made it" },
 } as const;
 
@@ -22,6 +23,9 @@ export interface Outcome {
   /** Absent when there is none. */
   object: StoredObject | undefined;
   warnings?: Problem[];
+  /** An action's own words, and the id of the request that it left. */
+  message?: string;
+  request?: string;
 }
 
 /** A Kubernetes Status, with what HTTP would tell through the object and its headers. */
@@ -32,16 +36,17 @@ export interface Reply extends Status {
   warnings?: string[];
 }
 
-export function success(target: Target, { result, object, warnings = [] }: Outcome): Reply {
+export function success(target: Target, outcome: Outcome): Reply {
+  const { result, object, warnings = [], message, request } = outcome;
   const { code, says } = SUCCESSES[result];
   const key = keyOfTarget(target);
   const { uid, generation } = object?.metadata ?? {};
   return {
     format: COMMAND_FORMAT,
-    ...accepted(`${describeKey(key)} ${says}`),
+    ...accepted(message ?? `${describeKey(key)} ${says}`),
     code,
     result,
-    details: { ...key, uid, generation },
+    details: { ...key, uid, generation, request },
     warnings: [...new Set(warnings.map(formatProblem))].slice(0, MAX_PROBLEMS),
   };
 }

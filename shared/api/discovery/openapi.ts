@@ -1,6 +1,8 @@
+import type { Action } from "../../objects/action.ts";
 import type { Kind } from "../../objects/kind.ts";
+import { actionsOf } from "../action-call.ts";
 import { isWritable, type GroupVersion } from "./resources.ts";
-import { schemaOf } from "./schemas.ts";
+import { schemaOf, toOpenApi } from "./schemas.ts";
 import { SERVER_VERSION } from "./version.ts";
 
 const GVK = "x-kubernetes-group-version-kind";
@@ -61,7 +63,23 @@ function pathsOf(served: GroupVersion, kind: Kind): [string, object][] {
   return [
     [path, isWritable(kind) ? { ...collection, post: write(one, 201) } : collection],
     [`${path}/{name}`, isWritable(kind) ? { ...object, ...changes } : object],
+    ...actionsOf(kind).map(([name, action]): [string, object] => [
+      `${path}/{name}/${name}`,
+      { parameters: object.parameters, post: actionOperation(action) },
+    ]),
   ];
+}
+
+function actionOperation({ description, parameters }: Action): object {
+  return {
+    description,
+    parameters: [parameter("dryRun", "query")],
+    requestBody: { content: { "application/json": { schema: toOpenApi(parameters) } } },
+    responses: {
+      202: { description: "The request is stored" },
+      409: { description: "The object is in no state for it" },
+    },
+  };
 }
 
 function parameter(name: string, place: "path" | "query"): object {

@@ -1,4 +1,5 @@
 import { apiVersionOf, type Kind } from "../../objects/kind.ts";
+import { actionsOf } from "../action-call.ts";
 import { eventKind } from "../events/event.ts";
 
 /** The kinds that are served at one version of one group. */
@@ -67,5 +68,11 @@ function resourcesOf(kind: Kind): object[] {
     { name: plural, singularName, namespaced, kind: kind.kind, verbs, shortNames },
     ...(kind.status ? [status] : []),
     ...(kind.scale ? [scale] : []),
+    ...actionsOf(kind).map(([action]) => ({
+      name: `${plural}/${action}`,
+      ...part,
+      kind: kind.kind,
+      verbs: ["create"],
+    })),
   ];
 }

@@ -18,7 +18,7 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
   };
 }
 
-function toOpenApi(schema: z.ZodType): JsonObject {
+export function toOpenApi(schema: z.ZodType): JsonObject {
   // What a user may write, so a field with a default is not required.
   return z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" });
 }

@@ -1,0 +1,50 @@
+import type { Action } from "../objects/action.ts";
+import type { Kind } from "../objects/kind.ts";
+import type { JsonObject } from "../objects/merge-patch.ts";
+import { formatProblem, type FieldPath } from "../objects/problem.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
+import { plainData } from "./plain-data.ts";
+import { checkShape } from "./shape.ts";
+import { badRequest, invalid, StatusError } from "./status.ts";
+import type { Target } from "./target.ts";
+import { quote } from "./wording.ts";
+
+/** One of a kind's actions, with parameters that its schema has accepted. */
+export interface ActionCall {
+  name: string;
+  action: Action;
+  parameters: unknown;
+}
+
+/** The object is in no state for the action. Unlike a lost race, trying again will not help. */
+export class ActionRefusal extends StatusError {
+  constructor({ kind: { group, plural }, name }: Target, message: string) {
+    super("Conflict", message, { name, group, kind: plural });
+  }
+}
+
+export function actionsOf({ actions = {} }: Kind): [name: string, action: Action][] {
+  return Object.entries(actions);
+}
+
+/** `root` is where the parameters are in the request. A refusal is a StatusError. */
+export function actionCall(
+  target: Target,
+  name: string,
+  given: JsonObject,
+  root: FieldPath = [],
+): ActionCall {
+  const { kind } = target;
+  const action = new Map(actionsOf(kind)).get(name);
+  if (!action) throw badRequest(`${kind.kind} objects have no action ${quote(name)}`);
+
+  const { data, problems: dataProblems } = plainData(given);
+  const { value: parameters, problems: shapeProblems } = checkShape(action.parameters, data);
+  const problems = [...dataProblems, ...shapeProblems]
+    .slice(0, MAX_PROBLEMS)
+    .map(({ path, message }) => ({ path: [...root, ...path], message }));
+  if (problems.length === 0) return { name, action, parameters };
+
+  const message = `the parameters of ${name} are invalid: ${problems.map(formatProblem).join(", ")}`;
+  throw new StatusError("Invalid", message, invalid(kind, target.name, problems).details);
+}
