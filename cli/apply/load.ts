@@ -4,6 +4,7 @@ import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
 import { writeRank } from "./order.ts";
+import { withoutWorkloadObjects, type Purpose } from "./workload-objects.ts";
 
 export interface ManifestFlags {
   filename: string[];
@@ -11,7 +12,7 @@ export interface ManifestFlags {
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
-  const { drafts, problems } = draftsOf(await loadManifests(flags, terminal));
+  const { drafts, problems } = draftsOf(await loadManifests(flags, "apply", terminal));
   return {
     drafts: drafts.toSorted((a, b) => writeRank(a.address) - writeRank(b.address)),
     problems,
@@ -19,7 +20,11 @@ export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Prom
 }
 
 /** Reads the files that the flags name. */
-export async function loadManifests(flags: ManifestFlags, terminal: Terminal): Promise<Reading> {
+export async function loadManifests(
+  flags: ManifestFlags,
+  purpose: Purpose,
+  terminal: Terminal,
+): Promise<Reading> {
   const manifests = await readManifests({
     files: flags.filename,
     envFiles: flags.envFile ?? [],
@@ -31,5 +36,5 @@ export async function loadManifests(flags: ManifestFlags, terminal: Terminal): P
   if (manifests.entries.length + manifests.problems.length === 0) {
     throw new CliError(`there are no objects in ${flags.filename.join(", ")}`);
   }
-  return manifests;
+  return withoutWorkloadObjects(manifests, purpose, terminal);
 }

@@ -1,3 +1,4 @@
+import type { Status } from "../../shared/api/status.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
@@ -93,6 +94,17 @@ export class Client {
 
   async reconcile(address: Address): Promise<void> {
     await this.send("POST", `${objectPath(address)}/reconcile`);
+  }
+
+  /** `request` is absent if the object had been asked already. */
+  async act(
+    address: Address,
+    action: string,
+    parameters: object,
+  ): Promise<{ message: string; request: string | undefined }> {
+    const { body } = await this.send("POST", `${objectPath(address)}/${action}`, parameters);
+    const { message, details } = body as Status;
+    return { message, request: details?.request };
   }
 
   async runs(address: Address): Promise<RunRecord[]> {

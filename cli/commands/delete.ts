@@ -39,5 +39,8 @@ async function addressesOf(
   if (!filename && flags.envFile) throw new CliError("--env-file needs -f");
   if (!filename) return targetsNamed(words, flags);
   if (words.length > 0) throw new CliError("name objects or give -f, not both");
-  return targetsIn(await loadManifests({ ...flags, filename }, terminal), flags.namespace);
+  return targetsIn(
+    await loadManifests({ ...flags, filename }, "delete", terminal),
+    flags.namespace,
+  );
 }

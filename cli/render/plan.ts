@@ -7,6 +7,7 @@ import {
 import type { Colors } from "../terminal.ts";
 import { detailsOf, type Detail } from "./plan-details.ts";
 import { objectDetails, objectLabel } from "./plan-objects.ts";
+import { releaseSections, releaseSummary } from "./plan-releases.ts";
 import { indent, printable, wrapList } from "./text.ts";
 import { isRoutine, parseWarning, warningLines } from "./warnings.ts";
 
@@ -26,7 +27,8 @@ export function renderPlan(plan: Plan, colors: Colors): string[] {
   const warned = warningLines(plan.warnings.map(parseWarning)).map((line) =>
     (isRoutine(line) ? colors.dim : colors.yellow)(`Warning: ${printable(line)}`),
   );
-  const sections = [...changeSections(plan, colors), reachOf(plan), warned].filter(
+  const releases = releaseSections(plan.releases ?? [], colors);
+  const sections = [...changeSections(plan, colors), ...releases, reachOf(plan), warned].filter(
     (lines) => lines.length > 0,
   );
   return [...sections.flatMap((lines) => [...lines, ""]), ...summaryOf(plan).map(colors.bold)];
@@ -110,7 +112,12 @@ function namesOf(labels: string[]): string[] {
   return indent(wrapList(labels.map((label) => label.slice(label.indexOf(" ") + 1))));
 }
 
-function summaryOf({ resources, objects = [], clusters = [] }: Plan): string[] {
+function summaryOf(plan: Plan): string[] {
+  const { releases = [] } = plan;
+  return [...(releases.length > 0 ? [releaseSummary(releases)] : []), ...clusterSummary(plan)];
+}
+
+function clusterSummary({ resources, objects = [], clusters = [] }: Plan): string[] {
   const leftAlone = resources.filter((resource) => !isWrite(resource)).length;
   const left = leftAlone > 0 ? `; ${leftAlone} left alone` : "";
   const where = clusters.length > 0 ? "In Azure" : "Plan";

@@ -74,6 +74,7 @@ export async function previewObjects<Services>(
       warnings.map((warning) => `${name}: ${warning}`),
     ),
     ...objectsOf(derived),
+    ...releasesOf(previews),
   };
 }
 
@@ -88,6 +89,13 @@ function resourcesOf(previews: NamedPreview[]): Plan["resources"] {
     }
   }
   return [...planned.values()];
+}
+
+function releasesOf(previews: NamedPreview[]): Pick<Plan, "releases"> {
+  const releases = previews.flatMap(({ name, release }) =>
+    release ? { ...release, object: name } : [],
+  );
+  return releases.length > 0 ? { releases } : {};
 }
 
 function objectsOf(derived: Derived[]): Pick<Plan, "objects" | "clusters"> {

@@ -70,8 +70,9 @@ export interface Plan {
   releases?: (PreviewedRelease & { object: string })[];
 }
 
-export function hasChanges({ resources, objects = [] }: Plan): boolean {
-  return objects.length > 0 || resources.some(isWrite);
+export function hasChanges({ resources, objects = [], releases = [] }: Plan): boolean {
+  const hasRelease = releases.some(({ action }) => action !== "none");
+  return objects.length > 0 || resources.some(isWrite) || hasRelease;
 }
 
 export function isWrite({ action }: Pick<PreviewedResource, "action">): boolean {

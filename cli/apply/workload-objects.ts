@@ -1,0 +1,89 @@
+import { valueAt } from "../../shared/objects/json-values.ts";
+import { groupOf } from "../../shared/objects/object.ts";
+import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { ListedError } from "../errors.ts";
+import { formatDiagnostic } from "../manifests/diagnostic.ts";
+import type { Entry, Reading } from "../manifests/entries.ts";
+import { textAt } from "../render/fields.ts";
+import type { Terminal } from "../terminal.ts";
+
+export type Purpose = "apply" | "delete";
+
+/** Named, not guessed from being unknown: a misspelt Rollout must stay an error. */
+const CORE_KINDS = new Set([
+  "Endpoints",
+  "LimitRange",
+  "PersistentVolume",
+  "PersistentVolumeClaim",
+  "Pod",
+  "ResourceQuota",
+  "Service",
+  "ServiceAccount",
+]);
+const GROUPS = new Set([
+  "apps",
+  "apps.openshift.io",
+  "autoscaling",
+  "batch",
+  "extensions",
+  "gateway.networking.k8s.io",
+  "image.openshift.io",
+  "monitoring.coreos.com",
+  "networking.istio.io",
+  "networking.k8s.io",
+  "policy",
+  "rbac.authorization.k8s.io",
+  "route.openshift.io",
+]);
+
+const ADVICE: Record<Purpose, string> = {
+  apply:
+    "Put such objects in a file of their own, without the Rollout, " +
+    'and run "oc apply -n NAMESPACE -f FILE" against the workload cluster.',
+  delete: 'Remove such objects with "oc delete -n NAMESPACE KIND NAME" against that cluster.',
+};
+
+/**
+ * Argo's manifests come with the Services and Routes that they steer, so those are named and
+ * skipped. Anywhere else they mean that the files were meant for another server.
+ */
+export function withoutWorkloadObjects(
+  reading: Reading,
+  purpose: Purpose,
+  terminal: Terminal,
+): Reading {
+  const lines = reading.entries.filter(belongsInWorkloadCluster).map(noticeOf);
+  if (lines.length === 0) return reading;
+
+  const entries = reading.entries.filter((entry) => !belongsInWorkloadCluster(entry));
+  const count = lines.length === 1 ? "1 object" : `${lines.length} objects`;
+  if (!entries.some(({ value }) => groupOf(textAt(value, "apiVersion")) === ARGO_GROUP)) {
+    const nothing = `Nothing was ${purpose === "apply" ? "stored" : "deleted"}.`;
+    throw new ListedError(
+      `found ${count} that Slipway cannot hold. ${ADVICE[purpose]} ${nothing}`,
+      [...reading.problems.map(formatDiagnostic), ...lines],
+    );
+  }
+  for (const line of lines) terminal.note(line);
+  terminal.warn(`skipping ${count} for the workload cluster. ${ADVICE[purpose]}`);
+  return { ...reading, entries };
+}
+
+function belongsInWorkloadCluster({ value }: Entry): boolean {
+  const apiVersion = textAt(value, "apiVersion");
+  const kind = textAt(value, "kind");
+  if (apiVersion !== "v1") return GROUPS.has(groupOf(apiVersion)) && kind !== "Rollout";
+  return CORE_KINDS.has(kind) || (kind === "Secret" && asksForToken(value));
+}
+
+/** Only the cluster that has the ServiceAccount can fill such a Secret in. */
+function asksForToken(secret: unknown): boolean {
+  const isEmpty = !valueAt(secret, "data") && !valueAt(secret, "stringData");
+  return isEmpty && textAt(secret, "type") === "kubernetes.io/service-account-token";
+}
+
+function noticeOf(entry: Entry): string {
+  const name = `${textAt(entry.value, "kind")} ${textAt(entry.value, "metadata.name")}`.trim();
+  const message = `${name} belongs in the workload cluster, not in Slipway`;
+  return formatDiagnostic({ ...entry.place({ path: ["kind"], message }), path: [] });
+}

@@ -1,0 +1,39 @@
+import type { Plan, PreviewedRelease } from "../../shared/objects/preview.ts";
+import type { Colors } from "../terminal.ts";
+import { printable, table } from "./text.ts";
+
+type Releases = NonNullable<Plan["releases"]>;
+
+export function releaseSections(releases: Releases, colors: Colors): string[][] {
+  return releases.map((release) => [
+    colors.bold(printable(release.object)),
+    headlineOf(release, colors),
+    ...stepTable(release).map((line) => `      ${line}`),
+  ]);
+}
+
+export function releaseSummary(releases: Releases): string {
+  const count = (action: PreviewedRelease["action"]): number =>
+    releases.filter((release) => release.action === action).length;
+  return `Rollouts: ${count("create")} to deploy, ${count("release")} to release, ${count("none")} with no new release.`;
+}
+
+function headlineOf({ action }: PreviewedRelease, colors: Colors): string {
+  if (action === "release") return colors.yellow("~ release a new revision, by these steps:");
+  const later = "A later change of its pod template takes these:";
+  return action === "create"
+    ? colors.green(`+ deploy for the first time, with no steps. ${later}`)
+    : colors.dim(`  no new release, so no steps. ${later}`);
+}
+
+function stepTable({ routed, steps }: PreviewedRelease): string[] {
+  const rows = steps.map(({ step, description, canaryPods, stablePods, weight }) => [
+    String(step ?? "end"),
+    description,
+    String(canaryPods),
+    String(stablePods),
+    `${weight}%`,
+  ]);
+  const share = routed ? "CANARY WEIGHT" : "CANARY SHARE (BY PODS)";
+  return table([["STEP", "", "CANARY PODS", "STABLE PODS", share], ...rows]);
+}
