@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { createCertificates } from "../../infra/local/certificates.ts";
+import type { Manifest } from "../../shared/objects/object.ts";
 import { kubeconfigFor } from "./kubeconfig.ts";
 import { send } from "./send.ts";
 import { freePorts, Program } from "./programs.ts";
@@ -105,11 +106,25 @@ export class KubeCluster {
     await this.programs[1]!.until(() => this.request("GET", `/apis/${group}/${version}/${plural}`));
   }
 
+  /** Those that name no namespace go in `namespace`. An unknown field is an error. */
+  async create(namespace: string, ...objects: Manifest[]) {
+    for (const object of objects) {
+      const { apiVersion, kind, metadata } = object;
+      const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+      const path = `${root}/namespaces/${metadata.namespace ?? namespace}/${kind.toLowerCase()}s`;
+      await this.request("POST", `${path}?fieldValidation=Strict`, object);
+    }
+  }
+
   /** For a ServiceAccount that exists, with only the rights that it has been given. */
   async kubeconfigOf(namespace: string, account: string) {
+    return this.kubeconfigWith(await this.tokenOf(namespace, account));
+  }
+
+  async tokenOf(namespace: string, account: string): Promise<string> {
     const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`;
     const { status } = await this.request("POST", path, { spec: { expirationSeconds: 86_400 } });
-    return this.kubeconfigWith(status.token);
+    return status.token;
   }
 
   private kubeconfigWith(token: string) {

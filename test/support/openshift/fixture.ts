@@ -1,0 +1,31 @@
+import { randomBytes } from "node:crypto";
+import { afterAll, beforeAll, type TestContext } from "vitest";
+import type { Manifest } from "../../../shared/objects/object.ts";
+import { KubeCluster } from "../kube-cluster.ts";
+import { Project, startOpenShift } from "./project.ts";
+import { Release } from "./release.ts";
+
+interface Options {
+  /** The Services and Routes, and the Rollout's name, if they are not the example's. */
+  app?: Manifest[];
+  name?: string;
+  settings?: Record<string, string>;
+}
+
+/** One cluster for the file. What it returns gives a test its own project and stack. */
+export function useOpenShift() {
+  const cluster = new KubeCluster();
+  beforeAll(() => startOpenShift(cluster));
+  afterAll(() => cluster.stop());
+
+  return async (context: TestContext, { app, name, settings }: Options = {}) => {
+    const project = new Project(cluster, `shop-${randomBytes(3).toString("hex")}`);
+    const release = new Release(project, name);
+    context.onTestFinished(async () => {
+      await Promise.all([release.stop(), project.stop()]);
+    });
+    await project.start(app);
+    await release.start(settings);
+    return { project, release };
+  };
+}
