@@ -23,3 +23,4 @@ import "./topology/control-plane.ts";
 import "./topology/machine-deployments.ts";
 import "./kube/check-connection.ts";
 import "./etcd/etcd-poll.ts";
+import "./rollout/analysis-measure.ts";

@@ -13,6 +13,12 @@ import { gardenerKinds } from "./gardener/job.ts";
 import type { NetworkServices } from "./network/visit.ts";
 import { configMapKind, namespaceKind, secretKind } from "./objects/core-kinds.ts";
 import { inVersionOf } from "./objects/kind.ts";
+import { analysisRunJob } from "./rollout/analysis/job.ts";
+import {
+  analysisRunKind,
+  analysisTemplateKind,
+  clusterAnalysisTemplateKind,
+} from "./rollout/analysis/kinds.ts";
 import { timestamp } from "./runtime/clock.ts";
 import { classKind } from "./topology/class-kind.ts";
 import { managedCluster } from "./topology/job.ts";
@@ -33,6 +39,9 @@ export const kinds: readonly ManagedKind<Services>[] = [
   classKind,
   { ...workloadClusterKind, job: connectionJob },
   { ...etcdReadinessKind, job: etcdReadinessJob, announcesReadiness: true },
+  analysisTemplateKind,
+  clusterAnalysisTemplateKind,
+  { ...analysisRunKind, job: analysisRunJob, announcesReadiness: true },
   ...storedKinds,
   ...gardenerKinds,
 ];

@@ -81,6 +81,11 @@ export class KubeClient {
     return (await this.call("POST", pathOf(collection), object)) as T;
   }
 
+  /** The object as the server would store it, with its defaults. Nothing is stored. */
+  async rehearse<T = StoredObject>(collection: Collection, object: Manifest): Promise<T> {
+    return (await this.call("POST", `${pathOf(collection)}?dryRun=All`, object)) as T;
+  }
+
   /** A merge patch, which fails with 409 if the object has changed since it was read. */
   async patch<T extends StoredObject>(
     collection: Collection,

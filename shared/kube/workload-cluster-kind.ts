@@ -8,6 +8,7 @@ import { textAt } from "../objects/json-values.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey, Stored } from "../objects/object.ts";
 import { commonStatus } from "../objects/reported-status.ts";
+import { addressFindings, addressMapping } from "./addresses.ts";
 
 const CLOUD_NAMES = Object.keys(CLOUDS) as (keyof typeof CLOUDS)[];
 
@@ -28,6 +29,11 @@ const workloadClusterSpec = z.strictObject({
     .optional()
     .describe("Signs in to AKS with Entra ID, instead of with the kubeconfig's user."),
   azureEnvironment: z.enum(CLOUD_NAMES).optional().describe("The cloud of that identity."),
+  addresses: z
+    .array(addressMapping)
+    .max(20)
+    .optional()
+    .describe("How to reach servers that templates name by their in-cluster address."),
 });
 
 export type WorkloadClusterSpec = z.infer<typeof workloadClusterSpec>;
@@ -52,6 +58,7 @@ export const workloadClusterKind: Kind<{ spec: WorkloadClusterSpec }> = {
     { name: "Server", description: "Its API server.", value: (it) => textAt(it, "status.server") },
     { name: "Version", description: "Of Kubernetes.", value: (it) => textAt(it, "status.version") },
   ],
+  validate: ({ spec }) => addressFindings(spec.addresses),
   references(cluster) {
     const identity = identityKeyOf(cluster);
     return [

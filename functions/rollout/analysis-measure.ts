@@ -1,0 +1,4 @@
+import { analysisMeasure } from "../../shared/rollout/analysis/measure.ts";
+import { onPhase } from "../triggers.ts";
+
+onPhase(analysisMeasure.name);
