@@ -1,19 +1,12 @@
-import picocolors from "picocolors";
 import { Client } from "../../cli/client/client.ts";
 import { ApiError } from "../../cli/client/transport.ts";
 import { openProgress } from "../../cli/render/progress.ts";
 import type { World } from "../support/world.ts";
+import { recordingTerminal } from "./terminal.ts";
 
 /** What one command works with, in a world where each of its requests takes two seconds. */
 export function commandIn(world: World) {
-  const lines: string[] = [];
-  const terminal = {
-    screen: undefined,
-    colors: picocolors.createColors(false),
-    print: (printed: string[]) => void lines.push(...printed),
-    note: (text: string) => void lines.push(text),
-    warn: (text: string) => void lines.push(`Warning: ${text}`),
-  };
+  const { terminal, lines } = recordingTerminal();
   let time = Promise.resolve();
   const client = new Client(async (method, path, sent) => {
     await (time = time.then(() => world.pass(2000)));

@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { groupWarnings } from "../../cli/apply/store.ts";
 import { renderPlan } from "../../cli/render/plan.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
+import { hasChanges, type Plan } from "../../shared/objects/preview.ts";
 import { kindNamed } from "./objects.ts";
 
 const plain = picocolors.createColors(false);
@@ -97,4 +97,29 @@ test("apply warns once of an overlap that both a Cluster and its AzureCluster re
   expect(groupWarnings([cluster, written("AzureCluster", "it overlaps")])).toEqual(
     cluster.warnings,
   );
+});
+
+test.each([
+  ["release", true, "~ release a new revision", "0 to deploy, 1 to release"],
+  ["create", true, "+ deploy for the first time", "1 to deploy, 0 to release"],
+  ["none", false, "no new release", "1 with no new release"],
+] as const)("a Rollout's %s shows pods and weights per step", (action, changes, title, sum) => {
+  const steps = [
+    { step: 0, description: "setWeight 20", canaryPods: 1, stablePods: 5, weight: 20 },
+    { description: "done", canaryPods: 5, stablePods: 0, weight: 100 },
+  ];
+  const releases = [{ object: "Rollout n/a", action, routed: true, steps }];
+  const plan = { resources: [], warnings: [], releases };
+
+  expect(hasChanges(plan)).toBe(changes);
+  expect(renderPlan(plan, plain).map((line) => line.trim().replaceAll(/ +/g, " "))).toEqual([
+    "Rollout n/a",
+    expect.stringContaining(title),
+    "STEP CANARY PODS STABLE PODS CANARY WEIGHT",
+    "0 setWeight 20 1 5 20%",
+    "end done 5 0 100%",
+    "",
+    expect.stringContaining(sum),
+    "No changes in Azure.",
+  ]);
 });
