@@ -9,7 +9,7 @@ import { HOUR } from "../runtime/clock.ts";
 import { partitionOf } from "../store/keys.ts";
 import type { WakeRow } from "../store/rows.ts";
 import { workFor, type Environment } from "./environment.ts";
-import { referencesOf } from "./references.ts";
+import { ownersOf, referencesOf } from "./references.ts";
 import { newNotice, type Notice } from "./send-notice.ts";
 import { newWake } from "./start-run.ts";
 
@@ -50,7 +50,11 @@ export function announcementOf(
 ): Notice | undefined {
   if (!findKind(environment.kinds, keyOf(after))?.announcesReadiness) return undefined;
   const isNews = !isAsStored(headlineOf(after), asStored(headlineOf(before)));
-  return isNews ? newNotice(environment, []) : undefined;
+  if (!isNews) return undefined;
+  const owners = ownersOf(environment, after)
+    .filter(({ target, informs }) => informs && findKind(environment.kinds, target)?.hearsFromOwned)
+    .map(({ target }) => target);
+  return newNotice(environment, owners);
 }
 
 /** Progress shows in a message of severity Info, which would wake the watchers at every step. */

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { DELETION_POLICY, isOrphaning } from "../objects/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
+import { valueAt } from "../objects/json-values.ts";
+import { findKind, type Kind } from "../objects/kind.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
 import { ConflictError, retryOnConflict } from "../store/errors.ts";
@@ -34,10 +36,12 @@ export async function saveObject(
   const beginsDeletion =
     object.metadata.deletionTimestamp && !read?.value.metadata.deletionTimestamp;
   const held = beginsDeletion ? await heldByDependents(environment, object) : object;
-  const saved = withNextVersion(held, clock.now());
+  const kind = findKind(environment.kinds, key);
+  const status = read && kind?.statusAfter?.(held, read.value);
+  const saved = withNextVersion(status ? { ...held, status } : held, clock.now());
   const wake = wakeFor(environment, saved);
   // A status is news to those that watch the object, and none to the object's own pipeline.
-  const wakes = !read || !differsOnlyInStatus(read.value, held);
+  const wakes = !read || !differsOnlyInStatus(read.value, held) || asksMore(kind, read.value, held);
   const writes = isFinalized(saved)
     ? [store.objects.erase(), store.wakes.write(wake, guard)]
     : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
@@ -105,6 +109,12 @@ function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean
     !isDeepStrictEqual(before["status"], after["status"]) &&
     isDeepStrictEqual({ ...before, ...aside }, { ...after, ...aside })
   );
+}
+
+function asksMore(kind: Kind | undefined, before: StoredObject, after: StoredObject): boolean {
+  return (kind?.wakingStatus ?? [])
+    .map((field) => `status.${field}`)
+    .some((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
 }
 
 async function heldByDependents(

@@ -64,16 +64,23 @@ export const etcdReadinessKind: Kind<{ spec: ReadinessSpec }> = {
   validate: ({ spec }) => ({ problems: [...timingProblems(spec)], warnings: [] }),
   references: (wait) => [{ target: clusterKeyOf(wait) }],
 
-  // The last verdict goes in the same write, so that nobody takes it for the new wait's.
   restart(wait, now) {
-    const last = Date.parse(wait.metadata.annotations?.[RESTARTED_AT] ?? "") || 0;
-    const at = new Date(last === now ? now + 1 : now).toISOString();
-    return { ...withAnnotation(wait, RESTARTED_AT, at), status: { phase: "Waiting", polls: 0 } };
+    const last = Date.parse(restartOf(wait) ?? "") || 0;
+    return withAnnotation(wait, RESTARTED_AT, new Date(last === now ? now + 1 : now).toISOString());
+  },
+  // The last verdict goes in the same write, so that nobody takes it for the new wait's.
+  statusAfter(wait, previous) {
+    const isRestart = restartOf(wait) !== undefined && restartOf(wait) !== restartOf(previous);
+    return isRestart ? { phase: "Waiting", polls: 0 } : undefined;
   },
 };
 
 export function clusterKeyOf(wait: Manifest & { spec: ReadinessSpec }): ObjectKey {
   return workloadClusterKey(wait, wait.spec.workloadClusterRef.name);
+}
+
+function restartOf({ metadata }: Manifest): string | undefined {
+  return metadata.annotations?.[RESTARTED_AT];
 }
 
 function* timingProblems({ interval, timeout }: ReadinessSpec): Iterable<Problem> {

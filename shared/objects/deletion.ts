@@ -19,6 +19,8 @@ export function withFinalizer(object: StoredObject, finalizer: string): StoredOb
 }
 
 export function withoutFinalizer(object: StoredObject, finalizer: string): StoredObject {
-  const finalizers = object.metadata.finalizers?.filter((other) => other !== finalizer);
+  const others = object.metadata.finalizers?.filter((other) => other !== finalizer);
+  // An empty list would show in an export, and applying that during a deletion would end the clean-up.
+  const finalizers = others?.length ? others : undefined;
   return { ...object, metadata: { ...object.metadata, finalizers } };
 }

@@ -99,6 +99,8 @@ export interface Kind<Content = unknown> {
   finalizer?: string;
   /** For a kind whose verdict is final: the change by which `reconcile` asks for a new one. */
   restart?(object: Stored<Content>, now: number): StoredObject;
+  /** The status to store with an edit that outdates the old one, though it is no new generation. */
+  statusAfter?(object: Stored<Content>, previous: Stored<Content>): object | undefined;
   /** By name. Each is served as `POST …/NAME/ACTION`, and as a command. */
   actions?: Readonly<Record<string, Action<Content>>>;
   /** For a kind where the Ready condition alone does not say so. Of the current generation only. */

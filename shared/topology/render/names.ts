@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { StoredObject } from "../../objects/object.ts";
 import type { TemplateRef } from "../model.ts";
 import { compileTemplate, TemplateError } from "../template/template.ts";
-import { canonicalJson } from "../variables/canonical-json.ts";
+import { canonicalJson } from "../../objects/canonical-json.ts";
 import { RenderFailure } from "./failure.ts";
 
 /** Names end up in label values. */

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
 import type { FieldPath, Problem } from "../../objects/problem.ts";
-import { canonicalJson } from "./canonical-json.ts";
+import { canonicalJson } from "../../objects/canonical-json.ts";
 import { withDefaults } from "./defaults.ts";
 import { type Effort, TooMuchEffort } from "./effort.ts";
 import { numberFaults, sizeFaults, stringFaults } from "./scalar-rules.ts";

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { RESTARTED_AT } from "../../../shared/etcd/kind.ts";
 import { parseLabelSelector } from "../../../shared/api/selectors/labels.ts";
 import { meets } from "../../../shared/objects/label-selector.ts";
 import { HOUR, MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
@@ -184,6 +185,7 @@ describe.each([
   it.each([
     ["reconcile", (world: World) => world.api.reconcile(wait)],
     ["a spec change", (world: World) => world.api.patch(wait, { spec: { count: 1 } })],
+    ["the annotation", (world: World) => world.api.annotate(wait, { [RESTARTED_AT]: "again" })],
   ])("%s does, and the old verdict no longer counts", async (_, ask) => {
     const seed = await seedWith(etcds, spec);
     await seed.verdict();
@@ -196,6 +198,14 @@ describe.each([
     expect(await seed.verdict()).toMatchObject({ phase: "Ready", polls: 1 });
     expect(seed.polledAt).toHaveLength(polls + 1);
   });
+});
+
+it("the write that annotates a restart also withdraws Ready", async () => {
+  const seed = await seedWith(READY);
+  await seed.verdict();
+
+  const { status } = await seed.world.api.annotate(wait, { [RESTARTED_AT]: "again" });
+  expect(status).toEqual({ phase: "Waiting", polls: 0 });
 });
 
 it("a Cluster that names one shows its verdict", async () => {

@@ -43,7 +43,7 @@ describe("moving a network", () => {
     const mark = a.azure.requests().length;
     const exported = await migrated(a);
     expect(a.requestsSince(mark)).toEqual([]);
-    expect(exported.metadata.finalizers).toEqual([]);
+    expect(exported.metadata).not.toHaveProperty("finalizers");
     expect(exported.status).toMatchObject({
       lastOperation: { type: "Migrate", state: "Succeeded" },
       providerStatus,

@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../objects/merge-patch.ts";
+import { isJsonObject } from "./merge-patch.ts";
 
 /** The same text for equal values, whatever the order of their fields. */
 export function canonicalJson(value: unknown): string {
