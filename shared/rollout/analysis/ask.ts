@@ -18,6 +18,7 @@ import type { PrometheusQuery } from "./schema.ts";
 
 /** The rest of the phase is for saving, so that a silent server is counted as an error. */
 const SHARE_OF_PHASE = 5 / 6;
+const MAX_SECRET_LENGTH = 16_000;
 
 /** Puts one query to Prometheus. Nothing in the answer holds a secret. */
 export async function ask(
@@ -93,7 +94,14 @@ async function secretsFor(
     if (!valueFrom || !used.has(name)) continue;
     const { name: secret, key } = valueFrom.secretKeyRef;
     const source = { ...keyOf(run), group: secretKind.group, kind: secretKind.kind, name: secret };
-    secrets.set(name, await readSecret(objects, source, [key], keyOf(run)));
+    const value = await readSecret(objects, source, [key], keyOf(run));
+    if (value.length > MAX_SECRET_LENGTH) {
+      throw new Blocked(
+        "SecretTooLong",
+        `the arg "${name}" is over ${MAX_SECRET_LENGTH} characters`,
+      );
+    }
+    secrets.set(name, value);
   }
   return secrets;
 }

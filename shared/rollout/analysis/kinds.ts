@@ -65,10 +65,11 @@ export const analysisRunKind: Kind<{ spec: AnalysisRunSpec }> = {
       value: (run: AnalysisRun) => run.status?.message,
     },
   ],
-  validate: ({ spec }, previous) => ({
-    problems: previous ? [...changeProblems(spec, previous.spec)] : runProblems(spec),
-    warnings: previous ? [] : gateWarnings(spec),
-  }),
+  validate({ spec }, previous) {
+    if (previous) return { problems: [...changeProblems(spec, previous.spec)], warnings: [] };
+    const problems = runProblems(spec);
+    return { problems, warnings: problems.length > 0 ? [] : gateWarnings(spec) };
+  },
   standing({ status }: AnalysisRun): Standing {
     const { phase = "Pending", message } = status ?? {};
     if (!isVerdict(phase)) return { state: "waiting", reason: phase, message };

@@ -9,8 +9,16 @@ import type { AnalysisRunSpec, Arg, Metric } from "./schema.ts";
 /** Anywhere else, a secret would show in the status, or in what the run does. */
 const MAY_BE_SECRET = ["address", "query", "headers", "authentication"];
 
+/** Bounds what substitution can grow to. */
+const MAX_PLACEHOLDERS = 500;
+const TOO_MANY: Problem = {
+  path: ["spec", "metrics"],
+  message: `use args over ${MAX_PLACEHOLDERS} times`,
+};
+
 /** Everything must resolve. */
 export function runProblems(spec: AnalysisRunSpec): Problem[] {
+  if (placeholders(spec.metrics).length > MAX_PLACEHOLDERS) return [TOO_MANY];
   const unset = (spec.args ?? []).flatMap(({ name, value, valueFrom }, index) => {
     if (value !== undefined || valueFrom) return [];
     return { path: ["spec", "args", index], message: `the arg "${name}" needs a value` };
@@ -20,6 +28,8 @@ export function runProblems(spec: AnalysisRunSpec): Problem[] {
 
 /** What a Rollout's args or its other templates could still mend is only a warning. */
 export function templateFindings(spec: AnalysisRunSpec): Findings {
+  if (placeholders(spec.metrics).length > MAX_PLACEHOLDERS)
+    return { problems: [TOO_MANY], warnings: [] };
   const problems = [...formProblems(spec), ...inMetrics(spec.metrics)];
   const known = new Set(problems.map(formatProblem));
   const doubts = [...undeclaredArgs(spec), ...valueProblems(spec)];

@@ -78,6 +78,13 @@ const unary = (apply: (value: Value) => Value): Operation => ({
 const binary = (apply: Operation["apply"]): Operation => ({ takes: [2, 2], apply });
 const numeric = (apply: (a: number, b: number) => Value): Operation =>
   binary((a, b) => apply(number(a()), number(b())));
+/** A NaN made here would slip through a failureCondition, unseen by the rule for NaN results. */
+const arithmetic = (apply: (a: number, b: number) => number): Operation =>
+  numeric((a, b) => {
+    const value = apply(a, b);
+    if (!Number.isNaN(value) || Number.isNaN(a) || Number.isNaN(b)) return value;
+    throw new ExpressionError(`arithmetic on ${a} and ${b} gives NaN`);
+  });
 const iterating = (
   apply: (values: Value[], test: (each: Value) => boolean) => Value,
 ): Operation => ({
@@ -107,12 +114,12 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     "<=": numeric((a, b) => a <= b),
     ">": numeric((a, b) => a > b),
     ">=": numeric((a, b) => a >= b),
-    "+": numeric((a, b) => a + b),
-    "-": numeric((a, b) => a - b),
-    "*": numeric((a, b) => a * b),
-    "/": numeric((a, b) => a / b),
-    "%": numeric((a, b) => a % b),
-    "**": numeric((a, b) => a ** b),
+    "+": arithmetic((a, b) => a + b),
+    "-": arithmetic((a, b) => a - b),
+    "*": arithmetic((a, b) => a * b),
+    "/": arithmetic((a, b) => a / b),
+    "%": arithmetic((a, b) => a % b),
+    "**": arithmetic((a, b) => a ** b),
     "[]": binary((a, b) => elementAt(list(a()), number(b()))),
     negative: unary((a) => -number(a)),
     list: { takes: [0, Infinity], apply: (_first, _second, all) => all.map((each) => each()) },
