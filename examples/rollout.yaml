@@ -9,13 +9,14 @@
 #   export METRICS_CA_BASE64="$(oc get configmap default-ingress-cert -n openshift-config-managed \
 #     -o jsonpath='{.data.ca-bundle\.crt}' | base64 | tr -d '\n')"
 #
-#   IMAGE=registry.example.com/storefront:v1 slipway apply -n shop -f examples/rollout.yaml --wait
-#   IMAGE=registry.example.com/storefront:v2 slipway apply -n shop -f examples/rollout.yaml
+#   IMAGE=registry.example.com/storefront:v1 slipway apply -f examples/rollout.yaml --wait
+#   IMAGE=registry.example.com/storefront:v2 slipway apply -f examples/rollout.yaml
 #   slipway rollout status storefront -n shop
 apiVersion: v1
 kind: Secret
 metadata:
   name: workload-kubeconfig
+  namespace: ${NAMESPACE:=shop}
 data:
   kubeconfig: ${KUBECONFIG_BASE64}
 ---
@@ -24,6 +25,7 @@ apiVersion: slipway.dev/v1alpha1
 kind: WorkloadCluster
 metadata:
   name: default
+  namespace: ${NAMESPACE:=shop}
 spec:
   kubeconfigSecretRef:
     name: workload-kubeconfig
@@ -38,6 +40,7 @@ apiVersion: v1
 kind: Secret
 metadata:
   name: metrics-token
+  namespace: ${NAMESPACE:=shop}
 stringData:
   authorization: Bearer ${METRICS_TOKEN}
 ---
@@ -45,6 +48,7 @@ apiVersion: argoproj.io/v1alpha1
 kind: AnalysisTemplate
 metadata:
   name: success-rate
+  namespace: ${NAMESPACE:=shop}
 spec:
   args:
     - name: namespace
@@ -92,6 +96,7 @@ apiVersion: argoproj.io/v1alpha1
 kind: Rollout
 metadata:
   name: storefront
+  namespace: ${NAMESPACE:=shop}
 spec:
   replicas: 5
   selector:

@@ -10,6 +10,8 @@ interface Options {
   app?: Manifest[];
   name?: string;
   settings?: Record<string, string>;
+  /** For manifests that name no namespace. It takes a cluster of its own. */
+  inDefault?: boolean;
 }
 
 /** One cluster for the file. What it returns gives a test its own project and stack. */
@@ -18,8 +20,12 @@ export function useOpenShift() {
   beforeAll(() => startOpenShift(cluster));
   afterAll(() => cluster.stop());
 
-  return async (context: TestContext, { app, name, settings }: Options = {}) => {
-    const project = new Project(cluster, `shop-${randomBytes(3).toString("hex")}`);
+  return async (context: TestContext, { app, name, settings, inDefault }: Options = {}) => {
+    const own = inDefault ? new KubeCluster() : undefined;
+    const namespace = own ? "default" : `shop-${randomBytes(3).toString("hex")}`;
+    context.onTestFinished(() => own?.stop());
+    if (own) await startOpenShift(own);
+    const project = new Project(own ?? cluster, namespace);
     const release = new Release(project, name);
     context.onTestFinished(async () => {
       await Promise.all([release.stop(), project.stop()]);

@@ -59,7 +59,9 @@ export class Project {
   async start(app?: Manifest[]) {
     const { cluster, namespace } = this;
     await mkdir(this.folder);
-    await cluster.request("POST", "/api/v1/namespaces", { metadata: { name: namespace } });
+    if (namespace !== "default") {
+      await cluster.request("POST", "/api/v1/namespaces", { metadata: { name: namespace } });
+    }
     await cluster.create(namespace, ...(await readManifests(ACCESS, namespace)));
     await cluster.create(namespace, ...(app ?? (await readManifests(APP))));
     await this.router.start(await this.routes());

@@ -43,17 +43,23 @@ export class Release {
 
   /** The real command. Rejects if it fails. */
   async slipway(args: string[], env: Record<string, string> = {}) {
-    const { namespace, folder } = this.project;
-    const flags = ["-n", namespace, "--kubeconfig", this.stack.kubeconfigPath];
+    const { folder } = this.project;
+    const flags = ["--kubeconfig", this.stack.kubeconfigPath];
     const { code, stdout, stderr } = await slipway([...args, ...flags], { cwd: folder, env });
     if (code !== 0) throw new Error(`slipway ${args.join(" ")} failed:\n${stderr}${stdout}`);
     return stdout + stderr;
+  }
+
+  command(action: "status" | "promote" | "abort" | "retry") {
+    const { name, namespace } = this.rollout.metadata;
+    return this.slipway(["rollout", action, name, "-n", namespace]);
   }
 
   /** Applies examples/rollout.yaml, with only the rights that the example's Roles give. */
   async applyExample(version: string, variables: Record<string, string> = {}) {
     const { cluster, namespace, monitoring } = this.project;
     return this.slipway(["apply", "-f", EXAMPLE], {
+      NAMESPACE: namespace,
       KUBECONFIG_BASE64: base64(await cluster.kubeconfigOf(namespace, "slipway")),
       METRICS_TOKEN: await cluster.tokenOf(namespace, "slipway-metrics"),
       METRICS_URL: monitoring.url,
