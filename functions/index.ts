@@ -23,4 +23,5 @@ import "./topology/control-plane.ts";
 import "./topology/machine-deployments.ts";
 import "./kube/check-connection.ts";
 import "./etcd/etcd-poll.ts";
+import "./rollout/rollout-step.ts";
 import "./rollout/analysis-measure.ts";

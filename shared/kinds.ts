@@ -19,6 +19,8 @@ import {
   analysisTemplateKind,
   clusterAnalysisTemplateKind,
 } from "./rollout/analysis/kinds.ts";
+import { rolloutJob } from "./rollout/job.ts";
+import { rolloutKind } from "./rollout/kind.ts";
 import { timestamp } from "./runtime/clock.ts";
 import { classKind } from "./topology/class-kind.ts";
 import { managedCluster } from "./topology/job.ts";
@@ -39,6 +41,7 @@ export const kinds: readonly ManagedKind<Services>[] = [
   classKind,
   { ...workloadClusterKind, job: connectionJob },
   { ...etcdReadinessKind, job: etcdReadinessJob, announcesReadiness: true },
+  { ...rolloutKind, job: rolloutJob, hearsFromOwned: true },
   analysisTemplateKind,
   clusterAnalysisTemplateKind,
   { ...analysisRunKind, job: analysisRunJob, announcesReadiness: true },

@@ -1,0 +1,61 @@
+import { countsAt } from "../release/replicas.ts";
+import { isRouted } from "../release/steps.ts";
+import { replicasOf, selectedBy, type Service } from "./objects.ts";
+import { wantedPods } from "./pods.ts";
+import { setOf } from "./scene.ts";
+import { availablePods, type Stage } from "./stage.ts";
+import { hasWeight } from "./traffic.ts";
+
+/** What a step still waits for. Sick stable pods hold none up: the canary may be their cure. */
+export function stepShortfall(stage: Stage): string | undefined {
+  const { goal, scene } = stage;
+  const hasCanary = goal.canary !== goal.stable;
+  const canary =
+    podsLacking(stage, "canary", goal.canaryPods) ?? pointing(scene.canaryService, goal.canary);
+  return (hasCanary ? canary : undefined) ?? trafficLacking(stage);
+}
+
+/** What is still to happen before the cluster is wholly as the goal wants it, old pods aside. */
+export function shortfall(stage: Stage): string | undefined {
+  const { rollout, goal, scene } = stage;
+  return (
+    stepShortfall(stage) ??
+    podsLacking(stage, "stable", countsAt(rollout.spec, goal.weight).stable) ??
+    pointing(scene.stableService, goal.serving) ??
+    pointing(scene.canaryService, goal.canary)
+  );
+}
+
+/** Pods that are no longer wanted, and have yet to be told so. */
+export function surplusOf(stage: Stage): string | undefined {
+  const set = stage.scene.replicaSets.find((each) => replicasOf(each) > wantedPods(stage, each));
+  return set && `ReplicaSet ${set.metadata.name} to scale down`;
+}
+
+function trafficLacking(stage: Stage): string | undefined {
+  const { rollout, goal, scene } = stage;
+  const stable = podsLacking(stage, "stable", countsAt(rollout.spec, goal.weight).stable);
+  if (!isRouted(rollout.spec)) {
+    // With no router, pods that should have gone still take their share.
+    const surplus = surplusOf(stage);
+    return surplus && (stable ?? surplus);
+  }
+  const route = scene.routes.find((each) => !hasWeight(rollout.spec, each, goal.weight));
+  if (!route) return undefined;
+  const weights = `Route ${route.metadata.name} to give the canary ${goal.weight}%`;
+  return stable ? `${stable}, and so for ${weights}` : weights;
+}
+
+function podsLacking(stage: Stage, side: "stable" | "canary", wanted: number): string | undefined {
+  const available = availablePods(stage, stage.goal[side]);
+  if (available >= wanted) return undefined;
+  const set = setOf(stage.scene, stage.goal[side]);
+  const failure = set?.status?.conditions?.find(({ type }) => type === "ReplicaFailure")?.message;
+  const cause = set ? failure?.slice(0, 500) : "their ReplicaSet is gone";
+  return `${side} pods (${available} of ${wanted} available${cause ? `: ${cause}` : ""})`;
+}
+
+function pointing(service: Service | undefined, hash: string): string | undefined {
+  if (!service || selectedBy(service) === hash) return undefined;
+  return `Service ${service.metadata.name} to select ${hash}`;
+}

@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from "node:util";
+import type { RolloutSpec } from "../schema.ts";
+import {
+  HASH_LABEL,
+  MANAGED_BY,
+  selectedBy,
+  sharesOf,
+  type Backend,
+  type Move,
+  type Route,
+  type Service,
+} from "./objects.ts";
+import { availablePods, capacity, hasRouterSeen, serviceShare, type Stage } from "./stage.ts";
+
+/** The weight to make for now: the goal's, once the canary Service has the pods for it. */
+export function wantedWeight(stage: Stage): number {
+  const { goal, scene } = stage;
+  if (selectedBy(scene.canaryService) !== goal.canary) return 0;
+  return availablePods(stage, goal.canary) >= goal.canaryPods ? goal.weight : goal.heldWeight;
+}
+
+/** Each Route goes as near to the wanted weight as it can, with neither side raised beyond its pods. */
+export function routeMoves(stage: Stage): Move[] {
+  const { rollout, scene, goal, memory, now } = stage;
+  const wanted = wantedWeight(stage);
+  const isStableInPlace =
+    scene.stableService !== undefined &&
+    (selectedBy(scene.stableService) ?? goal.stable) === goal.stable &&
+    hasRouterSeen(memory.stableMovedAt, now);
+  const stableCapacity = isStableInPlace ? capacity(stage, goal.stable) : 0;
+  const canaryCapacity = Math.min(wanted, capacity(stage, goal.canary));
+
+  return scene.routes.flatMap((route) => {
+    const live = sharesOf(route, rollout.spec.strategy.canary.canaryService);
+    const least = 100 - Math.max(live.stable, stableCapacity);
+    const most = Math.max(live.canary, canaryCapacity);
+    if (least > most) return [];
+    return weightMove(rollout.spec, route, Math.min(most, Math.max(least, wanted)));
+  });
+}
+
+export function weightMove(spec: RolloutSpec, route: Route, weight: number): Move[] {
+  if (hasWeight(spec, route, weight)) return [];
+  const summary = `Route ${route.metadata.name}: ${100 - weight}% stable, ${weight}% canary`;
+  const patch = { spec: backendsAt(spec, weight) };
+  return [{ verb: "patch", plural: "routes", object: route, patch, summary }];
+}
+
+export function hasWeight(spec: RolloutSpec, route: Route, weight: number): boolean {
+  const { to, alternateBackends } = backendsAt(spec, weight);
+  return (
+    route.spec?.to?.weight === to.weight &&
+    isDeepStrictEqual(route.spec?.alternateBackends, alternateBackends)
+  );
+}
+
+/** A selector takes its Service's traffic with it, so the pods that it moves to must be able to. */
+export function serviceMoves(stage: Stage): Move[] {
+  const { rollout, scene, goal } = stage;
+  const hasPods = (hash: string): boolean =>
+    availablePods(stage, hash) >= Math.min(1, rollout.spec.replicas);
+
+  const serving = selectedBy(scene.stableService);
+  // Until it is first pinned, the Service may be served by pods that are not the Rollout's at all.
+  const stableNeeds = serving
+    ? Math.min(serviceShare(stage, "stable"), capacity(stage, serving))
+    : 100;
+  const stableMayMove = hasPods(goal.serving) && capacity(stage, goal.serving) >= stableNeeds;
+
+  const canaryShare = serviceShare(stage, "canary");
+  const canaryMayMove =
+    canaryShare <= goal.weight &&
+    capacity(stage, goal.canary) >= canaryShare &&
+    (hasPods(goal.canary) || goal.canary === goal.stable);
+  return [
+    ...(stableMayMove
+      ? selectorMove(rollout.metadata.name, scene.stableService, goal.serving)
+      : []),
+    ...(canaryMayMove ? selectorMove(rollout.metadata.name, scene.canaryService, goal.canary) : []),
+  ];
+}
+
+function selectorMove(owner: string, service: Service | undefined, hash: string): Move[] {
+  if (!service) return [];
+  const { name, annotations } = service.metadata;
+  if (selectedBy(service) === hash && annotations?.[MANAGED_BY] === owner) return [];
+  const patch = {
+    metadata: { annotations: { [MANAGED_BY]: owner } },
+    spec: { selector: { [HASH_LABEL]: hash } },
+  };
+  const summary = `Service ${name} selects ${hash}`;
+  return [{ verb: "patch", plural: "services", object: service, patch, summary }];
+}
+
+/** Both are always written, because a weight that is left out is 100. */
+function backendsAt(
+  spec: RolloutSpec,
+  weight: number,
+): { to: Backend; alternateBackends: Backend[] } {
+  const { canaryService: name = "" } = spec.strategy.canary;
+  return { to: { weight: 100 - weight }, alternateBackends: [{ kind: "Service", name, weight }] };
+}

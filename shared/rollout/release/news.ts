@@ -1,0 +1,87 @@
+import { evidenceOf } from "../analysis/evidence.ts";
+import type { AnalysisRun } from "../analysis/kinds.ts";
+import type { Release, RolloutMemory } from "../memory.ts";
+import type { SteeringRequest } from "../status-schema.ts";
+import type { Course } from "./course.ts";
+
+/** The AnalysisRuns that the release now depends on, as far as they exist. */
+export interface Runs {
+  step?: AnalysisRun | undefined;
+  background?: AnalysisRun | undefined;
+}
+
+export function evidenceAt(release: Release, { step, background }: Runs): string[] {
+  return [
+    ...(step ? evidenceOf(step) : release.evidence),
+    ...(background ? evidenceOf(background) : []),
+  ];
+}
+
+/** A failed analysis aborts, and an inconclusive one pauses until a person acts. */
+export function takeVerdicts(course: Course, runs: Runs, now: number): void {
+  if (!course.isUnderWay) return;
+  const endedAs = (...phases: string[]): AnalysisRun | undefined =>
+    [runs.step, runs.background].find((run) => phases.includes(run?.status?.phase ?? ""));
+  const failed = endedAs("Failed", "Error");
+  const unsure = endedAs("Inconclusive");
+  if (failed) course.abort({ message: verdictOf(failed), evidence: evidenceOf(failed) });
+  else if (unsure) {
+    const message = [verdictOf(unsure), ...evidenceOf(unsure)].join("; ");
+    course.release.inconclusive ??= { at: now, message };
+  }
+}
+
+/** Each request was right when it was made. One that the release has since outrun does nothing. */
+export function takeRequests(
+  course: Course,
+  memory: RolloutMemory,
+  requests: SteeringRequest[],
+  runs: Runs,
+): void {
+  const fresh = requests.filter(({ id }) => !memory.handled.includes(id));
+  memory.handled = requests.map(({ id }) => id);
+  for (const request of fresh) {
+    const { release } = course;
+    const { action, by } = request;
+    if (request.template !== release.template) continue;
+    if (action === "retry" && release.aborted) course.retry(by);
+    if (action === "retry" || !course.isUnderWay) continue;
+
+    const evidence = evidenceAt(release, runs);
+    if (action === "abort") course.abort({ by, message: `${by} asked for it`, evidence });
+    else if (request.attempt === release.attempt) promote(course, memory, request, runs);
+  }
+}
+
+function promote(
+  course: Course,
+  memory: RolloutMemory,
+  request: SteeringRequest,
+  runs: Runs,
+): void {
+  const { release } = course;
+  const { by, action, step } = request;
+  const evidence = evidenceAt(release, runs);
+  if (step !== undefined && step !== release.index) return;
+  if (action === "promote-full") {
+    course.note("PromotedFully", { by, message: "past all remaining steps", evidence });
+    return course.skipSteps();
+  }
+
+  const { inconclusive, pausedAt } = release;
+  const past = inconclusive ? "an inconclusive analysis" : "a pause";
+  course.note("Promoted", { by, message: `past ${past}`, evidence });
+  release.evidence = runs.step ? evidenceOf(runs.step) : release.evidence;
+  delete release.inconclusive;
+  if (runs.background?.status?.phase === "Inconclusive") {
+    // The rest of the release is still watched, by a new run.
+    delete release.backgroundRun;
+    memory.hasLeftRuns = true;
+    if (course.isPastSteps) course.skipSteps();
+  }
+  if (pausedAt !== undefined || runs.step?.status?.phase === "Inconclusive") course.nextStep();
+}
+
+function verdictOf({ metadata, status }: AnalysisRun): string {
+  return `AnalysisRun ${metadata.name} ended as ${status?.phase}`;
+}

@@ -1,0 +1,95 @@
+import type { Outcome, Phase } from "../engine/pipeline.ts";
+import type { KubeServices } from "../kube/connect.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { tidyRuns } from "./analysis-runs.ts";
+import { shortfall, stepShortfall, surplusOf } from "./cluster/shortfall.ts";
+import { availablePods, ROUTER_LAG, type Stage } from "./cluster/stage.ts";
+import { viewOf } from "./cluster/view.ts";
+import type { RolloutMemory } from "./memory.ts";
+import { deadlineOf, evidenceAwaited, keepDeadline } from "./release/advance.ts";
+import { isRouted, lengthOf, stepsOf } from "./release/steps.ts";
+import { Sync, type RolloutContext } from "./sync.ts";
+import { takeTrouble } from "./trouble.ts";
+
+const QUICKEST_POLL = SECOND;
+/** Also how soon drift is repaired during a release. */
+const SLOWEST_POLL = 10 * SECOND;
+
+export const rolloutStep: Phase<KubeServices, RolloutMemory> = {
+  name: "rollout-step",
+  dueAt: ({ nextAt }) => nextAt,
+  async run(context): Promise<Outcome> {
+    const { memory } = context;
+    const sync = new Sync(context);
+    let failure: string | undefined;
+    try {
+      await sync.run();
+      if (sync.obstacle) throw sync.obstacle;
+      Object.assign(memory, { trouble: undefined, failures: 0 });
+    } catch (error) {
+      failure = takeTrouble(context, error);
+    }
+
+    const { stage } = sync;
+    if (stage) takeStock(context, sync, stage);
+    if (memory.release && memory.hasLeftRuns) await tidyRuns(context, memory.release);
+    if (failure) return { outcome: "Failed", message: failure };
+    const message = memory.view?.waitsFor;
+    return message ? { outcome: "Waiting", message } : { outcome: "Done" };
+  },
+};
+
+/** Decides what the status shows, whether the release has stalled, and when to look again. */
+function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: Stage): void {
+  const { rollout, release, now } = stage;
+  const { spec } = rollout;
+  const { isUnderWay } = course;
+  const inCluster = isUnderWay
+    ? stepShortfall(stage)
+    : (shortfall(stage) ?? (isRouted(spec) ? undefined : surplusOf(stage)));
+  const evidence =
+    isUnderWay && isDue(stage) ? evidenceAwaited(release, { spec, runs, now }) : undefined;
+  const waitsFor = inCluster ?? (evidence && `the background analysis (${evidence})`);
+  memory.view = { ...viewOf(stage, runs), waitsFor };
+  if (memory.trouble) return;
+  if (!isUnderWay && !release.aborted && !waitsFor) {
+    Object.assign(release, { finished: true, timedOut: false });
+  }
+
+  const isResting = spec.paused || (release.pausedAt ?? release.inconclusive ?? release.stepRun);
+  const pace = { waitsFor: isResting ? undefined : inCluster, now };
+  keepDeadline(course, spec, { ...pace, availablePods: availablePods(stage, release.hash) });
+  const hasJustAborted = isUnderWay && !course.isUnderWay;
+  memory.nextAt = hasJustAborted ? now : nextLook(stage, isUnderWay, waitsFor !== undefined);
+}
+
+/** The release would go on now, if it had the evidence. */
+function isDue(stage: Stage): boolean {
+  const { rollout, release, now } = stage;
+  return release.index >= stepsOf(rollout.spec).length || now >= pauseEndOf(stage);
+}
+
+function pauseEndOf({ rollout, release }: Stage): number {
+  const pause = stepsOf(rollout.spec)[release.index]?.pause;
+  return pause && release.pausedAt !== undefined ? release.pausedAt + lengthOf(pause) : Infinity;
+}
+
+/** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */
+function nextLook(stage: Stage, isUnderWay: boolean, isWaiting: boolean): number | undefined {
+  const { memory, release, rollout, now } = stage;
+  const isBusy = isWaiting || surplusOf(stage) !== undefined;
+  const patience = Math.round((now - (memory.busyAt ?? 0)) / 10);
+  const poll = Math.min(SLOWEST_POLL, Math.max(QUICKEST_POLL, patience));
+  // A ReplicaSet's status follows a write by a moment, and the Rollout's should show it.
+  const hasJustMoved = now < (memory.busyAt ?? 0) + QUICKEST_POLL;
+  const times = [
+    isBusy || hasJustMoved ? now + poll : Infinity,
+    isUnderWay ? now + SLOWEST_POLL : Infinity,
+    isBusy ? (memory.trafficChangedAt ?? 0) + ROUTER_LAG : Infinity,
+    isWaiting ? deadlineOf(release, rollout.spec) : Infinity,
+    pauseEndOf(stage),
+    ...Object.values(memory.reprieves).map(({ until = Infinity }) => until),
+  ];
+  const next = Math.min(...times.filter((time) => time > now));
+  return Number.isFinite(next) ? next : undefined;
+}
