@@ -90,7 +90,9 @@ function fewestPods(stage: Stage, set: ReplicaSet): number {
   }
   // A Route that cannot be read may be sending them anything.
   const isKnown = scene.obstacles.length === 0 && hasRouterSeen(memory.trafficChangedAt, now);
-  return isKnown ? podsFor(spec, podShare(stage, hashOf(set))) : Infinity;
+  const share = podShare(stage, hashOf(set));
+  const isLeaving = ![stage.goal.stable, stage.goal.canary].includes(hashOf(set));
+  return !isKnown || (isLeaving && share > 0) ? Infinity : podsFor(spec, share);
 }
 
 /** None of this touches the pod template, so adoption restarts no pod. */

@@ -2,7 +2,7 @@ import type { EventRecord } from "../../objects/history.ts";
 import { timestamp } from "../../runtime/clock.ts";
 import type { Release, RolloutMemory } from "../memory.ts";
 import type { RolloutSpec } from "../schema.ts";
-import type { HistoryEntry } from "../status-schema.ts";
+import type { HistoryEntry, SteeringRequest } from "../status-schema.ts";
 import { digestOf, isRouted, stepsOf } from "./steps.ts";
 
 const MAX_HISTORY = 20;
@@ -124,6 +124,11 @@ export class Course {
       reason: `Rollout${action}`,
       message: [`${subject}: ${message}`, ...evidence].join("; "),
     });
+  }
+
+  dismiss({ action, by }: SteeringRequest): void {
+    const message = `the ${action} that ${by} asked for did nothing: the release had moved on`;
+    this.record({ type: "Warning", reason: "RequestOutrun", message });
   }
 
   /** Whoever scales stable down as it goes wants no spare pods kept. */

@@ -41,16 +41,22 @@ export function takeRequests(
   const fresh = requests.filter(({ id }) => !memory.handled.includes(id));
   memory.handled = requests.map(({ id }) => id);
   for (const request of fresh) {
-    const { release } = course;
     const { action, by } = request;
-    if (request.template !== release.template) continue;
-    if (action === "retry" && release.aborted) course.retry(by);
-    if (action === "retry" || !course.isUnderWay) continue;
-
-    const evidence = evidenceAt(release, runs);
-    if (action === "abort") course.abort({ by, message: `${by} asked for it`, evidence });
-    else if (request.attempt === release.attempt) promote(course, memory, request, runs);
+    const evidence = evidenceAt(course.release, runs);
+    if (!stillApplies(request, course)) course.dismiss(request);
+    else if (action === "retry") course.retry(by);
+    else if (action === "abort") course.abort({ by, message: `${by} asked for it`, evidence });
+    else promote(course, memory, request, runs);
   }
+}
+
+function stillApplies(request: SteeringRequest, { release, isUnderWay }: Course): boolean {
+  const { action, template, attempt, step } = request;
+  if (template !== release.template) return false;
+  if (action === "retry") return release.aborted !== undefined;
+  if (action === "abort") return isUnderWay;
+  const isAtStep = action === "promote-full" || step === release.index;
+  return isUnderWay && attempt === release.attempt && isAtStep;
 }
 
 function promote(
@@ -60,9 +66,8 @@ function promote(
   runs: Runs,
 ): void {
   const { release } = course;
-  const { by, action, step } = request;
+  const { by, action } = request;
   const evidence = evidenceAt(release, runs);
-  if (step !== undefined && step !== release.index) return;
   if (action === "promote-full") {
     course.note("PromotedFully", { by, message: "past all remaining steps", evidence });
     return course.skipSteps();
