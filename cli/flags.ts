@@ -11,10 +11,14 @@ export function manifestOptions({ mandatory = true } = {}): Option[] {
       .argParser(collect)
       .makeOptionMandatory(mandatory),
     new Option("--env-file <file>", "NAME=value lines for ${NAME} in the files").argParser(collect),
-    new Option("--timeout <duration>", "how long to wait, such as 90s or 1h30m")
-      .argParser(parseDuration)
-      .default(parseDuration("30m"), "30m"),
+    timeoutOption("30m"),
   ];
+}
+
+export function timeoutOption(fallback?: string): Option {
+  const option = new Option("--timeout <duration>", "how long to wait, such as 90s or 1h30m");
+  option.argParser(parseDuration);
+  return fallback ? option.default(parseDuration(fallback), fallback) : option;
 }
 
 export function stackOptions(defaults: { port: number; workers: number }): Option[] {
@@ -67,7 +71,7 @@ export function parseDuration(text: string): number {
   throw new InvalidArgumentError("Use a duration with its unit, such as 90s, 10m or 1h30m.");
 }
 
-function wholeNumber(least: number, most: number): (text: string) => number {
+export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
     const number = Number(text);
     if (/^\d+$/.test(text) && number >= least && number <= most) return number;

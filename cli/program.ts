@@ -5,6 +5,7 @@ import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { get, type GetFlags } from "./commands/get.ts";
 import { plan, type PlanFlags } from "./commands/plan.ts";
+import { addRolloutCommands } from "./commands/rollout.ts";
 import { run, type RunFlags } from "./commands/run.ts";
 import { select, type SelectionFlags } from "./commands/selection.ts";
 import { serve } from "./commands/serve.ts";
@@ -77,7 +78,7 @@ export function createProgram(terminal: Terminal): Command {
     ...manifestOptions({ mandatory: false }),
     namespaceOption(),
     new Option("--wait", "show progress until all is gone, then what stayed in Azure"),
-    new Option("--orphan", "leave the resources in Azure"),
+    new Option("--orphan", "leave the resources in Azure, and a Rollout's ReplicaSets"),
     new Option("--dry-run", "say what would be deleted, and change nothing").conflicts("wait"),
     new Option("--ignore-not-found", "succeed even if an object does not exist"),
     kubeconfigOption(),
@@ -85,5 +86,6 @@ export function createProgram(terminal: Terminal): Command {
     .argument("[objects...]", "KIND NAME… or KIND/NAME…")
     .action((words: string[], flags: DeleteFlags) => deleteObjects(words, flags, terminal));
 
+  addRolloutCommands(program, terminal);
   return program;
 }

@@ -20,7 +20,9 @@ export async function orphan(
 ): Promise<void> {
   const takers = targets.filter(({ address }) => canOrphan(address));
   if (takers.length === 0 && targets.length > 0) {
-    terminal.warn("--orphan has no effect: none of these objects has resources in Azure");
+    terminal.warn(
+      "--orphan has no effect: none of these objects has Azure resources or ReplicaSets",
+    );
   }
   for (const { address, object } of takers) {
     await client.patch(address, PATCH, { dryRun }).catch((error: unknown) => {

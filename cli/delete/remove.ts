@@ -1,3 +1,4 @@
+import { isOrphaning } from "../../shared/objects/annotations.ts";
 import { isFinalized } from "../../shared/objects/deletion.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { WaitOptions } from "../apply/follow.ts";
@@ -67,7 +68,7 @@ async function request(
 }
 
 function outcomeOf(
-  { address, owned }: Target,
+  { address, object, owned }: Target,
   { gone, dryRun, orphaned }: { gone: boolean; dryRun: boolean; orphaned: boolean },
 ): string {
   const label = labelOf(address);
@@ -75,7 +76,14 @@ function outcomeOf(
   const parts = [dryRun ? `${label} would be deleted (dry run)` : `${label}: deletion has begun`];
   if (owned.length > 0)
     parts.push(`it owns ${owned.map((one) => labelOf(one.address)).join(", ")}`);
-  if (orphaned && canOrphan(address)) parts.push("its resources stay in Azure");
+  if (orphaned && canOrphan(address)) {
+    const isRelease = address.kind.kind === "Rollout";
+    parts.push(
+      isRelease ? "its ReplicaSets stay in the workload cluster" : "its resources stay in Azure",
+    );
+  } else if (address.kind.kind === "Rollout" && !isOrphaning(object)) {
+    parts.push("its ReplicaSets and their pods go with it");
+  }
   return parts.join("; ");
 }
 

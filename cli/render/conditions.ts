@@ -2,6 +2,7 @@ import { OBSERVING } from "../../shared/azure-cluster/observe-only.ts";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
 import type { Standing } from "../../shared/objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import { ARGO_GROUP } from "../../shared/rollout/target.ts";
 
 /** A verdict on an earlier generation says nothing about the object that is there now. */
 export function currentCondition(object: StoredObject, type: string): Condition | undefined {
@@ -9,8 +10,14 @@ export function currentCondition(object: StoredObject, type: string): Condition 
   return found?.observedGeneration === object.metadata.generation ? found : undefined;
 }
 
+export function isRollout(object: StoredObject): boolean {
+  return object.kind === "Rollout" && keyOf(object).group === ARGO_GROUP;
+}
+
 /** Set while Slipway leaves the object alone: it is paused, or managed by something else. */
 export function pauseOf(object: StoredObject): Condition | undefined {
+  // Argo's condition of this name means that a release waits at a step, and Slipway is still at work.
+  if (isRollout(object)) return undefined;
   const paused = currentCondition(object, "Paused");
   return paused?.status === "True" ? paused : undefined;
 }

@@ -5,11 +5,14 @@ import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import { statusOf } from "../rollout/state.ts";
+import { renderMetrics } from "./analysis.ts";
 import { clusterFacts, MADE_TITLES, madeRow } from "./cluster.ts";
-import { isObserved, pauseOf } from "./conditions.ts";
+import { isObserved, isRollout, pauseOf } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { renderData } from "./list.ts";
 import { endpointOf, resourceTable } from "./network.ts";
+import { headlineOf, historyLines, replicaSetTable, stepLines, trafficOf } from "./release.ts";
 import { age, indent, printable, table } from "./text.ts";
 
 export interface Description {
@@ -28,6 +31,12 @@ export function renderDescription(description: Description, now: number): string
   const sections = {
     [kind.secret ? "Data" : "Spec"]: contentOf(kind, object),
     Subnets: subnetTable(object),
+    ...(isRollout(object) && {
+      Steps: stepLines(object),
+      ReplicaSets: replicaSetTable(object),
+      History: (statusOf(object).history ?? []).flatMap(historyLines),
+    }),
+    Metrics: kind.kind === "AnalysisRun" ? renderMetrics(object) : [],
     Conditions: conditionTable(object, now),
     "Objects made": titled(MADE_TITLES, made.map(madeRow)),
     Resources: resourceTable(object),
@@ -56,6 +65,11 @@ function heading(object: StoredObject, now: number): string[] {
     Namespace: metadata.namespace,
     Kind: `${kind} (${apiVersion})`,
     ...(kind === "Cluster" && clusterFacts(object)),
+    ...(isRollout(object) && { Status: headlineOf(object), Traffic: trafficOf(object) }),
+    ...(kind === "AnalysisRun" && {
+      Status: textAt(object, "status.phase"),
+      Message: textAt(object, "status.message"),
+    }),
     Labels: pairs(metadata.labels),
     Annotations: pairs(annotations),
     Generation: String(metadata.generation),

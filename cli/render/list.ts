@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import { ARGO_GROUP } from "../../shared/rollout/target.ts";
 import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
@@ -41,15 +42,29 @@ export function renderList(
   { withNamespace, now }: { withNamespace: boolean; now: number },
 ): string[] {
   const anyDeleting = objects.some(({ metadata }) => metadata.deletionTimestamp);
+  // Argo's kinds tell how they stand by a phase, which is among their own columns.
+  const isArgos = kind.group === ARGO_GROUP;
+  const hasReadiness = kind.finalizer !== undefined && !isArgos;
   const columns: Columns = {
     ...(withNamespace && { NAMESPACE: field("metadata.namespace") }),
     NAME: field("metadata.name"),
-    ...(kind.finalizer === undefined ? anyDeleting && { STATUS: deletionOf } : READINESS),
-    ...COLUMNS_BY_KIND[kind.kind],
+    ...(hasReadiness ? READINESS : anyDeleting && { STATUS: deletionOf }),
+    ...(isArgos ? declaredColumns(kind) : COLUMNS_BY_KIND[kind.kind]),
     AGE: ({ metadata }) => age(metadata.creationTimestamp, now),
   };
   const rows = objects.map((object) => Object.values(columns).map((cell) => cell(object)));
   return table([Object.keys(columns), ...rows]);
+}
+
+function declaredColumns({ columns = [] }: Kind): Columns {
+  return Object.fromEntries(
+    columns
+      .filter(({ priority }) => !priority)
+      .map((column) => [
+        column.name.toUpperCase(),
+        (object: StoredObject) => String(column.value(object) ?? ""),
+      ]),
+  );
 }
 
 function readinessOf(object: StoredObject): { status: string; reason: string } {

@@ -2,8 +2,9 @@ import { createLogUpdate } from "log-update";
 import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
 import type { Standing } from "../../shared/objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import { adviceOn } from "../rollout/state.ts";
 import type { Colors, Terminal } from "../terminal.ts";
-import { causeOf, currentCondition, isObserved, pauseOf } from "./conditions.ts";
+import { causeOf, currentCondition, isObserved, isRollout, pauseOf } from "./conditions.ts";
 import { formatDuration, printable } from "./text.ts";
 
 export interface Snapshot {
@@ -29,6 +30,7 @@ interface Step {
 }
 
 const NOT_PHASES = new Set(["Ready", "Paused", "InSync"]);
+const STATES = { done: "done", waiting: "active", failed: "error" } as const;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 export function openProgress(terminal: Terminal): Progress {
@@ -53,13 +55,23 @@ function stepsOf({ object, stale, standing, gone, heldBy }: Snapshot): Step[] {
   if (stale) return only("active", "Checking");
   const pause = pauseOf(object);
   if (pause) return only("warning", causeOf(pause));
+  if (isRollout(object) && standing && !object.metadata.deletionTimestamp) {
+    const advice = adviceOn(object);
+    const steps = only(STATES[standing.state], causeOf(standing));
+    return advice
+      ? [...steps, { name: "Next", state: "warning", detail: printable(advice) }]
+      : steps;
+  }
   const isWhole = isObserved(object) && currentCondition(object, "Ready")?.status === "True";
   if (isWhole) return only("done", "Observed");
 
   // What was ready before deletion began is no progress towards it.
   const { deletionTimestamp, generation } = object.metadata;
   const conditions = conditionsOf(object).filter(
-    ({ observedGeneration }) => !deletionTimestamp || observedGeneration === generation,
+    ({ type, observedGeneration }) =>
+      // A Rollout's other conditions are Argo's verdicts on the release, and no phases.
+      (!deletionTimestamp || observedGeneration === generation) &&
+      (!isRollout(object) || type === "Ready"),
   );
   if (conditions.length === 0) return only("active", "Starting");
   const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));

@@ -17,6 +17,8 @@ test.each([
   [["run", "-f", EXAMPLE, "--env-file", "gone.env"], "gone.env: no such file or folder"],
   [["delete", "azurecluster"], "Nothing was deleted"],
   [["delete", "cluster/a", "-f", EXAMPLE], "not both"],
+  [["rollout", "promote", "shop", "--step", "-1"], "whole number"],
+  [["rollout", "status", "--watch=false", "A/b"], "not a valid name for a Rollout"],
   [["get", "azureclustr"], 'did you mean "azureclusters"?'],
 ])("slipway %j says what is wrong", async (args, message) => {
   expect(await slipway(args, { cwd })).toEqual({

@@ -29,14 +29,14 @@ const isOpenToAnyRole = ({ path }: Asked) =>
   /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan)$/.test(path);
 const isInTeam = ({ path }: Asked) => /\/namespaces\/team\/(?!runs$|reconcile$|status$)/.test(path);
 const isRead = ({ method }: Asked) => method === "GET";
-const isReconcile = ({ path }: Asked) => path.endsWith("/reconcile");
+const isSteering = ({ path }: Asked) => /\/(reconcile|promote|abort|retry)$/.test(path);
 
 const MAY: Record<string, (request: Asked) => boolean> = {
   reader: isRead,
-  operator: (request) => isRead(request) || isReconcile(request),
+  operator: (request) => isRead(request) || isSteering(request),
   admin: () => true,
   "reader:team": (request) => isInTeam(request) && isRead(request),
-  "operator:team": (request) => isInTeam(request) && (isRead(request) || isReconcile(request)),
+  "operator:team": (request) => isInTeam(request) && (isRead(request) || isSteering(request)),
   "admin:team": isInTeam,
   "admin:other": () => false,
 };

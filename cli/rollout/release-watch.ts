@@ -1,0 +1,62 @@
+import { kinds } from "../../shared/kinds.ts";
+import { findKind, type Kind } from "../../shared/objects/kind.ts";
+import type { StoredObject } from "../../shared/objects/object.ts";
+import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { labelOf } from "../apply/drafts.ts";
+import type { Followed } from "../apply/follow.ts";
+import type { Address, Client } from "../client/client.ts";
+import { CliError } from "../errors.ts";
+import { headlineOf } from "../render/release.ts";
+import { phaseOf, runNamesOf } from "./state.ts";
+
+/** A Rollout with its current AnalysisRuns. */
+export interface Release {
+  object: StoredObject;
+  runs: StoredObject[];
+}
+
+export function argoKind(name: "Rollout" | "AnalysisRun"): Kind {
+  const kind = findKind(kinds, { group: ARGO_GROUP, kind: name });
+  if (!kind) throw new Error(`The table of kinds has no ${name}`);
+  return kind;
+}
+
+/** Follows one Rollout, by its uid, until it is Healthy or Degraded. */
+export class ReleaseWatch implements Followed, Release {
+  readonly stale = false;
+  runs: StoredObject[] = [];
+  private hasPolled = false;
+
+  constructor(
+    private readonly client: Pick<Client, "get" | "find">,
+    private readonly address: Address,
+    public object: StoredObject,
+  ) {}
+
+  get done(): boolean {
+    const phase = phaseOf(this.object);
+    return this.hasPolled && !this.failed && (phase === "Healthy" || phase === "Degraded");
+  }
+
+  get failed(): boolean {
+    return this.object.metadata.deletionTimestamp !== undefined;
+  }
+
+  async poll(): Promise<void> {
+    const { client, address } = this;
+    const object = await client.get(address);
+    if (object.metadata.uid !== this.object.metadata.uid) {
+      throw new CliError(`${labelOf(address)} was deleted, and another has taken its name`);
+    }
+    const run = { kind: argoKind("AnalysisRun"), namespace: address.namespace };
+    const runs = await Promise.all(runNamesOf(object).map((name) => client.find({ ...run, name })));
+    this.object = object;
+    this.runs = runs.filter((found) => found !== undefined);
+    this.hasPolled = true;
+  }
+
+  explain(): string {
+    const label = labelOf(this.address);
+    return this.failed ? `${label} is being deleted` : `${label}: ${headlineOf(this.object)}`;
+  }
+}

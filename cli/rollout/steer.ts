@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StoredObject } from "../../shared/objects/object.ts";
+import type { HistoryEntry } from "../../shared/rollout/status-schema.ts";
+import { labelOf } from "../apply/drafts.ts";
+import { follow, type Followed } from "../apply/follow.ts";
+import type { Address, Client } from "../client/client.ts";
+import { CliError } from "../errors.ts";
+import { headlineOf, historyLines, trafficOf } from "../render/release.ts";
+import { printable } from "../render/text.ts";
+import type { Terminal } from "../terminal.ts";
+import { statusOf } from "./state.ts";
+
+export interface Steering {
+  action: "promote" | "abort" | "retry";
+  revision?: number | undefined;
+  step?: number | undefined;
+  full?: boolean | undefined;
+}
+
+type SteeringClient = Pick<Client, "get" | "act">;
+
+const RECORDED_AS: Record<Steering["action"], HistoryEntry["action"][]> = {
+  promote: ["Promoted", "PromotedFully"],
+  abort: ["Aborted"],
+  retry: ["Retried"],
+};
+
+/** Asks, waits until Slipway has acted on that, and says what came of it. */
+export async function steer(
+  client: SteeringClient,
+  address: Address,
+  steering: Steering,
+  timing: { timeout: number; interval: number },
+  terminal: Terminal,
+): Promise<void> {
+  const label = labelOf(address);
+  const before = await client.get(address);
+  const { action, ...given } = steering;
+  const parameters = action === "promote" ? pinned(given, before, label) : given;
+  if (action === "promote") {
+    const step = parameters.step === undefined ? "" : ` at step ${parameters.step}`;
+    const how = parameters.full ? ", past all its remaining steps" : "";
+    terminal.print([`Promoting revision ${parameters.revision}${step}${how}.`]);
+  }
+  const { message, request } = await client.act(address, action, parameters);
+  terminal.print([printable(message)]);
+
+  const pending = new PendingRequest(client, address, before, request);
+  await follow([pending], { ...timing, progress: { update() {}, close() {} } });
+  const after = pending.object;
+  const entries = newEntries(before, after);
+  const traffic = trafficOf(after);
+  terminal.print([
+    ...entries.flatMap(historyLines),
+    ...(traffic ? [`Traffic: ${traffic}`] : []),
+    printable(headlineOf(after)),
+  ]);
+  if (request && !entries.some((entry) => RECORDED_AS[action].includes(entry.action))) {
+    throw new CliError(`the ${action} had no effect, because ${label} had moved on by then`);
+  }
+}
+
+/** A promote is tied to what has just been read, so that it cannot pass a gate that came since. */
+function pinned(
+  { revision, step, full }: Omit<Steering, "action">,
+  rollout: StoredObject,
+  label: string,
+): Omit<Steering, "action"> {
+  const status = statusOf(rollout);
+  if ((revision ?? status.revision) === undefined) {
+    throw new CliError(`${label} has no release to promote yet: ${headlineOf(rollout)}`);
+  }
+  return {
+    revision: revision ?? status.revision,
+    step: full ? step : (step ?? status.currentStepIndex ?? 0),
+    full,
+  };
+}
+
+function newEntries(before: StoredObject, after: StoredObject): HistoryEntry[] {
+  const { history: known = [] } = statusOf(before);
+  const { history = [] } = statusOf(after);
+  return history.filter((entry) => !known.some((old) => isDeepStrictEqual(old, entry)));
+}
+
+class PendingRequest implements Followed {
+  readonly stale = false;
+  readonly failed = false;
+  done = false;
+
+  /** With no id, the same had been asked before, and may be any of the requests that are left. */
+  constructor(
+    private readonly client: SteeringClient,
+    private readonly address: Address,
+    public object: StoredObject,
+    private readonly id: string | undefined,
+  ) {}
+
+  async poll(): Promise<void> {
+    this.object = await this.client.get(this.address);
+    const { requests = [] } = statusOf(this.object);
+    this.done = !requests.some(({ id }) => id === (this.id ?? id));
+  }
+
+  explain(): string {
+    const stands = "the request is stored and still stands";
+    return `${stands}, but ${labelOf(this.address)} says: ${headlineOf(this.object)}`;
+  }
+}
