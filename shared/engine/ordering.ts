@@ -9,7 +9,7 @@ import type { Environment } from "./environment.ts";
 const REMEMBERED_FOR = 7 * 24 * HOUR;
 
 /** Where the broker put a command in its queue. */
-export type Place = Pick<CommandRow, "sequence" | "enqueuedAt">;
+export type Place = Pick<CommandRow, "sequence" | "enqueuedAt"> & { lane?: string | undefined };
 
 /** The command was carried out before, or a newer one for its object was. */
 export class StaleCommandError extends Error {
@@ -26,16 +26,17 @@ export class StaleCommandError extends Error {
  */
 export function inOrder<T>(
   environment: Environment,
-  { key, place }: { key: ObjectKey; place: Place },
+  { key, place: { lane, ...place } }: { key: ObjectKey; place: Place },
   command: (record: () => Promise<Write>) => Promise<{ result: T; recorded: boolean }>,
 ): Promise<T> {
   const { store, clock } = environment;
+  const commands = store.commands(lane);
   const record = async (): Promise<Write> => {
-    const latest = await store.commands.read(key);
+    const latest = await commands.read(key);
     if (latest && !isAfter(place, latest.value)) {
       throw new StaleCommandError(place.sequence === latest.value.sequence);
     }
-    return store.commands.write({ ...place, dueAt: clock.now() + REMEMBERED_FOR }, latest);
+    return commands.write({ ...place, dueAt: clock.now() + REMEMBERED_FOR }, latest);
   };
   return retryOnConflict(async () => {
     // Taken first: if an older command lands meanwhile, this conflicts and ours is looked at anew.
@@ -46,9 +47,14 @@ export function inOrder<T>(
   });
 }
 
-export async function forgetCommands({ store, clock }: Environment, key: ObjectKey): Promise<void> {
-  const latest = await store.commands.read(key);
-  if (latest && (latest.value.dueAt ?? 0) <= clock.now()) await store.commands.delete(key, latest);
+export async function forgetCommands(
+  { store, clock }: Environment,
+  key: ObjectKey,
+  lane: string,
+): Promise<void> {
+  const commands = store.commands(lane);
+  const latest = await commands.read(key);
+  if (latest && (latest.value.dueAt ?? 0) <= clock.now()) await commands.delete(key, latest);
 }
 
 /** The time decides too, because a queue that is made again starts its numbers again. */

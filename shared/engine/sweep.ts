@@ -38,7 +38,7 @@ async function attendTo(environment: Environment, { key, row, id }: DueRow): Pro
     case "notice":
       return sendNotice(environment, key, id);
     case "command":
-      return forgetCommands(environment, key);
+      return forgetCommands(environment, key, id);
   }
 }
 

@@ -15,6 +15,8 @@ export type ActionResult = { object?: StoredObject; message: string } | { refusa
 /** Something that an operator may ask of an object without the right to edit it. */
 export interface Action<Content = unknown, Parameters = unknown> {
   description: string;
+  /** On the commands queue, a later action of the same lane supersedes an earlier one. */
+  lane: string;
   parameters: z.ZodType<Parameters>;
   take(object: Stored<Content>, request: ActionRequest<Parameters>): ActionResult;
 }

@@ -25,6 +25,7 @@ const promotion = z
 
 const promote: Action<Content, z.infer<typeof promotion>> = {
   description: "Ends the pause that the Rollout is in, or with `full` skips all remaining steps.",
+  lane: "promote",
   parameters: promotion,
   take(rollout, request) {
     const { status = {}, spec, metadata } = rollout;
@@ -57,6 +58,7 @@ const promote: Action<Content, z.infer<typeof promotion>> = {
 
 const abort: Action<Content, z.infer<typeof anyRevision>> = {
   description: "Returns all traffic to the stable revision.",
+  lane: "abort",
   parameters: anyRevision,
   take(rollout, request) {
     const refusal = otherRevision(rollout, request.parameters.revision) ?? nothingOut(rollout);
@@ -68,6 +70,7 @@ const abort: Action<Content, z.infer<typeof anyRevision>> = {
 
 const retry: Action<Content, z.infer<typeof anyRevision>> = {
   description: "Starts an aborted release again from step 0.",
+  lane: "abort",
   parameters: anyRevision,
   take(rollout, request) {
     const refusal = otherRevision(rollout, request.parameters.revision);

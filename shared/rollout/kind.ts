@@ -70,7 +70,9 @@ export const rolloutKind: Kind<Content> = {
   ],
   standing(rollout) {
     const { phase, message, requests } = current(rollout) ?? {};
-    if (!phase || requests) return { state: "waiting", reason: "Pending" };
+    const mayRecover = requests?.some(({ action }) => action === "retry");
+    if (!phase || (requests && (mayRecover || phase !== "Degraded")))
+      return { state: "waiting", reason: "Pending" };
     const reason = conditionsOf(rollout).find(({ type }) => type === "Ready")?.reason ?? phase;
     if (phase === "Healthy") return { state: "done", reason };
     return { state: phase === "Degraded" ? "failed" : "waiting", reason, message };

@@ -17,6 +17,7 @@ import {
   weightAt,
 } from "./release/steps.ts";
 import type { Rollout, RolloutSpec } from "./schema.ts";
+import { misplacedObjects } from "./pod-references.ts";
 import { clusterKeyOf } from "./target.ts";
 
 /** What is missing or weak in the objects around a Rollout. */
@@ -32,7 +33,7 @@ export async function adviseOn(object: StoredObject, objects: ObjectReader): Pro
       return [{ path: [], message: `no release can start: ${error.message}` }];
     }
   });
-  const advice = (await Promise.all(ofGates)).flat();
+  const advice = (await Promise.all([...ofGates, misplacedObjects(rollout, objects)])).flat();
   const cluster = clusterKeyOf(rollout);
   if (await objects.get(cluster)) return advice;
   return [

@@ -28,7 +28,6 @@ export class Store {
   readonly runs: SideRow<RunRow>;
   readonly wakes: SideRow<WakeRow>;
   readonly journals: SideRow<JournalRow>;
-  readonly commands: SideRow<CommandRow>;
   readonly references: ReferenceIndex;
   readonly claims: ClaimStore;
   readonly throttles: ThrottleStore;
@@ -45,7 +44,6 @@ export class Store {
     this.runs = new SideRow(tables.objects, "run");
     this.wakes = new SideRow(tables.objects, "wake");
     this.journals = new SideRow(tables.objects, "journal");
-    this.commands = new SideRow(tables.objects, "command");
     this.references = new ReferenceIndex(tables.index);
     this.claims = new ClaimStore(tables.index, this.objects);
     this.throttles = new ThrottleStore(tables.index);
@@ -54,6 +52,11 @@ export class Store {
 
   notice(id: string): SideRow<NoticeRow> {
     return new SideRow(this.tables.objects, tableKey("notice", id));
+  }
+
+  /** Commands in different lanes are not ordered against each other. Applies and deletes have none. */
+  commands(lane = ""): SideRow<CommandRow> {
+    return new SideRow(this.tables.objects, lane ? tableKey("command", lane) : "command");
   }
 
   /** Writes several of one object's rows, all or none. */

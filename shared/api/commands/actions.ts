@@ -46,8 +46,9 @@ export class Actions {
 
     const key = keyOfTarget(target);
     const write = WRITES.get(command.action) ?? act;
+    const lane = target.kind.actions?.[command.action]?.lane;
     try {
-      return await this.controlPlane.inOrder(key, place, async (objects) => {
+      return await this.controlPlane.inOrder(key, { ...place, lane }, async (objects) => {
         const writes = new Writes(objects, this.kinds, this.clock, this.author);
         return write({ writes, command, target, live: await objects.get(key) });
       });

@@ -81,3 +81,18 @@ test("steering that is wrong is answered with why, and changes nothing", async (
   }
   expect((await shop.reaches("Paused")).currentStepIndex).toBe(1);
 });
+
+test("an abort still counts when a later apply and a later promote overtake it", async () => {
+  const shop = await paused();
+  const { bus } = shop.world;
+  const { copies } = bus;
+  bus.copies = () => [];
+  await bus.send(COMMANDS, { format: 1, action: "abort", object }, { replyTo: REPLIES });
+  bus.copies = copies;
+  await ask(shop, "apply", { object: { ...manifest, spec: { ...manifest.spec, replicas: 4 } } });
+  shop.workload.replicas = 4;
+  await ask(shop, "promote", { parameters: { revision: 2, step: 1 } });
+
+  expect((await redeliver(shop, 0)).result).toBe("accepted");
+  expect(await shop.reaches("Degraded")).toMatchObject({ abort: true });
+});

@@ -5,7 +5,7 @@ import { formatProblem } from "../../../shared/objects/problem.ts";
 import { countsAt } from "../../../shared/rollout/release/replicas.ts";
 import { rolloutSpec } from "../../../shared/rollout/schema.ts";
 import { pathOf } from "../../support/api-client.ts";
-import { gate, GATE, PAUSE, rollout, routing, Shop, UNROUTED } from "./scenes.ts";
+import { gate, GATE, PAUSE, rollout, routing, Shop, template, UNROUTED } from "./scenes.ts";
 
 function findings(manifest: object) {
   const admission = admit(kinds, manifest);
@@ -91,4 +91,15 @@ it("a plan shows pods and weights per step, and warns of a gate that cannot fail
     ["becomes stable", 5, 0, 100],
   ]);
   expect(warnings.join("\n")).toMatch(/steps\[1\]\.analysis: .*this gate cannot fail/);
+});
+
+it("warns when the pods name a ConfigMap that is applied to Slipway", async () => {
+  const envFrom = [{ configMapRef: { name: "flags" } }, { secretRef: { name: "elsewhere" } }];
+  const spec = { containers: [{ name: "web", image: "v1", envFrom }] };
+  const manifest = rollout({}, { template: { ...template("v1"), spec } });
+  const flags = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "flags" } };
+  const { warnings } = await new Shop(manifest).world.api.plan(flags, manifest);
+  expect(warnings.filter((warning) => warning.includes("cannot see"))).toEqual([
+    expect.stringContaining("ConfigMap default/flags"),
+  ]);
 });
