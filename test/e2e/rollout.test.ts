@@ -30,7 +30,7 @@ async function expectPromoted(release: Release, traffic: Traffic) {
   expect(actions).toEqual(["Started", "Passed", "Completed"]);
 }
 
-async function expectRolledBack(release: Release, traffic: Traffic, value = /\[0\]/) {
+async function expectRolledBack(release: Release, traffic: Traffic, value = /values \[0\]/) {
   const status = await release.untilDecided();
   expect(status, status.message).toMatchObject({ phase: "Degraded", abort: true });
   await release.untilOnly("v1");
@@ -81,8 +81,8 @@ async function killAtEachStep({ project, stack }: Release) {
   return () => [...killed.values()];
 }
 
-describe.concurrent("under steady traffic", () => {
-  test("a good canary takes 20%, then all, and no request fails", async (context) => {
+describe("under steady traffic", () => {
+  test.concurrent("a good canary takes 20%, then all, and no request fails", async (context) => {
     const { release } = await setUp(context);
     const traffic = await release.deployExample();
 
@@ -91,13 +91,25 @@ describe.concurrent("under steady traffic", () => {
     await expectPromoted(release, traffic);
   });
 
-  test.for([
+  test.concurrent.for([
     { does: "answers 500", version: "v2-500" },
     { does: "hangs", version: "v2-hangs" },
+  ])("a canary that $does is rolled back", async ({ version }, context) => {
+    const { release } = await setUp(context);
+    const traffic = await release.deployExample();
+
+    await release.applyExample(version);
+
+    await expectRolledBack(release, traffic);
+  });
+});
+
+describe("the example's query counts requests that get no response", () => {
+  test.concurrent.for([
     { does: "refuses connections", version: "v2-refuses" },
     // Every answer that it does give is good.
-    { does: "hangs on every other request", version: "v2-stalls", value: /\[0\.[3-8]\d*\]/ },
-  ])("a canary that $does is rolled back", async ({ version, value }, context) => {
+    { does: "hangs on every other request", version: "v2-stalls", value: /values \[0\.[3-8]\d*\]/ },
+  ])("so a canary that $does is rolled back", async ({ version, value }, context) => {
     const { release } = await setUp(context);
     const traffic = await release.deployExample();
 
@@ -107,19 +119,22 @@ describe.concurrent("under steady traffic", () => {
   });
 });
 
-describe.concurrent("when a worker is killed at each step", () => {
-  test("a good canary still takes 20%, then all, and no request fails", async (context) => {
-    const { release } = await setUp(context, { settings: SHORT_LEASES });
-    const traffic = await release.deployExample();
-    const kills = await killAtEachStep(release);
+describe("when a worker is killed at each step", () => {
+  test.concurrent(
+    "a good canary still takes 20%, then all, and no request fails",
+    async (context) => {
+      const { release } = await setUp(context, { settings: SHORT_LEASES });
+      const traffic = await release.deployExample();
+      const kills = await killAtEachStep(release);
 
-    await release.applyExample("v2");
+      await release.applyExample("v2");
 
-    await expectPromoted(release, traffic);
-    expect(new Set(kills())).toEqual(new Set([0, 20, "query", 100]));
-  });
+      await expectPromoted(release, traffic);
+      expect(new Set(kills())).toEqual(new Set([0, 20, "query", 100]));
+    },
+  );
 
-  test.for([
+  test.concurrent.for([
     { does: "answers 500", version: "v2-500" },
     { does: "hangs", version: "v2-hangs" },
   ])("a canary that $does is still rolled back", async ({ version }, context) => {

@@ -1,13 +1,15 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
+import { Agent, request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text as readText } from "node:stream/consumers";
 import { parse } from "yaml";
 import { createCertificates } from "../../infra/local/certificates.ts";
 import type { Manifest } from "../../shared/objects/object.ts";
 import { kubeconfigFor } from "./kubeconfig.ts";
-import { send } from "./send.ts";
 import { freePorts, Program } from "./programs.ts";
 
 const CONTROLLERS = "replicaset,serviceaccount,serviceaccount-token,garbagecollector,namespace";
@@ -20,6 +22,8 @@ export class KubeCluster {
   /** Holds the administrator's `kubeconfig`. */
   dataDir = "";
   private readonly programs: Program[] = [];
+  /** Stand-ins poll the server, and a handshake for each request would take much of a core. */
+  private readonly agent = new Agent({ keepAlive: true, timeout: 30_000 });
 
   /** With `controllers`, ReplicaSets make Pods. Stop it even if this fails. */
   async start({ controllers = false } = {}) {
@@ -71,6 +75,7 @@ export class KubeCluster {
   }
 
   async stop() {
+    this.agent.destroy();
     await Promise.all(this.programs.map((program) => program.stop()));
     if (this.dataDir) await rm(this.dataDir, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -80,9 +85,14 @@ export class KubeCluster {
     const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
     const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
     const body = sent === undefined ? undefined : JSON.stringify(sent);
-    const reply = await send(new Request(this.server + path, { method, headers, body }), this.ca);
-    const text = await reply.text();
-    if (!reply.ok) throw new Error(`${method} ${path}: ${reply.status} ${text}`);
+    const options = { method, headers, ca: this.ca, agent: this.agent };
+    const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+      request(this.server + path, options, resolve)
+        .on("error", reject)
+        .end(body);
+    });
+    const text = await readText(reply);
+    if (reply.statusCode! >= 300) throw new Error(`${method} ${path}: ${reply.statusCode} ${text}`);
     return text.startsWith("{") ? JSON.parse(text) : text;
   }
 

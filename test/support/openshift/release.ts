@@ -11,7 +11,7 @@ export const ROUTE = "storefront";
 const EXAMPLE = resolve("examples/rollout.yaml");
 
 /** With a scrape each second, the example's minutes can be seconds. */
-const QUICK_ANALYSIS = { ANALYSIS_WINDOW: "8s", ANALYSIS_INTERVAL: "1s", ANALYSIS_COUNT: "3" };
+const QUICK_ANALYSIS = { ANALYSIS_WINDOW: "12s", ANALYSIS_INTERVAL: "1s", ANALYSIS_COUNT: "3" };
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
 
@@ -99,7 +99,7 @@ export class Release {
   async until(what: string, condition: (status: RolloutStatus) => unknown) {
     let last: RolloutStatus = {};
     await this.project
-      .until(what, async () => condition((last = await this.status())))
+      .until(what, async () => condition((last = await this.status())), 500)
       .catch((cause) => {
         throw new Error(`No ${what}. The status is ${JSON.stringify(last, null, 2)}`, { cause });
       });

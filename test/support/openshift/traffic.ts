@@ -23,7 +23,12 @@ export class Traffic {
     private readonly router: Router,
     private readonly route: string,
   ) {
-    this.timer = setInterval(() => this.sent.push(this.send()), 1000 / PER_SECOND);
+    const started = performance.now();
+    // By the clock, because a busy machine skips ticks, and the analysis needs its requests.
+    this.timer = setInterval(() => {
+      const due = ((performance.now() - started) / 1000) * PER_SECOND;
+      while (this.count < due) this.sent.push(this.send());
+    }, 1000 / PER_SECOND);
   }
 
   /** How many requests have been sent. */
