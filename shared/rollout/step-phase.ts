@@ -6,8 +6,14 @@ import { shortfall, stepShortfall, surplusOf } from "./cluster/shortfall.ts";
 import { availablePods, ROUTER_LAG, type Stage } from "./cluster/stage.ts";
 import { viewOf } from "./cluster/view.ts";
 import type { RolloutMemory } from "./memory.ts";
-import { deadlineOf, evidenceAwaited, keepDeadline } from "./release/advance.ts";
-import { isRouted, lengthOf, stepsOf } from "./release/steps.ts";
+import {
+  deadlineOf,
+  evidenceAwaited,
+  isStepOver,
+  keepDeadline,
+  pauseEndOf,
+} from "./release/advance.ts";
+import { isRouted } from "./release/steps.ts";
 import { Sync, type RolloutContext } from "./sync.ts";
 import { takeTrouble } from "./trouble.ts";
 
@@ -47,12 +53,12 @@ function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: St
   const inCluster = isUnderWay
     ? stepShortfall(stage)
     : (shortfall(stage) ?? (isRouted(spec) ? undefined : surplusOf(stage)));
-  const evidence =
-    isUnderWay && isDue(stage) ? evidenceAwaited(release, { spec, runs, now }) : undefined;
+  const situation = { spec, runs, now, isReached: inCluster === undefined };
+  const isDue = isUnderWay && isStepOver(release, situation);
+  const evidence = isDue ? evidenceAwaited(release, situation) : undefined;
   const waitsFor = inCluster ?? (evidence && `the background analysis (${evidence})`);
   memory.view = { ...viewOf(stage, runs), waitsFor };
-  if (memory.trouble) return;
-  if (!isUnderWay && !release.aborted && !waitsFor) {
+  if (!isUnderWay && !release.aborted && !waitsFor && !memory.trouble) {
     Object.assign(release, { finished: true, timedOut: false });
   }
 
@@ -60,18 +66,8 @@ function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: St
   const pace = { waitsFor: isResting ? undefined : inCluster, now };
   keepDeadline(course, spec, { ...pace, availablePods: availablePods(stage, release.hash) });
   const hasJustAborted = isUnderWay && !course.isUnderWay;
-  memory.nextAt = hasJustAborted ? now : nextLook(stage, isUnderWay, waitsFor !== undefined);
-}
-
-/** The release would go on now, if it had the evidence. */
-function isDue(stage: Stage): boolean {
-  const { rollout, release, now } = stage;
-  return release.index >= stepsOf(rollout.spec).length || now >= pauseEndOf(stage);
-}
-
-function pauseEndOf({ rollout, release }: Stage): number {
-  const pause = stepsOf(rollout.spec)[release.index]?.pause;
-  return pause && release.pausedAt !== undefined ? release.pausedAt + lengthOf(pause) : Infinity;
+  if (hasJustAborted) memory.nextAt = now;
+  else if (!memory.trouble) memory.nextAt = nextLook(stage, isUnderWay, waitsFor !== undefined);
 }
 
 /** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */
@@ -87,7 +83,7 @@ function nextLook(stage: Stage, isUnderWay: boolean, isWaiting: boolean): number
     isUnderWay ? now + SLOWEST_POLL : Infinity,
     isBusy ? (memory.trafficChangedAt ?? 0) + ROUTER_LAG : Infinity,
     isWaiting ? deadlineOf(release, rollout.spec) : Infinity,
-    pauseEndOf(stage),
+    pauseEndOf(release, rollout.spec),
     ...Object.values(memory.reprieves).map(({ until = Infinity }) => until),
   ];
   const next = Math.min(...times.filter((time) => time > now));

@@ -82,8 +82,8 @@ export class Sync {
   private async start(client: KubeClient, scene: Scene): Promise<void> {
     const { rollout, context } = this;
     const current = await findCurrent(client, rollout, scene).catch((error: unknown) => {
-      // A template that the cluster refuses must still end the release before it.
-      if (context.memory.release && error instanceof KubeError && error.isSevere) return undefined;
+      // A template that the cluster will not take must still end the release before it.
+      if (context.memory.release && error instanceof KubeError) return undefined;
       throw error;
     });
     this.course.start(startOf(rollout, context.memory, scene, current), this.author);
@@ -142,10 +142,10 @@ export class Sync {
     const { course, rollout, context } = this;
     for (let stage = this.stage; stage; stage = this.stage) {
       startReprieves(stage);
-      if (!course.isUnderWay) return stage;
       const isReached = stepShortfall(stage) === undefined;
-      if (isReached) stage.release.weight = stage.goal.weight;
-      if (this.isHeld) return stage;
+      if (course.isUnderWay && isReached) course.reach(stage.goal.weight);
+      this.forgetLeftRuns();
+      if (!course.isUnderWay || this.isHeld) return stage;
 
       this.obstacle = await obstacleIn(this.startDueRuns(isReached));
       if (this.obstacle) continue;
@@ -156,7 +156,6 @@ export class Sync {
         now: context.clock.now(),
       };
       if (!advance(course, situation)) return stage;
-      this.forgetLeftRuns();
       context.memory.busyAt = situation.now;
     }
     throw new Error("the cluster has not been read");
@@ -166,8 +165,9 @@ export class Sync {
     const { context, runs } = this;
     const { release } = this.course;
     const { spec } = this.rollout;
+    const isWatchable = wantsBackgroundRun(release, spec) && (isReached || release.weight > 0);
     const due = [
-      !runs.background && wantsBackgroundRun(release, spec) ? backgroundGate(spec) : undefined,
+      !runs.background && isWatchable ? backgroundGate(spec) : undefined,
       !runs.step && isReached ? stepGate(spec, release.index) : undefined,
     ].filter((gate) => gate !== undefined);
     for (const gate of due) await startRun(context, release, gate);

@@ -22,7 +22,7 @@ export interface Scene {
   stableService?: Service | undefined;
   canaryService?: Service | undefined;
   routes: Route[];
-  /** One for each Service or Route that is left out, because it is missing or is another's. */
+  /** What is wrong with a Service or a Route. One that is missing, or not ours, is left out. */
   obstacles: Blocked[];
 }
 
@@ -41,10 +41,12 @@ export async function readScene(client: KubeClient, rollout: Rollout): Promise<S
   ]);
   return {
     replicaSets,
-    stableService: stable instanceof Blocked ? undefined : stable,
-    canaryService: canary instanceof Blocked ? undefined : canary,
+    stableService: stable.service,
+    canaryService: canary.service,
     routes: routes.flatMap((route) => (route instanceof Blocked ? [] : [route])),
-    obstacles: [stable, canary, ...routes].filter((each) => each instanceof Blocked),
+    obstacles: [stable.obstacle, canary.obstacle, ...routes].filter(
+      (each) => each instanceof Blocked,
+    ),
   };
 }
 
@@ -72,25 +74,31 @@ async function readService(
   client: KubeClient,
   rollout: Rollout,
   name: string | undefined,
-): Promise<Service | Blocked | undefined> {
-  if (name === undefined) return undefined;
+): Promise<{ service?: Service | undefined; obstacle?: Blocked }> {
+  if (name === undefined) return {};
   const service = await client.get<Service>(collectionOf(rollout, "services"), name);
   const subject = `Service ${rollout.metadata.namespace}/${name}`;
-  if (!service) return notFound("ServiceNotFound", subject);
+  if (!service) return { obstacle: notFound("ServiceNotFound", subject) };
 
-  const manager = service.metadata.annotations?.[MANAGED_BY] ?? rollout.metadata.name;
-  if (manager !== rollout.metadata.name) {
+  const manager = service.metadata.annotations?.[MANAGED_BY];
+  if (manager !== undefined && manager !== rollout.metadata.name) {
     const advice = `use another, or remove its annotation ${MANAGED_BY}`;
-    return new Blocked("ServiceTaken", `${subject} belongs to Rollout ${manager}; ${advice}`);
+    return {
+      obstacle: new Blocked("ServiceTaken", `${subject} belongs to Rollout ${manager}; ${advice}`),
+    };
   }
   const { labels } = rollout.spec.template.metadata;
   const [key, value] =
     Object.entries(service.spec?.selector ?? {}).find(
       ([label, wanted]) => label !== HASH_LABEL && labels[label] !== wanted,
     ) ?? [];
-  if (key === undefined) return service;
+  if (key === undefined) return { service };
   const message = `${subject} selects ${key}=${value}, which the pod template's labels lack`;
-  return new Blocked("ServiceMismatch", message);
+  // One that is already ours still serves the earlier revisions, and an abort needs it.
+  return {
+    service: manager ? service : undefined,
+    obstacle: new Blocked("ServiceMismatch", message),
+  };
 }
 
 async function readRoute(

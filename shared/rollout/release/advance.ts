@@ -4,7 +4,7 @@ import type { Release } from "../memory.ts";
 import type { RolloutSpec } from "../schema.ts";
 import type { Course } from "./course.ts";
 import { evidenceAt, type Runs } from "./news.ts";
-import { lengthOf, stepsOf } from "./steps.ts";
+import { lengthOf, stepsOf, weightAt } from "./steps.ts";
 
 const DEFAULT_DEADLINE_SECONDS = 600;
 
@@ -19,36 +19,32 @@ export interface Situation {
 /** Takes the release one step further, if it may go. */
 export function advance(course: Course, situation: Situation): boolean {
   const { release } = course;
-  const { spec, runs, isReached, now } = situation;
+  const { spec, runs, now } = situation;
   const step = stepsOf(spec)[release.index];
-  if (!step) return finish(course, situation);
+  if (step?.pause) release.pausedAt ??= now;
+  if (!isStepOver(release, situation) || evidenceAwaited(release, situation)) return false;
 
-  if (step.pause) {
-    release.pausedAt ??= now;
-    // The clock ran on while nothing was measured, so its time alone proves nothing.
-    const isOver = now >= release.pausedAt + lengthOf(step.pause);
-    if (!isOver || evidenceAwaited(release, situation)) return false;
-  } else if (step.analysis) {
-    if (runs.step?.status?.phase !== "Successful") return false;
+  if (runs.step) {
     release.evidence = evidenceOf(runs.step);
     const message = `AnalysisRun ${runs.step.metadata.name} was Successful`;
     course.note("Passed", { message, evidence: release.evidence });
-  } else if (!isReached) {
-    return false;
   }
-  course.nextStep();
+  if (step) course.nextStep();
+  else if (release.cleared) course.complete(evidenceAt(release, runs));
+  else release.cleared = true;
   return true;
 }
 
-function finish(course: Course, situation: Situation): boolean {
-  const { release } = course;
-  if (!release.cleared) {
-    release.cleared = !evidenceAwaited(release, situation);
-    return release.cleared;
-  }
-  if (!situation.isReached || evidenceAwaited(release, situation)) return false;
-  course.complete(evidenceAt(release, situation.runs));
-  return true;
+export function isStepOver(release: Release, { spec, runs, isReached, now }: Situation): boolean {
+  const step = stepsOf(spec)[release.index];
+  if (step?.pause) return now >= pauseEndOf(release, spec);
+  if (step?.analysis) return runs.step?.status?.phase === "Successful";
+  return isReached || (!step && !release.cleared);
+}
+
+export function pauseEndOf({ index, pausedAt }: Release, spec: RolloutSpec): number {
+  const pause = stepsOf(spec)[index]?.pause;
+  return pause && pausedAt !== undefined ? pausedAt + lengthOf(pause) : Infinity;
 }
 
 export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean {
@@ -56,12 +52,20 @@ export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean
   return analysis !== undefined && !release.full && release.index >= (analysis.startingStep ?? 0);
 }
 
-/** What the background analysis has yet to show. A canary with no traffic can show nothing. */
+/**
+ * What the background analysis has yet to show. The canary gets no more traffic without it, and no
+ * pause ends, since its clock ran on while nothing was measured. Only a first share is exempt: a
+ * canary with no traffic can show nothing.
+ */
 export function evidenceAwaited(
   release: Release,
-  { spec, runs, now }: Omit<Situation, "isReached">,
+  { spec, runs, now }: Situation,
 ): string | undefined {
-  if (!wantsBackgroundRun(release, spec) || release.weight === 0) return undefined;
+  const step = stepsOf(spec)[release.index];
+  const next = step ? weightAt(spec, release.index + 1) : 100;
+  const isTrusted = release.weight > 0 && (next > release.weight || step?.pause !== undefined);
+  const isPromoted = next === 100 && (!step || release.weight < 100);
+  if (!wantsBackgroundRun(release, spec) || !(isTrusted || isPromoted)) return undefined;
   return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
 }
 

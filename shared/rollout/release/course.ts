@@ -55,13 +55,13 @@ export class Course {
     else memory.unproven = [...new Set([...memory.unproven, identity.hash])];
   }
 
-  /** Edited steps start again from 0. */
+  /** Edited steps start again from 0. Unlike in Argo, they undo no abort. */
   followEditedSteps(by: string | undefined): void {
-    const { release, memory } = this;
+    const { release } = this;
     const steps = digestOf(stepsOf(this.spec));
     if (release.steps === steps) return;
-    if (release.hash === memory.stable) {
-      Object.assign(release, { steps, index: stepsOf(this.spec).length });
+    if (!this.isUnderWay) {
+      Object.assign(release, { steps, index: release.aborted ? 0 : stepsOf(this.spec).length });
       return;
     }
     this.begin(release);
@@ -72,6 +72,16 @@ export class Course {
   retry(by: string): void {
     this.begin(this.release);
     this.note("Retried", { by, message: "again from step 0" });
+  }
+
+  /** What was measured before the canary had any traffic says nothing of it, so that starts anew. */
+  reach(weight: number): void {
+    const { release } = this;
+    if (release.weight === 0 && weight > 0 && release.backgroundRun) {
+      delete release.backgroundRun;
+      this.memory.hasLeftRuns = true;
+    }
+    release.weight = weight;
   }
 
   nextStep(): void {

@@ -74,7 +74,9 @@ function promote(
   }
 
   const { inconclusive, pausedAt } = release;
-  const past = inconclusive ? "an inconclusive analysis" : "a pause";
+  // All that holds this step ends together, or a repeat of the same promote would end the rest.
+  const holds = [inconclusive && "an inconclusive analysis", pausedAt !== undefined && "the pause"];
+  const past = holds.filter(Boolean).join(" and ") || "spec.paused";
   course.note("Promoted", { by, message: `past ${past}`, evidence });
   release.evidence = runs.step ? evidenceOf(runs.step) : release.evidence;
   delete release.inconclusive;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../../shared/api/commands/command.ts";
 import { REPLIES, type World } from "../../support/world.ts";
-import { PAUSE, rollout, Shop } from "../rollout/scenes.ts";
+import { PAUSE, rollout, Shop, template } from "../rollout/scenes.ts";
 
 const manifest = rollout({ steps: [{ setWeight: 20 }, PAUSE, { setWeight: 60 }, PAUSE] });
 const { spec: _spec, ...object } = manifest;
@@ -89,7 +89,8 @@ test("an abort still counts when a later apply and a later promote overtake it",
   bus.copies = () => [];
   await bus.send(COMMANDS, { format: 1, action: "abort", object }, { replyTo: REPLIES });
   bus.copies = copies;
-  await ask(shop, "apply", { object: { ...manifest, spec: { ...manifest.spec, replicas: 4 } } });
+  const spec = { ...manifest.spec, template: template("v2"), replicas: 4 };
+  await ask(shop, "apply", { object: { ...manifest, spec } });
   shop.workload.replicas = 4;
   await ask(shop, "promote", { parameters: { revision: 2, step: 1 } });
 

@@ -134,6 +134,31 @@ describe("a background analysis", () => {
     await shop.reaches("Healthy");
   });
 
+  it.each([
+    [[{ setWeight: 20 }, { pause: { duration: 5 } }], { interval: "1s", count: 3 }],
+    [[{ pause: { duration: 5 } }, { setWeight: 20 }, { pause: { duration: 5 } }], {}],
+  ])(
+    "does not pass a canary on what it measured before there was traffic: %#",
+    async (steps, fields) => {
+      const shop = await Shop.running(rollout({ steps, analysis: GATE }), gate(fields));
+      shop.workload.startUp = 30 * SECOND;
+      shop.prometheus.answer = () => (shop.workload.shares().v2 ? 0 : 1);
+      await shop.release("v2");
+      expect(await shop.reaches("Degraded")).toMatchObject({ abort: true });
+    },
+  );
+
+  it.each([
+    [[{ pause: { duration: 5 } }], 0],
+    [[{ setWeight: 20 }, { setWeight: 100 }, PAUSE], 20],
+  ])("with an expired token lets the weight rise no further: %j", async (steps, most) => {
+    const shop = await Shop.running(rollout({ steps, analysis: GATE }), gate({ interval: "5s" }));
+    shop.prometheus.answer = { status: 401, body: "Unauthorized" };
+    await shop.release("v2");
+    await shop.reaches("Degraded");
+    expect(Math.max(...shop.workload.traffic.map(({ v2 = 0 }) => v2))).toBe(most);
+  });
+
   it("must measure again after an outage of Slipway, before the pause counts as over", async () => {
     const shop = await watched();
     const { world, workload, prometheus } = shop;
@@ -200,6 +225,16 @@ describe("steering", () => {
     shop.prometheus.answer = 1;
     await shop.steer("retry");
     await shop.reaches("Healthy");
+  });
+
+  it("edited steps do not undo an abort", async () => {
+    const shop = await twoPauses();
+    await shop.pausedOn("v2");
+    await shop.steer("abort");
+    await shop.reaches("Degraded");
+    await shop.patch({ strategy: { canary: { steps: [{ setWeight: 50 }] } } });
+    await shop.world.settle();
+    expect(shop.workload.pods).toEqual({ v1: 5 });
   });
 
   it("an abort is kept while the cluster is down", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
-import { PAUSE, rollout, route, routing, Shop, UNROUTED } from "./scenes.ts";
+import { PAUSE, rollout, route, routing, Shop, template, UNROUTED } from "./scenes.ts";
 import { HASH } from "./workload.ts";
 
 describe("on a Route", () => {
@@ -180,16 +180,20 @@ describe("the progress deadline", () => {
     expect(await shop.status()).toMatchObject({ phase: "Paused" });
   });
 
-  it("aborts with progressDeadlineAbort", async () => {
-    const spec = { progressDeadlineSeconds: 60, progressDeadlineAbort: true };
-    const shop = await Shop.running(rollout({}, spec));
-    shop.workload.readyLimit.v2 = 1;
-    await shop.pausedOn("v2");
-    await shop.promote();
-    expect(await shop.reaches("Degraded")).toMatchObject({ abort: true });
-    await shop.world.settle();
-    expect(shop.workload.shares()).toEqual({ v1: 100 });
-  });
+  it.each([undefined, 403])(
+    "aborts with progressDeadlineAbort (scaling gets %s)",
+    async (refusal) => {
+      const spec = { progressDeadlineSeconds: 60, progressDeadlineAbort: true };
+      const shop = await Shop.running(rollout({}, spec));
+      shop.workload.readyLimit.v2 = 1;
+      await shop.pausedOn("v2");
+      shop.workload.refuse = ({ plural }) => (plural === "replicasets" ? refusal : undefined);
+      await shop.promote();
+      await shop.world.pass(2 * MINUTE);
+      expect(await shop.status()).toMatchObject({ phase: "Degraded", abort: true });
+      expect(shop.workload.shares()).toEqual({ v1: 100 });
+    },
+  );
 });
 
 describe("Routes", () => {
@@ -254,12 +258,30 @@ describe("Routes", () => {
     expect((await shop.status()).message).toContain("routes/locked was answered with 403");
   });
 
-  it("a template that the cluster refuses still takes the traffic from the last canary", async () => {
-    const shop = await Shop.running();
+  it.each([422, 500])(
+    "a template that gets %i still takes the traffic from the last canary",
+    async (status) => {
+      const shop = await Shop.running();
+      await shop.pausedOn("v2");
+      shop.workload.refuse = ({ method }) => (method === "POST" ? status : undefined);
+      await shop.release("invalid");
+      await shop.world.pass(SECOND);
+      expect((await shop.status()).message).toContain(`answered with ${status}`);
+      expect(shop.workload.shares()).toEqual({ v1: 100 });
+    },
+  );
+
+  it("so does a template that the Services would not select", async () => {
+    const web = (image: string) => ({
+      ...template(image),
+      metadata: { labels: { app: "shop", tier: image === "v3" ? "front" : "web" } },
+    });
+    const shop = new Shop(rollout({}, { template: web("v1") }));
+    shop.workload.edit("services", "stable", { spec: { selector: { tier: "web" } } });
+    await shop.deploy();
     await shop.pausedOn("v2");
-    shop.workload.refuse = ({ method }) => (method === "POST" ? 422 : undefined);
-    await shop.release("invalid");
-    expect((await shop.reaches("Degraded")).message).toContain("422");
+    await shop.patch({ template: web("v3") });
+    expect((await shop.reaches("Degraded")).message).toContain("selects tier=web");
     expect(shop.workload.shares()).toEqual({ v1: 100 });
   });
 });
