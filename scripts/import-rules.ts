@@ -14,6 +14,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   // The table of kinds, and where the app is put together.
   shared: ["shared"],
   "shared/api": ["shared/engine", ...STORAGE],
+  // A client of the API like any other, which runs in a browser.
+  "shared/console": ["shared/objects"],
   "shared/azure-cluster": MACHINERY,
   "shared/topology": MACHINERY,
   "shared/gardener": MACHINERY,
