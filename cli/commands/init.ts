@@ -1,0 +1,91 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { location } from "../../shared/network/fields.ts";
+import { guid } from "../../shared/objects/fields.ts";
+import { CliError } from "../errors.ts";
+import { EXAMPLES, exampleStarter, type ExampleName } from "../init/examples.ts";
+import { networkStarter } from "../init/network.ts";
+import { isPlainPath, packageLink, shellWord } from "../init/paths.ts";
+import { writeStarter } from "../init/write.ts";
+import { printable } from "../render/text.ts";
+import type { Terminal } from "../terminal.ts";
+
+interface InitFlags {
+  location: string;
+  subscription?: string;
+  example?: ExampleName;
+  output?: string;
+  force?: boolean;
+}
+
+const DEFAULT_NAME = "harbour";
+
+export function addInitCommand(program: Command, terminal: Terminal): void {
+  program
+    .command("init")
+    .description("write a starter manifest, by default for one cluster's network")
+    .argument("[name]", `the cluster's name (default: "${DEFAULT_NAME}")`, parseName)
+    .option("--location <region>", "the Azure region", parseLocation, "westeurope")
+    .option("--subscription <id>", "the subscription (default: a made-up one)", parseSubscription)
+    .addOption(
+      new Option("--example <job>", "start from another job's example instead")
+        .choices(Object.keys(EXAMPLES))
+        .conflicts(["location", "subscription"]),
+    )
+    .option("-o, --output <file>", "or - for standard output (default: NAME.yaml)", parseOutput)
+    .option("--force", "replace the file if it exists")
+    .action((name: string | undefined, flags: InitFlags) => init(name, flags, terminal));
+}
+
+async function init(name: string | undefined, flags: InitFlags, terminal: Terminal): Promise<void> {
+  const { example, subscription } = flags;
+  if (example && name) {
+    throw new CliError("an example brings its own names. To name its file, use --output.");
+  }
+  const path = flags.output ?? `${example ?? name ?? DEFAULT_NAME}.yaml`;
+  const starter = example
+    ? await exampleStarter(example, isPlainPath(path) ? path : "FILE")
+    : networkStarter({ name: name ?? DEFAULT_NAME, location: flags.location, subscription });
+  const text = withSchema(starter, packageLink("schemas/slipway.json", path));
+  if (path === "-") {
+    terminal.print([text.trimEnd()]);
+    return;
+  }
+  await writeStarter(path, text, flags.force ?? false);
+  terminal.print(nextSteps(path, example).map(printable));
+}
+
+/** yaml-language-server applies this line only to the document that it stands in. */
+function withSchema(text: string, schema: string): string {
+  const modeline = `# yaml-language-server: $schema=${schema}\n`;
+  return modeline + text.replaceAll(/^---\r?\n/gm, (separator) => separator + modeline);
+}
+
+function nextSteps(path: string, example: ExampleName | undefined): string[] {
+  const slipway = process.env["npm_command"] === "exec" ? "npx slipway" : "slipway";
+  const advice =
+    example && EXAMPLES[example].needsCluster
+      ? "It acts on a Kubernetes cluster. Prepare that as the head of the file says, and then:"
+      : "To build it on the simulator, with no Azure account:";
+  return [`Wrote ${path}. ${advice}`, "", `  ${slipway} run -f ${shellWord(path)}`];
+}
+
+function parseName(text: string): string {
+  if (/^[a-z\d][a-z\d-]{0,42}[a-z\d]$/.test(text)) return text;
+  throw new InvalidArgumentError("Use 2 to 44 lower-case letters, digits or inner hyphens.");
+}
+
+function parseLocation(text: string): string {
+  const { data } = location.safeParse(text);
+  if (data) return data;
+  throw new InvalidArgumentError("Use an Azure region, such as westeurope.");
+}
+
+function parseSubscription(text: string): string {
+  if (guid.safeParse(text).success) return text;
+  throw new InvalidArgumentError("Use the subscription's id, which is a GUID, and not its name.");
+}
+
+function parseOutput(text: string): string {
+  if (text) return text;
+  throw new InvalidArgumentError("The path is empty.");
+}

@@ -1,0 +1,17 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { CliError, codeOf, messageOf } from "../errors.ts";
+
+export async function writeStarter(path: string, text: string, force: boolean): Promise<void> {
+  await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
+    throw new CliError(`cannot make the folder of ${path}: ${messageOf(error)}`);
+  });
+  // "wx" checks and creates in one step, and follows no link.
+  await writeFile(path, text, { flag: force ? "w" : "wx" }).catch((error: unknown) => {
+    throw new CliError(
+      codeOf(error) === "EEXIST"
+        ? `${path} exists already. Name another file with --output, or replace it with --force.`
+        : `cannot write ${path}: ${messageOf(error)}`,
+    );
+  });
+}
