@@ -40,7 +40,7 @@ function anyKind(served: Served[]): JsonObject {
       kind: suggesting(served.map(({ kind }) => kind.kind)),
     },
     allOf: served.map((each) => ({
-      if: { required, properties: typeFields(each) },
+      if: { required, properties: selecting(each) },
       // oxlint-disable-next-line unicorn/no-thenable -- JSON Schema's keyword
       then: { $ref: pathOf(each) },
     })),
@@ -53,6 +53,11 @@ function suggesting(values: string[]): JsonObject {
 
 function typeFields({ kind, version }: Served): JsonObject {
   return { apiVersion: { const: apiVersionOf(kind, version) }, kind: { const: kind.kind } };
+}
+
+/** In completions, yaml-language-server would let Cluster match a `const` of ClusterClass. */
+function selecting(served: Served): JsonObject {
+  return { ...typeFields(served), kind: { type: "string", pattern: `^${served.kind.kind}$` } };
 }
 
 function oneKind(served: Served): JsonObject {
@@ -87,7 +92,9 @@ function loosen(schema: JsonObject, source: z.core.$ZodType): void {
   if (type === "string" && !schema["enum"] && !("const" in schema)) {
     // The pattern says the same, and a format could not make room for a variable.
     delete schema["format"];
-    if (typeof pattern === "string" && !pattern.endsWith(VARIABLE)) {
+    // JSON Schema has no flags, so such a pattern would refuse capitals.
+    if (ignoresCase(source)) delete schema["pattern"];
+    else if (typeof pattern === "string" && !pattern.endsWith(VARIABLE)) {
       schema["pattern"] = `${pattern}|${VARIABLE}`;
     }
     if (z.safeParse(source, 1).success) schema["type"] = ["string", "number"];
@@ -97,6 +104,14 @@ function loosen(schema: JsonObject, source: z.core.$ZodType): void {
     const anyOf = [rules, { $ref: "#/definitions/variable" }];
     Object.assign(schema, { description, default: fallback, anyOf });
   }
+}
+
+function ignoresCase(source: z.core.$ZodType): boolean {
+  const checks = source instanceof z.ZodString ? (source.def.checks ?? []) : [];
+  return checks.some((check) => {
+    const { def } = check["_zod"];
+    return "pattern" in def && def.pattern instanceof RegExp && def.pattern.ignoreCase;
+  });
 }
 
 /** The API's description of it, closed as admission closes it. */
