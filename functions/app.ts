@@ -1,10 +1,18 @@
 import { createApp } from "../shared/app.ts";
 import { connectEdges } from "../shared/edges.ts";
 import { jsonLog } from "../shared/runtime/log.ts";
-import { readSettings } from "../shared/runtime/settings.ts";
+import { readSettings, unknownSettings } from "../shared/runtime/settings.ts";
+import { startTelemetry } from "../shared/telemetry/start.ts";
 
 // Read at import, so that a bad setting stops the start and not the first request.
 export const settings = readSettings(process.env);
 
 export const log = jsonLog(console);
+for (const setting of unknownSettings(process.env)) {
+  log.warn("no such setting; it has no effect", { setting });
+}
+
 export const slipway = createApp(settings, connectEdges(settings, log));
+
+// It never rejects, and in the bundle it is done before the first invocation.
+void startTelemetry(settings, log);

@@ -24,6 +24,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "shared/kube": ["shared/azure", "shared/engine", ...STORAGE],
   "shared/network": MACHINERY,
   "shared/azure": ["shared/engine", ...STORAGE],
+  "shared/telemetry": ["shared/azure", "shared/runtime"],
   "shared/engine": STORAGE,
   "shared/store": FOUNDATION,
   "shared/bus": FOUNDATION,

@@ -14,6 +14,7 @@ import {
   type Operation,
   type Progress,
 } from "./arm.ts";
+import { measured } from "./measured.ts";
 import { faultOf, operationStateOf, retryAtOf, type Reply } from "./replies.ts";
 import type { ThrottleGate } from "./throttle-gate.ts";
 
@@ -98,7 +99,8 @@ export class ArmSession implements Arm {
     }
     await gate.pass();
     // The SDK reads a URL by its spelling, so it gets the form that was checked.
-    const reply = await this.exchange({ ...request, url: new URL(request.url).href });
+    const checked = { ...request, url: new URL(request.url).href };
+    const reply = await measured(checked, clock, () => this.exchange(checked));
     const error = reply.status === 429 ? this.errorOf(reply) : undefined;
     if (!error?.isThrottle) return reply;
 

@@ -1,4 +1,5 @@
 import { SECOND, type Clock } from "../runtime/clock.ts";
+import { instruments } from "../runtime/metrics.ts";
 import type { Throttle, ThrottleScope, ThrottleStore } from "../store/throttle-store.ts";
 import { ArmError } from "./arm-error.ts";
 
@@ -22,14 +23,20 @@ export class ThrottleGate {
       this.readAt = this.clock.now();
     }
     if (!this.known || this.known.until <= this.clock.now()) return;
+    this.count("slipway");
     const { until, code, requestId } = this.known;
     const message = `Azure is throttling this identity in subscription ${this.scope.subscription}.`;
     throw new ArmError({ status: 429, code, message, requestId, retryAt: until });
   }
 
   async close(throttle: Throttle): Promise<void> {
+    this.count("azure");
     this.known = throttle;
     this.readAt = this.clock.now();
     await this.throttles.extend(this.scope, throttle);
+  }
+
+  private count(by: "azure" | "slipway"): void {
+    instruments().throttled.add(1, { subscription: this.scope.subscription.toLowerCase(), by });
   }
 }

@@ -11,11 +11,13 @@ import { announcementOf, noticeFor, wakeFor } from "./change.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { withRun } from "./journal.ts";
 import { objectAccess } from "./object-access.ts";
+import { fieldsOf, runEnded } from "./observability.ts";
 import { advance, beginFullRun, rest } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
 import { sendNotice } from "./send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
 import type { Step } from "./step.ts";
+import { lastingTrouble, STUCK } from "./stuck.ts";
 
 /** Milliseconds before each attempt, as in client-go. After the last, the message is sent again. */
 const CONFLICT_BACKOFF = [0, 10, 50, 250];
@@ -57,11 +59,12 @@ export async function supersedeRun(environment: Environment, step: Step): Promis
     store.runs.write(next, step),
     store.journals.write(withRun(journal?.value, step, "Superseded", clock.now()), journal),
   ]);
+  runEnded(environment, step, "Superseded");
   return next;
 }
 
 async function tryToClose(environment: Environment, step: Step): Promise<RunRow | undefined> {
-  const { store, clock } = environment;
+  const { store, clock, timing, log } = environment;
   const { key, row, run, work } = step;
   const [wake, journal] = await Promise.all([store.wakes.read(key), store.journals.read(key)]);
   const read = await store.objects.read(key);
@@ -91,6 +94,9 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     ...objectWrites(environment, reported, read),
     ...(notice ? [notice.write] : []),
   ]);
+  runEnded(environment, step, outcome);
+  const trouble = finalizer ? undefined : lastingTrouble(reported, now, timing.stuck);
+  if (trouble) log.warn(STUCK, { ...fieldsOf(step), ...trouble });
   if (notice) await sendNotice(environment, key, notice.id);
   // Another finalizer of ours has a pipeline of its own.
   if (finalizer && workFor(environment, reported)) await startRunIfDue(environment, key);

@@ -1,11 +1,11 @@
 import type { PhaseRecord } from "../objects/history.ts";
-import { describeKey } from "../objects/object.ts";
 import { messageOf } from "../runtime/log.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
 import type { RunRow } from "../store/rows.ts";
 import type { Environment } from "./environment.ts";
 import { Lease } from "./lease.ts";
 import { objectAccess } from "./object-access.ts";
+import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "./pipeline.ts";
 import { advance } from "./positions.ts";
 import { backoff, nextPhase } from "./schedule.ts";
@@ -20,7 +20,7 @@ export async function runPhase(
   step: Step,
   phase: AnyPhase,
 ): Promise<RunRow> {
-  const { store, clock, timing, log } = environment;
+  const { store, clock, timing } = environment;
   const { key, row, run, work } = step;
   const began = clock.now();
   const lease = new Lease(store.runs, key, step.etag);
@@ -38,21 +38,15 @@ export async function runPhase(
 
   const now = clock.now();
   const { halt, ...result } = ending;
-  const record = { name: phase.name, startedAt: new Date(began).toISOString(), ...result };
-  run.phases.push({ ...record, durationMs: now - began });
+  const startedAt = new Date(began).toISOString();
+  const record = { name: phase.name, startedAt, ...result, durationMs: now - began };
+  run.phases.push(record);
   const following = halt
     ? UPDATE_STATUS
     : nextPhase(work.pipeline, row, { trigger: run.trigger, after: phase.name, now });
   const next = advance(environment, row, { ...run, phase: following, notBefore: now });
   await lease.save(next);
-  log.info("phase ended", {
-    object: describeKey(key),
-    run: run.id,
-    phase: phase.name,
-    outcome: result.outcome,
-    detail: result.message,
-    durationMs: now - began,
-  });
+  phaseEnded(environment, step, record);
   return next;
 }
 
@@ -110,7 +104,6 @@ function interrupt(environment: Environment, { key, row, run }: Step, error: unk
   });
 
   const stack = error instanceof Error && !timedOut ? error.stack : undefined;
-  const fields = { object: describeKey(key), run: run.id, phase: run.phase, error: message, stack };
-  log.warn("phase was interrupted", fields);
+  log.warn("phase was interrupted", { ...fieldsOf({ key, run }), error: message, stack });
   return { outcome: timedOut ? "TimedOut" : "Failed", message, halt: true };
 }

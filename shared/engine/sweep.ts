@@ -1,15 +1,20 @@
 import pLimit from "p-limit";
 import { describeKey, type ObjectKey } from "../objects/object.ts";
+import { timestamp } from "../runtime/clock.ts";
 import { messageOf } from "../runtime/log.ts";
 import { ConflictError } from "../store/errors.ts";
 import type { DueRow } from "../store/store.ts";
 import type { Environment } from "./environment.ts";
 import { sendNotice } from "./send-notice.ts";
+import { fieldsOf } from "./observability.ts";
 import { forgetCommands } from "./ordering.ts";
 import { sendPosition } from "./positions.ts";
 import { startRunIfDue } from "./start-run.ts";
+import { STUCK } from "./stuck.ts";
 
 const CONCURRENCY = 16;
+/** More than a cold start or a crash can explain. */
+const UNANSWERED_RESENDS = 10;
 
 /** The timer: starts the resyncs that are due, and sends again whatever has gone unanswered. */
 export async function sweep(environment: Environment): Promise<void> {
@@ -43,13 +48,18 @@ async function attendTo(environment: Environment, { key, row, id }: DueRow): Pro
 }
 
 async function resumeRun(environment: Environment, key: ObjectKey): Promise<void> {
-  const { store, clock, timing } = environment;
+  const { store, clock, timing, log } = environment;
   const saved = await store.runs.read(key);
   const now = clock.now();
   if (!saved || (saved.value.dueAt ?? Infinity) > now) return;
   const row = saved.value;
   if (!row.run) return startRunIfDue(environment, key);
 
+  if (now - row.run.notBefore > UNANSWERED_RESENDS * timing.overdue) {
+    const detail = `nothing has finished the step on queue ${row.run.phase}`;
+    const trouble = { reason: "Unanswered", detail, since: timestamp(row.run.notBefore) };
+    log.warn(STUCK, { ...fieldsOf({ key, run: row.run }), ...trouble });
+  }
   // Writing to a leased row would take the lease from a phase that may be alive.
   if ((row.run.leasedUntil ?? 0) <= now) {
     await store.runs.save(key, { ...row, dueAt: now + timing.overdue }, saved);

@@ -1,9 +1,9 @@
 import { parseMessage, phaseMessage } from "../bus/messages.ts";
-import { describeKey } from "../objects/object.ts";
 import { ConflictError } from "../store/errors.ts";
 import type { RunRow } from "../store/rows.ts";
 import { closeRun, supersedeRun } from "./close-run.ts";
 import { workFor, type Environment } from "./environment.ts";
+import { fieldsOf, inStepSpan } from "./observability.ts";
 import { UPDATE_STATUS } from "./pipeline.ts";
 import { sendPosition } from "./positions.ts";
 import { runPhase } from "./run-phase.ts";
@@ -38,11 +38,13 @@ export async function takeStep(environment: Environment, body: unknown): Promise
   run.startedAt ??= clock.now();
   try {
     const stale = !isCurrent || run.generation !== object.metadata.generation;
-    await sendPosition(environment, key, await (stale ? supersedeRun : take)(environment, step));
+    await inStepSpan(environment, step, async () => {
+      await sendPosition(environment, key, await (stale ? supersedeRun : take)(environment, step));
+    });
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;
     // Someone else wrote the run row. If that was the timer or a wake-up, the step is still open.
-    log.info("step was overtaken", { object: describeKey(key), run: run.id, phase: run.phase });
+    log.info("step was overtaken", fieldsOf(step));
     const current = await store.runs.read(key);
     if (current?.value.position === position) await sendPosition(environment, key, current.value);
   }

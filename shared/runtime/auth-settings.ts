@@ -52,9 +52,11 @@ export const authVariables = z.object({
 
 type AuthVariables = z.infer<typeof authVariables>;
 
-export function authMistakes(given: AuthVariables): string[] {
+export function authMistakes(given: Record<string, string | undefined>): string[] {
   const needed = ["SLIPWAY_ENTRA_TENANT_ID", "SLIPWAY_ENTRA_AUDIENCE"] as const;
-  const wantsEntra = Object.keys(given).some((name) => name.startsWith("SLIPWAY_ENTRA_"));
+  const wantsEntra = Object.keys(authVariables.shape).some(
+    (name) => name.startsWith("SLIPWAY_ENTRA_") && given[name],
+  );
   const missing = wantsEntra ? needed.filter((name) => !given[name]) : [];
   return missing.map((name) => `${name}: is required with the other SLIPWAY_ENTRA_ settings`);
 }

@@ -8,6 +8,13 @@ import {
 } from "./auth-settings.ts";
 import { HOUR, MINUTE, SECOND } from "./clock.ts";
 import { outboundVariables, type OutboundSettings } from "./outbound-settings.ts";
+import {
+  isUnresolved,
+  telemetrySettings,
+  telemetryVariables,
+  type TelemetrySettings,
+} from "./telemetry-settings.ts";
+import { timerSchedule } from "./timer-schedule.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -32,18 +39,23 @@ function duration(fallback: string): z.ZodType<number, string | undefined> {
 const httpsUrl = z.url({ protocol: /^https$/, error: "must be an https:// URL" });
 
 const KEY_ADVICE = "must be 32 random bytes in base64: run `openssl rand -base64 32`";
+const UNRESOLVED =
+  "is a Key Vault reference that Azure has not resolved: see that the app's identity may read the secret, then restart the app";
 const encryptionKey = z
-  .base64(KEY_ADVICE)
+  .base64({ error: ({ input }) => (isUnresolved(input) ? UNRESOLVED : KEY_ADVICE) })
   .transform((text) => Buffer.from(text, "base64"))
   .refine((key) => key.length === 32, KEY_ADVICE);
 
 const variables = authVariables.extend({
   ...outboundVariables,
+  ...telemetryVariables,
   SLIPWAY_TABLES: z.string().optional(),
   SLIPWAY_TABLES__tableServiceUri: httpsUrl.optional(),
   SLIPWAY_TABLES__clientId: z.string().optional(),
   SLIPWAY_BUS: z.string().optional(),
-  SLIPWAY_BUS__fullyQualifiedNamespace: z.string().optional(),
+  SLIPWAY_BUS__fullyQualifiedNamespace: z
+    .hostname("must be a host name such as NAME.servicebus.windows.net, with no scheme")
+    .optional(),
   SLIPWAY_BUS__clientId: z.string().optional(),
   SLIPWAY_ENCRYPTION_KEY: encryptionKey,
   SLIPWAY_DECRYPTION_KEYS: commaList.pipe(z.array(encryptionKey)).optional(),
@@ -62,7 +74,18 @@ const variables = authVariables.extend({
   SLIPWAY_POLL_INTERVAL: duration("2s"),
   SLIPWAY_RETRY_MIN: duration("2s"),
   SLIPWAY_RETRY_MAX: duration("5m"),
+  SLIPWAY_STUCK_AFTER: duration("30m"),
+  SLIPWAY_TIMER_SCHEDULE: timerSchedule.default("0 * * * * *"),
 });
+
+/** Every variable that the app reads. */
+export const SETTING_NAMES: readonly string[] = Object.keys(variables.shape);
+
+/** Pairs of which the first must not exceed the second. */
+const NESTED = [
+  ["SLIPWAY_CALL_TIMEOUT", "SLIPWAY_PHASE_TIMEOUT"],
+  ["SLIPWAY_PHASE_TIMEOUT", "SLIPWAY_RUN_TIMEOUT"],
+] as const;
 
 /** A connection string, or an address that the app's managed identity signs in to. */
 export type Connection =
@@ -82,6 +105,8 @@ export interface Timing {
   poll: number;
   retryMin: number;
   retryMax: number;
+  /** How long an object may be in trouble, or being deleted, before it is logged as stuck. */
+  stuck: number;
 }
 
 export interface AzureSettings {
@@ -102,7 +127,9 @@ export interface Settings {
   decryptionKeys: Buffer[];
   azure: AzureSettings;
   outbound: OutboundSettings;
+  telemetry: TelemetrySettings;
   timing: Timing;
+  timerSchedule: string;
 }
 
 export class SettingsError extends Error {
@@ -111,6 +138,15 @@ export class SettingsError extends Error {
   constructor(readonly mistakes: string[]) {
     super(["Slipway's settings are not valid:", ...mistakes].join("\n  "));
   }
+}
+
+/** Names that look like settings and are none. They are no error: a newer release may have set them. */
+export function unknownSettings(environment: Environment): string[] {
+  // The Functions host reads more under the connection's name, and the rest are the CLI's.
+  const others = /^SLIPWAY_(BUS__\w+|KUBECONFIG)$/;
+  return Object.keys(environment).filter(
+    (name) => name.startsWith("SLIPWAY_") && !SETTING_NAMES.includes(name) && !others.test(name),
+  );
 }
 
 export function readSettings(environment: Environment): Settings {
@@ -128,12 +164,12 @@ export function readSettings(environment: Environment): Settings {
 
   const { data, error } = variables.safeParse(given);
   mistakes.push(...(error?.issues ?? []).map(({ path, message }) => `${path.join()}: ${message}`));
-  if (data) mistakes.push(...authMistakes(data));
-  if (data && data.SLIPWAY_CALL_TIMEOUT > data.SLIPWAY_PHASE_TIMEOUT) {
-    mistakes.push("SLIPWAY_CALL_TIMEOUT: must not exceed SLIPWAY_PHASE_TIMEOUT");
-  }
-  if (data && data.SLIPWAY_PHASE_TIMEOUT > data.SLIPWAY_RUN_TIMEOUT) {
-    mistakes.push("SLIPWAY_PHASE_TIMEOUT: must not exceed SLIPWAY_RUN_TIMEOUT");
+  mistakes.push(...authMistakes(given));
+  for (const [inner, outer] of NESTED) {
+    const [first, second] = [inner, outer].map(
+      (name) => variables.shape[name].safeParse(given[name]).data,
+    );
+    if (first && second && first > second) mistakes.push(`${inner}: must not exceed ${outer}`);
   }
   if (!data || mistakes.length > 0) throw new SettingsError(mistakes);
 
@@ -154,6 +190,8 @@ export function readSettings(environment: Environment): Settings {
       allowLoopback: data.SLIPWAY_ALLOW_LOOPBACK,
       allowed: data.SLIPWAY_ALLOWED_ADDRESSES,
     },
+    telemetry: telemetrySettings(data),
+    timerSchedule: data.SLIPWAY_TIMER_SCHEDULE,
     timing: {
       run: data.SLIPWAY_RUN_TIMEOUT,
       phase: data.SLIPWAY_PHASE_TIMEOUT,
@@ -164,6 +202,7 @@ export function readSettings(environment: Environment): Settings {
       poll: data.SLIPWAY_POLL_INTERVAL,
       retryMin: data.SLIPWAY_RETRY_MIN,
       retryMax: data.SLIPWAY_RETRY_MAX,
+      stuck: data.SLIPWAY_STUCK_AFTER,
     },
   };
 }

@@ -1,5 +1,10 @@
 import { expect, it } from "vitest";
-import { readSettings, SettingsError, type Environment } from "../../../shared/runtime/settings.ts";
+import {
+  readSettings,
+  SettingsError,
+  unknownSettings,
+  type Environment,
+} from "../../../shared/runtime/settings.ts";
 
 const VALID = {
   SLIPWAY_TABLES: "tables",
@@ -52,6 +57,17 @@ it.each([
   ["SLIPWAY_ENCRYPTION_KEY", "", "openssl rand -base64 32"],
   ["SLIPWAY_ENCRYPTION_KEY", "c2hvcnQ=", "openssl rand -base64 32"],
   ["SLIPWAY_ENCRYPTION_KEY", "not base64!", "openssl rand -base64 32"],
+  [
+    "SLIPWAY_ENCRYPTION_KEY",
+    "@Microsoft.KeyVault(SecretUri=https://vault.test/key)",
+    "not resolved",
+  ],
+  ["SLIPWAY_BUS__fullyQualifiedNamespace", "sb://bus.test/", "with no scheme"],
+  ["SLIPWAY_TIMER_SCHEDULE", "every minute", "NCRONTAB"],
+  ["SLIPWAY_TIMER_SCHEDULE", "0 0 0 31 2 *", "NCRONTAB"],
+  ["SLIPWAY_TRACE_RATIO", "10%", "from 0 to 1"],
+  ["SLIPWAY_TRACE_RATIO", "10", "from 0 to 1"],
+  ["OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318", "http://"],
   ["SLIPWAY_API_TOKEN", "short", "at least 16 characters"],
   ["SLIPWAY_ARM_ENDPOINT", "http://arm.test", "https://"],
   ["SLIPWAY_AUTHORITY_HOST", "login.test", "https://"],
@@ -69,8 +85,17 @@ it("reports every mistake at once, and quotes no value", () => {
     SLIPWAY_BUS: "",
     SLIPWAY_API_TOKEN: "hunter2",
     SLIPWAY_ENCRYPTION_KEY: "hunter2",
+    SLIPWAY_CALL_TIMEOUT: "1m",
+    SLIPWAY_ENTRA_AUDIENCE: "api://slipway",
   });
 
-  expect(mistakes).toHaveLength(3);
+  expect(mistakes).toHaveLength(5);
   expect(mistakes.join()).not.toContain("hunter2");
+});
+
+it("finds a misspelt name, and leaves the host's own alone", () => {
+  const others = { SLIPWAY_BUS__credential: "managedidentity", PATH: "/bin" };
+  expect(unknownSettings({ ...VALID, ...others, SLIPWAY_RESYNC_INTERVALL: "1m" })).toEqual([
+    "SLIPWAY_RESYNC_INTERVALL",
+  ]);
 });

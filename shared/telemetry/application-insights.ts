@@ -1,0 +1,21 @@
+import type { TokenCredential } from "@azure/identity";
+import {
+  AzureMonitorMetricExporter,
+  AzureMonitorTraceExporter,
+} from "@azure/monitor-opentelemetry-exporter";
+import type { Destination } from "./providers.ts";
+
+export function applicationInsights(
+  connectionString: string,
+  credential: TokenCredential | undefined,
+): Destination {
+  // Or the exporter reports on itself to Microsoft, and probes the instance metadata address.
+  // Its version is pinned because later ones also fetch remote settings, with no switch for that.
+  process.env["APPLICATION_INSIGHTS_NO_STATSBEAT"] = "true";
+  // An instance's disk goes with it.
+  const options = { connectionString, credential, disableOfflineStorage: true };
+  return {
+    spans: new AzureMonitorTraceExporter({ ...options }),
+    metrics: new AzureMonitorMetricExporter({ ...options }),
+  };
+}
