@@ -1,6 +1,7 @@
 import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { build, type BuildOptions } from "esbuild";
+import { buildConsole } from "./console-files.ts";
 
 const common = {
   bundle: true,
@@ -18,6 +19,7 @@ const app = {
   entryPoints: { "app/index": "functions/index.ts" },
   // The Functions host supplies this module.
   external: ["@azure/functions-core"],
+  define: { CONSOLE_FILES: JSON.stringify(await buildConsole()) },
   minify: true,
   keepNames: true,
   sourcemap: "linked",

@@ -3,7 +3,7 @@ import { wrongImports } from "./import-rules.ts";
 
 const files = ["functions", "shared", "infra", "cli"].flatMap((root) =>
   readdirSync(root, { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".ts"))
+    .filter((name) => /\.tsx?$/.test(name))
     .map((name) => `${root}/${name.replaceAll("\\", "/")}`),
 );
 const wrong = files.flatMap((file) => wrongImports(file, readFileSync(file, "utf8")));

@@ -24,6 +24,7 @@ function directions(stack: Stack, flags: StackFlags): string[] {
   const { api, arm } = stack.endpoints;
   const places = table([
     ["API", api],
+    ["Console", stack.consoleLink],
     ["Azure", arm ? `simulated at ${arm}; nothing real is created` : "REAL, with your own sign-in"],
     ["Kubeconfig", stack.kubeconfigPath],
     ["Endpoints", resolve(join(flags.data, "endpoints.json"))],

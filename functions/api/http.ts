@@ -1,5 +1,9 @@
 import { app, type HttpRequest, type HttpResponseInit } from "@azure/functions";
+import { answerConsole, type ConsoleFiles } from "../../shared/console/answer.ts";
 import { slipway } from "../app.ts";
+
+/** The build puts the files here, as text. */
+declare const CONSOLE_FILES: ConsoleFiles;
 
 app.http("api", {
   route: "{*path}",
@@ -8,7 +12,8 @@ app.http("api", {
   authLevel: "anonymous",
   async handler({ url, method, headers, body }: HttpRequest): Promise<HttpResponseInit> {
     const request = new Request(url, { method, headers: [...headers], body, duplex: "half" });
-    const response = await slipway.api.fetch(request);
+    const response =
+      answerConsole(request, () => CONSOLE_FILES) ?? (await slipway.api.fetch(request));
     const bytes = await response.arrayBuffer();
     return {
       status: response.status,

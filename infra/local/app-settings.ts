@@ -1,4 +1,5 @@
 import { type Environment, readSettings } from "../../shared/runtime/settings.ts";
+import { withConsoleToken } from "./console-token.ts";
 import { LOOPBACK } from "./loopback.ts";
 
 /** Settings that only say when things happen, and so are safe to take from the user's shell. */
@@ -62,6 +63,7 @@ export function appSettings(
 
   const { poll, retryMin, retryMax } = readSettings(connections).timing;
   const scaled = (duration: number): string => `${Math.max(1, Math.round(duration / speed))}ms`;
+  const tokens = settings["SLIPWAY_STATIC_TOKENS"] ?? inherited["SLIPWAY_STATIC_TOKENS"];
   return {
     SLIPWAY_TIMER_SCHEDULE: "*/2 * * * * *",
     SLIPWAY_OVERDUE_AFTER: "10s",
@@ -75,6 +77,7 @@ export function appSettings(
     ...matching(inherited, SIGN_IN),
     ...matching(inherited, OUTBOUND),
     ...settings,
+    SLIPWAY_STATIC_TOKENS: withConsoleToken(tokens, wiring.apiToken),
     ...fixed,
   };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { appSettings } from "./app-settings.ts";
 import { type ArmServer, startArmServer } from "./arm/server.ts";
 import { type Broker, startBroker } from "./broker/broker.ts";
+import { consoleLink } from "./console-token.ts";
 import { type ArmMode, type DataFolder, openDataFolder } from "./data-folder.ts";
 import { type Endpoints, publishEndpoints } from "./endpoints.ts";
 import { startHost } from "./host/host.ts";
@@ -35,6 +36,8 @@ export interface StackOptions {
 
 export interface Stack {
   endpoints: Endpoints;
+  /** Opens the console, signed in as an operator. */
+  consoleLink: string;
   kubeconfigPath: string;
   logPath: string;
   workerPids: () => number[];
@@ -111,6 +114,7 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
 
   return {
     endpoints,
+    consoleLink: consoleLink(host.url, secrets.apiToken),
     kubeconfigPath: paths.kubeconfig,
     logPath: paths.log,
     workerPids: () => host.workerPids(),

@@ -1,0 +1,15 @@
+/** The least and the most time between two looks, in milliseconds. */
+export type Pace = readonly [least: number, most: number];
+
+export const OBJECT_PACE: Pace = [2000, 15_000];
+
+/** Every look reads every row, so a larger fleet is read less often: 1,000 rows every 30 s. */
+export function fleetPace(rows: number): Pace {
+  const least = Math.min(5000 + rows * 25, 60_000);
+  return [least, Math.max(30_000, 2 * least)];
+}
+
+/** Each look that finds no news puts the next one further off. */
+export function nextDelay([least, most]: Pace, quietLooks: number): number {
+  return Math.min(least * 1.5 ** quietLooks, most);
+}

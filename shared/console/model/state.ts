@@ -1,0 +1,81 @@
+import { conditionsOf, type Condition } from "../../objects/condition.ts";
+import type { StoredObject } from "../../objects/object.ts";
+
+/** One vocabulary for every kind, with what most needs a person first. */
+export const STATES = ["Failing", "Paused", "Progressing", "Deleting", "Waiting", "Ready"] as const;
+export type State = (typeof STATES)[number];
+
+export interface Standing {
+  state: State;
+  reason: string;
+  message: string;
+}
+
+/** Each has a shape as well as a colour. */
+export type Tone = "good" | "bad" | "warn" | "busy" | "held" | "idle";
+
+const WORDS: Record<Tone, string[]> = {
+  good: ["Ready", "Healthy", "Done", "Succeeded", "Successful", "True"],
+  bad: ["Failing", "Failed", "Degraded", "Error", "TimedOut", "Aborted"],
+  warn: ["Warning", "Inconclusive"],
+  busy: ["Progressing", "Working", "Running", "Creating", "Updating", "Deleting"],
+  held: ["Paused"],
+  idle: [],
+};
+
+export function toneOf(word: string): Tone {
+  return (Object.keys(WORDS) as Tone[]).find((tone) => WORDS[tone].includes(word)) ?? "idle";
+}
+
+export function conditionTone({ type, status, severity }: Condition): Tone {
+  if (type === "Paused") return status === "True" ? "held" : "idle";
+  if (status === "True") return "good";
+  if (severity === "Error") return "bad";
+  return severity === "Warning" ? "warn" : "idle";
+}
+
+const WORKING = ["Creating", "Updating", "Deleting", "Deleted", "Waiting", "Reconciling"];
+
+/** The reasons for which it is someone else's turn. */
+const AT_REST = /^(WaitingFor|Migrated$|ExternallyManaged$)|(UpgradePending|UpgradeDeferred)$/;
+
+interface Readiness {
+  status: string;
+  reason: string;
+  message: string;
+  /** A Table has none, and then the reason must tell work from trouble. */
+  severity?: string | undefined;
+}
+
+export function standingFrom(ready: Readiness, isDeleting: boolean): Standing {
+  const { reason, message } = ready;
+  const state = stateFrom(ready);
+  return { state: isDeleting && state !== "Failing" ? "Deleting" : state, reason, message };
+}
+
+function stateFrom({ status, reason, severity }: Readiness): State {
+  if (status === "True") return "Ready";
+  if (reason === "Paused") return "Paused";
+  if (AT_REST.test(reason)) return "Waiting";
+  const isWorking = severity ? severity === "Info" : WORKING.includes(reason);
+  return status !== "False" || isWorking ? "Progressing" : "Failing";
+}
+
+export function clusterStanding(object: StoredObject): Standing {
+  const { generation, deletionTimestamp } = object.metadata;
+  if ((object["spec"] as { paused?: boolean } | undefined)?.paused) {
+    return { state: "Paused", reason: "Paused", message: "spec.paused is set" };
+  }
+  const ready = conditionsOf(object).find(
+    ({ type, observedGeneration }) => type === "Ready" && observedGeneration === generation,
+  );
+  const { status = "Unknown", reason = "", message = "", severity } = ready ?? {};
+  return standingFrom({ status, reason, message, severity }, deletionTimestamp !== undefined);
+}
+
+export function rolloutState(phase: string, isDeleting: boolean): State {
+  if (isDeleting) return "Deleting";
+  if (phase === "Healthy") return "Ready";
+  if (phase === "Degraded") return "Failing";
+  return phase === "Paused" ? "Paused" : "Progressing";
+}
