@@ -1,26 +1,35 @@
 import { createApi, type Api } from "./api/api.ts";
 import { COMMANDS } from "./api/commands/command.ts";
 import { CommandReceiver, type CommandMessage, type DeadLetter } from "./api/commands/receiver.ts";
+import type { Operations } from "./api/operations-routes.ts";
 import { SdkAzure, type SdkAzureOptions } from "./azure/sdk-azure.ts";
 import type { Bus } from "./bus/bus.ts";
+import type { Queues } from "./bus/queues.ts";
+import { diagnose } from "./doctor.ts";
+import { Backups } from "./engine/backups.ts";
 import { DELETE_DEPENDENTS } from "./engine/dependents-job.ts";
 import { Engine } from "./engine/engine.ts";
 import { WAKE_DEPENDENTS } from "./engine/send-notice.ts";
 import { UPDATE_STATUS } from "./engine/pipeline.ts";
+import { readiness } from "./engine/readiness.ts";
 import { kinds, type Services } from "./kinds.ts";
 import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents, RESOURCE_EVENTS } from "./network/drift-events.ts";
 import { findKind } from "./objects/kind.ts";
+import type { ObjectKey } from "./objects/object.ts";
 import type { Clock } from "./runtime/clock.ts";
 import type { Log } from "./runtime/log.ts";
 import type { Settings } from "./runtime/settings.ts";
+import { Archive } from "./store/archive.ts";
 import { Cipher } from "./store/cipher.ts";
+import { HoldStore } from "./store/hold.ts";
 import { Store, type Tables } from "./store/store.ts";
 
 /** Everything that reaches outside the process. */
 export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
   tables: Tables;
   bus: Bus;
+  queues: Queues;
   outbound: Outbound;
   clock: Clock;
   log: Log;
@@ -47,13 +56,15 @@ export const QUEUES: readonly string[] = [
 
 /** The one place where Slipway is put together. */
 export function createApp(settings: Settings, edges: Edges): App {
-  const { tables, bus, outbound, clock, log, credentialFor, httpClient } = edges;
+  const { tables, bus, queues, outbound, clock, log, credentialFor, httpClient } = edges;
   const { timing } = settings;
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
+  const isSecret = (key: ObjectKey): boolean => findKind(kinds, key)?.secret === true;
+  const holds = new HoldStore(tables.index, clock, timing.call);
   const store = new Store(
-    tables,
+    { objects: holds.fence(tables.objects), index: holds.fence(tables.index) },
     cipher,
-    (key) => findKind(kinds, key)?.secret === true,
+    isSecret,
     ({ group, kind }) => !kinds.some((row) => row.kind === kind && row.group === group),
   );
   const azure = new SdkAzure({
@@ -65,8 +76,22 @@ export function createApp(settings: Settings, edges: Edges): App {
     httpClient,
   });
   const services = { azure, claims: store.claims, outbound };
-  const engine = new Engine({ kinds, services, store, bus, clock, timing, log });
-  const api = createApi({ controlPlane: engine, kinds, clock, auth: settings.auth, log });
+  const environment = { kinds, services, store, bus, clock, timing, log };
+  const engine = new Engine(environment, holds);
+  const operations: Operations = {
+    isReady: readiness({ tables, queues, clock, log }),
+    diagnose: (focus) =>
+      diagnose({ environment, tables, holds, queues, queueNames: QUEUES }, focus),
+    backups: new Backups(new Archive(tables, cipher, isSecret), holds, clock, log),
+  };
+  const api = createApi({
+    controlPlane: engine,
+    kinds,
+    clock,
+    auth: settings.auth,
+    log,
+    operations,
+  });
   const commands = new CommandReceiver({
     controlPlane: engine,
     kinds,

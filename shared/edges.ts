@@ -2,6 +2,7 @@ import { TableClient } from "@azure/data-tables";
 import { ServiceBusClient } from "@azure/service-bus";
 import type { Edges } from "./app.ts";
 import { credentialFor, managedIdentity } from "./azure/credentials.ts";
+import { ServiceBusQueues } from "./bus/service-bus-queues.ts";
 import { ServiceBus } from "./bus/service-bus.ts";
 import { guardedHttp } from "./kube/guarded-http.ts";
 import { systemClock } from "./runtime/clock.ts";
@@ -18,9 +19,11 @@ export function connectEdges(settings: Settings, log: Log): Edges {
   const { call } = settings.timing;
   const table = (name: string): AzureTable =>
     new AzureTable(tableClient(settings, name), systemClock, call);
+  const client = busClient(settings);
   return {
     tables: { objects: table(TABLE_NAMES.objects), index: table(TABLE_NAMES.index) },
-    bus: new ServiceBus(busClient(settings), systemClock, call),
+    bus: new ServiceBus(client, systemClock, call),
+    queues: new ServiceBusQueues(client, systemClock, call),
     outbound: guardedHttp(settings.outbound),
     clock: systemClock,
     log,

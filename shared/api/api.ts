@@ -8,6 +8,7 @@ import { authenticator } from "./auth/authentication.ts";
 import type { Caller } from "./auth/caller.ts";
 import { viewFor } from "./auth/view.ts";
 import { Author } from "./author.ts";
+import { operationsRoutes, type Operations } from "./operations-routes.ts";
 import { checkQuery } from "./query.ts";
 import { failure, refusal } from "./responses.ts";
 import type { Call, Route } from "./route.ts";
@@ -16,8 +17,7 @@ import { notServed, StatusError } from "./status.ts";
 import { anyOf } from "./wording.ts";
 import { Writes } from "./writes.ts";
 
-/** All that is open to everyone. */
-const HEALTH_CHECKS = ["/healthz", "/livez", "/readyz"];
+const LIVENESS = ["/healthz", "/livez"];
 
 export interface ApiOptions {
   controlPlane: ControlPlane;
@@ -26,6 +26,8 @@ export interface ApiOptions {
   /** With no token and no issuer in it, everyone is refused. */
   auth: AuthSettings;
   log: Log;
+  /** Absent where objects are served with no tables or bus behind them. */
+  operations?: Operations;
 }
 
 export interface Api {
@@ -33,17 +35,25 @@ export interface Api {
   fetch: (request: Request) => Promise<Response>;
 }
 
-export function createApi({ controlPlane: plane, kinds, clock, auth, log }: ApiOptions): Api {
+export function createApi(options: ApiOptions): Api {
+  const { controlPlane: plane, kinds, clock, auth, log, operations } = options;
   const authenticate = authenticator(auth, clock);
   // This preset compiles no routing table, which a cold start would pay for.
   const app = new Hono<{ Variables: { caller: Caller } }>({ strict: false });
 
-  app.on("GET", HEALTH_CHECKS, (context) => context.text("ok"));
+  // The health checks are open to everyone, so why one fails goes only to the log.
+  app.on("GET", LIVENESS, (context) => context.text("ok"));
+  app.get("/readyz", async (context) => {
+    const isReady = (await operations?.isReady()) ?? true;
+    context.header("Cache-Control", "no-store");
+    return isReady ? context.text("ok") : context.text("not ready", 503);
+  });
   app.use(async (context, next) => {
     context.set("caller", await authenticate(context.req.raw));
     await next();
   });
-  for (const [path, route] of routesFor(kinds)) {
+  const ownRoutes = Object.entries(operations ? operationsRoutes(operations) : {});
+  for (const [path, route] of [...ownRoutes, ...routesFor(kinds)]) {
     app.all(path, ({ req, var: { caller } }) => {
       const controlPlane = viewFor(caller, plane, kinds);
       const writes = new Writes(controlPlane, kinds, clock, new Author(caller, kinds, log));

@@ -50,13 +50,16 @@ export function unsupportedMediaType(given: string, accepted: string[], advice =
   return new StatusError("UnsupportedMediaType", message);
 }
 
-export async function readBytes({ headers, body }: Request): Promise<Uint8Array> {
-  if (Number(headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
+export async function readBytes(
+  { headers, body }: Request,
+  limit = MAX_BODY_BYTES,
+): Promise<Uint8Array> {
+  if (Number(headers.get("content-length")) > limit) throw tooLarge(limit);
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.byteLength;
-    if (size > MAX_BODY_BYTES) throw tooLarge();
+    if (size > limit) throw tooLarge(limit);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -77,7 +80,7 @@ function asUtf8(bytes: Uint8Array): string {
   }
 }
 
-function tooLarge(): StatusError {
-  const message = `the body is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`;
+function tooLarge(limit: number): StatusError {
+  const message = `the body is larger than ${limit / 2 ** 20} MiB`;
   return new StatusError("RequestEntityTooLarge", message);
 }

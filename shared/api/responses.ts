@@ -1,7 +1,8 @@
+import { WrongStateError } from "../engine/backups.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { TimeoutError } from "../runtime/timeout.ts";
-import { BadContinuationError } from "../store/errors.ts";
-import { badRequest, StatusError } from "./status.ts";
+import { BadContinuationError, HeldError } from "../store/errors.ts";
+import { badRequest, StatusError, unavailable } from "./status.ts";
 import { formatWarnings } from "./warnings.ts";
 import type { Written } from "./writes.ts";
 
@@ -26,6 +27,8 @@ export function refusal({ status }: StatusError): Response {
 export function failure(error: unknown, { method, url }: Request, log: Log): Response {
   if (error instanceof StatusError) return refusal(error);
   if (error instanceof BadContinuationError) return refusal(badRequest(error.message));
+  if (error instanceof WrongStateError) return refusal(new StatusError("Conflict", error.message));
+  if (error instanceof HeldError) return refusal(unavailable(error.message));
 
   const stack = error instanceof Error ? error.stack : undefined;
   log.error("request failed", {

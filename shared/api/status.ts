@@ -84,6 +84,10 @@ export function badField(path: FieldPath, message: string): StatusError {
   return new StatusError("BadRequest", formatProblem(problem), { causes: [causeOf(problem)] });
 }
 
+export function unavailable(message: string): StatusError {
+  return new StatusError("ServiceUnavailable", message);
+}
+
 export function tooDeep(): StatusError {
   return badRequest(`the body is nested more than ${MAX_DEPTH} levels deep`);
 }

@@ -5,6 +5,8 @@ import type { Problem } from "../objects/problem.ts";
 import type { ObjectType } from "../objects/provider-kinds.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
+import { HeldError } from "../store/errors.ts";
+import type { HoldStore } from "../store/hold.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./advice.ts";
 import type { ControlPlane, EventPage, ListPage, ListQuery, Objects } from "./control-plane.ts";
@@ -25,22 +27,25 @@ const PREVIEW_TIMEOUT = 100 * SECOND;
 
 /** Runs every pipeline in the table of kinds, and knows none of them by name. */
 export class Engine<Services> implements ControlPlane {
-  constructor(private readonly environment: Environment<Services>) {}
+  constructor(
+    private readonly environment: Environment<Services>,
+    private readonly holds: HoldStore,
+  ) {}
 
   takeStep(message: unknown): Promise<void> {
-    return takeStep(this.environment, message);
+    return this.unlessHeld(() => takeStep(this.environment, message));
   }
 
   deliverNotice(message: unknown): Promise<void> {
-    return deliverNotice(this.environment, message);
+    return this.unlessHeld(() => deliverNotice(this.environment, message));
   }
 
   sweep(): Promise<void> {
-    return sweep(this.environment);
+    return this.unlessHeld(() => sweep(this.environment));
   }
 
   wakeFor(key: ObjectKey, changedAt: number): Promise<void> {
-    return wakeUnlessSeen(this.environment, key, changedAt);
+    return this.unlessHeld(() => wakeUnlessSeen(this.environment, key, changedAt));
   }
 
   inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T> {
@@ -111,6 +116,16 @@ export class Engine<Services> implements ControlPlane {
     const { rows, next } = await this.environment.store.journals.list(query);
     const items = rows.flatMap(({ key, value }) => value.events.map((event) => ({ key, event })));
     return { items, next };
+  }
+
+  /** A message is only a hint. The work stays due in the table, for the timer to find afterwards. */
+  private async unlessHeld(work: () => Promise<void>): Promise<void> {
+    try {
+      await this.holds.pass();
+      await work();
+    } catch (error) {
+      if (!(error instanceof HeldError)) throw error;
+    }
   }
 
   /** A deleted object's history stays for a while, but is not that of a new one of its name. */

@@ -35,6 +35,11 @@ export class FormatError extends Error {
   }
 }
 
+/** The installation is suspended, or being restored. */
+export class HeldError extends Error {
+  override readonly name = "HeldError";
+}
+
 const CONFLICT_ATTEMPTS = 12;
 
 /** Repeats a read, change and conditional write until it is not overtaken. */

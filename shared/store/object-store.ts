@@ -1,10 +1,10 @@
-import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
-import type { Cipher } from "./cipher.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { DecryptionError, type Cipher } from "./cipher.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import { pagesOf, type Table, type Write } from "./table.ts";
 
-const OBJECT_ROW = "object";
+export const OBJECT_ROW = "object";
 
 export interface ListQuery {
   group: string;
@@ -53,6 +53,25 @@ export class ObjectStore {
     };
     for await (const rows of pagesOf(this.table, { ...query, limit: 1000 })) {
       yield* rows.map(({ partition }) => objectKeyOf(partition));
+    }
+  }
+
+  /** For each object of a kind, why it cannot be decrypted; undefined if it can. */
+  async *decryptionProblems({
+    group,
+    kind,
+  }: Pick<ObjectKey, "group" | "kind">): AsyncGenerator<string | undefined> {
+    const query = { partitionPrefix: partitionPrefixOf({ group, kind }), row: OBJECT_ROW };
+    for await (const rows of pagesOf(this.table, { ...query, limit: 100 })) {
+      for (const row of rows) {
+        try {
+          decodeRow(row, this.cipher);
+          yield undefined;
+        } catch (error) {
+          if (!(error instanceof DecryptionError)) throw error;
+          yield error.message.replace(row.partition, describeKey(objectKeyOf(row.partition)));
+        }
+      }
     }
   }
 

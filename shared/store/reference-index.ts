@@ -1,6 +1,6 @@
 import type { ObjectKey } from "../objects/object.ts";
 import { MINUTE } from "../runtime/clock.ts";
-import { ConflictError } from "./errors.ts";
+import { ConflictError, HeldError } from "./errors.ts";
 import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
 import type { Row, Table } from "./table.ts";
@@ -51,7 +51,7 @@ export class ReferenceIndex {
     try {
       await this.table.delete(partitionFor(target), partitionOf(entry.referrer), entry.etag);
     } catch (error) {
-      if (!(error instanceof ConflictError)) throw error;
+      if (!(error instanceof ConflictError || error instanceof HeldError)) throw error;
     }
   }
 }

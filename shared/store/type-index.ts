@@ -3,7 +3,7 @@ import { partsOf, tableKey } from "./keys.ts";
 import { encodeRow } from "./row-format.ts";
 import { pagesOf, type Table } from "./table.ts";
 
-const PARTITION = tableKey("types");
+export const TYPES_PARTITION = tableKey("types");
 
 /**
  * The kinds outside the table of kinds, and their versions, that objects have been stored in.
@@ -17,13 +17,13 @@ export class TypeIndex {
   async record(type: ObjectType): Promise<void> {
     const row = tableKey(type.group, type.kind, type.version);
     if (this.recorded.has(row)) return;
-    await this.table.put(PARTITION, { action: "upsert", row, fields: encodeRow({}) });
+    await this.table.put(TYPES_PARTITION, { action: "upsert", row, fields: encodeRow({}) });
     this.recorded.add(row);
   }
 
   async list(): Promise<ObjectType[]> {
     const types: ObjectType[] = [];
-    const query = { partition: PARTITION, keysOnly: true, limit: 1000 };
+    const query = { partition: TYPES_PARTITION, keysOnly: true, limit: 1000 };
     for await (const rows of pagesOf(this.table, query)) {
       for (const { row } of rows) {
         const [group = "", kind = "", version = ""] = partsOf(row);

@@ -1,4 +1,5 @@
 import type { Bus, Sending } from "../../shared/bus/bus.ts";
+import type { Peek, Queues } from "../../shared/bus/queues.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 
 const MAX_DELIVERIES = 10;
@@ -17,12 +18,12 @@ export interface Delivery {
 export type Receiver = (delivery: Delivery) => Promise<void>;
 
 /** A bus for tests on the virtual clock. It passes the same contract tests as the broker. */
-export class MemoryBus implements Bus {
+export class MemoryBus implements Bus, Queues {
   readonly sent: Delivery[] = [];
   readonly deadLetters: (Delivery & { error: unknown })[] = [];
   /** The extra delay of each copy of a message: `[]` drops it and `[0, 500]` duplicates it. */
   copies: (delivery: Delivery) => number[] = () => [0];
-  private readonly held = new Set<() => void>();
+  private readonly held = new Map<() => void, { queue: string; at: number }>();
 
   constructor(
     private readonly clock: Clock,
@@ -53,8 +54,21 @@ export class MemoryBus implements Bus {
         else this.deliver({ ...delivery, deliveryCount: deliveryCount + 1 });
       });
     });
-    this.held.add(cancel);
+    this.held.set(cancel, { queue: delivery.queue, at: this.clock.now() + delay });
   }
+
+  async peek(queue: string, { limit, deadLetters }: Peek) {
+    const now = this.clock.now();
+    const messages = deadLetters
+      ? this.deadLetters.map((letter) => ({ queue: letter.queue, at: now }))
+      : [...this.held.values()];
+    return messages
+      .filter((message) => message.queue === queue)
+      .slice(0, limit)
+      .map(({ at }) => ({ enqueuedAt: at, scheduled: at > now }));
+  }
+
+  async trySending() {}
 
   /** How many messages are waiting or scheduled. */
   get size() {
@@ -62,7 +76,7 @@ export class MemoryBus implements Bus {
   }
 
   loseMessages() {
-    for (const cancel of this.held) cancel();
+    for (const cancel of this.held.keys()) cancel();
     this.held.clear();
   }
 }

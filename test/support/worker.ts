@@ -3,6 +3,7 @@ import { UnsecuredJWT } from "jose";
 import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { createApp, type App } from "../../shared/app.ts";
 import type { Bus } from "../../shared/bus/bus.ts";
+import type { Queues } from "../../shared/bus/queues.ts";
 import type { Outbound } from "../../shared/kube/outbound.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 import type { Log } from "../../shared/runtime/log.ts";
@@ -25,7 +26,7 @@ export interface Surroundings {
   settings: Settings;
   clock: Clock;
   tables: Tables;
-  bus: Bus;
+  bus: Bus & Queues;
   azure: ArmSimulator;
   outbound: Outbound;
   log: Log;
@@ -55,6 +56,16 @@ export class Worker {
         send: (queue, ...rest) =>
           this.call({ target: "bus", writes: true, label: `send ${queue}` }, () =>
             bus.send(queue, ...rest),
+          ),
+      },
+      queues: {
+        peek: (queue, options) =>
+          this.call({ target: "bus", writes: false, label: `peek ${queue}` }, () =>
+            bus.peek(queue, options),
+          ),
+        trySending: (queue) =>
+          this.call({ target: "bus", writes: false, label: `try ${queue}` }, () =>
+            bus.trySending(queue),
           ),
       },
       outbound: (request) => {

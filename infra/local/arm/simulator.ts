@@ -4,6 +4,7 @@ import { NEWEST_API_VERSION } from "./gateway/admission.ts";
 import { Delays } from "./gateway/delays.ts";
 import { type Fault, Faults } from "./gateway/faults.ts";
 import { attempt, Gateway } from "./gateway/gateway.ts";
+import { type RoleAssignment, Roles } from "./gateway/roles.ts";
 import { IDENTITY_PATH, SignIn } from "./gateway/sign-in.ts";
 import { Throttle } from "./gateway/throttle.ts";
 import { ARM_AUDIENCE, Tokens } from "./gateway/tokens.ts";
@@ -52,6 +53,7 @@ export class ArmSimulator {
   private readonly delays: Delays;
   private readonly gateway: Gateway;
   private readonly faults = new Faults();
+  private readonly roles = new Roles();
 
   constructor(options: ArmSimulatorOptions) {
     const { clock, speed = 1, throttling = true, journal } = options;
@@ -81,6 +83,7 @@ export class ArmSimulator {
       tokens: this.tokens,
       signIn,
       faults: this.faults,
+      roles: this.roles,
       delays: this.delays,
       throttle: throttling ? new Throttle(clock, speed) : undefined,
     });
@@ -108,6 +111,11 @@ export class ArmSimulator {
 
   requests(): LoggedRequest[] {
     return this.state.requests();
+  }
+
+  /** Replaces the roles that Azure reports for a client id. */
+  assignRoles(clientId: string, assignments: RoleAssignment[]): void {
+    this.roles.assign(clientId, assignments);
   }
 
   addFault(fault: Fault): void {

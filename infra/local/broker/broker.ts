@@ -16,6 +16,8 @@ export interface BrokerOptions {
   stateFile?: string;
   /** Queues to have from the start. Any other is made on first use. */
   queues?: readonly string[];
+  /** Refuses any other queue instead, as Service Bus does. */
+  strict?: boolean;
   /** In milliseconds. This and the next default to Service Bus's own values. */
   lockDuration?: number;
   maxDeliveryCount?: number;
@@ -40,11 +42,13 @@ export async function startBroker({
   port,
   stateFile,
   queues = [],
+  strict = false,
   lockDuration = MINUTE,
   maxDeliveryCount = 10,
   key = randomBytes(32).toString("base64"),
 }: BrokerOptions): Promise<Broker> {
-  const namespace = new Namespace(new Journal(stateFile), { lockDuration, maxDeliveryCount });
+  const rules = { lockDuration, maxDeliveryCount };
+  const namespace = new Namespace(new Journal(stateFile), rules, strict ? queues : undefined);
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
     sockets.add(socket);

@@ -6,6 +6,7 @@ const REFUSALS = {
   invalid: { condition: "com.microsoft:argument-error", status: 400 },
   unauthorized: { condition: "amqp:unauthorized-access", status: 401 },
   tooLarge: { condition: "amqp:link:message-size-exceeded", status: 403 },
+  queueNotFound: { condition: "amqp:not-found", status: 404 },
   messageNotFound: { condition: "com.microsoft:message-not-found", status: 404 },
   lockLost: { condition: "com.microsoft:message-lock-lost", status: 410 },
   internal: { condition: "amqp:internal-error", status: 500 },

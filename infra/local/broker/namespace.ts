@@ -12,6 +12,8 @@ export class Namespace {
   constructor(
     private readonly journal: Journal,
     private readonly rules: QueueRules,
+    /** If given, no other queue exists. */
+    private readonly only?: readonly string[],
   ) {
     for (const message of journal.messages()) this.queue(message.queue).hold(message);
   }
@@ -46,6 +48,9 @@ export class Namespace {
     if (!QUEUE_NAME.test(name)) {
       const rule = "use up to 260 letters, digits, dots, hyphens, underscores and slashes";
       throw new BrokerError("invalid", `"${name}" is not a queue name: ${rule}`);
+    }
+    if (this.only && !this.only.some((each) => each.toLowerCase() === name)) {
+      throw new BrokerError("queueNotFound", `The messaging entity '${name}' could not be found.`);
     }
     const deadLetters = new Queue(name + DEAD_LETTERS, this.journal, this.rules);
     const queue = new Queue(name, this.journal, this.rules, deadLetters);

@@ -26,6 +26,11 @@ export class Caller {
     });
   }
 
+  /** As they are written, less those of other applications. */
+  get roles(): string[] {
+    return this.grants.map(({ role, namespace }) => (namespace ? `${role}:${namespace}` : role));
+  }
+
   /** The empty namespace stands for all of them, and so takes a role that is not limited. */
   is(role: Role, namespace: string): boolean {
     return this.grants.some(

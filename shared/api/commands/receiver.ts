@@ -3,9 +3,10 @@ import type { Place } from "../../engine/ordering.ts";
 import type { Kind } from "../../objects/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { messageOf, type Log } from "../../runtime/log.ts";
+import { HeldError } from "../../store/errors.ts";
 import { Caller } from "../auth/caller.ts";
 import { Author } from "../author.ts";
-import { StatusError } from "../status.ts";
+import { StatusError, unavailable } from "../status.ts";
 import { Actions, type OrderedControlPlane } from "./actions.ts";
 import { targetOf } from "./address.ts";
 import { parseCommand, type Command } from "./command.ts";
@@ -75,6 +76,7 @@ export class CommandReceiver {
       const target = targetOf(this.options.kinds, command);
       return success(target, await this.actions.perform(command, target, { sequence, enqueuedAt }));
     } catch (error) {
+      if (error instanceof HeldError) return failure("refused", unavailable(error.message));
       if (!(error instanceof StatusError)) throw error;
       return failure(command ? "refused" : "malformed", error);
     }

@@ -7,6 +7,7 @@ import { route } from "../resources/router.ts";
 import { decodePath, requireApiVersion, requireSubscription } from "./admission.ts";
 import type { Delays } from "./delays.ts";
 import { errorOf, type Faults, type RequestFault } from "./faults.ts";
+import type { Roles } from "./roles.ts";
 import { isSignInPath, oauthResponse, type SignIn } from "./sign-in.ts";
 import type { Throttle } from "./throttle.ts";
 import type { Tokens } from "./tokens.ts";
@@ -18,6 +19,7 @@ export interface GatewayParts {
   tokens: Tokens;
   signIn: SignIn;
   faults: Faults;
+  roles: Roles;
   delays: Delays;
   throttle: Throttle | undefined;
 }
@@ -81,23 +83,25 @@ export class Gateway {
     principal: string,
     correlationId: string,
   ): ArmResponse {
-    const { azure, faults, throttle } = this.parts;
+    const { azure, faults, roles, throttle } = this.parts;
     const { method, headers, body } = request;
     const path = decodePath(url);
     const apiVersion = requireApiVersion(url);
     const subscription = requireSubscription(path);
     const remaining = throttle?.spend(subscription, principal, method);
-    const outcome = attempt(() =>
-      route(azure, {
-        method,
-        url,
-        path,
-        apiVersion,
-        headers,
-        body,
-        correlationId,
-        takeFailure: () => faults.takeForOperation(method, url.pathname),
-      }),
+    const outcome = attempt(
+      () =>
+        roles.serve(azure.state, principal, method, path) ??
+        route(azure, {
+          method,
+          url,
+          path,
+          apiVersion,
+          headers,
+          body,
+          correlationId,
+          takeFailure: () => faults.takeForOperation(method, url.pathname),
+        }),
     );
     const response = outcome instanceof ArmError ? outcome.toResponse() : outcome;
     return { ...response, headers: { ...response.headers, ...remaining } };

@@ -1,0 +1,36 @@
+/** One finding of `slipway doctor`. */
+export interface Check {
+  /** What was looked at, such as `queue vnet`. */
+  name: string;
+  result: "ok" | "warning" | "failed";
+  message: string;
+  /** What to do about it. Every result but `ok` has one. */
+  fix?: string;
+}
+
+/** Narrows the check of access to Azure, or points it at what no object uses yet. */
+export interface Focus {
+  identity?: { namespace: string; name: string } | undefined;
+  subscription?: string | undefined;
+}
+
+export function ok(name: string, message: string): Check {
+  return { name, result: "ok", message };
+}
+
+export function warning(name: string, message: string, fix: string): Check {
+  return { name, result: "warning", message, fix };
+}
+
+export function failed(name: string, message: string, fix: string): Check {
+  return { name, result: "failed", message, fix };
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function someOf(names: string[], most = 3): string {
+  const rest = names.length > most ? ` and ${names.length - most} more` : "";
+  return names.slice(0, most).join(", ") + rest;
+}

@@ -1,0 +1,81 @@
+import type { Need } from "../azure/access-check.ts";
+import type { Access } from "../azure/azure.ts";
+import { groupIdOf } from "../azure/resource-id.ts";
+import type { ObjectReader } from "../engine/pipeline.ts";
+import type { ObjectKey, StoredObject } from "../objects/object.ts";
+import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
+import { RESOURCE_TYPES } from "./types/index.ts";
+import { natGateway } from "./types/nat-gateway.ts";
+import { privateDnsLink } from "./types/private-dns.ts";
+import { publicIp } from "./types/public-ip.ts";
+import { resourceGroup } from "./types/resource-group.ts";
+import { routeTable } from "./types/route-table.ts";
+import { securityGroup } from "./types/security-group.ts";
+import { subnet } from "./types/subnet.ts";
+import { virtualNetwork } from "./types/virtual-network.ts";
+import { vnetPeering } from "./types/vnet-peering.ts";
+
+/** How the objects of a kind that builds networks get into Azure. */
+export interface NetworkUser {
+  kind: Pick<ObjectKey, "group" | "kind">;
+  /** The identity or Secret that it signs in with. */
+  credentialsKey(object: StoredObject): ObjectKey;
+  /** Throws Blocked if the object cannot use its credentials. */
+  access(
+    object: StoredObject,
+    objects: Pick<ObjectReader, "get">,
+  ): Promise<Pick<Access, "principal" | "cloud" | "subscription"> & { group: string }>;
+  onlyReads?(object: StoredObject): boolean;
+}
+
+/** Azure checks a right on these whenever another resource is made to refer to one. */
+const JOINED = [subnet, securityGroup, routeTable, natGateway, publicIp].map(({ name }) => name);
+
+/** What a network takes that has no optional parts, and nothing of anyone else's. */
+export function usualNeeds(scope: string): Need[] {
+  const types = RESOURCE_TYPES.filter(({ optional }) => !optional);
+  const actions = [
+    ...types.flatMap(({ name }) => managing(name)),
+    ...JOINED.map((type) => `${type}/join/action`),
+  ];
+  return actions.map((action) => ({ action, scope }));
+}
+
+/** What the resources in a ledger take, as far as its runs have found out whose they are. */
+export function needsOf(ledger: Ledger): Need[] {
+  return entriesOf(ledger).flatMap((entry) => {
+    const scope = scopeOf(ledger, entry);
+    if (isForeign(entry)) return [{ action: `${operationsOn(entry.type)}/read`, scope }];
+    const joins = entry.prerequisites.flatMap((id) => {
+      const target = entryOf(ledger, id);
+      const action = target && joining(entry, target);
+      return action ? [{ action, scope: scopeOf(ledger, target) }] : [];
+    });
+    return [...managing(entry.type).map((action) => ({ action, scope })), ...joins];
+  });
+}
+
+function joining(entry: Entry, { id, type }: Entry): string | undefined {
+  if (JOINED.includes(type)) return `${type}/join/action`;
+  if (type !== virtualNetwork.name || id === parentIdOf(entry)) return undefined;
+  if (entry.type === vnetPeering.name) return `${type}/peer/action`;
+  return entry.type === privateDnsLink.name ? `${type}/join/action` : undefined;
+}
+
+function scopeOf(ledger: Ledger, entry: Entry): string {
+  if (isForeign(entry)) return entry.id;
+  const parent = entryOf(ledger, parentIdOf(entry) ?? "");
+  return parent && isForeign(parent) ? parent.id : groupIdOf(entry.id);
+}
+
+function isForeign({ external, standing }: Entry): boolean {
+  return external === true || standing === "foreign";
+}
+
+function managing(type: string): string[] {
+  return ["read", "write", "delete"].map((verb) => `${operationsOn(type)}/${verb}`);
+}
+
+function operationsOn(type: string): string {
+  return type === resourceGroup.name ? "Microsoft.Resources/subscriptions/resourceGroups" : type;
+}
