@@ -5,19 +5,22 @@ import { valueAt } from "../../shared/objects/json-values.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 import { listAt, textAt } from "../render/fields.ts";
+import { checkedToken, Credential, readTokenFile } from "./credential.ts";
+import { execPlugin } from "./exec-plugin.ts";
 
 export const DEFAULT_DATA_DIR = ".slipway";
+const DEFAULT_PATH = join(DEFAULT_DATA_DIR, "kubeconfig");
 
 export interface Connection {
   server: string;
-  token: string;
+  token: string | Credential;
   /** PEM. Without it, the system's authorities are trusted. */
   ca?: string | undefined;
 }
 
 /** Never ~/.kube/config or KUBECONFIG: the same manifests mean something to a real cluster. */
 export function kubeconfigPath(flag: string | undefined): string {
-  return flag ?? (process.env["SLIPWAY_KUBECONFIG"] || join(DEFAULT_DATA_DIR, "kubeconfig"));
+  return flag ?? (process.env["SLIPWAY_KUBECONFIG"] || DEFAULT_PATH);
 }
 
 export async function readKubeconfig(path: string): Promise<Connection> {
@@ -26,15 +29,41 @@ export async function readKubeconfig(path: string): Promise<Connection> {
   const cluster = named(config, "cluster", textAt(context, "cluster"));
   const user = named(config, "user", textAt(context, "user"));
   const server = textAt(cluster, "server");
-  const token = textAt(user, "token").trim();
   if (!server) {
     throw new CliError(`${path} is not a kubeconfig whose current context names a server`);
   }
   if (!server.startsWith("https://") || !URL.canParse(server)) {
     throw new CliError(`${path}: the server must be an https:// URL, to protect the token`);
   }
-  if (!token) throw new CliError(`${path}: the current context's user has no token`);
-  return { server, token, ca: await authorityOf(cluster, path) };
+  const ca = await authorityOf(cluster, path);
+  return { server, token: tokenOf(user, { server, ca }, path), ca };
+}
+
+function tokenOf(
+  user: unknown,
+  { server, ca }: Omit<Connection, "token">,
+  path: string,
+): Connection["token"] {
+  const token = textAt(user, "token");
+  if (token.trim()) return checkedToken(token, path);
+
+  const file = textAt(user, "tokenFile");
+  const exec = valueAt(user, "exec");
+  if (!file && !exec) {
+    throw new CliError(`${path}: the current context's user has no token, tokenFile or exec`);
+  }
+  // It may have come with a cloned repository, and nobody has chosen to trust it.
+  if (path === DEFAULT_PATH) {
+    throw new CliError(
+      `${path} is found by default, so it may not run a program or send a file's contents. ` +
+        `If you trust it, pass --kubeconfig ./${path}`,
+    );
+  }
+  if (file) return new Credential(() => readTokenFile(resolve(dirname(path), file), path));
+  const authority = ca && Buffer.from(ca).toString("base64");
+  return new Credential(
+    execPlugin(exec, { server, "certificate-authority-data": authority }, path),
+  );
 }
 
 async function readBytes(path: string): Promise<Buffer> {

@@ -5,6 +5,7 @@ import type { Status, StatusCause } from "../../shared/api/status.ts";
 import { parseWarnings } from "../../shared/api/warnings.ts";
 import { isJsonObject } from "../../shared/objects/merge-patch.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
+import { textAt } from "../render/fields.ts";
 import type { Connection } from "./kubeconfig.ts";
 
 // Long enough for a function app's cold start.
@@ -22,6 +23,12 @@ export type Transport = (
   /** In milliseconds. */
   options?: { timeout: number },
 ) => Promise<Reply>;
+
+interface Route {
+  origin: string;
+  agent: Agent;
+  signal: AbortSignal | undefined;
+}
 
 /** The server answered, and said no. */
 export class ApiError extends CliError {
@@ -53,6 +60,25 @@ export function isTransient(error: unknown): boolean {
 export function httpsTransport({ server, token, ca }: Connection, signal?: AbortSignal): Transport {
   const agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
   const origin = server.replace(/\/+$/, "");
+  const bearing = (text: string): Transport => bearerTransport({ origin, agent, signal }, text);
+  if (typeof token === "string") return bearing(token);
+
+  return async (...call) => {
+    const first = await token.token();
+    try {
+      return await bearing(first)(...call);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === 401)) throw error;
+      // A refused request has changed nothing, so even a write is safe to send again.
+      token.discard(first);
+      const second = await token.token();
+      if (second === first) throw error;
+      return bearing(second)(...call);
+    }
+  };
+}
+
+function bearerTransport({ origin, agent, signal }: Route, token: string): Transport {
   return async (method, path, body, { timeout } = { timeout: TIMEOUT }) => {
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
@@ -87,7 +113,12 @@ function interpret(origin: string, response: IncomingMessage, content: string): 
     return { body, warnings: parseWarnings(headers.warning) };
   }
   if (statusCode === 401) {
-    throw new ApiError(401, `${origin} refused the token. Use the kubeconfig made for it.`);
+    // The reason for an Entra token, such as a wrong audience, is what leads to the fix.
+    const reason = /^the token is not valid(: .+)/.exec(textAt(body, "message"))?.[1] ?? "";
+    throw new ApiError(
+      401,
+      `${origin} refused the token${reason}. Use the kubeconfig made for it.`,
+    );
   }
   if (isJsonObject(body) && body["kind"] === "Status") {
     const { message, details } = body as unknown as Status;
