@@ -1,0 +1,49 @@
+// Tells Slipway of each change to a network in this subscription.
+param name string
+param busId string
+
+var queueName = 'resource-events'
+var busPath = split(busId, '/')
+
+resource topic 'Microsoft.EventGrid/systemTopics@2022-06-15' = {
+  name: name
+  location: 'global'
+  identity: { type: 'SystemAssigned' }
+  properties: { source: subscription().id, topicType: 'Microsoft.Resources.Subscriptions' }
+}
+
+module sender 'queue-sender.bicep' = {
+  name: 'events-${subscription().subscriptionId}'
+  scope: resourceGroup(busPath[2], busPath[4])
+  params: { busName: busPath[8], queueName: queueName, principalId: topic.identity.principalId }
+}
+
+resource delivery 'Microsoft.EventGrid/systemTopics/eventSubscriptions@2022-06-15' = {
+  parent: topic
+  name: 'slipway'
+  properties: {
+    deliveryWithResourceIdentity: {
+      identity: { type: 'SystemAssigned' }
+      destination: {
+        endpointType: 'ServiceBusQueue'
+        // Waits for the role, since Event Grid checks its right to send when this is made.
+        properties: { resourceId: sender.outputs.queueId }
+      }
+    }
+    filter: {
+      includedEventTypes: [
+        'Microsoft.Resources.ResourceWriteSuccess'
+        'Microsoft.Resources.ResourceDeleteSuccess'
+      ]
+      advancedFilters: [
+        {
+          key: 'data.operationName'
+          operatorType: 'StringBeginsWith'
+          values: ['Microsoft.Network/', 'Microsoft.Resources/subscriptions/resourceGroups/', 'Microsoft.Resources/tags/']
+        }
+      ]
+    }
+    // By then a resync has found the change.
+    retryPolicy: { eventTimeToLiveInMinutes: 60 }
+  }
+}

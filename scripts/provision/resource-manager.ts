@@ -1,0 +1,49 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { valueAt } from "../../shared/objects/json-values.ts";
+import { MINUTE } from "../../shared/runtime/clock.ts";
+
+export interface Answer {
+  status: number;
+  body: unknown;
+}
+
+export type ResourceManager = (method: string, path: string, body?: object) => Promise<Answer>;
+
+/** As whoever azd is signed in as, who has just deployed and so needs no further role. */
+export async function signIn(endpoint: string, tenantId: string): Promise<ResourceManager> {
+  const { origin } = new URL(endpoint);
+  const scope = ["--scope", `${origin}//.default`, "--tenant-id", tenantId];
+  const { stdout } = await promisify(execFile)("azd", [
+    "auth",
+    "token",
+    "--output",
+    "json",
+    ...scope,
+  ]);
+  const token = valueAt(parseJson(stdout), "token");
+  if (typeof token !== "string") throw new Error("azd gave no token: run `azd auth login`");
+
+  return async (method, path, body) => {
+    const response = await fetch(origin + path, {
+      method,
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(MINUTE),
+    });
+    return { status: response.status, body: parseJson(await response.text()) };
+  };
+}
+
+export function describeRefusal({ status, body }: Answer): string {
+  const message = valueAt(body, "error.message");
+  return typeof message === "string" ? `HTTP ${status}: ${message}` : `HTTP ${status}`;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
