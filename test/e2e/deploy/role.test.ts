@@ -1,0 +1,100 @@
+import { beforeAll, expect, test } from "vitest";
+import { RESOURCE_TYPES } from "../../../shared/network/types/index.ts";
+import { PLAIN, Scenario } from "../../proof/scenario.ts";
+import { groupId, networkId } from "../../support/manifests.ts";
+import { compile, expand } from "./deployment.ts";
+
+const GROUPS = "Microsoft.Resources/subscriptions/resourceGroups";
+const REFERENCE = /"id":"(\/subscriptions\/[^"]+)"/g;
+/** Azure's read-only notes of what uses a subnet or an address, which an update echoes. */
+const BACK_REFERENCE = /\/(\w*ipConfigurations|privateEndpoints)\/[^/]+$/i;
+
+/** For what others add to a resource, which a write has to send back. */
+const KEPT = [
+  "Microsoft.Network/applicationSecurityGroups/joinNetworkSecurityRule/action",
+  "Microsoft.Network/ddosProtectionPlans/join/action",
+  "Microsoft.Network/publicIPPrefixes/join/action",
+  "Microsoft.Network/serviceEndpointPolicies/join/action",
+];
+
+const { ofType } = expand(compile("infra/modules/subscription.bicep"), {
+  name: "slipway-prod",
+  principalId: "the-app",
+});
+const [{ actions, ...otherPermissions }] = ofType("roleDefinitions")[0].properties.permissions;
+const needed = new Set<string>();
+
+function typeOf(id: string) {
+  const [provider, ...path] = id.split("/providers/")[1]?.split("/") ?? [];
+  return provider ? [provider, ...path.filter((_, index) => index % 2 === 0)].join("/") : GROUPS;
+}
+
+function rightToReferTo(id: string, writer: string) {
+  const type = typeOf(id);
+  if (type.endsWith("/applicationSecurityGroups")) return `${type}/joinIpConfiguration/action`;
+  return `${type}/${writer.includes("/virtualNetworkPeerings/") ? "peer" : "join"}/action`;
+}
+
+/** The actions that Azure would check: the call's own, and one for each resource in its body. */
+function actionsOf(method: string, id: string, body: string) {
+  const references = [...body.matchAll(REFERENCE)]
+    .map(([, other]) => other!)
+    .filter((other) => !`${other}/`.startsWith(`${id}/`) && !BACK_REFERENCE.test(other));
+  return [
+    `${typeOf(id)}/${method === "DELETE" ? "delete" : "write"}`,
+    ...references.map((other) => rightToReferTo(other, id)),
+  ];
+}
+
+/** A stranger in the group has the resources deleted one by one, and not with the group. */
+async function liveAndDie({ withStranger }) {
+  const scenario = await Scenario.at("own group, private");
+  const { world } = scenario;
+  const members = networkId("hub", "applicationSecurityGroups/members");
+  const handle = world.azure.handle.bind(world.azure);
+  world.azure.handle = (request, signal) => {
+    const { method, url, body } = request;
+    // The portal's requests have no origin.
+    if (method !== "GET" && URL.canParse(url)) {
+      for (const one of actionsOf(method, new URL(url).pathname, body ?? "")) needed.add(one);
+    }
+    return handle(request, signal);
+  };
+
+  const manifest = scenario.manifest({ ...PLAIN, connected: true, extraSubnet: true });
+  const withMembers = JSON.stringify(manifest).replace(
+    '"customNetworkInterfaceName"',
+    `"applicationSecurityGroups":["${members}"],$&`,
+  );
+  const edit = { ...PLAIN, tag: "two", ports: [443], extraRange: true };
+  for (const version of [JSON.parse(withMembers), scenario.manifest(edit)]) {
+    await world.api.apply(version);
+    await world.settle();
+    expect(await world.api.condition(manifest)).toMatchObject({ status: "True" });
+  }
+  if (withStranger) {
+    const stranger = `${groupId("demo")}/providers/Microsoft.Storage/storageAccounts/stranger`;
+    await world.portal.put(stranger, { location: "westeurope" });
+  }
+  await world.api.delete(manifest);
+  await world.until(async () => !(await world.api.get(manifest)));
+}
+
+beforeAll(async () => {
+  await liveAndDie({ withStranger: false });
+  await liveAndDie({ withStranger: true });
+});
+
+test("the role allows what creating, editing and deleting a full network takes, and no more", () => {
+  expect(actions.toSorted()).toEqual(["*/read", ...needed, ...KEPT].sort());
+  expect(otherPermissions).toEqual({});
+});
+
+test("that network has every type of resource", () => {
+  const types = RESOURCE_TYPES.map(({ name }) =>
+    name.endsWith("/resourceGroups") ? GROUPS : name,
+  );
+  expect([...needed]).toEqual(
+    expect.arrayContaining(types.flatMap((type) => [`${type}/write`, `${type}/delete`])),
+  );
+});
