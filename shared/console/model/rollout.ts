@@ -23,6 +23,7 @@ export interface RolloutStatus {
   stableRS?: string;
   controllerPause?: boolean;
   abort?: boolean;
+  promoteFull?: boolean;
   canary?: { weights?: Record<"canary" | "stable", { weight: number }> & { verified: boolean } };
   replicaSets?: {
     name: string;
@@ -52,8 +53,15 @@ export function describeStep(step: Step): [title: string, detail: string] {
   return ["Scale", scale.weight === undefined ? "with the traffic" : `${scale.weight}% of pods`];
 }
 
-export function stepState(rollout: Rollout, index: number): string {
-  const { currentStepIndex: current = 0, abort } = rollout.status ?? {};
+export function isReleasing({ status }: Rollout): boolean {
+  return status?.currentPodHash !== status?.stableRS;
+}
+
+/** Undefined between releases, when the status does not say which steps were really taken. */
+export function stepState(rollout: Rollout, index: number): string | undefined {
+  if (!isReleasing(rollout)) return undefined;
+  const { currentStepIndex: current = 0, abort, promoteFull } = rollout.status ?? {};
+  if (promoteFull && !abort) return "Past";
   if (index !== current) return index < current ? "Done" : "Pending";
   if (abort) return "Aborted";
   const phase = phaseOf(rollout);

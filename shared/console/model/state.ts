@@ -37,7 +37,8 @@ export function conditionTone({ type, status, severity }: Condition): Tone {
 const WORKING = ["Creating", "Updating", "Deleting", "Deleted", "Waiting", "Reconciling"];
 
 /** The reasons for which it is someone else's turn. */
-const AT_REST = /^(WaitingFor|Migrated$|ExternallyManaged$)|(UpgradePending|UpgradeDeferred)$/;
+const AT_REST =
+  /^WaitingFor|^(NoReference|Migrated|ExternallyManaged|ObserveOnly)$|Upgrade(Pending|Deferred)$/;
 
 interface Readiness {
   status: string;

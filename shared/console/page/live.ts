@@ -57,7 +57,8 @@ export function useLive<T>(
       const news = error?.message ?? JSON.stringify(data);
       quietLooks = news === seen ? quietLooks + 1 : 0;
       seen = news;
-      const pace = error || data === undefined ? OBJECT_PACE : paceOf(data);
+      // Asking a server that is away costs nothing, however large the fleet.
+      const pace = error?.code === 0 || data === undefined ? OBJECT_PACE : paceOf(data);
       timer = setTimeout(() => void look(signal), nextDelay(pace, quietLooks));
     };
     const start = (): void => {

@@ -50,7 +50,7 @@ export function Timeline({
   return (
     <Panel title={title} aside={chooser}>
       <div class="timeline">
-        <Grid label={title} columns={["Phase", "State", `Over ${duration(length)}`, "Time"]}>
+        <Grid label={title} columns={["Phase", "State", `From 0 to ${duration(length)}`, "Time"]}>
           {lanes.map((lane) => (
             <LaneRow key={lane.phase} lane={lane} length={length} />
           ))}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { ticksFor, valuesOf, type Measurement, type Threshold } from "../../model/analysis.ts";
 import { toneOf } from "../../model/state.ts";
-import { Mark, Scroller } from "../parts.tsx";
+import { Mark } from "../parts.tsx";
 
 const SIZE = { width: 560, height: 190 };
 const AREA = { left: 56, right: 552, top: 12, bottom: 164 };
@@ -37,42 +37,40 @@ export function Plot({ name, measurements, thresholds }: Props): VNode {
     ...thresholds.map((each) => each.label),
   ].join("; ");
   return (
-    <Scroller label={`Plot of ${name}`}>
-      <svg class="plot" viewBox={`0 0 ${SIZE.width} ${SIZE.height}`} role="img" aria-label={label}>
-        {ticks.map((tick) => (
-          <g transform={`translate(0 ${y(tick)})`}>
-            <line class="rule" x1={AREA.left} x2={AREA.right} />
-            <text x={AREA.left - 8} y="4" text-anchor="end">
-              {String(tick).length > 7 ? tick.toExponential(1) : tick}
-            </text>
+    <svg class="plot" viewBox={`0 0 ${SIZE.width} ${SIZE.height}`} role="img" aria-label={label}>
+      {ticks.map((tick) => (
+        <g transform={`translate(0 ${y(tick)})`}>
+          <line class="rule" x1={AREA.left} x2={AREA.right} />
+          <text x={AREA.left - 8} y="4" text-anchor="end">
+            {String(tick).length > 7 ? tick.toExponential(1) : tick}
+          </text>
+        </g>
+      ))}
+      <path class="series" d={line.join("")} />
+      {thresholds.map(({ value, label: text }) => (
+        <g class="threshold" transform={`translate(0 ${y(value)})`}>
+          <line x1={AREA.left} x2={AREA.right} />
+          <text x={AREA.left + 4} y={y(value) < AREA.top + 16 ? 14 : -6}>
+            {text}
+          </text>
+        </g>
+      ))}
+      {points.flatMap(({ at, levels, phase, value = "no value" }) =>
+        (levels.length > 0 ? levels : [AREA.bottom]).map((level) => (
+          <g class="point">
+            <title>{`${phase}: ${value}`}</title>
+            <circle cx={at} cy={level} r="6" />
+            <Mark tone={toneOf(phase)} x={at - 7} y={level - 7} />
           </g>
-        ))}
-        <path class="series" d={line.join("")} />
-        {thresholds.map(({ value, label: text }) => (
-          <g class="threshold" transform={`translate(0 ${y(value)})`}>
-            <line x1={AREA.left} x2={AREA.right} />
-            <text x={AREA.left + 4} y={y(value) < AREA.top + 16 ? 14 : -6}>
-              {text}
-            </text>
-          </g>
-        ))}
-        {points.flatMap(({ at, levels, phase, value = "no value" }) =>
-          (levels.length > 0 ? levels : [AREA.bottom]).map((level) => (
-            <g class="point">
-              <title>{`${phase}: ${value}`}</title>
-              <circle cx={at} cy={level} r="6" />
-              <Mark tone={toneOf(phase)} x={at - 7} y={level - 7} />
-            </g>
-          )),
-        )}
-        <text x={AREA.left} y={SIZE.height - 4}>
-          {clock(times[0])}
-        </text>
-        <text x={AREA.right} y={SIZE.height - 4} text-anchor="end">
-          {times.length > 1 && clock(times.at(-1))}
-        </text>
-      </svg>
-    </Scroller>
+        )),
+      )}
+      <text x={AREA.left} y={SIZE.height - 4}>
+        {clock(times[0])}
+      </text>
+      <text x={AREA.right} y={SIZE.height - 4} text-anchor="end">
+        {times.length > 1 && clock(times.at(-1))}
+      </text>
+    </svg>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { describeStep, stepState, type Rollout } from "../../model/rollout.ts";
+import { describeStep, isReleasing, stepState, type Rollout } from "../../model/rollout.ts";
 import { toneOf } from "../../model/state.ts";
 import { Age, Badge, Grid, Panel } from "../parts.tsx";
 
@@ -9,7 +9,14 @@ export function Steps({ rollout }: { rollout: Rollout }): VNode {
   return (
     <Panel
       title="Steps"
-      aside={revision !== undefined && <span class="muted">Revision {revision}</span>}
+      aside={
+        revision !== undefined && (
+          <span class="muted">
+            Revision {revision}
+            {!isReleasing(rollout) && " is stable"}
+          </span>
+        )
+      }
     >
       {steps.length === 0 ? (
         <p class="empty">It has none, so a new revision replaces the old one directly.</p>
@@ -20,14 +27,14 @@ export function Steps({ rollout }: { rollout: Rollout }): VNode {
             const state = stepState(rollout, index);
             return (
               <li
-                class={toneOf(state)}
+                class={toneOf(state ?? "")}
                 aria-current={index === currentStepIndex ? "step" : undefined}
               >
                 <small class="muted">Step {index}</small>
                 <span>
                   <strong>{title}</strong> {detail}
                 </span>
-                <Badge word={state} />
+                {state && <Badge word={state} />}
               </li>
             );
           })}
