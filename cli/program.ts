@@ -4,6 +4,8 @@ import { apply, type ApplyFlags } from "./commands/apply.ts";
 import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { get, type GetFlags } from "./commands/get.ts";
+import { addInitCommand } from "./commands/init.ts";
+import { addOperationsCommands } from "./commands/operations.ts";
 import { plan, type PlanFlags } from "./commands/plan.ts";
 import { addRolloutCommands } from "./commands/rollout.ts";
 import { run, type RunFlags } from "./commands/run.ts";
@@ -86,6 +88,8 @@ export function createProgram(terminal: Terminal): Command {
     .argument("[objects...]", "KIND NAME… or KIND/NAME…")
     .action((words: string[], flags: DeleteFlags) => deleteObjects(words, flags, terminal));
 
+  addInitCommand(program, terminal);
   addRolloutCommands(program, terminal);
+  addOperationsCommands(program, terminal);
   return program;
 }
