@@ -102,6 +102,7 @@ test("a role that is limited to a namespace is told how to see it", async () => 
   const { site } = await smallFleet();
   const page = await open(site.link(TOKENS.team), { failures: /403/ });
   expect(await page.getByRole("alert").textContent()).toContain("type it in Namespace");
+  await button(page, "Failing –").waitFor();
   await page.getByLabel("Namespace").fill("team-a");
   await page.keyboard.press("Enter");
   await page.getByRole("link", { name: "jetty" }).click();

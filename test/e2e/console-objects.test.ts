@@ -64,7 +64,7 @@ test("a cluster's phases and network follow its creation, and drift shows in its
   expect(await gateway.textContent()).toContain("Creating");
   expect(await page.locator(".wire").count()).toBe(8);
   await expectAccessible(page, "creating");
-  await photograph(page, "console", 956);
+  await photograph(page, "console", 964);
 
   await world.settle();
   await heading(page, "Ready");
@@ -130,6 +130,7 @@ test("a rollout plots its metrics, and is promoted, aborted and retried by keybo
   await accept("Abort", "is to be aborted");
   await shop.reaches("Degraded");
   await heading(page, "Degraded");
+  expect(await page.locator("[aria-current=step]").textContent()).toMatch(/^Step 4.*Aborted$/);
   await expectAccessible(page, "aborted");
   await press("Retry");
   await accept("Retry", "is to start again");

@@ -33,7 +33,14 @@ export interface RolloutStatus {
     replicas: number;
     available: number;
   }[];
-  history?: { at: string; action: string; by?: string; message: string; evidence?: string[] }[];
+  history?: {
+    at: string;
+    action: string;
+    step?: number;
+    by?: string;
+    message: string;
+    evidence?: string[];
+  }[];
   requests?: { action: string; by: string }[];
 }
 
@@ -57,10 +64,18 @@ export function isReleasing({ status }: Rollout): boolean {
   return status?.currentPodHash !== status?.stableRS;
 }
 
+/** An abort takes `currentStepIndex` back to 0, and only the history knows how far it had come. */
+export function reachedStep({ status = {} }: Rollout): number {
+  const { abort, history = [], currentStepIndex = 0 } = status;
+  const aborted = abort ? history.findLast(({ action }) => action === "Aborted") : undefined;
+  return aborted?.step ?? currentStepIndex;
+}
+
 /** Undefined between releases, when the status does not say which steps were really taken. */
 export function stepState(rollout: Rollout, index: number): string | undefined {
   if (!isReleasing(rollout)) return undefined;
-  const { currentStepIndex: current = 0, abort, promoteFull } = rollout.status ?? {};
+  const current = reachedStep(rollout);
+  const { abort, promoteFull } = rollout.status ?? {};
   if (promoteFull && !abort) return "Past";
   if (index !== current) return index < current ? "Done" : "Pending";
   if (abort) return "Aborted";

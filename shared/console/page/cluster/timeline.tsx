@@ -63,7 +63,7 @@ export function Timeline({
         </span>
         <span class="legend">
           <i class="span busy" /> working <i class="span idle" /> waiting for another phase{" "}
-          <i class="span good" /> done
+          <i class="span bad" /> failed <i class="span good" /> done
         </span>
       </p>
       {operations.length > 0 && (

@@ -13,7 +13,13 @@ interface Props {
   onChange: (change: Partial<Filters>) => void;
 }
 
-export function StateTiles({ rows, filters, onChange }: Props): VNode {
+/** Until the fleet is read there are no counts: "Failing 0" would be a claim. */
+export function StateTiles({
+  rows,
+  filters,
+  onChange,
+  isRead,
+}: Props & { isRead: boolean }): VNode {
   const others = matching(rows, { ...filters, state: "" });
   return (
     <div class="tiles" role="group" aria-label="State">
@@ -27,7 +33,7 @@ export function StateTiles({ rows, filters, onChange }: Props): VNode {
             aria-pressed={isChosen}
             onClick={() => onChange({ state: isChosen ? "" : state })}
           >
-            <Badge word={state} /> <strong>{count.toLocaleString("en")}</strong>
+            <Badge word={state} /> <strong>{isRead ? count.toLocaleString("en") : "–"}</strong>
           </button>
         );
       })}

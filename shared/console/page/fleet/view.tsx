@@ -34,7 +34,7 @@ export function FleetView({ api, filters, page, replace }: Props): VNode {
   return (
     <>
       <Heading title="Fleet" live={live} />
-      <StateTiles rows={rows} filters={filters} onChange={onChange} />
+      <StateTiles isRead={Boolean(live.data)} rows={rows} filters={filters} onChange={onChange} />
       <FilterBar rows={rows} filters={filters} onChange={onChange} />
       {error?.code === 403 && !namespace ? (
         <Notice tone="warn">

@@ -1,11 +1,17 @@
 import type { VNode } from "preact";
-import { describeStep, isReleasing, stepState, type Rollout } from "../../model/rollout.ts";
+import {
+  describeStep,
+  isReleasing,
+  reachedStep,
+  stepState,
+  type Rollout,
+} from "../../model/rollout.ts";
 import { toneOf } from "../../model/state.ts";
 import { Age, Badge, Grid, Panel } from "../parts.tsx";
 
 export function Steps({ rollout }: { rollout: Rollout }): VNode {
   const { steps = [] } = rollout.spec.strategy.canary;
-  const { revision, currentStepIndex } = rollout.status ?? {};
+  const { revision } = rollout.status ?? {};
   return (
     <Panel
       title="Steps"
@@ -28,7 +34,7 @@ export function Steps({ rollout }: { rollout: Rollout }): VNode {
             return (
               <li
                 class={toneOf(state ?? "")}
-                aria-current={index === currentStepIndex ? "step" : undefined}
+                aria-current={index === reachedStep(rollout) ? "step" : undefined}
               >
                 <small class="muted">Step {index}</small>
                 <span>
