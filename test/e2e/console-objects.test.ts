@@ -64,7 +64,7 @@ test("a cluster's phases and network follow its creation, and drift shows in its
   expect(await gateway.textContent()).toContain("Creating");
   expect(await page.locator(".wire").count()).toBe(8);
   await expectAccessible(page, "creating");
-  await photograph(page, "console", 964);
+  await photograph(page, "console", 960);
 
   await world.settle();
   await heading(page, "Ready");
