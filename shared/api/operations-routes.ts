@@ -35,9 +35,16 @@ const restore = z.strictObject({
 const batch = z.strictObject({ id: z.uuid(), from: z.int().nonnegative(), deflated: z.base64() });
 const batchRows = z.object({ rows: z.array(archivedRow).max(MAX_BATCH_ROWS) });
 
+const whoami: Operation<Call> = {
+  role: "any",
+  parameters: [],
+  handle: async ({ caller }) => json({ name: caller.name, roles: caller.roles }),
+};
+
 export function operationsRoutes(operations: Operations): Routes<Call> {
   const { backups } = operations;
   return {
+    "/whoami": { GET: whoami },
     "/doctor": {
       POST: forAdmins(async (call) => ({
         checks: await operations.diagnose(await read(call, focus)),

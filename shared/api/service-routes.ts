@@ -22,15 +22,8 @@ const rotateKey: Operation<Call> = {
   },
 };
 
-const whoami: Operation<Call> = {
-  role: "any",
-  parameters: [],
-  handle: async ({ caller }) => json({ name: caller.name, roles: caller.roles }),
-};
-
 /** Slipway's own paths, which belong to no kind. */
 export const SERVICE_ROUTES: Routes<Call> = {
-  "/whoami": { GET: whoami },
   "/plan": { POST: plan },
   "/rotate-key": { POST: rotateKey },
 };

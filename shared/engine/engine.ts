@@ -41,7 +41,8 @@ export class Engine<Services> implements ControlPlane {
   }
 
   sweep(): Promise<void> {
-    return this.unlessHeld(() => sweep(this.environment));
+    // The store asks about a hold only if something is due, so an idle tick is one query.
+    return sweep(this.environment).catch(ignoreHeld);
   }
 
   wakeFor(key: ObjectKey, changedAt: number): Promise<void> {
@@ -119,13 +120,8 @@ export class Engine<Services> implements ControlPlane {
   }
 
   /** A message is only a hint. The work stays due in the table, for the timer to find afterwards. */
-  private async unlessHeld(work: () => Promise<void>): Promise<void> {
-    try {
-      await this.holds.pass();
-      await work();
-    } catch (error) {
-      if (!(error instanceof HeldError)) throw error;
-    }
+  private unlessHeld(work: () => Promise<void>): Promise<void> {
+    return this.holds.pass().then(work).catch(ignoreHeld);
   }
 
   /** A deleted object's history stays for a while, but is not that of a new one of its name. */
@@ -134,4 +130,8 @@ export class Engine<Services> implements ControlPlane {
     const [journal, object] = await Promise.all([journals.read(key), this.get(key)]);
     return !object || object.metadata.uid === journal?.value.uid ? journal?.value : undefined;
   }
+}
+
+function ignoreHeld(error: unknown): void {
+  if (!(error instanceof HeldError)) throw error;
 }

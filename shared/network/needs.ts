@@ -73,7 +73,9 @@ function isForeign({ external, standing }: Entry): boolean {
 }
 
 function managing(type: string): string[] {
-  return ["read", "write", "delete"].map((verb) => `${operationsOn(type)}/${verb}`);
+  const actions = ["read", "write", "delete"].map((verb) => `${operationsOn(type)}/${verb}`);
+  // A group is deleted once it lists nothing foreign, and Azure lists only what the caller may read.
+  return type === resourceGroup.name ? [...actions, "*/read"] : actions;
 }
 
 function operationsOn(type: string): string {

@@ -74,11 +74,15 @@ export class HoldStore {
     this.freeAt = now;
   }
 
-  /** The table, with writes that a hold refuses. */
+  /** The table, with writes that a hold refuses, as it does the handing out of work that is due. */
   fence(table: Table): Table {
     return {
       get: (...args) => table.get(...args),
-      page: (query) => table.page(query),
+      page: async (query) => {
+        const page = await table.page(query);
+        if (query.dueBy !== undefined && page.rows.length > 0) await this.pass();
+        return page;
+      },
       put: (...args) => this.pass().then(() => table.put(...args)),
       commit: (...args) => this.pass().then(() => table.commit(...args)),
       delete: (...args) => this.pass().then(() => table.delete(...args)),

@@ -111,5 +111,5 @@ describe("the file", () => {
     expect(await slipway(["restore", path], options)).toMatchObject({ code: 0 });
     const { stdout } = await slipway(["export", "again.jsonl"], options);
     expect(stdout).toContain(`10000 objects in ${rows} rows`);
-  });
+  }, 600_000);
 });

@@ -148,6 +148,9 @@ describe("doctor", () => {
     expect(await findings(world, focus)).toEqual([
       finding(IDENTITY, "2 permissions", "Microsoft.Resources/subscriptions/resourceGroups/write"),
     ]);
+    const actions = ["Microsoft.Network/*", "Microsoft.Resources/*"];
+    world.azure.assignRoles(CLIENT, [{ scope: EVERYWHERE, actions }]);
+    expect(await findings(world, focus)).toEqual([finding(IDENTITY, "1 permission", "*/read")]);
     world.azure.addFault({ kind: "error", status: 404, code: "SubscriptionNotFound" });
     expect(await findings(world, focus)).toEqual([
       finding(IDENTITY, "SubscriptionNotFound", "subscription id"),
