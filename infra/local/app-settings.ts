@@ -11,6 +11,9 @@ const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
 /** Where workload clusters may be. */
 const OUTBOUND = /^SLIPWAY_(ALLOW_LOOPBACK|ALLOWED_ADDRESSES)$/;
 
+/** A collector of the user's. Application Insights is for the deployed app alone. */
+const TELEMETRY = /^(OTEL_EXPORTER_OTLP_\w+|OTEL_SERVICE_NAME|SLIPWAY_TRACE_RATIO)$/;
+
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
 const AZURE_ACCESS = new RegExp(
   `^(${[
@@ -76,6 +79,7 @@ export function appSettings(
     ...matching(inherited, TIMING),
     ...matching(inherited, SIGN_IN),
     ...matching(inherited, OUTBOUND),
+    ...matching(inherited, TELEMETRY),
     ...settings,
     SLIPWAY_STATIC_TOKENS: withConsoleToken(tokens, wiring.apiToken),
     ...fixed,
