@@ -219,7 +219,7 @@ kind: AzureClusterIdentity
 metadata:
   name: network-builder
 spec:
-  type: WorkloadIdentity
+  type: WorkloadIdentity # With the deployment's own identity: UserAssignedMSI
   tenantID: ${AZURE_TENANT_ID:=22222222-2222-4222-8222-222222222222}
   clientID: ${AZURE_CLIENT_ID:=33333333-3333-4333-8333-333333333333}
   # Only clusters in these namespaces may use this identity.

@@ -8,7 +8,7 @@ kind: AzureClusterIdentity
 metadata:
   name: jetty-builder
 spec:
-  type: WorkloadIdentity
+  type: WorkloadIdentity # With the deployment's own identity: UserAssignedMSI
   tenantID: 22222222-2222-4222-8222-222222222222
   clientID: 33333333-3333-4333-8333-333333333333
   allowedNamespaces:

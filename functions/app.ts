@@ -1,16 +1,16 @@
 import { createApp } from "../shared/app.ts";
 import { connectEdges } from "../shared/edges.ts";
 import { jsonLog } from "../shared/runtime/log.ts";
-import { readSettings, unknownSettings } from "../shared/runtime/settings.ts";
+import { readSettings } from "../shared/runtime/settings.ts";
+import { settingsWarnings } from "../shared/runtime/settings-warnings.ts";
 import { startTelemetry } from "../shared/telemetry/start.ts";
 
 // Read at import, so that a bad setting stops the start and not the first request.
 export const settings = readSettings(process.env);
 
 export const log = jsonLog(console);
-for (const setting of unknownSettings(process.env)) {
-  log.warn("no such setting; it has no effect", { setting });
-}
+for (const detail of settingsWarnings(process.env, settings))
+  log.warn("check a setting", { detail });
 
 export const slipway = createApp(settings, connectEdges(settings, log));
 

@@ -58,15 +58,15 @@ spec:
         role: node
         cidrBlocks: [10.20.16.0/20]
 ---
-# Who builds it. A workload identity needs no secret.
+# Who builds it. A managed identity needs no secret.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
 kind: AzureClusterIdentity
 metadata:
   name: ${identity}
 spec:
-  type: WorkloadIdentity
+  type: UserAssignedMSI
   tenantID: 22222222-2222-4222-8222-222222222222 # For Azure: your tenant
-  clientID: 33333333-3333-4333-8333-333333333333 # For Azure: an identity that may build networks
+  clientID: 33333333-3333-4333-8333-333333333333 # For Azure: the deployment's SLIPWAY_CLIENT_ID
   allowedNamespaces:
     list: [default]
 `;

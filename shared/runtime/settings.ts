@@ -140,15 +140,6 @@ export class SettingsError extends Error {
   }
 }
 
-/** Names that look like settings and are none. They are no error: a newer release may have set them. */
-export function unknownSettings(environment: Environment): string[] {
-  // The Functions host reads more under the connection's name, and the rest are the CLI's.
-  const others = /^SLIPWAY_(BUS__\w+|KUBECONFIG)$/;
-  return Object.keys(environment).filter(
-    (name) => name.startsWith("SLIPWAY_") && !SETTING_NAMES.includes(name) && !others.test(name),
-  );
-}
-
 export function readSettings(environment: Environment): Settings {
   const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
   const mistakes: string[] = [];

@@ -84,5 +84,5 @@ it("works on when Application Insights is set wrongly, and says so", async () =>
 
   const log = readFileSync(logPath, "utf8");
   expect(log).toMatch(/traces and metrics will not be sent.*has not resolved/);
-  expect(log).toMatch(/no such setting.*SLIPWAY_RESYNC"/);
+  expect(log).toMatch(/SLIPWAY_RESYNC: there is no such setting/);
 });

@@ -1,10 +1,7 @@
 import { expect, it } from "vitest";
-import {
-  readSettings,
-  SettingsError,
-  unknownSettings,
-  type Environment,
-} from "../../../shared/runtime/settings.ts";
+import { readSettings, SettingsError, type Environment } from "../../../shared/runtime/settings.ts";
+import { FUNCTION_TIMEOUT, settingsWarnings } from "../../../shared/runtime/settings-warnings.ts";
+import { readHostJson } from "../../../infra/local/host/host-json.ts";
 
 const VALID = {
   SLIPWAY_TABLES: "tables",
@@ -93,9 +90,22 @@ it("reports every mistake at once, and quotes no value", () => {
   expect(mistakes.join()).not.toContain("hunter2");
 });
 
-it("finds a misspelt name, and leaves the host's own alone", () => {
+function warningsOf(changes: Environment) {
+  const environment = { ...VALID, ...changes };
+  return settingsWarnings(environment, readSettings(environment));
+}
+
+it("warns of a misspelt name, and leaves the host's own alone", () => {
   const others = { SLIPWAY_BUS__credential: "managedidentity", PATH: "/bin" };
-  expect(unknownSettings({ ...VALID, ...others, SLIPWAY_RESYNC_INTERVALL: "1m" })).toEqual([
-    "SLIPWAY_RESYNC_INTERVALL",
+  expect(warningsOf({ ...others, SLIPWAY_RESYNC_INTERVALL: "1m" })).toEqual([
+    expect.stringMatching(/^SLIPWAY_RESYNC_INTERVALL: there is no such setting/),
+  ]);
+});
+
+it("warns of a phase that would outlast its function", () => {
+  expect(readHostJson("host.json").functionTimeout).toBe(FUNCTION_TIMEOUT);
+  expect(warningsOf({ SLIPWAY_PHASE_TIMEOUT: "3m" })).toEqual([]);
+  expect(warningsOf({ SLIPWAY_PHASE_TIMEOUT: "6m" })).toEqual([
+    expect.stringContaining("raise functionTimeout"),
   ]);
 });
