@@ -1,0 +1,44 @@
+// npm run bench [-- PART…]. docs/performance.md says what each part does.
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { say, type Result } from "./result.ts";
+
+const PARTS: Record<string, () => Promise<{ measure(): Promise<Result[]> }>> = {
+  network: () => import("./network.ts"),
+  crash: () => import("./crash.ts"),
+  drift: () => import("./drift.ts"),
+  fleet: () => import("./fleet.ts"),
+  crowd: () => import("./crowd.ts"),
+  reads: () => import("./reads.ts"),
+  "cold-start": () => import("./cold-start.ts"),
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  say(`error: there is no part "${unknown}"; choose from ${Object.keys(PARTS).join(", ")}`);
+  process.exit(2);
+}
+
+const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(
+  `${availableParallelism()} cores (${cpus()[0]?.model}), ${memory}, Node ${process.versions.node}. Azure is simulated.\n`,
+);
+const lines = ["| Measure | Slipway | Against | Result | Goal | |", "| - | - | - | - | - | - |"];
+for (const [name, load] of Object.entries(PARTS)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  say(`== ${name}`);
+  try {
+    for (const { measure, slipway, against, outcome, goal, met } of await (
+      await load()
+    ).measure()) {
+      const cells = [measure, slipway, against, outcome, goal, met ? "met" : "**missed**"];
+      lines.push(`| ${cells.join(" | ")} |`);
+    }
+  } catch (error) {
+    // The other parts take minutes, and their figures still count.
+    console.error(error);
+    lines.push(`| ${name} | | | | | **did not finish** |`);
+    process.exitCode = 1;
+  }
+}
+console.log(lines.join("\n"));

@@ -1,0 +1,46 @@
+import type { ArmBody, Fault, LoggedRequest } from "../../infra/local/arm/simulator.ts";
+import type { Endpoints } from "../../infra/local/stack.ts";
+import { ApiClient } from "./api-client.ts";
+import { send } from "./send.ts";
+
+export function clientsFor(endpoints: Endpoints) {
+  const api = new ApiClient(endpoints.token, (sent) => send(sent, endpoints.ca), endpoints.api);
+  return { api, simulator: new SimulatorClient(endpoints) };
+}
+
+class SimulatorClient {
+  constructor(private readonly endpoints: Endpoints) {}
+
+  resources(): Promise<ArmBody[]> {
+    return this.call("GET", "resources");
+  }
+
+  requests(): Promise<LoggedRequest[]> {
+    return this.call("GET", "requests");
+  }
+
+  /** Such as `PUT demo-vnet`, refused ones included. */
+  async writes() {
+    return (await this.requests())
+      .filter(({ method }) => method !== "GET")
+      .map(({ method, path }) => `${method} ${path.split("/").at(-1)}`);
+  }
+
+  async addFault(fault: Fault) {
+    await this.call("POST", "faults", fault);
+  }
+
+  async clearFaults() {
+    await this.call("DELETE", "faults");
+  }
+
+  private async call(method: string, path: string, sent?: unknown) {
+    const { arm, armToken, ca } = this.endpoints;
+    const headers = { authorization: `Bearer ${armToken}`, "content-type": "application/json" };
+    const init = { method, headers, body: sent === undefined ? undefined : JSON.stringify(sent) };
+    const response = await send(new Request(`${arm}/_simulator/${path}`, init), ca);
+    const body = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${body}`);
+    return body ? JSON.parse(body) : undefined;
+  }
+}
