@@ -1,30 +1,8 @@
-import type { Server } from "node:http";
-import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import { LOOPBACK } from "../loopback.ts";
-
-// Azurite has no public API. These are the parts of its pinned version that its own command uses.
-interface AzuriteServer {
-  httpServer: Server;
-  metadataStore: { saveDBState(): Promise<void> };
-  start(): Promise<void>;
-  close(): Promise<void>;
-}
-
-interface AzuriteModules {
-  "common/Telemetry": { AzuriteTelemetryClient: { enableTelemetry: boolean } };
-  "table/TableServer": { default: new (configuration: object) => AzuriteServer };
-  "table/TableConfiguration": {
-    default: new (
-      host: string,
-      port: number,
-      keepAliveSeconds: number,
-      databasePath: string,
-      debugLog: boolean,
-      accessLog: boolean,
-    ) => object;
-  };
-}
+import { load, type MetadataStore } from "./azurite-internals.ts";
+import { saveInBackground } from "./background-save.ts";
+import { seekByKey } from "./key-order.ts";
 
 /** Longer than clients keep idle connections, so that none is closed under a request. */
 const KEEP_ALIVE_SECONDS = 3600;
@@ -34,13 +12,18 @@ export interface TableServer {
   saveAndClose(): Promise<void>;
 }
 
-export async function startTableServer(databasePath: string): Promise<TableServer> {
+/** With no additions, this is Azurite as it is published. */
+export async function startTableServer(
+  databasePath: string,
+  additions: ((store: MetadataStore) => void)[] = [seekByKey, saveInBackground],
+): Promise<TableServer> {
   load("common/Telemetry").AzuriteTelemetryClient.enableTelemetry = false;
   const Configuration = load("table/TableConfiguration").default;
   const Azurite = load("table/TableServer").default;
   const server = new Azurite(
     new Configuration(LOOPBACK, 0, KEEP_ALIVE_SECONDS, databasePath, false, false),
   );
+  for (const addTo of additions) addTo(server.metadataStore);
   await server.start();
   return {
     port: (server.httpServer.address() as AddressInfo).port,
@@ -52,8 +35,4 @@ export async function startTableServer(databasePath: string): Promise<TableServe
       await server.metadataStore.saveDBState();
     },
   };
-}
-
-function load<Name extends keyof AzuriteModules>(name: Name): AzuriteModules[Name] {
-  return createRequire(import.meta.url)(`azurite/dist/src/${name}.js`) as AzuriteModules[Name];
 }
