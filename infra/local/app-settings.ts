@@ -3,7 +3,7 @@ import { withConsoleToken } from "./console-token.ts";
 import { LOOPBACK } from "./loopback.ts";
 
 /** Settings that only say when things happen, and so are safe to take from the user's shell. */
-const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX)$/;
+const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX|RATE)$/;
 
 /** More ways to sign in to the local API, to try out roles. */
 const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
@@ -64,7 +64,9 @@ export function appSettings(
   const clash = Object.keys(settings).find((name) => name in fixed);
   if (clash) throw new Error(`${clash} is set by the local stack, and cannot be changed`);
 
-  const { poll, retryMin, retryMax } = readSettings(connections).timing;
+  const defaults = readSettings(connections);
+  const { poll, retryMin, retryMax } = defaults.timing;
+  const { reads, writes } = defaults.azure.refill;
   const scaled = (duration: number): string => `${Math.max(1, Math.round(duration / speed))}ms`;
   const tokens = settings["SLIPWAY_STATIC_TOKENS"] ?? inherited["SLIPWAY_STATIC_TOKENS"];
   return {
@@ -76,6 +78,8 @@ export function appSettings(
     SLIPWAY_POLL_INTERVAL: scaled(poll),
     SLIPWAY_RETRY_MIN: scaled(retryMin),
     SLIPWAY_RETRY_MAX: scaled(retryMax),
+    SLIPWAY_ARM_READ_RATE: String(reads * speed),
+    SLIPWAY_ARM_WRITE_RATE: String(writes * speed),
     ...matching(inherited, TIMING),
     ...matching(inherited, SIGN_IN),
     ...matching(inherited, OUTBOUND),

@@ -14,6 +14,7 @@ import {
   type Operation,
   type Progress,
 } from "./arm.ts";
+import type { Budget } from "./budget.ts";
 import { measured } from "./measured.ts";
 import { faultOf, operationStateOf, retryAtOf, type Reply } from "./replies.ts";
 import type { ThrottleGate } from "./throttle-gate.ts";
@@ -33,6 +34,7 @@ export interface SessionOptions {
   origin: string;
   correlationId: string;
   gate: ThrottleGate;
+  budget: Budget;
   clock: Clock;
   timing: Timing;
   /** The phase's. */
@@ -44,7 +46,11 @@ const NEVER_SENT = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"]);
 
 /** ARM for the length of one phase. */
 export class ArmSession implements Arm {
-  constructor(private readonly options: SessionOptions) {}
+  readonly budget: Budget;
+
+  constructor(private readonly options: SessionOptions) {
+    this.budget = options.budget;
+  }
 
   async get(address: ArmAddress): Promise<ArmBody | undefined> {
     const reply = await this.send({ method: "GET", url: this.urlOf(address) });
@@ -101,6 +107,7 @@ export class ArmSession implements Arm {
     // The SDK reads a URL by its spelling, so it gets the form that was checked.
     const checked = { ...request, url: new URL(request.url).href };
     const reply = await measured(checked, clock, () => this.exchange(checked));
+    this.budget.note(reply.headers);
     const error = reply.status === 429 ? this.errorOf(reply) : undefined;
     if (!error?.isThrottle) return reply;
 
@@ -148,9 +155,9 @@ export class ArmSession implements Arm {
     return new ArmError(faultOf(reply, this.options.clock.now()));
   }
 
+  /** A follow-up costs several function calls, so even a short Retry-After is not taken at its word. */
   private nextPoll(reply: Reply): number {
     const { clock, timing } = this.options;
-    const stated = retryAtOf(reply, clock.now()) ?? 0;
-    return stated > clock.now() ? stated : clock.now() + timing.poll;
+    return Math.max(retryAtOf(reply, clock.now()) ?? 0, clock.now() + timing.poll);
   }
 }

@@ -1,4 +1,5 @@
 import type { ArmError } from "./arm-error.ts";
+import type { Budget } from "./budget.ts";
 
 /** A resource as it travels, with every property that Azure sent, known to us or not. */
 export interface ArmBody {
@@ -41,6 +42,7 @@ export type Progress =
 
 /** One identity's access to one subscription. No call waits or retries; each throws ArmError. */
 export interface Arm {
+  readonly budget: Pick<Budget, "admit" | "enqueue">;
   get(address: ArmAddress): Promise<ArmBody | undefined>;
   list(address: ArmAddress): AsyncIterable<ArmBody>;
   write(request: ArmWrite): Promise<Accepted>;

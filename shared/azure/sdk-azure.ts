@@ -8,6 +8,7 @@ import type { ThrottleStore } from "../store/throttle-store.ts";
 import { ArmSession, type Transport } from "./arm-session.ts";
 import type { Arm } from "./arm.ts";
 import type { Access, Azure } from "./azure.ts";
+import { Budget } from "./budget.ts";
 import { armOriginOf, type Cloud } from "./clouds.ts";
 import { newCorrelationId } from "./correlation.ts";
 import type { Principal } from "./identity.ts";
@@ -29,6 +30,8 @@ export interface SdkAzureOptions {
 interface Client {
   credential: TokenCredential;
   transport: Transport;
+  /** What this process knows of ARM's limits on the identity, by subscription. */
+  limits: Map<string, { gate: ThrottleGate; budget: Budget }>;
 }
 
 /**
@@ -44,11 +47,18 @@ export class SdkAzure implements Azure {
   connect({ principal, cloud, subscription, uid, signal }: Access): Arm {
     const { settings, throttles, clock, timing } = this.options;
     const origin = armOriginOf(cloud, settings);
+    const { transport, limits } = this.clientFor(principal, cloud);
+    const scope = { subscription: subscription.toLowerCase(), principal: principal.clientId };
+    const known = limits.get(scope.subscription) ?? {
+      gate: new ThrottleGate(throttles, scope, clock),
+      budget: new Budget(settings.refill, clock),
+    };
+    limits.set(scope.subscription, known);
     return new ArmSession({
-      transport: this.clientFor(principal, cloud).transport,
+      ...known,
+      transport,
       origin,
       correlationId: newCorrelationId(uid),
-      gate: new ThrottleGate(throttles, { subscription, principal: principal.clientId }, clock),
       clock,
       timing,
       signal,
@@ -92,6 +102,6 @@ export class SdkAzure implements Azure {
       const reply = await client.pathUnchecked(url)[VERBS[method]]({ headers, body, abortSignal });
       return { status: Number(reply.status), headers: reply.headers, body: reply.body };
     };
-    return { credential, transport };
+    return { credential, transport, limits: new Map() };
   }
 }

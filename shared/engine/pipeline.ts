@@ -32,6 +32,7 @@ export interface PhaseContext<Services, Memory> {
   readonly object: StoredObject;
   /** The job's checkpoint, changed in place. It is saved when the phase ends, however it ends. */
   readonly memory: Memory;
+  readonly run: Pick<RunRecord, "id" | "trigger">;
   readonly services: Services;
   readonly objects: ObjectAccess;
   readonly clock: Clock;

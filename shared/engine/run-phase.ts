@@ -67,6 +67,7 @@ function attempt(
         phase.run({
           object,
           memory: row.memory,
+          run: { id: run.id, trigger: run.trigger },
           services,
           objects: objectAccess(environment),
           clock,

@@ -25,10 +25,7 @@ export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject
   let actual = await read(visit, entry);
   let races = 0;
   for (;;) {
-    const serving = await servingAddress(visit, subject.resource, actual);
-    const change = await observe(visit, subject, actual);
-    if (serving) entry.facts = serving;
-    if (entry.standing) await observeChildren(visit, plan, entry, actual);
+    const change = await takeIn(visit, plan, subject, actual);
     if (!change || awaited(visit.ledger, entry)) return;
     try {
       const accepted = await write(visit, subject, change, actual);
@@ -41,6 +38,21 @@ export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject
       actual = await read(visit, entry);
     }
   }
+}
+
+/** Takes in a reading of a resource and its children, and returns the write that it calls for. */
+export async function takeIn(
+  visit: Visit,
+  plan: NetworkPlan,
+  subject: Subject,
+  actual: ArmBody | undefined,
+): Promise<Change | undefined> {
+  const { resource, entry } = subject;
+  const serving = await servingAddress(visit, resource, actual);
+  const change = await observe(visit, subject, actual);
+  if (serving) entry.facts = serving;
+  if (entry.standing) await observeChildren(visit, plan, entry, actual);
+  return change;
 }
 
 async function write(

@@ -81,6 +81,10 @@ export interface Ledger extends Failing {
   ownerTag?: NetworkPlan["ownerTag"];
   /** The entries reflect the object as the latest full run found it. */
   current: boolean;
+  /** The latest full run began by reading everything, and visits only the phases with work. */
+  lookedOver?: boolean | undefined;
+  /** When it may next call ARM, if others were first; then the run that is using that turn. */
+  turn?: { at: number; run?: string } | undefined;
 }
 
 export function newLedger(): Ledger {
@@ -121,6 +125,7 @@ export function relativesOf(entry: Entry, among: Entry[]): Entry[] {
 /** Has everything looked at again. Backoffs are cut short; Retry-After and operations stand. */
 export function refresh(ledger: Ledger): void {
   ledger.current = false;
+  ledger.lookedOver = undefined;
   retryNow(ledger);
   for (const entry of entriesOf(ledger)) {
     recheck(entry);

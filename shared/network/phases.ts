@@ -12,9 +12,11 @@ import {
   type Entry,
   type Ledger,
 } from "./ledger.ts";
+import { lookOver } from "./look-over.ts";
 import type { NetworkPlan } from "./plan.ts";
-import { dueAt, retryAt } from "./readiness.ts";
+import { dueAt, isDue, retryAt } from "./readiness.ts";
 import { remove } from "./remove.ts";
+import { takeTurn, waitsForTurn } from "./turns.ts";
 import { NETWORK_PHASES, RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 import { phaseVerdict } from "./verdicts.ts";
 import type { NetworkContext, NetworkMemory, NetworkServices, Visit } from "./visit.ts";
@@ -43,9 +45,14 @@ export function reconcilePhases<Memory extends NetworkMemory, Connection extends
       await source.permit(context);
       const arm = await source.connect(context);
       const plan = await source.plan(context, arm);
+      const beginsResync = context.run.trigger === "Resync" && !ledger.current;
       if (followPlan(ledger, plan, context.object.metadata.uid)) await context.checkpoint();
 
       const visit = { context, ledger, arm };
+      if (beginsResync) {
+        await lookOver(visit, plan);
+        ledger.lookedOver = true;
+      }
       const resources = new Map(plan.resources.map((each) => [entryOf(ledger, each.id), each]));
       await visitDue(visit, name, (entry) => {
         const resource = resources.get(entry);
@@ -62,7 +69,11 @@ export function networkPhase<Memory extends NetworkMemory>(
   const isOptional = RESOURCE_TYPES.every(({ phase, optional }) => phase !== name || optional);
   return {
     name,
-    isNeeded: ({ network }) => !isOptional || entriesIn(network, name).length > 0,
+    isNeeded: ({ network }) =>
+      // A run's first phase is chosen while the ledger is still the last run's.
+      network.lookedOver && name !== NETWORK_PHASES[0]
+        ? phaseDueAt(network, name) !== undefined
+        : !isOptional || entriesIn(network, name).length > 0,
     dueAt: ({ network }) => phaseDueAt(network, name),
     async run(context) {
       const ledger = context.memory.network;
@@ -74,23 +85,26 @@ export function networkPhase<Memory extends NetworkMemory>(
           recordFailure(context, ledger, error);
         }
       }
-      return outcomeOf(ledger, name);
+      return outcomeOf(ledger, name, context.clock.now());
     },
   };
 }
 
 /** Acts on each of the phase's entries that is due. One that fails does not stop the others. */
 export async function visitDue(
-  { context, ledger }: Visit,
+  visit: Visit,
   phase: string,
   act: (entry: Entry) => Promise<void>,
 ): Promise<void> {
+  const { context, ledger } = visit;
   // What is to go comes first: its name or addresses may be wanted for something new.
   const entries = entriesIn(ledger, phase).toSorted(
     (a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined),
   );
+  const due = entries.filter((entry) => isDue(ledger, entry, context.clock.now()));
+  if (due.length === 0 || !takeTurn(visit, due)) return;
   for (const entry of entries) {
-    if ((dueAt(ledger, entry) ?? Infinity) > context.clock.now()) continue;
+    if (!isDue(ledger, entry, context.clock.now())) continue;
     try {
       await act(entry);
     } catch (error) {
@@ -110,10 +124,13 @@ function phaseDueAt(ledger: Ledger, phase: string): number | undefined {
   if (ledger.failure) return retryAt(ledger);
   if (!ledger.current) return ledger.notBefore ?? 0;
   const times = entriesIn(ledger, phase).flatMap((entry) => dueAt(ledger, entry) ?? []);
-  return times.length > 0 ? Math.min(...times) : undefined;
+  return times.length > 0 ? Math.max(Math.min(...times), ledger.turn?.at ?? 0) : undefined;
 }
 
-function outcomeOf(ledger: Ledger, phase: string): Outcome {
+function outcomeOf(ledger: Ledger, phase: string, now: number): Outcome {
+  if (!ledger.failure && waitsForTurn(ledger, now)) {
+    return { outcome: "Waiting", message: "others are first in line for ARM's budget", halt: true };
+  }
   const { severity, message } = ledger.failure ?? phaseVerdict(ledger, phase);
   if (!severity) return { outcome: "Done" };
   const outcome = severity === "Info" ? "Waiting" : "Failed";

@@ -29,6 +29,10 @@ export function dueAt(ledger: Ledger, entry: Entry): number | undefined {
   return entry.checked ? Math.max(time, entry.unanswered?.until ?? 0) : time;
 }
 
+export function isDue(ledger: Ledger, entry: Entry, now: number): boolean {
+  return (dueAt(ledger, entry) ?? Infinity) <= now;
+}
+
 export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined {
   if (failure && failure.retryAt === undefined) return undefined;
   return Math.max(notBefore, failure?.retryAt ?? 0);

@@ -17,6 +17,7 @@ export interface Instruments {
   queueDelay: Histogram<{ phase: string }>;
   runs: Counter<{ kind: string; trigger: string; outcome: string }>;
   armDuration: Histogram<{ method: string; status: string }>;
+  tableDuration: Histogram<{ operation: string }>;
   throttled: Counter<{ subscription: string; by: "azure" | "slipway" }>;
   drift: Counter<{ kind: string; reason: string }>;
 }
@@ -31,6 +32,7 @@ function create(meter: Meter): Instruments {
     queueDelay: histogram("queue.delay", "From when a step was due until a function took it"),
     runs: counter("runs", "Runs that have ended"),
     armDuration: histogram("arm.request.duration", "Time in one request to ARM"),
+    tableDuration: histogram("table.request.duration", "Time in one request to Table Storage"),
     throttled: counter("arm.throttled", "Requests that Azure throttled, or that were held back"),
     drift: counter("drift", "Drift that was found"),
   };

@@ -36,6 +36,11 @@ function duration(fallback: string): z.ZodType<number, string | undefined> {
     .refine((value) => value > 0, "must be more than zero");
 }
 
+function rate(fallback: number): z.ZodType<number> {
+  const advice = "must be a number of requests per second, above zero";
+  return z.coerce.number(advice).positive(advice).default(fallback);
+}
+
 const httpsUrl = z.url({ protocol: /^https$/, error: "must be an https:// URL" });
 
 const KEY_ADVICE = "must be 32 random bytes in base64: run `openssl rand -base64 32`";
@@ -74,6 +79,8 @@ const variables = authVariables.extend({
   SLIPWAY_POLL_INTERVAL: duration("2s"),
   SLIPWAY_RETRY_MIN: duration("2s"),
   SLIPWAY_RETRY_MAX: duration("5m"),
+  SLIPWAY_ARM_READ_RATE: rate(25),
+  SLIPWAY_ARM_WRITE_RATE: rate(10),
   SLIPWAY_STUCK_AFTER: duration("30m"),
   SLIPWAY_TIMER_SCHEDULE: timerSchedule.default("0 * * * * *"),
 });
@@ -109,7 +116,11 @@ export interface Timing {
   stuck: number;
 }
 
+/** The tokens per second that ARM gives an identity in a subscription. */
+export type RefillRates = Record<"reads" | "writes" | "deletes", number>;
+
 export interface AzureSettings {
+  refill: RefillRates;
   armEndpoint: string | undefined;
   authorityHost: string | undefined;
   signIn: "identity" | "azure-cli";
@@ -171,6 +182,11 @@ export function readSettings(environment: Environment): Settings {
     encryptionKey: data.SLIPWAY_ENCRYPTION_KEY,
     decryptionKeys: data.SLIPWAY_DECRYPTION_KEYS ?? [],
     azure: {
+      refill: {
+        reads: data.SLIPWAY_ARM_READ_RATE,
+        writes: data.SLIPWAY_ARM_WRITE_RATE,
+        deletes: data.SLIPWAY_ARM_WRITE_RATE,
+      },
       armEndpoint: data.SLIPWAY_ARM_ENDPOINT,
       authorityHost: data.SLIPWAY_AUTHORITY_HOST,
       signIn: data.SLIPWAY_SIGN_IN,

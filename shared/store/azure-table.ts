@@ -6,7 +6,8 @@ import {
   type TransactionAction,
 } from "@azure/data-tables";
 import { z } from "zod";
-import type { Clock } from "../runtime/clock.ts";
+import { SECOND, type Clock } from "../runtime/clock.ts";
+import { instruments } from "../runtime/metrics.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import { BadContinuationError, ConflictError } from "./errors.ts";
 import { failureOf, isLostCondition, isMissingRow } from "./table-failures.ts";
@@ -104,8 +105,16 @@ export class AzureTable implements Table {
     );
   }
 
-  private call<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, request);
+  private async call<T>(
+    operation: "read" | "write",
+    request: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const began = this.clock.now();
+    try {
+      return await withTimeout(this.clock, { scope: "call", limit: this.callTimeout }, request);
+    } finally {
+      instruments().tableDuration.record((this.clock.now() - began) / SECOND, { operation });
+    }
   }
 
   /**
@@ -113,7 +122,7 @@ export class AzureTable implements Table {
    * A write gets none: if the first had landed, the second would report a false conflict.
    */
   private read<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return this.call((signal) =>
+    return this.call("read", (signal) =>
       request(signal).catch((error: unknown) => {
         if (!CONNECTION_CLOSED.has(failureOf(error).code ?? "")) throw error;
         return request(signal);
@@ -126,7 +135,7 @@ export class AzureTable implements Table {
     request: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     try {
-      return await this.call(request);
+      return await this.call("write", request);
     } catch (error) {
       throw isLostCondition(error) ? new ConflictError(partition) : error;
     }

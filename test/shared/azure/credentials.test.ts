@@ -48,7 +48,8 @@ it.each<[Principal["type"], Environment]>([
 
 it("refuses to reach the tables as a managed identity that has no endpoint", () => {
   const tables = { SLIPWAY_TABLES: "", SLIPWAY_TABLES__tableServiceUri: "https://tables.test" };
-  const settings = readSettings({ ...ENVIRONMENT, ...tables });
+  const SLIPWAY_BUS = "Endpoint=sb://127.0.0.1:9;SharedAccessKeyName=name;SharedAccessKey=key";
+  const settings = readSettings({ ...ENVIRONMENT, ...tables, SLIPWAY_BUS });
 
   expect(() => connectEdges(settings, jsonLog(console))).toThrow("IDENTITY_ENDPOINT");
   expect(sdk.built).toBe(0);
