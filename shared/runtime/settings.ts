@@ -108,7 +108,7 @@ export interface Timing {
   overdue: number;
   /** How long after it was sent a write that got no answer may still take effect. */
   settle: number;
-  /** Between polls of an operation for which Azure gave no Retry-After. */
+  /** The least time between polls of an operation. */
   poll: number;
   retryMin: number;
   retryMax: number;
