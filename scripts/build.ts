@@ -1,6 +1,6 @@
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { build, type BuildOptions } from "esbuild";
+import { build, type BuildOptions, type Plugin } from "esbuild";
 import { buildConsole } from "./console-files.ts";
 
 const common = {
@@ -13,6 +13,18 @@ const common = {
   logLevel: "warning",
 } satisfies BuildOptions;
 
+/** esbuild keeps all of zod, with its every language, unless it is imported as a namespace. */
+const onlyUsedZod: Plugin = {
+  name: "only-used-zod",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const source = await readFile(path, "utf8");
+      const contents = source.replace('import { z } from "zod"', 'import * as z from "zod"');
+      return { contents, loader: "ts" };
+    });
+  },
+};
+
 /** What ships to Azure: one file, because every queue function pays its own cold start. */
 const app = {
   ...common,
@@ -20,8 +32,10 @@ const app = {
   // The Functions host supplies this module.
   external: ["@azure/functions-core"],
   define: { CONSOLE_FILES: JSON.stringify(await buildConsole()) },
-  minify: true,
-  keepNames: true,
+  plugins: [onlyUsedZod],
+  // Names stay, for stack traces. Shortening them and restoring each at import is slower.
+  minifyWhitespace: true,
+  minifySyntax: true,
   sourcemap: "linked",
   banner: {
     js: [
