@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import type { Stack } from "../infra/local/stack.ts";
-import { CliError, messageOf } from "./errors.ts";
+import { CliError, ListedError, messageOf } from "./errors.ts";
 import { whenLauncherEnds } from "./launcher.ts";
 
 export interface StackFlags {
@@ -44,7 +44,9 @@ export async function withStack(
   const stack = await startStack({ port, dataDir: data, arm, speed, workers }).catch(
     (error: unknown) => {
       signal.throwIfAborted();
-      throw new CliError(`the local stack did not start: ${messageOf(error)}`, { cause: error });
+      // Wrong settings come one to a line.
+      const [summary, ...details] = messageOf(error).split(/:?\n\s*/);
+      throw new ListedError(`the local stack did not start: ${summary}`, details);
     },
   );
   void stack.failed.then((error) =>

@@ -45,7 +45,7 @@ export async function exportTo(
     return exported;
   } catch (error) {
     if (file) await file.close().finally(() => rm(partial, { force: true }));
-    if (codeOf(error) === undefined) throw error;
+    if (error instanceof CliError || codeOf(error) === undefined) throw error;
     throw new CliError(`cannot write ${path}: ${messageOf(error)}`);
   }
 }

@@ -59,6 +59,16 @@ export class Client {
     }
   }
 
+  /** Why the server reconciles nothing, if it does not. An older one cannot say. */
+  async suspension(): Promise<string | undefined> {
+    try {
+      return ((await this.send("GET", "/whoami")).body as { suspended?: string }).suspended;
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    }
+  }
+
   /** The kinds that discovery lists in the groups of Cluster API's providers. */
   async providerTypes(): Promise<ObjectType[]> {
     const { groups } = (await this.send("GET", "/apis")).body as { groups: ApiGroup[] };

@@ -31,4 +31,6 @@ export async function describe(
     terminal.print(renderDescription({ kind, object, runs, events }, Date.now()));
   }
   for (const warning of driftWarnings(objects)) terminal.warn(warning);
+  const suspension = await client.suspension();
+  if (suspension) terminal.warn(`nothing is being reconciled: ${suspension}`);
 }

@@ -35,16 +35,10 @@ const restore = z.strictObject({
 const batch = z.strictObject({ id: z.uuid(), from: z.int().nonnegative(), deflated: z.base64() });
 const batchRows = z.object({ rows: z.array(archivedRow).max(MAX_BATCH_ROWS) });
 
-const whoami: Operation<Call> = {
-  role: "any",
-  parameters: [],
-  handle: async ({ caller }) => json({ name: caller.name, roles: caller.roles }),
-};
-
 export function operationsRoutes(operations: Operations): Routes<Call> {
   const { backups } = operations;
   return {
-    "/whoami": { GET: whoami },
+    "/whoami": { GET: whoami(backups) },
     "/doctor": {
       POST: forAdmins(async (call) => ({
         checks: await operations.diagnose(await read(call, focus)),
@@ -79,6 +73,18 @@ export function operationsRoutes(operations: Operations): Routes<Call> {
       DELETE: forAdmins(async ({ caller }) => ({
         more: await backups.discardRestore(caller.name),
       })),
+    },
+  };
+}
+
+function whoami(backups: Backups): Operation<Call> {
+  return {
+    role: "any",
+    parameters: [],
+    handle: async ({ caller: { name, roles } }) => {
+      // Doctor asks this first, and must get as far as saying that the tables do not answer.
+      const suspended = await backups.suspension().catch(() => undefined);
+      return json({ name, roles, suspended });
     },
   };
 }

@@ -47,6 +47,12 @@ export class Backups {
     });
   }
 
+  /** Who suspended it and when, if it is suspended. */
+  async suspension(): Promise<string | undefined> {
+    const held = await this.holds.read();
+    return held && describeHold(held.value);
+  }
+
   /** False if it was running already. The timer picks up the work, which is all still due. */
   resume(by: string): Promise<boolean> {
     return retryOnConflict(async () => {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { ArmError } from "../azure/arm-error.ts";
 import { Blocked } from "../engine/blocked.ts";
 import { takeIn } from "./converge.ts";
@@ -10,6 +11,8 @@ import { takeTurn } from "./turns.ts";
 import { RESOURCE_TYPES } from "./types/index.ts";
 import { isSettled } from "./verdicts.ts";
 import type { Visit } from "./visit.ts";
+
+const READS_AT_ONCE = 8;
 
 /**
  * Reads, side by side, all that was right when last seen. Most resyncs find that it still is, and so
@@ -39,13 +42,23 @@ export async function lookOver(visit: Visit, plan: NetworkPlan): Promise<void> {
   )
     return;
 
-  const readings = await Promise.allSettled(subjects.map(({ entry }) => read(visit, entry)));
+  // However many reads hang, this phase must have time left for its own work.
+  const deadline = context.clock.now() + context.timing.call;
+  const readings = await pLimit(READS_AT_ONCE).map(subjects, async ({ entry }) =>
+    context.clock.now() < deadline
+      ? read(visit, entry).then((actual) => ({ actual }), ignoreExpected)
+      : undefined,
+  );
   context.signal.throwIfAborted();
   for (const [index, subject] of subjects.entries()) {
     const reading = readings[index];
-    if (reading?.status !== "fulfilled" || !isQuiet(subject)) continue;
-    await takeIn(visit, plan, subject, reading.value).catch((error: unknown) => {
-      if (!(error instanceof ArmError || error instanceof Blocked)) throw error;
-    });
+    if (!reading || !isQuiet(subject)) continue;
+    await takeIn(visit, plan, subject, reading.actual).catch(ignoreExpected);
   }
+}
+
+/** The resource's own phase will meet the same error, and report it. */
+function ignoreExpected(error: unknown): undefined {
+  if (!(error instanceof ArmError || error instanceof Blocked)) throw error;
+  return undefined;
 }

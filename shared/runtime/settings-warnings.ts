@@ -18,5 +18,8 @@ export function settingsWarnings(environment: Environment, { timing }: Settings)
       `SLIPWAY_PHASE_TIMEOUT: the host ends a function after ${FUNCTION_TIMEOUT / MINUTE}m, so raise functionTimeout and maxAutoLockRenewalDuration in host.json too`,
     );
   }
+  if (timing.retryMin > timing.retryMax) {
+    warnings.push("SLIPWAY_RETRY_MIN: it exceeds SLIPWAY_RETRY_MAX, so it has no effect");
+  }
   return warnings;
 }

@@ -44,20 +44,28 @@ function rate(fallback: number): z.ZodType<number> {
 const httpsUrl = z.url({ protocol: /^https$/, error: "must be an https:// URL" });
 
 const KEY_ADVICE = "must be 32 random bytes in base64: run `openssl rand -base64 32`";
-const UNRESOLVED =
-  "is a Key Vault reference that Azure has not resolved: see that the app's identity may read the secret, then restart the app";
 const encryptionKey = z
-  .base64({ error: ({ input }) => (isUnresolved(input) ? UNRESOLVED : KEY_ADVICE) })
+  .base64(KEY_ADVICE)
   .transform((text) => Buffer.from(text, "base64"))
   .refine((key) => key.length === 32, KEY_ADVICE);
+
+const UNRESOLVED =
+  "is a Key Vault reference that Azure has not resolved: see that the app's identity may read the secret, then restart the app";
+
+function connectionString(mark: RegExp, service: string): z.ZodOptional<z.ZodString> {
+  return z.string().regex(mark, `must be a connection string for ${service}`).optional();
+}
 
 const variables = authVariables.extend({
   ...outboundVariables,
   ...telemetryVariables,
-  SLIPWAY_TABLES: z.string().optional(),
+  SLIPWAY_TABLES: connectionString(
+    /(AccountName|Endpoint|UseDevelopmentStorage)=/i,
+    "Table Storage",
+  ),
   SLIPWAY_TABLES__tableServiceUri: httpsUrl.optional(),
   SLIPWAY_TABLES__clientId: z.string().optional(),
-  SLIPWAY_BUS: z.string().optional(),
+  SLIPWAY_BUS: connectionString(/Endpoint\s*=/, "Service Bus"),
   SLIPWAY_BUS__fullyQualifiedNamespace: z
     .hostname("must be a host name such as NAME.servicebus.windows.net, with no scheme")
     .optional(),
@@ -165,7 +173,15 @@ export function readSettings(environment: Environment): Settings {
   const bus = connection(BUS_CONNECTION, "fullyQualifiedNamespace");
 
   const { data, error } = variables.safeParse(given);
-  mistakes.push(...(error?.issues ?? []).map(({ path, message }) => `${path.join()}: ${message}`));
+  // Taken as it is, such a reference would be a token that anyone can guess.
+  const unresolved = SETTING_NAMES.filter(
+    (name) => name.startsWith("SLIPWAY_") && isUnresolved(given[name]),
+  );
+  mistakes.push(...unresolved.map((name) => `${name}: ${UNRESOLVED}`));
+  for (const { path, message } of error?.issues ?? []) {
+    if (!unresolved.includes(String(path[0])))
+      mistakes.push(`${z.core.toDotPath(path)}: ${message}`);
+  }
   mistakes.push(...authMistakes(given));
   for (const [inner, outer] of NESTED) {
     const [first, second] = [inner, outer].map(

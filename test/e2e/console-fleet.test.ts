@@ -154,6 +154,18 @@ test("while the server is away the fleet is marked stale, and it recovers unaide
   expect(await page.getByRole("alert").count()).toBe(0);
 });
 
+test("a suspended Slipway says so above the fleet, until it is resumed", async () => {
+  const { world, site } = await smallFleet();
+  await world.api.request("POST", "/suspend");
+  const page = await open(site.link(), { clock: true });
+  const notice = page.getByText("Nothing is being reconciled: Slipway was suspended by");
+  await notice.waitFor();
+  await expectAccessible(page, "suspended");
+  await world.api.request("POST", "/resume");
+  await page.clock.fastForward(2 * MINUTE);
+  await notice.waitFor({ state: "detached" });
+});
+
 test("1,000 clusters take few requests and a small page, and a hidden tab takes none", async () => {
   const world = await World.withIdentity(SIGN_IN);
   for (let index = 0; index < 1000; index += 1) {

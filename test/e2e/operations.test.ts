@@ -21,6 +21,9 @@ it("moves an installation to other storage and another key, with no write to Azu
   await first.api.apply(secret("hunter2"), SIGN_IN, DEMO);
   await until(() => first.api.isReady(DEMO));
   expect(await run(first.kubeconfigPath, "suspend")).toMatchObject({ code: 0 });
+  expect((await run(first.kubeconfigPath, "describe azurecluster demo")).stderr).toContain(
+    "nothing is being reconciled: Slipway was suspended by",
+  );
   expect((await run(first.kubeconfigPath, "export all.jsonl")).stdout).toMatch(
     /^Exported 3 objects in \d+ rows, read while suspended, to all.jsonl/,
   );

@@ -9,6 +9,7 @@ import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";
 import { readSettings } from "../../shared/runtime/settings.ts";
 import { ApiClient } from "./api-client.ts";
+import { UNUSED_CONNECTIONS } from "./connections.ts";
 import { identity } from "./manifests.ts";
 import { MemoryBus, type Delivery } from "./memory-bus.ts";
 import { MemoryTable } from "./memory-table.ts";
@@ -158,8 +159,7 @@ async function dispatch(app: App, delivery: Delivery, bus: MemoryBus) {
 
 function settingsWith(settings: Record<string, string>) {
   return readSettings({
-    SLIPWAY_TABLES: "memory",
-    SLIPWAY_BUS: "memory",
+    ...UNUSED_CONNECTIONS,
     SLIPWAY_API_TOKEN: TOKEN,
     SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString("base64"),
     SLIPWAY_ARM_ENDPOINT: ARM,

@@ -2,7 +2,7 @@ import type { Stored } from "../../objects/object.ts";
 
 /** The fields of a Rollout that the console shows. */
 export type Rollout = Stored<{
-  spec: { paused?: boolean; strategy: { canary: { steps?: Step[] } } };
+  spec: { paused?: boolean; strategy: { canary: { steps?: Step[]; trafficRouting?: object } } };
   status?: RolloutStatus;
 }>;
 

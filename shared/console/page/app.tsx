@@ -8,6 +8,7 @@ import { Heading } from "./heading.tsx";
 import { RolloutView } from "./rollout/view.tsx";
 import { useSession } from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
+import { Suspension } from "./suspension.tsx";
 
 export function App(): VNode {
   const { token, refusal, fragment, signIn, signOut, replace } = useSession();
@@ -45,7 +46,10 @@ export function App(): VNode {
         <span class="host">{location.host}</span>
         {api && <button onClick={() => signOut()}>Sign out</button>}
       </header>
-      <main key={token}>{view()}</main>
+      <main key={token}>
+        {api && <Suspension api={api} />}
+        {view()}
+      </main>
     </>
   );
 }

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { appSettings } from "../../../infra/local/app-settings.ts";
 import { readSettings } from "../../../shared/runtime/settings.ts";
+import { UNUSED_CONNECTIONS } from "../../support/connections.ts";
 
 const real = {
-  tables: "tables",
-  bus: "bus",
+  tables: UNUSED_CONNECTIONS.SLIPWAY_TABLES,
+  bus: UNUSED_CONNECTIONS.SLIPWAY_BUS,
   apiToken: "a-token-of-sixteen-characters",
   encryptionKey: Buffer.alloc(32).toString("base64"),
   simulator: undefined,
@@ -62,7 +63,7 @@ test("real Azure gets the user's sign-in and proxy, but no other credential or s
     HTTPS_PROXY: shell.HTTPS_PROXY,
     NO_PROXY: ".corp.invalid,127.0.0.1,localhost",
     SLIPWAY_SIGN_IN: "azure-cli",
-    SLIPWAY_TABLES: "tables",
+    SLIPWAY_TABLES: real.tables,
   });
   expect(Object.keys(environment).filter((name) => /SECRET|IDENTITY|MSI/.test(name))).toEqual([]);
 });

@@ -48,8 +48,7 @@ it.each<[Principal["type"], Environment]>([
 
 it("refuses to reach the tables as a managed identity that has no endpoint", () => {
   const tables = { SLIPWAY_TABLES: "", SLIPWAY_TABLES__tableServiceUri: "https://tables.test" };
-  const SLIPWAY_BUS = "Endpoint=sb://127.0.0.1:9;SharedAccessKeyName=name;SharedAccessKey=key";
-  const settings = readSettings({ ...ENVIRONMENT, ...tables, SLIPWAY_BUS });
+  const settings = readSettings({ ...ENVIRONMENT, ...tables });
 
   expect(() => connectEdges(settings, jsonLog(console))).toThrow("IDENTITY_ENDPOINT");
   expect(sdk.built).toBe(0);

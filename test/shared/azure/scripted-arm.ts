@@ -4,6 +4,7 @@ import type { Principal } from "../../../shared/azure/identity.ts";
 import { SdkAzure } from "../../../shared/azure/sdk-azure.ts";
 import { readSettings } from "../../../shared/runtime/settings.ts";
 import { ThrottleStore } from "../../../shared/store/throttle-store.ts";
+import { UNUSED_CONNECTIONS } from "../../support/connections.ts";
 import { MemoryTable } from "../../support/memory-table.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";
 
@@ -11,8 +12,7 @@ export const ARM = "https://arm.test";
 export const ADDRESS = { id: "/subscriptions/s/resourceGroups/g", apiVersion: "1" };
 
 export const ENVIRONMENT = {
-  SLIPWAY_TABLES: "memory",
-  SLIPWAY_BUS: "memory",
+  ...UNUSED_CONNECTIONS,
   SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32).toString("base64"),
   SLIPWAY_ARM_ENDPOINT: ARM,
 };

@@ -194,3 +194,15 @@ it("only an admin of all namespaces operates the installation", async () => {
     roles: tokens[0].roles,
   });
 });
+
+it("tells whoever is signed in that it is suspended", async () => {
+  const world = new World();
+  await suspend(world);
+  expect((await world.api.request("GET", "/whoami")).body.suspended).toMatch(/suspended by/);
+});
+
+it("says who is signed in while the tables are down, so that doctor can go on", async () => {
+  const world = new World();
+  world.intercept = () => Promise.reject(new Error("it is down"));
+  expect(await world.api.statusOf("GET", "/whoami")).toBe(200);
+});

@@ -2,10 +2,10 @@ import { expect, it } from "vitest";
 import { readSettings, SettingsError, type Environment } from "../../../shared/runtime/settings.ts";
 import { FUNCTION_TIMEOUT, settingsWarnings } from "../../../shared/runtime/settings-warnings.ts";
 import { readHostJson } from "../../../infra/local/host/host-json.ts";
+import { UNUSED_CONNECTIONS } from "../../support/connections.ts";
 
 const VALID = {
-  SLIPWAY_TABLES: "tables",
-  SLIPWAY_BUS: "bus",
+  ...UNUSED_CONNECTIONS,
   SLIPWAY_ENCRYPTION_KEY: Buffer.alloc(32).toString("base64"),
 };
 
@@ -60,6 +60,11 @@ it.each([
     "not resolved",
   ],
   ["SLIPWAY_BUS__fullyQualifiedNamespace", "sb://bus.test/", "with no scheme"],
+  ["SLIPWAY_API_TOKEN", "@Microsoft.KeyVault(VaultName=v;SecretName=token)", "not resolved"],
+  ["SLIPWAY_BUS", "@Microsoft.KeyVault(VaultName=v;SecretName=bus)", "not resolved"],
+  ["SLIPWAY_BUS", "bus.test", "a connection string"],
+  ["SLIPWAY_TABLES", "https://tables.test", "a connection string"],
+  ["SLIPWAY_ARM_READ_RATE", "0", "above zero"],
   ["SLIPWAY_TIMER_SCHEDULE", "every minute", "NCRONTAB"],
   ["SLIPWAY_TIMER_SCHEDULE", "0 0 0 31 2 *", "NCRONTAB"],
   ["SLIPWAY_TRACE_RATIO", "10%", "from 0 to 1"],
@@ -108,4 +113,8 @@ it("warns of a phase that would outlast its function", () => {
   expect(warningsOf({ SLIPWAY_PHASE_TIMEOUT: "6m" })).toEqual([
     expect.stringContaining("raise functionTimeout"),
   ]);
+});
+
+it("warns of a first backoff that is longer than the longest", () => {
+  expect(warningsOf({ SLIPWAY_RETRY_MIN: "10m" })).toEqual([expect.stringContaining("RETRY_MAX")]);
 });

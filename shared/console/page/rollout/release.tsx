@@ -50,11 +50,13 @@ export function Steps({ rollout }: { rollout: Rollout }): VNode {
   );
 }
 
-export function Traffic({ rollout: { status = {} } }: { rollout: Rollout }): VNode {
+export function Traffic({ rollout: { spec, status = {} } }: { rollout: Rollout }): VNode {
   const { replicaSets = [], canary: { weights } = {} } = status;
   const note = weights
     ? `${weights.verified ? "Read back" : "Not yet read back"} from the Routes`
-    : "No Route weights: traffic follows the pods";
+    : spec.strategy.canary.trafficRouting
+      ? "No weight has been set on the Routes yet"
+      : "No Routes: traffic follows the pods";
   return (
     <Panel title="Traffic" aside={<span class="muted">{note}</span>}>
       {weights && (
