@@ -5,7 +5,7 @@ import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
 import { type Clock, systemClock } from "../../../shared/runtime/clock.ts";
 import { gatewayError } from "./errors.ts";
-import type { ArmResponse } from "./http.ts";
+import { type ArmResponse, retryAfter } from "./http.ts";
 import { ArmSimulator } from "./simulator.ts";
 import { FileJournal } from "./state/journal.ts";
 
@@ -15,6 +15,8 @@ export interface ArmServerOptions {
   tls: { key: string; cert: string };
   stateFile?: string;
   speed: number;
+  /** Rounds Retry-After up, for clients that ignore the fractions that a higher speed gives. */
+  wholeSeconds?: boolean;
   clock?: Clock;
 }
 
@@ -33,7 +35,7 @@ const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const KEEP_ALIVE_MILLISECONDS = 120_000;
 
 export async function startArmServer(options: ArmServerOptions): Promise<ArmServer> {
-  const { port, tls, stateFile, speed, clock = systemClock } = options;
+  const { port, tls, stateFile, speed, wholeSeconds = false, clock = systemClock } = options;
   const server = createServer({ key: tls.key, cert: tls.cert });
   server.keepAliveTimeout = KEEP_ALIVE_MILLISECONDS;
   await once(server.listen(port, HOST), "listening");
@@ -48,7 +50,9 @@ export async function startArmServer(options: ArmServerOptions): Promise<ArmServ
     await stop(server);
     throw error;
   }
-  server.on("request", (request, response) => void serve(simulator, request, response));
+  server.on("request", (request, response) => {
+    void serve(simulator, request, response, wholeSeconds);
+  });
 
   return {
     url,
@@ -74,11 +78,15 @@ async function serve(
   simulator: ArmSimulator,
   request: IncomingMessage,
   response: ServerResponse,
+  wholeSeconds: boolean,
 ): Promise<void> {
   const { status, headers, body } = await answer(simulator, request).catch((error: unknown) =>
     gatewayError(500, "SimulatorError", String(error)).toResponse(),
   );
-  response.writeHead(status, headers).end(body);
+  // Not a number if it is absent, or a date.
+  const wait = Number(headers["retry-after"]);
+  const rounded = wholeSeconds && wait > 0 ? retryAfter(Math.ceil(wait)) : {};
+  response.writeHead(status, { ...headers, ...rounded }).end(body);
 }
 
 async function answer(simulator: ArmSimulator, request: IncomingMessage): Promise<ArmResponse> {

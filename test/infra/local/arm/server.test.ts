@@ -1,5 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { NetworkManagementClient } from "@azure/arm-network";
@@ -126,4 +128,19 @@ test("a server restarted on its state file honours the old token and has the old
   onTestFinished(() => second.close());
   expect(await groups(fixed(first.token), second.url).get("kept")).toMatchObject({ location });
   await expect(groups(fixed(first.token)).get("kept")).rejects.toMatchObject({ statusCode: 401 });
+});
+
+test("Retry-After keeps its fraction at a high speed, unless whole seconds are asked for", async () => {
+  const whole = await startArmServer({ port: 0, tls, speed: 200, wholeSeconds: true });
+  onTestFinished(() => whole.close());
+  const retryAfterFrom = async ({ url, token }: typeof server) => {
+    await groups(fixed(token), url).createOrUpdate("paced", { location });
+    const path = `${url}/subscriptions/${SUBSCRIPTION}/resourceGroups/paced?api-version=2021-04-01`;
+    const options = { method: "DELETE", headers: { authorization: `Bearer ${token}` }, ca: tls.ca };
+    const [reply] = await once(request(path, options).end(), "response");
+    return reply.resume().headers["retry-after"];
+  };
+
+  expect(await retryAfterFrom(server)).toBe("0.075");
+  expect(await retryAfterFrom(whole)).toBe("1");
 });

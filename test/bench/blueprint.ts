@@ -1,0 +1,31 @@
+import { azureCluster } from "../support/manifests.ts";
+import { World } from "../support/world.ts";
+
+export interface Write {
+  id: string;
+  body: unknown;
+  /** What must exist first: whatever contains it, and whatever it links to. */
+  needs: string[];
+}
+
+/** The PUTs that make the default network, as Slipway sends them. Each follows those it needs. */
+export async function blueprint(subscriptionID: string) {
+  const world = await World.withIdentity();
+  const writes: Write[] = [];
+  const handle = world.azure.handle.bind(world.azure);
+  world.azure.handle = (request, signal) => {
+    const { method, url, body = "" } = request;
+    if (method === "PUT") {
+      const id = new URL(url).pathname;
+      const needs = writes
+        .map((earlier) => earlier.id)
+        .filter((other) => id.startsWith(`${other}/`) || body.includes(`"${other}"`));
+      writes.push({ id, body: JSON.parse(body), needs });
+    }
+    return handle(request, signal);
+  };
+  const cluster = azureCluster("model", { subscriptionID });
+  await world.api.apply(cluster);
+  await world.until(() => world.api.isReady(cluster));
+  return writes;
+}
