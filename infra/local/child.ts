@@ -12,6 +12,7 @@ export interface ChildOptions<Report> {
   /** The whole environment, apart from the system's basics. */
   environment: Environment;
   args?: string[];
+  nodeFlags?: string[];
   /** Puts the child out of reach of signals sent to this process's group. */
   detached?: boolean;
   onReport: (report: Report) => void;
@@ -36,12 +37,13 @@ export interface Child<Command> {
 /** Starts a Node process whose entry point uses parent.ts, and so ends when this one does. */
 export function startChild<Command extends Serializable, Report extends { type: string }>(
   entryPoint: string,
-  { environment, args = [], detached = false, onReport, onOutput }: ChildOptions<Report>,
+  options: ChildOptions<Report>,
 ): Child<Command> {
+  const { environment, args = [], nodeFlags = [], detached = false, onReport, onOutput } = options;
   const system = Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]]));
   const child = fork(entryPoint, args, {
     env: { ...system, ...environment },
-    execArgv: [],
+    execArgv: nodeFlags,
     detached,
     serialization: "advanced",
     stdio: ["ignore", "pipe", "pipe", "ipc"],

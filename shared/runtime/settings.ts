@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toDotPath } from "zod/v4/core";
 import {
   authMistakes,
   authSettings,
@@ -179,8 +180,7 @@ export function readSettings(environment: Environment): Settings {
   );
   mistakes.push(...unresolved.map((name) => `${name}: ${UNRESOLVED}`));
   for (const { path, message } of error?.issues ?? []) {
-    if (!unresolved.includes(String(path[0])))
-      mistakes.push(`${z.core.toDotPath(path)}: ${message}`);
+    if (!unresolved.includes(String(path[0]))) mistakes.push(`${toDotPath(path)}: ${message}`);
   }
   mistakes.push(...authMistakes(given));
   for (const [inner, outer] of NESTED) {

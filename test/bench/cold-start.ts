@@ -10,9 +10,17 @@ import { build } from "esbuild";
 import { atMost, median, type Result } from "./result.ts";
 import { inFolder } from "./stack.ts";
 
-const ROUNDS = 15;
-/** What the app imports with telemetry off. */
-const SDKS = ["functions", "data-tables", "service-bus", "identity", "arm-network"];
+const ROUNDS = 21;
+/** What the app imports with telemetry off, and what it adds for a collector. */
+const AZURE = ["functions", "data-tables", "service-bus", "identity", "arm-network"].map(
+  (name) => `@azure/${name}`,
+);
+const OTLP = [
+  "sdk-trace-base",
+  "sdk-metrics",
+  "exporter-trace-otlp-http",
+  "exporter-metrics-otlp-http",
+].map((name) => `@opentelemetry/${name}`);
 
 /** Plain JavaScript, since a TypeScript loader would slow the side with more files. */
 const PROBE = `
@@ -41,34 +49,34 @@ export async function measure(): Promise<Result[]> {
       return Number(stdout.trim().split("\n").at(-1));
     };
 
-    const [bundle, unbundled] = [resolve("dist/app/index.js"), writeUnbundledApp(folder)];
-    const times = { sdks: [] as number[], plain: [] as number[], traced: [] as number[] };
-    for (let round = 0; round < ROUNDS; round += 1) {
-      times.sdks.push(await timeImport(unbundled, settings));
-      times.plain.push(await timeImport(bundle, settings));
-      times.traced.push(await timeImport(bundle, traced));
-    }
-    const sdks = median(times.sdks);
-    const row = (measure: string, time: number) =>
-      atMost(0.4, time / sdks, {
+    const compare = async (measure: string, env: Record<string, string>, sdks: string[]) => {
+      const unbundled = writeUnbundledApp(folder, sdks);
+      const times = { ours: [] as number[], theirs: [] as number[] };
+      for (let round = 0; round < ROUNDS; round += 1) {
+        times.theirs.push(await timeImport(unbundled, env));
+        times.ours.push(await timeImport(resolve("dist/app/index.js"), env));
+      }
+      const [ours, theirs] = [median(times.ours), median(times.theirs)];
+      return atMost(0.4, ours / theirs, {
         measure,
-        slipway: `${time.toFixed(0)} ms`,
-        against: `${sdks.toFixed(0)} ms for the five Azure SDKs alone, unbundled`,
+        slipway: `${ours.toFixed(0)} ms`,
+        against: `Its ${sdks.length} SDK packages alone, unbundled: ${theirs.toFixed(0)} ms`,
       });
+    };
     return [
-      row("Importing the bundle", median(times.plain)),
-      row("The same, with an OTLP collector set", median(times.traced)),
+      await compare("Importing the bundle", settings, AZURE),
+      await compare("The same, with an OTLP collector set", traced, [...AZURE, ...OTLP]),
     ];
   }).finally(() => collector.close());
 }
 
 /** Imports each SDK by its package's name, and registers one function that does nothing. */
-function writeUnbundledApp(folder: string) {
+function writeUnbundledApp(folder: string, sdks: string[]) {
   const path = join(folder, "unbundled.mjs");
-  const urlOf = (name: string) => JSON.stringify(import.meta.resolve(`@azure/${name}`));
+  const urlOf = (name: string) => JSON.stringify(import.meta.resolve(name));
   const lines = [
-    ...SDKS.map((name) => `import ${urlOf(name)};`),
-    `import { app } from ${urlOf("functions")};`,
+    ...sdks.map((name) => `import ${urlOf(name)};`),
+    `import { app } from ${urlOf("@azure/functions")};`,
     `app.timer("timer", { schedule: "0 * * * * *", handler() {} });`,
   ];
   writeFileSync(path, lines.join("\n"));

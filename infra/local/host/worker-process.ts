@@ -4,6 +4,12 @@ import { type Child, type Exit, startChild } from "../child.ts";
 import { builtFile } from "../package-files.ts";
 import type { HttpReply, Task, TimerFunction, WorkerCommand, WorkerReport } from "./protocol.ts";
 
+/**
+ * Half of the deployed instance's 2 GB. Node goes by the machine's memory otherwise, and on a large
+ * one lets garbage grow to four times what is in use.
+ */
+const HEAP_LIMIT = "--max-old-space-size=1024";
+
 const STOP_WAIT = 2 * SECOND;
 
 export interface FunctionApp {
@@ -35,6 +41,7 @@ export class WorkerProcess {
   ) {
     this.#child = startChild<WorkerCommand, WorkerReport>(builtFile("local-worker.js"), {
       args: [app.main, app.hostJson],
+      nodeFlags: [HEAP_LIMIT],
       environment,
       onOutput: log,
       onReport: (report) => {

@@ -3,7 +3,7 @@ import { ExportResultCode } from "@opentelemetry/core";
 import { AggregationTemporality, InMemoryMetricExporter } from "@opentelemetry/sdk-metrics";
 import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { expect, it, onTestFinished } from "vitest";
-import { MINUTE } from "../../../shared/runtime/clock.ts";
+import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
 import { registerProviders } from "../../../shared/telemetry/providers.ts";
 import { identity, secret, SUBSCRIPTION } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
@@ -93,7 +93,11 @@ it("keeps a run in its trace when its message is lost and the timer sends it aga
 it("traces a run whole or not at all, and measures all of them", async () => {
   const world = await built(demo);
   const recorded = record(0.5);
-  for (let run = 0; run < 25; run += 1) await reconciled(world);
+  for (let run = 0; run < 25; run += 1) {
+    // Without a pause, later runs would wait for a turn at ARM's budget, and so be of another size.
+    await world.pass(SECOND);
+    await reconciled(world);
+  }
   const { spans, total } = await recorded();
 
   const sizes = (await world.api.runs(demo))
