@@ -14,5 +14,5 @@ for (const detail of settingsWarnings(process.env, settings))
 
 export const slipway = createApp(settings, connectEdges(settings, log));
 
-// It never rejects, and in the bundle it is done before the first invocation.
-void startTelemetry(settings, log);
+/** It never rejects. */
+export const telemetryStarted = startTelemetry(settings, log);

@@ -9,6 +9,7 @@ const common = {
   format: "esm",
   target: "node20",
   outdir: "dist",
+  splitting: true,
   write: false,
   logLevel: "warning",
 } satisfies BuildOptions;
@@ -25,7 +26,7 @@ const onlyUsedZod: Plugin = {
   },
 };
 
-/** What ships to Azure: one file, because every queue function pays its own cold start. */
+/** What ships to Azure. Every queue function pays its own cold start, so it needs no packages. */
 const app = {
   ...common,
   entryPoints: { "app/index": "functions/index.ts" },
@@ -33,6 +34,8 @@ const app = {
   external: ["@azure/functions-core"],
   define: { CONSOLE_FILES: JSON.stringify(await buildConsole()) },
   plugins: [onlyUsedZod],
+  // The API and each telemetry exporter are read only where they are used.
+  chunkNames: "app/chunks/[name]-[hash]",
   // Names stay, for stack traces. Shortening them and restoring each at import is slower.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -55,7 +58,6 @@ const tools = {
   },
   packages: "external",
   // So that a client command does not load the local stack's libraries.
-  splitting: true,
   chunkNames: "chunks/[name]-[hash]",
 } satisfies BuildOptions;
 
@@ -69,6 +71,10 @@ for (const file of files) {
   await rename(partial, file.path);
 }
 
-const chunks = (await readdir("dist/chunks")).map((name) => resolve("dist/chunks", name));
-const stale = chunks.filter((path) => path.endsWith(".js") && !files.some((f) => f.path === path));
-await Promise.all(stale.map((path) => rm(path, { force: true })));
+for (const folder of ["dist/chunks", "dist/app/chunks"]) {
+  const chunks = (await readdir(folder)).map((name) => resolve(folder, name));
+  const stale = chunks.filter(
+    (path) => /\.js(\.map)?$/.test(path) && !files.some((f) => f.path === path),
+  );
+  await Promise.all(stale.map((path) => rm(path, { force: true })));
+}

@@ -1,4 +1,4 @@
-import { createApi, type Api } from "./api/api.ts";
+import type { ApiOptions } from "./api/api.ts";
 import { COMMANDS } from "./api/commands/command.ts";
 import { CommandReceiver, type CommandMessage, type DeadLetter } from "./api/commands/receiver.ts";
 import type { Operations } from "./api/operations-routes.ts";
@@ -37,7 +37,8 @@ export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClie
 
 export interface App {
   engine: Engine<Services>;
-  api: Api;
+  /** For `createApi`, which an instance that only takes messages need not load. */
+  apiOptions: ApiOptions;
   receiveCommand(message: CommandMessage): Promise<DeadLetter | undefined>;
   receiveResourceEvents(message: unknown): Promise<void>;
 }
@@ -84,14 +85,6 @@ export function createApp(settings: Settings, edges: Edges): App {
       diagnose({ environment, tables, holds, queues, queueNames: QUEUES }, focus),
     backups: new Backups(new Archive(tables, cipher, isSecret), holds, clock, log),
   };
-  const api = createApi({
-    controlPlane: engine,
-    kinds,
-    clock,
-    auth: settings.auth,
-    log,
-    operations,
-  });
   const commands = new CommandReceiver({
     controlPlane: engine,
     kinds,
@@ -103,7 +96,7 @@ export function createApp(settings: Settings, edges: Edges): App {
   const drift = { claims: store.claims, wakeFor: engine.wakeFor.bind(engine) };
   return {
     engine,
-    api,
+    apiOptions: { controlPlane: engine, kinds, clock, auth: settings.auth, log, operations },
     receiveCommand: (message) => commands.receive(message),
     receiveResourceEvents: (body) => receiveResourceEvents(drift, body),
   };

@@ -64,6 +64,7 @@ test("the tarball holds the programs, the schemas, the examples and the manual, 
     ...AT_THE_TOP,
     ...PROGRAMS,
     manifest.main,
+    ...below("dist/app/chunks").filter((path) => path.endsWith(".js")),
     ...["dist/chunks", "docs", "examples", "schemas"].flatMap(below),
   ];
 

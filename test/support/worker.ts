@@ -1,6 +1,7 @@
 import { createHttpHeaders, type HttpClient } from "@azure/core-rest-pipeline";
 import { UnsecuredJWT } from "jose";
 import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
+import { createApi, type Api } from "../../shared/api/api.ts";
 import { createApp, type App } from "../../shared/app.ts";
 import type { Bus } from "../../shared/bus/bus.ts";
 import type { Queues } from "../../shared/bus/queues.ts";
@@ -39,13 +40,13 @@ const FOREVER = new Promise<never>(() => {});
 
 /** The real app as one process would hold it. Once killed, none of its code runs again. */
 export class Worker {
-  readonly app: App;
+  readonly app: App & { api: Api };
   private alive = true;
   private readonly jobs = new Set<(error: Error) => void>();
 
   constructor(private readonly world: Surroundings) {
     const { settings, clock, tables, bus, azure, log } = world;
-    this.app = createApp(settings, {
+    const app = createApp(settings, {
       log,
       clock: {
         now: () => clock.now(),
@@ -85,10 +86,11 @@ export class Worker {
       }),
       httpClient: this.httpClient(),
     });
+    this.app = { ...app, api: createApi(app.apiOptions) };
   }
 
   /** Rejects with WorkerDied if the worker is killed first. */
-  run<T>(job: (app: App) => Promise<T>) {
+  run<T>(job: (app: Worker["app"]) => Promise<T>) {
     return new Promise<T>((resolve, reject) => {
       this.jobs.add(reject);
       void job(this.app)

@@ -29,15 +29,24 @@ test("azd deploys the files of the zip, as they are", () => {
 });
 
 test("the zip holds the function app, and nothing of the local stack or the CLI", () => {
-  expect(Object.keys(zipped).sort()).toEqual(["app/index.js", "host.json", "package.json"]);
+  const chunks = readdirSync("dist/app/chunks").filter((name) => name.endsWith(".js"));
+  const code = ["app/index.js", ...chunks.map((name) => `app/chunks/${name}`)];
+  expect(Object.keys(zipped).sort()).toEqual([...code, "host.json", "package.json"].sort());
   const manifest = JSON.parse(Buffer.from(zipped["package.json"]!).toString());
   expect(Object.keys(manifest)).toEqual(["name", "version", "private", "type", "main"]);
 
-  expect(readFileSync("dist/app/index.js").equals(zipped["app/index.js"]!)).toBe(true);
-  const { sources } = JSON.parse(readFileSync("dist/app/index.js.map", "utf8"));
-  expect(sources).toContain("../../functions/app.ts");
-  const local = /^\.\.\/\.\.\/(infra|cli|test)\/|node_modules\/(azurite|commander)\//;
+  expect(code.filter((path) => !readFileSync(join("dist", path)).equals(zipped[path]!))).toEqual(
+    [],
+  );
+  const sources = code.flatMap((path) => {
+    const map = JSON.parse(readFileSync(join("dist", `${path}.map`), "utf8"));
+    return (map.sources as string[]).map((source) => join("dist", dirname(path), source));
+  });
+  expect(sources).toContain("functions/app.ts");
+  const local = /^(infra|cli|test)\/|node_modules\/(azurite|commander)\//;
   expect(sources.filter((source) => local.test(source))).toEqual([]);
+  // One use of `z.core` as a value brings in every language, and slows each cold start by a tenth.
+  expect(sources.filter((source) => source.endsWith("zod/v4/locales/de.js"))).toEqual([]);
 });
 
 test("unpacked in an empty folder, it builds and deletes a network on Node 24", async () => {
