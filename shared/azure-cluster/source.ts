@@ -1,4 +1,4 @@
-import type { Arm } from "../azure/arm.ts";
+import type { Arm, Zones } from "../azure/arm.ts";
 import { CLOUDS } from "../azure/clouds.ts";
 import { resolveIdentity } from "../azure/identity.ts";
 import { zonesOf } from "../azure/zones.ts";
@@ -80,9 +80,14 @@ export async function zonesFor(
   arm: Arm,
 ): Promise<string[]> {
   const { subscriptionID, location } = clusterOf(object).spec;
-  if (memory.zones?.location !== location || clock.now() - memory.zones.readAt > ZONES_FRESH_FOR) {
-    const list = await zonesOf(arm, subscriptionID, location);
-    memory.zones = { location, list, readAt: clock.now() };
+  const isFresh = ({ readAt }: Zones): boolean => clock.now() - readAt <= ZONES_FRESH_FOR;
+  if (memory.zones?.location !== location || !isFresh(memory.zones)) {
+    let zones = arm.zones.get(location);
+    if (!zones || !isFresh(zones)) {
+      zones = { list: await zonesOf(arm, subscriptionID, location), readAt: clock.now() };
+      arm.zones.set(location, zones);
+    }
+    memory.zones = { location, ...zones };
   }
   return memory.zones.list;
 }

@@ -3,6 +3,7 @@ import type { Report, ReportInput } from "../engine/pipeline.ts";
 import { verdictsOf } from "../network/conditions.ts";
 import { resourcesOf, type ResourceStatus } from "../network/inventory.ts";
 import { entriesOf, entryOf, type Failure } from "../network/ledger.ts";
+import { isInLine } from "../network/turns.ts";
 import { conditionsOf, type Condition } from "../objects/condition.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import type { ClusterMemory } from "./memory.ts";
@@ -54,10 +55,11 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
 
   const isGone = ledger.current && !ledger.failure && entriesOf(ledger).length === 0;
   const severity = blocker?.severity ?? conditions[0]?.severity;
-  const unfinished = severity === "Info" ? "Waiting" : "Failed";
+  const unfinished = isReady || severity === "Info" ? "Waiting" : "Failed";
+  const isDone = deletionTimestamp ? isGone : isReady && (observed || !isInLine(ledger));
   return {
     object: { ...object, spec: withForeignRanges(resolvedSpec(spec, memory), resources), status },
-    outcome: (deletionTimestamp ? isGone : isReady) ? "Succeeded" : unfinished,
+    outcome: isDone ? "Succeeded" : unfinished,
   };
 }
 

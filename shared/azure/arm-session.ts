@@ -35,6 +35,7 @@ export interface SessionOptions {
   correlationId: string;
   gate: ThrottleGate;
   budget: Budget;
+  zones: Arm["zones"];
   clock: Clock;
   timing: Timing;
   /** The phase's. */
@@ -47,9 +48,11 @@ const NEVER_SENT = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"]);
 /** ARM for the length of one phase. */
 export class ArmSession implements Arm {
   readonly budget: Budget;
+  readonly zones: Arm["zones"];
 
   constructor(private readonly options: SessionOptions) {
     this.budget = options.budget;
+    this.zones = options.zones;
   }
 
   async get(address: ArmAddress): Promise<ArmBody | undefined> {

@@ -40,9 +40,16 @@ export type Progress =
   /** Failed, or no longer to be found. Only reading the resource tells where that left it. */
   | { state: "ended"; error: ArmError };
 
+export interface Zones {
+  list: string[];
+  readAt: number;
+}
+
 /** One identity's access to one subscription. No call waits or retries; each throws ArmError. */
 export interface Arm {
   readonly budget: Pick<Budget, "admit" | "enqueue">;
+  /** By region: what this process last read for the identity, so that a fleet need not ask again. */
+  readonly zones: Map<string, Zones>;
   get(address: ArmAddress): Promise<ArmBody | undefined>;
   list(address: ArmAddress): AsyncIterable<ArmBody>;
   write(request: ArmWrite): Promise<Accepted>;

@@ -30,8 +30,8 @@ export interface SdkAzureOptions {
 interface Client {
   credential: TokenCredential;
   transport: Transport;
-  /** What this process knows of ARM's limits on the identity, by subscription. */
-  limits: Map<string, { gate: ThrottleGate; budget: Budget }>;
+  /** What this process knows of each subscription, as the identity sees it. */
+  subscriptions: Map<string, { gate: ThrottleGate; budget: Budget; zones: Arm["zones"] }>;
 }
 
 /**
@@ -47,13 +47,14 @@ export class SdkAzure implements Azure {
   connect({ principal, cloud, subscription, uid, signal }: Access): Arm {
     const { settings, throttles, clock, timing } = this.options;
     const origin = armOriginOf(cloud, settings);
-    const { transport, limits } = this.clientFor(principal, cloud);
+    const { transport, subscriptions } = this.clientFor(principal, cloud);
     const scope = { subscription: subscription.toLowerCase(), principal: principal.clientId };
-    const known = limits.get(scope.subscription) ?? {
+    const known = subscriptions.get(scope.subscription) ?? {
       gate: new ThrottleGate(throttles, scope, clock),
       budget: new Budget(settings.refill, clock),
+      zones: new Map(),
     };
-    limits.set(scope.subscription, known);
+    subscriptions.set(scope.subscription, known);
     return new ArmSession({
       ...known,
       transport,
@@ -102,6 +103,6 @@ export class SdkAzure implements Azure {
       const reply = await client.pathUnchecked(url)[VERBS[method]]({ headers, body, abortSignal });
       return { status: Number(reply.status), headers: reply.headers, body: reply.body };
     };
-    return { credential, transport, limits: new Map() };
+    return { credential, transport, subscriptions: new Map() };
   }
 }

@@ -3,6 +3,7 @@ import type { Report, ReportInput } from "../engine/pipeline.ts";
 import { verdictsOf } from "../network/conditions.ts";
 import { resourcesOf } from "../network/inventory.ts";
 import { entriesOf } from "../network/ledger.ts";
+import { isInLine } from "../network/turns.ts";
 import { natGateway } from "../network/types/nat-gateway.ts";
 import { publicIp } from "../network/types/public-ip.ts";
 import { resourceGroup } from "../network/types/resource-group.ts";
@@ -61,9 +62,10 @@ export function reportInfrastructure(input: Input): Report {
   const reported = isHandled ? withoutOperation({ ...object, status }) : { ...object, status };
   const isFree = migrated && succeeded && !deletionTimestamp;
   const unfinished = ready.status === "True" || ready.severity === "Info" ? "Waiting" : "Failed";
+  const isUnread = ready.status === "True" && isInLine(ledger);
   return {
     object: isFree ? withoutFinalizer(reported, FINALIZER) : reported,
-    outcome: succeeded ? "Succeeded" : unfinished,
+    outcome: succeeded && !isUnread ? "Succeeded" : unfinished,
   };
 }
 
@@ -101,6 +103,9 @@ function hasSucceeded({ object, memory }: Input, ready: Verdict): boolean {
   }
   if (ready.reason === MIGRATED) return !expectsState(object);
   if (ready.status !== "True" || operationOf(object) === "migrate") return false;
+  // Whoever asked for a reconcile is told that it succeeded only once Azure has been read.
+  const isAwaited = operationOf(object) || statusOf(object).lastOperation?.state !== "Succeeded";
+  if (isAwaited && isInLine(ledger)) return false;
   if (!expectsState(object)) return true;
   return hasTakenInState(object, memory) && entries.every(({ checked }) => checked);
 }

@@ -51,5 +51,6 @@ function stateOf(entry: Entry): ResourceStatus["state"] {
   if (isSettled(entry)) return "Ready";
   if (entry.operation && entry.activity) return entry.activity;
   if (entry.failure && entry.failure.reason !== "Throttled") return "Failed";
+  if (entry.unconfirmed?.severity === "Error") return "Failed";
   return entry.wanted === undefined ? "Deleting" : "Pending";
 }

@@ -54,6 +54,8 @@ export interface Entry extends Failing {
 
   /** Nothing more is to be done for it until the next full run. */
   checked: boolean;
+  /** A severe failure that is up for another try, and stands until that try has been made. */
+  unconfirmed?: Failure | undefined;
   /** It existed, and was not being written, when last seen. */
   usable: boolean;
   activity?: "Creating" | "Updating" | "Deleting" | undefined;
@@ -81,6 +83,8 @@ export interface Ledger extends Failing {
   ownerTag?: NetworkPlan["ownerTag"];
   /** The entries reflect the object as the latest full run found it. */
   current: boolean;
+  /** The object's, when a phase last ran. */
+  generation?: number | undefined;
   /** The latest full run began by reading everything, and visits only the phases with work. */
   lookedOver?: boolean | undefined;
   /** When it may next call ARM, if others were first; then the run that is using that turn. */
@@ -134,8 +138,19 @@ export function refresh(ledger: Ledger): void {
 }
 
 export function recheck(entry: Entry): void {
+  const { failure } = entry;
   entry.checked = false;
   retryNow(entry);
+  if (failure && !entry.failure) entry.unconfirmed = failure;
+}
+
+/** An edit may have put right what failed, so until a look those resources are only not ready. */
+export function followGeneration(ledger: Ledger, generation: number | undefined): void {
+  if (ledger.generation === generation) return;
+  ledger.generation = generation;
+  for (const entry of entriesOf(ledger)) {
+    entry.unconfirmed &&= { severity: "Info", reason: "Waiting", message: describeEntry(entry) };
+  }
 }
 
 function retryNow(failing: Failing): void {

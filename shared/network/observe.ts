@@ -125,6 +125,7 @@ function completeChange(visit: Visit, entry: Entry, change: NonNullable<Entry["c
 
 function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void {
   clearFailure(entry);
+  entry.unconfirmed = undefined;
   entry.checked = true;
   entry.usable = true;
   entry.agreed = entry.wanted;

@@ -7,6 +7,7 @@ import {
   describeEntry,
   entriesOf,
   entryOf,
+  followGeneration,
   followPlan,
   recheck,
   type Entry,
@@ -77,6 +78,7 @@ export function networkPhase<Memory extends NetworkMemory>(
     dueAt: ({ network }) => phaseDueAt(network, name),
     async run(context) {
       const ledger = context.memory.network;
+      followGeneration(ledger, context.object.metadata.generation);
       if ((ledger.notBefore ?? 0) <= context.clock.now()) {
         try {
           await work(context);
@@ -105,6 +107,7 @@ export async function visitDue(
   if (due.length === 0 || !takeTurn(visit, due)) return;
   for (const entry of entries) {
     if (!isDue(ledger, entry, context.clock.now())) continue;
+    entry.unconfirmed = undefined;
     try {
       await act(entry);
     } catch (error) {

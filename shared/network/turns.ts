@@ -28,6 +28,11 @@ export function waitsForTurn({ turn }: Ledger, now: number): boolean {
   return turn !== undefined && turn.at > now;
 }
 
+/** Whether the run ended, with resources unread, because others were first. */
+export function isInLine({ turn }: Ledger): boolean {
+  return turn !== undefined && turn.run === undefined;
+}
+
 /** An operation takes a poll and a read. Anything else takes a read, and unless it was right, a write. */
 function demandOf(entries: Entry[]): Demand {
   const polled = entries.filter(({ operation }) => operation);

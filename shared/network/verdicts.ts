@@ -15,7 +15,8 @@ export function relevantEntries(ledger: Ledger): Entry[] {
 
 /** It matched the plan when last read, and nothing has gone wrong with it since. */
 export function isSettled(entry: Entry): boolean {
-  const { wanted, agreed, usable, failure, activity } = entry;
+  const { wanted, agreed, usable, activity } = entry;
+  const failure = entry.failure ?? entry.unconfirmed;
   return wanted !== undefined && agreed === wanted && usable && !failure && !activity;
 }
 
@@ -41,12 +42,13 @@ export function isIdle({ reason }: Finding): boolean {
 }
 
 function findingOf(ledger: Ledger, entry: Entry): Finding {
-  if (entry.failure) {
-    const { severity, reason, message } = entry.failure;
+  const other = entry.operation ? undefined : awaited(ledger, entry);
+  const failure = entry.failure ?? (other ? undefined : entry.unconfirmed);
+  if (failure) {
+    const { severity, reason, message } = failure;
     return { status: "False", severity, reason, message };
   }
   const subject = describeEntry(entry);
-  const other = entry.operation ? undefined : awaited(ledger, entry);
   const progress = { status: "False", severity: "Info" } as const;
   if (other) {
     const message = `${subject} waits for ${describeEntry(other)}`;

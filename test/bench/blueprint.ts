@@ -1,6 +1,9 @@
 import { azureCluster } from "../support/manifests.ts";
 import { World } from "../support/world.ts";
 
+/** In the default network. Each takes one write. */
+export const RESOURCES = 11;
+
 export interface Write {
   id: string;
   body: unknown;

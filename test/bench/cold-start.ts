@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -11,16 +11,16 @@ import { atMost, median, type Result } from "./result.ts";
 import { inFolder } from "./stack.ts";
 
 const ROUNDS = 21;
-/** What the app imports with telemetry off, and what it adds for a collector. */
 const AZURE = ["functions", "data-tables", "service-bus", "identity", "arm-network"].map(
   (name) => `@azure/${name}`,
 );
-const OTLP = [
-  "sdk-trace-base",
-  "sdk-metrics",
-  "exporter-trace-otlp-http",
-  "exporter-metrics-otlp-http",
-].map((name) => `@opentelemetry/${name}`);
+/** The app takes only this part of the network SDK, which would help it unbundled too. */
+const TRIMMED = AZURE.map((name) => name.replace("arm-network", "arm-network/api"));
+const MONITORING = [
+  "@azure/monitor-opentelemetry-exporter",
+  "@opentelemetry/sdk-trace-base",
+  "@opentelemetry/sdk-metrics",
+];
 
 /** Plain JavaScript, since a TypeScript loader would slow the side with more files. */
 const PROBE = `
@@ -38,7 +38,8 @@ export async function measure(): Promise<Result[]> {
   await once(collector.listen(0, "127.0.0.1"), "listening");
   const { port } = collector.address() as AddressInfo;
   const settings = await settingsLeadingNowhere();
-  const traced = { ...settings, OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${port}` };
+  const insights = `InstrumentationKey=${randomUUID()};IngestionEndpoint=http://127.0.0.1:${port}`;
+  const deployed = { ...settings, APPLICATIONINSIGHTS_CONNECTION_STRING: insights };
 
   return inFolder(async (folder) => {
     const probe = join(folder, "probe.mjs");
@@ -65,7 +66,12 @@ export async function measure(): Promise<Result[]> {
     };
     return [
       await compare("Importing the bundle", settings, AZURE),
-      await compare("The same, with an OTLP collector set", traced, [...AZURE, ...OTLP]),
+      await compare("The same, with Application Insights on", deployed, [...AZURE, ...MONITORING]),
+      await compare(
+        "The same with it off, against only `arm-network/api` of that SDK",
+        settings,
+        TRIMMED,
+      ),
     ];
   }).finally(() => collector.close());
 }

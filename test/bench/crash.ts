@@ -5,6 +5,7 @@ import { launch } from "../cli/slipway.ts";
 import { childrenOf, killAll } from "../support/child-processes.ts";
 import { azureCluster, identity, SUBSCRIPTION } from "../support/manifests.ts";
 import { clientsFor } from "../support/stack-clients.ts";
+import { RESOURCES } from "./blueprint.ts";
 import { withPeer } from "./peer.ts";
 import { say, seconds, type Result } from "./result.ts";
 import { inFolder, poll, withStack, type BenchStack } from "./stack.ts";
@@ -24,7 +25,7 @@ export async function measure(): Promise<Result[]> {
       against: `OpenTofu: ${peer.ending}; its state lacks ${peer.unknown} of the ${peer.existing} resources that exist`,
       outcome: `no manual step, ${ours.repeated} of ${ours.writes} writes repeated`,
       goal: "Ready with no manual step and no repeated write",
-      met: ours.repeated === 0,
+      met: ours.repeated === 0 && ours.writes === RESOURCES,
     },
   ];
 }

@@ -1,3 +1,4 @@
+import { RESOURCES } from "./blueprint.ts";
 import { buildFleet } from "./build-fleet.ts";
 import { atMost, say, seconds, type Result } from "./result.ts";
 
@@ -15,12 +16,13 @@ export async function measure(): Promise<Result[]> {
   const throttled = requests.filter(({ status }) => status === 429).length;
   const answered = requests.filter(({ status }) => status !== 429);
   const writes = answered.filter(({ method }) => method !== "GET").length;
-  // Only the reads that cannot be spared count, or wasting some would flatter the result: one before
-  // each write, one poll and one read for each operation, and each cluster's list of regions.
+  if (writes !== CLUSTERS * RESOURCES) throw new Error(`${writes} writes were made`);
+  // Not the reads that were made, or wasting some would flatter the result, but the least that the
+  // design needs: one before each write, a poll and a read for each operation, and a list of regions.
   const operations = new Set(
     requests.map(({ path }) => path).filter((path) => path.includes("/operations/")),
   );
-  const reads = writes + 2 * operations.size + CLUSTERS;
+  const reads = writes + 2 * operations.size + 1;
   const forWrites = timeFor(writes, BUDGETS.writes);
   const floor = Math.max(forWrites, timeFor(reads, BUDGETS.reads));
   say(`${writes} writes, and ${answered.length - writes} reads of which ${reads} are needed`);

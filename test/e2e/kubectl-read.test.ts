@@ -59,7 +59,7 @@ it("kubectl get selects, sorts and pages", async () => {
   expect(await column("get cm --sort-by .metadata.labels.env")).toEqual(["b", "a"]);
   expect(await run("get secrets")).toMatch(/NAME +TYPE +DATA +AGE\ncredentials +Opaque +1 +\d+s/);
   expect(await run("get cl,secrets")).toMatch(
-    /cluster.cluster.x-k8s.io\/demo +AzureCluster\/demo +false/,
+    /cluster.cluster.x-k8s.io\/demo .* AzureCluster\/demo +false/,
   );
   expect(await attempt("get cm --field-selector data.a=b")).toMatchObject({
     code: 1,

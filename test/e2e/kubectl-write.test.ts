@@ -168,7 +168,7 @@ test("deleting an owner deletes what names it, and orphaning is refused with adv
 
   const removal = ["delete", "md", "workers"];
   const orphaning = await kubectl.attempt([...removal, "--cascade=orphan"]);
-  expect(orphaning).toMatchObject(failure("remove the reference"));
+  expect(orphaning).toMatchObject(failure("removing the reference"));
   await kubectl.run([...removal, "--dry-run=server"]);
   expect(await api.get(workers)).toBeDefined();
   await kubectl.run([...removal, "--now"]);

@@ -1,6 +1,7 @@
 // docs/performance.md works out its prices from these counts. Change the two together.
 import { expect, it } from "vitest";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
+import { azureCluster } from "../../support/manifests.ts";
 import type { World } from "../../support/world.ts";
 import { applied, built, deleted, demo, reconciled } from "./scenes.ts";
 
@@ -24,6 +25,12 @@ it("builds the default network in 27 s, at a known cost", async () => {
 
   expect(cost).toEqual({ arm: 50, messages: 38, table: 269 });
   expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(27_000);
+});
+
+it("asks for a subscription's regions once, not for each network", async () => {
+  const world = await built(demo);
+  await world.pass(MINUTE);
+  expect((await costOf(world, () => applied(world, azureCluster("second")))).arm).toBe(49);
 });
 
 it("resyncs an idle network in one phase", async () => {

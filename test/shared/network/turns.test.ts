@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
+import type { Manifest } from "../../support/api-client.ts";
 import { azureCluster } from "../../support/manifests.ts";
 import type { World } from "../../support/world.ts";
-import { applied, built, demo } from "./scenes.ts";
+import { built as builtShoot, infra } from "../gardener/shoots.ts";
+import { applied, built, demo, reconciled } from "./scenes.ts";
 
 const refusals = (world: World) => world.requestsSince().filter(({ status }) => status === 429);
 
@@ -62,4 +64,71 @@ it("does not claim that an edit is in place before its turn has come", async () 
   await world.until(() => world.api.isReady(demo));
 
   expect(world.portal.find("demo-public-lb").tags.team).toBe("blue");
+});
+
+/** Asks for something, and stops at the end of the run that it starts. */
+async function nextRun(world: World, object: Manifest, ask: () => Promise<unknown>) {
+  const [{ id }] = await world.api.runs(object);
+  await ask();
+  await world.until(async () => (await world.api.runs(object))[0].id !== id);
+  return (await world.api.runs(object))[0];
+}
+
+async function withStolenLoadBalancer() {
+  const world = await built(demo);
+  const { id, location, sku } = world.portal.find("demo-public-lb");
+  await world.portal.delete("demo-public-lb");
+  await world.portal.put(id, { location, sku, properties: {} });
+  await world.pass(MINUTE);
+  await reconciled(world);
+  leaveOnly(world, 0);
+  return world;
+}
+
+it("keeps a failed network failed, and its status unwritten, while it waits its turn", async () => {
+  const world = await withStolenLoadBalancer();
+  expect(await world.api.condition(demo, "Ready")).toMatchObject({ reason: "NotOwned" });
+  const before = await world.api.get(demo);
+
+  const run = await nextRun(world, demo, () => world.api.reconcile(demo));
+  expect(run.phases.at(-1).message).toContain("first in line");
+  await world.pass(22 * MINUTE);
+  expect(await world.api.get(demo)).toEqual(before);
+});
+
+it("blames an edit for no earlier failure, and does not call it ready, before its turn", async () => {
+  const world = await withStolenLoadBalancer();
+  const spec = { failureDomains: { 1: { controlPlane: false } } };
+  await nextRun(world, demo, () => world.api.patch(demo, { spec }));
+  expect(await world.api.condition(demo, "Ready")).toMatchObject({
+    status: "False",
+    severity: "Info",
+  });
+
+  await world.settle();
+  expect(await world.api.condition(demo, "Ready")).toMatchObject({ reason: "NotOwned" });
+});
+
+it("records a run that read only part of the network as waiting", async () => {
+  const world = await built(demo);
+  leaveOnly(world, 0);
+  expect(await nextRun(world, demo, () => world.api.reconcile(demo))).toMatchObject({
+    outcome: "Waiting",
+  });
+  await world.settle();
+  expect((await world.api.runs(demo))[0].outcome).toBe("Succeeded");
+});
+
+it("tells Gardener that a reconcile has succeeded only once Azure has been read", async () => {
+  const world = await builtShoot();
+  const state = async () => (await world.api.get(infra)).status.lastOperation.state;
+  leaveOnly(world, 0);
+  const metadata = { annotations: { "gardener.cloud/operation": "reconcile" } };
+  await nextRun(world, infra, () => world.api.patch(infra, { metadata }));
+  expect(await state()).toBe("Processing");
+
+  await world.until(async () => (await state()) === "Succeeded");
+  const mark = world.requestsSince().length;
+  await world.settle();
+  expect(world.requestsSince(mark)).toEqual([]);
 });
