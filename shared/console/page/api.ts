@@ -72,7 +72,8 @@ export class Api {
     const body = (await response.json().catch(() => undefined)) as { message?: string } | undefined;
     if (response.ok && body) return body as T;
     const message = body?.message ?? `the answer (HTTP ${response.status}) is not the API's`;
-    if (response.status === 401) this.onUnauthorized(message);
+    // The first refusal cancels the other requests, and they must not replace its reason.
+    if (response.status === 401 && !init.signal?.aborted) this.onUnauthorized(message);
     throw new ApiError(response.status, message);
   }
 }
