@@ -58,8 +58,9 @@ it("kubectl get selects, sorts and pages", async () => {
   expect(await column("get cm --field-selector metadata.name!=a")).toEqual(["b"]);
   expect(await column("get cm --sort-by .metadata.labels.env")).toEqual(["b", "a"]);
   expect(await run("get secrets")).toMatch(/NAME +TYPE +DATA +AGE\ncredentials +Opaque +1 +\d+s/);
+  await until(() => api.condition(cluster(), "Ready"));
   expect(await run("get cl,secrets")).toMatch(
-    /cluster.cluster.x-k8s.io\/demo .* AzureCluster\/demo +false/,
+    /cluster.cluster.x-k8s.io\/demo +Provisioning +False +NotFound +AzureCluster\/demo +false/,
   );
   expect(await attempt("get cm --field-selector data.a=b")).toMatchObject({
     code: 1,
