@@ -3,7 +3,6 @@ import { connectEdges } from "../shared/edges.ts";
 import { jsonLog } from "../shared/runtime/log.ts";
 import { readSettings } from "../shared/runtime/settings.ts";
 import { settingsWarnings } from "../shared/runtime/settings-warnings.ts";
-import { startTelemetry } from "../shared/telemetry/start.ts";
 
 // Read at import, so that a bad setting stops the start and not the first request.
 export const settings = readSettings(process.env);
@@ -13,6 +12,3 @@ for (const detail of settingsWarnings(process.env, settings))
   log.warn("check a setting", { detail });
 
 export const slipway = createApp(settings, connectEdges(settings, log));
-
-/** It never rejects. */
-export const telemetryStarted = startTelemetry(settings, log);

@@ -25,7 +25,8 @@ import "./kube/check-connection.ts";
 import "./etcd/etcd-poll.ts";
 import "./rollout/rollout-step.ts";
 import "./rollout/analysis-measure.ts";
-import { telemetryStarted } from "./app.ts";
+import { startTelemetry } from "../shared/telemetry/start.ts";
+import { log, settings } from "./app.ts";
 
 // The host invokes nothing until this file has been imported, so the first invocation is traced too.
-await telemetryStarted;
+await startTelemetry(settings, log);

@@ -9,6 +9,7 @@ const common = {
   format: "esm",
   target: "node20",
   outdir: "dist",
+  // So that a queue function loads no API, and a client command none of the local stack's libraries.
   splitting: true,
   write: false,
   logLevel: "warning",
@@ -26,7 +27,7 @@ const onlyUsedZod: Plugin = {
   },
 };
 
-/** What ships to Azure. Every queue function pays its own cold start, so it needs no packages. */
+/** What ships to Azure. Its packages are bundled, as every queue function pays its own cold start. */
 const app = {
   ...common,
   entryPoints: { "app/index": "functions/index.ts" },
@@ -34,7 +35,6 @@ const app = {
   external: ["@azure/functions-core"],
   define: { CONSOLE_FILES: JSON.stringify(await buildConsole()) },
   plugins: [onlyUsedZod],
-  // The API and each telemetry exporter are read only where they are used.
   chunkNames: "app/chunks/[name]-[hash]",
   // Names stay, for stack traces. Shortening them and restoring each at import is slower.
   minifyWhitespace: true,
@@ -57,7 +57,6 @@ const tools = {
     "local-tables": "infra/local/tables/process.ts",
   },
   packages: "external",
-  // So that a client command does not load the local stack's libraries.
   chunkNames: "chunks/[name]-[hash]",
 } satisfies BuildOptions;
 

@@ -1,3 +1,4 @@
+import type { Zones } from "../azure/arm.ts";
 import type { NetworkMemory } from "../network/visit.ts";
 import type { ObjectKey } from "../objects/object.ts";
 
@@ -26,5 +27,5 @@ export interface Observation {
 export interface ClusterMemory extends NetworkMemory {
   owner?: Owner | undefined;
   observed?: Observation | undefined;
-  zones?: { location: string; list: string[]; readAt: number };
+  zones?: Zones & { location: string };
 }

@@ -4,6 +4,11 @@ import { backoff } from "../engine/schedule.ts";
 import type { Failing } from "./ledger.ts";
 import type { NetworkContext } from "./visit.ts";
 
+/** Something in Azure or the spec stands in the way. Any other error is Slipway's own. */
+export function isExpected(error: unknown): error is ArmError | Blocked {
+  return error instanceof ArmError || error instanceof Blocked;
+}
+
 /** Records an expected error where a condition will show it, and rethrows any other. */
 export function recordFailure(
   context: NetworkContext,
@@ -11,7 +16,7 @@ export function recordFailure(
   error: unknown,
   subject?: string,
 ): void {
-  if (!(error instanceof ArmError || error instanceof Blocked)) throw error;
+  if (!isExpected(error)) throw error;
   const { clock, timing } = context;
   const message = subject ? `${subject}: ${error.message}` : error.message;
   const { reason, severity } = error instanceof Blocked ? error : judge(error);

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
-import { ArmError } from "../azure/arm-error.ts";
-import { Blocked } from "../engine/blocked.ts";
 import { takeIn } from "./converge.ts";
+import { isExpected } from "./failures.ts";
 import { entryOf } from "./ledger.ts";
 import type { Subject } from "./observe.ts";
 import type { NetworkPlan } from "./plan.ts";
@@ -59,6 +58,6 @@ export async function lookOver(visit: Visit, plan: NetworkPlan): Promise<void> {
 
 /** The resource's own phase will meet the same error, and report it. */
 function ignoreExpected(error: unknown): undefined {
-  if (!(error instanceof ArmError || error instanceof Blocked)) throw error;
+  if (!isExpected(error)) throw error;
   return undefined;
 }

@@ -1,9 +1,8 @@
-import { ArmError } from "../azure/arm-error.ts";
 import type { Arm } from "../azure/arm.ts";
-import { Blocked } from "../engine/blocked.ts";
 import type { PreviewContext } from "../engine/pipeline.ts";
 import { PreviewError } from "../engine/preview-error.ts";
 import type { Preview } from "../objects/preview.ts";
+import { isExpected } from "./failures.ts";
 import type { NetworkPlan } from "./plan.ts";
 import { previewNetwork } from "./preview.ts";
 import type { NetworkMemory, NetworkServices } from "./visit.ts";
@@ -34,8 +33,7 @@ export function explainingFailure<Memory>(preview: Previewer<Memory>): Previewer
     try {
       return await preview(context);
     } catch (error) {
-      const isExpected = error instanceof Blocked || error instanceof ArmError;
-      throw isExpected ? new PreviewError(context.object, error) : error;
+      throw isExpected(error) ? new PreviewError(context.object, error) : error;
     }
   };
 }

@@ -1,5 +1,5 @@
 import type { Endpoints } from "../../infra/local/stack.ts";
-import { send } from "../support/send.ts";
+import { sendToSimulator } from "../support/stack-clients.ts";
 
 export const API_VERSION = "api-version=2024-05-01";
 
@@ -9,9 +9,6 @@ export function subscriptionNumber(number: number) {
 
 /** A request to the stack's simulator from someone other than Slipway. */
 export async function callArm(endpoints: Endpoints, method: string, id: string, sent?: unknown) {
-  const { arm, armToken, ca } = endpoints;
-  const headers = { authorization: `Bearer ${armToken}`, "content-type": "application/json" };
-  const init = { method, headers, body: sent === undefined ? undefined : JSON.stringify(sent) };
-  const response = await send(new Request(`${arm}${id}?${API_VERSION}`, init), ca);
+  const response = await sendToSimulator(endpoints, method, `${id}?${API_VERSION}`, sent);
   return { status: response.status, body: JSON.parse((await response.text()) || "{}") };
 }

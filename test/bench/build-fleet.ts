@@ -3,6 +3,7 @@ import { conditionsOf } from "../../shared/objects/condition.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import type { ApiClient } from "../support/api-client.ts";
 import { azureCluster, identity } from "../support/manifests.ts";
+import { subscriptionNumber } from "./arm-calls.ts";
 import { cpuTimeOf, peakMemoryOf, startCollector } from "./meters.ts";
 import { say, seconds } from "./result.ts";
 import { poll, withStack } from "./stack.ts";
@@ -43,8 +44,7 @@ export async function buildFleet({ clusters, subscriptions, speed }: FleetPlan) 
 
       const began = Date.now();
       await pLimit(APPLIES_AT_ONCE).map(Array.from({ length: clusters }), (_, index) => {
-        const number = String((index % subscriptions) + 1).padStart(12, "0");
-        const subscriptionID = `00000000-0000-4000-8000-${number}`;
+        const subscriptionID = subscriptionNumber((index % subscriptions) + 1);
         return api.apply(azureCluster(`fleet-${index}`, { subscriptionID }));
       });
       await poll(() => readyAt.size === clusters, 100, 3_600_000);

@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { launch } from "../cli/slipway.ts";
 import { childrenOf, killAll } from "../support/child-processes.ts";
 import { azureCluster, identity, SUBSCRIPTION } from "../support/manifests.ts";
-import { clientsFor } from "../support/stack-clients.ts";
+import { connectTo } from "../support/stack-clients.ts";
 import { RESOURCES } from "./blueprint.ts";
 import { withPeer } from "./peer.ts";
 import { say, seconds, type Result } from "./result.ts";
@@ -61,14 +59,13 @@ async function crashSlipway(folder: string) {
 /** The built command, with its default settings. */
 async function whileServing<T>(
   folder: string,
-  work: (clients: ReturnType<typeof clientsFor>, pid: number) => Promise<T>,
+  work: (clients: ReturnType<typeof connectTo>, pid: number) => Promise<T>,
 ) {
   const args = ["serve", "--port", "0", "--data", folder];
   const { child, ended, printed } = launch(args, { cwd: folder });
   try {
     await printed("Press Ctrl-C");
-    const endpoints = JSON.parse(readFileSync(join(folder, "endpoints.json"), "utf8"));
-    return await work(clientsFor(endpoints), child.pid!);
+    return await work(connectTo(folder), child.pid!);
   } finally {
     child.kill();
     await ended;

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { EXAMPLE, launch, slipway } from "../cli/slipway.ts";
 import { useBrowser } from "../support/console/browser.ts";
-import { connectTo, dataFolder } from "../support/local-stack.ts";
+import { dataFolder } from "../support/local-stack.ts";
 import { pathOf } from "../support/api-client.ts";
 import { cluster } from "../support/manifests.ts";
+import { connectTo } from "../support/stack-clients.ts";
 
 const open = useBrowser();
 

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { launch } from "../cli/slipway.ts";
-import { connectTo, dataFolder, until } from "../support/local-stack.ts";
+import { dataFolder, until } from "../support/local-stack.ts";
 import { azureCluster, identity } from "../support/manifests.ts";
+import { connectTo } from "../support/stack-clients.ts";
 
 const demo = azureCluster();
 

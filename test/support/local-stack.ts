@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
@@ -19,11 +19,6 @@ export async function startLocalStack(options: Partial<Omit<StackOptions, "arm">
   const stack = await startStack({ ...defaults, ...options, dataDir, arm: "simulator" });
   onTestFinished(() => stack.stop());
   return { ...stack, ...clientsFor(stack.endpoints), dataDir };
-}
-
-/** Reaches a stack that another process serves. */
-export function connectTo(dataDir: string) {
-  return clientsFor(JSON.parse(readFileSync(join(dataDir, "endpoints.json"), "utf8")));
 }
 
 /** Resolves with the first truthy answer. The limit is spent only when a test fails. */

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { ArmBody, Fault, LoggedRequest } from "../../infra/local/arm/simulator.ts";
 import type { Endpoints } from "../../infra/local/stack.ts";
 import { ApiClient } from "./api-client.ts";
@@ -6,6 +8,23 @@ import { send } from "./send.ts";
 export function clientsFor(endpoints: Endpoints) {
   const api = new ApiClient(endpoints.token, (sent) => send(sent, endpoints.ca), endpoints.api);
   return { api, simulator: new SimulatorClient(endpoints) };
+}
+
+/** Reaches a stack that another process serves. */
+export function connectTo(dataDir: string) {
+  return clientsFor(JSON.parse(readFileSync(join(dataDir, "endpoints.json"), "utf8")));
+}
+
+export function sendToSimulator(
+  endpoints: Endpoints,
+  method: string,
+  path: string,
+  sent?: unknown,
+) {
+  const { arm, armToken, ca } = endpoints;
+  const headers = { authorization: `Bearer ${armToken}`, "content-type": "application/json" };
+  const init = { method, headers, body: sent === undefined ? undefined : JSON.stringify(sent) };
+  return send(new Request(`${arm}${path}`, init), ca);
 }
 
 class SimulatorClient {
@@ -35,10 +54,7 @@ class SimulatorClient {
   }
 
   private async call(method: string, path: string, sent?: unknown) {
-    const { arm, armToken, ca } = this.endpoints;
-    const headers = { authorization: `Bearer ${armToken}`, "content-type": "application/json" };
-    const init = { method, headers, body: sent === undefined ? undefined : JSON.stringify(sent) };
-    const response = await send(new Request(`${arm}/_simulator/${path}`, init), ca);
+    const response = await sendToSimulator(this.endpoints, method, `/_simulator/${path}`, sent);
     const body = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${body}`);
     return body ? JSON.parse(body) : undefined;

@@ -6,8 +6,9 @@ import { unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { EXAMPLE, slipway } from "../../cli/slipway.ts";
-import { connectTo, dataFolder } from "../../support/local-stack.ts";
+import { dataFolder } from "../../support/local-stack.ts";
 import { findProgram } from "../../support/programs.ts";
+import { connectTo } from "../../support/stack-clients.ts";
 
 const { app: service } = parse(readFileSync("azure.yaml", "utf8")).services;
 
