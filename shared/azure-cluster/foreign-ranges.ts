@@ -1,4 +1,3 @@
-import { sameId } from "../azure/resource-id.ts";
 import { subnetId, vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "../network/inventory.ts";
@@ -12,8 +11,9 @@ export function withForeignRanges(
   resources: ResourceStatus[] = [],
 ): DefaultedSpec {
   const foreign = resources.filter(({ ownership }) => ownership === "Foreign");
+  const addresses = new Map(foreign.map(({ id, address }) => [id.toLowerCase(), address]));
   const asFound = <T extends { cidrBlocks: string[] }>(field: T, id: string): T => {
-    const address = foreign.find((resource) => sameId(resource.id, id))?.address;
+    const address = addresses.get(id.toLowerCase());
     return address ? { ...field, cidrBlocks: address.split(", ") } : field;
   };
   const { vnet, subnets } = spec.networkSpec;

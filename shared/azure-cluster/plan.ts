@@ -17,7 +17,7 @@ import {
   vnetId,
   type Site,
 } from "./plan/site.ts";
-import { planSubnet } from "./plan/subnets.ts";
+import { planSubnets } from "./plan/subnets.ts";
 
 /** The network that CAPZ would build for this spec, under the same names and tags. */
 export function planNetwork(site: Site): NetworkPlan {
@@ -27,7 +27,7 @@ export function planNetwork(site: Site): NetworkPlan {
     { ...planGroup(site, clusterGroupId(site)), usedAs: `cluster ${site.clusterName}` },
     planGroup(site, vnetGroupId(site)),
     planVnet(site),
-    ...subnets.flatMap((subnet) => planSubnet(site, subnet)),
+    ...planSubnets(site),
     ...planPeerings(site),
     ...planLoadBalancers(site),
     ...planPrivateDns(site),

@@ -1,4 +1,5 @@
 import { overlaps, toCidr } from "../network/cidr.ts";
+import { groupBy } from "../objects/group-by.ts";
 import type { Problem } from "../objects/problem.ts";
 import type { Owner } from "./memory.ts";
 import { holdsControlPlane, rulesOf } from "./plan/security-groups.ts";
@@ -17,11 +18,11 @@ export interface Outlook {
 /** What is valid, and is what CAPZ would build, but is usually regretted. */
 export function regretsOf(outlook: Outlook): Problem[] {
   const { subnets } = outlook.spec.networkSpec;
+  const byGroup = groupBy(subnets, ({ securityGroup }) => securityGroup?.name.toLowerCase());
   return subnets.flatMap((subnet, index) => {
-    const isFirstInGroup =
-      subnets.find((other) => other.securityGroup?.name === subnet.securityGroup?.name) === subnet;
+    const sharing = byGroup.get(subnet.securityGroup?.name.toLowerCase() ?? "") ?? [];
     const messages = [
-      ...(isFirstInGroup && !outlook.vnetIsForeign ? openPorts(outlook, subnet) : []),
+      ...(sharing[0] === subnet && !outlook.vnetIsForeign ? openPorts(outlook, sharing) : []),
       ...overlappingRanges(outlook, subnet),
       ...deadEnds(outlook, subnet),
     ];
@@ -32,14 +33,12 @@ export function regretsOf(outlook: Outlook): Problem[] {
   });
 }
 
-function* openPorts({ spec, owner }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
-  const group = subnet.securityGroup?.name;
-  if (!group) return;
+function* openPorts({ spec, owner }: Outlook, sharing: DefaultedSubnet[]): Iterable<string> {
+  const group = sharing[0]?.securityGroup?.name;
   const site: Site = { spec, apiPort: owner.apiPort, annotations: {}, clusterName: "", zones: [] };
-  const rules = rulesOf(site, group).toSorted((a, b) => a.priority - b.priority);
+  const rules = rulesOf(site, sharing).toSorted((a, b) => a.priority - b.priority);
   const servesApi =
-    spec.networkSpec.apiServerLB?.type === "Public" &&
-    spec.networkSpec.subnets.some((s) => holdsControlPlane(s) && s.securityGroup?.name === group);
+    spec.networkSpec.apiServerLB?.type === "Public" && sharing.some(holdsControlPlane);
   const services = [
     { name: "SSH", port: 22 },
     ...(servesApi ? [{ name: "the API server", port: owner.apiPort }] : []),
@@ -47,7 +46,7 @@ function* openPorts({ spec, owner }: Outlook, subnet: DefaultedSubnet): Iterable
   for (const { name, port } of services) {
     const decisive = rules.find((rule) => decidesForInternet(rule, port));
     if (decisive?.action !== "Allow") continue;
-    const isDeclared = spec.networkSpec.subnets.some(({ securityGroup }) =>
+    const isDeclared = sharing.some(({ securityGroup }) =>
       securityGroup?.securityRules.includes(decisive),
     );
     const advice = isDeclared

@@ -2,6 +2,7 @@ import type { Operation } from "../azure/arm.ts";
 import { groupIdOf, nameOf, topLevelIdOf } from "../azure/resource-id.ts";
 import type { Condition } from "../objects/condition.ts";
 import { digest } from "../store/keys.ts";
+import { invalidateIndex } from "./ledger-index.ts";
 import type { NetworkPlan } from "./plan.ts";
 import { typeNamed } from "./types/index.ts";
 import type { Caveat, Facts } from "./types/resource-type.ts";
@@ -120,6 +121,7 @@ export function familiesOf({ id, type, prerequisites }: Entry): string[] {
 
 /** The other entries that share a top-level resource with this one. */
 export function relativesOf(entry: Entry, among: Entry[]): Entry[] {
+  if (among.length === 0) return [];
   const families = familiesOf(entry);
   return among.filter(
     (other) => other !== entry && familiesOf(other).some((id) => families.includes(id)),
@@ -181,6 +183,7 @@ export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): bool
     Object.assign(entry, { wanted, prerequisites, stillUses, checked: false, failure: undefined });
   }
   unplanned.forEach(retire);
+  invalidateIndex(ledger);
   const groups = plan.resources.map(({ id }) => groupIdOf(id).toLowerCase());
   ledger.groups = [...new Set([...(ledger.groups ?? []), ...groups])];
   ledger.ownerTag = plan.ownerTag;

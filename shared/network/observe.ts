@@ -1,6 +1,6 @@
 import type { ArmBody } from "../azure/arm.ts";
 import { sameId } from "../azure/resource-id.ts";
-import { listAt } from "./body.ts";
+import { listedChildren } from "./children.ts";
 import { claimAsOwner, claimAsUser, refuseIfClosing } from "./claims.ts";
 import { decide, isOurs, type Decision } from "./decide.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
@@ -88,13 +88,15 @@ export async function observeChildren(
   parent: Entry,
   actual: ArmBody | undefined,
 ): Promise<void> {
+  const listed = listedChildren(parent.type, actual);
+  if (!listed) return;
   for (const resource of plan.resources) {
     const { id, type } = resource;
     const entry = entryOf(visit.ledger, id);
     if (!type.child?.list || !entry || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
     if (entry.operation || (entry.checked && actual)) continue;
 
-    const child = listAt(actual, type.child.list).find((other) => sameId(other.id ?? "", id));
+    const child = listed.get(id.toLowerCase());
     entry.checked = false;
     try {
       await observe(visit, { resource, entry }, child);

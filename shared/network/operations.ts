@@ -2,6 +2,7 @@ import { ArmError } from "../azure/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../azure/arm.ts";
 import { guidOf } from "./decide.ts";
 import type { Entry } from "./ledger.ts";
+import { invalidateIndex } from "./ledger-index.ts";
 import { isReadable } from "./stored-operation.ts";
 import { typeNamed } from "./types/index.ts";
 import type { Visit } from "./visit.ts";
@@ -15,7 +16,7 @@ export type Write = Pick<ArmWrite, "method" | "body" | "ifMatch"> & {
 
 /** Sends a write, having first saved that it may have been sent. It never waits for the result. */
 export async function send(
-  { context, arm }: Visit,
+  { context, ledger, arm }: Visit,
   entry: Entry,
   { activity, ...write }: Write,
 ): Promise<Accepted> {
@@ -48,6 +49,7 @@ export async function send(
   entry.failure = undefined;
   if ("operation" in accepted) entry.operation = accepted.operation;
   else entry.writes = (entry.writes ?? 0) + 1;
+  invalidateIndex(ledger);
   return accepted;
 }
 

@@ -1,6 +1,6 @@
 import type { Arm, ArmBody } from "../azure/arm.ts";
-import { groupIdOf, sameId } from "../azure/resource-id.ts";
-import { listAt } from "./body.ts";
+import { groupIdOf } from "../azure/resource-id.ts";
+import { listedChildren } from "./children.ts";
 import { isOurs } from "./decide.ts";
 import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
 import { isSkipped } from "./readiness.ts";
@@ -13,6 +13,7 @@ export type Readings = Map<Entry, ArmBody | undefined>;
 /** Reads a whole network at once, and notes in the ledger whose each resource is. */
 export async function readNetwork(ledger: Ledger, arm: Pick<Arm, "get">): Promise<Readings> {
   const readings: Readings = new Map();
+  const children = new Map<string, ArmBody>();
   const entries = inTypeOrder(entriesOf(ledger));
   // Whether some are needed at all depends on whose the others are.
   const ordered = [
@@ -21,8 +22,9 @@ export async function readNetwork(ledger: Ledger, arm: Pick<Arm, "get">): Promis
   ];
   for (const entry of ordered) {
     if (isSkipped(ledger, entry)) continue;
-    const actual = await readOne(ledger, arm, readings, entry);
+    const actual = await readOne({ ledger, arm }, { readings, children }, entry);
     readings.set(entry, actual);
+    listedChildren(entry.type, actual)?.forEach((child, id) => children.set(id, child));
     const isOursToBe = actual ? isOurs(ledger, entry, actual) : !entry.external;
     entry.standing = isOursToBe ? "ours" : "foreign";
   }
@@ -35,9 +37,8 @@ export function inTypeOrder<T extends Pick<Entry, "type">>(entries: T[]): T[] {
 }
 
 async function readOne(
-  ledger: Ledger,
-  arm: Pick<Arm, "get">,
-  readings: Readings,
+  { ledger, arm }: { ledger: Ledger; arm: Pick<Arm, "get"> },
+  { readings, children }: { readings: Readings; children: Map<string, ArmBody> },
   entry: Entry,
 ): Promise<ArmBody | undefined> {
   const { id, type } = entry;
@@ -46,7 +47,7 @@ async function readOne(
   if (container && readings.has(container)) {
     const body = readings.get(container);
     if (!body) return undefined;
-    if (child?.list) return listAt(body, child.list).find((each) => sameId(each.id ?? "", id));
+    if (child?.list) return children.get(id.toLowerCase());
   }
   return read({ arm, ledger }, entry);
 }

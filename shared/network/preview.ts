@@ -4,6 +4,7 @@ import { describeKey } from "../objects/object.ts";
 import type { Preview, PreviewedResource } from "../objects/preview.ts";
 import type { ClaimStore } from "../store/claim-store.ts";
 import { withProperties } from "./body.ts";
+import { childListsOf } from "./children.ts";
 import { decide, isBusy } from "./decide.ts";
 import { describeDifferences } from "./difference.ts";
 import { describeEntry, entryOf, followPlan, type Entry, type Ledger } from "./ledger.ts";
@@ -123,8 +124,8 @@ class Rehearsal {
     const actual = this.readings.get(entry);
     if (!actual || provisioningState(actual) === "Deleting") return undefined;
     const stays = (item: ArmBody): boolean => !this.going.has(item.id?.toLowerCase() ?? "");
-    const children = [...this.readings.keys()].flatMap(({ type }) => {
-      const field = typeNamed(type).child?.list?.replace("properties.", "") ?? "";
+    const children = childListsOf(entry.type).flatMap((path) => {
+      const field = path.replace("properties.", "");
       const list = actual.properties?.[field];
       return Array.isArray(list) ? [[field, list.filter(stays)] as const] : [];
     });

@@ -7,14 +7,20 @@ import {
   type Failing,
   type Ledger,
 } from "./ledger.ts";
+import { indexOf, usedIds } from "./ledger-index.ts";
 import { isReadable } from "./stored-operation.ts";
 import { typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
 
+/** An operation's signed URLs take kilobytes of the run's row, which holds at most 984 KiB. */
+export const MAX_OPERATIONS = 50;
+
 /** Whether the plan's condition for making it is known not to hold. */
 export function isSkipped(ledger: Ledger, entry: Entry): boolean {
-  const isForeign = (id: string): boolean => entryOf(ledger, id)?.standing === "foreign";
-  return entry.wanted !== undefined && (entry.neededBy?.every(isForeign) ?? false);
+  if (entry.wanted === undefined || !entry.neededBy) return false;
+  const consumers = indexOf(ledger).consumersOf(entry);
+  for (const { standing } of consumers) if (standing !== "foreign") return false;
+  return consumers.size === entry.neededBy.length;
 }
 
 /** When the entry can next be acted on. Undefined while it is done, stuck, or waits for another. */
@@ -42,11 +48,11 @@ export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined
 export function awaited(ledger: Ledger, entry: Entry): Entry | undefined {
   const first =
     entry.wanted === undefined ? awaitedToGo(ledger, entry) : awaitedToBe(ledger, entry);
-  return first ?? writingSibling(ledger, entry);
+  return first ?? blockingWrite(ledger, entry);
 }
 
 function awaitedToBe(ledger: Ledger, entry: Entry): Entry | undefined {
-  const consumers = entriesAt(ledger, entry.neededBy ?? []);
+  const consumers = [...indexOf(ledger).consumersOf(entry)];
   const undecided = consumers.some(({ standing }) => standing === "ours")
     ? undefined
     : consumers.find(({ standing }) => standing === undefined);
@@ -56,8 +62,8 @@ function awaitedToBe(ledger: Ledger, entry: Entry): Entry | undefined {
 /** One that waits for its own has not been read in this run, and may have been deleted with it. */
 function missingPrerequisite(ledger: Ledger, entry: Entry): Entry | undefined {
   // What is made only if this is ours cannot come before the read that tells whether it is.
-  const awaitsThis = ({ neededBy = [] }: Entry): boolean =>
-    entry.standing === undefined && neededBy.some((id) => sameId(id, entry.id));
+  const awaitsThis = (other: Entry): boolean =>
+    entry.standing === undefined && indexOf(ledger).consumersOf(other).has(entry);
   return entriesAt(ledger, entry.prerequisites).find(
     (other) =>
       !awaitsThis(other) &&
@@ -69,9 +75,9 @@ function missingPrerequisite(ledger: Ledger, entry: Entry): Entry | undefined {
 /** An entry that is to go, and until then holds something that this one needs to itself. */
 function predecessor(ledger: Ledger, { prerequisites }: Entry): Entry | undefined {
   const needed = entriesAt(ledger, prerequisites).filter(({ type }) => typeNamed(type).exclusive);
-  return entriesOf(ledger).find(
-    (other) => other.wanted === undefined && needed.some((each) => uses(other, each)),
-  );
+  return needed
+    .map((each) => indexOf(ledger).findUser(each, ({ wanted }) => wanted === undefined))
+    .find((user) => user !== undefined);
 }
 
 function entriesAt(ledger: Ledger, ids: string[]): Entry[] {
@@ -79,19 +85,20 @@ function entriesAt(ledger: Ledger, ids: string[]): Entry[] {
 }
 
 /** Azure takes one write at a time under a VNet, or under any other parent. */
-function writingSibling(ledger: Ledger, entry: Entry): Entry | undefined {
-  const writing = entriesOf(ledger).filter(({ operation }) => operation);
-  return relativesOf(entry, writing)[0];
+function blockingWrite(ledger: Ledger, entry: Entry): Entry | undefined {
+  const writing = indexOf(ledger).writing();
+  const isFull = writing.length >= MAX_OPERATIONS && !entry.operation;
+  return isFull ? writing[0] : relativesOf(entry, writing)[0];
 }
 
 function awaitedToGo(ledger: Ledger, entry: Entry): Entry | undefined {
-  const others = entriesOf(ledger).filter((other) => other !== entry);
   if (entry.type !== resourceGroup.name) {
     const group = entryOf(ledger, groupIdOf(entry.id));
     if (group && (isUndecided(group) || goesWithGroup(ledger, entry))) return group;
-    return others.find((other) => uses(other, entry));
+    return indexOf(ledger).findUser(entry, (user) => user !== entry);
   }
   if (isUndecided(entry)) return undefined;
+  const others = entriesOf(ledger).filter((other) => other !== entry);
   // Whatever stays out of the one call goes before it, and so does any write still in flight.
   return entry.disposal === "whole"
     ? others.find((other) => other.operation ?? !mayOutlast(ledger, other, entry))
@@ -117,12 +124,4 @@ function goesWithGroup(ledger: Ledger, entry: Entry): boolean {
     const used = entryOf(ledger, id);
     return !used || (sameId(groupIdOf(id), group) && goesWithGroup(ledger, used));
   });
-}
-
-function uses(entry: Entry, other: Entry): boolean {
-  return usedIds(entry).some((id) => sameId(id, other.id));
-}
-
-function usedIds({ prerequisites, stillUses = [] }: Entry): string[] {
-  return [...prerequisites, ...stillUses];
 }

@@ -5,13 +5,17 @@ import { partName } from "../../network/parts.ts";
 import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { securityGroup } from "../../network/types/security-group.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
-import { allSubnets, tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
+import { tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
 
 /** Where CAPZ notes the rules that it added: group name, then rule name. */
 const CAPZ_RULES = "sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules";
 const capzRules = z.record(z.string(), z.record(z.string(), z.unknown()));
 
-export function planSecurityGroup(site: Site, name: string): PlannedResource {
+export function planSecurityGroup(
+  site: Site,
+  name: string,
+  subnets: DefaultedSubnet[],
+): PlannedResource {
   return {
     type: securityGroup,
     id: idIn(vnetGroupId(site), securityGroup, name),
@@ -21,7 +25,7 @@ export function planSecurityGroup(site: Site, name: string): PlannedResource {
     desired: {
       location: site.spec.location,
       tags: tagsOf(site, { name }),
-      properties: { securityRules: rulesOf(site, name).map(toArmRule) },
+      properties: { securityRules: rulesOf(site, subnets).map(toArmRule) },
     },
   };
 }
@@ -30,11 +34,8 @@ export function holdsControlPlane({ role }: DefaultedSubnet): boolean {
   return role === "control-plane" || role === "cluster";
 }
 
-/** The rules of every subnet that shares the group, and the control plane's defaults. */
-export function rulesOf(site: Site, name: string): DefaultedRule[] {
-  const subnets = allSubnets(site.spec).filter((subnet) =>
-    sameName(name, subnet.securityGroup?.name),
-  );
+/** The rules of the subnets that share a group, and the control plane's defaults. */
+export function rulesOf(site: Site, subnets: DefaultedSubnet[]): DefaultedRule[] {
   const declared = subnets.flatMap((subnet) => subnet.securityGroup?.securityRules ?? []);
   const rules = [...new Map(declared.map((rule) => [rule.name.toLowerCase(), rule])).values()];
   if (site.spec.controlPlaneEnabled && subnets.some(holdsControlPlane)) {

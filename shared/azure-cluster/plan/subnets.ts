@@ -1,8 +1,8 @@
-import { sameName } from "../../network/names.ts";
 import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { natGateway } from "../../network/types/nat-gateway.ts";
 import { routeTable } from "../../network/types/route-table.ts";
 import { prefixProperties, subnet as subnetType } from "../../network/types/subnet.ts";
+import { groupBy } from "../../objects/group-by.ts";
 import type { DefaultedNatGateway, DefaultedSubnet } from "../schema.ts";
 import { planRegionalIp } from "./public-ips.ts";
 import { planSecurityGroup } from "./security-groups.ts";
@@ -16,11 +16,53 @@ import {
   type Site,
 } from "./site.ts";
 
-/** A subnet and all that is attached to it. */
-export function planSubnet(site: Site, subnet: DefaultedSubnet): PlannedResource[] {
-  const group = subnet.securityGroup && planSecurityGroup(site, subnet.securityGroup.name);
-  const table = subnet.routeTable && planRouteTable(site, subnet.routeTable.name);
-  const [address, gateway] = subnet.natGateway ? planNatGateway(site, subnet.natGateway) : [];
+/** Each subnet, and all that is attached to it. */
+export function planSubnets(site: Site): PlannedResource[] {
+  const groupOf = plannedOnce(site, "securityGroup", ({ name }, subnets) =>
+    planSecurityGroup(site, name, subnets),
+  );
+  const tableOf = plannedOnce(site, "routeTable", ({ name }) => planRouteTable(site, name));
+  const gatewayOf = plannedOnce(site, "natGateway", (gateway, subnets) =>
+    planNatGateway(site, gateway, subnets),
+  );
+  return allSubnets(site.spec).flatMap((subnet) => {
+    const [address, gateway] = gatewayOf(subnet) ?? [];
+    return planSubnet(site, subnet, {
+      group: groupOf(subnet),
+      table: tableOf(subnet),
+      gateway,
+      address,
+    });
+  });
+}
+
+/** Thousands of subnets may share an attachment, which is planned from the first that names it. */
+function plannedOnce<Field extends "securityGroup" | "routeTable" | "natGateway", Planned>(
+  site: Site,
+  field: Field,
+  plan: (attachment: NonNullable<DefaultedSubnet[Field]>, subnets: DefaultedSubnet[]) => Planned,
+): (subnet: DefaultedSubnet) => Planned | undefined {
+  const planned = new Map<DefaultedSubnet, Planned>();
+  const sharing = groupBy(allSubnets(site.spec), (subnet) => subnet[field]?.name.toLowerCase());
+  for (const subnets of sharing.values()) {
+    const attachment = subnets[0]?.[field];
+    if (!attachment) continue;
+    const resource = plan(attachment, subnets);
+    for (const subnet of subnets) planned.set(subnet, resource);
+  }
+  return (subnet) => planned.get(subnet);
+}
+
+function planSubnet(
+  site: Site,
+  subnet: DefaultedSubnet,
+  {
+    group,
+    table,
+    gateway,
+    address,
+  }: Record<"group" | "table" | "gateway" | "address", PlannedResource | undefined>,
+): PlannedResource[] {
   const attached = [group, table, gateway].filter((resource) => resource !== undefined);
   const planned: PlannedResource = {
     type: subnetType,
@@ -56,11 +98,10 @@ function planRouteTable(site: Site, name: string): PlannedResource {
 function planNatGateway(
   site: Site,
   { name, ip, zones }: DefaultedNatGateway,
+  subnets: DefaultedSubnet[],
 ): [address: PlannedResource, gateway: PlannedResource] {
   // CAPZ makes one even when its subnets are someone else's, and it is then attached to nothing.
-  const neededBy = allSubnets(site.spec)
-    .filter((subnet) => sameName(name, subnet.natGateway?.name))
-    .map((subnet) => subnetId(site, subnet.name));
+  const neededBy = subnets.map((subnet) => subnetId(site, subnet.name));
   const address = { ...planRegionalIp(site, ip, zones), neededBy };
   const gateway = {
     type: natGateway,
