@@ -9,6 +9,7 @@ import { causeOf, pauseOf } from "../render/conditions.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { canOrphan, orphan } from "./orphan.ts";
+import { requireDeletable } from "./protection.ts";
 import { survey, type Target } from "./survey.ts";
 import { waitUntilGone } from "./wait.ts";
 
@@ -28,6 +29,7 @@ export async function remove(
 ): Promise<void> {
   const { dryRun = false, orphan: orphaned = false, wait } = options;
   const { targets, missing } = await survey(client, addresses);
+  if (orphaned || targets.length > 1) await requireDeletable(client, targets);
   if (orphaned) await orphan(client, targets, { dryRun }, terminal);
 
   const lingering: Target[] = [];

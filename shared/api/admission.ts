@@ -1,4 +1,4 @@
-import { annotationProblems, DELETION_POLICY } from "../objects/annotations.ts";
+import { annotationProblems, DELETION_POLICY, isProtected } from "../objects/annotations.ts";
 import {
   apiVersionOf,
   converted,
@@ -67,6 +67,7 @@ function applyRules(
   const { problems = [], warnings = [] } = kind.validate?.(object, previous) ?? {};
   const unaffected = [
     ...annotationProblems(object, annotationsOf(kind, previous)),
+    ...lateProtection(object, previous),
     ...beyondReach(problems, repairs),
   ];
   return {
@@ -85,10 +86,18 @@ function strayFinalizers({ metadata: { finalizers = [] } }: Manifest): Problem[]
   });
 }
 
-/** An owner hands its deletion policy to objects of any kind, which must stay open to edits. */
+/** Any kind can be protected. An owner hands "orphan" to objects of any kind, which must stay open to edits. */
 function annotationsOf({ annotations }: Kind, previous?: StoredObject): Kind["annotations"] {
   const inherited = previous?.metadata.annotations?.[DELETION_POLICY];
-  return inherited ? { [DELETION_POLICY]: [inherited], ...annotations } : annotations;
+  const policies = new Set(["delete", "protect", inherited ?? "delete"]);
+  return { [DELETION_POLICY]: [...policies], ...annotations };
+}
+
+/** It would stop nothing, and in place of "orphan" it would destroy what was to be kept. */
+function lateProtection(object: Manifest, previous?: StoredObject): Problem[] {
+  if (!previous?.metadata.deletionTimestamp || !isProtected(object)) return [];
+  const message = `"protect" cannot stop a deletion that has already begun; "orphan" keeps what is left in Azure`;
+  return [{ path: ["metadata", "annotations", DELETION_POLICY], message }];
 }
 
 function refuse(problems: Problem[]): Admission {

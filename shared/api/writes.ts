@@ -1,9 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { Objects } from "../engine/control-plane.ts";
+import { describeProtected } from "../engine/protection.ts";
+import { isProtected } from "../objects/annotations.ts";
 import { markedForDeletion } from "../objects/deletion.ts";
 import { converted, type Kind } from "../objects/kind.ts";
 import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
-import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
@@ -129,6 +137,8 @@ export class Writes {
       const live = await getStored(this.controlPlane, target);
       checkPreconditions(kind, live, preconditions);
       if (live.metadata.deletionTimestamp) return inVersion(target, live);
+      const kept = await this.controlPlane.protectedInCascade(live);
+      if (kept.length > 0) throw deletionRefusal(target, live, kept);
       return inVersion(target, await this.save(markedForDeletion(live, this.clock.now()), options));
     });
   }
@@ -202,6 +212,13 @@ async function retrying<T>(kind: Kind, name: string, attempt: () => Promise<T>):
     if (error instanceof TooLargeError) throw tooLargeToStore(kind, name, error.message);
     throw error;
   }
+}
+
+function deletionRefusal(target: Target, live: StoredObject, kept: ObjectKey[]): ActionRefusal {
+  const cascade = isProtected(live)
+    ? ""
+    : `deleting ${describeKey(keyOf(live))} deletes what it owns, and `;
+  return new ActionRefusal(target, cascade + describeProtected(kept));
 }
 
 function inNamespace({ namespace }: Collection, document: JsonObject): JsonObject {

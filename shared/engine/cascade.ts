@@ -1,6 +1,7 @@
 import { keyOf, type StoredObject } from "../objects/object.ts";
 import type { Removal } from "../store/rows.ts";
 import type { Environment } from "./environment.ts";
+import { objectAccess } from "./object-access.ts";
 import { hasStayingOwner, ownersOf, type Referrer } from "./references.ts";
 import { deleteIf } from "./save-object.ts";
 
@@ -15,7 +16,8 @@ export async function cascade(
 ): Promise<void> {
   const isLeftOver = async (object: StoredObject): Promise<boolean> =>
     ownersOf(environment, object).some(({ ownerUid }) => ownerUid === uid) &&
-    !(await hasLivingOwner(environment, object));
+    !(await hasLivingOwner(environment, object)) &&
+    (await objectAccess(environment).protectedInCascade(object)).length === 0;
   const owned = referrers.filter(({ references }) =>
     references.some(({ ownerUid }) => ownerUid === uid),
   );

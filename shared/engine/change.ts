@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isOrphaning } from "../objects/annotations.ts";
+import { isOrphaning, isProtected } from "../objects/annotations.ts";
 import { conditionsOf } from "../objects/condition.ts";
 import { isFinalized } from "../objects/deletion.ts";
 import { asStored, isAsStored } from "../objects/json-values.ts";
@@ -34,8 +34,13 @@ export function noticeFor(
 ): Notice {
   const kept = isFinalized(after) ? [] : referencesOf(environment, after);
   const isKept = (target: ObjectKey): boolean => kept.some((each) => sameKey(each.target, target));
+  // An owner's deletion may be waiting for this.
+  const losesProtection = before !== undefined && isProtected(before) && !isProtected(after);
   const targets = [...referencesOf(environment, before), ...kept]
-    .filter(({ target, informs, protects }) => informs || (protects && !isKept(target)))
+    .filter(
+      ({ target, informs, protects, ownerUid }) =>
+        informs || (protects && !isKept(target)) || (ownerUid && losesProtection),
+    )
     .map(({ target }) => [partitionOf(target), target] as const);
   const removal = { uid: after.metadata.uid, orphans: isOrphaning(after) };
   const informed = [...new Map(targets).values()];

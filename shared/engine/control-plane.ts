@@ -29,6 +29,8 @@ export interface ControlPlane {
   save(object: StoredObject): Promise<StoredObject>;
   /** Warnings about storing the object, beyond those that admission sees in it alone. */
   advise(object: StoredObject): Promise<Problem[]>;
+  /** The first few protected objects among this one and all that its deletion would cascade to. */
+  protectedInCascade(object: StoredObject): Promise<ObjectKey[]>;
   /** What would be done in Azure if these were stored. Throws PreviewError if it cannot tell. */
   preview(objects: StoredObject[]): Promise<Plan>;
   /** Starts a full run now. False if there is no such object. */
@@ -44,4 +46,4 @@ export interface ControlPlane {
 }
 
 /** All that a write needs. */
-export type Objects = Pick<ControlPlane, "get" | "save" | "advise">;
+export type Objects = Pick<ControlPlane, "get" | "save" | "advise" | "protectedInCascade">;

@@ -55,6 +55,7 @@ export class Engine<Services> implements ControlPlane {
       const result = await command({
         get: (other) => this.get(other),
         advise: (object) => this.advise(object),
+        protectedInCascade: (object) => this.protectedInCascade(object),
         save: async (object) => {
           const saved = await saveObject(this.environment, object, [await record()]);
           recorded = true;
@@ -83,6 +84,10 @@ export class Engine<Services> implements ControlPlane {
 
   advise(object: StoredObject): Promise<Problem[]> {
     return adviceFor(this.environment.kinds, objectAccess(this.environment), object);
+  }
+
+  protectedInCascade(object: StoredObject): Promise<ObjectKey[]> {
+    return objectAccess(this.environment).protectedInCascade(object);
   }
 
   preview(objects: StoredObject[]): Promise<Plan> {

@@ -1,5 +1,6 @@
 import type { Environment } from "./environment.ts";
 import type { ObjectAccess } from "./pipeline.ts";
+import { protectedInCascade } from "./protection.ts";
 import { allReferrersOf, ownedBy, usersOf } from "./references.ts";
 import { deleteOwned, saveObject } from "./save-object.ts";
 
@@ -12,6 +13,8 @@ export function objectAccess(environment: Environment): ObjectAccess {
     },
     users: (object) => usersOf(environment, object),
     owned: (object) => ownedBy(environment, object),
+    protectedInCascade: (object) =>
+      protectedInCascade(environment, objectAccess(environment), object),
     save: (object) => saveObject(environment, object),
     delete: (key, owner) => deleteOwned(environment, key, owner),
   };

@@ -21,9 +21,11 @@ export interface ObjectAccess extends ObjectReader {
   users(object: StoredObject): Promise<ObjectKey[]>;
   /** The objects that exist, and that this one is the last to own. */
   owned(object: StoredObject): Promise<ObjectKey[]>;
+  /** The first few protected objects among this one and all that its deletion would cascade to. */
+  protectedInCascade(object: StoredObject): Promise<ObjectKey[]>;
   /** Stores an admitted object. Throws ConflictError unless its resourceVersion is the current one. */
   save(object: StoredObject): Promise<StoredObject>;
-  /** Begins the deletion of an object on behalf of its owner. */
+  /** Begins the deletion of an object on behalf of its owner, unless it is protected. */
   delete(key: ObjectKey, owner: StoredObject): Promise<void>;
 }
 
@@ -114,6 +116,8 @@ export interface Job<Services, Memory = unknown> {
   shortcut?(object: StoredObject): Pipeline<Services, Memory> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Memory>;
+  /** The objects that `delete` would delete, where references alone do not tell. */
+  deletes?(object: StoredObject, objects: ObjectAccess): Promise<ObjectKey[]>;
   /** Clears up whatever its runs left in the store, some time after the object has gone. */
   tidy?(memory: Memory, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */

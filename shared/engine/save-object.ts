@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { DELETION_POLICY, isOrphaning } from "../objects/annotations.ts";
+import { DELETION_POLICY, isOrphaning, isProtected } from "../objects/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../objects/deletion.ts";
 import { valueAt } from "../objects/json-values.ts";
 import { findKind, type Kind } from "../objects/kind.ts";
@@ -67,7 +67,8 @@ export function deleteOwned(
 }
 
 /**
- * The condition is judged on the very version that is marked. The policy goes even to a kind that
+ * The condition and protection are judged on the very version that is marked.
+ * The policy goes even to a kind that
  * makes nothing in Azure, because that may own one that does.
  */
 export async function deleteIf(
@@ -79,7 +80,7 @@ export async function deleteIf(
   const { store, clock } = environment;
   await retryOnConflict(async () => {
     const object = await store.objects.get(key);
-    if (!object || !(await isMeant(object))) return;
+    if (!object || isProtected(object) || !(await isMeant(object))) return;
     const { deletionTimestamp, annotations } = object.metadata;
     const lacksPolicy = orphans && !isOrphaning(object);
     if (deletionTimestamp && !lacksPolicy) return;

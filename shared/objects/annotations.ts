@@ -2,9 +2,14 @@ import { objectName } from "./fields.ts";
 import type { Manifest } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
-/** "orphan" on an object that is deleted leaves what it made in Azure. */
+/** "orphan" on an object that is deleted leaves what it made in Azure. "protect" forbids its deletion. */
 export const DELETION_POLICY = "slipway.dev/deletion-policy";
-export const DELETION_POLICIES = ["delete", "orphan"];
+export const DELETION_POLICIES = ["delete", "orphan", "protect"];
+
+/** Whether it may not be deleted, by a request or in a cascade. Any kind can be protected. */
+export function isProtected({ metadata }: Manifest): boolean {
+  return metadata.annotations?.[DELETION_POLICY] === "protect";
+}
 
 /** Whether its deletion leaves in Azure what it, and all that it owns, made there. */
 export function isOrphaning({ metadata }: Manifest): boolean {
@@ -45,6 +50,10 @@ export function annotationProblems(
       );
     }
     if (!name.startsWith("slipway.dev/") || values?.includes(value)) return [];
+    if (name === DELETION_POLICY && value === "orphan") {
+      const message = `"orphan" means nothing on ${kind} objects, which have nothing to leave behind`;
+      return { path, message };
+    }
     const known = Object.keys(understood).join(", ") || "none of Slipway's annotations";
     const message = values
       ? `must be ${values.map((each) => `"${each}"`).join(" or ")}`

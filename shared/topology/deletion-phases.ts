@@ -1,4 +1,5 @@
 import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
+import { protectedCondition } from "../engine/protection.ts";
 import { describeKey, keyOf, sameKey, type ObjectKey } from "../objects/object.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, waiting, WORKERS } from "./memory.ts";
 import type { Finding, Stage, TopologyMemory } from "./memory.ts";
@@ -21,6 +22,9 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
   const { object, objects, memory } = context;
   if (isPaused(object as Cluster)) return waitFor(memory, PAUSED_FINDING);
 
+  const kept = await objects.protectedInCascade(object);
+  if (kept.length > 0) return waitFor(memory, protectedCondition(kept));
+
   const remains = await remainsOf(context);
   const first = ORDER.find((other) => remains[other].flat().length > 0);
   // An earlier phase that is sitting out a backoff must not be overtaken.
@@ -42,8 +46,18 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
   return { outcome: "Done" };
 }
 
+/** All that the phases would delete. */
+export async function deletedWith(
+  context: Pick<Context, "object" | "objects">,
+): Promise<ObjectKey[]> {
+  return Object.values(await remainsOf(context)).flat(2);
+}
+
 /** For each phase, what it deletes: first the objects, and once those have gone their templates. */
-async function remainsOf({ object, objects }: Context): Promise<Record<Stage, ObjectKey[][]>> {
+async function remainsOf({
+  object,
+  objects,
+}: Pick<Context, "object" | "objects">): Promise<Record<Stage, ObjectKey[][]>> {
   const cluster = object as Cluster;
   const [{ children, controlPlane }, owned] = await Promise.all([
     readFamily(cluster, objects),

@@ -3,7 +3,7 @@ import { READY_COLUMNS } from "../objects/condition-columns.ts";
 import { textAt } from "../objects/json-values.ts";
 import type { Column } from "../objects/kind.ts";
 import { clusterKind } from "./cluster-kind.ts";
-import { deletionPhases } from "./deletion-phases.ts";
+import { deletedWith, deletionPhases } from "./deletion-phases.ts";
 import { deriveTopology } from "./derive.ts";
 import { newMemory, refresh, type TopologyMemory } from "./memory.ts";
 import { topologyPhases } from "./phases.ts";
@@ -54,5 +54,6 @@ function topologyJob(admissionAt: (now: number) => Admission): Job<unknown, Topo
 
     // machine-deployments → control-plane → infrastructure-cluster → update-status
     delete: { name: "delete-topology", phases: deletionPhases, refresh, report: reportDeletion },
+    deletes: (object, objects) => deletedWith({ object, objects }),
   };
 }

@@ -1,5 +1,6 @@
 import { Blocked } from "../engine/blocked.ts";
 import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
+import { DELETION_PROTECTED, describeProtected, protectedCondition } from "../engine/protection.ts";
 import { backoff } from "../engine/schedule.ts";
 import { mergePatch } from "../objects/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
@@ -89,6 +90,10 @@ async function carryOut(context: Context, cluster: Cluster, changes: Changes): P
   }
   for (const leaving of changes.deletions) {
     if (leaving.metadata.deletionTimestamp) continue;
+    const kept = await objects.protectedInCascade(leaving);
+    if (kept.length > 0) {
+      throw new Blocked(DELETION_PROTECTED, describeProtected(kept), { retries: true });
+    }
     await context.checkpoint();
     await objects.delete(keyOf(leaving), cluster);
     note("Deleted", leaving);
@@ -106,8 +111,9 @@ function hasWork({ revisions, references, deletions }: Changes): boolean {
 /** What the topology asks for and does not have, even once all the changes are made. */
 export function shortfallOf(
   { pools }: TopologyModel,
-  { holdUp }: TopologyChanges,
+  { holdUp, protectedKeys }: TopologyChanges,
 ): Finding | undefined {
+  if (protectedKeys.length > 0) return protectedCondition(protectedKeys);
   if (holdUp) {
     const severity = holdUp.reason === VERSION_REFUSED ? "Error" : "Info";
     return { status: "False", severity, ...holdUp };

@@ -24,6 +24,7 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
     storedTypes: () => plane.storedTypes(),
     save: (object) => plane.save(object),
     advise: (object) => plane.advise(object),
+    protectedInCascade: (object) => plane.protectedInCascade(object),
     preview: (objects) => plane.preview(objects),
     reconcile: (key) => plane.reconcile(key),
     runs: (key) => plane.runs(key),

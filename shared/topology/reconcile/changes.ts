@@ -1,5 +1,6 @@
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
+import { isProtected } from "../../objects/annotations.ts";
 import { textAt } from "../../objects/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../objects/object.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../../objects/object.ts";
@@ -11,6 +12,7 @@ import { readBlueprint } from "./blueprint.ts";
 import { belongsTo, deploymentOf, isDeployment, readFamily } from "./family.ts";
 import type { Cluster, Family } from "./family.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
+import { withoutProtected } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";
 import { Revisions, type Admission } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
@@ -21,6 +23,8 @@ export interface TopologyChanges {
   controlPlane: Changes;
   workers: Changes;
   holdUp: Upgrade["holdUp"];
+  /** What the topology has dropped, and may not delete. */
+  protectedKeys: ObjectKey[];
   clusterClass: ClassModel;
 }
 
@@ -78,22 +82,29 @@ export async function findChanges(
   requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
   const revisions = new Revisions(cluster, className, objects, admission, known(family));
   const site = { revisions, children: family.children };
+  const infrastructureRevision = await revisions.of(rendering.infrastructure);
+  const ofControlPlane = await controlPlaneChanges(site, rendering.controlPlane);
+  const ofWorkers = await workerChanges(site, { topology, rendering, upgrade, deployments });
   return {
     infrastructure: {
-      revisions: [await revisions.of(rendering.infrastructure)],
+      revisions: [infrastructureRevision],
       references: infrastructure
         ? {}
         : { infrastructureRef: to(rendering.infrastructure, cluster) },
       deletions: [],
     },
     controlPlane: {
-      ...(await controlPlaneChanges(site, rendering.controlPlane)),
+      ...ofControlPlane,
+      deletions: withoutProtected(ofControlPlane.deletions),
       references:
         rendering.controlPlane && !cluster.spec.controlPlaneRef
           ? { controlPlaneRef: to(rendering.controlPlane.object, cluster) }
           : {},
     },
-    workers: await workerChanges(site, { topology, rendering, upgrade, deployments }),
+    workers: { ...ofWorkers, deletions: withoutProtected(ofWorkers.deletions) },
+    protectedKeys: [...ofControlPlane.deletions, ...ofWorkers.deletions]
+      .filter(isProtected)
+      .map(keyOf),
     holdUp: waitForDeletion(revisions.leaving) ?? upgrade.holdUp,
     clusterClass,
   };

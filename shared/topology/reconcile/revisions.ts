@@ -8,6 +8,7 @@ import { formatProblem, type Problem } from "../../objects/problem.ts";
 import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
 import { belongsTo, type Cluster } from "./family.ts";
 import { mergeRendered } from "./merge.ts";
+import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 
 /** The API's rules, which hold for what a topology writes as they do for what a user writes. */
 export interface Admission {
@@ -49,9 +50,12 @@ export class Revisions {
       return { live, next: live };
     }
 
-    const wanted = mergePatch({}, asStored(rendered));
+    const wanted = mergePatch({}, asStored(withoutCopiedProtection(rendered)));
     const current = live && this.admission.convert(live, rendered.apiVersion);
-    const merged = current ? mergeRendered(this.lastRendered(current), wanted, current) : wanted;
+    const last = current ? this.lastRendered(current) : {};
+    const merged = current
+      ? keepingProtection(mergeRendered(last, wanted, current), current, last)
+      : wanted;
     const metadata = {
       annotations: { [LAST_RENDERED]: JSON.stringify(wanted) },
       ownerReferences: this.ownersOf(live),

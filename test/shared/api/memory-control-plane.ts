@@ -54,6 +54,10 @@ export class MemoryControlPlane implements ControlPlane {
     return [];
   }
 
+  async protectedInCascade() {
+    return [];
+  }
+
   async preview() {
     return { resources: [], warnings: [] };
   }

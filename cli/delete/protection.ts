@@ -1,0 +1,37 @@
+import { describeProtected } from "../../shared/engine/protection.ts";
+import { isProtected } from "../../shared/objects/annotations.ts";
+import { keyOf } from "../../shared/objects/object.ts";
+import { labelOf } from "../apply/drafts.ts";
+import type { Client } from "../client/client.ts";
+import { ApiError, isNotFound } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
+import type { Target } from "./survey.ts";
+
+/** Throws unless the server would take every deletion. Call it before the first write. */
+export async function requireDeletable(client: Client, targets: Target[]): Promise<void> {
+  const protectedKeys = protectedAmong(targets).map(({ object }) => keyOf(object));
+  if (protectedKeys.length > 0) throw refusal(describeProtected(protectedKeys));
+
+  // A Namespace is refused until what is in it is going, and so cannot be tried beforehand.
+  for (const { address, object } of targets.filter((target) => target.address.kind.namespaced)) {
+    try {
+      await client.delete(address, { uid: object.metadata.uid, dryRun: true });
+    } catch (error) {
+      if (isNotFound(error)) continue;
+      if (!(error instanceof ApiError)) throw error;
+      throw refusal(`cannot delete ${labelOf(address)}: ${error.message}`);
+    }
+  }
+}
+
+/** An object with several owners goes with the last, which a dry run of each alone does not show. */
+function protectedAmong(targets: Target[]): Target["owned"] {
+  const owned = targets.flatMap((target) => target.owned).filter((one) => isProtected(one.object));
+  const uids = owned.map(({ object }) => object.metadata.uid);
+  const shared = owned.filter(({ object }, index) => uids.indexOf(object.metadata.uid) < index);
+  return [...targets.filter(({ object }) => isProtected(object)), ...shared];
+}
+
+function refusal(cause: string): CliError {
+  return new CliError(`${cause}. Nothing was deleted.`);
+}
