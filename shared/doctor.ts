@@ -15,6 +15,7 @@ import { withTimeout } from "./runtime/timeout.ts";
 import type { HoldStore } from "./store/hold.ts";
 import type { Tables } from "./store/store.ts";
 import { TABLE_NAMES } from "./store/table-names.ts";
+import { checkIdentitiesFromClasses } from "./topology/identity-check.ts";
 
 /** Within the functionTimeout of host.json. */
 const TIMEOUT = 90 * SECOND;
@@ -50,6 +51,7 @@ export async function diagnose(installation: Installation, focus: Focus): Promis
     run("encryption key", () => checkEncryptionKey(environment)),
     run("timer", () => checkTimer(environment, holds)),
     run("identities", (signal) => checkIdentities(environment, focus, signal)),
+    run("identities made from classes", () => checkIdentitiesFromClasses(environment.store)),
   ]);
   return checks.flat();
 }

@@ -1,5 +1,6 @@
 import { declaredReferences, findKind, type Reference } from "../objects/kind.ts";
 import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { mayDelete } from "./delegation.ts";
 import type { Environment } from "./environment.ts";
 
 const MAX_NAMED_USERS = 5;
@@ -86,7 +87,8 @@ export async function ownedBy(
 ): Promise<ObjectKey[]> {
   const owned: ObjectKey[] = [];
   for (const { target, owns } of referencesOf(environment, object)) {
-    if (!owns || !(await environment.store.objects.get(target))) continue;
+    const other = owns ? await environment.store.objects.get(target) : undefined;
+    if (!other || !mayDelete(environment.kinds, object, other)) continue;
     if (!(await hasStayingOwner(environment, target, object))) owned.push(target);
   }
   return owned;

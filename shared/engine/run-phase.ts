@@ -2,6 +2,7 @@ import type { PhaseRecord } from "../objects/history.ts";
 import { messageOf } from "../runtime/log.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
 import type { RunRow } from "../store/rows.ts";
+import { onBehalfOf } from "./delegation.ts";
 import type { Environment } from "./environment.ts";
 import { Lease } from "./lease.ts";
 import { objectAccess } from "./object-access.ts";
@@ -69,7 +70,7 @@ function attempt(
           memory: row.memory,
           run: { id: run.id, trigger: run.trigger },
           services,
-          objects: objectAccess(environment),
+          objects: onBehalfOf(object, objectAccess(environment), environment.kinds),
           clock,
           timing,
           signal,

@@ -1,3 +1,4 @@
+import { Blocked } from "../engine/blocked.ts";
 import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
 import { protectedCondition } from "../engine/protection.ts";
 import { describeKey, keyOf, sameKey, type ObjectKey } from "../objects/object.ts";
@@ -14,8 +15,13 @@ const ORDER = [WORKERS, CONTROL_PLANE, INFRASTRUCTURE] as const;
 export const deletionPhases: Phase<unknown, TopologyMemory>[] = ORDER.map((stage) => ({
   name: stage,
   isNeeded: ({ pending }) => stage === WORKERS || pending.includes(stage),
-  dueAt: ({ pending }) => (pending.includes(stage) ? 0 : undefined),
-  run: (context) => deleteStage(context, stage),
+  dueAt: ({ pending }) => (pending[0] === stage ? 0 : undefined),
+  run: (context) =>
+    deleteStage(context, stage).catch((error: unknown) => {
+      if (!(error instanceof Blocked)) throw error;
+      const { severity, reason, message } = error;
+      return waitFor(context.memory, { status: "False", severity, reason, message });
+    }),
 }));
 
 async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {

@@ -6,6 +6,7 @@ import { readClass, templateKey } from "../class-kind.ts";
 import { classKey } from "../cluster-kind.ts";
 import type { TemplateRef, TopologyModel } from "../model.ts";
 import type { RenderInput } from "../render/rendering.ts";
+import { templateRefusal } from "../rules/template-kinds.ts";
 
 export type Blueprint = Pick<RenderInput, "clusterClass" | "templateOf">;
 
@@ -29,6 +30,10 @@ export async function readBlueprint(
       .filter((deployment) => used.has(deployment.class))
       .flatMap(({ bootstrapTemplate, machineTemplate }) => [bootstrapTemplate, machineTemplate]),
   ];
+  for (const ref of refs) {
+    const refusal = templateRefusal(ref);
+    if (refusal) throw new Blocked("InvalidClass", `${name}, ${formatPath(ref.path)}: ${refusal}`);
+  }
   const nameOf = (ref: TemplateRef): string => describeKey(templateKey(clusterClass, ref));
   const distinct = new Map(refs.map((ref) => [nameOf(ref), ref]));
 

@@ -8,6 +8,7 @@ import { templateUses, WORKER_LISTS } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
 import { patchProblems } from "./patches.ts";
 import { repeats } from "./repeats.ts";
+import { templateRefusal } from "./template-kinds.ts";
 
 const ONE_MINOR = "a Cluster is upgraded one minor version at a time, to the version that it names";
 const STORED_ONLY = {
@@ -30,7 +31,7 @@ export function validateClass(object: Manifest): Findings {
     ...variables.problems,
     ...patchProblems(spec),
   ];
-  const warnings = [...storedOnly(spec), ...variables.warnings];
+  const warnings = [...refusedTemplates(spec), ...storedOnly(spec), ...variables.warnings];
   return { problems: problems.map(asWritten), warnings: warnings.map(asWritten) };
 }
 
@@ -41,6 +42,14 @@ function* strayTemplates(spec: ClassSpec, namespace: string | undefined): Iterab
       path: [...path, "namespace"],
       message: `must be the class's own namespace, "${namespace}"; a class cannot use a template in another`,
     };
+  }
+}
+
+/** Its clusters are blocked. The class itself is not refused, so that a stored one stays editable. */
+function* refusedTemplates(spec: ClassSpec): Iterable<Problem> {
+  for (const { template, path } of templateUses(spec)) {
+    const message = templateRefusal(template);
+    if (message) yield { path: [...path, "kind"], message };
   }
 }
 
