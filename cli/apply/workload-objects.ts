@@ -1,5 +1,6 @@
 import { valueAt } from "../../shared/objects/json-values.ts";
 import { groupOf } from "../../shared/objects/object.ts";
+import { isWorkloadKind } from "../../shared/objects/workload-kinds.ts";
 import { ARGO_GROUP } from "../../shared/rollout/target.ts";
 import { ListedError } from "../errors.ts";
 import { formatDiagnostic } from "../manifests/diagnostic.ts";
@@ -9,36 +10,9 @@ import type { Terminal } from "../terminal.ts";
 
 export type Purpose = "apply" | "delete";
 
-/** Named, not guessed from being unknown: a misspelt Rollout must stay an error. */
-const CORE_KINDS = new Set([
-  "Endpoints",
-  "LimitRange",
-  "PersistentVolume",
-  "PersistentVolumeClaim",
-  "Pod",
-  "ResourceQuota",
-  "Service",
-  "ServiceAccount",
-]);
-const GROUPS = new Set([
-  "apps",
-  "apps.openshift.io",
-  "autoscaling",
-  "batch",
-  "extensions",
-  "gateway.networking.k8s.io",
-  "image.openshift.io",
-  "monitoring.coreos.com",
-  "networking.istio.io",
-  "networking.k8s.io",
-  "policy",
-  "rbac.authorization.k8s.io",
-  "route.openshift.io",
-]);
-
 const ADVICE: Record<Purpose, string> = {
   apply:
-    "Put such objects in a file of their own, without the Rollout, " +
+    "Put such objects in a file of their own, without Slipway's objects, " +
     'and run "oc apply -n NAMESPACE -f FILE" against the workload cluster.',
   delete: 'Remove such objects with "oc delete -n NAMESPACE KIND NAME" against that cluster.',
 };
@@ -72,8 +46,8 @@ export function withoutWorkloadObjects(
 function belongsInWorkloadCluster({ value }: Entry): boolean {
   const apiVersion = textAt(value, "apiVersion");
   const kind = textAt(value, "kind");
-  if (apiVersion !== "v1") return GROUPS.has(groupOf(apiVersion)) && kind !== "Rollout";
-  return CORE_KINDS.has(kind) || (kind === "Secret" && asksForToken(value));
+  const isSecret = apiVersion === "v1" && kind === "Secret";
+  return isWorkloadKind(apiVersion, kind) || (isSecret && asksForToken(value));
 }
 
 /** Only the cluster that has the ServiceAccount can fill such a Secret in. */

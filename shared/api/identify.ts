@@ -3,6 +3,7 @@ import type { JsonObject } from "../objects/merge-patch.ts";
 import { groupOf } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { intendedKind, isProviderGroup, providerKind } from "../objects/provider-kinds.ts";
+import { isWorkloadKind } from "../objects/workload-kinds.ts";
 import { anyOf, closest, quote, REQUIRED, typeOf } from "./wording.ts";
 
 export interface Identity {
@@ -36,7 +37,7 @@ export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: Jso
   if (typeof name !== "string") {
     problems.push(notText("kind", name));
   } else if (named.length === 0) {
-    problems.push(unknownKind(kinds, name));
+    problems.push(unknownKind(kinds, String(apiVersion), name));
   }
   return { kind: named[0], problems };
 }
@@ -68,7 +69,11 @@ function notText(field: string, value: unknown): Problem {
   return { path: [field], message };
 }
 
-function unknownKind(kinds: readonly Kind[], name: string): Problem {
+function unknownKind(kinds: readonly Kind[], apiVersion: string, name: string): Problem {
+  if (isWorkloadKind(apiVersion, name)) {
+    const message = `unknown kind ${quote(name)}; it belongs in the workload cluster, not in Slipway`;
+    return { path: ["kind"], message };
+  }
   const names = [...new Set(kinds.map(({ kind }) => kind))];
   const meant = closest(name, names);
   const advice = meant ? `did you mean "${meant}"?` : `remove it, or use ${anyOf(names)}`;

@@ -56,11 +56,18 @@ export function intendedKind(kinds: readonly Kind[], name: string): string | und
   const lower = name.toLowerCase();
   const edits = ({ kind }: Kind): number => distance(lower, kind.toLowerCase());
   const [near] = kinds
-    .filter((kind) => edits(kind) <= MAX_TYPO_EDITS)
+    .filter((kind) => edits(kind) <= MAX_TYPO_EDITS && !isProvidersOwn(name, kind))
     .toSorted((a, b) => edits(a) - edits(b));
   const known = WELL_KNOWN_TYPES.find(({ kind }) => kind.toLowerCase() === lower);
   const meant = known?.kind ?? name.replace(/Temp[late]{2,5}s?$/, "Template");
   return near?.kind ?? (meant === name ? undefined : meant);
+}
+
+/** Providers put their initials before Cluster API's own kinds, as in DOCluster and VCluster. */
+function isProvidersOwn(name: string, { group, kind }: Kind): boolean {
+  if (isProviderGroup(group) || !name.endsWith(kind)) return false;
+  const initials = name.slice(0, -kind.length);
+  return initials !== "" && initials !== kind[0];
 }
 
 /** A kind whose fields Slipway does not know. `omission` is what Slipway does not do for it. */

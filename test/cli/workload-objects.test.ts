@@ -52,3 +52,11 @@ test.each([[[SERVICE]], [[SERVICE, object("v1", "ConfigMap")]]])(
     );
   },
 );
+
+test("an Etcd is told that it belongs in the workload cluster", () => {
+  expect(() => sift([object("druid.gardener.cloud/v1alpha1", "Etcd")])).toThrow(
+    expect.objectContaining({
+      lines: ["a.yaml:2: Etcd shop belongs in the workload cluster, not in Slipway"],
+    }),
+  );
+});

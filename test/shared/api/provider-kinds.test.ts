@@ -27,15 +27,22 @@ describe("admission in a provider's group", () => {
     (kind) => expect(said(object(kind))).toBe(""),
   );
 
-  it.each(["DockerCluster", "AWSCluster"])("warns that a %s is stored only", (kind) => {
-    expect(said(object(kind))).toBe(`${kind} is stored only: Slipway makes nothing for it`);
-  });
+  it.each(["DockerCluster", "AWSCluster", "DOCluster", "VCluster", "DOMachine", "DOMachinePool"])(
+    "warns that a %s is stored only",
+    (kind) => {
+      expect(said(object(kind))).toBe(`${kind} is stored only: Slipway makes nothing for it`);
+    },
+  );
 
   it.each([
     ["AzureClustr", "AzureCluster"],
     ["AzureClusterTemplat", "AzureClusterTemplate"],
     ["AzurClusterTemplate", "AzureClusterTemplate"],
     ["AcmeClusterTempalte", "AcmeClusterTemplate"],
+    ["AAzureCluster", "AzureCluster"],
+    ["CCluster", "Cluster"],
+    ["Clustr", "Cluster"],
+    ["Clusters", "Cluster"],
     ["Dockercluster", "DockerCluster"],
   ])("takes %s for a typo of %s", (kind, meant) => {
     expect(said(object(kind))).toContain(`did you mean "${meant}"?`);
@@ -43,6 +50,7 @@ describe("admission in a provider's group", () => {
 
   it.each([
     [object("AcmeCluster", `${INFRASTRUCTURE}/latest`), "must end in a version"],
+    [object("Etcd", "druid.gardener.cloud/v1alpha1"), "belongs in the workload cluster"],
     [object("Acme/Cluster"), "letters and digits"],
     [object("AzureCluster", "controlplane.cluster.x-k8s.io/v1beta1"), "is not served in"],
     [object("AcmeClusterTemplate", "example.com/v1"), "unknown kind"],
