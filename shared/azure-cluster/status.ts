@@ -1,4 +1,4 @@
-import { stampConditions, type Verdict } from "../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type Verdict } from "../engine/conditions.ts";
 import type { Report, ReportInput } from "../engine/pipeline.ts";
 import { verdictsOf } from "../network/conditions.ts";
 import { resourcesOf, type ResourceStatus } from "../network/inventory.ts";
@@ -24,6 +24,12 @@ export interface AzureClusterStatus {
   network?: { vnetOwned: boolean | undefined; resources: ResourceStatus[] } | undefined;
 }
 
+const OWN_CONDITIONS = [
+  "Paused",
+  "InSync",
+  ...[...CAPZ_NAMES.values()].map(({ condition }) => condition),
+];
+
 /** The status and the spec patch that `update-status` stores at the end of every run. */
 export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   const { object, memory, now } = input;
@@ -46,7 +52,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   const status: AzureClusterStatus = {
     ready: isReady || previous?.ready === true,
     observedGeneration: generation,
-    conditions,
+    conditions: withOthersConditions(conditions, conditionsOf(object), OWN_CONDITIONS),
     failureDomains: failureDomainsOf(spec, memory) ?? previous?.failureDomains,
     longRunningOperationStates: operations.length > 0 ? operations : undefined,
     network:
@@ -74,9 +80,17 @@ function whileBlocked(
   if (reason !== "Paused" && reason !== "ExternallyManaged") return [...ready, ...others];
 
   // A network that was ready does not stop being so when Slipway is told to look away.
-  const stillReady = previous.filter(({ type, status }) => type === "Ready" && status === "True");
+  const stays = (each: Condition): boolean =>
+    each.status === "True" || (reason === "ExternallyManaged" && isManagers(each, previous));
+  const kept = previous.filter((each) => each.type === "Ready" && stays(each));
   const paused = stamp([{ type: "Paused", status: "True", reason, message }]);
-  return [...(stillReady.length > 0 ? stillReady : ready), ...others, ...paused];
+  return [...(kept.length > 0 ? kept : ready), ...others, ...paused];
+}
+
+/** An external manager's condition was written after the handover, or lacks Slipway's generation. */
+function isManagers({ reason, observedGeneration }: Condition, all: Condition[]): boolean {
+  if (reason === "ExternallyManaged") return false;
+  return !observedGeneration || all.some((each) => each.reason === "ExternallyManaged");
 }
 
 function failureDomainsOf(

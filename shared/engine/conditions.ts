@@ -22,6 +22,19 @@ export function stampConditions(
   });
 }
 
+/**
+ * A job's conditions, followed by those that others have added. `ownTypes` are those
+ * that the job sets only at times, and that must go when it does not.
+ */
+export function withOthersConditions(
+  own: Condition[],
+  previous: Condition[],
+  ownTypes: readonly string[] = [],
+): Condition[] {
+  const types = new Set([...ownTypes, ...own.map(({ type }) => type)]);
+  return [...own, ...previous.filter(({ type }) => !types.has(type))];
+}
+
 /** The verdict that most needs attention, the earliest among equals; none if all are true. */
 export function gravest<V extends Pick<Verdict, "status" | "severity">>(
   verdicts: V[],

@@ -1,11 +1,15 @@
 import { conditionsOf } from "../objects/condition.ts";
-import { describeKey } from "../objects/object.ts";
-import { stampConditions, type Verdict } from "./conditions.ts";
+import { isJsonObject } from "../objects/merge-patch.ts";
+import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
+import { stampConditions, withOthersConditions, type Verdict } from "./conditions.ts";
 import type { Job, Phase, Report, ReportInput } from "./pipeline.ts";
 
 /** Holds an object that is being deleted while it still owns others, or others use it. */
 export const DEPENDENTS_FINALIZER = "slipway.dev/dependents";
 export const DELETE_DEPENDENTS = "delete-dependents";
+
+/** Says why an object stays, where its Ready condition is a provider's. */
+const DELETION_BLOCKED = "DeletionBlocked";
 
 interface Memory {
   /** Absent until the phase has looked. */
@@ -41,16 +45,27 @@ export const dependentsJob: Job<unknown, Memory> = {
   },
 };
 
+/** All of the status but the one condition may be a provider's, and stays. */
 function report({ object, memory, now }: ReportInput<Memory>): Report {
   const { generation } = object.metadata;
-  const conditions = stampConditions([verdictOf(memory)], conditionsOf(object), {
-    generation,
-    now,
-  });
+  const before = conditionsOf(object);
+  const { severity: _, ...cause } = verdictOf(memory);
+  const verdict: Verdict = hasProvidersReady(object)
+    ? { ...cause, type: DELETION_BLOCKED, status: "True" }
+    : verdictOf(memory);
+  const own = stampConditions([verdict], before, { generation, now });
+  const conditions = withOthersConditions(own, before, [DELETION_BLOCKED]);
+  const status = isJsonObject(object["status"]) ? object["status"] : {};
   return {
-    object: { ...object, status: { conditions } },
+    object: { ...object, status: { ...status, conditions } },
     outcome: memory.waitsFor?.names.length === 0 ? "Succeeded" : "Waiting",
   };
+}
+
+function hasProvidersReady(object: StoredObject): boolean {
+  const ready = conditionsOf(object).find(({ type }) => type === "Ready");
+  if (!ready || ready.reason === "InUse" || ready.reason === "Deleting") return false;
+  return keyOf(object).group.endsWith("cluster.x-k8s.io");
 }
 
 function verdictOf({ waitsFor }: Memory): Verdict {

@@ -1,4 +1,4 @@
-import { stampConditions, type Verdict } from "../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type Verdict } from "../engine/conditions.ts";
 import type { Job, Report, ReportInput } from "../engine/pipeline.ts";
 import type { KubeServices } from "../kube/connect.ts";
 import { conditionsOf } from "../objects/condition.ts";
@@ -27,9 +27,11 @@ function report({ object, memory, setbacks, now }: ReportInput<EtcdMemory>): Rep
   const { generation } = object.metadata;
   const wait = isCurrent(memory.wait, readiness) ? memory.wait : undefined;
   const verdict = verdictOf(readiness, wait, setbacks[pollEtcd.name]?.message);
+  const before = conditionsOf(object);
+  const own = stampConditions([verdict], before, { generation, now });
   const status = {
     observedGeneration: generation,
-    conditions: stampConditions([verdict], conditionsOf(object), { generation, now }),
+    conditions: withOthersConditions(own, before),
     phase: wait?.verdict ? PHASES[wait.verdict.reason] : "Waiting",
     polls: wait?.polls ?? 0,
     findings: wait?.findings,

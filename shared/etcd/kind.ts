@@ -2,6 +2,7 @@ import { z } from "zod";
 import { workloadClusterKey } from "../kube/workload-cluster-kind.ts";
 import { withAnnotation } from "../objects/annotations.ts";
 import { READY_COLUMNS } from "../objects/condition-columns.ts";
+import { conditionsOf } from "../objects/condition.ts";
 import { durationText, millisecondsOf } from "../objects/duration.ts";
 import { namespaceName, objectName } from "../objects/fields.ts";
 import { valueAt } from "../objects/json-values.ts";
@@ -71,7 +72,9 @@ export const etcdReadinessKind: Kind<{ spec: ReadinessSpec }> = {
   // The last verdict goes in the same write, so that nobody takes it for the new wait's.
   statusAfter(wait, previous) {
     const isRestart = restartOf(wait) !== undefined && restartOf(wait) !== restartOf(previous);
-    return isRestart ? { phase: "Waiting", polls: 0 } : undefined;
+    if (!isRestart) return undefined;
+    const others = conditionsOf(previous).filter(({ type }) => type !== "Ready");
+    return { phase: "Waiting", polls: 0, ...(others.length > 0 && { conditions: others }) };
   },
 };
 

@@ -1,4 +1,4 @@
-import { stampConditions, type Verdict } from "../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type Verdict } from "../engine/conditions.ts";
 import type { Report, ReportInput } from "../engine/pipeline.ts";
 import { verdictsOf } from "../network/conditions.ts";
 import { resourcesOf } from "../network/inventory.ts";
@@ -32,6 +32,7 @@ const CONDITIONS = new Map([
   [natGateway, { condition: "NATGatewaysReady" }],
   [subnet, { condition: "SubnetsReady" }],
 ]);
+const OWN_CONDITIONS = ["InSync", ...[...CONDITIONS.values()].map(({ condition }) => condition)];
 
 type Input = ReportInput<InfrastructureMemory>;
 
@@ -47,9 +48,10 @@ export function reportInfrastructure(input: Input): Report {
   const migrated = ready.reason === MIGRATED;
   const succeeded = hasSucceeded(input, ready);
   const resources = resourcesOf(ledger);
+  const own = stampConditions(verdicts, conditionsOf(object), { generation, now });
   const status = {
     observedGeneration: generation,
-    conditions: stampConditions(verdicts, conditionsOf(object), { generation, now }),
+    conditions: withOthersConditions(own, conditionsOf(object), OWN_CONDITIONS),
     ...progressOf({ object, ledger, ready, migrated, succeeded, now }),
     providerStatus,
     state,

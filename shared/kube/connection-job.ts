@@ -1,5 +1,5 @@
 import { Blocked } from "../engine/blocked.ts";
-import { stampConditions, type Verdict } from "../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type Verdict } from "../engine/conditions.ts";
 import type { Job, Phase, Report, ReportInput } from "../engine/pipeline.ts";
 import { backoff } from "../engine/schedule.ts";
 import { conditionsOf } from "../objects/condition.ts";
@@ -65,10 +65,9 @@ function report({ object, memory, setbacks, now }: ReportInput<Memory>): Report 
   const { generation } = object.metadata;
   const { reason = "Connecting", message } = setbacks[CHECK_CONNECTION] ?? {};
   const verdict = memory.verdict ?? { status: "False", severity: "Warning", reason, message };
-  const conditions = stampConditions([{ type: "Ready", ...verdict }], conditionsOf(object), {
-    generation,
-    now,
-  });
+  const before = conditionsOf(object);
+  const own = stampConditions([{ type: "Ready", ...verdict }], before, { generation, now });
+  const conditions = withOthersConditions(own, before);
   const { server, version } = memory;
   return {
     object: { ...object, status: { observedGeneration: generation, conditions, server, version } },
