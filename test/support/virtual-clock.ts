@@ -2,8 +2,9 @@ import type { Clock } from "../../shared/runtime/clock.ts";
 
 /** A clock that moves only when told to. */
 export class VirtualClock implements Clock {
-  private time = Date.UTC(2030, 0, 1);
   private timers: { at: number; callback: () => void }[] = [];
+
+  constructor(private time = Date.UTC(2030, 0, 1)) {}
 
   now() {
     return this.time;

@@ -1,5 +1,6 @@
 import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
+import type { Journal } from "../../infra/local/arm/state/state.ts";
 import { COMMANDS } from "../../shared/api/commands/command.ts";
 import type { App } from "../../shared/app.ts";
 import { WAKE_DEPENDENTS } from "../../shared/engine/send-notice.ts";
@@ -29,12 +30,10 @@ export const REPLIES = "replies";
  * of `until`, `settle` or `pass`.
  */
 export class World {
-  readonly clock = new VirtualClock();
+  readonly clock: VirtualClock;
   readonly tables = { objects: new MemoryTable(), index: new MemoryTable() };
-  readonly bus = new MemoryBus(this.clock, (delivery) =>
-    this.worker.run((app) => dispatch(app, delivery, this.bus)),
-  );
-  readonly azure = new ArmSimulator({ clock: this.clock, origin: ARM });
+  readonly bus: MemoryBus;
+  readonly azure: ArmSimulator;
   /** Slipway, as a user reaches it. */
   readonly api = new ApiClient(TOKEN, (request) =>
     this.worker.run(({ api }) => api.fetch(request)),
@@ -49,7 +48,17 @@ export class World {
   settings;
   private worker;
 
-  constructor(settings: Record<string, string> = {}) {
+  /** It starts at the time `now`, with the Azure that `journal` holds. */
+  constructor(
+    settings: Record<string, string> = {},
+    { now, journal }: { now?: number; journal?: Journal } = {},
+  ) {
+    this.clock = new VirtualClock(now);
+    this.bus = new MemoryBus(this.clock, (delivery) =>
+      this.worker.run((app) => dispatch(app, delivery, this.bus)),
+    );
+    const origin = settings["SLIPWAY_ARM_ENDPOINT"] ?? ARM;
+    this.azure = new ArmSimulator({ clock: this.clock, origin, journal });
     this.settings = settingsWith(settings);
     this.worker = this.newWorker();
     const tick = () => {
