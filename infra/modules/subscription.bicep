@@ -66,6 +66,9 @@ var keptJoins = [
   'Microsoft.Network/ddosProtectionPlans/join/action'
   'Microsoft.Network/publicIPPrefixes/join/action'
   'Microsoft.Network/serviceEndpointPolicies/join/action'
+  // For the members of a backend pool that are given by IP address.
+  'Microsoft.Network/virtualNetworks/joinLoadBalancer/action'
+  'Microsoft.Network/virtualNetworks/subnets/joinLoadBalancer/action'
 ]
 
 resource role 'Microsoft.Authorization/roleDefinitions@2022-04-01' = {

@@ -13,7 +13,9 @@ resource insights 'Microsoft.Insights/components@2020-02-02' existing = {
   name: insightsName
 }
 
-resource vault 'Microsoft.KeyVault/vaults@2023-07-01' = {
+// Azure retires every earlier version on 27 February 2027. Older Bicep releases lack this one's types.
+#disable-next-line BCP081
+resource vault 'Microsoft.KeyVault/vaults@2026-02-01' = {
   name: name
   location: location
   tags: tags
@@ -26,6 +28,7 @@ resource vault 'Microsoft.KeyVault/vaults@2023-07-01' = {
     enablePurgeProtection: purgeProtection ? true : null
   }
 
+  #disable-next-line BCP081
   resource telemetry 'secrets' = {
     name: 'application-insights'
     properties: { value: insights.properties.ConnectionString }

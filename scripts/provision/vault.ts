@@ -3,6 +3,9 @@ import { z } from "zod";
 import { type Clock, MINUTE, SECOND } from "../../shared/runtime/clock.ts";
 import { describeRefusal, type ResourceManager } from "./resource-manager.ts";
 
+/** Azure retires every earlier version on 27 February 2027. */
+export const VAULT_API = "2026-02-01";
+
 const PATIENCE = 10 * MINUTE;
 const INTERVAL = 15 * SECOND;
 
@@ -18,7 +21,7 @@ export async function ensureKey(
   vaultId: string,
   name: string,
 ): Promise<"kept" | "made"> {
-  const path = `${vaultId}/secrets/${name}?api-version=2023-07-01`;
+  const path = `${vaultId}/secrets/${name}?api-version=${VAULT_API}`;
   const found = await arm("GET", path);
   if (found.status === 200) return "kept";
   if (found.status !== 404) {

@@ -5,6 +5,7 @@ import type { ObjectReader } from "../engine/pipeline.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
 import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
 import { RESOURCE_TYPES } from "./types/index.ts";
+import { loadBalancer } from "./types/load-balancer.ts";
 import { natGateway } from "./types/nat-gateway.ts";
 import { privateDnsLink } from "./types/private-dns.ts";
 import { publicIp } from "./types/public-ip.ts";
@@ -31,18 +32,26 @@ export interface NetworkUser {
 /** Azure checks a right on these whenever another resource is made to refer to one. */
 const JOINED = [subnet, securityGroup, routeTable, natGateway, publicIp].map(({ name }) => name);
 
+/** A write to a load balancer sends back its pools' IP members, each of which names one of these. */
+const POOL_NETWORKS = [virtualNetwork.name, subnet.name];
+
 /** What a network takes that has no optional parts, and nothing of anyone else's. */
 export function usualNeeds(scope: string): Need[] {
   const types = RESOURCE_TYPES.filter(({ optional }) => !optional);
   const actions = [
     ...types.flatMap(({ name }) => managing(name)),
     ...JOINED.map((type) => `${type}/join/action`),
+    ...POOL_NETWORKS.map((type) => `${type}/joinLoadBalancer/action`),
   ];
   return actions.map((action) => ({ action, scope }));
 }
 
 /** What the resources in a ledger take, as far as its runs have found out whose they are. */
 export function needsOf(ledger: Ledger): Need[] {
+  return [...resourceNeeds(ledger), ...poolNeeds(ledger)];
+}
+
+function resourceNeeds(ledger: Ledger): Need[] {
   return entriesOf(ledger).flatMap((entry) => {
     const scope = scopeOf(ledger, entry);
     if (isForeign(entry)) return [{ action: `${operationsOn(entry.type)}/read`, scope }];
@@ -53,6 +62,18 @@ export function needsOf(ledger: Ledger): Need[] {
     });
     return [...managing(entry.type).map((action) => ({ action, scope })), ...joins];
   });
+}
+
+function poolNeeds(ledger: Ledger): Need[] {
+  const entries = entriesOf(ledger);
+  if (!entries.some((entry) => entry.type === loadBalancer.name && !isForeign(entry))) return [];
+  // A peered VNet has no subnet in the plan, and no machine in a pool.
+  const subnets = entries.filter(({ type }) => type === subnet.name);
+  const vnets = new Set(subnets.flatMap((each) => entryOf(ledger, parentIdOf(each) ?? "") ?? []));
+  return [...vnets, ...subnets].map((entry) => ({
+    action: `${entry.type}/joinLoadBalancer/action`,
+    scope: scopeOf(ledger, entry),
+  }));
 }
 
 function joining(entry: Entry, { id, type }: Entry): string | undefined {

@@ -15,6 +15,8 @@ const KEPT = [
   "Microsoft.Network/ddosProtectionPlans/join/action",
   "Microsoft.Network/publicIPPrefixes/join/action",
   "Microsoft.Network/serviceEndpointPolicies/join/action",
+  "Microsoft.Network/virtualNetworks/joinLoadBalancer/action",
+  "Microsoft.Network/virtualNetworks/subnets/joinLoadBalancer/action",
 ];
 
 const { ofType } = expand(compile("infra/modules/subscription.bicep"), {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { VAULT_API } from "../../../scripts/provision/vault.ts";
 import { readHostJson } from "../../../infra/local/host/host-json.ts";
 import { readDeployment } from "../../../scripts/provision/deployment.ts";
 import { QUEUES } from "../../../shared/app.ts";
@@ -71,12 +72,14 @@ describe("Bicep", () => {
     expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
   });
 
-  test("every module is used, and none silences a diagnostic", () => {
+  test("every module is used, and none silences a diagnostic but for the vault's version", () => {
     const modules = readdirSync("infra/modules");
     const files = ["main.bicep", ...modules.map((name) => `modules/${name}`)];
     const source = files.map((file) => readFileSync(`infra/${file}`, "utf8")).join("\n");
     expect(modules.filter((name) => !source.includes(`${name}' =`))).toEqual([]);
-    expect(source).not.toMatch(/#disable|\bany\(/);
+    // Bicep 0.29, the newest on conda-forge, is older than every Key Vault API that will be served.
+    const untypedVault = /#disable-next-line BCP081\n *resource (vault|telemetry) '/g;
+    expect(source.replace(untypedVault, "")).not.toMatch(/#disable|\bany\(/);
   });
 
   test("azd passes every parameter, with the template's own defaults", () => {
@@ -202,6 +205,14 @@ describe("secrets", () => {
     const shown = JSON.stringify([settingsOf(plain), plain.outputs]);
     expect(shown).not.toMatch(/InstrumentationKey|AccountKey|SharedAccess/);
     expect(plain.ofType("secrets").map(lastName)).toEqual(["application-insights"]);
+  });
+
+  test("the vault is asked in a version that Azure serves after February 2027, and uses roles", () => {
+    const [vault] = plain.ofType("vaults");
+    const versions = [vault, ...plain.ofType("secrets")].map(({ apiVersion }) => apiVersion);
+    expect(versions).toEqual([VAULT_API, VAULT_API]);
+    expect(VAULT_API >= "2026-02-01").toBe(true);
+    expect(vault.properties.enableRbacAuthorization).toBe(true);
   });
 
   test("no service takes a key or a password", () => {
