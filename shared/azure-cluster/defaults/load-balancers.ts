@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { isIPv6 } from "../../network/cidr.ts";
 import { sameName } from "../../network/names.ts";
 import type { DefaultedNetworkSpec, DefaultedSubnet } from "../schema.ts";
@@ -10,6 +9,7 @@ import type {
 } from "../schema/load-balancer.ts";
 import type { ClusterFacts } from "./cluster-facts.ts";
 import { keptId } from "./ids.ts";
+import { defaultOutboundFrontends } from "./outbound-frontends.ts";
 
 export const INTERNAL_API_ADDRESS = "10.0.0.100";
 
@@ -61,6 +61,10 @@ function defaultApiServerLB(
   previous: DefaultedLoadBalancer | undefined,
 ): DefaultedLoadBalancer {
   const type = lb.type ?? previous?.type ?? "Public";
+  if (previous && type !== previous.type) {
+    const oldDefaults = defaultApiServerLB(cluster, { type: previous.type }, undefined);
+    return defaultApiServerLB(cluster, withoutDefaults(lb, oldDefaults), undefined);
+  }
   const name = lb.name ?? previous?.name ?? `${cluster}-${type.toLowerCase()}-lb`;
   const frontends: Frontend[] = lb.frontendIPs?.length ? lb.frontendIPs : [{}];
 
@@ -103,19 +107,29 @@ function defaultApiServerLB(
   };
 }
 
+/** A patch of the type arrives with the names and the address that were filled in for the other. */
+function withoutDefaults(lb: LoadBalancer, defaults: DefaultedLoadBalancer): LoadBalancer {
+  const unless = (filledIn: string | undefined, value: string | undefined): string | undefined =>
+    value === filledIn ? undefined : value;
+  const [frontend] = defaults.frontendIPs;
+  return {
+    ...lb,
+    name: unless(defaults.name, lb.name),
+    backendPool: { name: unless(defaults.backendPool.name, lb.backendPool?.name) },
+    frontendIPs: lb.frontendIPs?.map(({ name, privateIP, publicIP }, index) => ({
+      name: unless(frontend?.name, name),
+      privateIP: index === 0 ? unless(frontend?.privateIP, privateIP) : privateIP,
+      publicIP: sameName(frontend?.publicIP?.name ?? "", publicIP?.name) ? undefined : publicIP,
+    })),
+  };
+}
+
 function defaultOutboundLB(
   lb: LoadBalancer,
   previous: DefaultedLoadBalancer | undefined,
   fallbacks: { name: string; ip: string; pool?: string },
 ): DefaultedLoadBalancer {
   const name = lb.name ?? previous?.name ?? fallbacks.name;
-  const given = lb.frontendIPs ?? [];
-  const frontendIPsCount = lb.frontendIPsCount ?? Math.max(given.length, 1);
-
-  // A patch of the count or the name arrives with the frontends that were generated before it.
-  const generated = [name, previous?.name ?? name].some((lbName) =>
-    isDeepStrictEqual(given, outboundFrontends(lbName, fallbacks.ip, blanks(given.length))),
-  );
   const previousPool = sameName(name, previous?.name) ? previous?.backendPool.name : undefined;
 
   return {
@@ -125,33 +139,9 @@ function defaultOutboundLB(
     type: lb.type ?? "Public",
     sku: "Standard",
     idleTimeoutInMinutes: lb.idleTimeoutInMinutes ?? 4,
-    frontendIPsCount,
-    frontendIPs: outboundFrontends(
-      name,
-      fallbacks.ip,
-      generated ? blanks(frontendIPsCount) : given,
-    ),
+    ...defaultOutboundFrontends({ ...lb, name }, previous, fallbacks.ip),
     backendPool: {
       name: lb.backendPool?.name ?? previousPool ?? fallbacks.pool ?? `${name}-outboundBackendPool`,
     },
   };
-}
-
-function outboundFrontends(
-  lbName: string,
-  ipName: string,
-  frontends: Frontend[],
-): DefaultedFrontend[] {
-  return frontends.map((frontend, index) => {
-    const suffix = frontends.length > 1 ? `-${index + 1}` : "";
-    return {
-      ...frontend,
-      name: frontend.name ?? `${lbName}-frontEnd${suffix}`,
-      publicIP: { ...frontend.publicIP, name: frontend.publicIP?.name ?? `${ipName}${suffix}` },
-    };
-  });
-}
-
-function blanks(count: number): Frontend[] {
-  return Array.from({ length: count }, () => ({}));
 }

@@ -167,7 +167,7 @@ describe("defaults for an edit", () => {
     const { nodeOutboundLB } = defaulted(mergePatch(before, patch), before).networkSpec;
     expect(nodeOutboundLB).not.toHaveProperty("id");
     expect(nodeOutboundLB?.frontendIPs.map(({ name }) => name)).toEqual([
-      "out-frontEnd-1",
+      "out-frontEnd",
       "out-frontEnd-2",
     ]);
   });

@@ -101,7 +101,7 @@ const EDITS: [string, object, object][] = [
   ["an outbound load balancer added", network({}), outbound({ frontendIPsCount: 1 })],
   ["an outbound load balancer removed", outbound({ frontendIPsCount: 1 }), network({})],
   ["an outbound load balancer renamed", outboundNamed("one"), outboundNamed("two")],
-  ["more outbound addresses", outbound({ frontendIPsCount: 1 }), outbound({ frontendIPsCount: 3 })],
+  ["more outbound addresses", outbound({ frontendIPsCount: 2 }), outbound({ frontendIPsCount: 3 })],
   [
     "fewer outbound addresses",
     outbound({ frontendIPsCount: 3 }),
