@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
 import { valueAt } from "../../shared/objects/json-values.ts";
 import type { Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
@@ -6,7 +6,8 @@ import { ARGO_GROUP } from "../../shared/rollout/target.ts";
 import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
-import { age, escapeCharacter, table } from "./text.ts";
+import { escapeCharacter, UNSAFE_IN_JSON } from "../../shared/runtime/text.ts";
+import { age, table } from "./text.ts";
 
 type Columns = Record<string, (object: StoredObject) => string>;
 
@@ -88,11 +89,20 @@ export function qualifiedName({ kind, group }: Kind, name: string): string {
 }
 
 export function renderData(value: unknown, format: "json" | "yaml"): string {
+  const text = format === "json" ? JSON.stringify(value, null, 2) : asYaml(value);
+  // Both formats escape only the first block of control characters.
+  return text.replace(/\n$/, "").replaceAll(UNSAFE_IN_JSON, escapeCharacter);
+}
+
+function asYaml(value: unknown): string {
   // YAML 1.1 quotes strings such as "yes", which Kubernetes tools would read as booleans.
-  const text =
-    format === "json"
-      ? JSON.stringify(value, null, 2)
-      : stringify(value, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false });
-  // Both formats escape the first block of control characters, but only quote the second.
-  return text.replace(/\n$/, "").replaceAll(/[\u007f-\u009f]/g, escapeCharacter);
+  const document = new Document(value, { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, node) {
+      // An escape means something only between double quotes.
+      const isUnsafe = typeof node.value === "string" && node.value.search(UNSAFE_IN_JSON) >= 0;
+      if (isUnsafe) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0 });
 }

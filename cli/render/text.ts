@@ -1,15 +1,6 @@
-/** Control characters, and those that reverse the direction of the text around them. */
-const UNSAFE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+import { printable } from "../../shared/runtime/text.ts";
 
-/** One line that cannot move the cursor, change colours or pose as another line. */
-export function printable(text: string): string {
-  return text.replaceAll(/\r?\n|\t/g, " ").replaceAll(UNSAFE, escapeCharacter);
-}
-
-/** In the notation that JSON and YAML share. */
-export function escapeCharacter(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
+export { printable };
 
 /** Aligned columns. Cells may hold any text. */
 export function table(rows: string[][]): string[] {

@@ -1,3 +1,9 @@
+import { excerpt } from "../runtime/text.ts";
+
+/** Together they fit in an Event, with the name of the resource. */
+const MAX_MESSAGE_LENGTH = 1500;
+const MAX_IDENTIFIER_LENGTH = 128;
+
 export interface ArmFault {
   /** Absent when no reply came, or when an operation failed after it was accepted. */
   status?: number | undefined;
@@ -47,9 +53,15 @@ const REFUSALS = new Set([400, 403, 405, 413, 415, 422]);
 export class ArmError extends Error {
   override readonly name = "ArmError";
 
-  constructor(readonly fault: ArmFault) {
-    const { code, message, requestId } = fault;
+  /** Its texts are shortened and printable, whatever Azure or Entra sent. */
+  readonly fault: ArmFault;
+
+  constructor(fault: ArmFault) {
+    const code = excerpt(fault.code, MAX_IDENTIFIER_LENGTH);
+    const message = excerpt(fault.message, MAX_MESSAGE_LENGTH);
+    const requestId = fault.requestId && excerpt(fault.requestId, MAX_IDENTIFIER_LENGTH);
     super(`${code}: ${message}${requestId ? ` (request id ${requestId})` : ""}`);
+    this.fault = { ...fault, code, message, requestId };
   }
 
   get isThrottle(): boolean {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { isOrphaning, isProtected } from "../objects/annotations.ts";
 import { conditionsOf } from "../objects/condition.ts";
 import { isFinalized } from "../objects/deletion.ts";
@@ -33,7 +34,8 @@ export function noticeFor(
   after: StoredObject,
 ): Notice {
   const kept = isFinalized(after) ? [] : referencesOf(environment, after);
-  const isKept = (target: ObjectKey): boolean => kept.some((each) => sameKey(each.target, target));
+  const isKept = (target: ObjectKey): boolean =>
+    kept.some((each) => each.protects && sameKey(each.target, target));
   // An owner's deletion may be waiting for this.
   const losesProtection = before !== undefined && isProtected(before) && !isProtected(after);
   const targets = [...referencesOf(environment, before), ...kept]
@@ -47,8 +49,21 @@ export function noticeFor(
   return newNotice(environment, informed, isFinalized(after) ? removal : undefined);
 }
 
-/** The notice that goes with a run's report, if those that watch the object would act on it. */
-export function announcementOf(
+/** The notice that goes with a run's report, if any. A status or a spec patch can change references. */
+export function noticeForReport(
+  environment: Environment,
+  before: StoredObject,
+  after: StoredObject,
+): Notice | undefined {
+  const isSame = isDeepStrictEqual(
+    referencesOf(environment, before),
+    referencesOf(environment, after),
+  );
+  return (isSame ? announcementOf : noticeFor)(environment, before, after);
+}
+
+/** Only if those that watch the object would act on the report. */
+function announcementOf(
   environment: Environment,
   before: StoredObject,
   after: StoredObject,

@@ -7,7 +7,7 @@ import { withNextVersion } from "../store/object-store.ts";
 import type { Versioned } from "../store/row-format.ts";
 import type { RunRow } from "../store/rows.ts";
 import type { Write } from "../store/table.ts";
-import { announcementOf, noticeFor, wakeFor } from "./change.ts";
+import { indexReferences, noticeFor, noticeForReport, wakeFor } from "./change.ts";
 import { workFor, type Environment } from "./environment.ts";
 import { withRun } from "./journal.ts";
 import { objectAccess } from "./object-access.ts";
@@ -16,6 +16,7 @@ import { advance, beginFullRun, rest } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
 import { sendNotice } from "./send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
+import { withPrintableStatus } from "./status-text.ts";
 import type { Step } from "./step.ts";
 import { lastingTrouble, STUCK } from "./stuck.ts";
 
@@ -81,12 +82,14 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
   const woken = wake.value.token !== row.wakeToken;
   const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;
-  const reported = finalizer ? withoutFinalizer(report.object, finalizer) : report.object;
+  const printable = withPrintableStatus(report.object, object);
+  const reported = finalizer ? withoutFinalizer(printable, finalizer) : printable;
   const closed = { ...step, object, row: { ...row, events: [] } };
   const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
   const answered = woken ? wake.value : { token: wake.value.token };
-  const notice = (finalizer ? noticeFor : announcementOf)(environment, object, reported);
+  const notice = (finalizer ? noticeFor : noticeForReport)(environment, object, reported);
 
+  await indexReferences(environment, object, reported);
   await store.commit(key, [
     store.runs.write(next, step),
     store.wakes.write(finalizer ? wakeFor(environment, reported) : answered, wake),

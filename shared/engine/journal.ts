@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import { timestamp } from "../runtime/clock.ts";
+import { excerpt } from "../runtime/text.ts";
 import type { JournalRow, NewEvent } from "../store/rows.ts";
 import type { Step } from "./step.ts";
 
 export const MAX_RUNS = 30;
 export const MAX_EVENTS = 100;
-const MAX_MESSAGE_LENGTH = 2048;
+export const MAX_MESSAGE_LENGTH = 2048;
 
 /** The journal with a finished run, and the events that it checkpointed, added. */
 export function withRun(
@@ -36,7 +37,7 @@ export function withRun(
 
 function withEvent(events: EventRecord[], event: NewEvent, uid: string): EventRecord[] {
   const { type, reason } = event;
-  const message = event.message.slice(0, MAX_MESSAGE_LENGTH);
+  const message = excerpt(event.message, MAX_MESSAGE_LENGTH);
   const time = timestamp(event.at);
   const earlier = events.find((other) => other.reason === reason && other.message === message);
   const first = { id: randomUUID(), uid, type, reason, message, count: 0, firstTimestamp: time };

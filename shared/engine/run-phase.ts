@@ -1,9 +1,11 @@
 import type { PhaseRecord } from "../objects/history.ts";
 import { messageOf } from "../runtime/log.ts";
+import { excerpt } from "../runtime/text.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
 import type { RunRow } from "../store/rows.ts";
 import { onBehalfOf } from "./delegation.ts";
 import type { Environment } from "./environment.ts";
+import { MAX_MESSAGE_LENGTH } from "./journal.ts";
 import { Lease } from "./lease.ts";
 import { objectAccess } from "./object-access.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
@@ -39,6 +41,7 @@ export async function runPhase(
 
   const now = clock.now();
   const { halt, ...result } = ending;
+  if (result.message) result.message = excerpt(result.message, MAX_MESSAGE_LENGTH);
   const startedAt = new Date(began).toISOString();
   const record = { name: phase.name, startedAt, ...result, durationMs: now - began };
   run.phases.push(record);
@@ -79,7 +82,10 @@ function attempt(
             await lease.save(row);
             signal.throwIfAborted();
           },
-          record: (event) => row.events.push({ ...event, at: clock.now() }),
+          record(event) {
+            const message = excerpt(event.message, MAX_MESSAGE_LENGTH);
+            row.events.push({ ...event, message, at: clock.now() });
+          },
         }),
     ),
   );
@@ -88,7 +94,7 @@ function attempt(
 /** Keeps all progress and goes to the status. The next run resumes at this phase. */
 function interrupt(environment: Environment, { key, row, run }: Step, error: unknown): Ending {
   const { clock, timing, log } = environment;
-  const message = messageOf(error);
+  const message = excerpt(messageOf(error), MAX_MESSAGE_LENGTH);
   const timedOut = error instanceof TimeoutError;
   run.interruptedAt = run.phase;
 

@@ -1,6 +1,7 @@
 import { conditionsOf } from "../objects/condition.ts";
 import { textAt, valueAt } from "../objects/json-values.ts";
 import type { StoredObject } from "../objects/object.ts";
+import { excerpt } from "../runtime/text.ts";
 
 const OPERATION = "gardener.cloud/operation";
 const MAX_QUOTED_LENGTH = 500;
@@ -37,7 +38,7 @@ function lastErrorOf(etcd: StoredObject): string | undefined {
       const words = [textAt(error, "code"), textAt(error, "description")].filter(Boolean);
       return words.join(": ") || "it gives no description";
     });
-  return errors.join("; ").slice(0, MAX_QUOTED_LENGTH) || undefined;
+  return excerpt(errors.join("; "), MAX_QUOTED_LENGTH) || undefined;
 }
 
 /** The first that applies. */
@@ -54,10 +55,8 @@ function shortfallOf(etcd: StoredObject): string | undefined {
 
   const updated = conditionsOf(etcd).find((each) => textAt(each, "type") === "AllMembersUpdated");
   if (updated && updated.status !== "True") {
-    const detail = (textAt(updated, "message") ?? textAt(updated, "reason") ?? "").slice(
-      0,
-      MAX_QUOTED_LENGTH,
-    );
+    const said = textAt(updated, "message") ?? textAt(updated, "reason") ?? "";
+    const detail = excerpt(said, MAX_QUOTED_LENGTH);
     return `has AllMembersUpdated=${updated.status}${detail && ` (${detail})`}`;
   }
   return valueAt(etcd, "status.ready") === true ? undefined : "is not ready";

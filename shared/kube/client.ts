@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Clock } from "../runtime/clock.ts";
+import { excerpt } from "../runtime/text.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
 import type { KubeAccess } from "./kubeconfig.ts";
 import { OutboundError, type Outbound, type OutboundReply } from "./outbound.ts";
@@ -55,7 +56,7 @@ export class KubeClient {
   async version(): Promise<string> {
     const { gitVersion } = await this.call("GET", "/version");
     if (typeof gitVersion !== "string") throw this.notKubernetes("/version");
-    return gitVersion.slice(0, 64);
+    return excerpt(gitVersion, 64);
   }
 
   async get<T = StoredObject>(collection: Collection, name: string): Promise<T | undefined> {
@@ -144,7 +145,7 @@ export class KubeClient {
 
   private masked(text: string): string {
     const { token } = this.session.access;
-    return (token ? text.replaceAll(token, "[secret]") : text).slice(0, MAX_QUOTED_LENGTH);
+    return excerpt(token ? text.replaceAll(token, "[secret]") : text, MAX_QUOTED_LENGTH);
   }
 
   private notKubernetes(path: string): KubeError {

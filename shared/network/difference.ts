@@ -1,5 +1,6 @@
 import { nameOf } from "../azure/resource-id.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
+import { excerpt } from "../runtime/text.ts";
 
 export interface Difference {
   /** For people: `securityRules[allow_ssh].priority`. */
@@ -11,6 +12,8 @@ export interface Difference {
 }
 
 const MAX_LISTED = 10;
+/** Names and values come from Azure, where anyone may have put them. */
+const MAX_QUOTED_LENGTH = 300;
 
 export function describeDifferences(differences: Difference[]): string {
   const listed = differences.slice(0, MAX_LISTED).map(describeDifference);
@@ -18,10 +21,12 @@ export function describeDifferences(differences: Difference[]): string {
   return [...listed, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
 }
 
-function describeDifference({ field, from, to }: Difference): string {
+function describeDifference({ from, to, ...difference }: Difference): string {
+  const field = excerpt(difference.field, MAX_QUOTED_LENGTH);
+  const quote = (value: unknown): string => excerpt(showValue(value), MAX_QUOTED_LENGTH);
   if (from === undefined) return `${field} missing`;
   if (to === undefined) return `${field} not wanted`;
-  return `${field} ${showValue(from)} instead of ${showValue(to)}`;
+  return `${field} ${quote(from)} instead of ${quote(to)}`;
 }
 
 function showValue(value: unknown): string {

@@ -1,3 +1,7 @@
+import { escapeCharacter, truncate, UNSAFE_IN_JSON } from "./text.ts";
+
+const MAX_FIELD_LENGTH = 8192;
+
 export type LogFields = Record<string, string | number | boolean | undefined>;
 
 /** Fields are scalars, so that no object, and no Secret inside one, is ever logged whole. */
@@ -14,8 +18,16 @@ export function jsonLog(sink: Sink): Log {
   const at =
     (level: keyof Log) =>
     (message: string, fields?: LogFields): void =>
-      sink[level](JSON.stringify({ level, message, ...fields }));
+      sink[level](lineOf({ level, message, ...fields }));
   return { info: at("info"), warn: at("warn"), error: at("error") };
+}
+
+/** Any field may quote an outside service, and the log is read in a terminal. */
+function lineOf(entry: LogFields): string {
+  const json = JSON.stringify(entry, (_, value: unknown) =>
+    typeof value === "string" ? truncate(value, MAX_FIELD_LENGTH) : value,
+  );
+  return json.replaceAll(UNSAFE_IN_JSON, escapeCharacter);
 }
 
 export function messageOf(error: unknown): string {

@@ -2,9 +2,13 @@ import type { ObjectReader } from "../../engine/pipeline.ts";
 import { conditionsOf } from "../../objects/condition.ts";
 import { textAt, valueAt } from "../../objects/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../objects/object.ts";
+import { excerpt } from "../../runtime/text.ts";
 import { controlPlaneKey, etcdReadinessKey, infrastructureKey } from "../cluster-kind.ts";
 import { waiting, type Finding, type Seen } from "../memory.ts";
 import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
+
+/** Of what a provider says about its object. */
+const MAX_QUOTED_LENGTH = 1000;
 
 /** Only someone other than Slipway can end this wait. */
 export const NO_PROVIDER = "WaitingForProvider";
@@ -82,7 +86,7 @@ function reportOf(
     : (valueAt(object, "status.ready") ?? valueAt(object, `status.initialization.${flag}`));
   if (isReady === undefined) return undefined;
   if (isReady === true) return READY;
-  const detail = condition?.message || condition?.reason;
+  const detail = excerpt(condition?.message || condition?.reason || "", MAX_QUOTED_LENGTH);
   return waiting(
     NO_PROVIDER,
     `its provider reports ${name} as not ready${detail ? `: ${detail}` : ""}`,
