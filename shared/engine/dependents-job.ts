@@ -1,7 +1,8 @@
 import { conditionsOf } from "../objects/condition.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
-import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { stampConditions, withOthersConditions, type Verdict } from "./conditions.ts";
+import { protectedCondition } from "./protection.ts";
 import type { Job, Phase, Report, ReportInput } from "./pipeline.ts";
 
 /** Holds an object that is being deleted while it still owns others, or others use it. */
@@ -14,6 +15,8 @@ const DELETION_BLOCKED = "DeletionBlocked";
 interface Memory {
   /** Absent until the phase has looked. */
   waitsFor?: { reason: "Deleting" | "InUse"; names: string[] } | undefined;
+  /** Protected objects that the deletion would cascade to. */
+  protectedKeys?: ObjectKey[];
 }
 
 /** Each of the others wakes this object when it goes, so nothing here needs to be polled. */
@@ -24,7 +27,10 @@ const deleteDependents: Phase<unknown, Memory> = {
     const users = await objects.users(object);
     // What is in use may yet be wanted whole, so nothing that it owns is deleted before then.
     const owned = users.length > 0 ? [] : await objects.owned(object);
-    for (const key of owned) await objects.delete(key, object);
+    memory.protectedKeys = owned.length > 0 ? await objects.protectedInCascade(object) : [];
+    if (memory.protectedKeys.length === 0) {
+      for (const key of owned) await objects.delete(key, object);
+    }
     memory.waitsFor = {
       reason: users.length > 0 ? "InUse" : "Deleting",
       names: [...users, ...owned].map(describeKey),
@@ -68,7 +74,8 @@ function hasProvidersReady(object: StoredObject): boolean {
   return keyOf(object).group.endsWith("cluster.x-k8s.io");
 }
 
-function verdictOf({ waitsFor }: Memory): Verdict {
+function verdictOf({ waitsFor, protectedKeys = [] }: Memory): Verdict {
+  if (protectedKeys.length > 0) return { type: "Ready", ...protectedCondition(protectedKeys) };
   const { reason = "Deleting", names = [] } = waitsFor ?? {};
   const verdict = { type: "Ready", status: "False", severity: "Info", reason } as const;
   if (names.length === 0) return verdict;
