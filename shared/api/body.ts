@@ -1,8 +1,10 @@
-import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
+import { fieldAt } from "../objects/json-values.ts";
+import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { parseJson } from "./json-body.ts";
-import { MAX_BODY_BYTES, nestsTooDeeply } from "./limits.ts";
+import { MAX_APPLY_BYTES, MAX_BODY_BYTES, nestsTooDeeply } from "./limits.ts";
 import { parseProtobuf } from "./protobuf-body.ts";
 import { badRequest, StatusError, tooDeep } from "./status.ts";
+import { LAST_APPLIED } from "./three-way.ts";
 import { anyOf, quote, typeOf } from "./wording.ts";
 import { parseYaml } from "./yaml-body.ts";
 
@@ -20,7 +22,7 @@ export async function readBody(
   formats: Formats,
   { optional = false } = {},
 ): Promise<JsonObject> {
-  const bytes = await readBytes(request);
+  const bytes = await readObjectBytes(request);
   if (optional && bytes.length === 0) return {};
 
   // `kubectl scale` names no type for the JSON that it puts.
@@ -50,18 +52,48 @@ export function unsupportedMediaType(given: string, accepted: string[], advice =
   return new StatusError("UnsupportedMediaType", message);
 }
 
-export async function readBytes(
+/** An object or a patch. What a client-side apply adds to the manifest is outside the limit. */
+export async function readObjectBytes(request: Request): Promise<Uint8Array> {
+  const bytes = await readUpTo(request, MAX_APPLY_BYTES);
+  if (bytes && (bytes.length <= MAX_BODY_BYTES || isApplyWithinLimit(bytes))) return bytes;
+  throw tooLarge(MAX_BODY_BYTES);
+}
+
+export async function readBytes(request: Request, limit: number): Promise<Uint8Array> {
+  const bytes = await readUpTo(request, limit);
+  if (!bytes) throw tooLarge(limit);
+  return bytes;
+}
+
+function isApplyWithinLimit(bytes: Uint8Array): boolean {
+  try {
+    const body = asMap(readJson(bytes));
+    if (!fieldAt(body, ["metadata", "annotations", LAST_APPLIED])) return false;
+    // Annotations have a limit of their own, and merging into nothing drops the nulls.
+    const manifest = mergePatch({}, mergePatch(body, { metadata: { annotations: null } }));
+    return Buffer.byteLength(JSON.stringify(manifest)) <= MAX_BODY_BYTES;
+  } catch (error) {
+    if (error instanceof StatusError) return false;
+    throw error;
+  }
+}
+
+/** Resolves with nothing as soon as the body is known to be over the limit. */
+async function readUpTo(
   { headers, body }: Request,
-  limit = MAX_BODY_BYTES,
-): Promise<Uint8Array> {
-  if (Number(headers.get("content-length")) > limit) throw tooLarge(limit);
+  limit: number,
+): Promise<Uint8Array | undefined> {
+  const announced = Number(headers.get("content-length"));
+  if (announced > limit) return undefined;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.byteLength;
-    if (size > limit) throw tooLarge(limit);
+    if (size > limit) return undefined;
     chunks.push(chunk);
   }
+  // The Functions host drops a body that has no Content-Length, and passes the headers on.
+  if (size === 0 && (announced > 0 || headers.has("transfer-encoding"))) throw lengthRequired();
   return Buffer.concat(chunks);
 }
 
@@ -78,6 +110,12 @@ function asUtf8(bytes: Uint8Array): string {
   } catch {
     throw badRequest("the body is not UTF-8 text");
   }
+}
+
+function lengthRequired(): StatusError {
+  const message =
+    "the body did not arrive, so nothing was done: Azure Functions drops a chunked body, such as kubectl's with --raw -f; send it with a Content-Length";
+  return new StatusError("LengthRequired", message);
 }
 
 function tooLarge(limit: number): StatusError {

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { CHANGED_BY } from "../objects/annotations.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
+import { LAST_APPLIED } from "./apply-record.ts";
+import { MAX_ANNOTATION_BYTES } from "./limits.ts";
 import { checkShape } from "./shape.ts";
 
 export const DEFAULT_NAMESPACE = "default";
@@ -19,7 +21,6 @@ export const SERVER_SET_METADATA: readonly string[] = [
   "generateName",
 ];
 
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 /** Each costs a row in the reverse index. */
 const MAX_OWNERS = 100;
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
@@ -91,7 +92,9 @@ function* brokenRules(metadata: Metadata): Generator<Problem> {
     if (!isQualifiedName(key.toLowerCase()))
       yield problem(["annotations", key], `the key ${KEY_RULE}`);
   }
-  const size = Buffer.byteLength(Object.entries(annotations).flat().join(""));
+  // The record of an apply grows with the object, and must never be why that is refused.
+  const { [LAST_APPLIED]: _record, ...counted } = annotations;
+  const size = Buffer.byteLength(Object.entries(counted).flat().join(""));
   if (size > MAX_ANNOTATION_BYTES) {
     yield problem(["annotations"], `must total at most ${MAX_ANNOTATION_BYTES} bytes, not ${size}`);
   }

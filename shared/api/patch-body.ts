@@ -1,6 +1,6 @@
 import type { Kind } from "../objects/kind.ts";
 import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
-import { asMap, mediaTypeOf, readBytes, readJson, unsupportedMediaType } from "./body.ts";
+import { asMap, mediaTypeOf, readJson, readObjectBytes, unsupportedMediaType } from "./body.ts";
 import { jsonPatch, parseJsonPatch } from "./json-patch.ts";
 import { StatusError } from "./status.ts";
 import { strategicMerge } from "./strategic-merge.ts";
@@ -19,7 +19,7 @@ export function patchTypesOf({ group }: Kind): string[] {
 }
 
 export async function readPatch(request: Request, kind: Kind): Promise<Edit> {
-  const bytes = await readBytes(request);
+  const bytes = await readObjectBytes(request);
   const type = mediaTypeOf(request);
   if (!patchTypesOf(kind).includes(type)) throw refusalOf(type, kind);
 

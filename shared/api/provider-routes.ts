@@ -1,5 +1,5 @@
 import { opaqueKind, scalable } from "../objects/provider-kinds.ts";
-import { OBJECT_FORMATS, readBody, readBytes } from "./body.ts";
+import { OBJECT_FORMATS, readBody, readObjectBytes } from "./body.ts";
 import { identify } from "./identify.ts";
 import { kindRoutes, type Resolved } from "./kind-routes.ts";
 import { providerKindAt } from "./provided-kinds.ts";
@@ -27,7 +27,7 @@ async function resolve(call: Call, path: string): Promise<Resolved> {
 async function firstOfItsKind(call: Call): Promise<Resolved> {
   const { group = "", version = "", plural = "" } = call.params;
   const { url, method, headers } = call.request;
-  const body = await readBytes(call.request);
+  const body = await readObjectBytes(call.request);
   const unread = (): Request => new Request(url, { method, headers, body });
   const { kind: name } = await readBody(unread(), OBJECT_FORMATS);
   const { kind, problems } = identify(call.kinds, {

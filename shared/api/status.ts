@@ -11,6 +11,7 @@ const CODES = {
   MethodNotAllowed: 405,
   AlreadyExists: 409,
   Conflict: 409,
+  LengthRequired: 411,
   RequestEntityTooLarge: 413,
   UnsupportedMediaType: 415,
   Invalid: 422,

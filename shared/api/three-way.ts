@@ -2,11 +2,12 @@ import { converted, findKind, type Kind } from "../objects/kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
 import { valueAt } from "../objects/json-pointer.ts";
-import { nestsTooDeeply } from "./limits.ts";
+import { expandRecord, LAST_APPLIED, recordOf } from "./apply-record.ts";
+import { MAX_ANNOTATION_BYTES, nestsTooDeeply } from "./limits.ts";
 import { SERVER_SET_METADATA } from "./metadata.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+export { LAST_APPLIED };
 
 /** Maps that others add to as well. Leaving one out removes only the keys that were applied. */
 const SHARED_METADATA = { labels: {}, annotations: {} };
@@ -25,12 +26,14 @@ export function applyPatch(
   const secret = isSecret(manifest);
   const supplied = suppliedStatus(kind, manifest);
   const wanted = { ...userFields(manifest), ...supplied };
-  const record = canonicalJson(secret ? withoutValues(wanted) : wanted);
+  const stored = secret ? asStoredSecret(wanted) : wanted;
+  const room = roomForRecord(manifest, live);
+  const record = recordOf(secret ? withoutValues(wanted) : wanted, stored, room);
   const annotated = mergePatch(wanted, { metadata: { annotations: { [LAST_APPLIED]: record } } });
   if (!live) return annotated;
 
   const before = secret ? asStoredSecret(lastApplied(live)) : lastApplied(live);
-  const now = mergePatch(secret ? asStoredSecret(wanted) : wanted, { metadata: SHARED_METADATA });
+  const now = mergePatch(stored, { metadata: SHARED_METADATA });
   // What is supplied replaces what is there, whoever wrote that.
   const replaced = supplied.status && suppliedStatus(kind, manifest, live);
   return overlay(removals({ ...before, ...replaced }, now), annotated);
@@ -93,7 +96,10 @@ function lastApplied(object: JsonObject): JsonObject {
     const record: unknown = JSON.parse(typeof text === "string" ? text : "{}");
     if (!isJsonObject(record) || nestsTooDeeply(record)) return {};
     // An object's identity is never removed, though a manifest may leave its namespace out.
-    return mergePatch(record, { status: null, metadata: { namespace: null, uid: null } });
+    return mergePatch(expandRecord(record, object), {
+      status: null,
+      metadata: { namespace: null, uid: null },
+    });
   } catch {
     return {};
   }
@@ -119,13 +125,14 @@ function overlay(base: JsonObject, top: JsonObject): JsonObject {
   return { ...base, ...Object.fromEntries(entries) };
 }
 
-/** With sorted keys, so that reordering a file's fields changes nothing. */
-function canonicalJson(document: JsonObject): string {
-  return JSON.stringify(document, (_, value: unknown) =>
-    isJsonObject(value)
-      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  );
+/** The bytes that the other annotations leave, less a margin for the few that Slipway adds. */
+function roomForRecord(manifest: Manifest, live: StoredObject | undefined): number {
+  const others = {
+    ...live?.metadata.annotations,
+    ...manifest.metadata.annotations,
+    [LAST_APPLIED]: "",
+  };
+  return MAX_ANNOTATION_BYTES - Buffer.byteLength(Object.entries(others).flat().join("")) - 1024;
 }
 
 function isSecret({ apiVersion, kind }: Manifest): boolean {

@@ -25,7 +25,9 @@ it("kubectl applies a well-known provider's kind at once, and any other once one
   const file = join(stack.dataDir, "template.json");
   writeFileSync(file, JSON.stringify(template("AWSClusterTemplate", "first")));
   const path = `/apis/${API_VERSION}/namespaces/default/awsclustertemplates`;
-  await kubectl.run(["create", "-f", file, "--raw", path]);
+  const chunked = await kubectl.attempt(["create", "-f", file, "--raw", path]);
+  expect(chunked.stderr).toContain("send it with a Content-Length");
+  await stack.api.request("POST", path, template("AWSClusterTemplate", "first"));
 
   expect(await kubectl.run(apply, second)).toContain("created");
   expect(await kubectl.run(["get", "awsclustertemplates"])).toMatch(/first.*\nsecond/);

@@ -28,7 +28,14 @@ export async function startFrontEnd(
     const body = await readBody(request);
     if (!body) return statusReply(413, `the request's body is over ${MAX_BODY_MIB} MiB`);
     const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
-    return forward({ method, url: url + target, headers: Object.fromEntries(headers), body });
+    // As Azure's host does, which passes a body on only if the request has a Content-Length.
+    const passed = request.headers["content-length"] ? body : Buffer.alloc(0);
+    return forward({
+      method,
+      url: url + target,
+      headers: Object.fromEntries(headers),
+      body: passed,
+    });
   }
 
   const server = createServer({ ...tls, keepAliveTimeout: KEEP_ALIVE }, (request, response) => {

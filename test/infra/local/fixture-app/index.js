@@ -25,6 +25,7 @@ app.http("echo", {
       path: request.params.path,
       labels: request.query.getAll("label"),
       caller: request.headers.get("x-caller"),
+      encoding: request.headers.get("transfer-encoding"),
       body: await request.text(),
     },
   }),

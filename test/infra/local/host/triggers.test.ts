@@ -24,6 +24,12 @@ describe("HTTP", () => {
     expect(json).toMatchObject({ path: "a/b c", labels: ["x", "y"], caller: "test", body: "démo" });
   });
 
+  test("a chunked body is dropped, as on Azure, and its header is passed on", async () => {
+    const headers = { "Transfer-Encoding": "chunked" };
+    const { json } = await fixture.call("/fixture", { method: "POST", headers, body: "lost" });
+    expect(json).toMatchObject({ encoding: "chunked", body: "" });
+  });
+
   test("repeated warnings and cookies all reach the client", async () => {
     const { headers } = await fixture.call("/fixture");
     expect(headers.warning).toBe('299 - "first", 299 - "second"');
