@@ -23,7 +23,8 @@ it.each([
   const demo = azureCluster();
   world.azure.addFault({ ...fault, method: "PUT", path: "virtualNetworks", times: "always" });
   await world.api.apply(demo);
-  await world.pass(3 * MINUTE);
+  const shows = async () => (await world.api.condition(demo))?.message?.includes("request id");
+  await world.until(shows, 10 * MINUTE);
 
   const { message } = await world.api.condition(demo);
   expect(message).toContain(String.raw`a\u009b2J\u202eb`);
