@@ -10,7 +10,10 @@ export function manifestOptions({ mandatory = true } = {}): Option[] {
     new Option("-f, --filename <path...>", "YAML or JSON files, folders, or - for standard input")
       .argParser(collect)
       .makeOptionMandatory(mandatory),
-    new Option("--env-file <file>", "NAME=value lines for ${NAME} in the files").argParser(collect),
+    new Option("--env-file <file>", "NAME=value lines for ${NAME} in the files")
+      .argParser(collect)
+      .conflicts("variables"),
+    new Option("--no-variables", "leave ${NAME} and $$ in the files as they are"),
     timeoutOption("30m"),
   ];
 }

@@ -1,4 +1,5 @@
 import { CliError } from "../errors.ts";
+import { formatDiagnostic } from "../manifests/diagnostic.ts";
 import type { Reading } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
@@ -9,6 +10,7 @@ import { withoutWorkloadObjects, type Purpose } from "./workload-objects.ts";
 export interface ManifestFlags {
   filename: string[];
   envFile?: string[];
+  variables?: boolean;
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
@@ -29,6 +31,7 @@ export async function loadManifests(
     files: flags.filename,
     envFiles: flags.envFile ?? [],
     environment: process.env,
+    variables: flags.variables,
   });
   if (manifests.overridden.length > 0) {
     terminal.warn(`the environment overrides the env file for ${manifests.overridden.join(", ")}`);
@@ -36,5 +39,11 @@ export async function loadManifests(
   if (manifests.entries.length + manifests.problems.length === 0) {
     throw new CliError(`there are no objects in ${flags.filename.join(", ")}`);
   }
-  return withoutWorkloadObjects(manifests, purpose, terminal);
+  const reading = withoutWorkloadObjects(manifests, purpose, terminal);
+  const warnings = reading.entries
+    .flatMap((entry) => entry.warnings())
+    // A deletion reads only who each object is.
+    .filter(({ path }) => purpose === "apply" || path[0] === "metadata");
+  for (const warning of warnings) terminal.warn(formatDiagnostic(warning));
+  return reading;
 }

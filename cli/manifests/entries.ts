@@ -1,10 +1,11 @@
 import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
 import { formatProblem, type FieldPath, type Problem } from "../../shared/objects/problem.ts";
 import type { Diagnostic } from "./diagnostic.ts";
+import { replacementWarnings, type Finding } from "./replacement-warnings.ts";
 import type { Source } from "./sources.ts";
 import { LimitExceeded, parseDocuments, syntaxError, TOO_LARGE } from "./syntax.ts";
 import { locate, TreeBuilder, type Tree } from "./tree.ts";
-import { expandVariables, PLACEHOLDER, type Variables } from "./variables.ts";
+import { expandVariables, PLACEHOLDER, type Expansion, type Variables } from "./variables.ts";
 
 /** One object from the user's files. Nothing is known yet about what its fields hold. */
 export interface Entry {
@@ -13,6 +14,8 @@ export interface Entry {
   place(problem: Problem): Diagnostic;
   /** Whether a problem only follows from one already reported, such as an unset variable. */
   isEcho(problem: Problem): boolean;
+  /** About the variables that were replaced in it. */
+  warnings(): Diagnostic[];
 }
 
 export interface Reading {
@@ -20,12 +23,11 @@ export interface Reading {
   problems: Diagnostic[];
 }
 
-interface Finding extends Problem {
-  offset: number;
-}
-
 /** The objects in one file, and whatever is wrong with it as YAML or JSON. */
-export function readEntries({ file, text: original }: Source, variables: Variables): Reading {
+export function readEntries(
+  { file, text: original }: Source,
+  variables: Variables | undefined,
+): Reading {
   const expansion = expandVariables(original, variables);
   const gaps = new Map(expansion.gaps.map((gap) => [gap.placeholder, gap]));
   const reading: Reading = { entries: [], problems: [] };
@@ -59,7 +61,7 @@ export function readEntries({ file, text: original }: Source, variables: Variabl
       const root = builder.build(document.contents);
       for (const [tree, path] of objectsIn(root, [])) {
         const message = refusalOf(tree);
-        if (message === undefined) reading.entries.push(entryOf(tree, place));
+        if (message === undefined) reading.entries.push(entryOf(tree, expansion, place));
         else if (tree.children || !hasPlaceholder(String(tree.value))) {
           findings.push({ offset: tree.offset, path, message });
         }
@@ -95,10 +97,11 @@ function refusalOf({ children, value, size }: Tree): string | undefined {
   return undefined;
 }
 
-function entryOf(tree: Tree, place: (finding: Finding) => Diagnostic): Entry {
+function entryOf(tree: Tree, expansion: Expansion, place: (finding: Finding) => Diagnostic): Entry {
   return {
     value: tree.value as Record<string, unknown>,
     place: (problem) => place({ ...problem, offset: locate(tree, problem.path).offset }),
+    warnings: () => [...replacementWarnings(tree, expansion)].map(place),
     isEcho(problem) {
       const { value } = locate(tree, problem.path);
       return hasPlaceholder(formatProblem(problem) + (typeof value === "string" ? value : ""));

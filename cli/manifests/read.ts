@@ -8,6 +8,8 @@ export interface ManifestInput {
   files: string[];
   envFiles: string[];
   environment: Record<string, string | undefined>;
+  /** False leaves `${…}` and `$$` as they are. */
+  variables?: boolean | undefined;
 }
 
 export interface Manifests extends Reading {
@@ -30,7 +32,11 @@ export async function readManifests(input: ManifestInput): Promise<Manifests> {
 
   const { sources, problems } = await readSources(input.files);
   // Without its env file, a manifest would only report each of its variables as unset.
-  const readings = values ? sources.map((source) => readEntries(source, variables)) : [];
+  const readings = values
+    ? sources.map((source) =>
+        readEntries(source, input.variables === false ? undefined : variables),
+      )
+    : [];
   return {
     entries: readings.flatMap((reading) => reading.entries),
     problems: [...envProblems, ...problems, ...readings.flatMap((reading) => reading.problems)],

@@ -8,6 +8,8 @@ export interface Tree {
   value: unknown;
   /** For a field, the offset of its key. */
   offset: number;
+  /** For a scalar, where its text starts and ends. */
+  range?: [number, number];
   children?: Map<string | number, Tree>;
   /** Roughly its length as JSON, with aliases expanded. */
   size: number;
@@ -78,7 +80,7 @@ export class TreeBuilder {
     if (typeof value === "number" && !Number.isFinite(value)) {
       this.listener.problem(node.range[0], path, "is not a number that JSON can hold; quote it");
     }
-    return leaf(value, node.range[0]);
+    return { ...leaf(value, node.range[0]), range: [node.range[0], node.range[1]] };
   }
 
   private convertFields(node: YAMLMap.Parsed, path: FieldPath): Map<string | number, Tree> {

@@ -148,7 +148,7 @@ test.each<[string, string | Buffer, RegExp]>([
   ["an unset variable in a block", "a: |\n  x\n  ${V}", /^a.yaml:3: a: variable V/],
   ["an unset variable as a key", "a:\n  ${V}: 1", /^a.yaml:2: a: variable V/],
   ["a line after a long value", "a: |\n  ${LINES}\nb: ${V}", /^a.yaml:3: b: variable V/],
-  ["another operator", "a: ${V/x/y}", /^a.yaml:1: a: \$\{VAR\/…\} is not supported/],
+  ["another operator", "a: ${V-x}", /^a.yaml:1: a: \$\{VAR-…\} is not supported/],
   ["an unclosed variable", "a: ${V:=x\nb: 1", /^a.yaml:1: a: a \$\{ is never closed/],
   ["endless defaults", `a: ${"${A:=".repeat(50_000)}`, /defaults are nested over/],
   ["a tab", "a:\n\tb: 1", /^a.yaml:2: syntax error: tabs/],
