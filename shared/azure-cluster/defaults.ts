@@ -3,6 +3,7 @@ import type { Metadata } from "../objects/object.ts";
 import { defaultBastion } from "./defaults/bastion.ts";
 import { keptId } from "./defaults/ids.ts";
 import { defaultLoadBalancers } from "./defaults/load-balancers.ts";
+import { withNamesFromIds } from "./defaults/names-from-ids.ts";
 import { defaultSubnets } from "./defaults/subnets.ts";
 import type {
   AzureClusterSpec,
@@ -20,11 +21,12 @@ export function defaultSpec(
   previous?: DefaultedSpec,
 ): DefaultedSpec {
   const { name, namespace = "default" } = metadata;
-  const { identityRef, location, networkSpec = {} } = spec;
+  const { identityRef, location } = spec;
   const resourceGroup = spec.resourceGroup ?? previous?.resourceGroup ?? name;
   const controlPlaneEnabled = spec.controlPlaneEnabled ?? previous?.controlPlaneEnabled ?? true;
   const cluster = { name, location, resourceGroup, controlPlaneEnabled };
   const before = previous?.networkSpec;
+  const networkSpec = withNamesFromIds(spec.networkSpec ?? {}, before);
 
   const azureBastion = defaultBastion(
     cluster,

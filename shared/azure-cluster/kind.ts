@@ -1,11 +1,12 @@
 import { identityKind } from "../azure/identity-kind.ts";
+import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../network/corrections.ts";
 import { DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import { READY_COLUMNS } from "../objects/condition-columns.ts";
 import { conditionsOf } from "../objects/condition.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
-import { OBSERVE_ONLY, STANDALONE } from "./annotations.ts";
+import { OBSERVE_ONLY, OMIT_DEFAULTS, OMITTABLE_DEFAULTS, STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
@@ -47,6 +48,8 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   annotations: {
     [STANDALONE]: ["true", "false"],
     [OBSERVE_ONLY]: ["true", "false"],
+    [OMIT_DEFAULTS]: OMITTABLE_DEFAULTS,
+    [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,
     [DELETION_POLICY]: DELETION_POLICIES,
   },
 

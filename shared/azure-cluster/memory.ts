@@ -13,6 +13,8 @@ export interface Owner {
   ranges?: { pod: string[]; service: string[] };
   /** The Cluster is annotated to leave its infrastructure in Azure. */
   orphans?: boolean;
+  /** The corrections that the Cluster's annotation accepts. */
+  acceptedCorrections?: string[];
 }
 
 /** What the latest run in observe-only mode found. */
@@ -27,5 +29,7 @@ export interface Observation {
 export interface ClusterMemory extends NetworkMemory {
   owner?: Owner | undefined;
   observed?: Observation | undefined;
+  /** The defaults that an adopted network goes without, as the latest Event named them. */
+  withheldDefaults?: string | undefined;
   zones?: Zones & { location: string };
 }

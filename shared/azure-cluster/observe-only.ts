@@ -20,13 +20,14 @@ export async function observeOnly(
   arm: Arm,
 ): Promise<Blocked> {
   const { object, memory, services } = context;
-  const { resources, warnings } = await previewNetwork({
+  const { resources, warnings, adoptedParts } = await previewNetwork({
     plan,
     ledger: memory.network,
     uid: object.metadata.uid,
     arm,
     claims: services.claims,
   });
+  memory.network.observedParts = adoptedParts;
   const findings = [...resources.filter(isWrite).map(describeFinding), ...warnings];
   const more = findings.length - MAX_FINDINGS;
   const listed = [...findings.slice(0, MAX_FINDINGS), ...(more > 0 ? [`and ${more} more`] : [])];

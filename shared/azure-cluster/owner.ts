@@ -1,5 +1,6 @@
 import type { ObjectReader } from "../engine/pipeline.ts";
-import { isOrphaning } from "../objects/annotations.ts";
+import { ACCEPT_CORRECTIONS } from "../network/corrections.ts";
+import { isOrphaning, listedIn } from "../objects/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object.ts";
 import { PAUSED, STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
@@ -53,11 +54,12 @@ function ownerFrom(cluster: Manifest): Owner {
   const { name, annotations } = cluster.metadata;
   const paused = specOf(cluster).paused === true || annotations?.[PAUSED] !== undefined;
   const orphans = isOrphaning(cluster);
+  const acceptedCorrections = listedIn(annotations?.[ACCEPT_CORRECTIONS]);
   const ranges = {
     pod: clusterNetwork?.pods?.cidrBlocks ?? [],
     service: clusterNetwork?.services?.cidrBlocks ?? [],
   };
-  return { key: keyOf(cluster), name, apiPort, paused, orphans, ranges };
+  return { key: keyOf(cluster), name, apiPort, paused, orphans, ranges, acceptedCorrections };
 }
 
 function specOf(cluster: Manifest): ClusterSpec {

@@ -2,6 +2,7 @@ import { sameId } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../engine/pipeline.ts";
 import { explainingFailure, previewPlan } from "../network/preview-job.ts";
+import { securityGroup } from "../network/types/security-group.ts";
 import type { NetworkServices } from "../network/visit.ts";
 import type { StoredObject } from "../objects/object.ts";
 import type { Preview } from "../objects/preview.ts";
@@ -24,10 +25,24 @@ export async function adviseAzureCluster(
   object: StoredObject,
   objects: ObjectReader,
 ): Promise<Problem[]> {
-  const { spec, status } = clusterOf(object);
+  const { spec, status, metadata } = clusterOf(object);
+  const { annotations = {} } = metadata;
   const owner = await findOwner(objects, object, { known: undefined, search: true });
   const vnetIsForeign = status?.network?.vnetOwned === false;
-  return regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, vnetIsForeign });
+  const ownGroups = vnetIsForeign ? ownGroupsOf(object, []) : undefined;
+  return regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, annotations, ownGroups });
+}
+
+/** In someone else's VNet, Slipway has security groups only for the subnets that it makes. */
+function ownGroupsOf(object: StoredObject, planned: Preview["resources"]): Set<string> {
+  const existing = clusterOf(object).status?.network?.resources ?? [];
+  const ours = [
+    ...existing.filter(({ ownership }) => ownership === "Owned"),
+    ...planned.filter(({ action }) => action === "create"),
+  ];
+  return new Set(
+    ours.filter(({ type }) => type === securityGroup.name).map(({ name }) => name.toLowerCase()),
+  );
 }
 
 async function preview(context: Context): Promise<Preview> {
@@ -38,11 +53,14 @@ async function preview(context: Context): Promise<Preview> {
 
   const arm = services && (await connect({ ...context, services }));
   const zones = arm ? await zonesFor(context, arm) : USUAL_ZONES;
-  const { resources, warnings } = await previewPlan(context, planFor(object, owner, zones), arm);
+  const plan = planFor(object, owner, zones, memory.network);
+  const { resources, warnings } = await previewPlan(context, plan, arm);
 
   const { spec } = clusterOf(object);
   const vnet = resources.find(({ id }) => sameId(id, vnetId({ spec })));
-  const regrets = regretsOf({ spec, owner, vnetIsForeign: vnet?.action === "leave" });
+  const ownGroups = vnet?.action === "leave" ? ownGroupsOf(object, resources) : undefined;
+  const { annotations = {} } = object.metadata;
+  const regrets = regretsOf({ spec, owner, annotations, ownGroups });
   const held = isObserved(object)
     ? `it is annotated ${OBSERVE_ONLY}`
     : handsOff(object, owner)?.why;

@@ -2,8 +2,7 @@ import { overlaps, toCidr } from "../network/cidr.ts";
 import { groupBy } from "../objects/group-by.ts";
 import type { Problem } from "../objects/problem.ts";
 import type { Owner } from "./memory.ts";
-import { holdsControlPlane, rulesOf } from "./plan/security-groups.ts";
-import type { Site } from "./plan/site.ts";
+import { declaredRules, defaultRulesOf, holdsControlPlane } from "./plan/security-groups.ts";
 import type { DefaultedRule, DefaultedSpec, DefaultedSubnet } from "./schema.ts";
 
 const ANYWHERE = new Set(["*", "any", "internet", "0.0.0.0/0", "::/0"]);
@@ -11,8 +10,9 @@ const ANYWHERE = new Set(["*", "any", "internet", "0.0.0.0/0", "::/0"]);
 export interface Outlook {
   spec: DefaultedSpec;
   owner: Pick<Owner, "apiPort" | "ranges">;
-  /** In someone else's VNet, Slipway makes no security groups. */
-  vnetIsForeign: boolean;
+  annotations: Record<string, string>;
+  /** The lowercased names of the security groups that Slipway keeps. Default: all in the spec. */
+  ownGroups?: ReadonlySet<string> | undefined;
 }
 
 /** What is valid, and is what CAPZ would build, but is usually regretted. */
@@ -20,9 +20,11 @@ export function regretsOf(outlook: Outlook): Problem[] {
   const { subnets } = outlook.spec.networkSpec;
   const byGroup = groupBy(subnets, ({ securityGroup }) => securityGroup?.name.toLowerCase());
   return subnets.flatMap((subnet, index) => {
-    const sharing = byGroup.get(subnet.securityGroup?.name.toLowerCase() ?? "") ?? [];
+    const group = subnet.securityGroup?.name.toLowerCase() ?? "";
+    const sharing = byGroup.get(group) ?? [];
+    const isOurs = outlook.ownGroups?.has(group) ?? true;
     const messages = [
-      ...(sharing[0] === subnet && !outlook.vnetIsForeign ? openPorts(outlook, sharing) : []),
+      ...(sharing[0] === subnet && isOurs ? openPorts(outlook, sharing) : []),
       ...overlappingRanges(outlook, subnet),
       ...deadEnds(outlook, subnet),
     ];
@@ -33,10 +35,15 @@ export function regretsOf(outlook: Outlook): Problem[] {
   });
 }
 
-function* openPorts({ spec, owner }: Outlook, sharing: DefaultedSubnet[]): Iterable<string> {
+function* openPorts(
+  { spec, owner, annotations }: Outlook,
+  sharing: DefaultedSubnet[],
+): Iterable<string> {
   const group = sharing[0]?.securityGroup?.name;
-  const site: Site = { spec, apiPort: owner.apiPort, annotations: {}, clusterName: "", zones: [] };
-  const rules = rulesOf(site, sharing).toSorted((a, b) => a.priority - b.priority);
+  const defaults = defaultRulesOf({ spec, apiPort: owner.apiPort, annotations }, sharing);
+  const rules = [...declaredRules(sharing), ...defaults].toSorted(
+    (a, b) => a.priority - b.priority,
+  );
   const servesApi =
     spec.networkSpec.apiServerLB?.type === "Public" && sharing.some(holdsControlPlane);
   const services = [

@@ -4,13 +4,16 @@ import { resolveIdentity } from "../azure/identity.ts";
 import { zonesOf } from "../azure/zones.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader } from "../engine/pipeline.ts";
+import { ACCEPT_CORRECTIONS, CorrectionGate, describeWithheld } from "../network/corrections.ts";
+import type { Ledger } from "../network/ledger.ts";
 import type { NetworkSource } from "../network/phases.ts";
 import type { NetworkPlan } from "../network/plan.ts";
 import type { NetworkContext } from "../network/visit.ts";
-import { isOrphaning } from "../objects/annotations.ts";
+import { isOrphaning, listedIn } from "../objects/annotations.ts";
 import { describeKey, type StoredObject } from "../objects/object.ts";
 import { HOUR } from "../runtime/clock.ts";
 import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
+import { withAppliedIds } from "./applied-ids.ts";
 import { identityKey } from "./kind.ts";
 import type { ClusterMemory, Owner } from "./memory.ts";
 import { observeOnly } from "./observe-only.ts";
@@ -40,10 +43,11 @@ export const azureClusterSource: NetworkSource<ClusterMemory> = {
   async plan(context, arm) {
     const { object, memory } = context;
     if (!memory.owner) throw noOwner();
-    const plan = planFor(object, memory.owner, await zonesFor(context, arm));
+    const plan = planFor(object, memory.owner, await zonesFor(context, arm), memory.network);
     // The phases get no plan to act on, so nothing can be claimed or written.
     if (isObserved(object)) throw await observeOnly(context, plan, arm);
     memory.observed = undefined;
+    reportWithheld(context, plan);
     return plan;
   },
 
@@ -69,10 +73,35 @@ export async function connect(
   });
 }
 
-export function planFor(object: StoredObject, owner: Owner, zones: string[]): NetworkPlan {
-  const { spec, metadata } = clusterOf(object);
-  const { annotations = {} } = metadata;
-  return planNetwork({ spec, annotations, clusterName: owner.name, apiPort: owner.apiPort, zones });
+export function planFor(
+  object: StoredObject,
+  owner: Owner,
+  zones: string[],
+  ledger: Ledger,
+): NetworkPlan {
+  const { name, annotations = {} } = object.metadata;
+  const { name: clusterName, apiPort, acceptedCorrections = [] } = owner;
+  const spec = withAppliedIds(clusterOf(object).spec, annotations, ledger);
+  const accepted = new Set([...acceptedCorrections, ...listedIn(annotations[ACCEPT_CORRECTIONS])]);
+  const gate = new CorrectionGate(ledger, accepted);
+  return {
+    ...planNetwork({ name, spec, annotations, clusterName, apiPort, zones, gate }),
+    withheld: gate.withheld,
+    replan: (later) => planFor(object, owner, zones, later),
+  };
+}
+
+function reportWithheld(context: Context, plan: NetworkPlan): void {
+  const { memory } = context;
+  const { corrections, defaults } = describeWithheld(plan.withheld);
+  if (corrections && corrections !== memory.network.pendingCorrections) {
+    context.record({ type: "Warning", reason: "CorrectionsPending", message: corrections });
+  }
+  if (defaults && defaults !== memory.withheldDefaults) {
+    context.record({ type: "Normal", reason: "DefaultsWithheld", message: defaults });
+  }
+  memory.network.pendingCorrections = corrections;
+  memory.withheldDefaults = defaults;
 }
 
 export async function zonesFor(

@@ -64,7 +64,11 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   const unfinished = isReady || severity === "Info" ? "Waiting" : "Failed";
   const isDone = deletionTimestamp ? isGone : isReady && (observed || !isInLine(ledger));
   return {
-    object: { ...object, spec: withForeignRanges(resolvedSpec(spec, memory), resources), status },
+    object: {
+      ...object,
+      spec: withForeignRanges(resolvedSpec(spec, memory, object.metadata.annotations), resources),
+      status,
+    },
     outcome: isDone ? "Succeeded" : unfinished,
   };
 }

@@ -1,15 +1,18 @@
+import { listedIn } from "../objects/annotations.ts";
 import { isAsStored } from "../objects/json-values.ts";
 import type { Findings } from "../objects/kind.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
+import { OMIT_DEFAULTS } from "./annotations.ts";
 import { immutabilityProblems } from "./immutability.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "../network/inventory.ts";
 import { storedOnlyFields } from "./unsupported.ts";
 import { addressProblems } from "./validation/addresses.ts";
+import { idFindings } from "./validation/ids.ts";
 import { loadBalancerProblems } from "./validation/load-balancers.ts";
 import { NETWORK } from "./validation/located.ts";
-import { idWarnings, nameProblems } from "./validation/names.ts";
+import { nameProblems } from "./validation/names.ts";
 import { peeringProblems } from "./validation/peerings.ts";
 import { securityRuleProblems } from "./validation/security-rules.ts";
 import { subnetProblems } from "./validation/subnets.ts";
@@ -36,21 +39,26 @@ export function validateCluster(
   const isUnbuilt = previous?.status !== undefined && previous.status.network === undefined;
   // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
   const isUnchanged = isAsStored(spec, previous?.spec);
+  const ids = idFindings(spec, previous?.spec);
   const checks = [
     allNameProblems(metadata.name, spec),
+    ids.problems,
     addressProblems(spec),
     subnetProblems(spec),
-    securityRuleProblems(spec),
+    securityRuleProblems({ metadata, spec }, previous?.spec),
     loadBalancerProblems(spec),
     peeringProblems(spec),
     tagProblems(spec),
     previous && !isUnbuilt ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
   ];
   return {
-    problems: isUnchanged ? [] : checks.flatMap(firstProblems),
+    problems: [
+      ...omittedSubnetProblems(metadata, spec),
+      ...(isUnchanged ? [] : checks.flatMap(firstProblems)),
+    ],
     warnings: [
       ...storedOnlyFields(spec),
-      ...idWarnings(spec),
+      ...ids.warnings,
       ...(previous ? removedSubnets(spec, previous.spec) : []),
     ],
   };
@@ -78,6 +86,16 @@ function allNameProblems(name: string, spec: DefaultedSpec): Problem[] {
   const echoes = [`"${name}"`, `"${name}-`, `"pip-${name}-`].map((start) => start.slice(0, 90));
   const isEcho = ({ message }: Problem): boolean => echoes.some((echo) => message.startsWith(echo));
   return [ownName, ...problems.filter((problem) => !isEcho(problem))];
+}
+
+function omittedSubnetProblems({ annotations }: Metadata, spec: DefaultedSpec): Problem[] {
+  const names = new Set(spec.networkSpec.subnets.map(({ name }) => name.toLowerCase()));
+  return listedIn(annotations?.[OMIT_DEFAULTS]).flatMap((item) => {
+    const [subnet = "", field] = item.split("/");
+    if (!field || names.has(subnet.toLowerCase())) return [];
+    const message = `no subnet is named ${JSON.stringify(subnet)}; correct or remove that item`;
+    return { path: ["metadata", "annotations", OMIT_DEFAULTS], message };
+  });
 }
 
 /** Easy to do by accident: declaring a first node subnet drops the one that was added by default. */

@@ -75,7 +75,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
 export const gardenerClusterKind: Kind = {
   ...opaqueKind(
     { group: GARDENER_GROUP, versions: ["v1alpha1"], kind: "Cluster" },
-    "reads nothing from Gardener's Cluster",
+    "reads nothing from Gardener's Cluster but the shoot's annotation for outbound access",
   ),
   namespaced: false,
 };

@@ -1,11 +1,14 @@
+import type { Arm } from "../azure/arm.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { PreviewContext } from "../engine/pipeline.ts";
+import type { NetworkPlan } from "../network/plan.ts";
 import { explainingFailure, previewPlan } from "../network/preview-job.ts";
 import type { NetworkServices } from "../network/visit.ts";
 import type { Preview } from "../objects/preview.ts";
 import { credentialsOf } from "./credentials.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
+import { withOutboundAccess } from "./outbound-access.ts";
 import { planNetwork } from "./plan.ts";
 import { planFor, type Planned } from "./restore.ts";
 import { specOf } from "./schema.ts";
@@ -25,8 +28,12 @@ export const previewInfrastructure = explainingFailure(async (context: Context) 
   const arm = await connect({ ...context, services });
   const planned = planFor(object, siteOf(object, arm.subscription), memory.network);
   await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
-  return withWarning(await previewPlan(context, planned.plan, arm), planned);
+  return withWarning(await previewShoot(context, planned.plan, arm), planned);
 });
+
+async function previewShoot(context: Context, plan: NetworkPlan, arm?: Arm): Promise<Preview> {
+  return previewPlan(context, await withOutboundAccess(plan, context), arm);
+}
 
 function withWarning(preview: Preview, { ignored }: Planned): Preview {
   return ignored ? { ...preview, warnings: [ignored, ...preview.warnings] } : preview;
@@ -41,10 +48,10 @@ async function previewOffline(context: Context): Promise<Preview> {
   });
   if (!(found instanceof Blocked)) {
     const planned = planFor(object, siteOf(object, found.subscription), memory.network);
-    return withWarning(await previewPlan(context, planned.plan, undefined), planned);
+    return withWarning(await previewShoot(context, planned.plan), planned);
   }
   const plan = planNetwork(siteOf(object, NO_SUBSCRIPTION));
-  const { resources, warnings } = await previewPlan(context, plan, undefined);
+  const { resources, warnings } = await previewShoot(context, plan);
   const guess = `the subscription is a placeholder, because ${found.message}`;
   return { resources, warnings: [guess, ...warnings] };
 }

@@ -13,6 +13,7 @@ import { credentialsOf, secretKey } from "./credentials.ts";
 import { layoutOf } from "./layout.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
+import { withOutboundAccess } from "./outbound-access.ts";
 import type { Site } from "./plan.ts";
 import { mayInherit, planFor, unlessRefused } from "./restore.ts";
 import { resultOf } from "./result.ts";
@@ -58,7 +59,7 @@ export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> 
     }
     memory.site = site;
     memory.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
-    return plan;
+    return withOutboundAccess(plan, context);
   },
 
   async inherit(context) {

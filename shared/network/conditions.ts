@@ -6,7 +6,9 @@ import type { Setback } from "../store/rows.ts";
 import type { ResourceType } from "./types/resource-type.ts";
 import type { NetworkMemory } from "./visit.ts";
 
-/** `Ready`, then one verdict per type, then `InSync` while there is drift that stays. */
+const MAX_FINDINGS = 20;
+
+/** `Ready`, then one verdict per type, then `InSync` and `FieldsIgnored` if they have news. */
 export function verdictsOf(
   { object, memory, setbacks }: ReportInput<NetworkMemory>,
   names: ReadonlyMap<ResourceType, { condition: string }>,
@@ -25,7 +27,12 @@ export function verdictsOf(
   const rank = (verdict: Verdict): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
   const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));
   const ready = worst ?? { status: "True", reason: "Succeeded" };
-  return [{ ...ready, type: "Ready" }, ...phases, ...driftVerdict(ledger)];
+  return [
+    { ...ready, type: "Ready" },
+    ...phases,
+    ...driftVerdict(ledger),
+    ...ignoredVerdict(relevant),
+  ];
 }
 
 function typeFinding(ledger: Ledger, entries: Entry[], deleting: boolean): Finding {
@@ -46,8 +53,27 @@ function driftVerdict(ledger: Ledger): Verdict[] {
       .flat()
       .map(({ reason, message }) => ({ reason, message: `${describeEntry(entry)} ${message}` }));
   });
+  const { pendingCorrections } = ledger;
+  if (pendingCorrections) {
+    findings.unshift({ reason: "CorrectionsPending", message: pendingCorrections });
+  }
   const [first] = findings;
   if (!first) return [];
-  const message = findings.map((finding) => finding.message).join("; ");
+  const message = listFindings(findings.map((finding) => finding.message));
   return [{ type: "InSync", status: "False", severity: "Warning", reason: first.reason, message }];
+}
+
+function ignoredVerdict(entries: Entry[]): Verdict[] {
+  const findings = entries.flatMap((entry) =>
+    entry.ignored ? `${describeEntry(entry)} ${entry.ignored}` : [],
+  );
+  if (findings.length === 0) return [];
+  return [
+    { type: "FieldsIgnored", status: "True", reason: "NotOwned", message: listFindings(findings) },
+  ];
+}
+
+function listFindings(findings: string[]): string {
+  const more = findings.length - MAX_FINDINGS;
+  return [...findings.slice(0, MAX_FINDINGS), ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
 }

@@ -35,7 +35,10 @@ export function decide(
   // A group or VNet that was lent to us is its owner's to put back.
   const wasBorrowed = entry.claimed === "user" && type.shareable && !type.child;
   if (!actual && (resource.external || wasBorrowed)) return { action: "missing" };
-  if (!actual) return { action: "create", body: toWire(desired), parts };
+  if (!actual) {
+    const body = resource.createOnly ? withProperties(desired, resource.createOnly) : desired;
+    return { action: "create", body: toWire(body), parts };
+  }
 
   const state = provisioningState(actual);
   if (state === "Deleting") return { action: "wait", state };

@@ -4,6 +4,7 @@ import type { Condition } from "../objects/condition.ts";
 import { digest } from "../store/keys.ts";
 import { invalidateIndex } from "./ledger-index.ts";
 import type { NetworkPlan } from "./plan.ts";
+import { CURRENT_REVISION } from "./revisions.ts";
 import { typeNamed } from "./types/index.ts";
 import type { Caveat, Facts } from "./types/resource-type.ts";
 
@@ -52,6 +53,8 @@ export interface Entry extends Failing {
   /** Its addresses were the plan's at some time, so a difference in them is not just history. */
   addressed?: boolean | undefined;
   parts: string[];
+  /** The revision of the plan that it was built to, which decides the corrections that it gets. */
+  revision?: number | undefined;
 
   /** Nothing more is to be done for it until the next full run. */
   checked: boolean;
@@ -70,6 +73,8 @@ export interface Entry extends Failing {
   /** How it differs from the plan in ways that are reported and not repaired. */
   drift?: string | undefined;
   caveat?: Caveat | undefined;
+  /** On someone else's: names the fields of the spec that it does not match. */
+  ignored?: string | undefined;
   /** On a group that is being deleted: in one call, or after each resource in it. */
   disposal?: "whole" | "piecemeal" | undefined;
   facts?: Facts | undefined;
@@ -82,6 +87,10 @@ export interface Ledger extends Failing {
   /** Every group that it has ever had an entry in. */
   groups?: string[];
   ownerTag?: NetworkPlan["ownerTag"];
+  /** The corrections that wait for the user, as InSync reports them. */
+  pendingCorrections?: string | undefined;
+  /** By lowercased id: the defaults and corrected parts seen in a resource while only observing. */
+  observedParts?: Record<string, string[]> | undefined;
   /** The entries reflect the object as the latest full run found it. */
   current: boolean;
   /** The object's, when a phase last ran. */
@@ -170,7 +179,11 @@ export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): bool
     const { type, id, desired, prerequisites, neededBy, external, usedAs = uid } = resource;
     const blank = { id, type: type.name, prerequisites, usedAs, checked: false, usable: false };
     grew ||= !entryOf(ledger, id);
-    const entry = (ledger.entries[id.toLowerCase()] ??= { ...blank, parts: [] });
+    const entry = (ledger.entries[id.toLowerCase()] ??= {
+      ...blank,
+      parts: [],
+      revision: CURRENT_REVISION,
+    });
     unplanned.delete(entry);
     entry.neededBy = neededBy;
     entry.external = external;
@@ -196,5 +209,6 @@ export function retire(entry: Entry): void {
   const fresh = { failure: undefined, failures: undefined, change: undefined, drift: undefined };
   Object.assign(entry, { wanted: undefined, agreed: undefined, checked: false, ...fresh });
   entry.caveat = undefined;
+  entry.ignored = undefined;
   entry.handedOver = undefined;
 }

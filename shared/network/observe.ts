@@ -2,9 +2,11 @@ import type { ArmBody } from "../azure/arm.ts";
 import { sameId } from "../azure/resource-id.ts";
 import { listedChildren } from "./children.ts";
 import { claimAsOwner, claimAsUser, refuseIfClosing } from "./claims.ts";
+import { needsNewPlan, noteAdoption, noteCreation } from "./corrections.ts";
 import { decide, isOurs, type Decision } from "./decide.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
 import { clearFailure, recordFailure } from "./failures.ts";
+import { ignoredFieldsOf, ignoredRangesOf } from "./ignored-fields.ts";
 import {
   describeEntry,
   entriesOf,
@@ -40,6 +42,8 @@ export async function observe(
     return undefined;
   }
   if (actual && isOurs(ledger, entry, actual)) await takeCharge(visit, subject, actual);
+  // It stays due, and the next phase to run plans again.
+  if (needsNewPlan(entry, resource)) return undefined;
 
   const decision = decide(ledger, entry, resource, actual);
   switch (decision.action) {
@@ -58,9 +62,10 @@ export async function observe(
     case "use":
       await claimAsUser(context, entry);
       if (decision.lacks.length > 0) throw notOurs(ledger, resource, decision.lacks);
-      settle(subject, actual);
+      settleForeign(visit, subject, actual);
       return undefined;
     case "create":
+      noteCreation(entry);
       await claimAsOwner(context, entry, decision.parts);
       entry.activity = "Creating";
       return decision;
@@ -108,8 +113,8 @@ export async function observeChildren(
 
 async function takeCharge(visit: Visit, subject: Subject, actual: ArmBody): Promise<void> {
   const { context } = visit;
-  const { resource, entry } = subject;
-  await claimAsOwner(context, entry, entry.made ? [] : (resource.inherited ?? []));
+  const { entry } = subject;
+  await claimAsOwner(context, entry, entry.made ? [] : noteAdoption(visit.ledger, subject, actual));
   if (!entry.made) {
     entry.addressed = false;
     context.record({ type: "Normal", reason: "Adopted", message: describeEntry(entry) });
@@ -133,10 +138,24 @@ function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void
   entry.agreed = entry.wanted;
   entry.facts = actual && resource.type.facts?.(actual);
   entry.caveat = actual && resource.type.caveat?.(actual);
+  entry.ignored = undefined;
   entry.stillUses = undefined;
   entry.activity = undefined;
   entry.change = undefined;
   entry.notBefore = undefined;
+}
+
+function settleForeign({ context }: Visit, subject: Subject, actual: ArmBody | undefined): void {
+  const { resource, entry } = subject;
+  const reported = entry.ignored;
+  const ranges = entry.facts ? undefined : ignoredRangesOf(resource, actual);
+  settle(subject, actual);
+  entry.ignored = ignoredFieldsOf(resource, actual);
+  for (const ignored of [ranges, entry.ignored]) {
+    if (!ignored || ignored === reported) continue;
+    const message = `${describeEntry(entry)} ${ignored}`;
+    context.record({ type: "Warning", reason: "FieldsIgnored", message });
+  }
 }
 
 function reportDrift({ context }: Visit, entry: Entry, unfixable: Difference[]): void {

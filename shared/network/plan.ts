@@ -1,4 +1,6 @@
 import type { ArmBody } from "../azure/arm.ts";
+import type { CorrectedPart, Withheld } from "./corrections.ts";
+import type { Ledger } from "./ledger.ts";
 import type { ResourceType } from "./types/resource-type.ts";
 
 export interface PlannedResource {
@@ -6,9 +8,11 @@ export interface PlannedResource {
   id: string;
   /** Only the properties that matter to us. `null` means that a property must be unset. */
   desired: ArmBody;
+  /** Properties that are sent when it is created, and never compared or changed afterwards. */
+  createOnly?: Record<string, unknown>;
   /** The ids that must exist first, and be deleted after. A parent is one of them. */
   prerequisites: string[];
-  /** Made only if one of these is ours: a security group is no use in someone else's VNet. */
+  /** Made only if one of these is ours: a NAT gateway is no use for someone else's subnet. */
   neededBy?: string[];
   /** It must exist already, and is only ever used, whatever its tags say. */
   external?: boolean;
@@ -24,6 +28,10 @@ export interface PlannedResource {
   usedAs?: string;
   /** Entries that another tool put in it for this cluster, to be removed if no longer desired. */
   inherited?: string[];
+  /** Parts of `desired` that it must not get unasked, should it turn out to exist without them. */
+  corrected?: CorrectedPart[];
+  /** For someone else's, which is used as it is: the fields of the spec that it does not match. */
+  unmetFields?: (actual: ArmBody) => string[];
 }
 
 /** What a job wants of Azure. Phases and deletion both work from this list. */
@@ -36,6 +44,10 @@ export interface NetworkPlan {
     prefix?: string;
   };
   resources: PlannedResource[];
+  /** What is left out of `resources` because it would change a live network unasked. */
+  withheld?: Withheld[];
+  /** The plan again, for a ledger that has since learnt which resources are adopted. */
+  replan?(ledger: Ledger): NetworkPlan;
 }
 
 export function idIn(group: string, type: ResourceType, name: string): string {

@@ -12,12 +12,12 @@ type Previewer<Memory> = (context: PreviewContext<NetworkServices, Memory>) => P
 /** Offline, the subscription is empty. */
 const NOTHING = { get: async () => undefined };
 
-export function previewPlan(
+export async function previewPlan(
   { object, memory, services }: PreviewContext<NetworkServices, NetworkMemory>,
   plan: NetworkPlan,
   arm: Arm | undefined,
 ): Promise<Preview> {
-  return previewNetwork({
+  const { resources, warnings, notes } = await previewNetwork({
     plan,
     ledger: memory.network,
     uid: object.metadata.uid,
@@ -25,6 +25,7 @@ export function previewPlan(
     claims: services?.claims ?? NOTHING,
     offline: !services,
   });
+  return { resources, warnings: [...warnings, ...notes] };
 }
 
 /** What would be a condition in a run is, in a preview, the reason why there is no plan. */

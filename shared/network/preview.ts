@@ -5,8 +5,10 @@ import type { Preview, PreviewedResource } from "../objects/preview.ts";
 import type { ClaimStore } from "../store/claim-store.ts";
 import { withProperties } from "./body.ts";
 import { childListsOf } from "./children.ts";
+import { describeWithheld, needsNewPlan, noteAdoption } from "./corrections.ts";
 import { decide, isBusy } from "./decide.ts";
 import { describeDifferences } from "./difference.ts";
+import { ignoredFieldsOf, ignoredRangesOf } from "./ignored-fields.ts";
 import { describeEntry, entryOf, followPlan, type Entry, type Ledger } from "./ledger.ts";
 import type { NetworkPlan, PlannedResource } from "./plan.ts";
 import { inTypeOrder, readNetwork, type Readings } from "./preview-reading.ts";
@@ -24,16 +26,47 @@ export interface PreviewInput {
   offline?: boolean;
 }
 
+export interface NetworkPreview extends Preview {
+  /** Worth a warning in a plan, but not drift. */
+  notes: string[];
+  /** By lowercased id: the parts that would become ours with each adopted resource. */
+  adoptedParts: Record<string, string[]>;
+}
+
 /** What the phases would do, from the same plan and the same decisions, with reads alone. */
-export async function previewNetwork(input: PreviewInput): Promise<Preview> {
+export async function previewNetwork(input: PreviewInput): Promise<NetworkPreview> {
   const ledger = structuredClone(input.ledger);
   followPlan(ledger, input.plan, input.uid);
-  const rehearsal = new Rehearsal(input, ledger, await readNetwork(ledger, input.arm));
-  return rehearsal.play();
+  const readings = await readNetwork(ledger, input.arm);
+  const plan = noteAdoptions(input.plan, ledger, readings) && input.plan.replan?.(ledger);
+  if (!plan) return new Rehearsal(input, ledger, readings).play();
+
+  followPlan(ledger, plan, input.uid);
+  return new Rehearsal({ ...input, plan }, ledger, await readNetwork(ledger, input.arm)).play();
+}
+
+/** True if the plan has a part that one of the adopted resources must not get. */
+function noteAdoptions(plan: NetworkPlan, ledger: Ledger, readings: Readings): boolean {
+  let isOutdated = false;
+  for (const resource of plan.resources) {
+    const entry = entryOf(ledger, resource.id);
+    const actual = entry && readings.get(entry);
+    if (!actual || entry.made || entry.standing !== "ours") continue;
+    entry.parts = [
+      ...new Set([...entry.parts, ...noteAdoption(ledger, { entry, resource }, actual)]),
+    ];
+    isOutdated ||= needsNewPlan(entry, resource);
+  }
+  return isOutdated;
 }
 
 class Rehearsal {
-  private readonly preview: Preview = { resources: [], warnings: [] };
+  private readonly preview: NetworkPreview = {
+    resources: [],
+    warnings: [],
+    notes: [],
+    adoptedParts: {},
+  };
   /** What could not be put right, and so holds up all that needs it. */
   private readonly stuck = new Set<Entry | undefined>();
   /** The lowercased ids of what would be deleted. */
@@ -45,7 +78,7 @@ class Rehearsal {
     private readonly readings: Readings,
   ) {}
 
-  async play(): Promise<Preview> {
+  async play(): Promise<NetworkPreview> {
     const { plan } = this.input;
     const resources = new Map(plan.resources.map((each) => [entryOf(this.ledger, each.id), each]));
     const entries = inTypeOrder([...this.readings.keys()]);
@@ -57,6 +90,9 @@ class Rehearsal {
       if (resource) await this.converge(entry, resource);
     }
     this.preview.resources.push(...removals);
+    const { corrections, defaults } = describeWithheld(plan.withheld);
+    if (corrections) this.preview.warnings.push(corrections);
+    if (defaults) this.preview.notes.push(defaults);
     return this.preview;
   }
 
@@ -80,7 +116,7 @@ class Rehearsal {
     }
     if (!entry.made) {
       entry.addressed = false;
-      entry.parts.push(...(resource.inherited ?? []));
+      if (entry.parts.length > 0) this.preview.adoptedParts[entry.id.toLowerCase()] = entry.parts;
     }
 
     const actual = this.onceSettled(entry);
@@ -94,6 +130,7 @@ class Rehearsal {
       case "use":
         if (decision.lacks.length === 0) {
           this.warnOfOtherOwner(entry, actual);
+          this.warnOfIgnoredFields(entry, resource, actual);
           return this.list(entry, { action: "leave", reason: "it is not this cluster's" });
         }
         return this.block(
@@ -142,6 +179,12 @@ class Rehearsal {
     if (!other || entry.external || !typeNamed(entry.type).shareable) return;
     const [theirs, ours] = [other, name].map((tag) => tag.slice(prefix?.length));
     this.warn(entry, `it is tagged for cluster "${theirs}", so "${ours}" would only use it`);
+  }
+
+  private warnOfIgnoredFields(entry: Entry, resource: PlannedResource, actual?: ArmBody): void {
+    for (const ignored of [ignoredRangesOf(resource, actual), ignoredFieldsOf(resource, actual)]) {
+      if (ignored) this.preview.notes.push(`${describeEntry(entry)}: it ${ignored}`);
+    }
   }
 
   private block(entry: Entry, reason: string): void {

@@ -7,11 +7,12 @@ import { resourceGroup } from "./types/resource-group.ts";
 
 export function notOurs(
   { ownerTag }: Ledger,
-  { type }: PlannedResource,
+  { type, external }: PlannedResource,
   lacks: Difference[],
 ): Blocked {
-  const advice =
-    type.child && !type.child.hasTags
+  const advice = external
+    ? "add that to it, or take it out of the spec"
+    : type.child && !type.child.hasTags
       ? "correct it, or delete it so that Slipway makes its own"
       : `tag it ${ownerTag?.name}=${ownerTag?.value} to hand it over`;
   return new Blocked(

@@ -25,8 +25,19 @@ export const LAST_RENDERED = "topology.slipway.dev/last-rendered";
 /** In place of an annotation's possible values: it takes the name of an object. */
 export const ANY_NAME = "name";
 
+/** In place of an annotation's possible values: it takes items separated by commas. */
+export interface ListOf {
+  item: RegExp;
+  /** What an item can be, for the message that refuses another. */
+  expected: string;
+}
+
+export function listedIn(value = ""): string[] {
+  return value.split(",").flatMap((item) => item.trim() || []);
+}
+
 /** The annotations under `slipway.dev/` that a kind understands, each with its possible values. */
-export type UnderstoodAnnotations = Record<string, readonly string[] | typeof ANY_NAME>;
+export type UnderstoodAnnotations = Record<string, readonly string[] | typeof ANY_NAME | ListOf>;
 
 export function withAnnotation<T extends Manifest>(object: T, name: string, value: string): T {
   const annotations = { ...object.metadata.annotations, [name]: value };
@@ -48,6 +59,11 @@ export function annotationProblems(
       return (
         objectName.safeParse(value).error?.issues.map(({ message }) => ({ path, message })) ?? []
       );
+    }
+    if (values && "item" in values) {
+      const wrong = listedIn(value).find((item) => !values.item.test(item));
+      if (wrong === undefined) return [];
+      return { path, message: `lists ${JSON.stringify(wrong)}, but takes ${values.expected}` };
     }
     if (!name.startsWith("slipway.dev/") || values?.includes(value)) return [];
     if (name === DELETION_POLICY && value === "orphan") {

@@ -1,3 +1,4 @@
+import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../network/corrections.ts";
 import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../objects/annotations.ts";
 import type { Kind, Reference } from "../objects/kind.ts";
 import { groupOf, type ObjectKey } from "../objects/object.ts";
@@ -42,7 +43,11 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
     },
   ],
   status: reportedStatus,
-  annotations: { [DELETION_POLICY]: DELETION_POLICIES, [ETCD_READINESS]: ANY_NAME },
+  annotations: {
+    [DELETION_POLICY]: DELETION_POLICIES,
+    [ETCD_READINESS]: ANY_NAME,
+    [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,
+  },
   defaults: clusterDefaults,
   validate(cluster, previous) {
     const { problems, warnings } = validateTopology(cluster, previous);

@@ -1,5 +1,6 @@
 import { isIPv6 } from "../../network/cidr.ts";
 import { sameName } from "../../network/names.ts";
+import { type AttachmentField, ATTACHMENTS, parseId } from "../resource-ids.ts";
 import type {
   DefaultedRule,
   DefaultedSecurityGroup,
@@ -35,6 +36,7 @@ export function defaultSubnet(
   const natGatewayName =
     subnet.natGateway?.name ??
     previous?.natGateway?.name ??
+    nameInId(subnet, "natGateway") ??
     (needsNatGateway(subnet, cidrBlocks) ? fallbacks.natGateway() : undefined);
 
   // Rules need a group to live in, even where the role has none by default.
@@ -49,9 +51,13 @@ export function defaultSubnet(
     securityGroup: defaultSecurityGroup(
       subnet.securityGroup,
       previous?.securityGroup,
-      fallbacks.securityGroup ?? groupForRules,
+      nameInId(subnet, "securityGroup") ?? fallbacks.securityGroup ?? groupForRules,
     ),
-    routeTable: defaultRouteTable(subnet.routeTable, previous?.routeTable, fallbacks.routeTable),
+    routeTable: defaultRouteTable(
+      subnet.routeTable,
+      previous?.routeTable,
+      nameInId(subnet, "routeTable") ?? fallbacks.routeTable,
+    ),
     natGateway: defaultNatGateway(
       { ...subnet.natGateway, name: natGatewayName },
       previous?.natGateway,
@@ -63,9 +69,13 @@ export function defaultSubnet(
   };
 }
 
+export function nameInId(subnet: Subnet, field: AttachmentField): string | undefined {
+  return parseId(subnet[field]?.id, ATTACHMENTS[field].type)?.name;
+}
+
 function needsNatGateway({ id, role, natGateway }: Subnet, cidrBlocks: readonly string[]): boolean {
   const { ip, zones } = natGateway ?? {};
-  if (ip?.name || ip?.dnsName || ip?.ipTags?.length || zones?.length) return true;
+  if (natGateway?.id || ip?.name || ip?.dnsName || ip?.ipTags?.length || zones?.length) return true;
   // An id from the user says that the subnet exists, with its own way out.
   if (id) return false;
   return role === "cluster" || (role === "node" && !cidrBlocks.some(isIPv6));

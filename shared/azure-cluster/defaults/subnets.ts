@@ -2,7 +2,7 @@ import { sameName } from "../../network/names.ts";
 import type { DefaultedSubnet, Subnet, SubnetRole } from "../schema/subnet.ts";
 import type { ClusterFacts } from "./cluster-facts.ts";
 import { BASTION_RANGE, CONTROL_PLANE_RANGE, nameSeries, rangeSeries } from "./numbering.ts";
-import { defaultSubnet, type Fallbacks } from "./subnet.ts";
+import { defaultSubnet, type Fallbacks, nameInId } from "./subnet.ts";
 
 export const BASTION_SUBNET = "AzureBastionSubnet";
 
@@ -42,6 +42,7 @@ export function defaultSubnets(
     firstForNodes &&
     (firstForNodes.routeTable?.name ??
       previousOf(firstForNodes)?.routeTable?.name ??
+      nameInId(firstForNodes, "routeTable") ??
       fallbacksFor(cluster, firstForNodes.role).routeTable);
 
   // The node subnet that is added when none is declared gets a gateway without a number.
@@ -60,7 +61,7 @@ export function defaultSubnets(
   });
 }
 
-export function fallbacksFor(cluster: ClusterFacts, role: SubnetRole): Fallbacks {
+export function fallbacksFor(cluster: Pick<ClusterFacts, "name">, role: SubnetRole): Fallbacks {
   const prefix = prefixFor(cluster, role);
   const natGateway = (): string => `${prefix}-natgw`;
   if (role === "bastion") return { range: () => BASTION_RANGE, natGateway };
@@ -72,7 +73,7 @@ export function fallbacksFor(cluster: ClusterFacts, role: SubnetRole): Fallbacks
   };
 }
 
-function prefixFor({ name }: ClusterFacts, role: SubnetRole): string {
+function prefixFor({ name }: Pick<ClusterFacts, "name">, role: SubnetRole): string {
   return role === "cluster" ? name : `${name}-${role.replace("-", "")}`;
 }
 

@@ -3,12 +3,14 @@ import { idIn, type PlannedResource } from "../../network/plan.ts";
 import { publicIp } from "../../network/types/public-ip.ts";
 import type { DefaultedPublicIP } from "../schema.ts";
 import { clusterGroupId, placementOf, tagsOf, type Site } from "./site.ts";
+import { unmetAddressFields } from "./unmet-fields.ts";
 
 export function planPublicIp(
   site: Site,
   { name, dnsName, ipTags }: DefaultedPublicIP,
   wantedZones?: string[],
 ): PlannedResource {
+  const declaredDnsName = dnsName === defaultDnsName(site, name) ? undefined : dnsName;
   // An edge zone is one site, with no availability zones in it.
   const regional = site.spec.extendedLocation ? [] : site.zones;
   const zones = wantedZones?.length ? wantedZones : regional;
@@ -16,6 +18,7 @@ export function planPublicIp(
     type: publicIp,
     id: idIn(clusterGroupId(site), publicIp, name),
     prerequisites: [clusterGroupId(site)],
+    unmetFields: (actual) => unmetAddressFields({ name, ipTags, dnsName: declaredDnsName }, actual),
     desired: {
       ...placementOf(site),
       tags: tagsOf(site, { name }),

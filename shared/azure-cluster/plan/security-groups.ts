@@ -1,11 +1,16 @@
 import { z } from "zod";
 import type { ArmBody } from "../../azure/arm.ts";
-import { sameName } from "../../network/names.ts";
+import { nameOf } from "../../azure/resource-id.ts";
+import { listAt } from "../../network/body.ts";
+import { satisfies } from "../../network/compare.ts";
+import type { CorrectedPart } from "../../network/corrections.ts";
 import { partName } from "../../network/parts.ts";
-import { idIn, type PlannedResource } from "../../network/plan.ts";
+import { external, type PlannedResource } from "../../network/plan.ts";
 import { securityGroup } from "../../network/types/security-group.ts";
+import { defaultRulesBeside } from "../default-rules.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
-import { tagsOf, vnetGroupId, vnetId, type Site } from "./site.ts";
+import type { Attachment } from "./attachments.ts";
+import { tagsOf, vnetGroupId, type Site } from "./site.ts";
 
 /** Where CAPZ notes the rules that it added: group name, then rule name. */
 const CAPZ_RULES = "sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules";
@@ -13,57 +18,66 @@ const capzRules = z.record(z.string(), z.record(z.string(), z.unknown()));
 
 export function planSecurityGroup(
   site: Site,
-  name: string,
+  { id, isExternal }: Attachment,
   subnets: DefaultedSubnet[],
-): PlannedResource {
-  return {
-    type: securityGroup,
-    id: idIn(vnetGroupId(site), securityGroup, name),
-    prerequisites: [vnetGroupId(site)],
-    neededBy: [vnetId(site)],
-    inherited: rulesAddedByCapz(site, name).map((rule) => partName("securityRules", rule)),
-    desired: {
-      location: site.spec.location,
-      tags: tagsOf(site, { name }),
-      properties: { securityRules: rulesOf(site, subnets).map(toArmRule) },
+): PlannedResource[] {
+  const declared = declaredRules(subnets);
+  if (isExternal) {
+    const properties = { securityRules: declared.map(toArmRule) };
+    return [{ ...external(securityGroup, id), desired: { properties } }];
+  }
+  const name = nameOf(id);
+  const defaults = defaultRulesOf(site, subnets).filter((rule) =>
+    site.gate.allows(id, correctionFor(rule, declared)),
+  );
+  return [
+    {
+      type: securityGroup,
+      id,
+      prerequisites: [vnetGroupId(site)],
+      inherited: rulesAddedByCapz(site, name).map((rule) => partName("securityRules", rule)),
+      corrected: site.gate.allowedIn(id),
+      desired: {
+        location: site.spec.location,
+        tags: tagsOf(site, { name }),
+        properties: { securityRules: [...declared, ...defaults].map(toArmRule) },
+      },
     },
-  };
+  ];
 }
 
 export function holdsControlPlane({ role }: DefaultedSubnet): boolean {
   return role === "control-plane" || role === "cluster";
 }
 
-/** The rules of the subnets that share a group, and the control plane's defaults. */
-export function rulesOf(site: Site, subnets: DefaultedSubnet[]): DefaultedRule[] {
+/** The rules of the subnets that share a group. */
+export function declaredRules(subnets: DefaultedSubnet[]): DefaultedRule[] {
   const declared = subnets.flatMap((subnet) => subnet.securityGroup?.securityRules ?? []);
-  const rules = [...new Map(declared.map((rule) => [rule.name.toLowerCase(), rule])).values()];
-  if (site.spec.controlPlaneEnabled && subnets.some(holdsControlPlane)) {
-    allowByDefault(rules, { name: "allow_ssh", description: "Allow SSH", priority: 2200 }, 22);
-    const api = { name: "allow_apiserver", description: "Allow K8s API Server", priority: 2201 };
-    allowByDefault(rules, api, site.apiPort);
-  }
-  return rules;
+  return [...new Map(declared.map((rule) => [rule.name.toLowerCase(), rule])).values()];
 }
 
-/** A user's rule for the same port, or with the same name, takes the default's place. */
-function allowByDefault(
-  rules: DefaultedRule[],
-  rule: Pick<DefaultedRule, "name" | "description" | "priority">,
-  port: number,
-): void {
-  const destinationPorts = String(port);
-  const replaces = (other: DefaultedRule): boolean =>
-    other.destinationPorts === destinationPorts || sameName(rule.name, other.name);
-  if (rules.some(replaces)) return;
+/** The default rules of the group that these subnets share. */
+export function defaultRulesOf(
+  site: Pick<Site, "spec" | "apiPort" | "annotations">,
+  subnets: DefaultedSubnet[],
+): DefaultedRule[] {
+  const guardsControlPlane = site.spec.controlPlaneEnabled && subnets.some(holdsControlPlane);
+  return guardsControlPlane ? defaultRulesBeside(declaredRules(subnets), site) : [];
+}
 
-  const inbound = rules.filter(({ direction }) => direction === "Inbound");
-  const taken = new Set(inbound.map(({ priority }) => priority));
-  let { priority } = rule;
-  while (taken.has(priority)) priority += 1;
-  const anywhere = { source: "*", sourcePorts: "*", destination: "*" };
-  const allow = { protocol: "Tcp", direction: "Inbound", action: "Allow" } as const;
-  rules.push({ ...rule, ...allow, ...anywhere, priority, destinationPorts });
+function correctionFor(rule: DefaultedRule, declared: DefaultedRule[]): CorrectedPart {
+  const { name, destinationPorts: port } = rule;
+  // In CAPZ and in the first release, any rule for the same port displaces a default.
+  const wasDisplaced = declared.some(({ destinationPorts }) => destinationPorts === port);
+  const wanted = toArmRule(rule);
+  return {
+    correction: wasDisplaced ? "default-rules" : "defaults",
+    part: partName("securityRules", name),
+    // A rule of this name that someone has narrowed must not be widened again.
+    isIn: (actual) =>
+      listAt(actual.properties, "securityRules").some((found) => satisfies(found, wanted, "")),
+    change: `get rule ${name}, which opens port ${port} to any source`,
+  };
 }
 
 function toArmRule(rule: DefaultedRule): ArmBody {

@@ -1,5 +1,6 @@
 import type { ArmBody } from "../../azure/arm.ts";
 import { groupId } from "../../azure/resource-id.ts";
+import type { CorrectionGate } from "../../network/corrections.ts";
 import { idIn, type NetworkPlan } from "../../network/plan.ts";
 import { virtualNetwork } from "../../network/types/virtual-network.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
@@ -8,6 +9,8 @@ export const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
 
 /** All that a plan depends on. */
 export interface Site {
+  /** The AzureCluster's name, from which default names are made. */
+  name: string;
   spec: DefaultedSpec;
   annotations: Record<string, string>;
   /** The Cluster's name, which goes into tags and DNS names. Resources are named in the spec. */
@@ -15,6 +18,7 @@ export interface Site {
   apiPort: number;
   /** The region's availability zones. */
   zones: string[];
+  gate: CorrectionGate;
 }
 
 export function ownerTagOf({ clusterName }: Site): NetworkPlan["ownerTag"] {

@@ -1,9 +1,12 @@
-import { idIn, type PlannedResource } from "../../network/plan.ts";
+import { nameOf } from "../../azure/resource-id.ts";
+import { external, type PlannedResource } from "../../network/plan.ts";
 import { natGateway } from "../../network/types/nat-gateway.ts";
 import { routeTable } from "../../network/types/route-table.ts";
 import { prefixProperties, subnet as subnetType } from "../../network/types/subnet.ts";
 import { groupBy } from "../../objects/group-by.ts";
-import type { DefaultedNatGateway, DefaultedSubnet } from "../schema.ts";
+import type { AttachmentField } from "../resource-ids.ts";
+import type { DefaultedSubnet } from "../schema.ts";
+import { type Attachment, attachmentChooser } from "./attachments.ts";
 import { planRegionalIp } from "./public-ips.ts";
 import { planSecurityGroup } from "./security-groups.ts";
 import {
@@ -15,59 +18,67 @@ import {
   vnetId,
   type Site,
 } from "./site.ts";
+import { unmetGatewayFields, unmetSubnetFields } from "./unmet-fields.ts";
+
+type Attached = { subnet: DefaultedSubnet } & Record<AttachmentField, Attachment | undefined>;
+type Planner = (
+  site: Site,
+  attachment: Attachment,
+  subnets: DefaultedSubnet[],
+) => PlannedResource[];
 
 /** Each subnet, and all that is attached to it. */
 export function planSubnets(site: Site): PlannedResource[] {
-  const groupOf = plannedOnce(site, "securityGroup", ({ name }, subnets) =>
-    planSecurityGroup(site, name, subnets),
-  );
-  const tableOf = plannedOnce(site, "routeTable", ({ name }) => planRouteTable(site, name));
-  const gatewayOf = plannedOnce(site, "natGateway", (gateway, subnets) =>
-    planNatGateway(site, gateway, subnets),
-  );
-  return allSubnets(site.spec).flatMap((subnet) => {
-    const [address, gateway] = gatewayOf(subnet) ?? [];
-    return planSubnet(site, subnet, {
-      group: groupOf(subnet),
-      table: tableOf(subnet),
-      gateway,
-      address,
-    });
+  const groupOf = attachmentChooser(site, "securityGroup");
+  const tableOf = attachmentChooser(site, "routeTable");
+  const gatewayOf = attachmentChooser(site, "natGateway");
+  const subnets = allSubnets(site.spec).map((subnet) => ({
+    subnet,
+    securityGroup: groupOf(subnet),
+    routeTable: tableOf(subnet),
+    natGateway: gatewayOf(subnet),
+  }));
+  return [
+    ...planAttachments(site, subnets, "securityGroup", planSecurityGroup),
+    ...planAttachments(site, subnets, "routeTable", planRouteTable),
+    ...planAttachments(site, subnets, "natGateway", planNatGateway),
+    ...subnets.map((attached) => planSubnet(site, attached)),
+  ];
+}
+
+/** Thousands of subnets may share an attachment, which is planned once. */
+function planAttachments(
+  site: Site,
+  all: Attached[],
+  field: AttachmentField,
+  plan: Planner,
+): PlannedResource[] {
+  const sharing = groupBy(all, (attached) => attached[field]?.id.toLowerCase());
+  return [...sharing.values()].flatMap((group) => {
+    // One subnet may name by id what another has Slipway make.
+    const attachment = (group.find((each) => !each[field]?.isExternal) ?? group[0])?.[field];
+    if (!attachment) return [];
+    const subnets = group.map(({ subnet }) => subnet);
+    // CAPZ makes a NAT gateway even for someone else's subnets, and attaches it to nothing.
+    const neededBy = [
+      ...(field === "natGateway" ? [] : [vnetId(site)]),
+      ...subnets.map(({ name }) => subnetId(site, name)),
+    ];
+    return plan(site, attachment, subnets).map((resource) => ({ ...resource, neededBy }));
   });
 }
 
-/** Thousands of subnets may share an attachment, which is planned from the first that names it. */
-function plannedOnce<Field extends "securityGroup" | "routeTable" | "natGateway", Planned>(
-  site: Site,
-  field: Field,
-  plan: (attachment: NonNullable<DefaultedSubnet[Field]>, subnets: DefaultedSubnet[]) => Planned,
-): (subnet: DefaultedSubnet) => Planned | undefined {
-  const planned = new Map<DefaultedSubnet, Planned>();
-  const sharing = groupBy(allSubnets(site.spec), (subnet) => subnet[field]?.name.toLowerCase());
-  for (const subnets of sharing.values()) {
-    const attachment = subnets[0]?.[field];
-    if (!attachment) continue;
-    const resource = plan(attachment, subnets);
-    for (const subnet of subnets) planned.set(subnet, resource);
-  }
-  return (subnet) => planned.get(subnet);
-}
-
-function planSubnet(
-  site: Site,
-  subnet: DefaultedSubnet,
-  {
-    group,
-    table,
-    gateway,
-    address,
-  }: Record<"group" | "table" | "gateway" | "address", PlannedResource | undefined>,
-): PlannedResource[] {
-  const attached = [group, table, gateway].filter((resource) => resource !== undefined);
-  const planned: PlannedResource = {
+function planSubnet(site: Site, { subnet, ...attachments }: Attached): PlannedResource {
+  const id = subnetId(site, subnet.name);
+  const { securityGroup: group, routeTable: table, natGateway: gateway } = attachments;
+  return {
     type: subnetType,
-    id: subnetId(site, subnet.name),
-    prerequisites: [vnetId(site), ...attached.map(({ id }) => id)],
+    id,
+    prerequisites: [vnetId(site), ...[group, table, gateway].flatMap((each) => each?.id ?? [])],
+    corrected: site.gate.allowedIn(id),
+    unmetFields: (actual) => unmetSubnetFields(subnet, attachments, actual),
+    // CAPZ's api-version gives every subnet this. Ours would make the subnet private.
+    createOnly: { defaultOutboundAccess: true },
     desired: {
       properties: {
         ...prefixProperties(subnet.cidrBlocks),
@@ -82,32 +93,29 @@ function planSubnet(
       },
     },
   };
-  return [...attached, ...(address ? [address] : []), planned];
 }
 
-function planRouteTable(site: Site, name: string): PlannedResource {
-  return {
-    type: routeTable,
-    id: idIn(vnetGroupId(site), routeTable, name),
-    prerequisites: [vnetGroupId(site)],
-    neededBy: [vnetId(site)],
-    desired: { location: site.spec.location, tags: tagsOf(site, { name }), properties: {} },
-  };
+function planRouteTable(site: Site, { id, isExternal }: Attachment): PlannedResource[] {
+  if (isExternal) return [external(routeTable, id)];
+  const tags = tagsOf(site, { name: nameOf(id) });
+  const desired = { location: site.spec.location, tags, properties: {} };
+  return [{ type: routeTable, id, prerequisites: [vnetGroupId(site)], desired }];
 }
 
 function planNatGateway(
   site: Site,
-  { name, ip, zones }: DefaultedNatGateway,
+  { id, isExternal }: Attachment,
   subnets: DefaultedSubnet[],
-): [address: PlannedResource, gateway: PlannedResource] {
-  // CAPZ makes one even when its subnets are someone else's, and it is then attached to nothing.
-  const neededBy = subnets.map((subnet) => subnetId(site, subnet.name));
-  const address = { ...planRegionalIp(site, ip, zones), neededBy };
-  const gateway = {
+): PlannedResource[] {
+  const declared = subnets.find((subnet) => subnet.natGateway?.name === nameOf(id))?.natGateway;
+  if (isExternal || !declared) return [external(natGateway, id)];
+  const { name, ip, zones } = declared;
+  const address = planRegionalIp(site, ip, zones);
+  const gateway: PlannedResource = {
     type: natGateway,
-    id: idIn(clusterGroupId(site), natGateway, name),
+    id,
     prerequisites: [clusterGroupId(site), address.id],
-    neededBy,
+    unmetFields: (actual) => unmetGatewayFields(declared, actual),
     desired: {
       location: site.spec.location,
       tags: tagsOf(site, { name }),
@@ -116,5 +124,5 @@ function planNatGateway(
       properties: { publicIpAddresses: [{ id: address.id }] },
     },
   };
-  return [address, gateway];
+  return [gateway, address];
 }

@@ -4,7 +4,9 @@ import { optionalText, textOrNumber } from "../../objects/fields.ts";
 /** `T` with the fields of `Filled` in place of its own. */
 export type With<T, Filled> = Omit<T, keyof Filled> & Filled;
 
-export const resolvedId = optionalText.describe("The ARM id. Slipway fills it in.");
+export const resolvedId = optionalText.describe(
+  "The ARM id, which names the resource. If absent, Slipway fills it in.",
+);
 
 export const zones = z
   .array(textOrNumber(z.string().regex(/^[1-9]$/, "must be a zone number, such as 1")))

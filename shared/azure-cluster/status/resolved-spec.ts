@@ -2,17 +2,16 @@ import { idIn } from "../../network/plan.ts";
 import { nameOf } from "../../azure/resource-id.ts";
 import { entriesOf, entryOf, type Entry, type Ledger } from "../../network/ledger.ts";
 import { loadBalancer } from "../../network/types/load-balancer.ts";
-import { natGateway } from "../../network/types/nat-gateway.ts";
 import { privateDnsRecord, privateDnsZone } from "../../network/types/private-dns.ts";
 import { publicIp } from "../../network/types/public-ip.ts";
 import type { ResourceType } from "../../network/types/resource-type.ts";
-import { routeTable } from "../../network/types/route-table.ts";
-import { securityGroup } from "../../network/types/security-group.ts";
 import { isSettled } from "../../network/verdicts.ts";
+import { withAppliedIds } from "../applied-ids.ts";
 import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
 import type { ClusterMemory } from "../memory.ts";
 import { API_RECORD } from "../plan/private-dns.ts";
-import { allSubnets, clusterGroupId, subnetId, vnetGroupId, vnetId } from "../plan/site.ts";
+import { allSubnets, clusterGroupId, subnetId, vnetId } from "../plan/site.ts";
+import { ATTACHMENT_FIELDS, externalIdFinder, usualId } from "../resource-ids.ts";
 import type { DefaultedSpec } from "../schema.ts";
 
 interface Resolvable {
@@ -21,7 +20,11 @@ interface Resolvable {
 }
 
 /** The spec with the ids of what now exists, and the endpoint once something answers there. */
-export function resolvedSpec(given: DefaultedSpec, memory: ClusterMemory): DefaultedSpec {
+export function resolvedSpec(
+  given: DefaultedSpec,
+  memory: ClusterMemory,
+  annotations: Record<string, string> | undefined,
+): DefaultedSpec {
   const spec = structuredClone(given);
   const site = { spec };
   const resolve = (field: Resolvable, id: string): void => {
@@ -32,11 +35,16 @@ export function resolvedSpec(given: DefaultedSpec, memory: ClusterMemory): Defau
 
   const network = spec.networkSpec;
   resolve(network.vnet, vnetId(site));
-  for (const subnet of allSubnets(spec)) {
-    resolve(subnet, subnetId(site, subnet.name));
-    resolveIn(vnetGroupId(site), securityGroup, subnet.securityGroup);
-    resolveIn(vnetGroupId(site), routeTable, subnet.routeTable);
-    resolveIn(clusterGroupId(site), natGateway, subnet.natGateway);
+  for (const subnet of allSubnets(spec)) resolve(subnet, subnetId(site, subnet.name));
+  const planned = withAppliedIds(given, annotations, memory.network);
+  const plannedSubnets = allSubnets(planned);
+  for (const field of ATTACHMENT_FIELDS) {
+    const externalIdOf = externalIdFinder(planned, field);
+    for (const [index, { [field]: attachment }] of allSubnets(spec).entries()) {
+      if (!attachment) continue;
+      const external = externalIdOf(plannedSubnets[index]?.[field] ?? attachment);
+      resolve(attachment, external ?? usualId(spec, field, attachment.name));
+    }
   }
   for (const field of LOAD_BALANCERS) resolveIn(clusterGroupId(site), loadBalancer, network[field]);
 

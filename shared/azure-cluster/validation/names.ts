@@ -1,4 +1,4 @@
-import { nameProblem, type NameType, sameName } from "../../network/names.ts";
+import { nameProblem, type NameType } from "../../network/names.ts";
 import { formatPath, type Problem } from "../../objects/problem.ts";
 import type { DefaultedSpec } from "../schema.ts";
 import {
@@ -12,7 +12,6 @@ import {
   publicIPsOf,
   repeats,
   subnetsOf,
-  VNET,
 } from "./located.ts";
 
 type Named = Located<{ name: string }>;
@@ -39,26 +38,6 @@ export function* duplicateNames(parts: readonly Named[]): Iterable<Problem> {
     yield {
       path: [...path, "name"],
       message: `"${value.name}" is already the name of ${formatPath(first.path)}${note}; choose another`,
-    };
-  }
-}
-
-/** Resources are found by name, so an id that says otherwise would mislead whoever reads it. */
-export function* idWarnings(spec: DefaultedSpec): Iterable<Problem> {
-  const subnets = subnetsOf(spec);
-  const resources: Located<{ id?: string | undefined; name: string }>[] = [
-    { value: spec.networkSpec.vnet, path: VNET },
-    ...subnets,
-    ...fieldOf(subnets, "securityGroup"),
-    ...fieldOf(subnets, "routeTable"),
-    ...fieldOf(subnets, "natGateway"),
-    ...loadBalancersOf(spec),
-  ];
-  for (const { value, path } of resources) {
-    if (!value.id || sameName(value.id.split("/").at(-1), value.name)) continue;
-    yield {
-      path: [...path, "id"],
-      message: `does not end in "${value.name}", the name that Slipway looks for; set name to match, or remove the id`,
     };
   }
 }

@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseAddress, parseCidr } from "../../network/cidr.ts";
 import { sameName } from "../../network/names.ts";
+import type { Metadata } from "../../objects/object.ts";
 import { formatPath, type Problem } from "../../objects/problem.ts";
+import { defaultRulesBeside, isForInboundTcp } from "../default-rules.ts";
+import { DEFAULT_API_PORT } from "../owner.ts";
 import type { DefaultedRule, DefaultedSpec } from "../schema.ts";
 import { MAX_RULES } from "../schema/security-group.ts";
 import { hostBitsMessage } from "./addresses.ts";
@@ -20,15 +23,32 @@ interface Group {
 const SERVICE_TAG = /^[A-Za-z][\w.-]{0,127}$/;
 const PORTS = /^(0|[1-9]\d{0,4})(?:-(0|[1-9]\d{0,4}))?$/;
 
-export function* securityRuleProblems(spec: DefaultedSpec): Iterable<Problem> {
-  for (const group of groupsOf(spec)) {
+export function* securityRuleProblems(
+  { metadata, spec }: { metadata: Metadata; spec: DefaultedSpec },
+  previous: DefaultedSpec | undefined,
+): Iterable<Problem> {
+  // The API port is the Cluster's, which admission cannot see.
+  const apiPort = spec.controlPlaneEndpoint?.port ?? DEFAULT_API_PORT;
+  const stored = previous && groupsOf(previous);
+  for (const [key, group] of groupsOf(spec)) {
     for (const rule of group.rules) yield* ruleProblems(rule);
-    yield* conflicts(group);
-    if (group.guardsControlPlane) yield* reservedNameProblems(group.rules);
+    const declared = group.rules.map(({ value }) => value);
+    // The first release checked less, and what it stored must stay open to other edits.
+    const isAsStored = isDeepStrictEqual(
+      declared,
+      stored?.get(key)?.rules.map(({ value }) => value),
+    );
+    const getsDefaults = group.guardsControlPlane && !isAsStored;
+    const { annotations } = metadata;
+    yield* conflicts(
+      group,
+      getsDefaults ? defaultRulesBeside(declared, { apiPort, annotations }) : [],
+    );
+    if (getsDefaults) yield* reservedNameProblems(group.rules);
   }
 }
 
-function groupsOf(spec: DefaultedSpec): Iterable<Group> {
+function groupsOf(spec: DefaultedSpec): Map<string, Group> {
   const groups = new Map<string, Group>();
   for (const subnet of subnetsOf(spec)) {
     const { role, securityGroup } = subnet.value;
@@ -40,10 +60,10 @@ function groupsOf(spec: DefaultedSpec): Iterable<Group> {
       spec.controlPlaneEnabled && (role === "control-plane" || role === "cluster");
     groups.set(name.toLowerCase(), group);
   }
-  return groups.values();
+  return groups;
 }
 
-function* conflicts({ name, rules }: Group): Iterable<Problem> {
+function* conflicts({ name, rules }: Group, defaults: DefaultedRule[]): Iterable<Problem> {
   // Subnets that share a group may each spell out the same rule.
   const copies = new Set(
     [...repeats(rules, (rule) => rule.name)]
@@ -66,9 +86,11 @@ function* conflicts({ name, rules }: Group): Iterable<Problem> {
     };
   }
 
-  const excess = distinct[MAX_RULES];
+  const excess = distinct[MAX_RULES - defaults.length];
   if (excess) {
-    const message = `security group "${name}" would have ${distinct.length} rules; Azure allows ${MAX_RULES}`;
+    const names = defaults.map((rule) => rule.name).join(" and ");
+    const count = `${distinct.length + defaults.length} rules${names && `, with the default ${names}`}`;
+    const message = `security group "${name}" would have ${count}; Azure allows ${MAX_RULES}`;
     yield { path: excess.path, message };
   }
 }
@@ -77,17 +99,22 @@ function inSameList(a: Rule, b: Rule): boolean {
   return formatPath(a.path.slice(0, -1)) === formatPath(b.path.slice(0, -1));
 }
 
-/** The plan adds allow_ssh and allow_apiserver, each unless some rule has exactly its port. */
+/** The plan adds allow_ssh and allow_apiserver, each unless an inbound TCP rule has exactly its port. */
 function* reservedNameProblems(rules: readonly Rule[]): Iterable<Problem> {
-  const coversSsh = rules.some(({ value }) => value.destinationPorts === "22");
+  const coversSsh = rules.some(
+    ({ value }) => isForInboundTcp(value) && value.destinationPorts === "22",
+  );
   for (const { value, path } of rules) {
     const { name, destinationPorts = "" } = value;
     const clash = (port: string): Problem => ({
       path: [...path, "name"],
-      message: `"${name}" is the name of the rule that Slipway adds for ${port}; rename this rule, or set its destinationPorts to that port to replace Slipway's`,
+      message: `"${name}" is the name of the rule that Slipway adds for ${port}; rename this rule, or make it an inbound TCP rule with that port as its destinationPorts to replace Slipway's`,
     });
     if (sameName(name, "allow_ssh") && !coversSsh) yield clash("port 22");
-    if (sameName(name, "allow_apiserver") && !/^\d+$/.test(destinationPorts))
+    if (
+      sameName(name, "allow_apiserver") &&
+      !(isForInboundTcp(value) && /^\d+$/.test(destinationPorts))
+    )
       yield clash("the API server's port");
   }
 }

@@ -49,7 +49,7 @@ describe("someone else's", () => {
     await applied(world, inHub("demo", { name: "mine", cidrBlocks: ["10.5.0.0/16"] }));
     const { properties } = world.portal.find("mine");
     expect(properties.natGateway).toBeDefined();
-    expect(properties.networkSecurityGroup).toBeUndefined();
+    expect(properties.networkSecurityGroup.id).toContain("demo-node-nsg");
     expect(await reconciled(world)).toEqual([]);
 
     await deleted(world);

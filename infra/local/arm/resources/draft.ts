@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { badRequest } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
-import { type Envelope, findMember, type Resource, type Root, withChild } from "../state/model.ts";
+import { findMember, type Resource, type Root, withChild } from "../state/model.ts";
 import { lastSegment } from "../state/resource-id.ts";
 import { findClash, listKeyOf, type ResourceType } from "../types/resource-type.ts";
 import { parseProperties, requireName } from "../types/schema.ts";
@@ -24,7 +24,7 @@ function acceptMember(
   type: ResourceType,
   id: string,
   properties: unknown,
-  envelope: Envelope,
+  { envelope, createdWith }: Pick<Root, "envelope" | "createdWith">,
   previous: Resource | undefined,
 ): Resource {
   // A resource keeps the spelling that it was created with.
@@ -34,6 +34,7 @@ function acceptMember(
     ...identity,
     properties,
     envelope,
+    createdWith,
     previous: previous?.properties,
   });
   return { ...identity, type: type.name, state: "Updating", properties: accepted };
@@ -42,7 +43,7 @@ function acceptMember(
 function acceptChild(
   type: ResourceType,
   definition: z.infer<typeof childSchema>,
-  parent: Pick<Root, "id" | "envelope">,
+  parent: Pick<Root, "id" | "envelope" | "createdWith">,
   previousRoot: Root | undefined,
 ): Resource {
   if (definition.name.includes("/")) {
@@ -52,7 +53,7 @@ function acceptChild(
   const previous = findMember(previousRoot, id);
   const zones = acceptZones(id, type, parent.envelope, definition.zones);
   if (previous) refuseZoneChange(id, zones, previous.zones);
-  return { ...acceptMember(type, id, definition.properties, parent.envelope, previous), zones };
+  return { ...acceptMember(type, id, definition.properties, parent, previous), zones };
 }
 
 export function proposeRoot(
@@ -64,9 +65,10 @@ export function proposeRoot(
 ): Proposal {
   const definition = parseDefinition(body);
   const envelope = acceptEnvelope(id, type, definition, previous);
-  const member = acceptMember(type, id, definition.properties, envelope, previous);
+  const createdWith = previous ? previous.createdWith : apiVersion;
+  const member = acceptMember(type, id, definition.properties, { envelope, createdWith }, previous);
   const { etag = "", guid = "" } = previous ?? {};
-  const root: Root = { ...member, envelope, etag, guid, children: [] };
+  const root: Root = { ...member, envelope, etag, guid, createdWith, children: [] };
   const written: Resource[] = [root];
 
   for (const childType of type.children ?? []) {

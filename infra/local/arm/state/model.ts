@@ -43,6 +43,8 @@ export interface Root extends Resource {
   envelope: Envelope;
   etag: string;
   guid: string;
+  /** The api-version of the PUT that created it, which decides some of its children's defaults. */
+  createdWith?: string | undefined;
   children: Resource[];
 }
 

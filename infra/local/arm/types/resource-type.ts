@@ -25,6 +25,8 @@ export interface Draft<Properties> {
   properties: unknown;
   previous: Properties | undefined;
   envelope: Envelope;
+  /** The api-version that its top-level resource was created with. */
+  createdWith?: string | undefined;
 }
 
 /** What a type may look at: its top-level resource, and the rest of Azure as it is stored. */

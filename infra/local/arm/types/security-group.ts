@@ -8,6 +8,9 @@ import { securityRule } from "./security-rule.ts";
 
 const schema = z.object({ flushConnection: z.boolean().optional() });
 
+/** Azure's own default rules do not count. */
+const MAX_RULES = 1000;
+
 const DEFAULT_RULES = [
   ["AllowVnetInBound", "Inbound", 65000, "Allow", "VirtualNetwork", "VirtualNetwork"],
   ["AllowAzureLoadBalancerInBound", "Inbound", 65001, "Allow", "AzureLoadBalancer", "*"],
@@ -50,8 +53,13 @@ export const securityGroup: ResourceType<z.infer<typeof schema>> = {
   accept: (draft) => parseProperties(schema, draft),
 
   settle(_, { root }) {
+    const rules = childrenOf(root, securityRule);
+    if (rules.length > MAX_RULES) {
+      const message = `${root.id} would have ${rules.length} rules; the limit is ${MAX_RULES}.`;
+      throw badRequest("SecurityRuleLimitReached", message);
+    }
     const clash = findClash(
-      childrenOf(root, securityRule),
+      rules,
       ({ properties }) => `${properties.direction} ${properties.priority}`,
     );
     if (!clash) return;

@@ -28,6 +28,9 @@ const schema = z.object({
   defaultOutboundAccess: z.boolean().optional(),
 });
 
+/** In a VNet made with this api-version or a later one, subnets are private by default. */
+const PRIVATE_SUBNETS_SINCE = "2025-07-01";
+
 export type SubnetProperties = z.infer<typeof schema>;
 
 export function prefixesOf({ addressPrefix, addressPrefixes }: SubnetProperties): string[] {
@@ -67,6 +70,9 @@ export const subnet: ResourceType<SubnetProperties> = {
       const message = `${draft.id} cannot have a route table.`;
       throw badRequest("RouteTableCannotBeAttachedForAzureBastionSubnet", message);
     }
+    const isPrivate = (draft.createdWith ?? "") >= PRIVATE_SUBNETS_SINCE;
+    properties.defaultOutboundAccess ??=
+      draft.previous?.defaultOutboundAccess ?? (isPrivate ? false : undefined);
     // A reply holds one form or the other, and the list wins.
     if (properties.addressPrefixes?.length) delete properties.addressPrefix;
     else delete properties.addressPrefixes;

@@ -1,0 +1,38 @@
+import { sameName } from "../network/names.ts";
+import { listedIn } from "../objects/annotations.ts";
+import { OMIT_DEFAULTS } from "./annotations.ts";
+import type { DefaultedRule } from "./schema.ts";
+
+/**
+ * The rules that the control plane's security group gets beside those that it declares. Each is
+ * left out if the user has a rule in its place, or has opted out of it.
+ */
+export function defaultRulesBeside(
+  declared: readonly DefaultedRule[],
+  { apiPort, annotations }: { apiPort: number; annotations: Record<string, string> | undefined },
+): DefaultedRule[] {
+  const omitted = listedIn(annotations?.[OMIT_DEFAULTS]);
+  const inbound = declared.filter(({ direction }) => direction === "Inbound");
+  const taken = new Set(inbound.map(({ priority }) => priority));
+  const anywhere = { source: "*", sourcePorts: "*", destination: "*" };
+  const allow = { protocol: "Tcp", direction: "Inbound", action: "Allow" } as const;
+  return [
+    { name: "allow_ssh", description: "Allow SSH", priority: 2200, port: 22 },
+    { name: "allow_apiserver", description: "Allow K8s API Server", priority: 2201, port: apiPort },
+  ].flatMap(({ name, description, priority, port }) => {
+    const destinationPorts = String(port);
+    const displaces = (rule: DefaultedRule): boolean =>
+      sameName(name, rule.name) ||
+      (isForInboundTcp(rule) && rule.destinationPorts === destinationPorts);
+    if (omitted.includes(name) || declared.some(displaces)) return [];
+
+    let free = priority;
+    while (taken.has(free)) free += 1;
+    taken.add(free);
+    return { name, description, ...allow, ...anywhere, priority: free, destinationPorts };
+  });
+}
+
+export function isForInboundTcp({ direction, protocol }: DefaultedRule): boolean {
+  return direction === "Inbound" && (protocol === "Tcp" || protocol === "*");
+}

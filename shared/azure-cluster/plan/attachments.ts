@@ -1,0 +1,64 @@
+import { nameOf } from "../../azure/resource-id.ts";
+import type { CorrectedPart } from "../../network/corrections.ts";
+import { entryOf } from "../../network/ledger.ts";
+import { partName } from "../../network/parts.ts";
+import { listedIn } from "../../objects/annotations.ts";
+import { OMIT_DEFAULTS } from "../annotations.ts";
+import { defaultAttachmentTest } from "../defaults/attachments.ts";
+import { ATTACHMENTS, type AttachmentField, externalIdFinder, usualId } from "../resource-ids.ts";
+import type { DefaultedSubnet } from "../schema.ts";
+import { subnetId, vnetId, type Site } from "./site.ts";
+
+/** The security group, route table or NAT gateway that a subnet is to have. */
+export interface Attachment {
+  id: string;
+  /** An id in the spec names it, so it must exist, and is only used. */
+  isExternal: boolean;
+  isDefault: boolean;
+}
+
+/** Chooses each subnet's attachment of one type, less what is omitted or withheld. */
+export function attachmentChooser(
+  site: Site,
+  field: AttachmentField,
+): (subnet: DefaultedSubnet) => Attachment | undefined {
+  const { spec, gate } = site;
+  const { type, property } = ATTACHMENTS[field];
+  const externalIdOf = externalIdFinder(spec, field);
+  const hasDefault = defaultAttachmentTest(site.name, spec, field);
+  const omitted = new Set(listedIn(site.annotations[OMIT_DEFAULTS]?.toLowerCase()));
+  const isForeign = (id: string): boolean => entryOf(gate.ledger, id)?.standing === "foreign";
+  const gainsInBorrowedVnet = field !== "natGateway" && isForeign(vnetId(site));
+
+  return (subnet) => {
+    const declared = subnet[field];
+    if (!declared) return undefined;
+    const usual = usualId(spec, field, declared.name);
+    const external = externalIdOf(declared);
+    // The control plane's default is the nodes' route table, wherever that is.
+    const followsNodes = field === "routeTable" && subnet.role === "control-plane";
+    const isDefault = (!external || followsNodes) && hasDefault(subnet);
+    const isOmitted = [field, `${subnet.name}/${field}`].some((item) =>
+      omitted.has(item.toLowerCase()),
+    );
+    if (isDefault && isOmitted) return undefined;
+
+    const id = external ?? usual;
+    const part = partName(property, id);
+    const target = subnetId(site, subnet.name);
+    const allows = (corrected: Omit<CorrectedPart, "part">): boolean =>
+      isForeign(target) || gate.allows(target, { ...corrected, part });
+    const change = `get ${type.label} ${external ?? nameOf(id)}`;
+    if (gainsInBorrowedVnet && !allows({ correction: "borrowed-vnet", change })) return undefined;
+    if (isDefault && !allows({ correction: "defaults", change })) return undefined;
+
+    const swap = {
+      correction: "resource-ids",
+      replaces: partName(property, usual),
+      change: `${change} in place of the cluster's own`,
+    } as const;
+    return external && allows(swap)
+      ? { id, isExternal: true, isDefault }
+      : { id: usual, isExternal: false, isDefault };
+  };
+}

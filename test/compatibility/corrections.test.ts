@@ -1,0 +1,70 @@
+import { expect, it } from "vitest";
+import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { MINUTE } from "../../shared/runtime/clock.ts";
+import { CORP_NAT, rulesIn } from "../shared/azure-cluster/corp.ts";
+import { network, RELEASE_1 } from "./fixture.ts";
+import { Upgrade } from "./upgrade.ts";
+
+const ACCEPT = "slipway.dev/accept-corrections";
+
+const PENDING = {
+  "borrowed-vnet": "borrowed-vnet",
+  "gateway-id": "borrowed-vnet,resource-ids",
+  "outbound-rule": "default-rules",
+};
+
+it.each([
+  ["data folder", () => Upgrade.ofDataFolder(RELEASE_1)],
+  ["export", () => Upgrade.ofExport(RELEASE_1)],
+])(
+  "reports the corrections to release 1's %s, and makes each once it is accepted",
+  async (_, open) => {
+    const upgrade = await open();
+    const { world } = upgrade;
+    const { api, portal } = world;
+    await world.pass(11 * MINUTE);
+
+    for (const [name, corrections] of Object.entries(PENDING)) {
+      const advice = expect.stringContaining(`${ACCEPT}: "${corrections}"`);
+      expect(await api.isReady(network(name))).toBe(true);
+      expect(await api.condition(network(name), "InSync")).toMatchObject({
+        status: "False",
+        message: advice,
+      });
+      const { annotations } = upgrade.recorded("AzureCluster", name).metadata;
+      const plan = await api.plan(JSON.parse(annotations[LAST_APPLIED]));
+      expect(plan.resources.filter(({ action }) => action !== "leave")).toEqual([]);
+      expect(plan.warnings).toContainEqual(advice);
+    }
+    expect(await api.condition(network("finished"), "InSync")).toBeUndefined();
+
+    const { subnets } = (await api.get(network("borrowed-vnet"))).spec.networkSpec;
+    subnets[0].serviceEndpoints = [{ service: "Microsoft.Storage", locations: ["*"] }];
+    const edit = () => api.patch(network("borrowed-vnet"), { spec: { networkSpec: { subnets } } });
+    expect(await upgrade.writesAfter(edit)).toEqual(["PUT guarded"]);
+    expect(portal.find("guarded").properties.networkSecurityGroup).toBeUndefined();
+
+    const accept = (name: string, value: string | null) =>
+      upgrade.writesAfter(() => api.annotate(network(name), { [ACCEPT]: value }));
+    expect(await accept("borrowed-vnet", "borrowed-vnet")).toEqual([
+      "PUT guard",
+      "PUT borrowed-vnet-routetable",
+      "PUT guarded",
+    ]);
+    expect(await accept("outbound-rule", "default-rules")).toEqual([
+      "PUT outbound-rule-controlplane-nsg",
+    ]);
+    expect(await accept("gateway-id", "resource-ids")).toEqual([
+      "PUT translated",
+      "DELETE corp-nat",
+      "DELETE pip-corp-nat",
+    ]);
+    expect(rulesIn(world, "guard")).toContain("no-mail");
+    expect(rulesIn(world, "outbound-rule-controlplane-nsg")).toContain("allow_apiserver");
+    expect(portal.find("translated").properties.natGateway.id).toBe(CORP_NAT);
+    expect(await api.condition(network("borrowed-vnet"), "InSync")).toBeUndefined();
+
+    expect(await accept("borrowed-vnet", null)).toEqual([]);
+    expect(await accept("gateway-id", null)).toEqual([]);
+  },
+);
