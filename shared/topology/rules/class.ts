@@ -7,6 +7,7 @@ import { checkVariableSchema } from "../variables/schema-check.ts";
 import { templateUses, WORKER_LISTS } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
 import { patchProblems } from "./patches.ts";
+import { unusedReferenceFields } from "./reference-fields.ts";
 import { repeats } from "./repeats.ts";
 import { templateRefusal } from "./template-kinds.ts";
 
@@ -94,6 +95,7 @@ function variableFindings({ variables = [] }: ClassSpec): Findings {
 }
 
 function* storedOnly(spec: ClassSpec): Iterable<Problem> {
+  for (const { template, path } of templateUses(spec)) yield* unusedReferenceFields(template, path);
   for (const [index, pool] of (spec.workers?.machinePools ?? []).entries()) {
     yield {
       path: ["spec", "workers", "machinePools", index],
