@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { schemaOf } from "../shared/api/discovery/schemas.ts";
+import { publishedSchema, schemaOf } from "../shared/api/discovery/schemas.ts";
 import { SERVER_SET_METADATA } from "../shared/api/metadata.ts";
-import { apiVersionOf, schemaIn, type Kind } from "../shared/objects/kind.ts";
+import { apiVersionOf, type Kind } from "../shared/objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../shared/objects/merge-patch.ts";
 
 /** The draft that every editor reads. */
@@ -62,7 +62,7 @@ function selecting(served: Served): JsonObject {
 
 function oneKind(served: Served): JsonObject {
   const { kind, version } = served;
-  const content = z.toJSONSchema(schemaIn(kind, version), {
+  const content = z.toJSONSchema(publishedSchema(kind, version), {
     target: "draft-7",
     io: "input",
     unrepresentable: "any",

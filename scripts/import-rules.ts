@@ -2,6 +2,7 @@ import { posix } from "node:path";
 
 const FOUNDATION = ["shared/objects", "shared/runtime"];
 const STORAGE = ["shared/store", "shared/bus", ...FOUNDATION];
+const MODEL = "shared/model/cluster-api";
 const MACHINERY = ["shared/network", "shared/azure", "shared/engine", ...STORAGE];
 
 /** What each folder may import besides itself. A file belongs to the longest folder that fits. */
@@ -16,8 +17,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   "shared/api": ["shared/engine", ...STORAGE],
   // A client of the API like any other, which runs in a browser.
   "shared/console": ["shared/objects"],
-  "shared/azure-cluster": MACHINERY,
-  "shared/topology": MACHINERY,
+  "shared/azure-cluster": [MODEL, ...MACHINERY],
+  "shared/topology": [MODEL, ...MACHINERY],
   "shared/gardener": MACHINERY,
   "shared/etcd": ["shared/kube", "shared/engine", ...STORAGE],
   "shared/rollout": ["shared/kube", "shared/engine", ...STORAGE],
@@ -28,6 +29,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   "shared/engine": STORAGE,
   "shared/store": FOUNDATION,
   "shared/bus": FOUNDATION,
+  // Schemas that several jobs share.
+  [MODEL]: FOUNDATION,
   "shared/objects": FOUNDATION,
   "shared/runtime": [],
 };

@@ -19,6 +19,8 @@ export interface Write {
   /** The object to create, or the patch for the live one. */
   body: JsonObject;
   marking?: Marking | undefined;
+  /** Absent for a stored object that is only marked. */
+  draft?: Draft;
 }
 
 export async function connectAndReview(
@@ -55,7 +57,7 @@ export async function review(client: Client, { drafts, problems }: Drafts): Prom
     unplaced.delete(labelOf(draft.address));
     const patch = applyPatch(draft.manifest, live, draft.address.kind);
     const body = marking ? withMarking(patch, marking) : patch;
-    return { draft, write: { address: draft.address, live, body, marking } };
+    return { draft, write: { address: draft.address, live, body, marking, draft } };
   });
   const refusals = await Promise.all(
     planned.map(({ draft, write }) => tryOut(client, draft, write)),

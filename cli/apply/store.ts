@@ -7,6 +7,7 @@ import { parseWarning, warningLines } from "../render/warnings.ts";
 import type { Terminal } from "../terminal.ts";
 import { withAllAdvice } from "./advice.ts";
 import { labelOf } from "./drafts.ts";
+import { placeWarning } from "./place-warning.ts";
 import { send, type Write } from "./review.ts";
 import { explainMarking } from "./standalone.ts";
 
@@ -25,7 +26,7 @@ export async function store(
 ): Promise<Applied[]> {
   const applied: Applied[] = [];
   for (const write of writes) {
-    const { address, live, marking } = write;
+    const { address, live, marking, draft } = write;
     const written = await send(client, write).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       const progress = `${applied.length} of ${writes.length} objects were applied`;
@@ -38,7 +39,8 @@ export async function store(
       return written.warnings;
     });
     const outcome = outcomeOf(live, object);
-    applied.push({ address, object, outcome, warnings });
+    const placed = warnings.map((warning) => (draft ? placeWarning(draft, warning) : warning));
+    applied.push({ address, object, outcome, warnings: placed });
     terminal.print([`${printable(labelOf(address))} ${outcome}`]);
     if (marking && outcome !== "unchanged") terminal.note(explainMarking(marking));
   }

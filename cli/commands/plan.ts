@@ -1,5 +1,6 @@
 import { hasChanges } from "../../shared/objects/preview.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { placeWarnings } from "../apply/place-warning.ts";
 import { CliError } from "../errors.ts";
 import { planOffline } from "../plan/offline.ts";
 import { planOnline } from "../plan/online.ts";
@@ -24,8 +25,9 @@ export async function plan(flags: PlanFlags, terminal: Terminal): Promise<number
   const planned = flags.offline
     ? await planOffline(input, terminal)
     : await planOnline(input, flags, terminal);
+  const placed = { ...planned, warnings: placeWarnings(input.drafts, planned.warnings) };
   terminal.print(
-    flags.output ? [renderData(planned, flags.output)] : renderPlan(planned, terminal.colors),
+    flags.output ? [renderData(planned, flags.output)] : renderPlan(placed, terminal.colors),
   );
   const blocker = planned.resources.find(({ blocks }) => blocks);
   if (blocker) {

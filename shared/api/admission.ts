@@ -10,6 +10,7 @@ import {
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
+import { fieldProblems } from "./field-problems.ts";
 import { identify } from "./identify.ts";
 import { MAX_DEPTH, MAX_PROBLEMS, nestsTooDeeply } from "./limits.ts";
 import { checkMetadata } from "./metadata.ts";
@@ -54,7 +55,12 @@ export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObj
   const given = { apiVersion: String(apiVersion), kind: kind.kind, metadata, ...shape.value };
   const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
   if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);
-  return { ok: true, kind, object: { ...object, ...suppliedStatus(kind, object, data) }, warnings };
+  return {
+    ok: true,
+    kind,
+    object: { ...object, ...suppliedStatus(kind, object, data) },
+    warnings: [...fieldProblems(kind, object, stored), ...warnings],
+  };
 }
 
 function applyRules(

@@ -1,3 +1,4 @@
+import { MACHINE_FIELDS } from "../model/cluster-api/kind-fields.ts";
 import type { Kind } from "../objects/kind.ts";
 import { opaqueKind, scalable } from "../objects/provider-kinds.ts";
 import { machineDeploymentVersioning } from "./schema/machine-deployment.ts";
@@ -29,8 +30,11 @@ export const storedKinds: readonly Kind[] = [
     ...scalable(stored(core, "MachineDeployment", ["md"])),
     versioning: machineDeploymentVersioning,
   },
+  scalable(stored(core, "MachineSet", ["ms"])),
+  stored(core, "Machine", ["ma"]),
   scalable(stored(core, "MachinePool", ["mp"])),
   stored(core, "MachineHealthCheck", ["mhc"]),
+  stored(azure, "AzureMachine"),
   stored(azure, "AzureMachineTemplate"),
   stored(azure, "AzureMachinePool", ["amp"]),
   stored(azure, "AzureClusterTemplate"),
@@ -39,5 +43,6 @@ export const storedKinds: readonly Kind[] = [
 ];
 
 function stored({ omission, ...family }: Family, kind: string, shortNames: string[] = []): Kind {
-  return opaqueKind({ ...family, kind, shortNames }, omission);
+  const fields = MACHINE_FIELDS[kind];
+  return { ...opaqueKind({ ...family, kind, shortNames }, omission), ...(fields && { fields }) };
 }

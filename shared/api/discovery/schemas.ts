@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { CheckedKind } from "../../objects/checked-kind.ts";
 import { schemaIn, type Kind } from "../../objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
 
 /** All of an object of this kind, as OpenAPI describes it and `kubectl explain` prints it. */
 export function schemaOf(kind: Kind, version: string): JsonObject {
-  const { properties, ...content } = toOpenApi(schemaIn(kind, version));
+  const { properties, ...content } = toOpenApi(publishedSchema(kind, version));
   return {
     ...content,
     description: content["description"] ?? `${kind.kind}, as Slipway serves it.`,
@@ -16,6 +17,11 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
       ...(kind.status || kind.finalizer ? { status: toOpenApi(kind.status ?? status()) } : {}),
     },
   };
+}
+
+/** The schema that editors and `kubectl explain` are given. */
+export function publishedSchema(kind: CheckedKind, version: string): z.ZodType {
+  return kind.fields?.[version] ?? schemaIn(kind, version);
 }
 
 export function toOpenApi(schema: z.ZodType): JsonObject {

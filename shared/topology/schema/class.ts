@@ -9,7 +9,7 @@ import {
   markings,
   shortText,
   templateReference,
-} from "./fields.ts";
+} from "../../model/cluster-api/fields.ts";
 import * as machines from "./machine-settings.ts";
 import { convert, type Move, type Moves } from "./moves.ts";
 import { patches } from "./patch.ts";

@@ -10,7 +10,7 @@ import {
 import type { Versioning } from "../../objects/kind.ts";
 import type { Manifest } from "../../objects/object.ts";
 import { referenceCodec } from "./codecs.ts";
-import { availabilityGates } from "./fields.ts";
+import { availabilityGates } from "../../model/cluster-api/fields.ts";
 import { convert, type Moves } from "./moves.ts";
 import { managed, TOPOLOGY_MOVES, topologyV1, topologyV2 } from "./topology.ts";
 

@@ -1,16 +1,7 @@
-import { isDuration, millisecondsOf } from "../../objects/duration.ts";
+import { secondsIn } from "../../model/cluster-api/fields.ts";
 import { isJsonObject } from "../../objects/merge-patch.ts";
 import { groupOf } from "../../objects/object.ts";
 import type { Codec } from "./moves.ts";
-
-const MAX_SECONDS = 2 ** 31 - 1;
-
-/** A Go duration such as `1h30m`, if it is a number of seconds that v1beta2 can hold. */
-export function secondsIn(text: string): number | undefined {
-  if (!isDuration(text)) return undefined;
-  const seconds = millisecondsOf(text) / 1000;
-  return Number.isInteger(seconds) && seconds <= MAX_SECONDS ? seconds : undefined;
-}
 
 export const durationCodec: Codec = {
   v1beta1: (value) =>

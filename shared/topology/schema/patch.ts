@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { group, groupAndVersion, listOf, shortText } from "./fields.ts";
+import { group, groupAndVersion, listOf, shortText } from "../../model/cluster-api/fields.ts";
 
 const classNames = {
   names: z.array(shortText).max(100).optional().describe("Each may begin or end with *."),

@@ -8,7 +8,15 @@ import {
 } from "../../objects/fields.ts";
 import type { Manifest } from "../../objects/object.ts";
 import { isKubernetesVersion } from "../rules/kubernetes-version.ts";
-import { count, failureDomains, group, listOf, markings, shortText, timestamp } from "./fields.ts";
+import {
+  count,
+  failureDomains,
+  group,
+  listOf,
+  markings,
+  shortText,
+  timestamp,
+} from "../../model/cluster-api/fields.ts";
 import * as machines from "./machine-settings.ts";
 import { convert, type Moves } from "./moves.ts";
 

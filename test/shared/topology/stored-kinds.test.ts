@@ -10,7 +10,8 @@ describe("the kinds that are only stored", () => {
       const { object, warnings } = admitted(kind, { spec });
       expect(object?.["spec"]).toEqual(spec);
       const storedOnly = expect.stringContaining(`${kind.kind} is stored only`);
-      expect(warnings).toEqual(kind.kind.endsWith("Template") ? [] : [storedOnly]);
+      const general = warnings.filter((warning) => !warning.startsWith("spec."));
+      expect(general).toEqual(kind.kind.endsWith("Template") ? [] : [storedOnly]);
     },
   );
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { classVersioning } from "../../../../shared/topology/schema/class.ts";
 import { clusterVersioning } from "../../../../shared/topology/schema/cluster.ts";
-import { secondsIn } from "../../../../shared/topology/schema/codecs.ts";
+import { secondsIn } from "../../../../shared/model/cluster-api/fields.ts";
 import { machineDeploymentVersioning } from "../../../../shared/topology/schema/machine-deployment.ts";
 import {
   accepted,

@@ -1,6 +1,15 @@
 import { z } from "zod";
-import { objectReference, quotedText, textMap } from "../../objects/fields.ts";
-import { secondsIn } from "./codecs.ts";
+import { isDuration, millisecondsOf } from "../../objects/duration.ts";
+import { objectName, objectReference, quotedText, textMap } from "../../objects/fields.ts";
+
+const MAX_SECONDS = 2 ** 31 - 1;
+
+/** A Go duration such as `1h30m`, if it is a number of seconds that v1beta2 can hold. */
+export function secondsIn(value: string): number | undefined {
+  if (!isDuration(value)) return undefined;
+  const seconds = millisecondsOf(value) / 1000;
+  return Number.isInteger(seconds) && seconds <= MAX_SECONDS ? seconds : undefined;
+}
 
 export const count = z.int32().min(0);
 export const shortText = z.string().min(1).max(256);
@@ -10,7 +19,7 @@ export const duration = z
   .string({
     error: ({ input }) => (input === undefined ? undefined : "must have a unit, as in 300s"),
   })
-  .refine((text) => secondsIn(text) !== undefined, {
+  .refine((value) => secondsIn(value) !== undefined, {
     error: "must be a duration in whole seconds, such as 300s, 5m or 1h30m",
   });
 
@@ -19,6 +28,33 @@ export const countOrPercentage = z.union(
   [count, z.string().regex(/^\d{1,9}%$/, COUNT_OR_PERCENTAGE)],
   { error: COUNT_OR_PERCENTAGE },
 );
+
+export function text(description: string): z.ZodOptional<z.ZodString> {
+  return quotedText.optional().describe(description);
+}
+
+export function texts(description: string): z.ZodOptional<z.ZodArray<z.ZodString>> {
+  return z.array(quotedText).optional().describe(description);
+}
+
+export function textsByName(description: string): z.ZodOptional<typeof textMap> {
+  return textMap.optional().describe(description);
+}
+
+export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
+  return z.boolean().optional().describe(description);
+}
+
+export function integer(description: string): z.ZodOptional<z.ZodInt32> {
+  return z.int32().optional().describe(description);
+}
+
+export function choice<const Values extends readonly string[]>(
+  description: string,
+  values: Values,
+): z.ZodOptional<z.ZodEnum<z.core.util.ToEnum<Values[number]>>> {
+  return z.enum(values).optional().describe(description);
+}
 
 /** An optional map of fields. */
 export function group<Shape extends z.ZodRawShape>(
@@ -61,6 +97,13 @@ export const templateReference = objectReference.extend({
       'must be the kind of a template, which ends in "Template"',
     )
     .describe("The template's kind."),
+});
+
+/** A reference to another object, as v1beta2 spells it. v1beta1 has `objectReference`. */
+export const referenceV2 = z.strictObject({
+  apiGroup: z.string().describe("The target's group."),
+  kind: z.string().describe("The target's kind."),
+  name: objectName.describe("The target's name."),
 });
 
 export const gate = {

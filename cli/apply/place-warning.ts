@@ -1,0 +1,23 @@
+import { parsePath } from "../../shared/objects/problem.ts";
+import { parseWarning } from "../render/warnings.ts";
+import { labelOf, type Draft } from "./drafts.ts";
+
+const FIELD = /^spec(?:\["(?:[^"\\]|\\.)*"\]|[^\s:"])*(?=: )/;
+
+/** Gives a warning about a faulty field of a machine kind its file and line, as an error has. */
+export function placeWarning({ address, entry }: Draft, warning: string): string {
+  const [field] = "fields" in address.kind ? (FIELD.exec(warning) ?? []) : [];
+  if (!field) return warning;
+  const { file, line } = entry.place({ path: parsePath(field), message: "" });
+  return `${file}:${line}: ${warning}`;
+}
+
+/** The same for a plan's warnings, each of which begins with its object. */
+export function placeWarnings(drafts: Draft[], warnings: string[]): string[] {
+  const byLabel = new Map(drafts.map((draft) => [labelOf(draft.address), draft]));
+  return warnings.map((warning) => {
+    const { label, text } = parseWarning(warning);
+    const draft = byLabel.get(label);
+    return draft ? `${label}: ${placeWarning(draft, text)}` : warning;
+  });
+}
