@@ -2,7 +2,7 @@ import { conditionsOf } from "../objects/condition.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { stampConditions, withOthersConditions, type Verdict } from "./conditions.ts";
-import { protectedCondition } from "./protection.ts";
+import { DELETION_PROTECTED, protectedCondition } from "./protection.ts";
 import type { Job, Phase, Report, ReportInput } from "./pipeline.ts";
 
 /** Holds an object that is being deleted while it still owns others, or others use it. */
@@ -70,7 +70,7 @@ function report({ object, memory, now }: ReportInput<Memory>): Report {
 
 function hasProvidersReady(object: StoredObject): boolean {
   const ready = conditionsOf(object).find(({ type }) => type === "Ready");
-  if (!ready || ready.reason === "InUse" || ready.reason === "Deleting") return false;
+  if (!ready || ["InUse", "Deleting", DELETION_PROTECTED].includes(ready.reason)) return false;
   return keyOf(object).group.endsWith("cluster.x-k8s.io");
 }
 
