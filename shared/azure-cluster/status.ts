@@ -24,9 +24,11 @@ export interface AzureClusterStatus {
   network?: { vnetOwned: boolean | undefined; resources: ResourceStatus[] } | undefined;
 }
 
+/** Every type that a run may leave out. One that is missing here would never be removed. */
 const OWN_CONDITIONS = [
   "Paused",
   "InSync",
+  "FieldsIgnored",
   ...[...CAPZ_NAMES.values()].map(({ condition }) => condition),
 ];
 

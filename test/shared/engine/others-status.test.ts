@@ -91,3 +91,16 @@ it("leaves the Ready condition of an AzureCluster to whoever manages it", async 
 
   expect(await conditionsOf(world, object)).toContainEqual(ready);
 });
+
+it.each(["InSync", "FieldsIgnored", "Paused", "BastionHostReady"])(
+  "removes an AzureCluster's own condition %s once it no longer applies",
+  async (type) => {
+    const object = azureCluster();
+    const world = await applied(await World.withIdentity(), object);
+    const conditions = await conditionsOf(world, object);
+
+    await setStatus(world, object, { conditions: [...conditions, { ...AUDITED, type }] });
+
+    expect(await conditionsOf(world, object)).toEqual(conditions);
+  },
+);
