@@ -31,8 +31,10 @@ it.each([
   expect(message).toMatch(/… \(request id |…: .*\(request id /);
   const { status } = await world.api.get(demo);
   const history = [...(await world.api.runs(demo)), ...(await world.api.events(demo))];
-  for (const text of [...[status, ...history].map((each) => JSON.stringify(each)), ...world.logs]) {
-    expect(text.length).toBeLessThan(20_000);
+  const fields = JSON.stringify([status, history], null, 1).split("\n");
+  for (const text of [...fields, ...world.logs]) {
+    // The longest is an operation's signed URL.
+    expect(text.length).toBeLessThan(6000);
     expect(text).not.toMatch(RAW);
   }
 });
