@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** They play a whole story for each of hundreds of side effects, faults or edits, which takes minutes. */
-const CRASHES = "test/proof/{crash-*,schedules,plan}.test.ts";
+const CRASHES = "test/proof/{crash-*,rollout-*,schedules,plan}.test.ts";
 
 /**
  * The other files share a process, as loading the app for each would double the time. These mock a

@@ -7,6 +7,7 @@ type Releases = NonNullable<Plan["releases"]>;
 export function releaseSections(releases: Releases, colors: Colors): string[][] {
   return releases.map((release) => [
     colors.bold(printable(release.object)),
+    ...adoptionLines(release).map(colors.yellow),
     headlineOf(release, colors),
     ...stepTable(release).map((line) => `      ${line}`),
   ]);
@@ -15,12 +16,23 @@ export function releaseSections(releases: Releases, colors: Colors): string[][] 
 export function releaseSummary(releases: Releases): string {
   const count = (action: PreviewedRelease["action"]): number =>
     releases.filter((release) => release.action === action).length;
-  return `Rollouts: ${count("create")} to deploy, ${count("release")} to release, ${count("none")} with no new release.`;
+  const adopted = count("adopt") > 0 ? `${count("adopt")} to adopt, ` : "";
+  return `Rollouts: ${count("create")} to deploy, ${adopted}${count("release")} to release, ${count("none")} with no new release.`;
+}
+
+function adoptionLines({ adopts = [], steps }: PreviewedRelease): string[] {
+  const replicas = steps.at(-1)?.canaryPods;
+  return adopts.map(({ name, role, pods }) => {
+    const wanted = { stable: replicas, canary: pods, old: 0 }[role];
+    const scaled = wanted === pods ? "" : `, and scale it to ${wanted}`;
+    return `~ adopt ReplicaSet ${printable(name)} (${role}, ${pods} pods)${scaled}`;
+  });
 }
 
 function headlineOf({ action }: PreviewedRelease, colors: Colors): string {
   if (action === "release") return colors.yellow("~ release a new revision, by these steps:");
   const later = "A later change of its pod template takes these:";
+  if (action === "adopt") return colors.dim(`  no pod restarts, and no steps. ${later}`);
   return action === "create"
     ? colors.green(`+ deploy for the first time, with no steps. ${later}`)
     : colors.dim(`  no new release, so no steps. ${later}`);

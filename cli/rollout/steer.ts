@@ -25,7 +25,7 @@ const RECORDED_AS: Record<Steering["action"], HistoryEntry["action"][]> = {
   retry: ["Retried"],
 };
 
-/** Asks, waits until Slipway has acted on that, and says what came of it. */
+/** Asks, waits until Slipway has acted on that, and says what came of it. An abort waits for the router. */
 export async function steer(
   client: SteeringClient,
   address: Address,
@@ -45,7 +45,7 @@ export async function steer(
   const { message, request } = await client.act(address, action, parameters);
   terminal.print([printable(message)]);
 
-  const pending = new PendingRequest(client, address, before, request);
+  const pending = new PendingRequest(client, address, before, { id: request, action });
   await follow([pending], { ...timing, progress: { update() {}, close() {} } });
   const after = pending.object;
   const entries = newEntries(before, after);
@@ -93,17 +93,24 @@ class PendingRequest implements Followed {
     private readonly client: SteeringClient,
     private readonly address: Address,
     public object: StoredObject,
-    private readonly id: string | undefined,
+    private readonly request: { id: string | undefined; action: Steering["action"] },
   ) {}
 
   async poll(): Promise<void> {
     this.object = await this.client.get(this.address);
     const { requests = [] } = statusOf(this.object);
-    this.done = !requests.some(({ id }) => id === (this.id ?? id));
+    const isWaiting = requests.some(({ id }) => id === (this.request.id ?? id));
+    this.done = !isWaiting && !this.isAborting;
+  }
+
+  private get isAborting(): boolean {
+    return this.request.action === "abort" && statusOf(this.object).abortPending === true;
   }
 
   explain(): string {
-    const stands = "the request is stored and still stands";
-    return `${stands}, but ${labelOf(this.address)} says: ${headlineOf(this.object)}`;
+    const says = `${labelOf(this.address)} says: ${headlineOf(this.object)}`;
+    return this.isAborting
+      ? `the abort stands, but the canary may still get traffic; ${says}`
+      : `the request is stored and still stands, but ${says}`;
   }
 }

@@ -27,10 +27,11 @@ export function scaleOf(object: JsonObject, paths: ScalePaths): JsonObject {
     const count = valueAt(object, path);
     return Number.isInteger(count) ? count : 0;
   };
+  const desired = valueAt(object, paths.desired) === undefined ? paths.implied : undefined;
   return {
     ...SCALE,
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
-    spec: { replicas: countAt(paths.desired) },
+    spec: { replicas: countAt(desired ?? paths.desired) },
     status: { replicas: countAt(paths.observed), selector: valueAt(object, paths.selector) },
   };
 }

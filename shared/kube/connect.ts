@@ -28,6 +28,8 @@ export type KubeContext = Pick<
   "services" | "clock" | "timing" | "signal"
 > & { objects: Pick<ObjectReader, "get"> };
 
+type ConnectContext = Omit<KubeContext, "timing"> & { timing: Pick<KubeContext["timing"], "call"> };
+
 export async function readWorkloadCluster(
   objects: KubeContext["objects"],
   key: ObjectKey,
@@ -38,7 +40,10 @@ export async function readWorkloadCluster(
 }
 
 /** Throws Blocked for what a user must mend, and KubeError if signing in fails. */
-export async function connect(context: KubeContext, cluster: WorkloadCluster): Promise<KubeClient> {
+export async function connect(
+  context: ConnectContext,
+  cluster: WorkloadCluster,
+): Promise<KubeClient> {
   const { services, clock, timing, signal } = context;
   const access = await accessTo(context, cluster);
   return new KubeClient({
@@ -50,7 +55,7 @@ export async function connect(context: KubeContext, cluster: WorkloadCluster): P
   });
 }
 
-async function accessTo(context: KubeContext, cluster: WorkloadCluster): Promise<KubeAccess> {
+async function accessTo(context: ConnectContext, cluster: WorkloadCluster): Promise<KubeAccess> {
   const { spec } = cluster;
   const secret = kubeconfigKeyOf(cluster);
   const { key } = spec.kubeconfigSecretRef;
@@ -74,7 +79,7 @@ async function accessTo(context: KubeContext, cluster: WorkloadCluster): Promise
 }
 
 async function entraToken(
-  { objects, services, clock, timing, signal: within }: KubeContext,
+  { objects, services, clock, timing, signal: within }: ConnectContext,
   { metadata, spec }: WorkloadCluster,
   identity: ObjectKey,
 ): Promise<string> {

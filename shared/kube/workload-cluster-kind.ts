@@ -58,7 +58,14 @@ export const workloadClusterKind: Kind<{ spec: WorkloadClusterSpec }> = {
     { name: "Server", description: "Its API server.", value: (it) => textAt(it, "status.server") },
     { name: "Version", description: "Of Kubernetes.", value: (it) => textAt(it, "status.version") },
   ],
-  validate: ({ spec }) => addressFindings(spec.addresses),
+  validate({ spec }) {
+    const { problems, warnings } = addressFindings(spec.addresses);
+    if (spec.azureEnvironment && !spec.identityRef) {
+      const message = "has no effect without identityRef";
+      warnings.push({ path: ["spec", "azureEnvironment"], message });
+    }
+    return { problems, warnings };
+  },
   references(cluster) {
     const identity = identityKeyOf(cluster);
     return [

@@ -28,6 +28,8 @@ export interface Findings {
 /** Where a kind that can be scaled keeps its replicas. Each is a path from the object's root. */
 export interface ScalePaths {
   desired: readonly string[];
+  /** What stands for `desired` in an object that leaves that out. */
+  implied?: readonly string[];
   observed: readonly string[];
   /** The label selector of the replicas, as text. */
   selector: readonly string[];

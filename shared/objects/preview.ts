@@ -42,8 +42,13 @@ export interface PreviewedStep {
 }
 
 export interface PreviewedRelease {
-  /** `create` is a first deploy, which takes no steps. Offline, every Rollout is one. */
-  action: "create" | "release" | "none";
+  /**
+   * `create` is a first deploy, which takes no steps. Offline, every Rollout is one. `adopt` takes
+   * over pods that already have its template.
+   */
+  action: "create" | "adopt" | "release" | "none";
+  /** The ReplicaSets that are in the workload cluster before its first release. */
+  adopts?: { name: string; role: "stable" | "canary" | "old"; pods: number }[];
   /** False if the pods alone share out the traffic. */
   routed: boolean;
   /** What a change of its pod template goes through. */

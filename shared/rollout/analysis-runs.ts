@@ -6,6 +6,7 @@ import { timestamp } from "../runtime/clock.ts";
 import { ConflictError } from "../store/errors.ts";
 import type { AnalysisRun, AnalysisRunSpec } from "./analysis/kinds.ts";
 import { HASH_LABEL, REVISION } from "./cluster/objects.ts";
+import { sized } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
 import type { Release, RolloutMemory } from "./memory.ts";
 import type { Runs } from "./release/news.ts";
@@ -31,7 +32,7 @@ export async function readRuns(context: Context, release: Release): Promise<Runs
 export async function startRun(context: Context, release: Release, gate: Gate): Promise<void> {
   const { object: rollout, objects, memory } = context;
   const hashes = { Stable: memory.stable ?? "", Latest: release.hash };
-  const spec = await composeGate(objects, rollout, gate, hashes);
+  const spec = await composeGate(objects, sized(rollout as Rollout, memory), gate, hashes);
   const slot = gate.mustEnd ? "stepRun" : "backgroundRun";
   const purpose = gate.mustEnd ? `step${release.index}` : "background";
   let name = release[slot];

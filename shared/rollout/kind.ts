@@ -38,6 +38,7 @@ export const rolloutKind: Kind<Content> = {
   actions: rolloutActions,
   scale: {
     desired: ["spec", "replicas"],
+    implied: ["status", "desiredReplicas"],
     observed: ["status", "HPAReplicas"],
     selector: ["status", "selector"],
   },
@@ -57,7 +58,11 @@ export const rolloutKind: Kind<Content> = {
       "The canary's share on the Routes.",
       (it) => it.status?.canary?.weights?.canary.weight,
     ),
-    column("Desired", "spec.replicas.", ({ spec }) => spec.replicas),
+    column(
+      "Desired",
+      "spec.replicas, or the count that stands for it.",
+      (it) => current(it)?.desiredReplicas ?? it.spec.replicas ?? it.status?.desiredReplicas,
+    ),
     column("Available", "Pods of all revisions.", ({ status }) => status?.availableReplicas ?? 0),
     { ...column("Message", "Why it is in that phase.", (it) => current(it)?.message), priority: 1 },
   ],

@@ -21,7 +21,8 @@ export interface Release {
   /** It skips the steps and the background analysis. */
   full?: boolean | undefined;
   inconclusive?: { at: number; message: string } | undefined;
-  aborted?: { at: number; message: string } | undefined;
+  /** `isDone`: the cluster was last read with no traffic on any canary. */
+  aborted?: { at: number; message: string; isDone?: boolean | undefined } | undefined;
   stepRun?: string | undefined;
   backgroundRun?: string | undefined;
   /** What the latest analysis step showed. */
@@ -39,6 +40,13 @@ export interface Reprieve {
   seconds?: number | undefined;
   /** Set once the traffic has gone. */
   until?: number | undefined;
+}
+
+/** The stable ReplicaSet as it was last seen while scaled down for a release, before it grew again. */
+export interface ScaledDownStable {
+  pods: number;
+  unavailable: number;
+  seenAt: number;
 }
 
 export interface Trouble {
@@ -61,6 +69,11 @@ export interface RolloutMemory {
   release?: Release | undefined;
   /** The hash of the stable pods. */
   stable?: string | undefined;
+  /** The count that the pods were last sized for: `spec.replicas`, or else what was running. */
+  replicas?: number | undefined;
+  /** `spec.replicas` is a default of 1 that the first release stored, and counts as absent. */
+  hasDefaultedReplicas?: boolean | undefined;
+  scaledDownStable?: ScaledDownStable | undefined;
   /** By hash. */
   reprieves: Record<string, Reprieve>;
   /** The hashes of canaries that never became stable, and that no rollback window lets through. */

@@ -1,11 +1,20 @@
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../engine/pipeline.ts";
+import { KubeError } from "../kube/client.ts";
+import { connect, type KubeServices } from "../kube/connect.ts";
+import type { WorkloadCluster } from "../kube/workload-cluster-kind.ts";
 import { describeKey, type StoredObject } from "../objects/object.ts";
 import type { Preview, PreviewedRelease, PreviewedStep } from "../objects/preview.ts";
 import { formatProblem, type Problem } from "../objects/problem.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { TimeoutError } from "../runtime/timeout.ts";
 import { gateWarnings } from "./analysis/advice.ts";
+import { findCurrent, startOf } from "./cluster/identify.ts";
+import { hashOf, replicasOf } from "./cluster/objects.ts";
+import { readScene } from "./cluster/scene.ts";
+import { sized, trackReplicas } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
-import type { RolloutMemory } from "./memory.ts";
+import { newMemory, type RolloutMemory } from "./memory.ts";
 import { countsAt } from "./release/replicas.ts";
 import {
   describeStep,
@@ -16,13 +25,18 @@ import {
   stepsOf,
   weightAt,
 } from "./release/steps.ts";
-import type { Rollout, RolloutSpec } from "./schema.ts";
+import type { Rollout, SizedSpec } from "./schema.ts";
 import { misplacedObjects } from "./pod-references.ts";
 import { clusterKeyOf } from "./target.ts";
 
+const CALL_TIMEOUT = 10 * SECOND;
+
+type Change = Pick<PreviewedRelease, "action" | "adopts">;
+type Context = PreviewContext<KubeServices, RolloutMemory>;
+
 /** What is missing or weak in the objects around a Rollout. */
 export async function adviseOn(object: StoredObject, objects: ObjectReader): Promise<Problem[]> {
-  const rollout = object as Rollout;
+  const rollout = sized(object as Rollout, newMemory());
   const hashes = { Stable: "stable", Latest: digestOf(rollout.spec.template) };
   const ofGates = gatesOf(rollout.spec).map(async (gate): Promise<Problem[]> => {
     try {
@@ -42,23 +56,54 @@ export async function adviseOn(object: StoredObject, objects: ObjectReader): Pro
   ];
 }
 
-/** From the spec alone: the workload cluster is not asked. */
-export async function previewRollout({
-  object,
-  objects,
-  memory: { release },
-}: PreviewContext<unknown, RolloutMemory>): Promise<Preview> {
-  const { spec } = object as Rollout;
-  const isSame = release?.template === digestOf(spec.template);
-  const change: PreviewedRelease["action"] = isSame ? "none" : "release";
+/** The workload cluster is asked only before the first release, for pods that are there already. */
+export async function previewRollout(context: Context): Promise<Preview> {
+  const { object, objects, memory } = context;
+  const rollout = object as Rollout;
+  const warnings = (await adviseOn(object, objects)).map(formatProblem);
+  const isSame = memory.release?.template === digestOf(rollout.spec.template);
+  let change: Change = { action: isSame ? "none" : "release" };
+  if (!memory.release) {
+    change = await firstChange(context, rollout).catch((error: unknown) => {
+      const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
+      if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+      warnings.push(`the plan cannot tell which running pods it would adopt: ${error.message}`);
+      return { action: "create" };
+    });
+  }
+  const { spec } = sized(rollout, memory);
   return {
     resources: [],
-    release: { action: release ? change : "create", routed: isRouted(spec), steps: stagesOf(spec) },
-    warnings: (await adviseOn(object, objects)).map(formatProblem),
+    release: { ...change, routed: isRouted(spec), steps: stagesOf(spec) },
+    warnings,
   };
 }
 
-function stagesOf(spec: RolloutSpec): PreviewedStep[] {
+async function firstChange(context: Context, rollout: Rollout): Promise<Change> {
+  const { services, objects, memory } = context;
+  const cluster = (await objects.get(clusterKeyOf(rollout))) as WorkloadCluster | undefined;
+  if (!services || !cluster) return { action: "create" };
+  const client = await connect({ ...context, services, timing: { call: CALL_TIMEOUT } }, cluster);
+  const scene = await readScene(client, rollout);
+  if (scene.replicaSets.length === 0) return { action: "create" };
+
+  trackReplicas(rollout, memory, scene);
+  const { hash, stable } = startOf(
+    rollout,
+    memory,
+    scene,
+    await findCurrent(client, rollout, scene),
+  );
+  const adopts = scene.replicaSets.map((set) => {
+    const otherRole = hashOf(set) === hash ? ("canary" as const) : ("old" as const);
+    const role = hashOf(set) === stable ? ("stable" as const) : otherRole;
+    return { name: set.metadata.name, role, pods: replicasOf(set) };
+  });
+  if (hash !== stable) return { action: "release", adopts };
+  return { action: adopts.some(({ role }) => role === "stable") ? "adopt" : "create", adopts };
+}
+
+function stagesOf(spec: SizedSpec): PreviewedStep[] {
   const steps = stepsOf(spec).map((step, index) => {
     const asked = weightAt(spec, index);
     const { canary, stable } = countsAt(spec, asked, scaleAt(spec, index));

@@ -175,7 +175,9 @@ const podTemplate = z.strictObject({
 
 export const rolloutSpec = z.strictObject({
   workloadRef: unsupported("move the Deployment's selector and template into this Rollout"),
-  replicas: count.default(1).describe("How many pods carry all of the traffic."),
+  replicas: count
+    .optional()
+    .describe("How many pods carry all of the traffic. Without it: as many as are running, or 1."),
   selector: querySelector.describe("Selects its pods."),
   template: podTemplate.describe("A change to it starts a release."),
   strategy: z
@@ -207,3 +209,6 @@ export type RolloutSpec = z.infer<typeof rolloutSpec>;
 export type Step = z.infer<typeof step>;
 export type RolloutAnalysis = z.infer<typeof analysis>;
 export type Rollout = Stored<{ spec: RolloutSpec; status?: RolloutStatus }>;
+/** With `replicas` filled in, from the workload cluster if the Rollout has none. */
+export type SizedSpec = RolloutSpec & { replicas: number };
+export type SizedRollout = Rollout & { spec: SizedSpec };

@@ -97,6 +97,13 @@ export const rolloutStatus = z.strictObject({
   revision: count.optional().describe("Counts the changes of the pod template."),
   attempt: count.optional().describe("Counts the times that the steps have started from 0."),
   template: z.string().optional().describe("The digest of the pod template described."),
+  desiredReplicas: count
+    .optional()
+    .describe("spec.replicas or, without it, the count that was running."),
+  abortPending: z
+    .boolean()
+    .optional()
+    .describe("It is aborted, but the canary may still get traffic."),
   replicaSets: z.array(replicaSet).optional().describe("Those that have pods, or a role."),
   history: z.array(historyEntry).optional().describe("The latest decisions, oldest first."),
   requests: z.array(request).optional().describe("Steering that has yet to be acted on."),

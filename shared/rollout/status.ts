@@ -4,9 +4,10 @@ import { DELETION_POLICY } from "../objects/annotations.ts";
 import { conditionsOf } from "../objects/condition.ts";
 import { formatSelector } from "../objects/label-selector.ts";
 import { timestamp } from "../runtime/clock.ts";
+import { sized } from "./cluster/size.ts";
 import type { Release, RolloutMemory, Trouble } from "./memory.ts";
 import { describeStep, digestOf, stepsOf } from "./release/steps.ts";
-import type { Rollout } from "./schema.ts";
+import type { Rollout, SizedRollout } from "./schema.ts";
 import type { RolloutStatus } from "./status-schema.ts";
 
 const OUTCOMES = {
@@ -23,7 +24,7 @@ interface Summary {
 }
 
 export function report({ object, memory, setbacks, now }: ReportInput<RolloutMemory>): Report {
-  const rollout = object as Rollout;
+  const rollout = sized(object as Rollout, memory);
   const { generation } = rollout.metadata;
   const { release, history, handled } = memory;
   const [setback] = Object.values(setbacks);
@@ -40,6 +41,7 @@ export function report({ object, memory, setbacks, now }: ReportInput<RolloutMem
     ...(release && positionOf(release)),
     stableRS: memory.stable,
     ...view,
+    desiredReplicas: memory.replicas,
     HPAReplicas: memory.view?.replicas,
     selector: formatSelector(rollout.spec.selector),
     history,
@@ -82,6 +84,7 @@ function positionOf(release: Release): RolloutStatus {
     currentStepHash: release.steps,
     ...(pauseConditions.length > 0 && { pauseConditions, controllerPause: true }),
     ...(aborted && { abort: true, abortedAt: timestamp(aborted.at) }),
+    ...(aborted && !aborted.isDone && { abortPending: true }),
     ...(release.full && { promoteFull: true }),
   };
 }
@@ -119,7 +122,7 @@ function summaryOf({ spec }: Rollout, memory: RolloutMemory, trouble?: Trouble):
   return say("Progressing", trouble?.reason ?? "ReplicaSetUpdated", place, detail);
 }
 
-function verdictsOf({ spec }: Rollout, memory: RolloutMemory, summary: Summary): Verdict[] {
+function verdictsOf({ spec }: SizedRollout, memory: RolloutMemory, summary: Summary): Verdict[] {
   const { phase, reason, message } = summary;
   const verdict = (type: string, holds: boolean, why = reason): Verdict => {
     return { type, status: holds ? "True" : "False", reason: why };

@@ -2,7 +2,13 @@ import type { Outcome, Phase } from "../engine/pipeline.ts";
 import type { KubeServices } from "../kube/connect.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { tidyRuns } from "./analysis-runs.ts";
-import { shortfall, stepShortfall, surplusOf } from "./cluster/shortfall.ts";
+import {
+  isAllOnStable,
+  isWaitingAtGate,
+  shortfall,
+  stepShortfall,
+  surplusOf,
+} from "./cluster/shortfall.ts";
 import { availablePods, ROUTER_LAG, type Stage } from "./cluster/stage.ts";
 import { viewOf } from "./cluster/view.ts";
 import type { RolloutMemory } from "./memory.ts";
@@ -46,7 +52,8 @@ export const rolloutStep: Phase<KubeServices, RolloutMemory> = {
 };
 
 /** Decides what the status shows, whether the release has stalled, and when to look again. */
-function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: Stage): void {
+function takeStock({ memory }: RolloutContext, sync: Sync, stage: Stage): void {
+  const { course, runs } = sync;
   const { rollout, release, now } = stage;
   const { spec } = rollout;
   const { isUnderWay } = course;
@@ -55,15 +62,19 @@ function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: St
     : (shortfall(stage) ?? (isRouted(spec) ? undefined : surplusOf(stage)));
   const situation = { spec, runs, now, isReached: inCluster === undefined };
   const isDue = isUnderWay && isStepOver(release, situation);
-  const evidence = isDue ? evidenceAwaited(release, situation) : undefined;
-  const waitsFor = inCluster ?? (evidence && `the background analysis (${evidence})`);
+  const isAtGate = isWaitingAtGate(stage);
+  const awaited = isDue ? evidenceAwaited(release, situation) : undefined;
+  const evidence = isAtGate ? sync.closedGate : awaited;
+  const forCluster = isAtGate ? undefined : inCluster;
+  const waitsFor = forCluster ?? (evidence && `the background analysis (${evidence})`);
+  if (release.aborted) release.aborted.isDone = isAllOnStable(stage);
   memory.view = { ...viewOf(stage, runs), waitsFor };
   if (!isUnderWay && !release.aborted && !waitsFor && !memory.trouble) {
     Object.assign(release, { finished: true, timedOut: false });
   }
 
   const isResting = spec.paused || (release.pausedAt ?? release.inconclusive ?? release.stepRun);
-  const pace = { waitsFor: isResting ? undefined : inCluster, now };
+  const pace = { waitsFor: isResting ? undefined : forCluster, now };
   keepDeadline(course, spec, { ...pace, availablePods: availablePods(stage, release.hash) });
   const hasJustAborted = isUnderWay && !course.isUnderWay;
   if (hasJustAborted) memory.nextAt = now;
@@ -73,7 +84,8 @@ function takeStock({ memory }: RolloutContext, { course, runs }: Sync, stage: St
 /** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */
 function nextLook(stage: Stage, isUnderWay: boolean, isWaiting: boolean): number | undefined {
   const { memory, release, rollout, now } = stage;
-  const isBusy = isWaiting || surplusOf(stage) !== undefined;
+  const isAborting = release.aborted !== undefined && !release.aborted.isDone;
+  const isBusy = isWaiting || isAborting || surplusOf(stage) !== undefined;
   const patience = Math.round((now - (memory.busyAt ?? 0)) / 10);
   const poll = Math.min(SLOWEST_POLL, Math.max(QUICKEST_POLL, patience));
   // A ReplicaSet's status follows a write by a moment, and the Rollout's should show it.

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { Blocked } from "../engine/blocked.ts";
 import type { PhaseContext } from "../engine/pipeline.ts";
 import { KubeError, type KubeClient } from "../kube/client.ts";
 import { connect, readWorkloadCluster, type KubeServices } from "../kube/connect.ts";
 import { CHANGED_BY } from "../objects/annotations.ts";
+import { keyOf } from "../objects/object.ts";
 import { readRuns, startRun } from "./analysis-runs.ts";
 import { findCurrent, startOf } from "./cluster/identify.ts";
 import { selectedBy, type Move } from "./cluster/objects.ts";
@@ -10,11 +12,13 @@ import { perform } from "./cluster/perform.ts";
 import { podMoves, startReprieves } from "./cluster/pods.ts";
 import { readScene, type Scene } from "./cluster/scene.ts";
 import { stepShortfall } from "./cluster/shortfall.ts";
+import { sized, trackReplicas } from "./cluster/size.ts";
+import { goalWithoutStable, trackStableSize } from "./cluster/stable.ts";
 import type { Stage } from "./cluster/stage.ts";
-import { routeMoves, serviceMoves } from "./cluster/traffic.ts";
+import { routeMoves, serviceMoves, wantedWeight } from "./cluster/traffic.ts";
 import { composeGate } from "./gates.ts";
 import type { RolloutMemory } from "./memory.ts";
-import { advance, wantsBackgroundRun } from "./release/advance.ts";
+import { advance, wantsBackgroundRun, whyGateIsClosed } from "./release/advance.ts";
 import { Course } from "./release/course.ts";
 import { goalOf } from "./release/goal.ts";
 import { takeRequests, takeVerdicts, type Runs } from "./release/news.ts";
@@ -36,6 +40,8 @@ export class Sync {
   obstacle: Blocked | undefined;
   private readonly rollout: Rollout;
   private scene: Scene | undefined;
+  /** The Rollout was edited or steered during this visit, which has started another run. */
+  private isOutdated = false;
 
   constructor(private readonly context: RolloutContext) {
     const { object, memory, clock } = context;
@@ -46,12 +52,21 @@ export class Sync {
 
   /** Absent until the cluster has been read, and a release started. */
   get stage(): Stage | undefined {
-    const { rollout, scene, context } = this;
+    const { scene, context } = this;
     const { memory, clock } = context;
+    const rollout = sized(this.rollout, memory);
     const { release, stable } = memory;
     if (!scene || !release || !stable || !this.isCurrent) return undefined;
-    const goal = goalOf(rollout.spec, release, stable, this.isHeld);
-    return { rollout, memory, release, scene, goal, now: clock.now() };
+    const restraints = { isHeld: this.isHeld, isGateClosed: this.closedGate !== undefined };
+    const goal = goalOf(rollout.spec, release, stable, restraints);
+    const stage = { rollout, memory, release, scene, goal, now: clock.now() };
+    return { ...stage, goal: goalWithoutStable(stage) };
+  }
+
+  /** Why the canary may get no more traffic right now. */
+  get closedGate(): string | undefined {
+    const { course, rollout, runs, context } = this;
+    return whyGateIsClosed(course.release, { spec: rollout.spec, runs, now: context.clock.now() });
   }
 
   async run(): Promise<void> {
@@ -61,6 +76,7 @@ export class Sync {
     const cluster = await readWorkloadCluster(context.objects, clusterKeyOf(rollout));
     const client = await connect(context, cluster);
     const scene = await readScene(client, rollout);
+    trackReplicas(rollout, context.memory, scene);
     if (!this.isCurrent) await this.start(client, scene);
     this.scene = scene;
     this.obstacle = scene.obstacles[0] ?? (await this.brokenGate());
@@ -109,17 +125,22 @@ export class Sync {
     const hashes = { Stable: context.memory.stable ?? "", Latest: hash };
     const gates = gatesOf(rollout.spec);
     return obstacleIn(
-      Promise.all(gates.map((gate) => composeGate(context.objects, rollout, gate, hashes))),
+      Promise.all(
+        gates.map((gate) =>
+          composeGate(context.objects, sized(rollout, context.memory), gate, hashes),
+        ),
+      ),
     );
   }
 
   private async converge(client: KubeClient): Promise<void> {
     let conflicts = 0;
     for (let moves = 0; moves < MAX_MOVES; moves += 1) {
+      if (this.isOutdated) return;
       const stage = await this.decide();
       // Traffic comes first, so that nothing else that fails can hold up an abort.
       const [move] = [...routeMoves(stage), ...serviceMoves(stage), ...podMoves(stage)];
-      if (!move) return;
+      if (!move || this.isOutdated) return;
       try {
         await this.make(client, stage, move);
       } catch (error) {
@@ -141,6 +162,7 @@ export class Sync {
   private async decide(): Promise<Stage> {
     const { course, rollout, context } = this;
     for (let stage = this.stage; stage; stage = this.stage) {
+      trackStableSize(stage);
       startReprieves(stage);
       const isReached = stepShortfall(stage) === undefined;
       if (course.isUnderWay && isReached) course.reach(stage.goal.weight);
@@ -149,6 +171,11 @@ export class Sync {
 
       this.obstacle = await obstacleIn(this.startDueRuns(isReached));
       if (this.obstacle) continue;
+      // Becoming stable cannot be aborted, so it is checked like a write.
+      if (isReached && course.release.cleared && !(await this.isGoalCurrent(stage))) {
+        if (this.isOutdated) return stage;
+        continue;
+      }
       const situation = {
         spec: rollout.spec,
         runs: this.runs,
@@ -180,11 +207,29 @@ export class Sync {
     if (!backgroundRun) delete this.runs.background;
   }
 
+  /** Reads the Rollout and its analyses again, since either may have changed during this visit. */
+  private async isGoalCurrent({ goal }: Stage): Promise<boolean> {
+    const { context, course, rollout } = this;
+    const [stored, runs] = await Promise.all([
+      context.objects.get(keyOf(rollout)) as Promise<Rollout | undefined>,
+      readRuns(context, course.release),
+    ]);
+    this.isOutdated =
+      stored?.metadata.generation !== rollout.metadata.generation ||
+      (stored.status?.requests ?? []).some(({ id }) => !context.memory.handled.includes(id));
+    this.runs = runs;
+    takeVerdicts(course, runs, context.clock.now());
+    this.forgetLeftRuns();
+    return !this.isOutdated && isDeepStrictEqual(this.stage?.goal, goal);
+  }
+
+  /** Writes nothing if the goal has changed since the move was chosen. */
   private async make(client: KubeClient, stage: Stage, move: Move): Promise<void> {
     const { context, rollout } = this;
     // Before, in case the answer never comes; and after, because that is when the router's lag starts.
     this.stamp(stage, move);
     await context.checkpoint();
+    if (this.course.isUnderWay && !(await this.isGoalCurrent(stage))) return;
     this.scene = await perform(client, rollout, this.scene ?? stage.scene, move);
     this.stamp(stage, move);
     if (move.verb === "create") stage.release.progress.at = context.clock.now();
@@ -201,7 +246,7 @@ export class Sync {
 
   /** One Route that cannot be written must not keep a bad canary on the others. */
   private async relieveOtherRoutes(client: KubeClient, stage: Stage): Promise<void> {
-    if (stage.goal.weight > 0) return;
+    if (wantedWeight(stage) > 0) return;
     for (const move of routeMoves(stage).slice(1)) {
       await this.make(client, stage, move).catch((error: unknown) => {
         if (!(error instanceof KubeError)) throw error;

@@ -4,6 +4,7 @@ import type { Findings } from "../objects/kind.ts";
 import { isEmptySelector, matchesSelector } from "../objects/label-selector.ts";
 import type { Manifest } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
+import { argoMetadataWarnings } from "./argo-metadata.ts";
 import { HASH_LABEL } from "./cluster/objects.ts";
 import { leewayOf, pinnedPods, podsFor } from "./release/replicas.ts";
 import {
@@ -15,7 +16,7 @@ import {
   stepsOf,
   weightAt,
 } from "./release/steps.ts";
-import { OPENSHIFT_PLUGIN, type Rollout, type RolloutSpec } from "./schema.ts";
+import { OPENSHIFT_PLUGIN, type Rollout, type RolloutSpec, type SizedSpec } from "./schema.ts";
 import { clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
 
 /** Leaves room for what is added to name a ReplicaSet or an AnalysisRun. */
@@ -26,6 +27,7 @@ type Given = Manifest & { spec: RolloutSpec };
 
 export function validateRollout(rollout: Given, previous?: Rollout): Findings {
   const { spec } = rollout;
+  const replicas = spec.replicas ?? previous?.status?.desiredReplicas;
   return {
     problems: [
       ...identityProblems(rollout),
@@ -33,7 +35,11 @@ export function validateRollout(rollout: Given, previous?: Rollout): Findings {
       ...(isRouted(spec) ? routingProblems(rollout) : unroutedProblems(spec)),
       ...(previous ? changeProblems(rollout, previous) : []),
     ],
-    warnings: [...warningsOf(rollout)],
+    warnings: [
+      ...argoMetadataWarnings(rollout),
+      ...warningsOf(rollout),
+      ...(replicas === undefined ? [] : podCountWarnings({ ...spec, replicas })),
+    ],
   };
 }
 
@@ -149,6 +155,9 @@ function* warningsOf({ metadata, spec }: Given): Iterable<Problem> {
     const message = `has no effect ${isRouted(spec) ? "with" : "without"} trafficRouting`;
     yield { path: [...CANARY, field], message };
   }
+}
+
+function* podCountWarnings(spec: SizedSpec): Iterable<Problem> {
   if (!isRouted(spec) && spec.replicas === 1 && leewayOf(spec).surge === 0) {
     const message = "leaves no room for a canary beside the one pod, so a release has a gap";
     yield { path: [...CANARY, "maxSurge"], message };

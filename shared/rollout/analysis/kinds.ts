@@ -4,6 +4,7 @@ import { asStored, isAsStored } from "../../objects/json-values.ts";
 import type { Kind, Standing } from "../../objects/kind.ts";
 import type { Stored } from "../../objects/object.ts";
 import type { Problem } from "../../objects/problem.ts";
+import { argoMetadataWarnings } from "../argo-metadata.ts";
 import { ARGO_GROUP, ARGO_VERSION, WORKLOAD_CLUSTER } from "../target.ts";
 import { gateWarnings } from "./advice.ts";
 import { runSpec, templateSpec } from "./schema.ts";
@@ -23,7 +24,10 @@ export const analysisTemplateKind: Kind<{ spec: AnalysisTemplateSpec }> = {
   shortNames: ["at"],
   namespaced: true,
   schema: z.strictObject({ spec: templateSpec.describe("What to measure, and how to judge it.") }),
-  validate: ({ spec }) => templateFindings(spec),
+  validate(template) {
+    const { problems, warnings } = templateFindings(template.spec);
+    return { problems, warnings: [...argoMetadataWarnings(template), ...warnings] };
+  },
 };
 
 export const clusterAnalysisTemplateKind: Kind<{ spec: AnalysisTemplateSpec }> = {
@@ -65,10 +69,12 @@ export const analysisRunKind: Kind<{ spec: AnalysisRunSpec }> = {
       value: (run: AnalysisRun) => run.status?.message,
     },
   ],
-  validate({ spec }, previous) {
-    if (previous) return { problems: [...changeProblems(spec, previous.spec)], warnings: [] };
+  validate(run, previous) {
+    const { spec } = run;
+    const ignored = argoMetadataWarnings(run);
+    if (previous) return { problems: [...changeProblems(spec, previous.spec)], warnings: ignored };
     const problems = runProblems(spec);
-    return { problems, warnings: problems.length > 0 ? [] : gateWarnings(spec) };
+    return { problems, warnings: problems.length > 0 ? [] : [...ignored, ...gateWarnings(spec)] };
   },
   standing({ status }: AnalysisRun): Standing {
     const { phase = "Pending", message } = status ?? {};

@@ -93,7 +93,7 @@ export function startOf(
 }
 
 /** For pods that were there first. A canary is newer than stable, and what is older has a deadline. */
-function stableIn(scene: Scene): string | undefined {
+export function stableIn(scene: Scene): string | undefined {
   const serving = scene.replicaSets.filter((set) => replicasOf(set) > 0);
   const stable =
     setOf(scene, selectedBy(scene.stableService)) ??

@@ -6,6 +6,7 @@ import type { Manifest, Stored } from "../../objects/object.ts";
 
 export const HASH_LABEL = "rollouts-pod-template-hash";
 export const REVISION = "rollout.argoproj.io/revision";
+export const DESIRED_REPLICAS = "rollout.argoproj.io/desired-replicas";
 export const SCALE_DOWN_DEADLINE = "scale-down-deadline";
 export const MANAGED_BY = "argo-rollouts.argoproj.io/managed-by-rollouts";
 /** In place of an owner reference, which the cluster's garbage collector would find dangling. */

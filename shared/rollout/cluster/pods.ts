@@ -1,5 +1,5 @@
 import { SECOND, timestamp } from "../../runtime/clock.ts";
-import { countsAt, leewayOf, podsFor } from "../release/replicas.ts";
+import { countsAt, leewayOf, podsFor, type PodCounts } from "../release/replicas.ts";
 import { isRouted } from "../release/steps.ts";
 import { newReplicaSet } from "./identify.ts";
 import {
@@ -15,21 +15,32 @@ import {
   type ReplicaSet,
 } from "./objects.ts";
 import { setOf } from "./scene.ts";
-import { capacity, hasRouterSeen, podShare, type Stage } from "./stage.ts";
+import { stablePodsForReturn } from "./stable.ts";
+import { availablePods, capacity, hasRouterSeen, podShare, type Stage } from "./stage.ts";
 import { wantedWeight } from "./traffic.ts";
 
 const DEFAULT_HISTORY_LIMIT = 10;
 
 export function wantedPods(stage: Stage, set: ReplicaSet): number {
-  const { rollout, goal, memory, now } = stage;
+  const { goal, memory, now } = stage;
   const hash = hashOf(set);
-  if (hash === goal.stable) {
-    return countsAt(rollout.spec, isRouted(rollout.spec) ? wantedWeight(stage) : goal.weight)
-      .stable;
-  }
-  if (hash === goal.canary) return goal.canaryPods;
+  if (hash === goal.stable) return wantedCounts(stage).stable;
+  if (hash === goal.canary) return wantedCounts(stage).canary;
   const reprieve = memory.reprieves[hash];
   return reprieve && now < (reprieve.until ?? Infinity) ? replicasOf(set) : 0;
+}
+
+function wantedCounts(stage: Stage): PodCounts {
+  const { rollout, scene, goal } = stage;
+  const { spec } = rollout;
+  const { stable } = countsAt(spec, isRouted(spec) ? wantedWeight(stage) : goal.weight);
+  if (isRouted(spec) || !goal.isGateClosed) return { canary: goal.canaryPods, stable };
+
+  // With no Route, pods are traffic. Those still starting go, since nothing else can hold them back.
+  const kept = Math.max(countsAt(spec, goal.heldWeight).canary, availablePods(stage, goal.canary));
+  const canary = Math.min(goal.canaryPods, replicasOf(setOf(scene, goal.canary)), kept);
+  const current = Math.min(replicasOf(setOf(scene, goal.stable)), spec.replicas);
+  return { canary, stable: Math.max(stable, current, spec.replicas - canary) };
 }
 
 /** A delay counts from when the pods' traffic has gone, and stable can do without them. */
@@ -84,7 +95,12 @@ function fewestPods(stage: Stage, set: ReplicaSet): number {
   const { spec } = rollout;
   if (!isRouted(spec)) {
     const others = scene.replicaSets.filter((other) => other !== set);
-    const needed = spec.replicas - leewayOf(spec).gap - sum(others.map(availableOf));
+    const isWithdrawn = hashOf(set) !== stage.goal.canary;
+    const podsOf = (other: ReplicaSet): number =>
+      isWithdrawn && hashOf(other) === stage.goal.stable
+        ? stablePodsForReturn(stage)
+        : availableOf(other);
+    const needed = spec.replicas - leewayOf(spec).gap - sum(others.map(podsOf));
     // A ReplicaSet removes its unready pods first.
     return Math.min(availableOf(set), needed);
   }

@@ -1,9 +1,9 @@
 import { countsAt } from "../release/replicas.ts";
-import { isRouted } from "../release/steps.ts";
-import { replicasOf, selectedBy, type Service } from "./objects.ts";
+import { isRouted, routesOf } from "../release/steps.ts";
+import { hashOf, replicasOf, selectedBy, type Service } from "./objects.ts";
 import { wantedPods } from "./pods.ts";
 import { setOf } from "./scene.ts";
-import { availablePods, type Stage } from "./stage.ts";
+import { availablePods, hasRouterSeen, podShare, type Stage } from "./stage.ts";
 import { hasWeight } from "./traffic.ts";
 
 /** What a step still waits for. Sick stable pods hold none up: the canary may be their cure. */
@@ -32,10 +32,35 @@ export function surplusOf(stage: Stage): string | undefined {
   return set && `ReplicaSet ${set.metadata.name} to scale down`;
 }
 
+/** No revision but stable gets any traffic, and the router has had time to see that. */
+export function isAllOnStable(stage: Stage): boolean {
+  const { rollout, scene, goal, memory, now } = stage;
+  const { spec } = rollout;
+  const others = scene.replicaSets.filter(
+    (set) => hashOf(set) !== goal.stable && (replicasOf(set) > 0 || set.status?.readyReplicas),
+  );
+  if (!isRouted(spec)) return others.length === 0;
+  return (
+    scene.routes.length === routesOf(spec).length &&
+    scene.routes.every((route) => hasWeight(spec, route, 0)) &&
+    others.every((set) => podShare(stage, hashOf(set)) === 0) &&
+    hasRouterSeen(memory.trafficChangedAt, now)
+  );
+}
+
+/** The step lacks something that only a closed gate keeps Slipway from writing. */
+export function isWaitingAtGate(stage: Stage): boolean {
+  const { rollout, goal } = stage;
+  const hasPods = availablePods(stage, goal.canary) >= goal.canaryPods;
+  const mayGrow = isRouted(rollout.spec) && !hasPods;
+  return goal.isGateClosed && !mayGrow && stepShortfall(stage) !== undefined;
+}
+
 function trafficLacking(stage: Stage): string | undefined {
   const { rollout, goal, scene } = stage;
   const stable = podsLacking(stage, "stable", countsAt(rollout.spec, goal.weight).stable);
   if (!isRouted(rollout.spec)) {
+    if (goal.isGateClosed && goal.weight > goal.heldWeight) return "the analysis";
     // With no router, pods that should have gone still take their share.
     const surplus = surplusOf(stage);
     return surplus && (stable ?? surplus);

@@ -2,7 +2,7 @@ import { SECOND } from "../../runtime/clock.ts";
 import type { Release, RolloutMemory } from "../memory.ts";
 import type { Goal } from "../release/goal.ts";
 import { capacityOf } from "../release/replicas.ts";
-import type { Rollout } from "../schema.ts";
+import type { SizedRollout } from "../schema.ts";
 import { availableOf, selectedBy, sharesOf, type Service, type Shares } from "./objects.ts";
 import { setOf, type Scene } from "./scene.ts";
 
@@ -11,7 +11,7 @@ export const ROUTER_LAG = 5 * SECOND;
 
 /** What is, and what should be: all that a move is decided on. */
 export interface Stage {
-  rollout: Rollout;
+  rollout: SizedRollout;
   memory: RolloutMemory;
   release: Release;
   scene: Scene;

@@ -2,24 +2,28 @@ import { isDeepStrictEqual } from "node:util";
 import type { RolloutSpec } from "../schema.ts";
 import {
   HASH_LABEL,
+  hashOf,
   MANAGED_BY,
   selectedBy,
   sharesOf,
+  availableOf,
   type Backend,
   type Move,
   type Route,
   type Service,
 } from "./objects.ts";
+import { stableCapacityForReturn } from "./stable.ts";
 import { availablePods, capacity, hasRouterSeen, serviceShare, type Stage } from "./stage.ts";
 
-/** The weight to make for now: the goal's, once the canary Service has the pods for it. */
+/** The weight to make for now: the goal's, once the gate is open and the canary has its pods. */
 export function wantedWeight(stage: Stage): number {
   const { goal, scene } = stage;
   if (selectedBy(scene.canaryService) !== goal.canary) return 0;
+  if (goal.isGateClosed) return Math.min(goal.heldWeight, serviceShare(stage, "canary"));
   return availablePods(stage, goal.canary) >= goal.canaryPods ? goal.weight : goal.heldWeight;
 }
 
-/** Each Route goes as near to the wanted weight as it can, with neither side raised beyond its pods. */
+/** Each Route goes as near to the wanted weight as it can, with neither side raised beyond what it can take. */
 export function routeMoves(stage: Stage): Move[] {
   const { rollout, scene, goal, memory, now } = stage;
   const wanted = wantedWeight(stage);
@@ -27,8 +31,8 @@ export function routeMoves(stage: Stage): Move[] {
     scene.stableService !== undefined &&
     (selectedBy(scene.stableService) ?? goal.stable) === goal.stable &&
     hasRouterSeen(memory.stableMovedAt, now);
-  const stableCapacity = isStableInPlace ? capacity(stage, goal.stable) : 0;
-  const canaryCapacity = Math.min(wanted, capacity(stage, goal.canary));
+  const stableCapacity = isStableInPlace ? stableCapacityForReturn(stage) : 0;
+  const canaryCapacity = goal.isGateClosed ? 0 : Math.min(wanted, capacity(stage, goal.canary));
 
   return scene.routes.flatMap((route) => {
     const live = sharesOf(route, rollout.spec.strategy.canary.canaryService);
@@ -60,15 +64,11 @@ export function serviceMoves(stage: Stage): Move[] {
   const hasPods = (hash: string): boolean =>
     availablePods(stage, hash) >= Math.min(1, rollout.spec.replicas);
 
-  const serving = selectedBy(scene.stableService);
-  // Until it is first pinned, the Service may be served by pods that are not the Rollout's at all.
-  const stableNeeds = serving
-    ? Math.min(serviceShare(stage, "stable"), capacity(stage, serving))
-    : 100;
-  const stableMayMove = hasPods(goal.serving) && capacity(stage, goal.serving) >= stableNeeds;
+  const stableMayMove = hasPods(goal.serving) && canTakeStableService(stage);
 
   const canaryShare = serviceShare(stage, "canary");
   const canaryMayMove =
+    !goal.isGateClosed &&
     canaryShare <= goal.weight &&
     capacity(stage, goal.canary) >= canaryShare &&
     (hasPods(goal.canary) || goal.canary === goal.stable);
@@ -78,6 +78,22 @@ export function serviceMoves(stage: Stage): Move[] {
       : []),
     ...(canaryMayMove ? selectorMove(rollout.metadata.name, scene.canaryService, goal.canary) : []),
   ];
+}
+
+function canTakeStableService(stage: Stage): boolean {
+  const { scene, goal } = stage;
+  const selected = selectedBy(scene.stableService);
+  const share = serviceShare(stage, "stable");
+  const needed = selected ? Math.min(share, capacity(stage, selected)) : 100;
+  if (goal.serving !== goal.stable) {
+    return !goal.isGateClosed && capacity(stage, goal.serving) >= needed;
+  }
+  const hasCanaryPods = scene.replicaSets.some(
+    (set) => hashOf(set) !== goal.stable && availableOf(set) > 0,
+  );
+  if (selected || hasCanaryPods) return stableCapacityForReturn(stage) >= Math.min(share, needed);
+  // Until it is first pinned, the Service may be served by pods that are not the Rollout's at all.
+  return capacity(stage, goal.stable) >= needed;
 }
 
 function selectorMove(owner: string, service: Service | undefined, hash: string): Move[] {

@@ -69,8 +69,28 @@ export function evidenceAwaited(
   return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
 }
 
+/**
+ * Why no write may give the canary more traffic right now. Pods can take minutes to start, so what
+ * the analysis showed when the step began is not enough. A first share is exempt, as above.
+ */
+export function whyGateIsClosed(
+  release: Release,
+  { spec, runs, now }: Omit<Situation, "isReached">,
+): string | undefined {
+  if (release.inconclusive) return "an analysis was inconclusive";
+  if (!wantsBackgroundRun(release, spec)) return undefined;
+  const wantsAll = release.cleared || weightAt(spec, release.index) === 100;
+  if (release.weight === 0 && !(wantsAll && runs.background)) return undefined;
+  return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
+}
+
+/** In milliseconds. */
+export function progressDeadlineOf(spec: RolloutSpec): number {
+  return (spec.progressDeadlineSeconds ?? DEFAULT_DEADLINE_SECONDS) * SECOND;
+}
+
 export function deadlineOf({ progress }: Release, spec: RolloutSpec): number {
-  return progress.at + (spec.progressDeadlineSeconds ?? DEFAULT_DEADLINE_SECONDS) * SECOND;
+  return progress.at + progressDeadlineOf(spec);
 }
 
 export interface Pace {

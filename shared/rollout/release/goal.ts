@@ -1,5 +1,5 @@
 import type { Release } from "../memory.ts";
-import type { RolloutSpec } from "../schema.ts";
+import type { SizedSpec } from "../schema.ts";
 import { countsAt } from "./replicas.ts";
 import { isRouted, scaleAt, weightAt } from "./steps.ts";
 
@@ -14,11 +14,31 @@ export interface Goal {
   heldWeight: number;
   /** What the stable Service should select. */
   serving: string;
+  /** No write may give the canary more traffic than it has. */
+  isGateClosed: boolean;
 }
 
-/** `isHeld` keeps a release from getting any more than it has. */
-export function goalOf(spec: RolloutSpec, release: Release, stable: string, isHeld: boolean): Goal {
-  const rest = { stable, serving: stable, canary: stable, canaryPods: 0, weight: 0, heldWeight: 0 };
+export interface Restraints {
+  /** The release stays at the weight that it last reached. */
+  isHeld: boolean;
+  isGateClosed: boolean;
+}
+
+export function goalOf(
+  spec: SizedSpec,
+  release: Release,
+  stable: string,
+  { isHeld, isGateClosed }: Restraints,
+): Goal {
+  const rest = {
+    stable,
+    serving: stable,
+    canary: stable,
+    canaryPods: 0,
+    weight: 0,
+    heldWeight: 0,
+    isGateClosed: false,
+  };
   if (release.hash === stable || release.aborted) return rest;
 
   const { cleared, index, hash } = release;
@@ -30,5 +50,5 @@ export function goalOf(spec: RolloutSpec, release: Release, stable: string, isHe
   if (canaryPods === 0 && weight === 0) return rest;
   // With no Route to take its traffic, the stable Service must move before its last pod goes.
   const serving = cleared && weight === 100 && !isRouted(spec) ? hash : stable;
-  return { stable, serving, canary: hash, canaryPods, weight, heldWeight };
+  return { stable, serving, canary: hash, canaryPods, weight, heldWeight, isGateClosed };
 }

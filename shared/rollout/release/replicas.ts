@@ -1,4 +1,4 @@
-import type { RolloutSpec, Step } from "../schema.ts";
+import type { SizedSpec, Step } from "../schema.ts";
 import { isRouted } from "./steps.ts";
 
 export interface PodCounts {
@@ -7,17 +7,17 @@ export interface PodCounts {
 }
 
 /** The fewest pods that can carry a percentage of the traffic. */
-export function podsFor({ replicas }: RolloutSpec, weight: number): number {
+export function podsFor({ replicas }: SizedSpec, weight: number): number {
   return Math.ceil((replicas * weight) / 100);
 }
 
 /** The largest percentage of the traffic that these pods can carry. */
-export function capacityOf({ replicas }: RolloutSpec, pods: number): number {
+export function capacityOf({ replicas }: SizedSpec, pods: number): number {
   return pods >= replicas ? 100 : Math.floor((pods * 100) / replicas);
 }
 
 export function countsAt(
-  spec: RolloutSpec,
+  spec: SizedSpec,
   weight: number,
   scale?: Step["setCanaryScale"],
 ): PodCounts {
@@ -35,12 +35,12 @@ export function countsAt(
 }
 
 /** What a setCanaryScale asks for, unless it follows the weight. */
-export function pinnedPods(spec: RolloutSpec, scale: Step["setCanaryScale"]): number | undefined {
+export function pinnedPods(spec: SizedSpec, scale: Step["setCanaryScale"]): number | undefined {
   return scale?.weight === undefined ? scale?.replicas : podsFor(spec, scale.weight);
 }
 
 /** How far the total may go above `replicas`, and the available pods below it. */
-export function leewayOf({ replicas, strategy }: RolloutSpec): { surge: number; gap: number } {
+export function leewayOf({ replicas, strategy }: SizedSpec): { surge: number; gap: number } {
   const { maxSurge = "25%", maxUnavailable = "25%" } = strategy.canary;
   const inPods = (share: number | string): number =>
     typeof share === "number" ? share : (replicas * Number.parseInt(share, 10)) / 100;
@@ -50,7 +50,7 @@ export function leewayOf({ replicas, strategy }: RolloutSpec): { surge: number; 
 }
 
 /** With no router, only the ratio of pods can come near the weight. */
-function nearestRatio(spec: RolloutSpec, weight: number): PodCounts {
+function nearestRatio(spec: SizedSpec, weight: number): PodCounts {
   const { replicas } = spec;
   if (replicas === 0 || weight === 0) return { canary: 0, stable: replicas };
   if (weight === 100) return { canary: replicas, stable: 0 };

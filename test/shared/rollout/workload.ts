@@ -1,5 +1,6 @@
+import { parseLabelSelector } from "../../../shared/api/selectors/labels.ts";
 import type { OutboundRequest } from "../../../shared/kube/outbound.ts";
-import { matchesSelector } from "../../../shared/objects/label-selector.ts";
+import { meets } from "../../../shared/objects/label-selector.ts";
 import { mergePatch } from "../../../shared/objects/merge-patch.ts";
 import { KUBE_HOST } from "../../support/kubeconfig.ts";
 import type { World } from "../../support/world.ts";
@@ -40,6 +41,8 @@ export class Workload {
   /** As a mutating webhook. */
   mutate: (object: Json) => Json = (object) => object;
   private readonly readyAt = new Map<string, number[]>();
+  /** The images whose ReplicaSet Slipway has left with fewer pods than the Rollout asks for. */
+  private readonly scaledDown = new Set<string>();
   private version = 0;
 
   /** `replicas` is what the Rollout asks for, by which weights are judged. */
@@ -141,26 +144,34 @@ export class Workload {
   }
 
   private list({ searchParams }: URL) {
-    const terms = searchParams.get("labelSelector")!.split(",");
-    const matchExpressions = terms.map((term) => {
-      const [key = "", ...values] = term.split("=");
-      return { key, operator: values.length > 0 ? ("In" as const) : ("Exists" as const), values };
-    });
-    return this.sets.filter(({ metadata }) =>
-      matchesSelector({ matchExpressions }, metadata.labels),
-    );
+    const terms = parseLabelSelector(searchParams.get("labelSelector")!);
+    return this.sets.filter(({ metadata }) => terms.every((term) => meets(term, metadata.labels)));
+  }
+
+  /** Stable takes traffic back with some pods unready, if one is ready and it is not scaled down. */
+  private mayTakeBack(image: string, needed: number) {
+    const { metadata, spec, status } = this.setOf(image);
+    const isStable = this.get("services", "stable")?.spec.selector[HASH] === metadata.labels[HASH];
+    const isLargeEnough = !this.scaledDown.has(image) || spec.replicas >= needed;
+    return isStable && status.availableReplicas > 0 && isLargeEnough;
   }
 
   private judged(write: Write, perform: () => Json): Json {
     const routes = [...this.objects.routes!.keys()];
     const before = { shares: routes.map((route) => this.shares(route)), pods: this.pods };
     const result = perform();
+    for (const set of this.sets) {
+      const { replicas } = set.spec;
+      if (replicas >= this.replicas) this.scaledDown.delete(imageOf(set));
+      else if (replicas < (before.pods[imageOf(set)] ?? 0)) this.scaledDown.add(imageOf(set));
+    }
     for (const [index, route] of routes.entries()) {
       for (const [image, share] of Object.entries(this.shares(route))) {
         const { spec, status } = this.setOf(image);
         const needed = Math.ceil((this.replicas * share) / 100);
         const what = `${write.method} ${write.name} left ${image} with ${share}%`;
-        if (share > (before.shares[index]![image] ?? 0) && status.availableReplicas < needed) {
+        const hasRisen = share > (before.shares[index]![image] ?? 0);
+        if (hasRisen && status.availableReplicas < needed && !this.mayTakeBack(image, needed)) {
           this.violations.push(`${what} on ${status.availableReplicas} ready pods`);
         }
         if (spec.replicas < (before.pods[image] ?? 0) && spec.replicas < needed) {
