@@ -19,8 +19,10 @@ export function sized(rollout: Rollout, memory: RolloutMemory): SizedRollout {
 
 /** Call it on each reading of the cluster, before any release starts from that reading. */
 export function trackReplicas(rollout: Rollout, memory: RolloutMemory, scene: Scene): void {
-  const mayBeDefaulted = memory.hasDefaultedReplicas ?? memory.release === undefined;
-  memory.hasDefaultedReplicas = mayBeDefaulted && hasUnappliedDefault(rollout);
+  // Once it has had another count, a 1 is the user's own.
+  memory.hasDefaultedReplicas =
+    memory.hasDefaultedReplicas !== false && hasUnappliedDefault(rollout);
+  if (memory.release) memory.replicas ??= rollout.spec.replicas;
   memory.replicas = askedReplicas(rollout, memory) ?? liveReplicas(rollout.spec, memory, scene);
 }
 

@@ -148,5 +148,6 @@ describe("while the analysis is failing", () => {
     const shop = await failingAtPause();
     await shop.promote({ full: true });
     await shop.reaches("Healthy", MINUTE);
+    expect(shop.workload.shares()).toEqual({ v2: 100 });
   });
 });

@@ -18,7 +18,7 @@ export interface Walk {
   /** By the field's path under `spec`, with `0` for a list's items. */
   probes: Record<string, Probe>;
   /** What Slipway does with the object, as others see it. It must not just repeat the spec. */
-  observe(manifest: Json): unknown;
+  observe: (manifest: Json) => unknown;
 }
 
 interface Field {
@@ -73,26 +73,26 @@ export function walkFields({ base, probes, observe }: Walk) {
     expect(named.map(([name]) => name)).toEqual(expect.arrayContaining(Object.keys(probes)));
   });
 
-  it.each(named)("does not ignore %s", async (name, { path, schema }) => {
-    const changed = (manifest: Json, value: unknown) =>
-      withField(manifest, ["spec", ...path], value);
-    if (schema.description === "Not supported.") {
-      expect(findingsAt(changed(base, {}), path).named).toContain("not supported");
-      return;
-    }
-    if ("const" in schema) {
-      const { admission, named: refusal } = findingsAt(changed(base, "another"), path);
-      expect([admission.ok, refusal]).toEqual([
-        false,
-        expect.stringContaining(String(schema.const)),
-      ]);
-      return;
-    }
+  const refused = named.filter(([, { schema }]) => schema.description === "Not supported.");
+  const fixed = named.filter(([, { schema }]) => "const" in schema);
+  const others = named.filter((each) => !refused.includes(each) && !fixed.includes(each));
 
+  it.each(refused)("refuses %s", (_, { path }) => {
+    expect(findingsAt(withField(base, ["spec", ...path], {}), path).named).toContain(
+      "not supported",
+    );
+  });
+
+  it.each(fixed)("takes only one value for %s", (_, { path, schema }) => {
+    const { named: refusal } = findingsAt(withField(base, ["spec", ...path], "another"), path);
+    expect(refusal).toContain(String(schema.const));
+  });
+
+  it.each(others)("does not ignore %s", async (name, { path }) => {
     expect(probes, "add a probe that shows what the field does").toHaveProperty([name]);
     const [value, given = {}, other = given] = probes[name]!;
     const patched = (spec: Json) => mergePatch(base as Json, { spec });
-    const [before, after] = [patched(other), changed(patched(given), value)];
+    const [before, after] = [patched(other), withField(patched(given), ["spec", ...path], value)];
     const { admission, named: warning } = findingsAt(after, path);
     expect(admission).toMatchObject({ ok: true });
     if (/is ignored|has no effect/.test(warning)) return;

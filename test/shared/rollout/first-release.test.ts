@@ -1,0 +1,45 @@
+import { expect, it } from "vitest";
+import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
+import { partitionOf } from "../../../shared/store/keys.ts";
+import { decodeRow, encodeRow } from "../../../shared/store/row-format.ts";
+import type { RunRow } from "../../../shared/store/rows.ts";
+import { PAUSE, rollout, Shop, UNROUTED } from "./scenes.ts";
+
+/** Restarts Slipway on a checkpoint that has only the fields that the first release wrote. */
+async function upgrade({ world }: Shop) {
+  const key = { group: "argoproj.io", kind: "Rollout", namespace: "default", name: "shop" };
+  const { objects } = world.tables;
+  const { value } = decodeRow<RunRow>((await objects.get(partitionOf(key), "run"))!);
+  const added = {
+    replicas: undefined,
+    hasDefaultedReplicas: undefined,
+    scaledDownStable: undefined,
+  };
+  const row = { ...value, memory: { ...(value.memory as object), ...added } };
+  const fields = encodeRow(row, { dueAt: row.dueAt });
+  await objects.put(partitionOf(key), { action: "upsert", row: "run", fields });
+  world.crash();
+}
+
+it.each([
+  ["a Route", {}, 5],
+  ["dynamicStableScale", { dynamicStableScale: true }, 5],
+  ["pod counts", UNROUTED, 5],
+  ["pod counts and a defaulted replicas", UNROUTED, 1],
+])("a release left in mid-step carries on with no write, with %s", async (_, canary, replicas) => {
+  const manifest = rollout({ steps: [{ setWeight: 50 }, PAUSE], ...canary }, { replicas });
+  const shop = await Shop.running(manifest);
+  await shop.pausedOn("v2");
+  await shop.world.pass(15 * SECOND);
+  const applied = rollout(canary, { replicas: replicas === 1 ? undefined : replicas });
+  const annotation = "kubectl.kubernetes.io/last-applied-configuration";
+  await shop.world.api.annotate(manifest, { [annotation]: JSON.stringify(applied) });
+  await upgrade(shop);
+  shop.workload.writes.length = 0;
+  await shop.world.pass(MINUTE);
+  expect(shop.workload.writes).toEqual([]);
+
+  await shop.promote();
+  await shop.world.settle();
+  expect(shop.workload.pods).toEqual({ v2: replicas });
+});
