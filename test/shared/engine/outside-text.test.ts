@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { renderData } from "../../../cli/render/list.ts";
 import { withPrintableStatus } from "../../../shared/engine/status-text.ts";
 import { describeDifferences } from "../../../shared/network/difference.ts";
+import { oneLine } from "../../../shared/rollout/analysis/wording.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
 import { jsonLog } from "../../../shared/runtime/log.ts";
 import { excerpt } from "../../../shared/runtime/text.ts";
@@ -63,6 +64,7 @@ it("cleans the messages that a run reports, and leaves data and others' conditio
 
 it.each([
   ["a tag read from Azure", describeDifferences([{ field: `tags.${HUGE}`, from: HUGE, to: "x" }])],
+  ["an answer from Prometheus", oneLine(HUGE, 300)],
 ])("shortens and escapes %s", (_, text) => {
   expect(text).not.toMatch(RAW);
   expect(text.length).toBeLessThan(1000);
