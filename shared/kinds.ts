@@ -23,6 +23,7 @@ import { rolloutJob } from "./rollout/job.ts";
 import { rolloutKind } from "./rollout/kind.ts";
 import { timestamp } from "./runtime/clock.ts";
 import { classKind } from "./topology/class-kind.ts";
+import { withDefaultReplicas } from "./topology/default-replicas.ts";
 import { managedCluster } from "./topology/job.ts";
 import type { Admission } from "./topology/reconcile/revisions.ts";
 import { storedKinds } from "./topology/stored-kinds.ts";
@@ -45,7 +46,7 @@ export const kinds: readonly ManagedKind<Services>[] = [
   analysisTemplateKind,
   clusterAnalysisTemplateKind,
   { ...analysisRunKind, job: analysisRunJob, announcesReadiness: true },
-  ...storedKinds,
+  ...storedKinds.map(withDefaultReplicas),
   ...gardenerKinds,
 ];
 

@@ -3,6 +3,7 @@ import { groupOf, type ObjectKey } from "../objects/object.ts";
 import { reportedStatus } from "../objects/reported-status.ts";
 import type { ClassModel, TemplateRef } from "./model.ts";
 import { validateClass } from "./rules/class.ts";
+import { builtinFindings } from "./rules/template-builtins.ts";
 import { CLASS_MOVES, classSchemas, classVersioning } from "./schema/class.ts";
 import { canonical, VERSIONS } from "./schema/moves.ts";
 import { readClass } from "./schema/read-class.ts";
@@ -49,7 +50,13 @@ export const classKind: Kind = {
   ],
   status: reportedStatus,
   defaults: (object) => canonical(CLASS_MOVES, object),
-  validate: validateClass,
+  validate(object, previous) {
+    const findings = [validateClass(object), builtinFindings(object, previous)];
+    return {
+      problems: findings.flatMap(({ problems }) => problems),
+      warnings: findings.flatMap(({ warnings }) => warnings),
+    };
+  },
   references: (object) =>
     templateKeys(readClass(object)).map((target) => ({ target, watches: true, protects: true })),
   relaysChanges: true,

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { addAt, type Fault, removeAt } from "../../objects/json-edit.ts";
 import { parsePointer, valueAt } from "../../objects/json-pointer.ts";
 import type { JsonObject } from "../../objects/merge-patch.ts";
 import { type FieldPath, formatPath } from "../../objects/problem.ts";
@@ -9,6 +8,7 @@ import { matchesClass } from "../rules/selector.ts";
 import { TemplateError } from "../template/template.ts";
 import { PatchFault, RenderFailure } from "./failure.ts";
 import { PatchValues } from "./patch-values.ts";
+import { neededBy, PatchedTemplate } from "./patched-template.ts";
 
 const MAX_POINTER_STEPS = 32;
 const MAX_ADDED_TO_TEMPLATE = 1024 * 1024;
@@ -42,7 +42,7 @@ export class Patcher {
 
   /** A patched copy of a template's spec. */
   apply(spec: unknown, target: PatchTarget): unknown {
-    const document = { spec: structuredClone(spec ?? {}) };
+    const template = new PatchedTemplate(target.ref, spec);
     const addedBefore = this.added;
     for (const patch of this.patches) {
       const operations = patch.definitions
@@ -53,14 +53,14 @@ export class Patcher {
       for (const operation of operations) {
         const action = `${operation.op} ${operation.pointer} in`;
         located({ patch, path: operation.path, action, target }, () => {
-          edit(document, operation, this.valueOf(operation, target), target.reserved ?? []);
+          edit(template, operation, this.valueOf(operation, target), target.reserved ?? []);
           if (this.added - addedBefore > MAX_ADDED_TO_TEMPLATE) {
             throw new PatchFault("the patches add more than 1 MiB to this template");
           }
         });
       }
     }
-    return document.spec;
+    return template.document["spec"];
   }
 
   private isEnabled(patch: Patch, target: PatchTarget): boolean {
@@ -87,11 +87,12 @@ function selects(selector: PatchSelector, { ref, role }: PatchTarget): boolean {
 }
 
 function edit(
-  document: JsonObject,
+  template: PatchedTemplate,
   { op, pointer }: PatchOperation,
   value: unknown,
   reserved: readonly string[],
 ): void {
+  const { document } = template;
   const steps = parsePointer(pointer);
   if (steps?.[0] !== "spec" || steps.length > MAX_POINTER_STEPS || steps.includes("__proto__")) {
     throw new PatchFault(
@@ -105,12 +106,9 @@ function edit(
   refuse(reservedFieldAt(pointer, reserved));
 
   const before = reserved.map(read);
-  let fault: Fault;
-  if (op !== "add") fault = removeAt(document, steps);
-  if (op !== "remove") fault ??= addAt(document, steps, value);
+  const fault = template.edit(op, steps, value);
   if (fault) {
-    const needed = op === "add" ? steps.slice(0, -1) : steps;
-    throw new PatchFault(missingPart(document, needed, pointer) ?? `it ${fault}`);
+    throw new PatchFault(missingPart(document, neededBy(op, steps), pointer) ?? `it ${fault}`);
   }
   refuse(reserved.find((field, index) => !isDeepStrictEqual(read(field), before[index])));
 }

@@ -43,8 +43,8 @@ export function* operationProblems(
 }
 
 function faultInPointer({ op, path }: OperationSpec): string | undefined {
-  if (!path.startsWith("/spec/"))
-    return 'must start with "/spec/": a patch can change nothing else';
+  if (!`${path}/`.startsWith("/spec/"))
+    return 'must start with "/spec/", or be "/spec": a patch can change nothing else';
   if (/~(?![01])/.test(path))
     return 'must be a JSON pointer, which writes "~" as "~0" and "/" as "~1"';
   const positions = path.split("/").filter((step) => /^(\d+|-)$/.test(step));
@@ -61,6 +61,10 @@ function faultInVariable(variable: string, variables: ReadonlySet<string>): stri
       ? undefined
       : `"${name}" is not one of spec.variables; define it there`;
   }
+  return faultInBuiltin(variable);
+}
+
+export function faultInBuiltin(variable: string): string | undefined {
   const dotted = `${variable.replaceAll("[", ".")}.`;
   const exists = BUILTINS.some(
     (known) => `${known}.`.startsWith(dotted) || dotted.startsWith(`${known}.`),

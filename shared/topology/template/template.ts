@@ -2,6 +2,7 @@ import { Evaluation } from "./evaluate.ts";
 import { Fault } from "./fault.ts";
 import { Budget, LIMITS } from "./limits.ts";
 import { parse } from "./parse.ts";
+import { rootFields } from "./root-fields.ts";
 
 /** A template that cannot be compiled or rendered. The message is `line:column: cause`. */
 export class TemplateError extends Error {
@@ -11,6 +12,8 @@ export class TemplateError extends Error {
 export interface Template {
   /** Renders JSON data, which is never changed. Throws a TemplateError. */
   render(data: unknown, budget?: Budget): string;
+  /** The fields of the data that it names outright, as dotted paths. */
+  fields(): Iterable<string>;
 }
 
 /** Compiles a Go text/template, as docs/templates.md describes. Throws a TemplateError. */
@@ -24,6 +27,7 @@ export function compileTemplate(text: string): Template {
   return {
     render: (data, budget = new Budget()) =>
       locatingFaults(text, () => new Evaluation(program, budget).render(data)),
+    fields: () => rootFields(program.body),
   };
 }
 
