@@ -1,4 +1,4 @@
-import type { ControlPlane } from "../engine/control-plane.ts";
+import type { ControlPlane, PreviewOptions } from "../engine/control-plane.ts";
 import { PlanError } from "../engine/preview-error.ts";
 import type { Kind } from "../objects/kind.ts";
 import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
@@ -26,6 +26,7 @@ export async function planManifests(
   planner: Planner,
   kinds: readonly Kind[],
   items: unknown[],
+  options?: PreviewOptions,
 ): Promise<Plan> {
   const applied: Applied[] = [];
   for (const item of items) applied.push(await applyOnPaper(planner, kinds, item));
@@ -38,7 +39,10 @@ export async function planManifests(
   if (problems.length > 0) throw invalidList(problems);
 
   try {
-    const plan = await planner.preview(applied.flatMap(({ object }) => object ?? []));
+    const plan = await planner.preview(
+      applied.flatMap(({ object }) => object ?? []),
+      options,
+    );
     await requireSight(planner, plan.clusters ?? []);
     const warnings = new Set([...applied.flatMap((each) => each.warnings), ...plan.warnings]);
     return { ...plan, warnings: [...warnings] };

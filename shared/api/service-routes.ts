@@ -3,14 +3,21 @@ import { OBJECT_FORMATS, readBody } from "./body.ts";
 import { itemsOf, planManifests } from "./plan.ts";
 import { json } from "./responses.ts";
 import type { Call, Operation, Routes } from "./route.ts";
+import { badRequest } from "./status.ts";
+import { quote } from "./wording.ts";
 
 const plan: Operation<Call> = {
   // Each object in the list is checked for itself.
   role: "any",
-  parameters: [],
+  parameters: ["scope"],
   async handle({ request, caller, controlPlane, kinds }) {
+    const scope = new URL(request.url).searchParams.get("scope") ?? "all";
+    if (scope !== "all" && scope !== "objects") {
+      throw badRequest(`scope must be "all" or "objects", not ${quote(scope)}`);
+    }
     const items = itemsOf(await readBody(request, OBJECT_FORMATS));
-    return json(await planManifests(plannerFor(caller, controlPlane, kinds), kinds, items));
+    const planner = plannerFor(caller, controlPlane, kinds);
+    return json(await planManifests(planner, kinds, items, { objectsOnly: scope === "objects" }));
   },
 };
 

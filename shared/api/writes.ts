@@ -109,6 +109,8 @@ export class Writes {
         live,
       );
       const next = nextRevision(target.kind, admitted, live);
+      const conflicts = next ? await this.controlPlane.conflicts(next, live) : [];
+      if (conflicts.length > 0) throw invalid(target.kind, target.name, conflicts);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
       else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
       return { object: next ? await this.save(next, options) : live, warnings };

@@ -7,6 +7,11 @@ import type { ListPage, ListQuery } from "../store/object-store.ts";
 
 export type { ListPage, ListQuery };
 
+export interface PreviewOptions {
+  /** Reads nothing outside the store, and fails only for what these very objects would break. */
+  objectsOnly?: boolean;
+}
+
 export interface EventPage {
   items: { key: ObjectKey; event: EventRecord }[];
   next: string | undefined;
@@ -31,8 +36,10 @@ export interface ControlPlane {
   advise(object: StoredObject): Promise<Problem[]>;
   /** The first few protected objects among this one and all that its deletion would cascade to. */
   protectedInCascade(object: StoredObject): Promise<ObjectKey[]>;
+  /** Why an edit is refused, for the sake of the objects that use this one. */
+  conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]>;
   /** What would be done in Azure if these were stored. Throws PreviewError if it cannot tell. */
-  preview(objects: StoredObject[]): Promise<Plan>;
+  preview(objects: StoredObject[], options?: PreviewOptions): Promise<Plan>;
   /** Starts a full run now. False if there is no such object. */
   reconcile(key: ObjectKey): Promise<boolean>;
   /** The latest runs, newest first. */
@@ -46,4 +53,7 @@ export interface ControlPlane {
 }
 
 /** All that a write needs. */
-export type Objects = Pick<ControlPlane, "get" | "save" | "advise" | "protectedInCascade">;
+export type Objects = Pick<
+  ControlPlane,
+  "get" | "save" | "advise" | "conflicts" | "protectedInCascade"
+>;

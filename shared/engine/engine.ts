@@ -1,4 +1,5 @@
 import type { EventRecord, RunRecord } from "../objects/history.ts";
+import { findKind } from "../objects/kind.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import type { Plan } from "../objects/preview.ts";
 import type { Problem } from "../objects/problem.ts";
@@ -9,7 +10,14 @@ import { HeldError } from "../store/errors.ts";
 import type { HoldStore } from "../store/hold.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./advice.ts";
-import type { ControlPlane, EventPage, ListPage, ListQuery, Objects } from "./control-plane.ts";
+import type {
+  ControlPlane,
+  EventPage,
+  ListPage,
+  ListQuery,
+  Objects,
+  PreviewOptions,
+} from "./control-plane.ts";
 import type { Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
 import { objectAccess } from "./object-access.ts";
@@ -55,6 +63,7 @@ export class Engine<Services> implements ControlPlane {
       const result = await command({
         get: (other) => this.get(other),
         advise: (object) => this.advise(object),
+        conflicts: (edited, previous) => this.conflicts(edited, previous),
         protectedInCascade: (object) => this.protectedInCascade(object),
         save: async (object) => {
           const saved = await saveObject(this.environment, object, [await record()]);
@@ -90,7 +99,12 @@ export class Engine<Services> implements ControlPlane {
     return objectAccess(this.environment).protectedInCascade(object);
   }
 
-  preview(objects: StoredObject[]): Promise<Plan> {
+  async conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]> {
+    const kind = findKind(this.environment.kinds, keyOf(edited));
+    return (await kind?.conflicts?.(edited, previous, objectAccess(this.environment))) ?? [];
+  }
+
+  preview(objects: StoredObject[], options?: PreviewOptions): Promise<Plan> {
     const { kinds, services, clock, store } = this.environment;
     const stored = objectAccess(this.environment);
     const memoryOf = async (object: StoredObject): Promise<unknown> => {
@@ -98,7 +112,7 @@ export class Engine<Services> implements ControlPlane {
       return row?.uid === object.metadata.uid ? row.memory : undefined;
     };
     return withTimeout(clock, { scope: "call", limit: PREVIEW_TIMEOUT }, (signal) =>
-      previewObjects({ kinds, services, clock, signal, stored, memoryOf }, objects),
+      previewObjects({ kinds, services, clock, signal, stored, memoryOf }, objects, options),
     );
   }
 

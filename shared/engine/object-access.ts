@@ -11,6 +11,14 @@ export function objectAccess(environment: Environment): ObjectAccess {
     async *referrers(key) {
       for await (const { object } of allReferrersOf(environment, key)) yield object;
     },
+    async *list(scope) {
+      let from: string | undefined;
+      do {
+        const page = await environment.store.objects.list({ ...scope, limit: 1000, from });
+        yield* page.items;
+        from = page.next;
+      } while (from !== undefined);
+    },
     users: (object) => usersOf(environment, object),
     owned: (object) => ownedBy(environment, object),
     protectedInCascade: (object) =>

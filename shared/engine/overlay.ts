@@ -1,3 +1,4 @@
+import { membershipOf } from "../objects/cluster-membership.ts";
 import { declaredReferences, findKind, type Kind } from "../objects/kind.ts";
 import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { partitionOf } from "../store/keys.ts";
@@ -29,6 +30,11 @@ export function overlay(
       }
       yield* byTarget.get(partitionOf(key)) ?? [];
     },
+    async *list(scope) {
+      for await (const object of stored.list?.(scope) ?? []) {
+        yield byKey.get(partitionOf(keyOf(object))) ?? object;
+      }
+    },
   };
 }
 
@@ -42,6 +48,9 @@ export function remembering(objects: ObjectReader): ObjectReader {
       return read;
     },
     referrers: (key) => objects.referrers(key),
+    async *list(scope) {
+      yield* objects.list?.(scope) ?? [];
+    },
   };
 }
 
@@ -51,7 +60,8 @@ function targetsOf(kinds: readonly Kind[], object: StoredObject): ObjectKey[] {
     const type = { group: groupOf(apiVersion), kind };
     return { ...type, name, namespace: findKind(kinds, type)?.namespaced ? namespace : "" };
   });
-  return [...declaredReferences(kinds, object).map(({ target }) => target), ...owners];
+  const references = [...declaredReferences(kinds, object), ...membershipOf(object)];
+  return [...references.map(({ target }) => target), ...owners];
 }
 
 /** Whoever a change to these would wake: their watchers, and those of each watcher that relays. */

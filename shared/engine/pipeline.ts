@@ -14,7 +14,11 @@ export interface ObjectReader {
   get(key: ObjectKey): Promise<StoredObject | undefined>;
   /** The objects that refer to this one. */
   referrers(key: ObjectKey): AsyncIterable<StoredObject>;
+  /** The objects of a kind in one namespace, for what no reference leads to. */
+  list?(scope: ListScope): AsyncIterable<StoredObject>;
 }
+
+export type ListScope = Omit<ObjectKey, "name"> & { namePrefix?: string };
 
 export interface ObjectAccess extends ObjectReader {
   /** The first few objects that keep this one in use. */
@@ -131,6 +135,12 @@ export interface Job<Services, Memory = unknown> {
 /** A row of the table of kinds, with the job that acts on it, if any. */
 export type ManagedKind<Services> = Kind & {
   job?: Job<Services>;
+  /** Why an edit is refused, for the sake of the objects that use this one. */
+  conflicts?(
+    edited: StoredObject,
+    previous: StoredObject,
+    objects: ObjectReader,
+  ): Promise<Problem[]>;
   /** A run that changes its Ready condition, or its spec while it is ready, wakes those that watch it. */
   announcesReadiness?: boolean;
   /** It is also woken by such an announcement from an object that it controls. */

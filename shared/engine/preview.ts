@@ -2,9 +2,11 @@ import pLimit from "p-limit";
 import { findKind } from "../objects/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
 import type { Plan, Preview } from "../objects/preview.ts";
+import type { PreviewOptions } from "./control-plane.ts";
 import { deriveFrom, type Derived } from "./derived.ts";
 import { informedBy, overlay, remembering, watchersOf } from "./overlay.ts";
 import type { ManagedKind, ObjectReader, PreviewContext } from "./pipeline.ts";
+import { isCausedByEdit, requireNoConflict, withStatusAfter } from "./preview-edits.ts";
 import { PlanError, PreviewError } from "./preview-error.ts";
 
 export { PreviewError };
@@ -26,9 +28,12 @@ type NamedPreview = Preview & { name: string };
 /** What the runs would do if these admitted objects were stored. It stores nothing. */
 export async function previewObjects<Services>(
   sources: PreviewSources<Services>,
-  admitted: StoredObject[],
+  given: StoredObject[],
+  { objectsOnly = false }: PreviewOptions = {},
 ): Promise<Plan> {
   const { kinds, services, clock, signal } = sources;
+  const before = { kinds, clock, stored: remembering(sources.stored) };
+  const admitted = await Promise.all(given.map((object) => withStatusAfter(before, object)));
   const failures: PreviewError[] = [];
   const visit = async <Result>(
     subjects: StoredObject[],
@@ -41,21 +46,24 @@ export async function previewObjects<Services>(
         return await action(object);
       } catch (error) {
         if (!(error instanceof PreviewError)) throw error;
-        failures.push(error);
+        if (!objectsOnly || (await isCausedByEdit(before, error))) failures.push(error);
         return undefined;
       }
     });
     return results.filter((result) => result !== undefined);
   };
 
-  const applied = overlay(kinds, remembering(sources.stored), admitted);
+  const applied = overlay(kinds, before.stored, admitted);
   const woken = [...admitted, ...(await watchersOf(kinds, applied, admitted))];
   const derived = await visit(woken, (object) => deriveFrom(sources, applied, object));
+  if (failures.length === 0) {
+    await visit(admitted, (object) => requireNoConflict(before, applied, object));
+  }
 
   // Being woken is not enough to be previewed, or a plan of one Secret would read the whole fleet.
   const written = derived.flatMap((each) => each.written);
   const objects = overlay(kinds, applied, written);
-  const changed = [...admitted, ...written];
+  const changed = objectsOnly ? [] : [...admitted, ...written];
   const informed = await visit(changed, (object) => informedBy(kinds, objects, object));
   const previews = await visit([...changed, ...informed.flat()], async (object) => {
     const job = findKind(kinds, keyOf(object))?.job;

@@ -1,3 +1,4 @@
+import { membershipOf } from "../objects/cluster-membership.ts";
 import { declaredReferences, findKind, type Reference } from "../objects/kind.ts";
 import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { mayDelete } from "./delegation.ts";
@@ -16,7 +17,11 @@ export function referencesOf(
   object: StoredObject | undefined,
 ): Reference[] {
   if (!object) return [];
-  return [...declaredReferences(environment.kinds, object), ...ownersOf(environment, object)];
+  return [
+    ...declaredReferences(environment.kinds, object),
+    ...ownersOf(environment, object),
+    ...membershipOf(object),
+  ];
 }
 
 /**

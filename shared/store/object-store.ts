@@ -1,6 +1,6 @@
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
-import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
+import { objectKeyOf, partitionOf, partitionPrefixOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import { pagesOf, type Table, type Write } from "./table.ts";
 
@@ -11,6 +11,8 @@ export interface ListQuery {
   kind: string;
   /** Absent for every namespace. */
   namespace?: string | undefined;
+  /** Needs a namespace. */
+  namePrefix?: string | undefined;
   limit: number;
   /** A previous page's `next`. */
   from?: string | undefined;
@@ -39,8 +41,8 @@ export class ObjectStore {
     return (await this.read(key))?.value;
   }
 
-  async list({ limit, from, ...scope }: ListQuery): Promise<ListPage> {
-    const partitionPrefix = partitionPrefixOf(scope);
+  async list({ limit, from, namePrefix = "", ...scope }: ListQuery): Promise<ListPage> {
+    const partitionPrefix = partitionPrefixOf(scope) + tableKey(namePrefix);
     const { rows, next } = await this.table.page({ partitionPrefix, row: OBJECT_ROW, limit, from });
     return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
   }

@@ -1,16 +1,18 @@
-import type { Kind } from "../objects/kind.ts";
+import type { ManagedKind } from "../engine/pipeline.ts";
 import { groupOf, type ObjectKey } from "../objects/object.ts";
 import { reportedStatus } from "../objects/reported-status.ts";
 import type { ClassModel, TemplateRef } from "./model.ts";
+import { classEditProblems } from "./rules/class-in-use.ts";
 import { validateClass } from "./rules/class.ts";
 import { builtinFindings } from "./rules/template-builtins.ts";
 import { CLASS_MOVES, classSchemas, classVersioning } from "./schema/class.ts";
 import { canonical, VERSIONS } from "./schema/moves.ts";
 import { readClass } from "./schema/read-class.ts";
+import { statusWithOriginals } from "./variables/kept-defaults.ts";
 
 export { readClass };
 
-export const classKind: Kind = {
+export const classKind: ManagedKind<unknown> = {
   group: "cluster.x-k8s.io",
   versions: VERSIONS,
   kind: "ClusterClass",
@@ -60,6 +62,8 @@ export const classKind: Kind = {
   references: (object) =>
     templateKeys(readClass(object)).map((target) => ({ target, watches: true, protects: true })),
   relaysChanges: true,
+  conflicts: classEditProblems,
+  statusAfter: statusWithOriginals,
 };
 
 export function templateKey({ namespace }: ClassModel, ref: TemplateRef): ObjectKey {

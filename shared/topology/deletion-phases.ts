@@ -1,11 +1,21 @@
 import { Blocked } from "../engine/blocked.ts";
-import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
+import type { ObjectReader, Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
 import { protectedCondition } from "../engine/protection.ts";
-import { describeKey, keyOf, sameKey, type ObjectKey } from "../objects/object.ts";
+import { CLUSTER_NAME, clusterNameOf } from "../objects/cluster-membership.ts";
+import {
+  describeKey,
+  keyOf,
+  sameKey,
+  type ObjectKey,
+  type StoredObject,
+} from "../objects/object.ts";
+import { isProviderGroup } from "../objects/provider-kinds.ts";
+import { retryOnConflict } from "../store/errors.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, waiting, WORKERS } from "./memory.ts";
 import type { Finding, Stage, TopologyMemory } from "./memory.ts";
 import { belongsTo, deploymentOf, isAccessory, isPaused, readFamily } from "./reconcile/family.ts";
-import type { Cluster } from "./reconcile/family.ts";
+import { isNamedForAnother, isUsedByAnother, type Cluster } from "./reconcile/family.ts";
+import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
 type Context = PhaseContext<unknown, TopologyMemory>;
 
@@ -41,6 +51,7 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
   for (const batch of remains[stage]) {
     for (const key of batch) {
       await context.checkpoint();
+      if (stage === WORKERS) await labelAsMember(context, key);
       await objects.delete(key, object);
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
@@ -65,20 +76,27 @@ async function remainsOf({
   objects,
 }: Pick<Context, "object" | "objects">): Promise<Record<Stage, ObjectKey[][]>> {
   const cluster = object as Cluster;
-  const [{ children, controlPlane }, owned] = await Promise.all([
+  const [family, owned, listed] = await Promise.all([
     readFamily(cluster, objects),
     objects.owned(cluster),
+    listWorkers(cluster, objects),
   ]);
+  const { controlPlane } = family;
+  const children = [...family.children, ...family.labelled.filter(isAccessory)];
+  const machines = [...listed, ...family.labelled, ...family.others].filter(
+    (each) => listed.includes(each) || (isMachineObject(each) && !isNamedForAnother(cluster, each)),
+  );
   const workers = children.filter((child) => deploymentOf(child) !== undefined);
   const others = children.filter((child) => !workers.includes(child));
   const isControlPlane = (key: ObjectKey): boolean =>
     key.group.includes("controlplane.") ||
     (controlPlane !== undefined && sameKey(key, keyOf(controlPlane)));
-  const referenced = controlPlane && belongsTo(cluster, controlPlane) ? [controlPlane] : [];
+  const referenced =
+    controlPlane && (await goesWith(cluster, controlPlane, objects)) ? [controlPlane] : [];
   const main = [...others.filter((child) => !isAccessory(child)), ...referenced].map(keyOf);
   return {
     [WORKERS]: [
-      workers.filter((child) => !isAccessory(child)).map(keyOf),
+      distinct([...machines, ...workers.filter((child) => !isAccessory(child))].map(keyOf)),
       workers.filter(isAccessory).map(keyOf),
     ],
     [CONTROL_PLANE]: [distinct(main.filter(isControlPlane)), others.filter(isAccessory).map(keyOf)],
@@ -86,8 +104,34 @@ async function remainsOf({
   };
 }
 
+/** A topology makes its own control plane, so one that it was given instead is the user's to keep. */
+async function goesWith(
+  cluster: Cluster,
+  controlPlane: StoredObject,
+  objects: ObjectReader,
+): Promise<boolean> {
+  if (cluster.spec.topology) return belongsTo(cluster, controlPlane);
+  // A reference can name anything, and its author may have no right to delete an identity.
+  if (!isProviderGroup(keyOf(controlPlane).group) || controlPlane.kind.endsWith("Identity"))
+    return false;
+  if (isNamedForAnother(cluster, controlPlane)) return false;
+  return !(await isUsedByAnother(cluster, controlPlane, objects));
+}
+
+/** With Cluster API's label, a pool's parts are still found, and waited for, once the pool has gone. */
+async function labelAsMember({ object, objects }: Context, key: ObjectKey): Promise<void> {
+  await retryOnConflict(async () => {
+    const live = await objects.get(key);
+    if (!live || clusterNameOf(live) !== undefined) return;
+    const labels = { ...live.metadata.labels, [CLUSTER_NAME]: object.metadata.name };
+    await objects.save({ ...live, metadata: { ...live.metadata, labels } });
+  });
+}
+
 function distinct(keys: ObjectKey[]): ObjectKey[] {
-  return keys.filter((key, index) => keys.findIndex((other) => sameKey(key, other)) === index);
+  return [
+    ...new Map(keys.map((key) => [JSON.stringify([key.group, key.kind, key.name]), key])).values(),
+  ];
 }
 
 function waitFor(memory: TopologyMemory, obstacle: Finding): Outcome {

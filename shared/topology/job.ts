@@ -13,6 +13,7 @@ import { observeCluster } from "./status/observe.ts";
 import { reportCluster, reportDeletion } from "./status/report.ts";
 import { clusterStatusSchema } from "./status/schema.ts";
 import { standingOf } from "./status/standing.ts";
+import { statusKeepingDefaults } from "./variables/kept-defaults.ts";
 
 const phaseColumn: Column<unknown> = {
   name: "Phase",
@@ -28,6 +29,7 @@ export function managedCluster(admissionAt: (now: number) => Admission): Managed
     status: clusterStatusSchema,
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
     standing: standingOf,
+    statusAfter: statusKeepingDefaults,
     job: topologyJob(admissionAt),
   };
 }

@@ -1,7 +1,6 @@
 // Cluster API's labels and annotations, which providers and its own tools look for.
 
-export const CLUSTER_NAME = "cluster.x-k8s.io/cluster-name";
-export const TOPOLOGY_OWNED = "topology.cluster.x-k8s.io/owned";
+export { CLUSTER_NAME, TOPOLOGY_OWNED } from "../objects/cluster-membership.ts";
 export const DEPLOYMENT_NAME = "topology.cluster.x-k8s.io/deployment-name";
 
 export const CLONED_FROM_NAME = "cluster.x-k8s.io/cloned-from-name";

@@ -2,6 +2,7 @@ import { Blocked } from "../engine/blocked.ts";
 import type { Outcome, Phase, PhaseContext } from "../engine/pipeline.ts";
 import { DELETION_PROTECTED, describeProtected, protectedCondition } from "../engine/protection.ts";
 import { backoff } from "../engine/schedule.ts";
+import { isAsStored } from "../objects/json-values.ts";
 import { mergePatch } from "../objects/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
 import { retryOnConflict } from "../store/errors.ts";
@@ -14,10 +15,12 @@ import { isPaused, type Cluster } from "./reconcile/family.ts";
 import type { Changes } from "./reconcile/machines.ts";
 import type { Admission } from "./reconcile/revisions.ts";
 import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
+import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
 
 type Context = PhaseContext<unknown, TopologyMemory>;
 
 export const POOL_UNSUPPORTED = "MachinePoolUnsupported";
+export const DUPLICATE_DEPLOYMENT = "DuplicateDeployment";
 
 const PARTS = {
   [INFRASTRUCTURE]: "infrastructure",
@@ -61,7 +64,7 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
   }
 
   const changes = await findChanges(cluster, topology, objects, admission);
-  await carryOut(context, cluster, changes[PARTS[stage]]);
+  await carryOut(context, await keepDefaults(context, cluster, changes), changes[PARTS[stage]]);
   const later = STAGES.slice(STAGES.indexOf(stage) + 1);
   memory.pending = [
     ...memory.pending.filter((other) => other !== stage && !later.includes(other)),
@@ -70,6 +73,18 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
   memory.obstacle = shortfallOf(topology, changes);
   memory.retry = undefined;
   return { outcome: "Done" };
+}
+
+/** This comes before any object, so that none is ever made from a default that is not on record. */
+async function keepDefaults(
+  context: Context,
+  cluster: Cluster,
+  { defaults }: TopologyChanges,
+): Promise<Cluster> {
+  if (isAsStored(defaults, keptDefaultsOf(cluster))) return cluster;
+  await context.checkpoint();
+  const status = statusWithDefaults(cluster, defaults);
+  return (await context.objects.save({ ...cluster, status })) as Cluster;
 }
 
 async function carryOut(context: Context, cluster: Cluster, changes: Changes): Promise<void> {
@@ -111,12 +126,16 @@ function hasWork({ revisions, references, deletions }: Changes): boolean {
 /** What the topology asks for and does not have, even once all the changes are made. */
 export function shortfallOf(
   { pools }: TopologyModel,
-  { holdUp, protectedKeys }: TopologyChanges,
+  { holdUp, protectedKeys, duplicates }: TopologyChanges,
 ): Finding | undefined {
   if (protectedKeys.length > 0) return protectedCondition(protectedKeys);
   if (holdUp) {
     const severity = holdUp.reason === VERSION_REFUSED ? "Error" : "Info";
     return { status: "False", severity, ...holdUp };
+  }
+  if (duplicates.length > 0) {
+    const message = `${duplicates.map(describeKey).join(", ")} is not adopted, because its entry has a deployment with machines; delete one of the two`;
+    return { status: "False", severity: "Warning", reason: DUPLICATE_DEPLOYMENT, message };
   }
   if (pools.length === 0) return undefined;
   const message = `machine pools are not supported, so nothing is made for ${pools.join(", ")}`;

@@ -25,7 +25,8 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
     save: (object) => plane.save(object),
     advise: (object) => plane.advise(object),
     protectedInCascade: (object) => plane.protectedInCascade(object),
-    preview: (objects) => plane.preview(objects),
+    conflicts: (edited, previous) => plane.conflicts(edited, previous),
+    preview: (objects, options) => plane.preview(objects, options),
     reconcile: (key) => plane.reconcile(key),
     runs: (key) => plane.runs(key),
     events: (key) => plane.events(key),
@@ -41,12 +42,12 @@ export function plannerFor(caller: Caller, plane: ControlPlane, kinds: readonly 
       caller.require("admin", key.namespace, "a plan");
       return plane.get(key);
     },
-    async preview(objects) {
+    async preview(objects, options) {
       for (const object of objects) {
         const isStored = isDeepStrictEqual(object, await plane.get(keyOf(object)));
         if (!isStored) requireRightToWrite(caller, kinds, object);
       }
-      return plane.preview(objects);
+      return plane.preview(objects, options);
     },
   };
 }

@@ -8,7 +8,9 @@ import type { TemplateRef, TopologyModel } from "../model.ts";
 import type { RenderInput } from "../render/rendering.ts";
 import { templateRefusal } from "../rules/template-kinds.ts";
 
-export type Blueprint = Pick<RenderInput, "clusterClass" | "templateOf">;
+export interface Blueprint extends Pick<RenderInput, "clusterClass" | "templateOf"> {
+  storedClass: Manifest;
+}
 
 /** The class and the templates that a topology uses. Their arrival wakes the Cluster. */
 export async function readBlueprint(
@@ -53,6 +55,7 @@ export async function readBlueprint(
 
   return {
     clusterClass,
+    storedClass: stored,
     templateOf(ref) {
       const template = templates.get(nameOf(ref));
       if (!template) throw new Error(`${nameOf(ref)} was not read`);

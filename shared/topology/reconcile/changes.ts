@@ -8,13 +8,20 @@ import { classKey, controlPlaneKey, infrastructureKey } from "../cluster-kind.ts
 import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
 import type { ClassModel, DeploymentTopology, TopologyModel } from "../model.ts";
 import { renderTopology } from "../render/render.ts";
-import { readBlueprint } from "./blueprint.ts";
-import { belongsTo, deploymentOf, isDeployment, readFamily } from "./family.ts";
+import {
+  keptDefaultsOf,
+  withOriginalVariables,
+  type KeptDefault,
+} from "../variables/kept-defaults.ts";
+import { defaultsFor } from "../variables/resolve.ts";
+import { Adoption } from "./adoption.ts";
+import { readBlueprint, type Blueprint } from "./blueprint.ts";
+import { belongsTo, isRendered, readFamily } from "./family.ts";
 import type { Cluster, Family } from "./family.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
 import { withoutProtected } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";
-import { Revisions, type Admission } from "./revisions.ts";
+import { Revisions, type Admission, type Revision } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
 
 /** What each phase has to do. All of it has passed admission, so none of it is done by half. */
@@ -25,7 +32,20 @@ export interface TopologyChanges {
   holdUp: Upgrade["holdUp"];
   /** What the topology has dropped, and may not delete. */
   protectedKeys: ObjectKey[];
+  /** Deployments that are labelled as an entry which has its own. */
+  duplicates: ObjectKey[];
+  /** The class's defaults that were used, which the Cluster is to keep. */
+  defaults: KeptDefault[];
   clusterClass: ClassModel;
+}
+
+interface Existing {
+  cluster: Cluster;
+  topology: TopologyModel;
+  family: Family;
+  blueprint: Blueprint;
+  withControlPlane: boolean;
+  objects: ObjectReader;
 }
 
 /** Reads, renders and compares; it writes nothing. Throws Blocked if nothing may be written. */
@@ -40,18 +60,48 @@ export async function findChanges(
     !cluster.spec.controlPlaneRef ||
     (family.controlPlane !== undefined && belongsTo(cluster, family.controlPlane));
   const blueprint = await readBlueprint(topology, objects, { withControlPlane });
+  const existing = { cluster, topology, family, blueprint, withControlPlane, objects };
+  const kept = keptDefaultsOf(cluster);
+  const isFromFirstRelease = !kept && family.children.some(isRendered);
+  const original = isFromFirstRelease && withOriginalVariables(blueprint.storedClass);
+  try {
+    if (original) return await changesFor(existing, defaultsFor(original, topology), admission);
+  } catch (error) {
+    // Those defaults may be the ones that blocked it, which the class's edit was to correct.
+    if (!(error instanceof Blocked)) throw error;
+    const changes = await changesFor(existing, undefined, admission);
+    if (changes.controlPlane.revisions.concat(changes.workers.revisions).some(isNewCopy))
+      throw error;
+    return changes;
+  }
+  return changesFor(existing, kept, admission);
+}
+
+function isNewCopy({ live, next }: Revision): boolean {
+  return !live && next.kind.endsWith("Template");
+}
+
+async function changesFor(
+  { cluster, topology, family, blueprint, withControlPlane, objects }: Existing,
+  keptDefaults: KeptDefault[] | undefined,
+  admission: Admission,
+): Promise<TopologyChanges> {
   const { clusterClass } = blueprint;
   const className = describeKey(classKey(topology));
 
-  // A crash, or a user, may have left one of ours without the reference to it.
+  // A takeover, a crash or a user may have left an object without the reference to it.
+  const adoption = new Adoption(cluster, family, objects);
   const madeFrom = ({ kind }: { kind: string }): StoredObject | undefined =>
     family.children.find((child) => `${child.kind}Template` === kind);
   const infrastructure = infrastructureKey(cluster);
-  const controlPlane = family.controlPlane ?? madeFrom(clusterClass.controlPlane.template);
   requireOwnNetwork(infrastructure, madeFrom(clusterClass.infrastructure.template));
-  const deployments = new Map(
-    family.children.filter(isDeployment).map((each) => [deploymentOf(each) ?? "", each]),
-  );
+  const infrastructureName =
+    infrastructure?.name ??
+    (await adoption.madeFrom(clusterClass.infrastructure.template))?.metadata.name;
+  const controlPlane = cluster.spec.controlPlaneRef
+    ? (family.controlPlane ?? madeFrom(clusterClass.controlPlane.template))
+    : await adoption.madeFrom(clusterClass.controlPlane.template);
+  const { deployments, superseded, duplicates } = await adoption.deployments(topology);
 
   const upgrade = planUpgrade({
     version: topology.version,
@@ -67,17 +117,18 @@ export async function findChanges(
     cluster,
     topology: { ...topology, version: upgrade.goal },
     names: {
-      infrastructure:
-        infrastructure?.name ?? madeFrom(clusterClass.infrastructure.template)?.metadata.name,
+      infrastructure: infrastructureName,
       controlPlane: cluster.spec.controlPlaneRef?.name ?? controlPlane?.metadata.name,
       deployments: new Map([...deployments].map(([name, each]) => [name, each.metadata.name])),
     },
     versions: { controlPlane: upgrade.goal, deployments: upgrade.deployments },
     withControlPlane,
+    keptDefaults,
+    adoptedCopies: await adoption.copies(clusterClass, topology, controlPlane, deployments),
   });
   if (!result.ok) throw new Blocked(result.reason, result.problems.join("; "));
 
-  const { rendering } = result;
+  const { rendering, defaults } = result;
   requireSameKind(className, infrastructure, rendering.infrastructure);
   requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
   const revisions = new Revisions(cluster, className, objects, admission, known(family));
@@ -85,6 +136,7 @@ export async function findChanges(
   const infrastructureRevision = await revisions.of(rendering.infrastructure);
   const ofControlPlane = await controlPlaneChanges(site, rendering.controlPlane);
   const ofWorkers = await workerChanges(site, { topology, rendering, upgrade, deployments });
+  ofWorkers.deletions.unshift(...superseded);
   return {
     infrastructure: {
       revisions: [infrastructureRevision],
@@ -106,6 +158,8 @@ export async function findChanges(
       .filter(isProtected)
       .map(keyOf),
     holdUp: waitForDeletion(revisions.leaving) ?? upgrade.holdUp,
+    duplicates: duplicates.map(keyOf),
+    defaults,
     clusterClass,
   };
 }

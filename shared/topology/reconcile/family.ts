@@ -1,4 +1,6 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
+import { LAST_RENDERED } from "../../objects/annotations.ts";
+import { clusterNameOf } from "../../objects/cluster-membership.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../objects/object.ts";
 import { controlPlaneKey, infrastructureKey, type ClusterSpec } from "../cluster-kind.ts";
 import { CLUSTER_NAME, DEPLOYMENT_NAME, PAUSED, TOPOLOGY_OWNED } from "../marks.ts";
@@ -12,20 +14,27 @@ export interface Family {
   controlPlane: StoredObject | undefined;
   /** All that names it as an owner and is labelled as its topology's. */
   children: StoredObject[];
+  /** What has those labels and no such owner, as a manifest taken from Cluster API has. */
+  labelled: StoredObject[];
+  /** Whatever else refers to it. */
+  others: StoredObject[];
 }
 
+type Referenced = "infrastructure" | "controlPlane";
+
 export async function readFamily(cluster: Cluster, objects: ObjectReader): Promise<Family> {
-  const children: StoredObject[] = [];
+  const found: Omit<Family, Referenced> = { children: [], labelled: [], others: [] };
   for await (const other of objects.referrers(keyOf(cluster))) {
-    if (belongsTo(cluster, other)) children.push(other);
+    const group = owningClusters(other).length > 0 ? "children" : "labelled";
+    found[belongsTo(cluster, other) ? group : "others"].push(other);
   }
-  return { ...(await readReferenced(cluster, objects)), children };
+  return { ...(await readReferenced(cluster, objects)), ...found };
 }
 
 export async function readReferenced(
   cluster: Cluster,
   objects: ObjectReader,
-): Promise<Omit<Family, "children">> {
+): Promise<Pick<Family, Referenced>> {
   const [infrastructure, controlPlane] = await Promise.all(
     [infrastructureKey(cluster), controlPlaneKey(cluster)].map(
       async (key) => key && objects.get(key),
@@ -35,15 +44,45 @@ export async function readReferenced(
 }
 
 /** Labels decide and not the owner's uid, so that objects restored from an export are found again. */
-export function belongsTo(cluster: Manifest, { metadata }: Manifest): boolean {
-  const { labels = {}, namespace, ownerReferences = [] } = metadata;
-  const owner =
-    labels[CLUSTER_NAME] ?? ownerReferences.find(({ kind }) => kind === "Cluster")?.name;
+export function belongsTo(cluster: Manifest, object: Manifest): boolean {
+  const { labels = {}, namespace } = object.metadata;
   return (
     TOPOLOGY_OWNED in labels &&
     namespace === cluster.metadata.namespace &&
-    (owner ?? cluster.metadata.name) === cluster.metadata.name
+    !isNamedForAnother(cluster, object)
   );
+}
+
+/** Whether its label, its owners or its `spec.clusterName` give it to another Cluster. */
+export function isNamedForAnother({ metadata: { name } }: Manifest, object: Manifest): boolean {
+  const owners = owningClusters(object);
+  const label = object.metadata.labels?.[CLUSTER_NAME];
+  // An edit to the spec of what the topology has made is undone, and gives nothing away.
+  const isOwn = isRendered(object) && owners.includes(name);
+  const claims = isOwn ? [label] : [label, clusterNameOf(object), ...owners];
+  return claims.some((claim) => claim !== undefined && claim !== name);
+}
+
+/** Whether another Cluster, which is staying, has it as its infrastructure or control plane. */
+export async function isUsedByAnother(
+  cluster: Cluster,
+  object: StoredObject,
+  objects: ObjectReader,
+): Promise<boolean> {
+  for await (const { kind, metadata } of objects.referrers(keyOf(object))) {
+    const isAnother = kind === "Cluster" && metadata.name !== cluster.metadata.name;
+    if (isAnother && !metadata.deletionTimestamp) return true;
+  }
+  return false;
+}
+
+/** Whether Slipway has made or adopted it. */
+export function isRendered({ metadata }: Manifest): boolean {
+  return metadata.annotations?.[LAST_RENDERED] !== undefined;
+}
+
+export function owningClusters({ metadata: { ownerReferences = [] } }: Manifest): string[] {
+  return ownerReferences.filter(({ kind }) => kind === "Cluster").map(({ name }) => name);
 }
 
 /** The topology's name for the deployment that an object is, or belongs to. */

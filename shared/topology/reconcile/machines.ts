@@ -3,7 +3,7 @@ import { keyOf, sameKey, type Manifest, type StoredObject } from "../../objects/
 import { DEPLOYMENT_NAME } from "../marks.ts";
 import type { TopologyModel } from "../model.ts";
 import type { Machines, Rendering } from "../render/rendering.ts";
-import { deploymentOf, isAccessory } from "./family.ts";
+import { deploymentOf, isAccessory, isRendered } from "./family.ts";
 import { hasMachines, isRollingOut } from "./provider-reports.ts";
 import type { Revision, Revisions } from "./revisions.ts";
 import type { Upgrade } from "./upgrade.ts";
@@ -67,6 +67,8 @@ async function machineChanges(
     (child) =>
       isAccessory(child) &&
       deploymentOf(child) === deployment &&
+      // Cluster API leaves the deployment's name off some of a deployment's objects.
+      (deployment !== undefined || isRendered(child)) &&
       !wanted.some((each) => sameKey(keyOf(each), keyOf(child))) &&
       !(keepsTemplates && child.kind.endsWith("Template")),
   );

@@ -72,13 +72,21 @@ function isNamedList(name: string, value: unknown): value is Named[] {
   );
 }
 
-/** Whether the live value is the wanted one, with at most some fields filled in. */
-function covers(live: unknown, wanted: unknown): boolean {
+/**
+ * Whether the live value is the wanted one, with at most some fields filled in. `omitsEmpty` is for
+ * one that a Go program has stored, which leaves out empty lists, maps and text.
+ */
+export function covers(live: unknown, wanted: unknown, omitsEmpty = false): boolean {
+  if (omitsEmpty && live === undefined) {
+    return ["[]", "{}", '""'].includes(JSON.stringify(wanted));
+  }
   if (Array.isArray(wanted) && Array.isArray(live)) {
-    return live.length === wanted.length && wanted.every((item, i) => covers(live[i], item));
+    return (
+      live.length === wanted.length && wanted.every((item, i) => covers(live[i], item, omitsEmpty))
+    );
   }
   if (isJsonObject(wanted) && isJsonObject(live)) {
-    return Object.entries(wanted).every(([name, value]) => covers(live[name], value));
+    return Object.entries(wanted).every(([name, value]) => covers(live[name], value, omitsEmpty));
   }
   return live === wanted;
 }

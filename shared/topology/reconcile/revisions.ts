@@ -1,12 +1,14 @@
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { LAST_RENDERED } from "../../objects/annotations.ts";
+import { clusterNameOf } from "../../objects/cluster-membership.ts";
 import { asStored } from "../../objects/json-values.ts";
-import { isJsonObject, mergePatch, type JsonObject } from "../../objects/merge-patch.ts";
+import { mergePatch, type JsonObject } from "../../objects/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../objects/object.ts";
 import { formatProblem, type Problem } from "../../objects/problem.ts";
 import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
-import { belongsTo, type Cluster } from "./family.ts";
+import { belongsTo, isDeployment, isRendered, owningClusters, type Cluster } from "./family.ts";
+import { lastRenderedOf } from "./last-rendered.ts";
 import { mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 
@@ -52,7 +54,8 @@ export class Revisions {
 
     const wanted = mergePatch({}, asStored(withoutCopiedProtection(rendered)));
     const current = live && this.admission.convert(live, rendered.apiVersion);
-    const last = current ? this.lastRendered(current) : {};
+    // In an object that is adopted, a list that only has more defaults than is wanted stays.
+    const last = current && isRendered(current) ? this.lastRendered(current) : wanted;
     const merged = current
       ? keepingProtection(mergeRendered(last, wanted, current), current, last)
       : wanted;
@@ -77,14 +80,15 @@ export class Revisions {
     throw new Blocked("InvalidObject", message);
   }
 
-  /** Anyone can edit the annotation, so one that makes no sense counts as none. */
+  /** A record that cannot be converted counts as none. */
   private lastRendered(live: StoredObject): JsonObject {
+    const record = lastRenderedOf(live);
+    if (!record) return {};
     try {
-      const record: unknown = JSON.parse(live.metadata.annotations?.[LAST_RENDERED] ?? "");
-      if (!isJsonObject(record)) return {};
       const last = this.admission.convert(record as Manifest, live.apiVersion);
-      // Replicas that the topology gives up stay as they are, for an autoscaler to take over.
-      return mergePatch(last, { spec: { replicas: null } });
+      // Replicas that the topology gives up stay as they are. A deployment's default sees to that,
+      // and also brings them within an autoscaler's range.
+      return isDeployment(live) ? last : mergePatch(last, { spec: { replicas: null } });
     } catch {
       return {};
     }
@@ -104,9 +108,13 @@ export class Revisions {
 }
 
 function nameTaken({ metadata, spec }: Cluster, live: StoredObject): Blocked {
-  const other = live.metadata.labels?.[CLUSTER_NAME];
-  const isOthers = other !== undefined && other !== metadata.name;
-  const whose = isOthers ? `belongs to Cluster ${other}` : `lacks the label ${TOPOLOGY_OWNED}`;
+  const claims = [
+    live.metadata.labels?.[CLUSTER_NAME],
+    clusterNameOf(live),
+    ...owningClusters(live),
+  ];
+  const other = claims.find((claim) => claim !== undefined && claim !== metadata.name);
+  const whose = other ? `belongs to Cluster ${other}` : `lacks the label ${TOPOLOGY_OWNED}`;
   const advice =
     spec.infrastructureRef?.kind === live.kind
       ? "remove spec.infrastructureRef, and whatever else was copied from another Cluster"

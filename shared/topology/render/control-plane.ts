@@ -7,7 +7,14 @@ import { RESERVED_FIELDS } from "../rules/reserved-fields.ts";
 import { TIMEOUT_MOVES } from "../schema/machine-settings.ts";
 import { versionOf } from "../schema/moves.ts";
 import { RenderFailure } from "./failure.ts";
-import { copyOf, nameOfCopy, objectFrom, placeholderName, referenceTo } from "./from-template.ts";
+import {
+  copyOf,
+  nameOfCopy,
+  objectFrom,
+  patchedSpec,
+  placeholderName,
+  referenceTo,
+} from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";
 import { mergeMarkings, ownedBy, readMarkings } from "./markings.ts";
 import { controlPlaneName } from "./names.ts";
@@ -41,7 +48,10 @@ export function renderControlPlane(scene: Scene): Machines {
   });
   const copyMachineTemplate = (ref: TemplateRef): Manifest => {
     const stem = `${name}-control-plane`;
-    const copy = nameOfCopy(scene, target(ref, placeholderName(stem)), stem);
+    const adopted = scene.adoptedCopies?.controlPlane;
+    const copy = adopted?.holds(patchedSpec(scene, target(ref, adopted.name)))
+      ? adopted.name
+      : nameOfCopy(scene, target(ref, placeholderName(stem)), stem);
     return copyOf(scene, target(ref, copy), { name: copy, markings: owned });
   };
 

@@ -6,12 +6,12 @@ import type { DeploymentClass, DeploymentTopology, Markings, TemplateRef } from 
 import { machineDeploymentVersioning } from "../schema/machine-deployment.ts";
 import { versionOf } from "../schema/moves.ts";
 import { RenderFailure } from "./failure.ts";
-import { copyOf, nameOfCopy, placeholderName, referenceTo } from "./from-template.ts";
+import { copyOf, nameOfCopy, patchedSpec, placeholderName, referenceTo } from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";
 import { mergeMarkings, ownedBy } from "./markings.ts";
 import { deploymentName } from "./names.ts";
 import type { PatchTarget } from "./patches.ts";
-import type { Machines } from "./rendering.ts";
+import type { AdoptedCopy, Machines } from "./rendering.ts";
 import { patchData, type Scene } from "./scene.ts";
 import { mapAt, mergeSettings, unlessEmpty } from "./settings.ts";
 
@@ -45,7 +45,7 @@ export function renderDeployment(scene: Scene, entry: DeploymentTopology): Machi
     identity,
     markings: mergeMarkings(ofClass.metadata, entry.metadata, identity),
   };
-  const copies = copyTemplates(scene, deployment);
+  const copies = copyTemplates(scene, deployment, scene.adoptedCopies?.deployments.get(entry.name));
   return {
     object: machineDeployment(cluster, deployment, copies),
     templates: [copies.machine, copies.bootstrap],
@@ -68,7 +68,11 @@ function classOf({ clusterClass }: Scene, entry: DeploymentTopology): Deployment
  * hashes each with placeholders. The second hashes each with the other's name from the first,
  * which renames a copy whenever one that it mentions has changed.
  */
-function copyTemplates(scene: Scene, deployment: Deployment): Copies<Manifest> {
+function copyTemplates(
+  scene: Scene,
+  deployment: Deployment,
+  adopted: Partial<Copies<AdoptedCopy | undefined>> = {},
+): Copies<Manifest> {
   const { name, ofClass, identity: markings } = deployment;
   const refs = { machine: ofClass.machineTemplate, bootstrap: ofClass.bootstrapTemplate };
   const stems = { machine: `${name}-infra`, bootstrap: `${name}-bootstrap` };
@@ -77,9 +81,15 @@ function copyTemplates(scene: Scene, deployment: Deployment): Copies<Manifest> {
   const round = (others: Copies<string>): Copies<string> =>
     both((role) => {
       const seen = { ...others, [role]: placeholders[role] };
-      return nameOfCopy(scene, targetOf(scene, deployment, refs[role], seen), stems[role]);
+      const target = targetOf(scene, deployment, refs[role], seen);
+      return adopted[role]?.name ?? nameOfCopy(scene, target, stems[role]);
     });
   const names = round(round(placeholders));
+  const outdated = (["machine", "bootstrap"] as const).find((role) => {
+    const target = targetOf(scene, deployment, refs[role], names);
+    return adopted[role]?.holds(patchedSpec(scene, target)) === false;
+  });
+  if (outdated) return copyTemplates(scene, deployment, { ...adopted, [outdated]: undefined });
   return both((role) =>
     copyOf(scene, targetOf(scene, deployment, refs[role], names), { name: names[role], markings }),
   );

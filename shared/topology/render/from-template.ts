@@ -71,7 +71,7 @@ export function referenceTo(
   return { apiGroup: groupOf(apiVersion), kind, name };
 }
 
-function patchedSpec(scene: Scene, target: PatchTarget): unknown {
+export function patchedSpec(scene: Scene, target: PatchTarget): unknown {
   return withoutNulls(scene.patcher.apply(scene.templateOf(target.ref).spec, target));
 }
 

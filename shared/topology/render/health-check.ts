@@ -23,7 +23,7 @@ interface Watched {
 export function renderHealthCheck(cluster: Manifest, watched: Watched): Manifest | undefined {
   const { name, labels, ofClass, entry } = watched;
   const { enabled } = mapAt(entry.settings, "healthCheck");
-  const healthCheck = rulesOf(entry.settings) ?? rulesOf(ofClass);
+  const healthCheck = healthCheckRules(entry.settings) ?? healthCheckRules(ofClass);
   if (enabled === true && !healthCheck) {
     throw new RenderFailure(
       "InvalidClass",
@@ -47,7 +47,7 @@ export function renderHealthCheck(cluster: Manifest, watched: Watched): Manifest
 }
 
 /** Without `maxInFlight`, which is written beside them but belongs to the MachineDeployment. */
-function rulesOf(settings: MachineSettings): JsonObject | undefined {
+export function healthCheckRules(settings: MachineSettings): JsonObject | undefined {
   const { triggerIf, templateRef } = mapAt(settings, "healthCheck", "remediation");
   return unlessEmpty({
     checks: unlessEmpty(mapAt(settings, "healthCheck", "checks")),

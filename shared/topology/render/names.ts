@@ -42,6 +42,10 @@ export function copyName(stem: string, content: unknown): string {
   return `${shortened(stem, MAX_LENGTH - HASH_LENGTH - 1)}-${hashOf(canonicalJson(content))}`;
 }
 
+export function isCopyName(name: string): boolean {
+  return new RegExp(`-[\\da-f]{${HASH_LENGTH}}$`).test(name);
+}
+
 /** The role goes into `.random`: other words for it would name objects differently. */
 function wantedName(
   { metadata }: StoredObject,

@@ -15,11 +15,11 @@ const MAX_PROBLEMS = 10;
 /** Every object that a topology asks for, or what is wrong with it or its class. */
 export function renderTopology(input: RenderInput): RenderResult {
   const { clusterClass, topology } = input;
-  const resolution = resolveVariables(clusterClass, topology);
+  const resolution = resolveVariables(clusterClass, topology, input.keptDefaults);
   if (!resolution.ok)
     return { ...resolution, problems: resolution.problems.slice(0, MAX_PROBLEMS) };
 
-  const { variables } = resolution;
+  const { variables, defaults } = resolution;
   const scene = { ...input, variables, patcher: new Patcher(clusterClass.patches) };
   const failures: RenderFailure[] = [];
   const attempt = <T>(render: (scene: Scene) => T): T | undefined => {
@@ -43,7 +43,7 @@ export function renderTopology(input: RenderInput): RenderResult {
   if (infrastructure && failures.length === 0) {
     const rendering = { infrastructure, controlPlane, deployments };
     attempt(() => refuseSharedNames(rendering));
-    if (failures.length === 0) return { ok: true, rendering };
+    if (failures.length === 0) return { ok: true, rendering, defaults };
   }
   const owner = `ClusterClass ${clusterClass.namespace}/${clusterClass.name}`;
   return {

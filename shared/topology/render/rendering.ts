@@ -1,5 +1,6 @@
 import type { Manifest, StoredObject } from "../../objects/object.ts";
 import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
+import type { KeptDefault } from "../variables/kept-defaults.ts";
 
 export interface RenderInput {
   /** For its metadata, apiVersion and `spec.clusterNetwork`. */
@@ -14,6 +15,20 @@ export interface RenderInput {
   versions: { controlPlane: string; deployments: Map<string, string> };
   /** False where the user supplied the control plane, so that none is rendered. */
   withControlPlane: boolean;
+  keptDefaults?: KeptDefault[] | undefined;
+  adoptedCopies?: AdoptedCopies | undefined;
+}
+
+/** A template that machines already use. It keeps its name for as long as it holds what is wanted. */
+export interface AdoptedCopy {
+  name: string;
+  holds(spec: unknown): boolean;
+}
+
+export interface AdoptedCopies {
+  controlPlane: AdoptedCopy | undefined;
+  /** By topology name. */
+  deployments: Map<string, Record<"machine" | "bootstrap", AdoptedCopy | undefined>>;
 }
 
 /** A control plane or a MachineDeployment, with what belongs to it. */
@@ -33,7 +48,7 @@ export interface Rendering {
 }
 
 export type RenderResult =
-  | { ok: true; rendering: Rendering }
+  | { ok: true; rendering: Rendering; defaults: KeptDefault[] }
   | {
       ok: false;
       reason: "InvalidVariable" | "InvalidPatch" | "InvalidClass";

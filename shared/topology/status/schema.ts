@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { reportedStatus } from "../../objects/reported-status.ts";
+import { keptDefaultsSchema } from "../variables/kept-defaults.ts";
 
 export const clusterStatusSchema = reportedStatus.extend({
   phase: z.string().optional().describe("Pending, Provisioning, Provisioned or Deleting."),
@@ -12,4 +13,7 @@ export const clusterStatusSchema = reportedStatus.extend({
     })
     .optional()
     .describe("What has happened at least once. It stays true."),
+  variableDefaults: keptDefaultsSchema
+    .optional()
+    .describe("The class's defaults that it was rendered with, and keeps if the class's change."),
 });

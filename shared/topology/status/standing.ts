@@ -1,7 +1,7 @@
 import { conditionsOf, type Condition } from "../../objects/condition.ts";
 import type { Standing } from "../../objects/kind.ts";
 import type { StoredObject } from "../../objects/object.ts";
-import { POOL_UNSUPPORTED } from "../phases.ts";
+import { DUPLICATE_DEPLOYMENT, POOL_UNSUPPORTED } from "../phases.ts";
 import { NO_PROVIDER, NO_REFERENCE } from "./observe.ts";
 
 /** Slipway has done its part, and the rest is up to a provider or a person. */
@@ -9,6 +9,7 @@ const NOT_OURS = [
   NO_PROVIDER,
   NO_REFERENCE,
   POOL_UNSUPPORTED,
+  DUPLICATE_DEPLOYMENT,
   "ControlPlaneUpgradePending",
   "MachineDeploymentsUpgradePending",
   "MachineDeploymentsUpgradeDeferred",

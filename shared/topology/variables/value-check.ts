@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
 import type { FieldPath, Problem } from "../../objects/problem.ts";
 import { canonicalJson } from "../../objects/canonical-json.ts";
-import { withDefaults } from "./defaults.ts";
+import { type ChooseDefault, withDefaults } from "./defaults.ts";
 import { type Effort, TooMuchEffort } from "./effort.ts";
 import { numberFaults, sizeFaults, stringFaults } from "./scalar-rules.ts";
 import { type Schema, schemaOfField } from "./schema.ts";
@@ -29,9 +29,10 @@ export function checkValue(
   given: unknown,
   schema: Schema,
   effort: Effort,
+  choose?: ChooseDefault,
 ): { value: unknown; problems: Problem[] } {
   try {
-    const value = withDefaults(given, schema, effort);
+    const value = withDefaults(given, schema, { effort, choose });
     const problems: Problem[] = [];
     if (value === undefined) return { value, problems };
     for (const problem of problemsOf(value, schema, { path: [], effort, isBranch: false })) {

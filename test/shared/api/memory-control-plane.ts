@@ -58,6 +58,10 @@ export class MemoryControlPlane implements ControlPlane {
     return [];
   }
 
+  async conflicts() {
+    return [];
+  }
+
   async preview() {
     return { resources: [], warnings: [] };
   }
