@@ -13,6 +13,7 @@ import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
 import { vnetId } from "./plan/site.ts";
 import { regretsOf } from "./regrets.ts";
 import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } from "./source.ts";
+import { unusedFailureDomains } from "./unsupported.ts";
 
 type Context = PreviewContext<NetworkServices, ClusterMemory>;
 
@@ -30,7 +31,12 @@ export async function adviseAzureCluster(
   const owner = await findOwner(objects, object, { known: undefined, search: true });
   const vnetIsForeign = status?.network?.vnetOwned === false;
   const ownGroups = vnetIsForeign ? ownGroupsOf(object, []) : undefined;
-  return regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, annotations, ownGroups });
+  // Until a run has read the region's zones, it is taken to have the usual ones.
+  const zones = status?.network ? Object.keys(status.failureDomains ?? {}) : USUAL_ZONES;
+  return [
+    ...regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, annotations, ownGroups }),
+    ...unusedFailureDomains(spec, zones),
+  ];
 }
 
 /** In someone else's VNet, Slipway has security groups only for the subnets that it makes. */
@@ -60,7 +66,10 @@ async function preview(context: Context): Promise<Preview> {
   const vnet = resources.find(({ id }) => sameId(id, vnetId({ spec })));
   const ownGroups = vnet?.action === "leave" ? ownGroupsOf(object, resources) : undefined;
   const { annotations = {} } = object.metadata;
-  const regrets = regretsOf({ spec, owner, annotations, ownGroups });
+  const regrets = [
+    ...regretsOf({ spec, owner, annotations, ownGroups }),
+    ...unusedFailureDomains(spec, zones),
+  ];
   const held = isObserved(object)
     ? `it is annotated ${OBSERVE_ONLY}`
     : handsOff(object, owner)?.why;
