@@ -37,6 +37,8 @@ export interface CorrectedPart {
   part: string;
   /** The part that it takes the place of. A resource without that part needs no correction. */
   replaces?: string;
+  /** Only an adopted resource can need this correction. */
+  adoptedOnly?: boolean;
   /** Whether an adopted resource already has it. Default: it has a part of that name. */
   isIn?(actual: ArmBody): boolean;
   /** Follows the resource's name and "would". */
@@ -81,7 +83,9 @@ export function revisionOf({ revision, made, agreed }: Entry): number {
 }
 
 /** A part that we have put in, or found at adoption, stays whether or not the annotation does. */
-function isWithheld(entry: Entry, { correction, part, replaces }: CorrectedPart): boolean {
+function isWithheld(entry: Entry, corrected: CorrectedPart): boolean {
+  const { correction, part, replaces, adoptedOnly } = corrected;
+  if (adoptedOnly && revisionOf(entry) !== ADOPTED) return false;
   if (revisionOf(entry) >= CORRECTIONS[correction] || entry.parts.includes(part)) return false;
   return replaces === undefined || entry.parts.includes(replaces);
 }

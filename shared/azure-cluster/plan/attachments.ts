@@ -1,4 +1,6 @@
-import { nameOf } from "../../azure/resource-id.ts";
+import type { ArmBody } from "../../azure/arm.ts";
+import { nameOf, sameId } from "../../azure/resource-id.ts";
+import { textAt } from "../../network/body.ts";
 import type { CorrectedPart } from "../../network/corrections.ts";
 import { entryOf } from "../../network/ledger.ts";
 import { partName } from "../../network/parts.ts";
@@ -52,13 +54,17 @@ export function attachmentChooser(
     if (gainsInBorrowedVnet && !allows({ correction: "borrowed-vnet", change })) return undefined;
     if (isDefault && !allows({ correction: "defaults", change })) return undefined;
 
+    const own = { id: usual, isExternal: false, isDefault };
+    if (!external) return own;
     const swap = {
       correction: "resource-ids",
-      replaces: partName(property, usual),
-      change: `${change} in place of the cluster's own`,
+      change: `${change} in place of the one that it has`,
     } as const;
-    return external && allows(swap)
-      ? { id, isExternal: true, isDefault }
-      : { id: usual, isExternal: false, isDefault };
+    if (!allows({ ...swap, replaces: partName(property, usual) })) return own;
+    // An adopted subnet may have an attachment that the spec does not name. It is left as found.
+    const isIn = ({ properties }: ArmBody): boolean =>
+      sameId(textAt(properties, `${property}.id`) ?? id, id);
+    const mayAttach = isDefault || allows({ ...swap, adoptedOnly: true, isIn });
+    return mayAttach ? { id, isExternal: true, isDefault } : undefined;
   };
 }

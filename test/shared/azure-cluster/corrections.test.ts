@@ -124,6 +124,18 @@ describe("an adopted network", () => {
     expect(await world.api.condition(tern, "InSync")).toBeUndefined();
   });
 
+  it("keeps a gateway of any name in place of the one that an id alone names", async () => {
+    const world = await withCorp();
+    const withGateway = (natGateway: object) =>
+      azureCluster("tern", { location: "northeurope", ...subnets(node("a", { natGateway })) });
+    await applied(world, withGateway({}));
+    await orphaned(world, tern);
+
+    expect(await applied(world, withGateway({ id: CORP_NAT }))).toEqual([]);
+    expect(await reconciled(world, tern)).toEqual([]);
+    expect(await annotated(world, tern, { [ACCEPT]: "resource-ids" })).toEqual(["PUT a"]);
+  });
+
   it("keeps its outbound address until the user opts in to the gateway that an id names", async () => {
     const world = await withCorp();
     const withGateway = (natGateway: object) =>
