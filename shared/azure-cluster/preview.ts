@@ -13,6 +13,7 @@ import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
 import { vnetId } from "./plan/site.ts";
 import { regretsOf } from "./regrets.ts";
 import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } from "./source.ts";
+import type { AzureClusterStatus } from "./status.ts";
 import { unusedFailureDomains } from "./unsupported.ts";
 
 type Context = PreviewContext<NetworkServices, ClusterMemory>;
@@ -32,7 +33,8 @@ export async function adviseAzureCluster(
   const vnetIsForeign = status?.network?.vnetOwned === false;
   const ownGroups = vnetIsForeign ? ownGroupsOf(object, []) : undefined;
   // Until a run has read the region's zones, it is taken to have the usual ones.
-  const zones = status?.network ? Object.keys(status.failureDomains ?? {}) : USUAL_ZONES;
+  const { failureDomains = {} } = (object["status"] ?? {}) as Partial<AzureClusterStatus>;
+  const zones = status?.network ? Object.keys(failureDomains) : USUAL_ZONES;
   return [
     ...regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, annotations, ownGroups }),
     ...unusedFailureDomains(spec, zones),
