@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { fieldProblems } from "./api/field-problems.ts";
 import { revise } from "./api/revise.ts";
 import { azureClusterJob } from "./azure-cluster/job.ts";
 import { azureClusterKind } from "./azure-cluster/kind.ts";
+import { azureClusterTemplateKind } from "./azure-cluster/template-kind.ts";
 import { identityKind } from "./azure/identity-kind.ts";
 import type { ManagedKind } from "./engine/pipeline.ts";
 import { etcdReadinessJob } from "./etcd/job.ts";
@@ -12,7 +14,8 @@ import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
 import { gardenerKinds } from "./gardener/job.ts";
 import type { NetworkServices } from "./network/visit.ts";
 import { configMapKind, namespaceKind, secretKind } from "./objects/core-kinds.ts";
-import { inVersionOf } from "./objects/kind.ts";
+import { findKind, inVersionOf } from "./objects/kind.ts";
+import { keyOf } from "./objects/object.ts";
 import { analysisRunJob } from "./rollout/analysis/job.ts";
 import {
   analysisRunKind,
@@ -47,6 +50,7 @@ export const kinds: readonly ManagedKind<Services>[] = [
   clusterAnalysisTemplateKind,
   { ...analysisRunKind, job: analysisRunJob, announcesReadiness: true },
   ...storedKinds.map(withDefaultReplicas),
+  azureClusterTemplateKind,
   ...gardenerKinds,
 ];
 
@@ -56,5 +60,9 @@ function admissionAt(now: number): Admission {
     revise: (document, live) =>
       revise(kinds, document, live, { uid: randomUUID(), creationTimestamp: timestamp(now) }),
     convert: (object, apiVersion) => inVersionOf(kinds, object, apiVersion),
+    fieldProblems(object) {
+      const kind = findKind(kinds, keyOf(object));
+      return kind ? fieldProblems(kind, object) : [];
+    },
   };
 }

@@ -5,6 +5,7 @@ import type { ClassModel } from "./model.ts";
 import { shortfallOf } from "./phases.ts";
 import { findChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
+import { fieldWarnings } from "./reconcile/field-warnings.ts";
 import type { Admission } from "./reconcile/revisions.ts";
 
 /** What the three phases would write, found by the very code that they run. */
@@ -39,6 +40,7 @@ export async function deriveTopology(
       .filter(({ metadata }) => !metadata.deletionTimestamp),
     warnings: [
       shortfallOf(topology, changes)?.message ?? [],
+      fieldWarnings(changes, admission),
       isNew && namesAtRandom(changes.clusterClass)
         ? "its class makes names from .random, which follows from the Cluster's uid, so the real names will differ in those five characters"
         : [],

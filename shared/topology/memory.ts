@@ -13,6 +13,8 @@ export interface TopologyMemory {
   pending: Stage[];
   /** What keeps the topology, or its deletion, from being complete. */
   obstacle?: Finding | undefined;
+  /** Set while the machine objects that were last rendered have faulty fields. */
+  fields?: Finding | undefined;
   /** For an obstacle whose going wakes nobody. */
   retry?: { count: number; at: number } | undefined;
   /** What `update-status` last read of the objects that the Cluster refers to. */

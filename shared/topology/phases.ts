@@ -12,6 +12,7 @@ import type { Finding, Stage, TopologyMemory } from "./memory.ts";
 import type { TopologyModel } from "./model.ts";
 import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
+import { fieldsFinding, fieldWarnings } from "./reconcile/field-warnings.ts";
 import type { Changes } from "./reconcile/machines.ts";
 import type { Admission } from "./reconcile/revisions.ts";
 import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
@@ -71,6 +72,7 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
     ...later.filter((other) => hasWork(changes[PARTS[other]])),
   ];
   memory.obstacle = shortfallOf(topology, changes);
+  if (stage === INFRASTRUCTURE) memory.fields = fieldsFinding(fieldWarnings(changes, admission));
   memory.retry = undefined;
   return { outcome: "Done" };
 }

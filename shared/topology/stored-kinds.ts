@@ -37,7 +37,6 @@ export const storedKinds: readonly Kind[] = [
   stored(azure, "AzureMachine"),
   stored(azure, "AzureMachineTemplate"),
   stored(azure, "AzureMachinePool", ["amp"]),
-  stored(azure, "AzureClusterTemplate"),
   stored({ ...addons, versions: ["v1alpha1"] }, "HelmChartProxy", ["hcp"]),
   stored(addons, "ClusterResourceSet"),
 ];

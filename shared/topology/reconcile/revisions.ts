@@ -20,6 +20,8 @@ export interface Admission {
     live: StoredObject | undefined,
   ): { ok: true; next: StoredObject | undefined } | { ok: false; problems: Problem[] };
   convert<T extends Manifest>(object: T, apiVersion: string): T;
+  /** The faulty fields of a machine kind, which `revise` lets through. */
+  fieldProblems(object: Manifest): Problem[];
 }
 
 export interface Revision {

@@ -17,6 +17,7 @@ const OURS = [
   "InfrastructureReady",
   "ControlPlaneReady",
   "EtcdReady",
+  "MachineFieldsValid",
 ];
 const UNSEEN = waiting("Reconciling", "it has not been read yet");
 const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
@@ -37,6 +38,10 @@ export function reportCluster(input: Input): Report {
     ...(input.memory.seen?.etcd ? [{ type: "EtcdReady", ...input.memory.seen.etcd }] : []),
   ];
   const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
+  // Slipway makes no machines, so this has no part in Ready.
+  const fields = input.memory.fields
+    ? [{ type: "MachineFieldsValid", ...input.memory.fields }]
+    : [];
 
   const given = cluster.spec.controlPlaneEndpoint;
   const controlPlaneEndpoint = given?.host ? given : (endpoint ?? given);
@@ -56,7 +61,7 @@ export function reportCluster(input: Input): Report {
     ...cluster,
     spec: { ...cluster.spec, controlPlaneEndpoint },
     status: {
-      ...statusWith(input, [ready, ...parts]),
+      ...statusWith(input, [ready, ...parts, ...fields]),
       phase,
       infrastructureReady,
       controlPlaneReady,

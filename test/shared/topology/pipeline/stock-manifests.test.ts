@@ -13,7 +13,9 @@ async function pair(context: TestContext, name: string) {
   });
   expect(problems).toEqual([]);
   const manifests = entries.map(({ value }) => value);
-  return { cluster: manifests[0], manifests, world: await applied(new World(), ...manifests) };
+  const world = await applied(new World(), ...manifests);
+  expect(await world.api.condition(manifests[0], "MachineFieldsValid")).toBeUndefined();
+  return { cluster: manifests[0], manifests, world };
 }
 
 describe("an upstream class and topology, unedited,", () => {
