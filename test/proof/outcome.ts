@@ -41,10 +41,12 @@ async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: strin
     expect(tags?.tag, name).toBe(isTagged ? wish.tag : undefined);
   }
   expect(portal.find("nodes").properties.natGateway.id).toMatch(/\/nat$/);
-  if (scenario.site === "shared VNet") return;
+  const { id: group } = portal.find("nodes").properties.networkSecurityGroup;
+  const isShared = scenario.site === "shared VNet";
+  expect(group).toBe(isShared ? NODE_NSG.replace("/demo/", "/hub/") : NODE_NSG);
 
   const rules = portal
-    .find(NODE_NSG)
+    .find(group)
     .properties.securityRules.map((rule) => `${rule.name} ${rule.properties.destinationPortRange}`);
   expect(rules.sort()).toEqual(
     [
@@ -52,12 +54,14 @@ async function expectToMatch(scenario: Scenario, wish: Wish, foreignNames: strin
       ...[...scenario.foreignRules].map((name) => `${name} 8080`),
     ].sort(),
   );
+  if (isShared) return;
+
   const ranges = portal.find("demo-vnet").properties.addressSpace.addressPrefixes;
   expect(ranges).toHaveLength(wish.extraRange ? 2 : 1);
 }
 
 function namesFor(scenario: Scenario, { extraSubnet, connected }: Wish) {
-  const always = ["nodes", "nat", "pip-nat"];
+  const always = ["nodes", "nat", "pip-nat", "demo-node-nsg", "demo-node-routetable"];
   const bastion = ["AzureBastionSubnet", "demo-azure-bastion", "demo-azure-bastion-pip"];
   const dns = ["demo.capz.io", "apiserver", "demo-vnet-link"];
   const connections = ["hub-vnet-link", "data", "data-nic"];
@@ -65,10 +69,10 @@ function namesFor(scenario: Scenario, { extraSubnet, connected }: Wish) {
     scenario.site === "own group, private"
       ? ["demo-internal-lb", ...bastion, ...dns, ...(connected ? connections : [])]
       : ["pip-demo-apiserver", "demo-public-lb"];
-  const ownVnet = ["demo-vnet", "control-plane", "demo-controlplane-nsg", "demo-node-nsg"];
+  const ownVnet = ["demo-vnet", "control-plane", "demo-controlplane-nsg"];
   return [
     ...(scenario.site === "shared group" ? [] : ["demo"]),
-    ...(scenario.site === "shared VNet" ? [] : [...ownVnet, "demo-node-routetable"]),
+    ...(scenario.site === "shared VNet" ? [] : ownVnet),
     ...always,
     ...access,
     ...(extraSubnet ? ["extra", "extra-nat", "pip-extra-nat"] : []),
