@@ -7,6 +7,7 @@ import type { Cluster } from "../schema/cluster.ts";
 import { topologySpecOf, type TopologySpec } from "../schema/topology.ts";
 import { WORKER_LISTS } from "./class-templates.ts";
 import { obstacleToUpgrade, VERSION_REFUSED } from "./kubernetes-version.ts";
+import { unusedReferenceFields } from "./reference-fields.ts";
 import { repeats } from "./repeats.ts";
 
 const PATH = ["spec", "topology"];
@@ -25,10 +26,13 @@ interface Part {
 export function validateTopology(cluster: Cluster, previous?: Cluster): Findings {
   const topology = topologySpecOf(cluster);
   const changes = previous ? [...changeProblems(cluster, previous)] : [];
-  if (!topology) return { problems: changes, warnings: [] };
+  const unused = (["infrastructureRef", "controlPlaneRef"] as const).flatMap((field) =>
+    unusedReferenceFields(cluster.spec[field], ["spec", field]),
+  );
+  if (!topology) return { problems: changes, warnings: unused };
   return {
     problems: [...clusterProblems(cluster), ...repeatedNames(topology), ...changes],
-    warnings: [...storedOnly(topology), ...idleAnnotations(cluster, topology)],
+    warnings: [...unused, ...storedOnly(topology), ...idleAnnotations(cluster, topology)],
   };
 }
 
