@@ -4,6 +4,7 @@ import { defaultBastion } from "./defaults/bastion.ts";
 import { keptId } from "./defaults/ids.ts";
 import { defaultLoadBalancers } from "./defaults/load-balancers.ts";
 import { withNamesFromIds } from "./defaults/names-from-ids.ts";
+import { VNET_RANGE } from "./defaults/numbering.ts";
 import { defaultSubnets } from "./defaults/subnets.ts";
 import type {
   AzureClusterSpec,
@@ -54,7 +55,11 @@ export function defaultSpec(
     bastionSpec: azureBastion && { azureBastion },
     networkSpec: {
       ...networkSpec,
-      vnet: defaultVnet(cluster, networkSpec.vnet, before?.vnet),
+      vnet: withClusterGroup(
+        cluster,
+        defaultVnet(cluster, networkSpec.vnet, before?.vnet),
+        previous,
+      ),
       subnets,
       apiServerLB,
       nodeOutboundLB,
@@ -75,14 +80,23 @@ function defaultVnet(
     id: keptId({ id: vnet.id, name }, previous),
     name,
     resourceGroup: vnet.resourceGroup ?? previous?.resourceGroup ?? cluster.resourceGroup,
-    cidrBlocks: vnet.cidrBlocks?.length
-      ? vnet.cidrBlocks
-      : (previous?.cidrBlocks ?? ["10.0.0.0/8"]),
+    cidrBlocks: vnet.cidrBlocks?.length ? vnet.cidrBlocks : (previous?.cidrBlocks ?? [VNET_RANGE]),
     peerings: vnet.peerings?.map((peering) => ({
       ...peering,
       resourceGroup: peering.resourceGroup ?? cluster.resourceGroup,
     })),
   };
+}
+
+/** The default VNet goes along when the cluster's group is corrected. */
+function withClusterGroup(
+  { name, resourceGroup }: { name: string; resourceGroup: string },
+  vnet: DefaultedVnet,
+  previous: DefaultedSpec | undefined,
+): DefaultedVnet {
+  const isUnbuiltDefault = vnet.name === `${name}-vnet` && vnet.id === undefined;
+  const follows = isUnbuiltDefault && vnet.resourceGroup === previous?.resourceGroup;
+  return follows ? { ...vnet, resourceGroup } : vnet;
 }
 
 function keptZoneName(

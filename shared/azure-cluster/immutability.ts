@@ -1,86 +1,177 @@
 import { isDeepStrictEqual } from "node:util";
+import type { BuiltNetwork } from "../network/built.ts";
 import { canonicalCidr } from "../network/cidr.ts";
+import { bastionHost } from "../network/types/bastion-host.ts";
+import { loadBalancer } from "../network/types/load-balancer.ts";
+import { natGateway } from "../network/types/nat-gateway.ts";
+import { privateDnsZone } from "../network/types/private-dns.ts";
+import { publicIp } from "../network/types/public-ip.ts";
+import { routeTable } from "../network/types/route-table.ts";
+import { securityGroup } from "../network/types/security-group.ts";
+import { subnet as subnetType } from "../network/types/subnet.ts";
+import { virtualNetwork } from "../network/types/virtual-network.ts";
 import { fieldAt } from "../objects/json-values.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
 import { LOAD_BALANCERS } from "./defaults/load-balancers.ts";
-import type { DefaultedSpec, DefaultedSubnet } from "./schema.ts";
+import type { DefaultedSpec } from "./schema.ts";
 import { BASTION, itemsOf, NETWORK, VNET } from "./validation/located.ts";
 
 const API = [...NETWORK, "apiServerLB"];
 const API_FRONTEND = [...API, "frontendIPs", 0];
+const SUBNETS = [...NETWORK, "subnets"];
 
-const IMMUTABLE: FieldPath[] = [
-  ["spec", "subscriptionID"],
-  ["spec", "resourceGroup"],
-  ["spec", "location"],
-  ["spec", "extendedLocation"],
-  ["spec", "azureEnvironment"],
-  ["spec", "controlPlaneEnabled"],
-  [...VNET, "name"],
-  [...VNET, "resourceGroup"],
-  [...NETWORK, "privateDNSZone"],
-  [...NETWORK, "privateDNSZoneName"],
-  [...NETWORK, "privateDNSZoneResourceGroup"],
-  [...NETWORK, "controlPlaneOutboundLB"],
+const PLACEMENT = [
+  "subscriptionID",
+  "resourceGroup",
+  "location",
+  "extendedLocation",
+  "azureEnvironment",
+  "controlPlaneEnabled",
 ];
-
-const FIXED_ONCE_SET: FieldPath[] = [
-  ["spec", "controlPlaneEndpoint", "host"],
-  ["spec", "controlPlaneEndpoint", "port"],
-  [...API, "name"],
-  [...API, "type"],
-  [...API, "idleTimeoutInMinutes"],
-  [...API_FRONTEND, "privateIP"],
-  // The endpoint resolves to this address, and is in every kubeconfig and certificate.
-  [...API_FRONTEND, "publicIP", "name"],
-  [...API_FRONTEND, "publicIP", "dnsName"],
-  BASTION,
-];
+const PRIVATE_DNS = ["privateDNSZone", "privateDNSZoneName", "privateDNSZoneResourceGroup"];
+const ATTACHED = [
+  ["securityGroup", securityGroup],
+  ["routeTable", routeTable],
+  ["natGateway", natGateway],
+] as const;
 
 const NEW_CLUSTER = "create a new AzureCluster";
 const NEW_SUBNET = "add a subnet with another name";
 
-/** Edits that Azure could follow only by replacing something that a cluster runs on. */
-export function* immutabilityProblems(
-  spec: DefaultedSpec,
-  previous: DefaultedSpec,
-  { vnetOwned }: { vnetOwned: boolean },
-): Iterable<Problem> {
-  const wasSet = FIXED_ONCE_SET.filter((path) => fieldAt({ spec: previous }, path) !== undefined);
-  for (const path of [...IMMUTABLE, ...wasSet]) {
-    yield* changed(path, [fieldAt({ spec: previous }, path), fieldAt({ spec }, path)], NEW_CLUSTER);
-  }
+export interface Edit {
+  /** The AzureCluster's name. */
+  name: string;
+  spec: DefaultedSpec;
+  previous: DefaultedSpec;
+  built: BuiltNetwork;
+  /** A network can be ready with nothing of its own, and machines then run on it all the same. */
+  wasReady: boolean;
+}
 
-  for (const field of LOAD_BALANCERS.filter((lb) => lb !== "controlPlaneOutboundLB")) {
+/**
+ * Edits that Azure could follow only by replacing something that a cluster runs on. A field is
+ * fixed only once the resource that it describes exists, or a write for it may be on its way.
+ */
+export function* immutabilityProblems(edit: Edit): Iterable<Problem> {
+  const { previous, built, wasReady } = edit;
+  if (!built.hasBegun && !wasReady) return;
+  yield* fixed(edit, ["spec"], PLACEMENT);
+  const vnet = built.find(virtualNetwork, previous.networkSpec.vnet.name);
+  if (vnet?.ownership === "Owned" || built.hasAny(subnetType)) {
+    yield* fixed(edit, VNET, ["name", "resourceGroup"]);
+  }
+  yield* apiServerChanges(edit);
+  yield* zoneChanges(edit);
+  yield* subnetChanges(edit);
+  yield* displacedNodeSubnet(edit);
+  yield* bastionChanges(edit);
+}
+
+function* apiServerChanges(edit: Edit): Iterable<Problem> {
+  const { spec, previous, built } = edit;
+  const before = previous.networkSpec.apiServerLB;
+  const lb = built.find(loadBalancer, before?.name);
+  if (lb || !before) yield* fixedOnceSet(edit, ["spec", "controlPlaneEndpoint"], ["host", "port"]);
+  const isPublished = lb !== undefined && previous.controlPlaneEndpoint?.host !== undefined;
+  if (isPublished || built.hasAny(privateDnsZone)) yield* fixed(edit, NETWORK, PRIVATE_DNS);
+
+  const after = spec.networkSpec.apiServerLB;
+  if (before?.type !== after?.type) {
+    if (lb) yield* fixed(edit, API, ["type"]);
+    return;
+  }
+  // The endpoint resolves to this address, and is in every kubeconfig and certificate.
+  if (lb || built.has(publicIp, before?.frontendIPs[0]?.publicIP?.name)) {
+    yield* fixedOnceSet(edit, [...API_FRONTEND, "publicIP"], ["name", "dnsName"]);
+  }
+  if (!lb) return;
+  yield* fixed(edit, API, ["name", "idleTimeoutInMinutes"]);
+  // An adopted load balancer keeps its address, and the spec may be brought into line with that.
+  if (after?.frontendIPs[0]?.privateIP !== lb.address) {
+    yield* fixedOnceSet(edit, API_FRONTEND, ["privateIP"]);
+  }
+}
+
+function* zoneChanges({ spec, previous, built }: Edit): Iterable<Problem> {
+  for (const field of LOAD_BALANCERS) {
     const [before, after] = [previous.networkSpec[field], spec.networkSpec[field]];
     if (!before || !after) continue;
-    const zones = [
-      before.availabilityZones?.toSorted() ?? [],
-      after.availabilityZones?.toSorted() ?? [],
-    ] as const;
-    yield* changed([...NETWORK, field, "availabilityZones"], zones, NEW_CLUSTER);
+    const hasAddress = after.frontendIPs.some(({ publicIP }) =>
+      built.has(publicIp, publicIP?.name),
+    );
+    if (!hasAddress && !built.has(loadBalancer, before.name)) continue;
+    const [from, to] = [before, after].map(({ availabilityZones = [] }) =>
+      availabilityZones.toSorted(),
+    );
+    const alternative = field === "apiServerLB" ? NEW_CLUSTER : removeFirst(field);
+    yield* changed([...NETWORK, field, "availabilityZones"], [from, to], alternative);
   }
+}
 
+function* subnetChanges({ spec, previous, built }: Edit): Iterable<Problem> {
+  const isInOwnVnet =
+    built.find(virtualNetwork, previous.networkSpec.vnet.name)?.ownership !== "Foreign";
   const previousByName = new Map(
     previous.networkSpec.subnets.map((subnet) => [subnet.name.toLowerCase(), subnet]),
   );
-  for (const { value: subnet, path } of itemsOf(spec.networkSpec.subnets, [
-    ...NETWORK,
-    "subnets",
-  ])) {
+  for (const { value: subnet, path } of itemsOf(spec.networkSpec.subnets, SUBNETS)) {
     const before = previousByName.get(subnet.name.toLowerCase());
-    if (!before) continue;
-    if (vnetOwned)
-      yield* changed([...path, "cidrBlocks"], [rangesOf(before), rangesOf(subnet)], NEW_SUBNET);
-    for (const field of ["securityGroup", "routeTable", "natGateway"] as const) {
-      if (!before[field]) continue;
+    const found = built.find(subnetType, subnet.name);
+    if (!before || !found) continue;
+    const ranges = sortedRanges(subnet.cidrBlocks);
+    // An adopted subnet keeps its ranges, and the spec may be brought into line with those.
+    const isAsFound =
+      !!found.address && isDeepStrictEqual(ranges, sortedRanges(found.address.split(", ")));
+    if (isInOwnVnet && !isAsFound) {
       yield* changed(
-        [...path, field, "name"],
-        [before[field].name, subnet[field]?.name],
+        [...path, "cidrBlocks"],
+        [sortedRanges(before.cidrBlocks), ranges],
         NEW_SUBNET,
       );
     }
+    for (const [field, type] of ATTACHED) {
+      const name = before[field]?.name;
+      if (!built.has(type, name)) continue;
+      yield* changed([...path, field, "name"], [name, subnet[field]?.name], NEW_SUBNET);
+    }
   }
+}
+
+/** A node subnet is added only while none is listed, so listing a first one would delete it. */
+function* displacedNodeSubnet({ name, spec, previous, built }: Edit): Iterable<Problem> {
+  const added = `${name}-node-subnet`;
+  const nodeSubnets = previous.networkSpec.subnets.filter(({ role }) => role === "node");
+  const wasAlone = nodeSubnets.length === 1 && nodeSubnets[0]?.name === added;
+  const isKept = spec.networkSpec.subnets.some((subnet) => subnet.name.toLowerCase() === added);
+  if (!wasAlone || isKept || built.find(subnetType, added)?.ownership !== "Owned") return;
+  yield {
+    path: SUBNETS,
+    message: `this would delete "${added}", the only node subnet, and its outbound address; list it too, as {name: ${added}, role: node}, and remove it in a later edit if it is to go`,
+  };
+}
+
+/** Until the host exists its subnet is empty, so that can change too. */
+function* bastionChanges({ spec, previous, built }: Edit): Iterable<Problem> {
+  const [before, after] = [previous.bastionSpec?.azureBastion, spec.bastionSpec?.azureBastion];
+  if (!after || !built.has(bastionHost, before?.name)) return;
+  yield* changed(BASTION, [before, after], removeFirst("bastionSpec"));
+}
+
+function removeFirst(field: string): string {
+  return `remove ${field}, wait until it has gone, and add it again`;
+}
+
+function* fixed({ spec, previous }: Edit, parent: FieldPath, fields: string[]): Iterable<Problem> {
+  for (const field of fields) {
+    const path = [...parent, field];
+    yield* changed(path, [fieldAt({ spec: previous }, path), fieldAt({ spec }, path)], NEW_CLUSTER);
+  }
+}
+
+function fixedOnceSet(edit: Edit, parent: FieldPath, fields: string[]): Iterable<Problem> {
+  const wasSet = (field: string): boolean =>
+    fieldAt({ spec: edit.previous }, [...parent, field]) !== undefined;
+  return fixed(edit, parent, fields.filter(wasSet));
 }
 
 function* changed(
@@ -96,12 +187,12 @@ function refusal(before: unknown): string {
   if (before === undefined || isDeepStrictEqual(before, []))
     return "cannot be added later; remove it";
   if (typeof before === "object" && !Array.isArray(before))
-    return "cannot be changed or removed; put it back as it was";
+    return "cannot be changed; put it back as it was";
   return `cannot change from ${JSON.stringify(before)}; set it back`;
 }
 
-function rangesOf({ cidrBlocks }: DefaultedSubnet): string[] {
-  return cidrBlocks.map(canonicalCidr).sort();
+function sortedRanges(ranges: string[]): string[] {
+  return ranges.map(canonicalCidr).sort();
 }
 
 /** Slipway fills ids in later, inside parts that are otherwise fixed. */

@@ -46,7 +46,7 @@ const networkSpec = z.strictObject({
   nodeOutboundLB: loadBalancer.optional().describe("A way out for nodes that have no NAT gateway."),
   controlPlaneOutboundLB: loadBalancer
     .optional()
-    .describe("A way out for a private control plane. Immutable."),
+    .describe("A way out for a private control plane."),
   additionalAPIServerLBPorts: z
     .array(additionalPort)
     .max(100)

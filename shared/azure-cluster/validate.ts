@@ -1,3 +1,4 @@
+import { BuiltNetwork } from "../network/built.ts";
 import { listedIn } from "../objects/annotations.ts";
 import { isAsStored } from "../objects/json-values.ts";
 import type { Findings } from "../objects/kind.ts";
@@ -9,6 +10,11 @@ import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "../network/inventory.ts";
 import { storedOnlyFields } from "./unsupported.ts";
 import { addressProblems } from "./validation/addresses.ts";
+import {
+  asGuessWarning,
+  defaultsAreGuesses,
+  type RangeProblem,
+} from "./validation/guessed-ranges.ts";
 import { idFindings } from "./validation/ids.ts";
 import { loadBalancerProblems } from "./validation/load-balancers.ts";
 import { NETWORK } from "./validation/located.ts";
@@ -21,7 +27,7 @@ import { tagProblems } from "./validation/tags.ts";
 export interface DefaultedCluster {
   metadata: Metadata;
   spec: DefaultedSpec;
-  status?: { network?: { vnetOwned?: boolean; resources?: ResourceStatus[] } };
+  status?: { ready?: boolean; network?: { vnetOwned?: boolean; resources?: ResourceStatus[] } };
 }
 
 /** CAPZ's limit, which leaves room for the suffixes of the names made from this one. */
@@ -34,14 +40,14 @@ export function validateCluster(
   { metadata, spec }: DefaultedCluster,
   previous?: DefaultedCluster,
 ): Findings {
-  const vnetOwned = previous?.status?.network?.vnetOwned !== false;
-  // A run has reported, and never reached Azure: a misspelt region, say, can still be corrected.
-  const isUnbuilt = previous?.status !== undefined && previous.status.network === undefined;
+  const { name } = metadata;
+  const built = new BuiltNetwork(previous?.status?.network?.resources);
+  const wasReady = previous?.status?.network !== undefined && previous.status.ready === true;
   // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
   const isUnchanged = isAsStored(spec, previous?.spec);
   const ids = idFindings(spec, previous?.spec);
   const checks = [
-    allNameProblems(metadata.name, spec),
+    allNameProblems(name, spec),
     ids.problems,
     addressProblems(spec),
     subnetProblems(spec),
@@ -49,14 +55,16 @@ export function validateCluster(
     loadBalancerProblems(spec),
     peeringProblems(spec),
     tagProblems(spec),
-    previous && !isUnbuilt ? immutabilityProblems(spec, previous.spec, { vnetOwned }) : [],
+    previous ? immutabilityProblems({ name, spec, previous: previous.spec, built, wasReady }) : [],
   ];
+  const found = isUnchanged ? [] : checks.flatMap(firstProblems);
+  const areGuesses = defaultsAreGuesses(name, spec, built);
+  const isCertain = ({ restsOnDefault }: RangeProblem): boolean => !(restsOnDefault && areGuesses);
+  const certain = found.filter(isCertain).map(({ path, message }) => ({ path, message }));
   return {
-    problems: [
-      ...omittedSubnetProblems(metadata, spec),
-      ...(isUnchanged ? [] : checks.flatMap(firstProblems)),
-    ],
+    problems: [...omittedSubnetProblems(metadata, spec), ...certain],
     warnings: [
+      ...found.filter((problem) => !isCertain(problem)).map(asGuessWarning),
       ...storedOnlyFields(spec),
       ...ids.warnings,
       ...(previous ? removedSubnets(spec, previous.spec) : []),
@@ -98,7 +106,7 @@ function omittedSubnetProblems({ annotations }: Metadata, spec: DefaultedSpec): 
   });
 }
 
-/** Easy to do by accident: declaring a first node subnet drops the one that was added by default. */
+/** Easy to do by accident, since a manifest that lists subnets must list them all. */
 function removedSubnets(spec: DefaultedSpec, previous: DefaultedSpec): Problem[] {
   const names = new Set(spec.networkSpec.subnets.map(({ name }) => name.toLowerCase()));
   return previous.networkSpec.subnets

@@ -7,6 +7,7 @@ import { onBehalfOf } from "./delegation.ts";
 import type { Environment } from "./environment.ts";
 import { MAX_MESSAGE_LENGTH } from "./journal.ts";
 import { Lease } from "./lease.ts";
+import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
 import { objectAccess } from "./object-access.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "./pipeline.ts";
@@ -36,7 +37,10 @@ export async function runPhase(
     ending = await attempt(environment, step, phase, lease);
     delete row.setbacks[phase.name];
   } catch (error) {
-    ending = interrupt(environment, step, error);
+    ending =
+      error instanceof Superseded
+        ? { outcome: "Waiting", message: error.message, halt: true }
+        : interrupt(environment, step, error);
   }
 
   const now = clock.now();
@@ -82,6 +86,7 @@ function attempt(
             await lease.save(row);
             signal.throwIfAborted();
           },
+          updateStatus: (statusOf) => updateStatusMidRun(environment, object, statusOf),
           record(event) {
             const message = excerpt(event.message, MAX_MESSAGE_LENGTH);
             row.events.push({ ...event, message, at: clock.now() });

@@ -1,9 +1,15 @@
+import { BuiltNetwork } from "../network/built.ts";
 import { contains, toCidr } from "../network/cidr.ts";
+import type { ResourceStatus } from "../network/inventory.ts";
 import { sameName } from "../network/names.ts";
+import { natGateway } from "../network/types/nat-gateway.ts";
+import { subnet as subnetType } from "../network/types/subnet.ts";
+import { virtualNetwork } from "../network/types/virtual-network.ts";
 import type { Problem } from "../objects/problem.ts";
 import { MIGRATED_ZONE } from "./annotations.ts";
 import { CONFIG, layoutOf, NETWORKS, type Layout, type SubnetLayout } from "./layout.ts";
 import type { Infrastructure } from "./schema.ts";
+import { statusOf } from "./status-schema.ts";
 
 const FIXED = "cannot change; delete the Infrastructure and create it again";
 
@@ -17,22 +23,65 @@ export function withMigratedZone<T extends Infrastructure>(next: T, previous?: I
   return { ...next, metadata: { ...next.metadata, annotations } };
 }
 
-/** The edits that would take the network from under running machines. */
+/**
+ * The edits that would take the network from under running machines. A field is fixed only once
+ * the resource that it describes exists, or a write for it may be on its way.
+ */
 export function* changeProblems(next: Infrastructure, previous: Infrastructure): Iterable<Problem> {
   const [now, before] = [layoutOf(next), layoutOf(previous)];
+  const { providerStatus, network } = statusOf({ ...previous });
+  const built = builtOf(previous);
+  // A migrated object lists no resources, though its network stands.
+  const isMigrated = providerStatus !== undefined && network === undefined;
+  if (!built.hasBegun && !isMigrated) return;
   if (next.spec.region !== previous.spec.region) yield { path: ["spec", "region"], message: FIXED };
-  if (now.zoned !== before.zoned) yield { path: [...CONFIG, "zoned"], message: FIXED };
-  yield* vnetChanges(now, before);
-  for (const subnet of before.subnets) yield* subnetChanges(now, subnet);
+
+  const subnets = before.subnets.filter(({ name }) => isMigrated || built.has(subnetType, name));
+  const isInUse = subnets.length > 0;
+  if (isInUse && now.zoned !== before.zoned) yield { path: [...CONFIG, "zoned"], message: FIXED };
+  const path = [...NETWORKS, "vnet"];
+  const hasOwnVnet = built.find(virtualNetwork, before.vnet.name)?.ownership === "Owned";
+  if (!isSameVnet(now, before)) {
+    if (isInUse || hasOwnVnet) yield { path, message: `which VNet is used ${FIXED}` };
+  } else if (isInUse || (hasOwnVnet && previous.spec.providerConfig.networks.vnet?.cidr)) {
+    // A range that was only copied from `workers` can be corrected along with that.
+    yield* shrinkage(now, before);
+  }
+  for (const subnet of subnets) yield* subnetChanges(now, subnet);
 }
 
-function* vnetChanges({ vnet: now }: Layout, { vnet: before }: Layout): Iterable<Problem> {
-  const path = [...NETWORKS, "vnet"];
-  if (!sameName(now.name, before.name) || !sameName(now.resourceGroup, before.resourceGroup)) {
-    yield { path, message: `which VNet is used ${FIXED}` };
-  } else if (now.cidr && before.cidr && !contains(toCidr(now.cidr), toCidr(before.cidr))) {
-    yield { path: [...path, "cidr"], message: `can only grow, so it must contain ${before.cidr}` };
+/** The edits that cost a shoot its outbound address. */
+export function* replacementWarnings(
+  next: Infrastructure,
+  previous: Infrastructure,
+): Iterable<Problem> {
+  const built = builtOf(previous);
+  const gateways = layoutOf(previous).subnets.flatMap(({ gateway }) => gateway ?? []);
+  for (const { gateway, paths } of layoutOf(next).subnets) {
+    const before = gateways.find(({ name }) => name === gateway?.name);
+    if (!gateway || !before || !built.has(natGateway, before.name)) continue;
+    if (gateway.zone === before.zone && gateway.sku === before.sku) continue;
+    const address = before.addresses.some(({ exists }) => !exists)
+      ? ", and its address changes"
+      : "";
+    const message = `Azure cannot change a NAT gateway's zone or sku, so ${before.name} is deleted and made again; outbound connections are interrupted${address}`;
+    yield { path: paths.gateway, message };
   }
+}
+
+function builtOf(infrastructure: Infrastructure): BuiltNetwork {
+  const { network } = statusOf({ ...infrastructure });
+  return new BuiltNetwork(network?.resources as ResourceStatus[] | undefined);
+}
+
+function isSameVnet({ vnet: now }: Layout, { vnet: before }: Layout): boolean {
+  return sameName(now.name, before.name) && sameName(now.resourceGroup, before.resourceGroup);
+}
+
+function* shrinkage({ vnet: now }: Layout, { vnet: before }: Layout): Iterable<Problem> {
+  if (!now.cidr || !before.cidr || contains(toCidr(now.cidr), toCidr(before.cidr))) return;
+  const message = `can only grow, so it must contain ${before.cidr}`;
+  yield { path: [...NETWORKS, "vnet", "cidr"], message };
 }
 
 function* subnetChanges({ subnets }: Layout, before: SubnetLayout): Iterable<Problem> {
@@ -47,10 +96,5 @@ function* subnetChanges({ subnets }: Layout, before: SubnetLayout): Iterable<Pro
   }
   if (now.cidr !== before.cidr) {
     yield { path: now.paths.cidr, message: `cannot change from ${before.cidr}` };
-  }
-  for (const field of ["zone", "sku"] as const) {
-    if (!now.gateway || !before.gateway || now.gateway[field] === before.gateway[field]) continue;
-    const message = `Azure cannot change a gateway's ${field}; disable it, wait, and enable it again`;
-    yield { path: now.paths.gateway, message };
   }
 }

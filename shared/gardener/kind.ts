@@ -6,7 +6,7 @@ import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { opaqueKind } from "../objects/provider-kinds.ts";
 import { expectsState, OPERATION, operationOf } from "./annotations.ts";
-import { changeProblems, withMigratedZone } from "./changes.ts";
+import { changeProblems, replacementWarnings, withMigratedZone } from "./changes.ts";
 import { secretKey } from "./credentials.ts";
 import { GARDENER_GROUP, infrastructureSchema, type InfrastructureContent } from "./schema.ts";
 import { infrastructureStatusSchema, statusOf } from "./status-schema.ts";
@@ -52,7 +52,12 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
     });
     return {
       problems,
-      warnings: [...unused, ...strays, ...needlessRestore(infrastructure, previous)],
+      warnings: [
+        ...unused,
+        ...strays,
+        ...(previous ? replacementWarnings(infrastructure, previous) : []),
+        ...needlessRestore(infrastructure, previous),
+      ],
     };
   },
 

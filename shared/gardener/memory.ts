@@ -1,4 +1,5 @@
 import type { NetworkMemory } from "../network/visit.ts";
+import type { GatewayLayout } from "./layout.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
 import type { Site } from "./plan.ts";
 import type { Result } from "./result.ts";
@@ -7,6 +8,8 @@ import type { Result } from "./result.ts";
 export interface InfrastructureMemory extends NetworkMemory {
   /** What the ledger's entries were last planned from. */
   site?: Site | undefined;
+  /** NAT gateways as they were built, which must be deleted before their names are used again. */
+  outdatedGateways?: GatewayLayout[] | undefined;
   identity?: MachineIdentity | undefined;
   /** A digest of the supplied state that the entries were last planned with. */
   restoredFrom?: string | undefined;

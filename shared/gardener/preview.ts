@@ -1,4 +1,5 @@
 import type { Arm } from "../azure/arm.ts";
+import { nameOf } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { PreviewContext } from "../engine/pipeline.ts";
 import type { NetworkPlan } from "../network/plan.ts";
@@ -6,6 +7,7 @@ import { explainingFailure, previewPlan } from "../network/preview-job.ts";
 import type { NetworkServices } from "../network/visit.ts";
 import type { Preview } from "../objects/preview.ts";
 import { credentialsOf } from "./credentials.ts";
+import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
 import { withOutboundAccess } from "./outbound-access.ts";
@@ -26,10 +28,26 @@ export const previewInfrastructure = explainingFailure(async (context: Context) 
   if (!services) return previewOffline(context);
 
   const arm = await connect({ ...context, services });
-  const planned = planFor(object, siteOf(object, arm.subscription), memory.network);
+  const site = siteOf(object, arm.subscription);
+  const planned = planFor(object, site, memory.network);
   await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
-  return withWarning(await previewShoot(context, planned.plan, arm), planned);
+  await trackOutdatedGateways(memory, site, arm);
+  const interim = withoutOutdatedGateways(planned.plan, site, memory);
+  const preview = await previewShoot(context, interim, arm);
+  const warnings = [...preview.warnings, ...replacementNotes(planned.plan, interim)];
+  return withWarning({ ...preview, warnings }, planned);
 });
+
+/** A plan has one action for each resource, which for these is the deletion. */
+function replacementNotes(plan: NetworkPlan, interim: NetworkPlan): string[] {
+  const staying = new Set(interim.resources.map(({ id }) => id));
+  return plan.resources
+    .filter(({ id }) => !staying.has(id))
+    .map(
+      ({ type, id }) =>
+        `${type.label} ${nameOf(id)}: it would be deleted and made again, with its new zone or sku`,
+    );
+}
 
 async function previewShoot(context: Context, plan: NetworkPlan, arm?: Arm): Promise<Preview> {
   return previewPlan(context, await withOutboundAccess(plan, context), arm);

@@ -10,6 +10,7 @@ import { isOrphaning } from "../objects/annotations.ts";
 import { describeKey, type Manifest } from "../objects/object.ts";
 import { OPERATION, operationOf } from "./annotations.ts";
 import { credentialsOf, secretKey } from "./credentials.ts";
+import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
 import { layoutOf } from "./layout.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureMemory } from "./memory.ts";
@@ -57,10 +58,13 @@ export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> 
         context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
       }
     }
+    await trackOutdatedGateways(memory, site, arm);
     memory.site = site;
     memory.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
-    return withOutboundAccess(plan, context);
+    return withOutboundAccess(withoutOutdatedGateways(plan, site, memory), context);
   },
+
+  hasInterimPlan: ({ outdatedGateways }) => outdatedGateways !== undefined,
 
   async inherit(context) {
     const { object, memory } = context;

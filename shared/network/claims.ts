@@ -2,6 +2,7 @@ import { groupNameOf } from "../azure/resource-id.ts";
 import { Blocked } from "../engine/blocked.ts";
 import { describeKey, keyOf } from "../objects/object.ts";
 import type { Claim, Holder } from "../store/claim-store.ts";
+import { announce } from "./announce.ts";
 import type { Entry } from "./ledger.ts";
 import { typeNamed } from "./types/index.ts";
 import type { NetworkContext, NetworkMemory, NetworkServices } from "./visit.ts";
@@ -12,6 +13,7 @@ export async function claimAsOwner(
   entry: Entry,
   parts: string[],
 ): Promise<void> {
+  await announce(context, entry);
   const known = new Set(entry.parts);
   if (entry.claimed !== "owner" || parts.some((part) => !known.has(part))) {
     const all = [...new Set([...known, ...parts])];

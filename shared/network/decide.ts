@@ -84,16 +84,22 @@ export function isOurs(ledger: Ledger, entry: Entry, actual: ArmBody): boolean {
     const isAsWeLeftIt = !address || address === typeNamed(entry.type).facts?.(actual).address;
     return entry.made === true && isAsWeLeftIt;
   }
-  if (hasOwnerTag(ledger, actual)) return true;
+  if (hasOwnerTag(ledger, actual) || hasFormerOwnerTag(ledger, entry, actual)) return true;
   // Ours stays ours when someone strips its tags, but a namesake of it is not.
   return entry.made === true && !entry.unanswered?.creates && entry.guid === guidOf(actual);
 }
 
-export function hasOwnerTag({ ownerTag }: Ledger, { tags }: ArmBody): boolean {
+export function hasOwnerTag({ ownerTag }: Pick<Ledger, "ownerTag">, { tags }: ArmBody): boolean {
   return Object.entries(tags ?? {}).some(
     ([name, value]) =>
       name.toLowerCase() === ownerTag?.name.toLowerCase() && value === ownerTag.value,
   );
+}
+
+/** We made it before another Cluster took the network over, and have yet to tag it again. */
+export function hasFormerOwnerTag(ledger: Ledger, { made }: Entry, actual: ArmBody): boolean {
+  const tags = made ? (ledger.formerOwnerTags ?? []) : [];
+  return tags.some((ownerTag) => hasOwnerTag({ ownerTag }, actual));
 }
 
 export function guidOf(actual: ArmBody): string | undefined {

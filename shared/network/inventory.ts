@@ -12,6 +12,8 @@ export interface ResourceStatus {
   ownership: "Owned" | "Foreign";
   state: "Ready" | "Pending" | "Creating" | "Updating" | "Deleting" | "Failed";
   address?: string | undefined;
+  /** Absent once the resource exists, and while a write for it may be on its way. */
+  creation?: "NotStarted" | "Failed" | undefined;
 }
 
 const resource = z.looseObject({
@@ -22,6 +24,10 @@ const resource = z.looseObject({
   ownership: z.string().describe("Owned, or Foreign for one that Slipway never deletes."),
   state: z.string().describe("Ready, Pending, Creating, Updating, Deleting or Failed."),
   address: z.string().optional().describe("Its address or ranges."),
+  creation: z
+    .string()
+    .optional()
+    .describe("NotStarted or Failed, while its fields can still change."),
 });
 
 export const networkStatus = z
@@ -36,15 +42,30 @@ export function resourcesOf(ledger: Ledger): ResourceStatus[] {
   const order = ({ type }: Entry): number => RESOURCE_TYPES.indexOf(typeNamed(type));
   return relevantEntries(ledger)
     .toSorted((a, b) => order(a) - order(b))
-    .map((entry) => ({
-      type: entry.type,
-      name: nameOf(entry.id),
-      resourceGroup: groupNameOf(entry.id),
-      id: entry.id,
-      ownership: entry.standing === "foreign" || entry.external ? "Foreign" : "Owned",
-      state: stateOf(entry),
-      address: entry.facts?.address,
-    }));
+    .map(resourceStatusOf);
+}
+
+export function resourceStatusOf(entry: Entry): ResourceStatus {
+  return {
+    type: entry.type,
+    name: nameOf(entry.id),
+    resourceGroup: groupNameOf(entry.id),
+    id: entry.id,
+    ownership: entry.standing === "foreign" || entry.external ? "Foreign" : "Owned",
+    state: stateOf(entry),
+    address: entry.facts?.address,
+    creation: creationOf(entry),
+  };
+}
+
+/** A resource that someone has deleted still counts as created: it is about to be made again. */
+function creationOf(entry: Entry): ResourceStatus["creation"] {
+  const { agreed, operation, unanswered, made, activity, failure } = entry;
+  if (agreed !== undefined || operation || unanswered) return undefined;
+  if (!made) return "NotStarted";
+  return activity === "Creating" && failure && failure.reason !== "Throttled"
+    ? "Failed"
+    : undefined;
 }
 
 function stateOf(entry: Entry): ResourceStatus["state"] {

@@ -87,6 +87,8 @@ export interface Ledger extends Failing {
   /** Every group that it has ever had an entry in. */
   groups?: string[];
   ownerTag?: NetworkPlan["ownerTag"];
+  /** The tags of the Clusters that the network belonged to before, which what we made may still have. */
+  formerOwnerTags?: NetworkPlan["ownerTag"][] | undefined;
   /** The corrections that wait for the user, as InSync reports them. */
   pendingCorrections?: string | undefined;
   /** By lowercased id: the defaults and corrected parts seen in a resource while only observing. */
@@ -199,9 +201,20 @@ export function followPlan(ledger: Ledger, plan: NetworkPlan, uid: string): bool
   invalidateIndex(ledger);
   const groups = plan.resources.map(({ id }) => groupIdOf(id).toLowerCase());
   ledger.groups = [...new Set([...(ledger.groups ?? []), ...groups])];
-  ledger.ownerTag = plan.ownerTag;
+  followOwnerTag(ledger, plan.ownerTag);
   ledger.current = true;
   return grew;
+}
+
+function followOwnerTag(ledger: Ledger, tag: NetworkPlan["ownerTag"]): void {
+  const { ownerTag: former, formerOwnerTags = [] } = ledger;
+  if (former && former.name !== tag.name) {
+    ledger.formerOwnerTags = [
+      ...formerOwnerTags.filter(({ name }) => name !== former.name),
+      former,
+    ];
+  }
+  ledger.ownerTag = tag;
 }
 
 export function retire(entry: Entry): void {

@@ -28,6 +28,8 @@ export interface NetworkSource<Memory, Connection extends Arm = Arm> {
   permit(context: NetworkContext<Memory>): Promise<void>;
   connect(context: NetworkContext<Memory>): Promise<Connection>;
   plan(context: NetworkContext<Memory>, arm: Connection): Promise<NetworkPlan>;
+  /** Whether the last plan leaves something out until a deletion has finished. */
+  hasInterimPlan?(memory: Memory): boolean;
   /** Comes before a deletion, to claim what is the object's though no run has claimed it yet. */
   inherit?(context: NetworkContext<Memory>): Promise<void>;
   /** Whether the object's deletion leaves its resources in Azure. */
@@ -59,6 +61,10 @@ export function reconcilePhases<Memory extends NetworkMemory, Connection extends
         const resource = resources.get(entry);
         return resource ? converge(visit, plan, { resource, entry }) : remove(visit, entry);
       });
+      // Otherwise a run that ends with that deletion would report an incomplete network as ready.
+      if (source.hasInterimPlan?.(context.memory)) {
+        followPlan(ledger, await source.plan(context, arm), context.object.metadata.uid);
+      }
     }),
   );
 }

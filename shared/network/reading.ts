@@ -1,6 +1,6 @@
 import type { Arm, ArmBody } from "../azure/arm.ts";
 import { groupIdOf, sameId } from "../azure/resource-id.ts";
-import { guidOf, hasOwnerTag } from "./decide.ts";
+import { guidOf, hasFormerOwnerTag, hasOwnerTag } from "./decide.ts";
 import { entriesOf, type Entry, type Ledger } from "./ledger.ts";
 import { typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
@@ -20,7 +20,8 @@ export async function read(reader: Reader, entry: Entry): Promise<ArmBody | unde
     entry.type === resourceGroup.name &&
     entry.made &&
     actual &&
-    !hasOwnerTag(reader.ledger, actual);
+    !hasOwnerTag(reader.ledger, actual) &&
+    !hasFormerOwnerTag(reader.ledger, entry, actual);
   if (isInDoubt && !(await holdsOurs(reader, entry))) entry.made = false;
   return actual;
 }

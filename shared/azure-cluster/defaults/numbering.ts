@@ -1,6 +1,7 @@
 import { overlaps, toCidr } from "../../network/cidr.ts";
 import type { DefaultedSubnet } from "../schema/subnet.ts";
 
+export const VNET_RANGE = "10.0.0.0/8";
 export const CONTROL_PLANE_RANGE = "10.0.0.0/16";
 export const BASTION_RANGE = "10.255.255.224/27";
 const LAST_NODE_RANGE = 255;

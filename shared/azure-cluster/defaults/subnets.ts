@@ -86,7 +86,7 @@ function missingSubnets(cluster: ClusterFacts, declared: readonly Subnet[]): Nam
     .map((role) => ({ role, name: `${prefixFor(cluster, role)}-subnet` }));
 }
 
-/** Node subnets without a name take the numbered names that they had before, in order. */
+/** Node subnets without a name take the numbered names that they had: by range, else in order. */
 function withNames(
   cluster: ClusterFacts,
   declared: readonly Subnet[],
@@ -99,14 +99,25 @@ function withNames(
     .filter((name) => name.replace(/-\d+$/, "") === prefix && !given.has(name.toLowerCase()));
   const nextName = nameSeries(prefix, [...given, ...earlier]);
 
+  const unclaimed = new Set(earlier);
+  const nameByRange = new Map(
+    previous.toReversed().map(({ name, cidrBlocks }) => [cidrBlocks.join(), name]),
+  );
+  const recognised = declared.map((subnet) => {
+    const isUnnamedNode = subnet.role === "node" && subnet.name === undefined;
+    const name = isUnnamedNode ? nameByRange.get(subnet.cidrBlocks?.join() ?? "") : undefined;
+    return name !== undefined && unclaimed.delete(name) ? { ...subnet, name } : subnet;
+  });
+  const inOrder = unclaimed.values();
+
   let position = 0;
-  return declared.map((subnet) => {
+  return recognised.map((subnet) => {
     if (subnet.role === "node") position += 1;
     return { ...subnet, name: subnet.name ?? nameFor(subnet.role) };
   });
 
   function nameFor(role: SubnetRole): string {
-    if (role === "node") return earlier.shift() ?? nextName(position);
+    if (role === "node") return inOrder.next().value ?? nextName(position);
     return role === "bastion" ? BASTION_SUBNET : `${prefixFor(cluster, role)}-subnet`;
   }
 }

@@ -9,6 +9,7 @@ import {
 import type { FieldPath, Problem } from "../../objects/problem.ts";
 import { hasDefaultRange } from "../defaults/numbering.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+import { hasDefaultSpace, type RangeProblem } from "./guessed-ranges.ts";
 import { itemsOf, subnetsOf, VNET } from "./located.ts";
 
 interface Block {
@@ -22,7 +23,7 @@ type SubnetBlock = Block & { subnet: DefaultedSubnet; isDefault: boolean };
 const SMALLEST_IPV4_SUBNET = 29;
 const IPV6_SUBNET = 64;
 
-export function* addressProblems(spec: DefaultedSpec): Iterable<Problem> {
+export function* addressProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   const space = blocksOf(spec.networkSpec.vnet, VNET);
   const nodeSubnets = spec.networkSpec.subnets.filter(({ role }) => role === "node").length;
   const blocks = subnetsOf(spec).flatMap(({ value: subnet, path }) => {
@@ -37,13 +38,16 @@ export function* addressProblems(spec: DefaultedSpec): Iterable<Problem> {
     yield { path, message: `${text} overlaps ${first.text} in the same VNet; remove one` };
   }
   for (const block of blocks) {
-    const message = sizeProblem(block) ?? containmentProblem(block, space);
-    if (message) yield { path: block.path, message };
+    const badSize = sizeProblem(block);
+    const message = badSize ?? containmentProblem(block, space);
+    const restsOnDefault = !badSize && (block.isDefault || hasDefaultSpace(spec));
+    if (message) yield { path: block.path, message, restsOnDefault };
   }
   for (const [earlier, later] of findOverlaps(blocks)) {
     // A default may belong to a subnet that is not in the user's file, so point at the other one.
     const swap = later.isDefault && !earlier.isDefault;
-    yield swap ? overlap(earlier, later) : overlap(later, earlier);
+    const problem = swap ? overlap(earlier, later) : overlap(later, earlier);
+    yield { ...problem, restsOnDefault: earlier.isDefault || later.isDefault };
   }
 }
 
@@ -68,6 +72,11 @@ export function fixedAddressCheck({
     }
     return undefined;
   };
+}
+
+/** Whether a subnet's range is one that it could have been given by default. */
+export function mayHaveDefaultRange(subnet: DefaultedSubnet): boolean {
+  return hasDefaultRange(subnet, Infinity);
 }
 
 function blocksOf({ cidrBlocks }: { cidrBlocks: string[] }, parent: FieldPath): Block[] {

@@ -4,7 +4,8 @@ import type { Problem } from "../../objects/problem.ts";
 import { innerFrontendOf, INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
 import { apiSubnet } from "../plan/site.ts";
 import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
-import { fixedAddressCheck } from "./addresses.ts";
+import { fixedAddressCheck, mayHaveDefaultRange } from "./addresses.ts";
+import type { RangeProblem } from "./guessed-ranges.ts";
 import {
   fieldOf,
   flatten,
@@ -18,7 +19,7 @@ import { duplicateNames } from "./names.ts";
 
 const API = [...NETWORK, "apiServerLB"] as const;
 
-export function* loadBalancerProblems(spec: DefaultedSpec): Iterable<Problem> {
+export function* loadBalancerProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   for (const lb of loadBalancersOf(spec)) {
     yield* commonProblems(lb);
     yield* lb.value === spec.networkSpec.apiServerLB
@@ -50,7 +51,10 @@ function* commonProblems(lb: Located<DefaultedLoadBalancer>): Iterable<Problem> 
   }
 }
 
-function* apiServerProblems(lb: DefaultedLoadBalancer, spec: DefaultedSpec): Iterable<Problem> {
+function* apiServerProblems(
+  lb: DefaultedLoadBalancer,
+  spec: DefaultedSpec,
+): Iterable<RangeProblem> {
   const oneFrontend = "the API server has exactly one frontend";
   const inner = innerFrontendOf(lb);
   if (lb.frontendIPs.length > (inner ? 2 : 1)) {
@@ -71,13 +75,14 @@ function* apiServerProblems(lb: DefaultedLoadBalancer, spec: DefaultedSpec): Ite
     };
   }
   const subnet = apiSubnet(spec);
-  const problem =
-    parseAddress(privateIP)?.family === 6
-      ? "is IPv6, but the API server's frontend and record are IPv4; choose an IPv4 address"
-      : subnet && fixedAddressCheck(subnet)(privateIP);
+  const isIPv6 = parseAddress(privateIP)?.family === 6;
+  const problem = isIPv6
+    ? "is IPv6, but the API server's frontend and record are IPv4; choose an IPv4 address"
+    : subnet && fixedAddressCheck(subnet)(privateIP);
   if (problem) {
     const address = privateIP === INTERNAL_API_ADDRESS ? `${privateIP}, the default,` : privateIP;
-    yield { path: [...path, "privateIP"], message: `${address} ${problem}` };
+    const restsOnDefault = !isIPv6 && subnet !== undefined && mayHaveDefaultRange(subnet);
+    yield { path: [...path, "privateIP"], message: `${address} ${problem}`, restsOnDefault };
   }
 }
 

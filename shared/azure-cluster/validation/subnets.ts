@@ -3,7 +3,8 @@ import { isIPv6 } from "../../network/cidr.ts";
 import { formatPath, type Problem } from "../../objects/problem.ts";
 import { BASTION_SUBNET } from "../defaults/subnets.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
-import { fixedAddressCheck } from "./addresses.ts";
+import { fixedAddressCheck, mayHaveDefaultRange } from "./addresses.ts";
+import type { RangeProblem } from "./guessed-ranges.ts";
 import {
   bastionsOf,
   fieldOf,
@@ -18,7 +19,7 @@ const SERVICE = /^Microsoft(\.[A-Za-z][A-Za-z\d]{0,83}){1,2}$/;
 const SERVICE_LOCATION = /^([a-z][a-z\d]{1,63}|\*)$/;
 const RESOURCE_ID = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+\/providers(\/[^/]+){3,16}$/i;
 
-export function* subnetProblems(spec: DefaultedSpec): Iterable<Problem> {
+export function* subnetProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   const subnets = subnetsOf(spec);
   const single = subnets.filter(
     ({ value }) => value.role === "control-plane" || value.role === "cluster",
@@ -83,7 +84,7 @@ function* serviceEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Pr
   }
 }
 
-function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Problem> {
+function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<RangeProblem> {
   const endpoints = itemsOf(subnet.value.privateEndpoints, [...subnet.path, "privateEndpoints"]);
   if (endpoints.length === 0) return;
 
@@ -109,10 +110,11 @@ function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Pr
   }
 
   const check = fixedAddressCheck(subnet.value);
+  const restsOnDefault = mayHaveDefaultRange(subnet.value);
   const addresses = flatten(fieldOf(endpoints, "privateIPAddresses"));
   for (const { value, path } of addresses) {
     const problem = check(value);
-    if (problem) yield { path, message: `${value} ${problem}` };
+    if (problem) yield { path, message: `${value} ${problem}`, restsOnDefault };
   }
   for (const [first, { value, path }] of repeats(addresses, (address) => address)) {
     yield {

@@ -1,6 +1,11 @@
 import { defaultSpec } from "../../../shared/azure-cluster/defaults.ts";
+import { planNetwork } from "../../../shared/azure-cluster/plan.ts";
 import { azureClusterSchema, type DefaultedSpec } from "../../../shared/azure-cluster/schema.ts";
 import { validateCluster } from "../../../shared/azure-cluster/validate.ts";
+import { nameOf } from "../../../shared/azure/resource-id.ts";
+import { CorrectionGate } from "../../../shared/network/corrections.ts";
+import { newLedger } from "../../../shared/network/ledger.ts";
+import { virtualNetwork } from "../../../shared/network/types/virtual-network.ts";
 import { formatProblem } from "../../../shared/objects/problem.ts";
 
 export const metadata = { name: "demo", namespace: "team" };
@@ -28,9 +33,29 @@ export function defaulted(fields: object = {}, previous?: DefaultedSpec) {
   return defaultSpec({ metadata, spec }, previous);
 }
 
-export function findings(fields: object, previous?: DefaultedSpec, vnetOwned?: boolean) {
+/** The status of a network whose every resource exists. */
+function statusOf(spec: DefaultedSpec, vnetOwned: boolean) {
+  const gate = new CorrectionGate(newLedger(), new Set());
+  const site = {
+    name: "demo",
+    gate,
+    spec,
+    annotations: {},
+    clusterName: "demo",
+    apiPort: 6443,
+    zones: [],
+  };
+  const resources = planNetwork(site).resources.map(({ type, id }) => ({
+    type: type.name,
+    name: nameOf(id),
+    ownership: vnetOwned || type !== virtualNetwork ? "Owned" : "Foreign",
+  }));
+  return { network: { vnetOwned, resources } };
+}
+
+export function findings(fields: object, previous?: DefaultedSpec, vnetOwned = true) {
   const spec = defaulted(fields, previous);
-  const before = previous && { metadata, spec: previous, status: { network: { vnetOwned } } };
+  const before = previous && { metadata, spec: previous, status: statusOf(previous, vnetOwned) };
   const { problems, warnings } = validateCluster({ metadata, spec }, before);
   return {
     problems: problems.map(formatProblem),

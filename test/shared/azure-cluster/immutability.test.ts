@@ -53,10 +53,12 @@ describe("editing an AzureCluster", () => {
     expect(findings(moved, stored, false).problems).toEqual([]);
   });
 
-  it("refuses to remove a bastion", () => {
+  it("lets a bastion be removed, but not changed", () => {
     const before = defaulted({ bastionSpec: { azureBastion: {} } });
-    expect(findings({}, before).problems).toEqual([
-      expect.stringContaining("azureBastion: cannot be changed or removed"),
+    const renamed = { bastionSpec: { azureBastion: { name: "other" } } };
+    expect(findings({}, before).problems).toEqual([]);
+    expect(findings(renamed, before).problems).toEqual([
+      expect.stringContaining("azureBastion: cannot be changed; put it back as it was, or remove"),
     ]);
   });
 });

@@ -4,7 +4,7 @@ import { pathOf } from "../../support/api-client.ts";
 import { World } from "../../support/world.ts";
 import { readCase } from "../network/cases.ts";
 import { applied } from "../network/scenes.ts";
-import { defaulted, network } from "./clusters.ts";
+import { defaulted, network, subnets } from "./clusters.ts";
 
 const { credentials, network: tern } = readCase("second-outbound-address-deletes-first");
 const counted = (frontendIPsCount: number) =>
@@ -71,4 +71,17 @@ describe.each(["nodeOutboundLB", "controlPlaneOutboundLB"] as const)("%s", (fiel
       expect(defaulted(edit, after)).toEqual(after);
     }
   });
+});
+
+it("keeps an unnamed node subnet's name and NAT gateway when another is listed before it", () => {
+  const [old, added] = ["10.7.0.0/16", "10.8.0.0/16"].map((range) => ({
+    role: "node",
+    cidrBlocks: [range],
+  }));
+  const before = defaulted(subnets(old!));
+
+  const after = defaulted(subnets(added!, old!), before);
+
+  expect(after.networkSpec.subnets[1]).toEqual(before.networkSpec.subnets[0]);
+  expect(after.networkSpec.subnets[0]?.name).toBe("demo-node-subnet-2");
 });

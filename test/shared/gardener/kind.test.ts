@@ -9,11 +9,11 @@ import { VirtualClock } from "../../support/virtual-clock.ts";
 import { World } from "../../support/world.ts";
 import {
   annotated,
+  built,
   IN_HUB,
   infra,
   infrastructure,
   SHOOT,
-  WITH_NAT,
   WORKERS,
   ZONES,
 } from "./shoots.ts";
@@ -112,8 +112,10 @@ describe("an edit", () => {
     ],
     ["zone 2 must keep its subnet", infrastructure(ZONES), zones(first)],
     ["one zone must take over", infra, zones({ name: 1, cidr: "10.250.64.0/19" })],
-    ["cannot change a gateway's zone", infrastructure(WITH_NAT), nat({ enabled: true, zone: 1 })],
-  ])("is refused with: %s", (problem, before, after) => {
-    expect(problemsOf(after, before)).toEqual([expect.stringContaining(problem)]);
+  ])("is refused with: %s", async (problem, before, after) => {
+    const world = await built(before.spec.providerConfig.networks);
+    expect(problemsOf(after, await world.api.get(infra))).toEqual([
+      expect.stringContaining(problem),
+    ]);
   });
 });

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { defaultSpec } from "../../../shared/azure-cluster/defaults.ts";
 import { planNetwork } from "../../../shared/azure-cluster/plan.ts";
+import { CorrectionGate } from "../../../shared/network/corrections.ts";
 import { entryOf, followPlan, newLedger } from "../../../shared/network/ledger.ts";
 import { needsOf, usualNeeds } from "../../../shared/network/needs.ts";
 import { groupId } from "../../support/manifests.ts";
@@ -10,7 +11,15 @@ const ON_VNET = "Microsoft.Network/virtualNetworks/joinLoadBalancer/action";
 const ON_SUBNET = "Microsoft.Network/virtualNetworks/subnets/joinLoadBalancer/action";
 
 it("asks for the rights to write back a pool's IP members, on the VNet that the cluster uses", () => {
-  const site = { annotations: {}, clusterName: "demo", apiPort: 6443, zones: [] };
+  const gate = new CorrectionGate(newLedger(), new Set());
+  const site = {
+    name: "demo",
+    gate,
+    annotations: {},
+    clusterName: "demo",
+    apiPort: 6443,
+    zones: [],
+  };
   const ledger = newLedger();
   followPlan(ledger, planNetwork({ ...site, spec: defaultSpec(inHub()) }), "uid");
   entryOf(ledger, HUB)!.standing = "foreign";
