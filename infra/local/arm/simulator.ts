@@ -10,6 +10,7 @@ import { Throttle } from "./gateway/throttle.ts";
 import { ARM_AUDIENCE, Tokens } from "./gateway/tokens.ts";
 import { type ArmRequest, type ArmResponse, type JsonObject, reply } from "./http.ts";
 import { Events, type ResourceEvent } from "./resources/events.ts";
+import { Listings } from "./resources/listings.ts";
 import { Operations } from "./resources/operations.ts";
 import { renderEverything } from "./resources/render.ts";
 import type { Envelope, LoggedRequest } from "./state/model.ts";
@@ -52,7 +53,7 @@ export class ArmSimulator {
   private readonly tokens: Tokens;
   private readonly delays: Delays;
   private readonly gateway: Gateway;
-  private readonly faults = new Faults();
+  private readonly faults: Faults;
   private readonly roles = new Roles();
 
   constructor(options: ArmSimulatorOptions) {
@@ -73,12 +74,14 @@ export class ArmSimulator {
     this.operations = new Operations(state, this.events, clock, speed);
     this.tokens = new Tokens(key, clock, origin);
     this.delays = new Delays(clock);
+    const listings = new Listings(state, clock);
+    this.faults = new Faults(listings);
     const signIn = new SignIn(this.tokens, clock, origin);
     this.identityEndpoint = origin + IDENTITY_PATH;
     this.identityHeader = signIn.identityHeader;
     this.gateway = new Gateway({
       clock,
-      azure: { state, operations: this.operations, origin, speed },
+      azure: { state, operations: this.operations, listings, origin, speed },
       events: this.events,
       tokens: this.tokens,
       signIn,

@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { ArmError, type ErrorBody } from "../errors.ts";
 import { retryAfter } from "../http.ts";
+import type { Listings } from "../resources/listings.ts";
 import { throttledError } from "./throttle.ts";
 
 const selector = {
@@ -27,6 +28,7 @@ const schema = z.discriminatedUnion("kind", [
     ...selector,
   }),
   z.strictObject({ kind: z.literal("delay"), seconds, when, ...selector }),
+  z.strictObject({ kind: z.literal("staleListing"), seconds }),
   z.strictObject({ kind: z.literal("failOperation"), ...wording, ...selector }),
   z.strictObject({
     kind: z.literal("throttle"),
@@ -37,7 +39,7 @@ const schema = z.discriminatedUnion("kind", [
 ]);
 
 export type Fault = z.input<typeof schema>;
-type ArmedFault = z.output<typeof schema>;
+type ArmedFault = Exclude<z.output<typeof schema>, { kind: "staleListing" }>;
 export type RequestFault = Exclude<ArmedFault, { kind: "failOperation" }>;
 
 const DEFAULT_THROTTLE_SECONDS = 5;
@@ -47,6 +49,8 @@ const DEFAULT_MESSAGE = "The simulator was told to fail here.";
 export class Faults {
   private armed: ArmedFault[] = [];
 
+  constructor(private readonly listings: Listings) {}
+
   add(fault: unknown): void {
     const result = schema.safeParse(fault);
     if (!result.success) {
@@ -55,11 +59,13 @@ export class Faults {
       );
       throw new ArmError(400, { code: "InvalidFault", message: problems.join("; ") });
     }
-    this.armed.push(result.data);
+    if (result.data.kind === "staleListing") this.listings.freeze(result.data.seconds);
+    else this.armed.push(result.data);
   }
 
   clear(): void {
     this.armed = [];
+    this.listings.thaw();
   }
 
   /** Signing in is faulted only on purpose: by a fault that has a path. */

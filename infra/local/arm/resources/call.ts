@@ -2,12 +2,14 @@ import { type ErrorBody, gatewayError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../http.ts";
 import type { Group } from "../state/model.ts";
 import type { State } from "../state/state.ts";
+import type { Listings } from "./listings.ts";
 import type { Operations } from "./operations.ts";
 
 /** The parts of simulated Azure that a request acts on. */
 export interface Azure {
   state: State;
   operations: Operations;
+  listings: Listings;
   origin: string;
   speed: number;
 }

@@ -1,6 +1,6 @@
 import { gatewayError, methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply } from "../http.ts";
-import type { Root } from "../state/model.ts";
+import type { Group } from "../state/model.ts";
 import { groupIdOf, lastSegment, parseResourceId, rootIdOf } from "../state/resource-id.ts";
 import { same, subscriptionOf } from "../state/resource-id.ts";
 import { typeNamed } from "../types/catalog.ts";
@@ -21,6 +21,8 @@ import { resourceNotFound } from "./target.ts";
 
 type Read = (azure: Azure, call: Call, ...captured: string[]) => ArmResponse;
 
+const PROVIDER_API_VERSION = "2024-06-01";
+
 /** The paths, below a subscription, that can only be read. */
 const READS: [RegExp, Read][] = [
   [
@@ -40,11 +42,8 @@ const READS: [RegExp, Read][] = [
     /^\/resourceGroups$/i,
     ({ state }, call) => page(call, state.groups(subscriptionOf(call.path)), renderGroup),
   ],
-  [
-    /^(?:\/resourceGroups\/[^/]+)?\/resources$/i,
-    (azure, call) =>
-      page(call, rootsInScope(azure, call).flatMap(renderSummaries), (summary) => summary),
-  ],
+  [/^(?:\/resourceGroups\/[^/]+)?\/resources$/i, listResources],
+  [/^\/providers\/([^/]+)$/i, describeProvider],
   [/^(?:\/resourceGroups\/[^/]+)?\/providers\/([^/]+\/[^/]+)$/i, listRoots],
   [/^\/resourceGroups\/[^/]+\/providers\/([^/]+\/[^/]+)\/[^/]+\/[^/]+$/i, listChildren],
 ];
@@ -96,18 +95,32 @@ function describeSubscription(_: Azure, { path }: Call): ArmResponse {
   return reply(200, { id: path, subscriptionId, displayName: "Simulated", state: "Enabled" });
 }
 
-function rootsInScope({ state }: Azure, { path }: Call): Root[] {
-  const groups = same(path.split("/")[3], "resourceGroups")
+/** It names the provider's types that were ever stored here, each with one api-version. */
+function describeProvider({ state }: Azure, { path }: Call, namespace: string): ArmResponse {
+  const resourceTypes = [...state.storedTypes]
+    .filter((type) => same(type.split("/")[0], namespace))
+    .map((type) => ({ resourceType: lastSegment(type), apiVersions: [PROVIDER_API_VERSION] }));
+  return reply(200, { id: path, namespace, registrationState: "Registered", resourceTypes });
+}
+
+function groupsInScope({ state }: Azure, { path }: Call): Group[] {
+  return same(path.split("/")[3], "resourceGroups")
     ? [requireGroup(state, groupIdOf(path))]
     : state.groups(subscriptionOf(path));
-  return groups.flatMap(({ id }) => state.roots(id));
+}
+
+function listResources(azure: Azure, call: Call): ArmResponse {
+  const roots = groupsInScope(azure, call).flatMap(({ id }) => azure.listings.roots(id));
+  return page(call, roots.flatMap(renderSummaries), (summary) => summary);
 }
 
 function listRoots(azure: Azure, call: Call, type: string): ArmResponse {
   if (!isOpaque(type)) requireType(type);
   if (isPrivateDns(type)) requireDnsApiVersion(call);
-  const roots = rootsInScope(azure, call).filter((root) => same(root.type, type));
   const { state } = azure;
+  const roots = groupsInScope(azure, call)
+    .flatMap(({ id }) => state.roots(id))
+    .filter((root) => same(root.type, type));
   return page(call, roots, (root) => renderRoot({ root, state, apiVersion: call.apiVersion }));
 }
 

@@ -34,6 +34,8 @@ export function guidFrom(seed: string): string {
 /** Everything that simulated Azure remembers, indexed so that no request scans it. */
 export class State {
   signingKey: string | undefined;
+  /** The type of every top-level resource that has been stored, deleted ones included. */
+  readonly storedTypes = new Set<string>();
   private serial = 0;
   private log: LoggedRequest[] = [];
   private pending: Change[] = [];
@@ -132,6 +134,7 @@ export class State {
       case "root":
         this.releaseHoldings(change.root.id);
         this.storeRoot(change.root);
+        this.storedTypes.add(change.root.type);
         break;
       case "rootRemoved":
         this.releaseHoldings(change.id);
