@@ -6,6 +6,7 @@ import { conditionsOf } from "../objects/condition.ts";
 import { namespaceKind } from "../objects/core-kinds.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { Manifest, ObjectKey } from "../objects/object.ts";
+import { SKIP_MACHINE_CHECK } from "../objects/skip-machine-check.ts";
 import { OBSERVE_ONLY, OMIT_DEFAULTS, OMITTABLE_DEFAULTS, STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
@@ -51,6 +52,7 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
     [OMIT_DEFAULTS]: OMITTABLE_DEFAULTS,
     [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,
     [DELETION_POLICY]: DELETION_POLICIES,
+    [SKIP_MACHINE_CHECK]: ["true", "false"],
   },
 
   // Admission stores and validates only what it has defaulted, which `Kind` cannot express.

@@ -13,6 +13,8 @@ export interface Owner {
   ranges?: { pod: string[]; service: string[] };
   /** The Cluster is annotated to leave its infrastructure in Azure. */
   orphans?: boolean;
+  /** The Cluster is annotated to let its network go while machines use it. */
+  skipsMachineCheck?: boolean;
   /** The corrections that the Cluster's annotation accepts. */
   acceptedCorrections?: string[];
 }

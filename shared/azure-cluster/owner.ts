@@ -2,6 +2,7 @@ import type { ObjectReader } from "../engine/pipeline.ts";
 import { ACCEPT_CORRECTIONS } from "../network/corrections.ts";
 import { isOrphaning, listedIn } from "../objects/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../objects/object.ts";
+import { skipsMachineCheck } from "../objects/skip-machine-check.ts";
 import { PAUSED, STANDALONE } from "./annotations.ts";
 import type { Owner } from "./memory.ts";
 
@@ -59,7 +60,16 @@ function ownerFrom(cluster: Manifest): Owner {
     pod: clusterNetwork?.pods?.cidrBlocks ?? [],
     service: clusterNetwork?.services?.cidrBlocks ?? [],
   };
-  return { key: keyOf(cluster), name, apiPort, paused, orphans, ranges, acceptedCorrections };
+  return {
+    key: keyOf(cluster),
+    name,
+    apiPort,
+    paused,
+    orphans,
+    skipsMachineCheck: skipsMachineCheck(cluster),
+    ranges,
+    acceptedCorrections,
+  };
 }
 
 function specOf(cluster: Manifest): ClusterSpec {

@@ -69,8 +69,9 @@ export class ArmSession implements Arm {
     }
   }
 
-  async write({ method, body, ifMatch, ...address }: ArmWrite): Promise<Accepted> {
+  async write({ method, body, ifMatch, creates, ...address }: ArmWrite): Promise<Accepted> {
     const headers: Record<string, string> = ifMatch ? { "if-match": ifMatch } : {};
+    if (creates) headers["if-none-match"] = "*";
     const reply = await this.send({ method, url: this.urlOf(address), headers, body });
     if (method === "DELETE" && this.isAbsent(reply)) return { finished: undefined };
     if (reply.status >= 300) throw this.errorOf(reply);
@@ -80,8 +81,9 @@ export class ArmSession implements Arm {
     const isDone = reply.status !== 202 && (!result || provisioningState(result) === "Succeeded");
     const header = reply.headers["azure-asyncoperation"] ? "azure-asyncoperation" : "location";
     const url = reply.headers[header];
-    if (isDone || !url) return { finished: result };
-    return { operation: { method, url, header, pollAt: this.nextPoll(reply) } };
+    const passedOn = creates ? { createReply: { status: reply.status, body: result } } : {};
+    if (isDone || !url) return { finished: result, ...passedOn };
+    return { operation: { method, url, header, pollAt: this.nextPoll(reply) }, ...passedOn };
   }
 
   async poll({ url, header }: Operation): Promise<Progress> {

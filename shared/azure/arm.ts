@@ -21,6 +21,8 @@ export interface ArmWrite extends ArmAddress {
   method: "PUT" | "PATCH" | "DELETE";
   body?: ArmBody;
   ifMatch?: string | undefined;
+  /** It is sent with `If-None-Match: *`, and its reply is passed on. */
+  creates?: boolean;
 }
 
 /** A write that Azure has accepted and not finished. It is plain data, to be stored and resumed. */
@@ -32,7 +34,14 @@ export interface Operation {
   pollAt: number;
 }
 
-export type Accepted = { operation: Operation } | { finished: ArmBody | undefined };
+export interface CreateReply {
+  status: number;
+  body: ArmBody | undefined;
+}
+
+export type Accepted = ({ operation: Operation } | { finished: ArmBody | undefined }) & {
+  createReply?: CreateReply;
+};
 
 export type Progress =
   | { state: "running"; pollAt: number }

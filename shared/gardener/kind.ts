@@ -5,6 +5,7 @@ import type { Kind, Standing } from "../objects/kind.ts";
 import type { Manifest, StoredObject } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { opaqueKind } from "../objects/provider-kinds.ts";
+import { SKIP_MACHINE_CHECK } from "../objects/skip-machine-check.ts";
 import { expectsState, OPERATION, operationOf } from "./annotations.ts";
 import { changeProblems, replacementWarnings, withMigratedZone } from "./changes.ts";
 import { secretKey } from "./credentials.ts";
@@ -25,7 +26,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
   schema: infrastructureSchema,
   status: infrastructureStatusSchema,
   suppliedStatus: (object) => (expectsState(object) ? ["state"] : []),
-  annotations: { [DELETION_POLICY]: DELETION_POLICIES },
+  annotations: { [DELETION_POLICY]: DELETION_POLICIES, [SKIP_MACHINE_CHECK]: ["true", "false"] },
   columns: [
     ...READY_COLUMNS,
     { name: "Region", description: "The Azure region.", value: ({ spec }) => spec.region },

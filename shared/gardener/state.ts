@@ -4,7 +4,7 @@ import { Blocked } from "../engine/blocked.ts";
 import { entriesOf, type Ledger } from "../network/ledger.ts";
 import type { NetworkPlan } from "../network/plan.ts";
 import { inTypeOrder } from "../network/preview-reading.ts";
-import { listNames } from "../network/survey.ts";
+import { listNames } from "../network/list-names.ts";
 import { isAsStored, valueAt } from "../objects/json-values.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
 import type { Manifest } from "../objects/object.ts";

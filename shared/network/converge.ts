@@ -1,10 +1,12 @@
 import { ArmError } from "../azure/arm-error.ts";
 import type { Accepted, ArmBody } from "../azure/arm.ts";
 import { Blocked } from "../engine/blocked.ts";
+import { ownerTagIsWithdrawn } from "./creates.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
 import { describeEntry, type Entry } from "./ledger.ts";
+import { requireGatewayUnused } from "./machine-check.ts";
 import { observe, observeChildren, type Change, type Subject } from "./observe.ts";
-import { operationIsOver, send } from "./operations.ts";
+import { lookAgainSoon, operationIsOver, send } from "./operations.ts";
 import { read } from "./reading.ts";
 import type { NetworkPlan } from "./plan.ts";
 import { awaited } from "./readiness.ts";
@@ -25,6 +27,7 @@ export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject
   let actual = await read(visit, entry);
   let races = 0;
   for (;;) {
+    if (!(await ownerTagIsWithdrawn(visit, entry, actual))) return lookAgainSoon(visit, entry);
     const change = await takeIn(visit, plan, subject, actual);
     if (!change || awaited(visit.ledger, entry)) return;
     try {
@@ -67,6 +70,7 @@ async function write(
     throw new Blocked("NotConverging", message);
   }
   if (change.action === "discard") return discard(visit, entry, change.changes, actual);
+  if (actual) await requireGatewayUnused(visit, actual, change.body);
   // Saved with the write, so that a crash cannot lose what the repair was for.
   if (entry.activity !== "Creating" || change.action === "create") {
     entry.change = eventFor(entry, change);

@@ -1,5 +1,6 @@
 import { ArmError } from "../azure/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../azure/arm.ts";
+import { addressOf, disown, noteCreateReply } from "./creates.ts";
 import { guidOf } from "./decide.ts";
 import type { Entry } from "./ledger.ts";
 import { invalidateIndex } from "./ledger-index.ts";
@@ -16,13 +17,15 @@ export type Write = Pick<ArmWrite, "method" | "body" | "ifMatch"> & {
 
 /** Sends a write, having first saved that it may have been sent. It never waits for the result. */
 export async function send(
-  { context, ledger, arm }: Visit,
+  visit: Visit,
   entry: Entry,
   { activity, ...write }: Write,
 ): Promise<Accepted> {
+  const { context, ledger, arm } = visit;
   const { clock, timing } = context;
   const before = { made: entry.made, unanswered: entry.unanswered };
   const creates = activity === "Creating";
+  if (creates) entry.sentAddress = addressOf(entry, write.body);
   entry.made = true;
   entry.unanswered = { until: clock.now() + timing.settle, creates };
   entry.activity = activity;
@@ -32,6 +35,7 @@ export async function send(
   try {
     accepted = await arm.write({
       ...write,
+      creates,
       id: entry.id,
       apiVersion: typeNamed(entry.type).apiVersion,
     });
@@ -41,6 +45,7 @@ export async function send(
       const mayHaveLanded = (error.fault.status ?? 0) >= 500;
       if (!mayHaveLanded) Object.assign(entry, before);
       else entry.unanswered = { until: before.unanswered?.until ?? 0, creates };
+      if (creates && error.fault.status === 412) disown(entry);
     }
     throw error;
   }
@@ -50,6 +55,7 @@ export async function send(
   if ("operation" in accepted) entry.operation = accepted.operation;
   else entry.writes = (entry.writes ?? 0) + 1;
   invalidateIndex(ledger);
+  if (accepted.createReply) await noteCreateReply(visit, entry, accepted.createReply);
   return accepted;
 }
 
@@ -72,7 +78,11 @@ export async function operationIsOver({ arm }: Visit, entry: Entry): Promise<boo
     return false;
   }
   entry.operation = undefined;
-  if (progress.state === "ended") throw progress.error;
+  if (progress.state === "ended") {
+    // A provider that answers 202 may check If-None-Match only afterwards.
+    if (entry.justCreated && progress.error.fault.code === "PreconditionFailed") disown(entry);
+    throw progress.error;
+  }
   entry.writes = (entry.writes ?? 0) + 1;
   return true;
 }
@@ -91,6 +101,15 @@ export function mayYetAppear(
   if (!actual) {
     if (isOpen && unanswered.creates) return true;
     Object.assign(entry, { made: false, guid: undefined, usable: false, facts: undefined });
+    entry.justCreated = undefined;
+  } else if (
+    unanswered?.creates &&
+    entry.sentAddress &&
+    entry.sentAddress !== addressOf(entry, actual)
+  ) {
+    disown(entry);
+  } else if (entry.justCreated) {
+    entry.guid = guidOf(actual);
   }
   if (!isOpen && !(actual && unanswered?.creates)) entry.unanswered = undefined;
   return false;
@@ -100,6 +119,8 @@ export function mayYetAppear(
 export function recognise(entry: Entry, actual: ArmBody): void {
   entry.made = true;
   entry.guid = guidOf(actual);
+  entry.justCreated = undefined;
+  entry.sentAddress = undefined;
   entry.companions = typeNamed(entry.type).companions?.(actual);
   if (entry.unanswered?.creates) entry.unanswered = undefined;
 }

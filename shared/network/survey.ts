@@ -1,44 +1,116 @@
 import type { ArmBody } from "../azure/arm.ts";
-import { sameId } from "../azure/resource-id.ts";
+import { groupIdOf, sameId } from "../azure/resource-id.ts";
+import { Blocked } from "../engine/blocked.ts";
 import { describeKey } from "../objects/object.ts";
+import { MINUTE } from "../runtime/clock.ts";
 import { listAt } from "./body.ts";
-import { hasOwnerTag, isOurs } from "./decide.ts";
-import { entriesOf, entryOf, type Entry, type Ledger } from "./ledger.ts";
+import { isOurs } from "./decide.ts";
+import { isStaying, listGroup } from "./group-listing.ts";
+import { entriesOf, type Entry } from "./ledger.ts";
+import { listNames, shortId } from "./list-names.ts";
+import { foreignAmong, isOwned } from "./ownership.ts";
 import { read } from "./reading.ts";
 import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
 import type { ResourceType } from "./types/resource-type.ts";
 import type { Visit } from "./visit.ts";
 
-const MAX_NAMED = 5;
+/** A group's listing has been seen to lag by 18 minutes. */
+const LONGEST_LAG = 30 * MINUTE;
 
-/** Names what is in a group, or hangs on something in it, and is not this cluster's. */
-export async function surveyGroup(visit: Visit, group: Entry): Promise<string[]> {
-  const { context, ledger, arm } = visit;
-  const claims = await context.services.claims.othersInGroup(group.id, context.object.metadata.uid);
-  const foreign = claims.map(({ holder }) => describeKey(holder.key));
+/**
+ * Why a resource of ours must stay in Azure, if it must, in words that follow "it stays". Throws
+ * Blocked if its deletion has to wait. It only reads, so a dry run asks the same question.
+ */
+export function reasonToKeep(
+  visit: Visit,
+  entry: Entry,
+  actual: ArmBody,
+): Promise<string | undefined> {
+  return entry.type === resourceGroup.name
+    ? surveyGroup(visit, entry)
+    : surveyResource(visit, entry, actual);
+}
 
-  const listing = { id: `${group.id}/resources`, apiVersion: resourceGroup.apiVersion };
-  for await (const body of arm.list(listing)) {
-    if (!(await isStillOurs(visit, body))) foreign.push(shortId(body.id ?? ""));
+async function surveyResource(
+  visit: Visit,
+  entry: Entry,
+  actual: ArmBody,
+): Promise<string | undefined> {
+  const { context, ledger } = visit;
+  const type = typeNamed(entry.type);
+  const claims = type.shareable
+    ? await context.services.claims.othersInGroup(entry.id, context.object.metadata.uid)
+    : [];
+  const users = claims
+    .filter(({ id }) => sameId(id, entry.id))
+    .map(({ holder }) => describeKey(holder.key));
+  if (type.contents ?? type.listings) {
+    const contents = foreignAmong(ledger, await contentsOf(visit, entry, actual));
+    return forTheSakeOf([...contents.map(shortId), ...users]);
   }
-  if (foreign.length > 0) return [...new Set(foreign)];
+  if (users.length === 0) return undefined;
+  throw new Blocked("InUse", `it is used by ${listNames(users)}`, { severity: "Warning" });
+}
 
-  // The listing shows neither children nor what uses a resource from another group.
-  const prefix = `${group.id}/`.toLowerCase();
+/** A group stays if it holds anything that is not this cluster's, or if that cannot be ruled out. */
+async function surveyGroup(visit: Visit, group: Entry): Promise<string | undefined> {
+  const { context } = visit;
+  const claims = await context.services.claims.othersInGroup(group.id, context.object.metadata.uid);
+  const { cached, foreign, forbidden } = await listGroup(visit, group.id);
+  const { live, entangled } = await readOwned(visit, group);
+
+  // A listing that lacks a resource of ours may lack someone else's too. Once ours go one by one,
+  // there is nothing left to show that it has caught up.
+  const unlisted = live.filter((id) => !cached.has(id.toLowerCase()));
+  if (unlisted.length > 0) group.listingLagsSince ??= context.clock.now();
+  else if (group.disposal !== "piecemeal") group.listingLagsSince = undefined;
+
+  const holders = claims.map(({ holder }) => describeKey(holder.key));
+  const others = [...holders, ...(foreign.length > 0 ? foreign : entangled).map(shortId)];
+  if (others.length > 0) return forTheSakeOf(others);
+  if (forbidden.length > 0)
+    return `because the identity may not list ${listNames(forbidden)} in it`;
+  if (group.listingLagsSince === undefined) return undefined;
+  if (
+    group.disposal === "piecemeal" ||
+    context.clock.now() >= group.listingLagsSince + LONGEST_LAG
+  ) {
+    return "because Azure's listing of it was behind, and could hide someone else's resources";
+  }
+  const message = `waiting for Azure's listing of it to catch up; it lacks ${listNames(unlisted.map(shortId))}`;
+  throw new Blocked("Deleting", message, { severity: "Info", retries: true });
+}
+
+/** Reads our resources in a group, for what no listing shows: namesakes, children, outside users. */
+async function readOwned(
+  visit: Visit,
+  group: Entry,
+): Promise<{ live: string[]; entangled: string[] }> {
+  const { ledger } = visit;
+  const live: string[] = [];
+  const namesakes: string[] = [];
+  const related: string[] = [];
   for (const entry of entriesOf(ledger)) {
     const type = typeNamed(entry.type);
-    if (!entry.id.toLowerCase().startsWith(prefix) || type.child || !entry.made) continue;
-    const actual = (type.contents ?? type.listings ?? type.users) && (await read(visit, entry));
+    const isWithin = entry !== group && sameId(groupIdOf(entry.id), group.id);
+    const isListed = !type.child || type.child.hasTags;
+    const actual = isWithin && isListed && isOwned(ledger, entry.id) && (await read(visit, entry));
     if (!actual) continue;
-    const contents = await contentsOf(visit, entry, actual);
-    foreign.push(...foreignAmong(ledger, [...contents, ...usersOf(type, actual)]));
+    if (!isOurs(ledger, entry, actual)) namesakes.push(entry.id);
+    else if (!type.child && isStaying(actual)) live.push(entry.id);
+    related.push(...(await contentsOf(visit, entry, actual)), ...usersOf(type, actual));
   }
-  return [...new Set(foreign)];
+  return { live, entangled: [...namesakes, ...foreignAmong(ledger, related)] };
+}
+
+function forTheSakeOf(names: string[]): string | undefined {
+  if (names.length === 0) return undefined;
+  return `for the sake of what is not this cluster's: ${listNames([...new Set(names)])}`;
 }
 
 /** The ids of the resources that deleting this one would destroy. */
-export async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody): Promise<string[]> {
+async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody): Promise<string[]> {
   const type = typeNamed(entry.type);
   const { listings, apiVersion } = type;
   const ids = type.contents?.(actual) ?? [];
@@ -50,47 +122,9 @@ export async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody):
   return ids;
 }
 
-/** Names those of the resources that are not this cluster's. */
-export function foreignAmong(ledger: Ledger, ids: string[]): string[] {
-  return ids.filter((id) => !isOwned(ledger, id) && !isCompanion(ledger, id)).map(shortId);
-}
-
-export function listNames(names: string[]): string {
-  const more = names.length - MAX_NAMED;
-  return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-
-async function isStillOurs(visit: Visit, listed: ArmBody): Promise<boolean> {
-  const { ledger } = visit;
-  const entry = entryOf(ledger, listed.id ?? "");
-  if (!entry) return isCompanion(ledger, listed.id ?? "");
-  if (!isOwned(ledger, entry.id)) return false;
-  if (hasOwnerTag(ledger, listed)) return true;
-  // A listing has no properties, and so cannot tell ours, stripped of its tags, from a namesake.
-  const actual = await read(visit, entry);
-  return !actual || isOurs(ledger, entry, actual);
-}
-
 function usersOf(type: ResourceType, actual: ArmBody): string[] {
   const ofChildren = RESOURCE_TYPES.filter(({ name }) => name.startsWith(`${type.name}/`)).flatMap(
     (child) => listAt(actual, child.child?.list ?? "").flatMap((body) => child.users?.(body) ?? []),
   );
   return [...(type.users?.(actual) ?? []), ...ofChildren];
-}
-
-function isOwned(ledger: Ledger, id: string): boolean {
-  const entry = entryOf(ledger, id);
-  return entry?.claimed === "owner" && entry.made === true;
-}
-
-/** Azure made it for a resource of ours, as it does a private endpoint's network interface. */
-function isCompanion(ledger: Ledger, id: string): boolean {
-  return entriesOf(ledger).some(
-    (entry) => entry.companions?.some((other) => sameId(other, id)) && isOwned(ledger, entry.id),
-  );
-}
-
-/** `networkInterfaces/vm-0-nic`. */
-function shortId(id: string): string {
-  return id.split("/").slice(7).join("/");
 }

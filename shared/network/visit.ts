@@ -4,14 +4,18 @@ import type { PhaseContext } from "../engine/pipeline.ts";
 import type { ClaimStore } from "../store/claim-store.ts";
 import type { Ledger } from "./ledger.ts";
 
+export type Claims = Pick<ClaimStore, keyof ClaimStore>;
+
 export interface NetworkServices {
   azure: Azure;
-  claims: ClaimStore;
+  claims: Claims;
 }
 
 /** A job's memory holds its ledger under this name. */
 export interface NetworkMemory {
   network: Ledger;
+  /** The Cluster that the object belongs to, where it has one. */
+  owner?: { skipsMachineCheck?: boolean } | undefined;
 }
 
 export type NetworkContext<Memory = NetworkMemory> = PhaseContext<NetworkServices, Memory>;

@@ -4,6 +4,7 @@ import type { Kind, Reference } from "../objects/kind.ts";
 import { groupOf, type ObjectKey } from "../objects/object.ts";
 import type { Problem } from "../objects/problem.ts";
 import { reportedStatus } from "../objects/reported-status.ts";
+import { SKIP_MACHINE_CHECK } from "../objects/skip-machine-check.ts";
 import type { TopologyModel } from "./model.ts";
 import { validateTopology } from "./rules/topology.ts";
 import { clusterDefaults } from "./schema/cluster-defaults.ts";
@@ -45,6 +46,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   status: reportedStatus,
   annotations: {
     [DELETION_POLICY]: DELETION_POLICIES,
+    [SKIP_MACHINE_CHECK]: ["true", "false"],
     [ETCD_READINESS]: ANY_NAME,
     [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,
   },

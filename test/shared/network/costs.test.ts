@@ -55,5 +55,5 @@ it("checks a network on request with one read of each top-level resource", async
 it("deletes the default network at a known cost", async () => {
   const world = await built(demo);
   await world.pass(MINUTE);
-  expect(await costOf(world, () => deleted(world))).toEqual({ arm: 18, messages: 24, table: 190 });
+  expect(await costOf(world, () => deleted(world))).toEqual({ arm: 30, messages: 24, table: 191 });
 });

@@ -12,7 +12,9 @@ import {
   demo,
   HUB,
   inHub,
+  location,
   reconciled,
+  VNET,
 } from "./scenes.ts";
 
 async function inSomeonesVnet(manifest = inHub()) {
@@ -66,7 +68,7 @@ it("does not rebuild someone else's VNet as its own, but says at once that it ha
   await world.until(() => world.api.isReady(demo), MINUTE);
 });
 
-it("does not delete a group whole while a machine elsewhere is in its load balancer", async () => {
+it("deletes nothing while a machine elsewhere is in its load balancer", async () => {
   const world = await inSomeonesVnet();
   const pool = networkId(
     "demo",
@@ -76,7 +78,23 @@ it("does not delete a group whole while a machine elsewhere is in its load balan
   const mark = world.requestsSince().length;
 
   await world.api.delete(demo);
-  await world.until(() => world.writesSince(mark).length > 0);
+  await world.pass(5 * MINUTE);
+  expect(world.writesSince(mark)).toEqual([]);
 
+  // Even without that check, the group does not go in one call.
+  await world.api.annotate(demo, { "slipway.dev/skip-machine-check": "true" });
+  await world.until(() => world.writesSince(mark).length > 0);
   expect(world.writesSince(mark)).toEqual(["DELETE demo-public-lb"]);
+});
+
+it("does not delete a subnet from a VNet that has replaced ours", async () => {
+  const world = await built(demo);
+  await world.portal.delete("demo-vnet");
+  const subnets = [{ name: "demo-node-subnet", properties: { addressPrefix: "10.1.0.0/16" } }];
+  const addressSpace = { addressPrefixes: ["10.0.0.0/8"] };
+  await world.portal.put(VNET, { location, properties: { addressSpace, subnets } });
+
+  await deleted(world);
+
+  expect(world.portal.names()).toEqual(["demo", "demo-node-subnet", "demo-vnet"]);
 });
