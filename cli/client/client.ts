@@ -2,6 +2,7 @@ import type { Status } from "../../shared/api/status.ts";
 import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
 import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
+import type { DeletionPlan } from "../../shared/objects/deletion-preview.ts";
 import type { Plan } from "../../shared/objects/preview.ts";
 import { isProviderGroup, type ObjectType } from "../../shared/objects/provider-kinds.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
@@ -30,6 +31,9 @@ interface ApiGroup {
   name: string;
   versions: { version: string }[];
 }
+
+/** In milliseconds. It outlasts the server's own limit on a plan. */
+const DELETION_PLAN_TIMEOUT = 120_000;
 
 export class Client {
   constructor(private readonly send: Transport) {}
@@ -130,6 +134,11 @@ export class Client {
   /** It reads every resource of every cluster in the list, which can take minutes. */
   async plan(list: object, options: { timeout: number }): Promise<Plan> {
     return (await this.send("POST", "/plan", list, options)).body as Plan;
+  }
+
+  async planDeletion(request: object): Promise<DeletionPlan> {
+    const options = { timeout: DELETION_PLAN_TIMEOUT };
+    return (await this.send("POST", "/plan/deletion", request, options)).body as DeletionPlan;
   }
 
   private async write(

@@ -8,6 +8,7 @@ import { CliError } from "../errors.ts";
 import { causeOf, pauseOf } from "../render/conditions.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
+import { showAzureResources } from "./dry-run.ts";
 import { canOrphan, orphan } from "./orphan.ts";
 import { requireDeletable } from "./protection.ts";
 import { survey, type Target } from "./survey.ts";
@@ -40,6 +41,7 @@ export async function remove(
     if (!gone) lingering.push(target);
     terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);
   }
+  if (dryRun) await showAzureResources(client, targets, { orphaned }, terminal);
 
   // One that was already being deleted may have gone just now, and left something in Azure.
   const followed = targets.filter(

@@ -1,5 +1,6 @@
 import { plannerFor } from "./auth/view.ts";
 import { OBJECT_FORMATS, readBody } from "./body.ts";
+import { planDeletion } from "./deletion-plan.ts";
 import { itemsOf, planManifests } from "./plan.ts";
 import { json } from "./responses.ts";
 import type { Call, Operation, Routes } from "./route.ts";
@@ -32,5 +33,6 @@ const rotateKey: Operation<Call> = {
 /** Slipway's own paths, which belong to no kind. */
 export const SERVICE_ROUTES: Routes<Call> = {
   "/plan": { POST: plan },
+  "/plan/deletion": { POST: planDeletion },
   "/rotate-key": { POST: rotateKey },
 };

@@ -1,6 +1,7 @@
 import type { Job } from "../engine/pipeline.ts";
 import { dropAbandonedClaims } from "../network/claims.ts";
 import { deletionPhases } from "../network/deletion-phases.ts";
+import { deletionPreview } from "../network/deletion-preview.ts";
 import { newLedger, refresh } from "../network/ledger.ts";
 import { reconcilePhases } from "../network/phases.ts";
 import type { NetworkServices } from "../network/visit.ts";
@@ -12,6 +13,7 @@ import { reportAzureCluster } from "./status.ts";
 export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
   newMemory: () => ({ network: newLedger() }),
   preview: previewAzureCluster,
+  previewDeletion: deletionPreview(azureClusterSource),
   advise: adviseAzureCluster,
   tidy: dropAbandonedClaims,
 

@@ -1,3 +1,4 @@
+import type { DeletionPlan } from "../objects/deletion-preview.ts";
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
 import type { Plan } from "../objects/preview.ts";
@@ -40,6 +41,8 @@ export interface ControlPlane {
   conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]>;
   /** What would be done in Azure if these were stored. Throws PreviewError if it cannot tell. */
   preview(objects: StoredObject[], options?: PreviewOptions): Promise<Plan>;
+  /** What would be done in Azure if these were deleted together. */
+  previewDeletion(objects: StoredObject[]): Promise<DeletionPlan>;
   /** Starts a full run now. False if there is no such object. */
   reconcile(key: ObjectKey): Promise<boolean>;
   /** The latest runs, newest first. */

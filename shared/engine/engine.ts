@@ -1,3 +1,4 @@
+import type { DeletionPlan } from "../objects/deletion-preview.ts";
 import type { EventRecord, RunRecord } from "../objects/history.ts";
 import { findKind } from "../objects/kind.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
@@ -18,6 +19,7 @@ import type {
   Objects,
   PreviewOptions,
 } from "./control-plane.ts";
+import { previewDeletion } from "./deletion-preview.ts";
 import type { Environment } from "./environment.ts";
 import { deliverNotice } from "./notices.ts";
 import { objectAccess } from "./object-access.ts";
@@ -113,6 +115,13 @@ export class Engine<Services> implements ControlPlane {
     };
     return withTimeout(clock, { scope: "call", limit: PREVIEW_TIMEOUT }, (signal) =>
       previewObjects({ kinds, services, clock, signal, stored, memoryOf }, objects, options),
+    );
+  }
+
+  previewDeletion(objects: StoredObject[]): Promise<DeletionPlan> {
+    const timeout = { scope: "call", limit: PREVIEW_TIMEOUT } as const;
+    return withTimeout(this.environment.clock, timeout, (signal) =>
+      previewDeletion(this.environment, objects, signal),
     );
   }
 

@@ -1,3 +1,4 @@
+import type { DeletionPreview } from "../objects/deletion-preview.ts";
 import type { EventRecord, PhaseRecord, RunRecord } from "../objects/history.ts";
 import type { Kind } from "../objects/kind.ts";
 import type { ObjectKey, StoredObject } from "../objects/object.ts";
@@ -126,6 +127,8 @@ export interface Job<Services, Memory = unknown> {
   tidy?(memory: Memory, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Memory>): Promise<Preview>;
+  /** What `delete` would do in Azure, found with reads alone. Its context saves nothing. */
+  previewDeletion?(context: PhaseContext<Services, Memory>): Promise<DeletionPreview>;
   /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
   derive?(object: StoredObject, objects: ObjectReader, clock: Clock): Promise<Derivation>;
   /** Warnings for whoever writes the object, which may take other objects to see. */

@@ -27,17 +27,27 @@ export async function protectedInCascade(
       if (found.push(keyOf(object)) === MAX_NAMED) break;
       continue;
     }
-    const job = findKind(environment.kinds, keyOf(object))?.job;
-    const keys = (await job?.deletes?.(object, objects)) ?? [];
-    const dependents = [
-      ...(await Promise.all(keys.map((key) => objects.get(key)))),
-      ...(await ownedOnlyWithin(environment, cascade, object)),
-    ];
-    for (const dependent of dependents) {
-      if (dependent) cascade.set(dependent.metadata.uid, dependent);
+    for (const dependent of await dependentsOf(environment, objects, cascade, object)) {
+      cascade.set(dependent.metadata.uid, dependent);
     }
   }
   return found;
+}
+
+/** The objects that go directly with one that is in a cascade. */
+export async function dependentsOf(
+  environment: Environment,
+  objects: ObjectAccess,
+  cascade: Cascade,
+  object: StoredObject,
+): Promise<StoredObject[]> {
+  const job = findKind(environment.kinds, keyOf(object))?.job;
+  const keys = (await job?.deletes?.(object, objects)) ?? [];
+  const deleted = await Promise.all(keys.map((key) => objects.get(key)));
+  return [
+    ...deleted.filter((other) => other !== undefined),
+    ...(await ownedOnlyWithin(environment, cascade, object)),
+  ];
 }
 
 export function describeProtected(keys: ObjectKey[]): string {

@@ -27,6 +27,7 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
     protectedInCascade: (object) => plane.protectedInCascade(object),
     conflicts: (edited, previous) => plane.conflicts(edited, previous),
     preview: (objects, options) => plane.preview(objects, options),
+    previewDeletion: (objects) => plane.previewDeletion(objects),
     reconcile: (key) => plane.reconcile(key),
     runs: (key) => plane.runs(key),
     events: (key) => plane.events(key),

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { DELETION_POLICY, withAnnotation } from "../objects/annotations.ts";
+import { findKind } from "../objects/kind.ts";
+import { groupOf, type StoredObject } from "../objects/object.ts";
+import { OBJECT_FORMATS, readBody } from "./body.ts";
+import { DEFAULT_NAMESPACE, isName, isNamespace } from "./metadata.ts";
+import { json } from "./responses.ts";
+import type { Call, Operation } from "./route.ts";
+import { badField, notFound } from "./status.ts";
+import { quote } from "./wording.ts";
+
+const item = z.object({
+  apiVersion: z.string(),
+  kind: z.string(),
+  metadata: z.object({
+    name: z.string().refine(isName, "must be a valid name"),
+    namespace: z.string().refine(isNamespace, "must be a valid namespace").optional(),
+  }),
+});
+
+const deletionRequest = z.strictObject({
+  apiVersion: z.string().optional(),
+  kind: z.string().optional(),
+  items: z.array(item),
+  orphan: z.boolean().optional(),
+});
+
+/** `POST /plan/deletion`: what deleting some stored objects together would do in Azure. */
+export const planDeletion: Operation<Call> = {
+  // Each object in the list is checked for itself.
+  role: "any",
+  parameters: [],
+  async handle({ request, caller, controlPlane, kinds }) {
+    const { data, error } = deletionRequest.safeParse(await readBody(request, OBJECT_FORMATS));
+    if (!data) {
+      const [issue] = error.issues;
+      throw badField(issue?.path.map(String) ?? [], issue?.message ?? "is not valid");
+    }
+    const roots: StoredObject[] = [];
+    for (const [index, { apiVersion, kind: kindName, metadata }] of data.items.entries()) {
+      const group = groupOf(apiVersion);
+      const kind = findKind(kinds, { group, kind: kindName });
+      if (!kind) throw badField(["items", index, "kind"], `${quote(kindName)} is not served`);
+      const namespace = kind.namespaced ? (metadata.namespace ?? DEFAULT_NAMESPACE) : "";
+      caller.require("admin", namespace, "a plan");
+      const { name } = metadata;
+      const object = await controlPlane.get({ group, kind: kindName, namespace, name });
+      if (!object) throw notFound(kind, name);
+      const orphans = data.orphan && kind.annotations?.[DELETION_POLICY];
+      roots.push(orphans ? withAnnotation(object, DELETION_POLICY, "orphan") : object);
+    }
+    return json(await controlPlane.previewDeletion(roots));
+  },
+};
