@@ -4,6 +4,7 @@ import { verdictsOf } from "../network/conditions.ts";
 import { resourcesOf } from "../network/inventory.ts";
 import { entriesOf } from "../network/ledger.ts";
 import { isInLine } from "../network/turns.ts";
+import { loadBalancer } from "../network/types/load-balancer.ts";
 import { natGateway } from "../network/types/nat-gateway.ts";
 import { publicIp } from "../network/types/public-ip.ts";
 import { resourceGroup } from "../network/types/resource-group.ts";
@@ -31,6 +32,8 @@ const CONDITIONS = new Map([
   [publicIp, { condition: "PublicIPsReady" }],
   [natGateway, { condition: "NATGatewaysReady" }],
   [subnet, { condition: "SubnetsReady" }],
+  // Only a deletion has any: those that the shoot left behind.
+  [{ ...loadBalancer, optional: true }, { condition: "LoadBalancersReady" }],
 ]);
 const OWN_CONDITIONS = ["InSync", ...[...CONDITIONS.values()].map(({ condition }) => condition)];
 

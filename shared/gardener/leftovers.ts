@@ -1,0 +1,59 @@
+import type { ArmBody } from "../azure/arm.ts";
+import { nameOf } from "../azure/resource-id.ts";
+import { idsAt, listAt } from "../network/body.ts";
+import { claimAsOwner } from "../network/claims.ts";
+import { hasOwnerTag, isOurs } from "../network/decide.ts";
+import { invalidateIndex } from "../network/ledger-index.ts";
+import { entriesOf, type Entry, type Ledger } from "../network/ledger.ts";
+import { recognise } from "../network/operations.ts";
+import { isOwned } from "../network/ownership.ts";
+import { listFromProvider } from "../network/providers.ts";
+import { read } from "../network/reading.ts";
+import { loadBalancer } from "../network/types/load-balancer.ts";
+import { resourceGroup } from "../network/types/resource-group.ts";
+import type { Visit } from "../network/visit.ts";
+
+/**
+ * A shoot's cloud provider makes load balancers for Services, and an internal one that is left keeps
+ * the subnet from being deleted. Gardener deletes every load balancer in the shoot's group. Here one
+ * must also have the shoot's name or an address in its subnet, and be nobody else's.
+ */
+export async function claimLeftovers(visit: Visit): Promise<void> {
+  const { context, ledger, arm } = visit;
+  const { uid } = context.object.metadata;
+  const group = entriesOf(ledger).find(({ type }) => type === resourceGroup.name);
+  if (!group || group.operation || !isOwned(ledger, group.id)) return;
+  const actual = await read(visit, group);
+  if (!actual || !isOurs(ledger, group, actual)) return;
+
+  const claims = await context.services.claims.othersInGroup(group.id, uid);
+  const taken = new Set(claims.map(({ id }) => id.toLowerCase()));
+  for (const body of await listFromProvider(arm, group.id, loadBalancer)) {
+    const { id = "" } = body;
+    const subnets = listAt(body, "properties.frontendIPConfigurations")
+      .flatMap((frontend) => idsAt(frontend, "properties.subnet"))
+      .filter((subnet) => isOwned(ledger, subnet));
+    const isTheShoots = subnets.length > 0 || isNamedFor(nameOf(group.id), nameOf(id));
+    const isAnothers = taken.has(id.toLowerCase()) || isTaggedForAnother(ledger, body);
+    if (!isTheShoots || isAnothers || isOwned(ledger, id)) continue;
+
+    const prerequisites = [group.id, ...new Set(subnets)];
+    const blank = { usedAs: uid, parts: [], checked: false, usable: false };
+    const entry: Entry = { id, type: loadBalancer.name, prerequisites, leftover: true, ...blank };
+    ledger.entries[id.toLowerCase()] = entry;
+    invalidateIndex(ledger);
+    await context.checkpoint();
+    await claimAsOwner(context, entry, []);
+    recognise(entry, body);
+  }
+}
+
+/** The cloud provider names its load balancers after the cluster. */
+function isNamedFor(shoot: string, name: string): boolean {
+  return [shoot, `${shoot}-internal`].includes(name.toLowerCase());
+}
+
+function isTaggedForAnother(ledger: Ledger, body: ArmBody): boolean {
+  const names = Object.keys(body.tags ?? {}).map((name) => name.toLowerCase());
+  return names.includes(ledger.ownerTag?.name ?? "") && !hasOwnerTag(ledger, body);
+}
