@@ -28,10 +28,3 @@ export function updateStatusMidRun(
     await store.commit(key, [store.objects.write(updated, read)]);
   });
 }
-
-declare module "./pipeline.ts" {
-  interface PhaseContext<Services, Memory> {
-    /** Stores a status now, for admission to go by. Ends the phase if the spec has changed. */
-    updateStatus(statusOf: (object: StoredObject) => object): Promise<void>;
-  }
-}

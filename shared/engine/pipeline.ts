@@ -48,6 +48,8 @@ export interface PhaseContext<Services, Memory> {
   readonly signal: AbortSignal;
   /** Saves the memory now. Throws if the lease is lost, so call it before each side effect. */
   checkpoint(): Promise<void>;
+  /** Stores a status now, for admission to go by. Ends the phase if the spec has changed. */
+  updateStatus(statusOf: (object: StoredObject) => object): Promise<void>;
   record(event: Pick<EventRecord, "type" | "reason" | "message">): void;
 }
 

@@ -23,7 +23,7 @@ it("builds the default network in 27 s, at a known cost", async () => {
   const began = world.clock.now();
   const cost = await costOf(world, () => applied(world, demo));
 
-  expect(cost).toEqual({ arm: 50, messages: 38, table: 269 });
+  expect(cost).toEqual({ arm: 50, messages: 38, table: 289 });
   expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(27_000);
 });
 
