@@ -31,7 +31,7 @@ export function withRun(
   return {
     uid: row.uid,
     runs: [record, ...kept.runs].slice(0, MAX_RUNS),
-    events: events.slice(-MAX_EVENTS),
+    events,
   };
 }
 
@@ -45,5 +45,5 @@ function withEvent(events: EventRecord[], event: NewEvent, uid: string): EventRe
   return [
     ...events.filter((other) => other !== earlier),
     { ...base, count: base.count + 1, lastTimestamp: time },
-  ];
+  ].slice(-MAX_EVENTS);
 }

@@ -16,6 +16,10 @@ export function listedChildren(
 ): Map<string, ArmBody> | undefined {
   const lists = childListsOf(type);
   if (lists.length === 0) return undefined;
+  return childrenIn(parent, ...lists);
+}
+
+export function childrenIn(parent: ArmBody | undefined, ...lists: string[]): Map<string, ArmBody> {
   const children = lists.flatMap((list) => listAt(parent, list));
   return new Map(children.map((child) => [child.id?.toLowerCase() ?? "", child]));
 }

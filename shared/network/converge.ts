@@ -70,18 +70,28 @@ async function write(
     throw new Blocked("NotConverging", message);
   }
   if (change.action === "discard") return discard(visit, entry, change.changes, actual);
-  if (actual) await requireGatewayUnused(visit, actual, change.body);
-  // Saved with the write, so that a crash cannot lose what the repair was for.
-  if (entry.activity !== "Creating" || change.action === "create") {
-    entry.change = eventFor(entry, change);
-  }
+  await prepareWrite(visit, entry, change, actual);
   if (change.action === "create") {
-    entry.addressed = true;
     return send(visit, entry, { method: "PUT", body: change.body, activity: "Creating" });
   }
   const { updateWith: method = "PUT" } = resource.type;
   const body = method === "PATCH" ? { tags: change.body.tags } : change.body;
   return send(visit, entry, { method, body, ifMatch: actual?.etag, activity: "Updating" });
+}
+
+/** Checks that a create or an update may go ahead, and notes in the entry what it is for. */
+export async function prepareWrite(
+  visit: Visit,
+  entry: Entry,
+  change: Extract<Change, { body: ArmBody }>,
+  actual: ArmBody | undefined,
+): Promise<void> {
+  if (actual) await requireGatewayUnused(visit, actual, change.body);
+  // Saved with the write, so that a crash cannot lose what the repair was for.
+  if (entry.activity !== "Creating" || change.action === "create") {
+    entry.change = eventFor(entry, change);
+  }
+  if (change.action === "create") entry.addressed = true;
 }
 
 async function discard(

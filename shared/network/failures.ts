@@ -9,6 +9,12 @@ export function isExpected(error: unknown): error is ArmError | Blocked {
   return error instanceof ArmError || error instanceof Blocked;
 }
 
+/** For a shortcut: the resource's usual path will meet the same error, and report it. */
+export function ignoreExpected(error: unknown): undefined {
+  if (!isExpected(error)) throw error;
+  return undefined;
+}
+
 /** Records an expected error where a condition will show it, and rethrows any other. */
 export function recordFailure(
   context: NetworkContext,

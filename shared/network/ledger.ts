@@ -64,6 +64,8 @@ export interface Entry extends Failing {
   usable: boolean;
   activity?: "Creating" | "Updating" | "Deleting" | undefined;
   operation?: Operation | undefined;
+  /** Its latest write was made only to carry its children. */
+  isBatch?: boolean | undefined;
   /** A write was sent, and it is not known whether Azure got it. It may land until this time. */
   unanswered?: { until: number; creates: boolean } | undefined;
   /** Writes that succeeded since the last full run began. */

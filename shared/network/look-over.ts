@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { takeIn } from "./converge.ts";
-import { isExpected } from "./failures.ts";
+import { ignoreExpected } from "./failures.ts";
 import { entryOf } from "./ledger.ts";
 import type { Subject } from "./observe.ts";
 import type { NetworkPlan } from "./plan.ts";
@@ -54,10 +54,4 @@ export async function lookOver(visit: Visit, plan: NetworkPlan): Promise<void> {
     if (!reading || !isQuiet(subject)) continue;
     await takeIn(visit, plan, subject, reading.actual).catch(ignoreExpected);
   }
-}
-
-/** The resource's own phase will meet the same error, and report it. */
-function ignoreExpected(error: unknown): undefined {
-  if (!isExpected(error)) throw error;
-  return undefined;
 }

@@ -1,6 +1,7 @@
 import { ArmError } from "../azure/arm-error.ts";
 import type { Arm } from "../azure/arm.ts";
 import type { Outcome, Phase } from "../engine/pipeline.ts";
+import { batchIsOver, writeInBatches } from "./batch.ts";
 import { converge } from "./converge.ts";
 import { clearFailure, recordFailure } from "./failures.ts";
 import {
@@ -57,6 +58,10 @@ export function reconcilePhases<Memory extends NetworkMemory, Connection extends
         ledger.lookedOver = true;
       }
       const resources = new Map(plan.resources.map((each) => [entryOf(ledger, each.id), each]));
+      await writeInBatches(
+        visit,
+        plan.resources.filter(({ type }) => type.phase === name),
+      );
       await visitDue(visit, name, (entry) => {
         const resource = resources.get(entry);
         return resource ? converge(visit, plan, { resource, entry }) : remove(visit, entry);
@@ -115,7 +120,7 @@ export async function visitDue(
     if (!isDue(ledger, entry, context.clock.now())) continue;
     entry.unconfirmed = undefined;
     try {
-      await act(entry);
+      if (!entry.isBatch || (await batchIsOver(visit, entry))) await act(entry);
     } catch (error) {
       recordFailure(context, entry, error, describeEntry(entry));
       if (error instanceof ArmError && error.lacksPrerequisite) {

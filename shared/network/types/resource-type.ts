@@ -18,9 +18,9 @@ export interface ResourceType {
   updateWith?: "PATCH";
   /**
    * Unless a child has tags, its parent's decide whose it is. `list` is where the parent shows it,
-   * if it does.
+   * if it does. With `batches`, one write of the parent can carry many children.
    */
-  child?: { list?: string; hasTags?: boolean };
+  child?: { list?: string; hasTags?: boolean; batches?: boolean };
   /** It is part of each of its prerequisites: a write to it is one to them, and theirs affect it. */
   joins?: boolean;
   /** Lists under `properties` that others add to as well, each with the field that names an entry. */

@@ -8,7 +8,7 @@ export const subnet: ResourceType = {
   label: "subnet",
   apiVersion: NETWORK_API,
   phase: "subnets",
-  child: { list: "properties.subnets" },
+  child: { list: "properties.subnets", batches: true },
   lists: { serviceEndpoints: "service" },
   addresses: ["properties.addressPrefix", "properties.addressPrefixes"],
   usedAsFound: true,
