@@ -48,6 +48,14 @@ export interface Entry extends Failing {
   /** We made or adopted it, and `guid` tells it from a namesake that has replaced it since. */
   made?: boolean | undefined;
   guid?: string | undefined;
+  /** Azure's reply said that our create made it, and gave no GUID. The first read supplies that. */
+  justCreated?: boolean | undefined;
+  /** For a child with no tags: the ranges or address in a create that may be unanswered. */
+  sentAddress?: string | undefined;
+  /** Azure took our create as an update of someone else's, which has our owner tag for now. */
+  overwritten?: boolean | undefined;
+  /** The cluster's cloud provider made it, and it was claimed only to be deleted. */
+  leftover?: boolean | undefined;
   /** The ids of what Azure made along with it. */
   companions?: string[] | undefined;
   /** Its addresses were the plan's at some time, so a difference in them is not just history. */
@@ -79,6 +87,8 @@ export interface Entry extends Failing {
   ignored?: string | undefined;
   /** On a group that is being deleted: in one call, or after each resource in it. */
   disposal?: "whole" | "piecemeal" | undefined;
+  /** On a group that is being deleted: since when its listing has lacked a resource of ours. */
+  listingLagsSince?: number | undefined;
   facts?: Facts | undefined;
 }
 
@@ -101,6 +111,8 @@ export interface Ledger extends Failing {
   generation?: number | undefined;
   /** The latest full run began by reading everything, and visits only the phases with work. */
   lookedOver?: boolean | undefined;
+  /** The deletion's latest check found no machines in the network. */
+  vacated?: boolean | undefined;
   /** When it may next call ARM, if others were first; then the run that is using that turn. */
   turn?: { at: number; run?: string } | undefined;
 }
