@@ -11,6 +11,7 @@ import { changeProblems, replacementWarnings, withMigratedZone } from "./changes
 import { secretKey } from "./credentials.ts";
 import { GARDENER_GROUP, infrastructureSchema, type InfrastructureContent } from "./schema.ts";
 import { infrastructureStatusSchema, statusOf } from "./status-schema.ts";
+import { unusedSkus } from "./unused-fields.ts";
 import { specProblems } from "./validate.ts";
 
 export const FINALIZER = "slipway.dev/network";
@@ -55,6 +56,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
       problems,
       warnings: [
         ...unused,
+        ...unusedSkus(infrastructure),
         ...strays,
         ...(previous ? replacementWarnings(infrastructure, previous) : []),
         ...needlessRestore(infrastructure, previous),

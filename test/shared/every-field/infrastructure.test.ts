@@ -118,3 +118,11 @@ it.each([true, false])("passes zoned and acrAccess on in providerStatus: %s", as
     identity: { acrAccess: value },
   });
 });
+
+it("warns of the sku of a gateway that is not enabled", () => {
+  const object = infrastructure({ ...WITH_NAT, natGateway: { enabled: false } });
+  return expectEffect(world, object, `${NETWORKS}.natGateway.sku`, {
+    value: "StandardV2",
+    effect: "warning",
+  });
+});
