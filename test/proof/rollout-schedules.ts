@@ -155,7 +155,7 @@ class GateJudge {
           const share = (selects("stable") ? main : 0) + (selects("canary") ? alternate : 0);
           // With no ready stable pod, a new canary takes over the weight of the last.
           const isTakeover = setOf(stable).status.availableReplicas === 0;
-          return [`Route ${name}`, Math.max(isTakeover ? alternate : FIRST_WEIGHT, share)];
+          return [`Route ${name}`, Math.max(FIRST_WEIGHT, isTakeover ? alternate : 0, share)];
         }),
       );
     }
