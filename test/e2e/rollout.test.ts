@@ -86,7 +86,8 @@ describe("under steady traffic", () => {
     const { release } = await setUp(context);
     const traffic = await release.deployExample();
 
-    expect(await release.applyExample("v2")).not.toMatch(/warning/i);
+    const warnings = (await release.applyExample("v2")).match(/warning.*/gi);
+    expect(warnings).toEqual([expect.stringContaining("image: replaced ${IMAGE} here")]);
 
     await expectPromoted(release, traffic);
   });
