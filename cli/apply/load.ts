@@ -4,7 +4,7 @@ import type { Reading } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
-import { writeRank } from "./order.ts";
+import { draftRank } from "./order.ts";
 import { withoutWorkloadObjects, type Purpose } from "./workload-objects.ts";
 
 export interface ManifestFlags {
@@ -16,7 +16,7 @@ export interface ManifestFlags {
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
   const { drafts, problems } = draftsOf(await loadManifests(flags, "apply", terminal));
   return {
-    drafts: drafts.toSorted((a, b) => writeRank(a.address) - writeRank(b.address)),
+    drafts: drafts.toSorted((a, b) => draftRank(a) - draftRank(b)),
     problems,
   };
 }

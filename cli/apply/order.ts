@@ -1,3 +1,6 @@
+import { TOPOLOGY_OWNED } from "../../shared/objects/cluster-membership.ts";
+import { fieldAt } from "../../shared/objects/json-values.ts";
+import type { Manifest } from "../../shared/objects/object.ts";
 import type { Address } from "../client/client.ts";
 
 /** What others depend on goes first, so that no object starts by missing something. */
@@ -14,4 +17,14 @@ const WRITE_ORDER = [
 export function writeRank({ kind: { kind } }: Address): number {
   const index = WRITE_ORDER.findIndex((pattern) => pattern.test(kind));
   return index < 0 ? WRITE_ORDER.length : index;
+}
+
+/** What a topology is to adopt goes just before the Clusters, which would otherwise make their own. */
+export function draftRank({ address, manifest }: { address: Address; manifest: Manifest }): number {
+  const rank = writeRank(address);
+  return rank === WRITE_ORDER.length && isTopologyOwned(manifest) ? rank - 1.5 : rank;
+}
+
+export function isTopologyOwned(manifest: Manifest): boolean {
+  return fieldAt(manifest, ["metadata", "labels", TOPOLOGY_OWNED]) !== undefined;
 }

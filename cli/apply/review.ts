@@ -2,11 +2,13 @@ import { applyPatch } from "../../shared/api/three-way.ts";
 import type { JsonObject } from "../../shared/objects/merge-patch.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
 import { parsePath } from "../../shared/objects/problem.ts";
+import { IN_USE } from "../../shared/topology/rules/class-in-use.ts";
 import { connect, type Address, type Client, type Written } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 import type { Terminal } from "../terminal.ts";
+import { checkClusters } from "./cluster-check.ts";
 import { checkDraft, labelOf, problemsAsNew, type Draft, type Drafts } from "./drafts.ts";
 import { markingsFor, withMarking, type Marking } from "./standalone.ts";
 
@@ -27,10 +29,12 @@ export async function connectAndReview(
   kubeconfig: string | undefined,
   input: Drafts,
   terminal: Terminal,
+  purpose: "apply" | "plan" = "apply",
 ): Promise<{ client: Client; writes: Write[] }> {
   try {
     const client = await connect(kubeconfig);
-    return { client, writes: await review(client, input) };
+    const writes = purpose === "plan" ? dryRunAll(client, input) : review(client, input, terminal);
+    return { client, writes: await writes };
   } catch (error) {
     if (!(error instanceof CliError) || error instanceof InputError) throw error;
     // The files can be checked without a server, and both failures are worth knowing of.
@@ -41,8 +45,23 @@ export async function connectAndReview(
   }
 }
 
-/** Works out every write and tries each as a dry run. Throws unless all of them would succeed. */
-export async function review(client: Client, { drafts, problems }: Drafts): Promise<Write[]> {
+/** The writes to make. Throws unless all of them would succeed, and would break no cluster. */
+export async function review(
+  client: Client,
+  input: Drafts,
+  terminal?: Pick<Terminal, "warn">,
+): Promise<Write[]> {
+  const writes = await dryRunAll(client, input);
+  await checkClusters(client, {
+    drafts: input.drafts,
+    markings: writes.flatMap(({ marking }) => marking ?? []),
+    warn: (message) => terminal?.warn(message),
+  });
+  return writes;
+}
+
+/** Works out every write and tries each as a dry run. */
+async function dryRunAll(client: Client, { drafts, problems }: Drafts): Promise<Write[]> {
   const subjects = await Promise.all(
     drafts.map(async (draft) => ({ draft, live: await client.find(draft.address) })),
   );
@@ -62,9 +81,18 @@ export async function review(client: Client, { drafts, problems }: Drafts): Prom
   const refusals = await Promise.all(
     planned.map(({ draft, write }) => tryOut(client, draft, write)),
   );
-  if (refusals.flat().length > 0) throw new InputError(refusals.flat());
+  const inOrder: Write[] = planned.map(({ write }) => write);
+  // The files may also take their Clusters off what a class drops. A plan judges the two together.
+  const clusters = inOrder.filter(({ address, live }) => live && address.kind.kind === "Cluster");
+  const mayBeLifted = ({ message }: Diagnostic): boolean =>
+    clusters.length > 0 && message.includes(IN_USE);
+  if (!refusals.flat().every(mayBeLifted)) throw new InputError(refusals.flat());
 
-  const writes: Write[] = planned.map(({ write }) => write);
+  const firstRefused = refusals.findIndex((each) => each.length > 0);
+  const writes =
+    firstRefused < 0
+      ? inOrder
+      : [...new Set([...inOrder.slice(0, firstRefused), ...clusters, ...inOrder])];
   for (const marking of unplaced.values()) {
     const { address } = marking;
     writes.push({

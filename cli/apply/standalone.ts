@@ -8,6 +8,7 @@ import type { Manifest, StoredObject } from "../../shared/objects/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { textAt } from "../render/fields.ts";
 import { labelOf, type Draft } from "./drafts.ts";
+import { isTopologyOwned } from "./order.ts";
 
 const CLUSTER = { group: "cluster.x-k8s.io", kind: "Cluster" };
 const AZURE_CLUSTER = { group: "infrastructure.cluster.x-k8s.io", kind: "AzureCluster" };
@@ -39,7 +40,8 @@ export async function markingsFor(
   const markings: Marking[] = [];
   for (const { draft, live } of azureClusters) {
     if (annotationOf(draft.manifest) !== undefined) continue;
-    const standalone = !referred.has(labelOf(draft.address));
+    // A topology finds its AzureCluster by labels, and sets the reference itself.
+    const standalone = !referred.has(labelOf(draft.address)) && !isTopologyOwned(draft.manifest);
     if (standalone || annotationOf(live) !== undefined) {
       markings.push({ address: draft.address, standalone });
     }

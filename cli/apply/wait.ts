@@ -1,9 +1,10 @@
 import { kinds } from "../../shared/kinds.ts";
 import { findKind } from "../../shared/objects/kind.ts";
 import type { StoredObject } from "../../shared/objects/object.ts";
-import type { Address } from "../client/client.ts";
+import type { Address, Client } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
+import { clustersUsing } from "./class-users.ts";
 import { ClusterWatch } from "./cluster-watch.ts";
 import { labelOf } from "./drafts.ts";
 import { follow, type WaitOptions } from "./follow.ts";
@@ -13,10 +14,11 @@ import { beingDeleted, Watch } from "./watch.ts";
 
 /** Resolves with the objects that Slipway reconciles, once it has done its part for all. */
 export async function waitUntilReady(
-  client: ObserverClient,
-  applied: Applied[],
+  client: ObserverClient & Pick<Client, "list">,
+  written: Applied[],
   options: WaitOptions,
 ): Promise<StoredObject[]> {
+  const applied = [...written, ...(await clustersUsing(client, written))];
   const leaving = applied.filter(({ object }) => object.metadata.deletionTimestamp);
   if (leaving.length > 0) {
     throw new CliError(leaving.map(({ address }) => beingDeleted(address)).join("; "));

@@ -132,8 +132,12 @@ export class Client {
   }
 
   /** It reads every resource of every cluster in the list, which can take minutes. */
-  async plan(list: object, options: { timeout: number }): Promise<Plan> {
-    return (await this.send("POST", "/plan", list, options)).body as Plan;
+  async plan(
+    list: object,
+    { timeout, scope }: { timeout: number; scope?: "objects" },
+  ): Promise<Plan> {
+    const path = scope ? `/plan?scope=${scope}` : "/plan";
+    return (await this.send("POST", path, list, { timeout })).body as Plan;
   }
 
   async planDeletion(request: object): Promise<DeletionPlan> {

@@ -31,7 +31,7 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
   terminal.print([`Starting Slipway against ${simulated ? "simulated" : "real"} Azure...`]);
   await withStack(flags, async ({ endpoints: { api, token, ca } }, signal) => {
     const client = new Client(httpsTransport({ server: api, token, ca }, signal));
-    const applied = await store(client, await review(client, input), terminal);
+    const applied = await store(client, await review(client, input, terminal), terminal);
     const progress = openProgress(terminal);
     const options = { timeout: flags.timeout, interval: 200, progress, signal };
     const ready = await waitUntilReady(client, applied, options);

@@ -14,7 +14,7 @@ export async function planOnline(
   { kubeconfig, timeout }: { kubeconfig?: string; timeout: number },
   terminal: Terminal,
 ): Promise<Plan> {
-  const { client, writes } = await connectAndReview(kubeconfig, input, terminal);
+  const { client, writes } = await connectAndReview(kubeconfig, input, terminal, "plan");
   const markings = writes.flatMap(({ marking }) => marking ?? []);
   const list = { apiVersion: "v1", kind: "List", items: itemsFor(input.drafts, markings) };
   checkSize(list);

@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { loadDrafts } from "../../cli/apply/load.ts";
 import { review } from "../../cli/apply/review.ts";
 import { store } from "../../cli/apply/store.ts";
@@ -12,6 +12,7 @@ import { planOffline } from "../../cli/plan/offline.ts";
 import { renderDescription } from "../../cli/render/description.ts";
 import { renderResult } from "../../cli/render/network.ts";
 import { hasChanges, type Plan } from "../../shared/objects/preview.ts";
+import { clusterOf, shape as exampleShape } from "../shared/topology/pipeline/scenes.ts";
 import { World } from "../support/world.ts";
 import { commandIn } from "./command.ts";
 import { kindNamed } from "./objects.ts";
@@ -71,13 +72,10 @@ test("a class edit is previewed for each cluster, and apply does just that", asy
   expect((await plan(world, classOnly)).clusters).toMatchObject(Array(3).fill({ changed: false }));
   expect(world.requestsSince(mark)).toEqual([]);
 
-  const edited = classOnly.replace("default: Standard_D2s_v5", "default: Standard_D4s_v5");
-  const resized = await plan(world, edited);
-  expect(resized.clusters!.map(({ object, changed }) => `${object} ${changed}`)).toEqual([
-    "Cluster default/production false",
-    "Cluster default/staging true",
-    "Cluster default/testing true",
-  ]);
+  const newDefault = classOnly.replace("default: Standard_D2s_v5", "default: Standard_D4s_v5");
+  expect(hasChanges(await plan(world, newDefault))).toBe(false);
+  const edited = classOnly.replace(/diskSizeGB: \d+/, "diskSizeGB: 512");
+  expect((await plan(world, edited)).clusters).toMatchObject(Array(3).fill({ changed: true }));
 
   const both = edited.replace("203.0.113.0/24", "198.51.100.0/24");
   const planned = await plan(world, both);
@@ -132,7 +130,7 @@ test.each([
   ["its identity", "list: [default]", "list: [other]", /AzureCluster default\/staging is not/],
   ["its class", "variable: workerSize", "variable: costCentre", /^Cluster .*worker-size/],
 ])(
-  "a fault in %s fails the wait, and the apply that mends it does not",
+  "a fault in %s fails the apply, and the apply that mends it does not",
   async (_, good, bad, cause) => {
     const world = new World();
     const text = `${staging}---\n${classOnly}`;
@@ -142,3 +140,60 @@ test.each([
     );
   },
 );
+
+describe("an edit that would break a class's clusters is refused, and nothing is stored:", () => {
+  const world = new World();
+  beforeAll(async () => {
+    await world.api.apply(...Object.values(exampleShape()), clusterOf("staging"));
+    await world.settle();
+  });
+
+  test.each([
+    ["a worker class in use", "class: worker", "class: other", /"worker" cannot be removed while/],
+    ["a patch", "variable: workerSize", "variable: costCentre", /staging.*worker-size/],
+    [
+      "a template's fixed field",
+      "identityRef:",
+      "resourceGroup: x\n      identityRef:",
+      /resourceGroup/,
+    ],
+  ])("%s", async (_, good, bad, cause) => {
+    const edited = classOnly.replaceAll("[worker]", '["*"]').replace(good, bad);
+    const { client } = commandIn(world);
+    const refusal = await review(client, await draftsIn(edited)).catch((thrown) => thrown);
+    expect([refusal.message, refusal.lines].flat().join("\n")).toMatch(cause);
+  });
+});
+
+test("a worker class can be renamed together with the Cluster that uses it", async () => {
+  const world = new World();
+  const text = `${staging}---\n${classOnly}`;
+  await apply(world, text);
+  const renamed = text.replaceAll("class: worker", "class: node").replaceAll("[worker]", "[node]");
+
+  expect(await apply(world, renamed)).toMatch(
+    /Cluster \S+ configured\nClusterClass \S+ configured/,
+  );
+});
+
+test("the wait follows the clusters of a class whose template is applied", async () => {
+  const world = new World();
+  await apply(world, `${staging}---\n${classOnly}`);
+  const template = shape.find((each) => /^kind: AzureClusterTemplate/m.test(each))!;
+  const output = await apply(world, template.replace("203.0.113.0/24", "198.51.100.0/24"));
+
+  expect(output).toContain("Cluster default/staging: Slipway has done its part.");
+  expect(JSON.stringify(world.portal.find("staging-controlplane-nsg"))).toContain(
+    "198.51.100.0/24",
+  );
+});
+
+test("a Cluster may come before its class, and what it is to adopt comes before it", async () => {
+  const theirs = await readFile("test/fixtures/cases/takeover-named-deployment.yaml", "utf8");
+  const writes = await review(
+    commandIn(new World()).client,
+    await draftsIn(`${staging}---\n${theirs}`),
+  );
+
+  expect(writes.map(({ address }) => address.kind.kind)).toEqual(["MachineDeployment", "Cluster"]);
+});

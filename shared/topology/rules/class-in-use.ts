@@ -12,6 +12,9 @@ import { topologySpecOf } from "../schema/topology.ts";
 
 const MAX_NAMED_CLUSTERS = 5;
 
+/** In every refusal that an edit to the Clusters themselves could lift. */
+export const IN_USE = "while it is used by";
+
 interface Edit {
   before: ClassModel;
   after: ClassModel;
@@ -46,7 +49,7 @@ export async function classEditProblems(
     const named = [...clusters].slice(0, MAX_NAMED_CLUSTERS).join(", ");
     const more = clusters.size - MAX_NAMED_CLUSTERS;
     const users = more > 0 ? `${named} and ${more} more` : named;
-    return { path, message: `${message} while it is used by ${users}` };
+    return { path, message: `${message} ${IN_USE} ${users}` };
   });
 }
 

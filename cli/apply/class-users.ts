@@ -1,0 +1,51 @@
+import { kinds } from "../../shared/kinds.ts";
+import { findKind, type Kind } from "../../shared/objects/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import { classKind, readClass, templateKeys } from "../../shared/topology/class-kind.ts";
+import { classKey, clusterKind, readTopology } from "../../shared/topology/cluster-kind.ts";
+import { isPaused, type Cluster } from "../../shared/topology/reconcile/family.ts";
+import type { Address, Client } from "../client/client.ts";
+import { ApiError } from "../client/transport.ts";
+import { labelOf } from "./drafts.ts";
+import type { Applied } from "./store.ts";
+
+type Lister = Pick<Client, "list">;
+
+export function isClassOrTemplate({ kind: { group, kind } }: Address): boolean {
+  return group.endsWith(clusterKind.group) && /^ClusterClass$|Template$/.test(kind);
+}
+
+/** The Clusters, outside the files, that are made from an applied class or template and will act on it. */
+export async function clustersUsing(client: Lister, applied: Applied[]): Promise<Applied[]> {
+  const edits = applied.filter(({ address }) => isClassOrTemplate(address));
+  if (edits.length === 0) return [];
+  const labels = new Set(applied.map(({ address }) => labelOf(address)));
+  const namespaces = [...new Set(edits.map(({ address }) => address.namespace))];
+
+  const classes = (await listIn(client, classKind, namespaces)).filter((each) =>
+    [keyOf(each), ...templateKeys(readClass(each))].some((key) => labels.has(describeKey(key))),
+  );
+  const reached = new Set(classes.map((each) => describeKey(keyOf(each))));
+  const kind = findKind(kinds, clusterKind);
+  if (reached.size === 0 || !kind) return [];
+
+  // A class can serve other namespaces, which not every caller may list.
+  const clusters = await client.list({ kind, namespace: "" }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.code === 403) return listIn(client, kind, namespaces);
+    throw error;
+  });
+  return clusters.flatMap((object): Applied[] => {
+    const topology = readTopology(object);
+    const { namespace, name } = keyOf(object);
+    const address = { kind, namespace, name };
+    const isIdle = isPaused(object as Cluster) || object.metadata.deletionTimestamp;
+    const uses = topology && reached.has(describeKey(classKey(topology)));
+    if (!uses || isIdle || labels.has(labelOf(address))) return [];
+    return [{ address, object, outcome: "unchanged", warnings: [] }];
+  });
+}
+
+async function listIn(client: Lister, kind: Kind, namespaces: string[]): Promise<StoredObject[]> {
+  const lists = await Promise.all(namespaces.map((namespace) => client.list({ kind, namespace })));
+  return lists.flat();
+}

@@ -1,0 +1,71 @@
+import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
+import { valueAt } from "../../shared/objects/json-values.ts";
+import type { Plan } from "../../shared/objects/preview.ts";
+import type { Client } from "../client/client.ts";
+import { ApiError } from "../client/transport.ts";
+import { CliError } from "../errors.ts";
+import { itemsFor, locateRefusal } from "../plan/items.ts";
+import { isClassOrTemplate } from "./class-users.ts";
+import type { Draft } from "./drafts.ts";
+import type { Marking } from "./standalone.ts";
+
+/** A little more than the server gives a plan. */
+const TIMEOUT = 120_000;
+/** A server of the first release, a class that serves others' namespaces, and too large a list. */
+const CANNOT_CHECK = new Set([400, 403, 413]);
+
+interface Check {
+  drafts: Draft[];
+  markings: Marking[];
+  warn(message: string): void;
+}
+
+/** Throws if the objects would break a cluster that is made from a class, as a plan would show. */
+export async function checkClusters(client: Pick<Client, "plan">, check: Check): Promise<void> {
+  const editsClass = check.drafts.some(({ address }) => isClassOrTemplate(address));
+  if (!editsClass && !check.drafts.some(hasTopology)) return;
+
+  const drafts = fitInOnePlan(check.drafts)
+    ? check.drafts
+    : check.drafts.filter(({ address }) => address.kind.group.endsWith("cluster.x-k8s.io"));
+  const unchecked = (why: string): void =>
+    check.warn(`the effect on clusters was not checked: ${why}`);
+  if (!fitInOnePlan(drafts)) return unchecked("the objects are too large for one plan");
+  const list = { apiVersion: "v1", kind: "List", items: itemsFor(drafts, check.markings) };
+
+  let plan: Plan;
+  try {
+    plan = await client.plan(list, { timeout: TIMEOUT, scope: "objects" });
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (CANNOT_CHECK.has(error.code)) return unchecked(error.message);
+    throw locateRefusal(drafts, error.message, error.causes);
+  }
+  if (!editsClass || !changesNetwork(plan)) return;
+
+  try {
+    plan = await client.plan(list, { timeout: TIMEOUT });
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error;
+    // A class must stay open to edits while Azure, or one cluster's identity, is out of order.
+    return check.warn(`the effect in Azure was not checked: ${error.message}`);
+  }
+  const blocker = plan.resources.find(({ blocks }) => blocks);
+  if (!blocker) return;
+  throw new CliError(
+    `${blocker.object} would not become ready: ${blocker.name}: ${blocker.reason}. Nothing was stored.`,
+  );
+}
+
+function hasTopology({ address, manifest }: Draft): boolean {
+  const topology = valueAt(manifest, "spec.topology") ?? valueAt(manifest, "spec.managed");
+  return address.kind.kind === "Cluster" && topology !== undefined;
+}
+
+function fitInOnePlan(drafts: Draft[]): boolean {
+  return Buffer.byteLength(JSON.stringify(drafts.map(({ manifest }) => manifest))) < MAX_BODY_BYTES;
+}
+
+function changesNetwork({ objects = [] }: Plan): boolean {
+  return objects.some(({ kind, action }) => kind === "AzureCluster" && action === "change");
+}
