@@ -15,6 +15,7 @@ import {
 import type { Problem } from "../objects/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
+import { sizeErrorOf } from "../store/row-format.ts";
 import { ActionRefusal, type ActionCall } from "./action-call.ts";
 import { admit } from "./admission.ts";
 import type { Author } from "./author.ts";
@@ -198,7 +199,11 @@ export class Writes {
     { signed = true } = {},
   ): Promise<StoredObject> {
     this.author.permit(object);
-    if (dryRun) return object;
+    if (dryRun) {
+      const tooLarge = sizeErrorOf(object);
+      if (tooLarge) throw tooLarge;
+      return object;
+    }
     const saved = await this.controlPlane.save(signed ? this.author.sign(object) : object);
     this.author.record(saved);
     return saved;

@@ -9,6 +9,8 @@ export const ROW_FORMAT = 1;
 const CHUNK_BYTES = 24_576;
 /** Leaves room for keys and property names within the 1 MiB of an entity. */
 const MAX_BODY_BYTES = 41 * CHUNK_BYTES;
+/** An object's version and author, and a Secret's encryption. */
+const WRITE_OVERHEAD = 512;
 
 /** A run row is rewritten at every step, and is mostly signed URLs that no effort would shrink. */
 const FASTEST = { level: 1 };
@@ -44,6 +46,12 @@ export function encodeRow(value: unknown, { dueAt, sealing }: Encoding = {}): Fi
     fields[`body${index}`] = body.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
   }
   return fields;
+}
+
+/** The error that storing a value would throw, allowing for what a write adds to it. */
+export function sizeErrorOf(value: unknown): TooLargeError | undefined {
+  const size = deflateRawSync(JSON.stringify(value), FASTEST).length + WRITE_OVERHEAD;
+  return size > MAX_BODY_BYTES ? new TooLargeError(size, MAX_BODY_BYTES) : undefined;
 }
 
 export function decodeRow<T>({ partition, row, etag, fields }: Row, cipher?: Cipher): Versioned<T> {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
 import { LAST_APPLIED } from "../../../shared/api/three-way.ts";
+import { collectionOf } from "../../support/api-client.ts";
 import { World } from "../../support/world.ts";
 
 const MIB = 2 ** 20;
@@ -64,4 +65,16 @@ it("records a small manifest whole, as kubectl does", async () => {
 it("refuses an object over 1 MiB", async () => {
   const large = manifest("ConfigMap", { data: { a: "x".repeat(MIB) } });
   await expect(new World().api.apply(large)).rejects.toThrow("413 the body is larger than 1 MiB");
+});
+
+it("refuses in a dry run what would not fit a table row", async () => {
+  const { api } = new World();
+  const printable = randomBytes(1_048_000).map((byte) => 35 + (byte % 91));
+  const secret = manifest("Secret", {
+    stringData: { a: printable.toString().replaceAll("\\", "!") },
+  });
+  for (const query of ["?dryRun=All", ""]) {
+    const { status, body } = await api.request("POST", collectionOf(secret) + query, secret);
+    expect([status, body.message]).toEqual([413, expect.stringContaining("too large to store")]);
+  }
 });
