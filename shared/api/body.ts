@@ -1,3 +1,4 @@
+import { LAST_RENDERED } from "../objects/annotations.ts";
 import { fieldAt } from "../objects/json-values.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { parseJson } from "./json-body.ts";
@@ -52,10 +53,10 @@ export function unsupportedMediaType(given: string, accepted: string[], advice =
   return new StatusError("UnsupportedMediaType", message);
 }
 
-/** An object or a patch. What a client-side apply adds to the manifest is outside the limit. */
+/** An object or a patch. What an apply or a topology records in it is outside the limit. */
 export async function readObjectBytes(request: Request): Promise<Uint8Array> {
   const bytes = await readUpTo(request, MAX_APPLY_BYTES);
-  if (bytes && (bytes.length <= MAX_BODY_BYTES || isApplyWithinLimit(bytes))) return bytes;
+  if (bytes && (bytes.length <= MAX_BODY_BYTES || fitsWithoutRecords(bytes))) return bytes;
   throw tooLarge(MAX_BODY_BYTES);
 }
 
@@ -65,10 +66,11 @@ export async function readBytes(request: Request, limit: number): Promise<Uint8A
   return bytes;
 }
 
-function isApplyWithinLimit(bytes: Uint8Array): boolean {
+function fitsWithoutRecords(bytes: Uint8Array): boolean {
   try {
     const body = asMap(readJson(bytes));
-    if (!fieldAt(body, ["metadata", "annotations", LAST_APPLIED])) return false;
+    const has = (name: string): unknown => fieldAt(body, ["metadata", "annotations", name]);
+    if (!has(LAST_APPLIED) && !has(LAST_RENDERED)) return false;
     // Annotations have a limit of their own, and merging into nothing drops the nulls.
     const manifest = mergePatch({}, mergePatch(body, { metadata: { annotations: null } }));
     return Buffer.byteLength(JSON.stringify(manifest)) <= MAX_BODY_BYTES;

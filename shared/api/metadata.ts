@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CHANGED_BY } from "../objects/annotations.ts";
+import { CHANGED_BY, LAST_RENDERED } from "../objects/annotations.ts";
 import type { Metadata } from "../objects/object.ts";
 import type { FieldPath, Problem } from "../objects/problem.ts";
 import { LAST_APPLIED } from "./apply-record.ts";
@@ -92,8 +92,8 @@ function* brokenRules(metadata: Metadata): Generator<Problem> {
     if (!isQualifiedName(key.toLowerCase()))
       yield problem(["annotations", key], `the key ${KEY_RULE}`);
   }
-  // The record of an apply grows with the object, and must never be why that is refused.
-  const { [LAST_APPLIED]: _record, ...counted } = annotations;
+  // These records grow with the object, and must never be why it is refused.
+  const { [LAST_APPLIED]: _applied, [LAST_RENDERED]: _rendered, ...counted } = annotations;
   const size = Buffer.byteLength(Object.entries(counted).flat().join(""));
   if (size > MAX_ANNOTATION_BYTES) {
     yield problem(["annotations"], `must total at most ${MAX_ANNOTATION_BYTES} bytes, not ${size}`);

@@ -1,3 +1,4 @@
+import { LAST_RENDERED } from "../objects/annotations.ts";
 import { converted, findKind, type Kind } from "../objects/kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../objects/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
@@ -131,6 +132,7 @@ function roomForRecord(manifest: Manifest, live: StoredObject | undefined): numb
     ...live?.metadata.annotations,
     ...manifest.metadata.annotations,
     [LAST_APPLIED]: "",
+    [LAST_RENDERED]: "",
   };
   return MAX_ANNOTATION_BYTES - Buffer.byteLength(Object.entries(others).flat().join("")) - 1024;
 }

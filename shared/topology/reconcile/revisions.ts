@@ -6,6 +6,7 @@ import { asStored } from "../../objects/json-values.ts";
 import { mergePatch, type JsonObject } from "../../objects/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../objects/object.ts";
 import { formatProblem, type Problem } from "../../objects/problem.ts";
+import { sizeErrorOf } from "../../store/row-format.ts";
 import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
 import { belongsTo, isDeployment, isRendered, owningClusters, type Cluster } from "./family.ts";
 import { lastRenderedOf } from "./last-rendered.ts";
@@ -76,8 +77,10 @@ export class Revisions {
   private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {
     const result = this.admission.revise(document, live);
     const next = result.ok ? (result.next ?? live) : undefined;
-    if (next) return { live, next };
+    const tooLarge = next === live ? undefined : next && sizeErrorOf(next);
+    if (next && !tooLarge) return { live, next };
     const problems = result.ok ? [] : result.problems.map(formatProblem);
+    if (tooLarge) problems.push(`with its ${LAST_RENDERED} annotation, ${tooLarge.message}`);
     const message = `${this.className} renders a ${name} that is refused: ${problems.join("; ")}`;
     throw new Blocked("InvalidObject", message);
   }
