@@ -1,11 +1,14 @@
-import { DELETION_POLICY } from "../../shared/objects/annotations.ts";
+import { describeProtected } from "../../shared/engine/protection.ts";
+import { DELETION_POLICY, isProtected } from "../../shared/objects/annotations.ts";
+import { keyOf } from "../../shared/objects/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Address, Client } from "../client/client.ts";
+import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import type { Terminal } from "../terminal.ts";
 import type { Target } from "./survey.ts";
 
-const PATCH = { metadata: { annotations: { [DELETION_POLICY]: "orphan" } } };
+const ATTEMPTS = 10;
 
 export function canOrphan({ kind }: Address): boolean {
   return kind.annotations?.[DELETION_POLICY] !== undefined;
@@ -25,7 +28,7 @@ export async function orphan(
     );
   }
   for (const { address, object } of takers) {
-    await client.patch(address, PATCH, { dryRun }).catch((error: unknown) => {
+    await annotate(client, address, dryRun).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       throw new CliError(
         `cannot orphan ${labelOf(address)}, so nothing was deleted: ${error.message}`,
@@ -33,6 +36,22 @@ export async function orphan(
     });
     if (object.metadata.deletionTimestamp) {
       terminal.warn(`${labelOf(address)} was already being deleted; only what is left can stay`);
+    }
+  }
+}
+
+/** The patch holds only for the version just read, so it never replaces a "protect" set meanwhile. */
+async function annotate(client: Client, address: Address, dryRun: boolean): Promise<void> {
+  for (let attempt = 1; ; attempt += 1) {
+    const live = await client.get(address);
+    if (isProtected(live)) throw new CliError(describeProtected([keyOf(live)]));
+    const { resourceVersion } = live.metadata;
+    const metadata = { resourceVersion, annotations: { [DELETION_POLICY]: "orphan" } };
+    try {
+      await client.patch(address, { metadata }, { dryRun });
+      return;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== 409 || attempt === ATTEMPTS) throw error;
     }
   }
 }

@@ -147,3 +147,17 @@ it.each([
   await expect(slipwayDelete(world, words, flags)).rejects.toThrow(/protect.*Nothing was deleted/);
   expect(await read()).toEqual(before);
 });
+
+it("does not let --orphan replace a protection that is set while the command runs", async () => {
+  const world = await worldWith(network);
+  const { client, terminal } = commandIn(world);
+  const patch = client.patch.bind(client);
+  client.patch = async (...args) => {
+    await world.api.annotate(network, PROTECT);
+    return patch(...args);
+  };
+  const targets = await targetsNamed(["azurecluster", "demo"], {});
+  await expect(remove(client, targets, { orphan: true }, terminal)).rejects.toThrow("is protected");
+  expect((await world.api.get(network)).metadata.annotations).toMatchObject(PROTECT);
+  expect(await isStaying(world, network)).toBe(true);
+});
