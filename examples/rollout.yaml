@@ -109,6 +109,7 @@ spec:
     spec:
       containers:
         - name: storefront
+          # apply names each variable that it replaces in a pod, in case one was meant for a shell.
           image: ${IMAGE}
           ports:
             - name: http
