@@ -73,11 +73,11 @@ describe("a network with many subnets", () => {
     expect(subnetsIn(world)).toHaveLength(16);
   });
 
-  it("makes the subnets one at a time when the write that carried them fails later", async () => {
+  it("recovers when the write that carried the subnets fails later", async () => {
     const world = await built(withSubnets(1));
-    world.azure.addFault({ kind: "failOperation", method: "PUT", path: "/demo-vnet$", times: 1 });
-    await applied(world, withSubnets(15));
+    world.azure.addFault({ kind: "failOperation", method: "PUT", path: "/demo-vnet", times: 1 });
 
+    expect((await applied(world, withSubnets(15))).length).toBeGreaterThan(1);
     expect(await readyOf(world)).toMatchObject({ status: "True" });
     expect(subnetsIn(world)).toHaveLength(16);
   });
