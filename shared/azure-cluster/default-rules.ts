@@ -16,10 +16,13 @@ export function defaultRulesBeside(
   const taken = new Set(inbound.map(({ priority }) => priority));
   const anywhere = { source: "*", sourcePorts: "*", destination: "*" };
   const allow = { protocol: "Tcp", direction: "Inbound", action: "Allow" } as const;
-  return [
+  const defaults = [
     { name: "allow_ssh", description: "Allow SSH", priority: 2200, port: 22 },
     { name: "allow_apiserver", description: "Allow K8s API Server", priority: 2201, port: apiPort },
-  ].flatMap(({ name, description, priority, port }) => {
+  ];
+  // A rule that waits as a correction must not take the priority of one that is live.
+  const ordered = sharesPort(declared, "22") ? defaults.toReversed() : defaults;
+  const rules = ordered.flatMap(({ name, description, priority, port }) => {
     const destinationPorts = String(port);
     const displaces = (rule: DefaultedRule): boolean =>
       sameName(name, rule.name) ||
@@ -31,6 +34,12 @@ export function defaultRulesBeside(
     taken.add(free);
     return { name, description, ...allow, ...anywhere, priority: free, destinationPorts };
   });
+  return rules.toSorted((a, b) => a.priority - b.priority);
+}
+
+/** In CAPZ and in the first release, any rule for the same port displaces a default. */
+export function sharesPort(declared: readonly DefaultedRule[], port: string | undefined): boolean {
+  return declared.some(({ destinationPorts }) => destinationPorts === port);
 }
 
 export function isForInboundTcp({ direction, protocol }: DefaultedRule): boolean {

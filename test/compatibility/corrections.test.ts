@@ -68,3 +68,16 @@ it.each([
     expect(await accept("gateway-id", null)).toEqual([]);
   },
 );
+
+it("withholds a gateway whose id release 1 dropped for want of a name", async () => {
+  const upgrade = await Upgrade.ofDataFolder(RELEASE_1);
+  const { api } = upgrade.world;
+  await upgrade.world.pass(11 * MINUTE);
+  const finished = network("finished");
+  const { subnets } = (await api.get(finished)).spec.networkSpec;
+  subnets.find(({ role }) => role === "control-plane").natGateway = { id: CORP_NAT };
+
+  const edit = () => api.patch(finished, { spec: { networkSpec: { subnets } } });
+  expect(await upgrade.writesAfter(edit)).toEqual([]);
+  expect((await api.condition(finished, "InSync"))?.message).toContain('"resource-ids"');
+});

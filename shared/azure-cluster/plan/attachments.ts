@@ -51,20 +51,26 @@ export function attachmentChooser(
     const allows = (corrected: Omit<CorrectedPart, "part">): boolean =>
       isForeign(target) || gate.allows(target, { ...corrected, part });
     const change = `get ${type.label} ${external ?? nameOf(id)}`;
-    if (gainsInBorrowedVnet && !allows({ correction: "borrowed-vnet", change })) return undefined;
-    if (isDefault && !allows({ correction: "defaults", change })) return undefined;
+    // Withholding the successor of an attachment that Slipway keeps up would leave the subnet with none.
+    const succeedsAnother = entryOf(gate.ledger, target)?.parts.some(
+      (kept) => kept !== part && kept.startsWith(partName(property, "")),
+    );
+    const mayGain = (corrected: Omit<CorrectedPart, "part">): boolean =>
+      succeedsAnother || allows(corrected);
+    if (gainsInBorrowedVnet && !mayGain({ correction: "borrowed-vnet", change })) return undefined;
+    if (isDefault && !mayGain({ correction: "defaults", change })) return undefined;
 
     const own = { id: usual, isExternal: false, isDefault };
     if (!external) return own;
-    const swap = {
-      correction: "resource-ids",
-      change: `${change} in place of the one that it has`,
-    } as const;
-    if (!allows({ ...swap, replaces: partName(property, usual) })) return own;
-    // An adopted subnet may have an attachment that the spec does not name. It is left as found.
+    const correction = "resource-ids";
+    const swap = `${change} in place of the one that it has`;
+    if (!allows({ correction, change: swap, replaces: partName(property, usual) })) return own;
+    // An adopted subnet may have an attachment that the spec does not name, and the first release
+    // dropped an id that had no name beside it. Either subnet is left as found.
     const isIn = ({ properties }: ArmBody): boolean =>
       sameId(textAt(properties, `${property}.id`) ?? id, id);
-    const mayAttach = isDefault || allows({ ...swap, adoptedOnly: true, isIn });
+    const mayAttach =
+      isDefault || mayGain({ correction, change, adoptedOnly: gainsInBorrowedVnet, isIn });
     return mayAttach ? { id, isExternal: true, isDefault } : undefined;
   };
 }

@@ -7,7 +7,7 @@ import type { CorrectedPart } from "../../network/corrections.ts";
 import { partName } from "../../network/parts.ts";
 import { external, type PlannedResource } from "../../network/plan.ts";
 import { securityGroup } from "../../network/types/security-group.ts";
-import { defaultRulesBeside } from "../default-rules.ts";
+import { defaultRulesBeside, sharesPort } from "../default-rules.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
 import type { Attachment } from "./attachments.ts";
 import { tagsOf, vnetGroupId, type Site } from "./site.ts";
@@ -67,11 +67,9 @@ export function defaultRulesOf(
 
 function correctionFor(rule: DefaultedRule, declared: DefaultedRule[]): CorrectedPart {
   const { name, destinationPorts: port } = rule;
-  // In CAPZ and in the first release, any rule for the same port displaces a default.
-  const wasDisplaced = declared.some(({ destinationPorts }) => destinationPorts === port);
   const wanted = toArmRule(rule);
   return {
-    correction: wasDisplaced ? "default-rules" : "defaults",
+    correction: sharesPort(declared, port) ? "default-rules" : "defaults",
     part: partName("securityRules", name),
     // A rule of this name that someone has narrowed must not be widened again.
     isIn: (actual) =>

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { defaultRulesBeside } from "../../../shared/azure-cluster/default-rules.ts";
 import type { Manifest } from "../../../shared/objects/object.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
 import { azureCluster, cluster, identity, networkId } from "../../support/manifests.ts";
@@ -136,6 +137,23 @@ describe("an adopted network", () => {
     expect(await annotated(world, tern, { [ACCEPT]: "resource-ids" })).toEqual(["PUT a"]);
   });
 
+  it("moves from the security group that an id named to the next, and is never without one", async () => {
+    const world = await withCorp();
+    const [first, second] = ["first", "second"].map((name) =>
+      networkId("corp", `networkSecurityGroups/${name}`),
+    );
+    const location = "northeurope";
+    for (const id of [first, second]) await world.portal.put(id, { location, properties: {} });
+    const withGroup = (id: string) =>
+      azureCluster("tern", { location, ...subnets(node("a", { securityGroup: { id } })) });
+    await applied(world, withGroup(first));
+    await orphaned(world, tern);
+    await applied(world, withGroup(first));
+
+    expect(await applied(world, withGroup(second))).toEqual(["PUT a"]);
+    expect(world.portal.find("a").properties.networkSecurityGroup).toEqual({ id: second });
+  });
+
   it("keeps its outbound address until the user opts in to the gateway that an id names", async () => {
     const world = await withCorp();
     const withGateway = (natGateway: object) =>
@@ -153,6 +171,16 @@ describe("an adopted network", () => {
     expect(writes).toEqual(["PUT a", "DELETE corp-nat", "DELETE pip-corp-nat"]);
     expect(world.portal.find("a").properties.natGateway.id).toBe(CORP_NAT);
   });
+});
+
+it("leaves the API's rule its priority while the rule for SSH is withheld", () => {
+  const declared = [
+    { name: "dns", protocol: "Udp", direction: "Inbound", priority: 2200, destinationPorts: "22" },
+  ];
+  expect(defaultRulesBeside(declared, { apiPort: 6443, annotations: {} })).toMatchObject([
+    { name: "allow_apiserver", priority: 2201 },
+    { name: "allow_ssh", priority: 2202 },
+  ]);
 });
 
 it("refuses to accept a correction that does not exist", async () => {
