@@ -36,7 +36,7 @@ export async function previewDeletion<Services>(
       signal,
       checkpoint: async () => {},
       record: () => {},
-      updateStatus: refuseWrite,
+      updateStatus: async () => {},
     });
     return [{ object: describeKey(key), ...preview }];
   });
