@@ -40,16 +40,20 @@ export async function trackOutdatedGateways(
 export function withoutOutdatedGateways(
   plan: NetworkPlan,
   site: Site,
-  { outdatedGateways = [] }: InfrastructureMemory,
+  { outdatedGateways = [], network }: InfrastructureMemory,
 ): NetworkPlan {
   const leaving = new Set(outdatedGateways.flatMap((gateway) => idsOf(site, gateway)));
+  // Machines must not lose a gateway whose successor lacks an address that the user is to supply.
+  const replacesGateway = plan.resources.every(
+    ({ id, external }) => !external || entryOf(network, id)?.usable,
+  );
   const resources = plan.resources
     .filter(({ id }) => !leaving.has(id))
     .map((resource) => {
       const prerequisites = resource.prerequisites.filter((id) => !leaving.has(id));
       if (prerequisites.length === resource.prerequisites.length) return resource;
       const desired = withProperties(resource.desired, { natGateway: undefined });
-      return { ...resource, prerequisites, desired };
+      return { ...resource, prerequisites, desired, replacesGateway };
     });
   return { ...plan, resources };
 }

@@ -108,6 +108,6 @@ async function bodyToWrite(
 ): Promise<ArmBody | undefined> {
   const change = await observe(visit, subject, actual);
   if (!change || change.action === "discard") return undefined;
-  await prepareWrite(visit, subject.entry, change, actual);
+  await prepareWrite(visit, subject, change, actual);
   return change.body;
 }

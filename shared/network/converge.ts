@@ -70,7 +70,7 @@ async function write(
     throw new Blocked("NotConverging", message);
   }
   if (change.action === "discard") return discard(visit, entry, change.changes, actual);
-  await prepareWrite(visit, entry, change, actual);
+  await prepareWrite(visit, { resource, entry }, change, actual);
   if (change.action === "create") {
     return send(visit, entry, { method: "PUT", body: change.body, activity: "Creating" });
   }
@@ -82,11 +82,11 @@ async function write(
 /** Checks that a create or an update may go ahead, and notes in the entry what it is for. */
 export async function prepareWrite(
   visit: Visit,
-  entry: Entry,
+  { resource, entry }: Subject,
   change: Extract<Change, { body: ArmBody }>,
   actual: ArmBody | undefined,
 ): Promise<void> {
-  if (actual) await requireGatewayUnused(visit, actual, change.body);
+  if (actual && !resource.replacesGateway) await requireGatewayUnused(visit, actual, change.body);
   // Saved with the write, so that a crash cannot lose what the repair was for.
   if (entry.activity !== "Creating" || change.action === "create") {
     entry.change = eventFor(entry, change);

@@ -22,6 +22,8 @@ export interface PlannedResource {
   exact?: boolean;
   /** On a load balancer: the rule whose frontend is the address to pass on. */
   servingRule?: string | undefined;
+  /** On a subnet: its NAT gateway is detached only to be made again, which machines do not hold up. */
+  replacesGateway?: boolean;
   /** A prerequisite whose address, once that is known, decides some properties. */
   pointsAt?: { id: string; properties(address: string): Record<string, unknown> };
   /** Objects that give the same name here cannot both use the resource, even if neither owns it. */

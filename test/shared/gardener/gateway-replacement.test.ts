@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
 import { mergePatch } from "../../../shared/objects/merge-patch.ts";
+import { MINUTE } from "../../../shared/runtime/clock.ts";
+import { networkId } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
 import { patchSpec, readCase } from "../network/cases.ts";
 import { applied } from "../network/scenes.ts";
@@ -30,6 +32,25 @@ it("moves workers with a gateway to zones, keeping the subnet, and is not ready 
   expect(deletions).toEqual([`DELETE ${gateway}`, `DELETE ${gateway}-ip`]);
   expect((await world.api.get(tern)).status.egressCIDRs).toHaveLength(2);
   expect(await world.api.condition(tern, "InSync")).toBeUndefined();
+});
+
+it("replaces a gateway under running machines, but not with one whose address is missing", async () => {
+  const world = await built(inZone(1));
+  const { id } = world.portal.find(`${SHOOT}-nodes`);
+  await world.portal.put(networkId(SHOOT, "networkInterfaces/worker"), {
+    location: world.portal.find(GATEWAY).location,
+    properties: { ipConfigurations: [{ name: "primary", properties: { subnet: { id } } }] },
+  });
+  const ipAddresses = [{ name: "mistyped", resourceGroup: SHOOT, zone: 2 }];
+  const natGateway = { enabled: true, zone: 2, ipAddresses };
+
+  await world.api.apply(infrastructure({ ...WORKERS, natGateway }));
+  await world.pass(2 * MINUTE);
+  expect(world.portal.find(id).properties.natGateway).toBeDefined();
+
+  await world.api.apply(infrastructure(inZone(2)));
+  await world.until(() => world.api.isReady(infra));
+  expect(zonesOf(world, GATEWAY)).toEqual([["2"], ["2"]]);
 });
 
 it("says beforehand that a gateway in another zone is replaced", async () => {
