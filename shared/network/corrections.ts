@@ -86,8 +86,9 @@ export function revisionOf({ revision, made, agreed }: Entry): number {
 function isWithheld(entry: Entry, corrected: CorrectedPart): boolean {
   const { correction, part, replaces, adoptedOnly } = corrected;
   if (adoptedOnly && revisionOf(entry) !== ADOPTED) return false;
-  if (revisionOf(entry) >= CORRECTIONS[correction] || entry.parts.includes(part)) return false;
-  return replaces === undefined || entry.parts.includes(replaces);
+  if (revisionOf(entry) >= CORRECTIONS[correction]) return false;
+  // A part is recorded before it is written, so a swap is made only once the old part has gone.
+  return replaces === undefined ? !entry.parts.includes(part) : entry.parts.includes(replaces);
 }
 
 /** Whether the plan was made before the resource was adopted, and has a part that it must not get. */

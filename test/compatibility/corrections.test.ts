@@ -81,3 +81,16 @@ it("withholds a gateway whose id release 1 dropped for want of a name", async ()
   expect(await upgrade.writesAfter(edit)).toEqual([]);
   expect((await api.condition(finished, "InSync"))?.message).toContain('"resource-ids"');
 });
+
+it("lets the user take back a correction that could not be made", async () => {
+  const upgrade = await Upgrade.ofDataFolder(RELEASE_1);
+  const { api, portal } = upgrade.world;
+  await portal.delete(CORP_NAT);
+  const accept = (value: string | null) =>
+    upgrade.writesAfter(() => api.annotate(network("gateway-id"), { [ACCEPT]: value }));
+
+  await accept("resource-ids");
+  expect(await api.condition(network("gateway-id"))).toMatchObject({ reason: "NotFound" });
+  await accept(null);
+  expect(await api.isReady(network("gateway-id"))).toBe(true);
+});
