@@ -154,7 +154,12 @@ function* displacedNodeSubnet({ name, spec, previous, built }: Edit): Iterable<P
 function* bastionChanges({ spec, previous, built }: Edit): Iterable<Problem> {
   const [before, after] = [previous.bastionSpec?.azureBastion, spec.bastionSpec?.azureBastion];
   if (!after || !built.has(bastionHost, before?.name)) return;
-  yield* changed(BASTION, [before, after], removeFirst("bastionSpec"));
+  // The first release dropped an attachment that had only an id. Its manifest must still apply.
+  const subnet = { ...after.subnet };
+  for (const [field] of ATTACHED) {
+    if (!before?.subnet[field] && subnet[field]?.id) delete subnet[field];
+  }
+  yield* changed(BASTION, [before, { ...after, subnet }], removeFirst("bastionSpec"));
 }
 
 function removeFirst(field: string): string {

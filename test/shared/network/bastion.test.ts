@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { azureCluster, ownerTag } from "../../support/manifests.ts";
+import { azureCluster, networkId, ownerTag } from "../../support/manifests.ts";
 import { addGroup, applied, built, deleted, demo, reconciled } from "./scenes.ts";
 
 const HOST = "demo-azure-bastion";
@@ -26,6 +26,17 @@ describe("a bastion host", () => {
       `DELETE ${HOST}-pip`,
     ]);
     expect(world.portal.names()).toEqual(["demo"]);
+  });
+
+  it("takes a security group that an id names for its subnet", async () => {
+    const world = await built(withBastion());
+    const id = networkId("corp", "networkSecurityGroups/theirs");
+    await addGroup(world, "corp");
+    await world.portal.put(id, { location: "westeurope", properties: {} });
+
+    expect(await applied(world, withBastion({ subnet: { securityGroup: { id } } }))).toEqual([
+      "PUT AzureBastionSubnet",
+    ]);
   });
 
   it("gets its tunneling back", async () => {
