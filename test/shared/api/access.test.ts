@@ -26,7 +26,7 @@ type Asked = (typeof REQUESTS)[number];
 
 // What each request should take, worked out from its path and not from what its route declares.
 const isOpenToAnyRole = ({ path }: Asked) =>
-  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan)$/.test(path);
+  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan(\/deletion)?)$/.test(path);
 const isInTeam = ({ path }: Asked) => /\/namespaces\/team\/(?!runs$|reconcile$|status$)/.test(path);
 const isRead = ({ method }: Asked) => method === "GET";
 const isSteering = ({ path }: Asked) => /\/(reconcile|promote|abort|retry)$/.test(path);
@@ -89,6 +89,15 @@ describe("every route", () => {
 
     expect(answers.filter((each) => each.status !== 403 && !isOpenToAnyRole(each))).toEqual([]);
   });
+});
+
+it.each(["operator", "admin:other"])("refuses %s the plan of a deletion in team", async (role) => {
+  const items = [
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a", namespace: "team" } },
+  ];
+  const api = world.api.as(await issuer.token([role]));
+
+  expect((await api.request("POST", "/plan/deletion", { items })).status).toBe(403);
 });
 
 it.each(["/healthz", "/livez", "/readyz"])("%s is open to all", async (path) => {

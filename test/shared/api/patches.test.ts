@@ -14,7 +14,7 @@ const pool = {
   apiVersion: "cluster.x-k8s.io/v1beta1",
   kind: "MachinePool",
   metadata: { name: "demo" },
-  spec: { list: [1, 2], map: { "a/b~": 1 } },
+  spec: { replicas: 1, list: [1, 2], map: { "a/b~": 1 } },
 };
 const configMap = {
   apiVersion: "v1",
