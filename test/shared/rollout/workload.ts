@@ -149,9 +149,10 @@ export class Workload {
   }
 
   /** Stable takes traffic back with some pods unready, if one is ready and it is not scaled down. */
-  private mayTakeBack(image: string, needed: number) {
+  private mayTakeBack(route: string, image: string, needed: number) {
     const { metadata, spec, status } = this.setOf(image);
-    const isStable = this.get("services", "stable")?.spec.selector[HASH] === metadata.labels[HASH];
+    const service = this.get("services", this.get("routes", route).spec.to.name);
+    const isStable = service?.spec.selector[HASH] === metadata.labels[HASH];
     const isLargeEnough = !this.scaledDown.has(image) || spec.replicas >= needed;
     return isStable && status.availableReplicas > 0 && isLargeEnough;
   }
@@ -171,7 +172,11 @@ export class Workload {
         const needed = Math.ceil((this.replicas * share) / 100);
         const what = `${write.method} ${write.name} left ${image} with ${share}%`;
         const hasRisen = share > (before.shares[index]![image] ?? 0);
-        if (hasRisen && status.availableReplicas < needed && !this.mayTakeBack(image, needed)) {
+        if (
+          hasRisen &&
+          status.availableReplicas < needed &&
+          !this.mayTakeBack(route, image, needed)
+        ) {
           this.violations.push(`${what} on ${status.availableReplicas} ready pods`);
         }
         if (spec.replicas < (before.pods[image] ?? 0) && spec.replicas < needed) {
