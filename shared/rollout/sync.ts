@@ -13,7 +13,7 @@ import { podMoves, startReprieves } from "./cluster/pods.ts";
 import { readScene, type Scene } from "./cluster/scene.ts";
 import { stepShortfall } from "./cluster/shortfall.ts";
 import { sized, trackReplicas } from "./cluster/size.ts";
-import { goalWithoutStable, trackStableSize } from "./cluster/stable.ts";
+import { goalWithoutStable, inferScaledDownStable, trackStableSize } from "./cluster/stable.ts";
 import type { Stage } from "./cluster/stage.ts";
 import { routeMoves, serviceMoves, wantedWeight } from "./cluster/traffic.ts";
 import { composeGate } from "./gates.ts";
@@ -76,6 +76,7 @@ export class Sync {
     const cluster = await readWorkloadCluster(context.objects, clusterKeyOf(rollout));
     const client = await connect(context, cluster);
     const scene = await readScene(client, rollout);
+    inferScaledDownStable(rollout.spec, context.memory, scene, context.clock.now());
     trackReplicas(rollout, context.memory, scene);
     if (!this.isCurrent) await this.start(client, scene);
     this.scene = scene;

@@ -12,7 +12,15 @@ export function stepShortfall(stage: Stage): string | undefined {
   const hasCanary = goal.canary !== goal.stable;
   const canary =
     podsLacking(stage, "canary", goal.canaryPods) ?? pointing(scene.canaryService, goal.canary);
-  return (hasCanary ? canary : undefined) ?? trafficLacking(stage);
+  return (hasCanary ? canary : undefined) ?? trafficLacking(stage) ?? oversizedCanary(stage);
+}
+
+/** A Rollout with no `replicas` has stable's size, so a canary sheds extra pods before it is stable. */
+function oversizedCanary({ rollout, release, scene, goal }: Stage): string | undefined {
+  const set =
+    release.cleared && goal.canary !== goal.stable ? setOf(scene, goal.canary) : undefined;
+  if (!set || replicasOf(set) <= rollout.spec.replicas) return undefined;
+  return `ReplicaSet ${set.metadata.name} to scale down`;
 }
 
 /** What is still to happen before the cluster is wholly as the goal wants it, old pods aside. */

@@ -1,6 +1,6 @@
 import { textAt, valueAt } from "../../objects/json-values.ts";
 import type { RolloutMemory } from "../memory.ts";
-import { isRouted } from "../release/steps.ts";
+import { scalesStableDown } from "../release/steps.ts";
 import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
 import { stableIn } from "./identify.ts";
 import { DESIRED_REPLICAS, OWNER, replicasOf, SCALE_DOWN_DEADLINE } from "./objects.ts";
@@ -43,7 +43,7 @@ function hasUnappliedDefault({ metadata, spec }: Rollout): boolean {
 
 function liveReplicas(spec: RolloutSpec, memory: RolloutMemory, scene: Scene): number {
   const stable = setOf(scene, memory.stable ?? stableIn(scene));
-  const keepsStable = isRouted(spec) && !spec.strategy.canary.dynamicStableScale;
+  const keepsStable = !scalesStableDown(spec);
   const isStableWhole = memory.release?.finished || (keepsStable && !memory.scaledDownStable);
   // A ReplicaSet is made with no pods, so 0 may only mean that it has yet to be scaled.
   if (isStableWhole && replicasOf(stable) > 0) return replicasOf(stable);

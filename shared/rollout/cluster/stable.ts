@@ -1,9 +1,12 @@
+import type { RolloutMemory } from "../memory.ts";
 import { progressDeadlineOf } from "../release/advance.ts";
 import type { Goal } from "../release/goal.ts";
 import { capacityOf, podsFor } from "../release/replicas.ts";
-import { isRouted } from "../release/steps.ts";
-import { availableOf, replicasOf } from "./objects.ts";
-import { setOf } from "./scene.ts";
+import { scalesStableDown } from "../release/steps.ts";
+import type { RolloutSpec } from "../schema.ts";
+import { stableIn } from "./identify.ts";
+import { availableOf, replicasOf, type ReplicaSet } from "./objects.ts";
+import { setOf, type Scene } from "./scene.ts";
 import { availablePods, routeShares, type Stage } from "./stage.ts";
 
 // When the stable revision can take traffic back from a canary. A stable pod that is unready must
@@ -22,10 +25,33 @@ export function trackStableSize({ rollout: { spec }, scene, goal, memory, now }:
     now < before.seenAt + progressDeadlineOf(spec);
   if (isGrowing) return;
 
-  const shrinks = before || !isRouted(spec) || spec.strategy.canary.dynamicStableScale;
-  const hasOthers = scene.replicaSets.some((other) => other !== set && replicasOf(other) > 0);
-  const isScaledDown = shrinks && hasOthers && pods < spec.replicas;
+  const shrinks = before || scalesStableDown(spec);
+  const isScaledDown = shrinks && hasOtherPods(scene, set) && pods < spec.replicas;
   memory.scaledDownStable = isScaledDown ? { pods, unavailable, seenAt: now } : undefined;
+}
+
+/**
+ * Neither Argo nor Slipway's first release recorded a scale-down. So on the first reading of the
+ * cluster, stable's unready pods count as still starting if a release may have removed them.
+ * Call it before `trackReplicas`.
+ */
+export function inferScaledDownStable(
+  spec: RolloutSpec,
+  memory: RolloutMemory,
+  scene: Scene,
+  now: number,
+): void {
+  const isFirstReading = memory.replicas === undefined;
+  const isInMidStep = (memory.release?.weight ?? 0) > 0;
+  const set = setOf(scene, memory.stable ?? stableIn(scene));
+  if (!isFirstReading || isInMidStep || !scalesStableDown(spec) || !hasOtherPods(scene, set))
+    return;
+  const seenAt = memory.busyAt ?? now;
+  memory.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
+}
+
+function hasOtherPods({ replicaSets }: Scene, set: ReplicaSet | undefined): boolean {
+  return replicaSets.some((other) => other !== set && replicasOf(other) > 0);
 }
 
 /** How many pods stable counts as having when it takes traffic back. */

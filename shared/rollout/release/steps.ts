@@ -15,6 +15,11 @@ export function isRouted(spec: RolloutSpec): boolean {
   return spec.strategy.canary.trafficRouting !== undefined;
 }
 
+/** Stable loses pods as the canary gains traffic. */
+export function scalesStableDown(spec: RolloutSpec): boolean {
+  return !isRouted(spec) || spec.strategy.canary.dynamicStableScale === true;
+}
+
 /** As they are written, which may be `namespace/name`. */
 export function listedRoutes(spec: RolloutSpec): string[] {
   return spec.strategy.canary.trafficRouting?.plugins?.[OPENSHIFT_PLUGIN]?.routes ?? [];

@@ -43,3 +43,24 @@ it.each([
   await shop.world.settle();
   expect(shop.workload.pods).toEqual({ v2: replicas });
 });
+
+it.each([
+  ["dynamicStableScale", { dynamicStableScale: true }],
+  ["pod counts", { ...UNROUTED, maxSurge: "100%", maxUnavailable: 0 }],
+])("an abort left while stable grows back still waits for its pods, with %s", async (_, canary) => {
+  const steps = [{ setWeight: 90 }, PAUSE];
+  const shop = await Shop.running(rollout({ steps, ...canary }, { replicas: 10 }));
+  const { world, workload } = shop;
+  await shop.pausedOn("v2");
+  await world.pass(15 * SECOND);
+  workload.startUp = 2 * MINUTE;
+  await shop.steer("abort");
+  await world.pass(15 * SECOND);
+  await upgrade(shop);
+  workload.writes.length = 0;
+  await world.pass(MINUTE);
+  expect(workload.writes).toEqual([]);
+
+  await world.pass(2 * MINUTE);
+  expect(workload.pods).toEqual({ v1: 10 });
+});

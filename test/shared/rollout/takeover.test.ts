@@ -80,6 +80,29 @@ describe("a Rollout with no replicas", () => {
     expect((await shop.deploy()).workload.pods).toEqual({ v1: 1 });
   });
 
+  it("does not take its size from a setCanaryScale above it", async () => {
+    const steps = [{ setCanaryScale: { replicas: 15 } }, { setWeight: 50 }, PAUSE];
+    const shop = await leftByArgo({ v1: 10 }, { steps }).deploy();
+    await shop.rollOut("v2");
+    expect(shop.workload.pods).toEqual({ v2: 10 });
+  });
+
+  it("that is taken over while stable grows back gives it no traffic before its pods", async () => {
+    const shop = leftByArgo({ v1: 1, v2: 9 }, { dynamicStableScale: true });
+    const { workload } = shop;
+    workload.edit("services", "stable", { spec: { selector: { [HASH]: "v1" } } });
+    workload.edit("services", "canary", { spec: { selector: { [HASH]: "v2" } } });
+    const alternateBackends = [{ kind: "Service", name: "canary", weight: 90 }];
+    workload.edit("routes", "shop", { spec: { to: { weight: 10 }, alternateBackends } });
+    workload.startUp = 2 * MINUTE;
+    workload.edit("replicasets", "shop-v1", { spec: { replicas: 10 } });
+    await shop.apply();
+    await shop.world.pass(MINUTE);
+    expect(workload.weights()).toEqual([10, 90]);
+    await shop.world.pass(2 * MINUTE);
+    expect(workload.pods).toEqual({ v1: 10 });
+  });
+
   it("follows whoever scales its stable ReplicaSet", async () => {
     const shop = await leftByArgo({ v1: 10 }).deploy();
     shop.workload.edit("replicasets", "shop-v1", { spec: { replicas: 14 } });
