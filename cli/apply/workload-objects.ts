@@ -58,6 +58,9 @@ function asksForToken(secret: unknown): boolean {
 
 function noticeOf(entry: Entry): string {
   const name = `${textAt(entry.value, "kind")} ${textAt(entry.value, "metadata.name")}`.trim();
-  const message = `${name} belongs in the workload cluster, not in Slipway`;
+  const message =
+    textAt(entry.value, "spec.scaleTargetRef.kind") === "Rollout"
+      ? `${name} cannot scale a Rollout that Slipway holds, from any cluster; use "kubectl scale" against Slipway`
+      : `${name} belongs in the workload cluster, not in Slipway`;
   return formatDiagnostic({ ...entry.place({ path: ["kind"], message }), path: [] });
 }

@@ -60,3 +60,17 @@ test("an Etcd is told that it belongs in the workload cluster", () => {
     }),
   );
 });
+
+test("an autoscaler of a Rollout is told that it would scale nothing", () => {
+  const autoscaler = (kind: string) =>
+    object(
+      "autoscaling/v2",
+      "HorizontalPodAutoscaler",
+      `spec: {scaleTargetRef: {kind: ${kind}}}\n`,
+    );
+  expect(sift([autoscaler("Rollout"), autoscaler("Deployment"), ROLLOUT]).lines).toEqual([
+    expect.stringMatching(/^a.yaml:2: .* cannot scale a Rollout .*kubectl scale/),
+    expect.stringContaining("belongs in the workload cluster"),
+    expect.stringContaining("skipping 2 objects"),
+  ]);
+});
