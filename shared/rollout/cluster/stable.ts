@@ -75,7 +75,10 @@ export function stableCapacityForReturn(stage: Stage): number {
 export function goalWithoutStable(stage: Stage): Goal {
   const { rollout, goal, memory } = stage;
   const [weight = 0, ...others] = new Set(routeShares(stage).map(({ canary }) => canary));
-  const isDown = stableCapacityForReturn(stage) === 0 && !memory.scaledDownStable;
+  const before = memory.scaledDownStable;
+  // Stable is worth waiting for if the release scaled it down, unless all of its pods were unready.
+  const mayGrowBack = before && (before.pods === 0 || before.unavailable < before.pods);
+  const isDown = stableCapacityForReturn(stage) === 0 && !mayGrowBack;
   if (!isDown || others.length > 0 || goal.weight === 0 || weight <= goal.weight) return goal;
   return { ...goal, weight, canaryPods: Math.max(goal.canaryPods, podsFor(rollout.spec, weight)) };
 }

@@ -108,6 +108,30 @@ describe("a hotfix replaces a bad canary", () => {
     await shop.reaches("Healthy");
   });
 
+  it("with dynamicStableScale, if stable had no ready pod before it had to grow", async () => {
+    const shop = await Shop.running(rollout({ steps, dynamicStableScale: true }, { replicas: 10 }));
+    await shop.release("bad");
+    await shop.world.pass(MINUTE);
+    shop.workload.readyLimit.v1 = 0;
+    await shop.release("fix");
+    await shop.world.pass(MINUTE);
+    expect(shop.workload.shares()).toEqual({ v1: 50, fix: 50 });
+  });
+
+  it("only at its first step's weight, if stable was scaled to nothing and can grow", async () => {
+    const canary = {
+      steps: [steps[0], PAUSE, { setWeight: 100 }, PAUSE],
+      dynamicStableScale: true,
+    };
+    const shop = await Shop.running(rollout(canary, { replicas: 10 }));
+    await shop.pausedOn("bad");
+    await shop.promote();
+    await shop.world.pass(MINUTE);
+    expect(shop.workload.pods).toEqual({ bad: 10 });
+    await shop.pausedOn("fix");
+    expect(Math.max(...shop.workload.traffic.map(({ fix = 0 }) => fix))).toBe(5);
+  });
+
   it("where there is no Route", async () => {
     const shop = await atHalf({ ...UNROUTED, maxUnavailable: 0 }, { replicas: 4 });
     shop.workload.readyLimit.v1 = 1;
