@@ -12,7 +12,7 @@ import { gateWarnings } from "./analysis/advice.ts";
 import { findCurrent, startOf } from "./cluster/identify.ts";
 import { hashOf, replicasOf } from "./cluster/objects.ts";
 import { readScene } from "./cluster/scene.ts";
-import { sized, trackReplicas } from "./cluster/size.ts";
+import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
 import { newMemory, type RolloutMemory } from "./memory.ts";
 import { countsAt } from "./release/replicas.ts";
@@ -87,6 +87,7 @@ async function firstChange(context: Context, rollout: Rollout): Promise<Change> 
   const scene = await readScene(client, rollout);
   if (scene.replicaSets.length === 0) return { action: "create" };
 
+  trackDefaultedReplicas(rollout, memory);
   trackReplicas(rollout, memory, scene);
   const { hash, stable } = startOf(
     rollout,

@@ -12,7 +12,7 @@ import { perform } from "./cluster/perform.ts";
 import { podMoves, startReprieves } from "./cluster/pods.ts";
 import { readScene, type Scene } from "./cluster/scene.ts";
 import { stepShortfall } from "./cluster/shortfall.ts";
-import { sized, trackReplicas } from "./cluster/size.ts";
+import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
 import { goalWithoutStable, inferScaledDownStable, trackStableSize } from "./cluster/stable.ts";
 import type { Stage } from "./cluster/stage.ts";
 import { routeMoves, serviceMoves, wantedWeight } from "./cluster/traffic.ts";
@@ -71,6 +71,7 @@ export class Sync {
 
   async run(): Promise<void> {
     const { context, rollout } = this;
+    trackDefaultedReplicas(rollout, context.memory);
     // An abort is on record even while the cluster cannot be reached.
     if (this.isCurrent) await this.takeNews();
     const cluster = await readWorkloadCluster(context.objects, clusterKeyOf(rollout));

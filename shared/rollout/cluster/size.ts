@@ -17,11 +17,24 @@ export function sized(rollout: Rollout, memory: RolloutMemory): SizedRollout {
   return { ...rollout, spec: { ...rollout.spec, replicas } };
 }
 
-/** Call it on each reading of the cluster, before any release starts from that reading. */
-export function trackReplicas(rollout: Rollout, memory: RolloutMemory, scene: Scene): void {
+/**
+ * The first release stored `replicas: 1` where the manifest had none. The last applied manifest
+ * tells which it was. Without one, a 1 counts as absent only if that release tried the Rollout and
+ * could not start it, since it would scale a takeover down. Call it before anything can fail.
+ */
+export function trackDefaultedReplicas({ metadata, spec }: Rollout, memory: RolloutMemory): void {
+  const applied = metadata.annotations?.[LAST_APPLIED];
+  const wasLeftWaiting = !memory.release && memory.trouble !== undefined;
+  const mayBeDefault = memory.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
   // Once it has had another count, a 1 is the user's own.
   memory.hasDefaultedReplicas =
-    memory.hasDefaultedReplicas !== false && hasUnappliedDefault(rollout);
+    mayBeDefault &&
+    spec.replicas === DEFAULT_REPLICAS &&
+    (applied === undefined || lacksReplicas(applied));
+}
+
+/** Call it on each reading of the cluster, before any release starts from that reading. */
+export function trackReplicas(rollout: Rollout, memory: RolloutMemory, scene: Scene): void {
   if (memory.release) memory.replicas ??= rollout.spec.replicas;
   memory.replicas = askedReplicas(rollout, memory) ?? liveReplicas(rollout.spec, memory, scene);
 }
@@ -30,11 +43,9 @@ function askedReplicas({ spec }: Rollout, memory: RolloutMemory): number | undef
   return memory.hasDefaultedReplicas && spec.replicas === 1 ? undefined : spec.replicas;
 }
 
-/** The first release stored `replicas: 1` where the manifest had none. Only the last apply tells. */
-function hasUnappliedDefault({ metadata, spec }: Rollout): boolean {
-  if (spec.replicas !== DEFAULT_REPLICAS) return false;
+function lacksReplicas(manifest: string): boolean {
   try {
-    const applied: unknown = JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? "");
+    const applied: unknown = JSON.parse(manifest);
     return textAt(applied, "kind") === "Rollout" && valueAt(applied, "spec.replicas") === undefined;
   } catch {
     return false;

@@ -3,7 +3,10 @@ import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
 import { partitionOf } from "../../../shared/store/keys.ts";
 import { decodeRow, encodeRow } from "../../../shared/store/row-format.ts";
 import type { RunRow } from "../../../shared/store/rows.ts";
-import { PAUSE, rollout, Shop, UNROUTED } from "./scenes.ts";
+import { collectionOf } from "../../support/api-client.ts";
+import { workloadCluster } from "../../support/kubeconfig.ts";
+import { PAUSE, rollout, Shop, template, UNROUTED } from "./scenes.ts";
+import { HASH, withDefaults } from "./workload.ts";
 
 /** Restarts Slipway on a checkpoint that has only the fields that the first release wrote. */
 async function upgrade({ world }: Shop) {
@@ -63,4 +66,25 @@ it.each([
 
   await world.pass(2 * MINUTE);
   expect(workload.pods).toEqual({ v1: 10 });
+});
+
+it.each([
+  ["the first release, keeps its pods", true, 10],
+  ["this release, scales to it", false, 1],
+])("a waiting takeover with replicas of 1, created under %s", async (_, isUpgraded, pods) => {
+  const shop = new Shop(rollout({}, { replicas: 1 }));
+  const { world, workload, manifest } = shop;
+  const labels = { app: "shop", [HASH]: "argo" };
+  const metadata = { name: "shop-argo", labels, ownerReferences: [{ kind: "Rollout" }] };
+  const spec = { replicas: 10, template: { ...template("v1"), metadata: { labels } } };
+  workload.put("replicasets", withDefaults({ metadata, spec }));
+  await world.api.apply(...workloadCluster());
+  await world.api.request("POST", collectionOf(manifest), manifest);
+  await world.pass(MINUTE);
+  if (isUpgraded) await upgrade(shop);
+
+  workload.edit("replicasets", "shop-argo", { metadata: { ownerReferences: null } });
+  await shop.reaches("Healthy", 30 * MINUTE);
+  await world.settle();
+  expect(workload.pods).toEqual({ v1: pods });
 });
