@@ -31,7 +31,7 @@ function readCase(file: string) {
     shop,
     shares: () => workload.shares(name),
     release: (image: string) => shop.patch({ template: { spec: podSpec(image) } }),
-    deploy(image: string) {
+    deploy: (image: string) => {
       template.spec = podSpec(image);
       return shop.deploy(...objects.filter(({ kind }) => kind === "AnalysisTemplate"));
     },
