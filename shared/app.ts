@@ -66,7 +66,8 @@ export function createApp(settings: Settings, edges: Edges): App {
     { objects: holds.fence(tables.objects), index: holds.fence(tables.index) },
     cipher,
     isSecret,
-    ({ group, kind }) => !kinds.some((row) => row.kind === kind && row.group === group),
+    ({ group, kind }) =>
+      !kinds.some((row) => row.kind === kind && row.group === group && !row.sharesName),
   );
   const azure = new SdkAzure({
     settings: settings.azure,

@@ -22,7 +22,8 @@ export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: Jso
   const named = inGroup ? [inGroup] : namesakes.slice(0, 1);
   const served = named.find((kind) => apiVersionsOf(kind).some((known) => known === apiVersion));
   if (served) return { kind: served, problems: [] };
-  if (named.length === 0 && typeof apiVersion === "string" && typeof name === "string") {
+  const isReserved = named.some((kind) => !kind.sharesName);
+  if (!isReserved && typeof apiVersion === "string" && typeof name === "string") {
     if (isProviderGroup(groupOf(apiVersion))) return identifyProvided(kinds, apiVersion, name);
   }
 

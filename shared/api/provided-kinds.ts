@@ -1,6 +1,6 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
 import type { Kind } from "../objects/kind.ts";
-import { pluralOf, providerKind, providerKinds } from "../objects/provider-kinds.ts";
+import { pluralOf, providerKind, withProviderKinds } from "../objects/provider-kinds.ts";
 import { WELL_KNOWN_TYPES } from "../objects/well-known-providers.ts";
 
 export interface KindSources {
@@ -17,13 +17,13 @@ export interface Resource {
 
 /** Every kind that there may be an object of. */
 export async function kindsInUse({ kinds, controlPlane }: KindSources): Promise<Kind[]> {
-  return [...kinds, ...providerKinds(kinds, await controlPlane.storedTypes())];
+  return withProviderKinds(kinds, await controlPlane.storedTypes());
 }
 
 /** Every kind that discovery lists. */
 export async function kindsOnOffer({ kinds, controlPlane }: KindSources): Promise<Kind[]> {
   const types = [...WELL_KNOWN_TYPES, ...(await controlPlane.storedTypes())];
-  return [...kinds, ...providerKinds(kinds, types)];
+  return withProviderKinds(kinds, types);
 }
 
 /** A plural has lost its capitals, so it can stand only for a kind that has been seen. */

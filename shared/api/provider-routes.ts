@@ -14,7 +14,9 @@ export function providerRoutes(): [string, Route<Call>][] {
 
 async function resolve(call: Call, path: string): Promise<Resolved> {
   const { group = "", version = "", plural = "", name } = call.params;
-  const isInTable = call.kinds.some((kind) => kind.group === group && kind.plural === plural);
+  const isInTable = call.kinds.some(
+    (kind) => kind.group === group && kind.plural === plural && !kind.sharesName,
+  );
   if (isInTable) throw notServed(call.request);
 
   const kind = await providerKindAt(call, { group, version, plural });

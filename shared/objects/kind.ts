@@ -70,6 +70,8 @@ export interface Kind<Content = unknown> {
   plural: string;
   shortNames?: readonly string[];
   namespaced: boolean;
+  /** At another version, in a provider's group, or spelt nearly alike, it is a provider's kind. */
+  sharesName?: boolean;
   /** Checks the shape, refuses unknown fields and corrects spellings such as `tcp`. */
   schema: z.ZodType<Content>;
   /** Where it is set, its schemas stand in for `schema`. */

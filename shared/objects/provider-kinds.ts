@@ -47,6 +47,18 @@ export function providerKinds(kinds: readonly Kind[], types: readonly ObjectType
   return [...found.values()];
 }
 
+/** The table and the kinds that the types name, each kind once with all of its versions. */
+export function withProviderKinds(kinds: readonly Kind[], types: readonly ObjectType[]): Kind[] {
+  const all = [...kinds];
+  for (const provided of providerKinds(kinds, types)) {
+    const row = kinds.find(({ group, kind }) => group === provided.group && kind === provided.kind);
+    const added = provided.versions.filter((version) => !row?.versions.includes(version));
+    if (row) all[kinds.indexOf(row)] = { ...row, versions: [...row.versions, ...added] };
+    else all.push(provided);
+  }
+  return all;
+}
+
 export function isProviderGroup(group: string): boolean {
   return group.length <= MAX_GROUP_LENGTH && GROUP.test(group);
 }
@@ -56,7 +68,9 @@ export function intendedKind(kinds: readonly Kind[], name: string): string | und
   const lower = name.toLowerCase();
   const edits = ({ kind }: Kind): number => distance(lower, kind.toLowerCase());
   const [near] = kinds
-    .filter((kind) => edits(kind) <= MAX_TYPO_EDITS && !isProvidersOwn(name, kind))
+    .filter(
+      (kind) => !kind.sharesName && edits(kind) <= MAX_TYPO_EDITS && !isProvidersOwn(name, kind),
+    )
     .toSorted((a, b) => edits(a) - edits(b));
   const known = WELL_KNOWN_TYPES.find(({ kind }) => kind.toLowerCase() === lower);
   const meant = known?.kind ?? name.replace(/Temp[late]{2,5}s?$/, "Template");

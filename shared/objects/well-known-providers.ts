@@ -7,7 +7,7 @@ const BETAS = ["v1beta1", "v1beta2"];
 const PROVIDERS: [group: string, versions: string[], kinds: string[]][] = [
   [INFRASTRUCTURE, BETAS, ["DockerCluster", "DockerMachine", "DockerMachinePool"]],
   [INFRASTRUCTURE, BETAS, ["DevCluster", "DevMachine", "DevMachinePool"]],
-  [INFRASTRUCTURE, ["v1beta1"], ["AzureMachinePool"]],
+  [INFRASTRUCTURE, ["v1beta1"], ["AzureMachine", "AzureMachinePool"]],
   [
     INFRASTRUCTURE,
     ["v1beta1"],

@@ -37,7 +37,7 @@ export class Store {
     private readonly tables: Tables,
     cipher: Cipher,
     isSecret: (key: ObjectKey) => boolean,
-    /** Whether the table of kinds has no row for it, so that only `types` tells of its kind. */
+    /** Whether the table of kinds may lack its kind or version, so that only `types` tells of it. */
     private readonly isUnlisted: (key: ObjectKey) => boolean = () => false,
   ) {
     this.objects = new ObjectStore(tables.objects, cipher, isSecret);

@@ -21,6 +21,25 @@ function said(document: object) {
   return (admission.ok ? admission.warnings : admission.problems).map(formatProblem).join("\n");
 }
 
+it.each([
+  object("AzureMachine", `${INFRASTRUCTURE}/v1alpha4`),
+  object("AzureMachine", `exp.${INFRASTRUCTURE}/v1beta1`),
+  object("Machine", "acme.cluster.x-k8s.io/v1"),
+  object("MachineSet", "acme.cluster.x-k8s.io/v1"),
+  object("AzureVMMachine"),
+])("serves $kind in $apiVersion, as the first release did", async (manifest) => {
+  const { api } = new World();
+  await api.apply(manifest);
+  const edited = await api.patch(manifest, { spec: { size: 2 } });
+  expect(edited).toMatchObject({ ...manifest, spec: { size: 2 } });
+
+  const { resources } = (await api.request("GET", `/apis/${manifest.apiVersion}`)).body;
+  const plural = `${manifest.kind.toLowerCase()}s`;
+  expect(resources.filter(({ name }) => name === plural)).toHaveLength(1);
+  await api.delete(manifest);
+  expect(await api.get(manifest)).toBeUndefined();
+});
+
 describe("admission in a provider's group", () => {
   it.each(["DockerClusterTemplate", "AWSClusterTemplate", "AzureMachinePoolTemplate"])(
     "takes a %s without a word",
