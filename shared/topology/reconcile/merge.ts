@@ -74,11 +74,14 @@ function isNamedList(name: string, value: unknown): value is Named[] {
 
 /**
  * Whether the live value is the wanted one, with at most some fields filled in. `omitsEmpty` is for
- * one that a Go program has stored, which leaves out empty lists, maps and text.
+ * one that a Go program has stored, which leaves out empty values and may fill in empty text, as
+ * CAPZ does `sshPublicKey`.
  */
 export function covers(live: unknown, wanted: unknown, omitsEmpty = false): boolean {
+  if (omitsEmpty && wanted === "") return true;
   if (omitsEmpty && live === undefined) {
-    return ["[]", "{}", '""'].includes(JSON.stringify(wanted));
+    if (isJsonObject(wanted)) return covers({}, wanted, true);
+    return ["[]", "false", "0"].includes(JSON.stringify(wanted));
   }
   if (Array.isArray(wanted) && Array.isArray(live)) {
     return (

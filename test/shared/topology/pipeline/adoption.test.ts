@@ -74,6 +74,21 @@ describe("what Cluster API made for a topology", () => {
     expect(await world.api.get(templates[1])).toBeDefined();
   });
 
+  it("keeps a template in which CAPZ dropped a false and generated a key", async () => {
+    const withSpec = (template, fields: object) => ({
+      ...template,
+      spec: { template: { spec: { ...template.spec.template.spec, ...fields } } },
+    });
+    const world = await takeOver(
+      withSpec(shape.AzureMachineTemplate, { sshPublicKey: "", enableIPForwarding: false }),
+      withSpec(templates[0], { sshPublicKey: "bWFkZS11cA==" }),
+      upstream,
+      prod,
+    );
+
+    expect(await namesIn(world, "AzureMachineTemplate")).toEqual(["prod-md-0-bbbbb"]);
+  });
+
   it("is shown as adopted by a plan", async () => {
     const { objects } = await new World().api.plan(...Object.values(shape), upstream, prod);
     expect(objects!.filter(({ kind }) => kind === "MachineDeployment")).toMatchObject([
