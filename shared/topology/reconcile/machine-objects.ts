@@ -4,15 +4,22 @@ import { textAt } from "../../objects/json-values.ts";
 import { groupOf, keyOf, type StoredObject } from "../../objects/object.ts";
 import { isNamedForAnother, type Cluster } from "./family.ts";
 
-const WORKER_KINDS = ["MachineHealthCheck", "MachineDeployment", "MachinePool"];
-const POOL_PARTS = ["infrastructureRef", "bootstrap.configRef"];
+const WORKER_KINDS = [
+  "MachineHealthCheck",
+  "MachineDeployment",
+  "MachinePool",
+  "MachineSet",
+  "Machine",
+];
+const CONTROL_PLANE_LABEL = "cluster.x-k8s.io/control-plane";
+const PARTS = ["infrastructureRef", "bootstrap.configRef"];
 
 /** What stands for machines, as opposed to a template, an identity or a cluster. */
 export function isMachineObject({ kind }: StoredObject): boolean {
-  return /(Machine(Deployment|Pool|HealthCheck)?|KubeadmConfig)$/.test(kind);
+  return /(Machine(Deployment|Set|Pool|HealthCheck)?|KubeadmConfig)$/.test(kind);
 }
 
-/** The workers that name a Cluster in `spec.clusterName`, each pool after the objects that it names. */
+/** The workers that name a Cluster in `spec.clusterName`, each after the objects that it names. */
 export async function listWorkers(
   cluster: Cluster,
   objects: ObjectReader,
@@ -22,21 +29,32 @@ export async function listWorkers(
   for (const kind of WORKER_KINDS) {
     for await (const worker of objects.list?.({ group, kind, namespace }) ?? []) {
       if (clusterNameOf(worker) !== name || isNamedForAnother(cluster, worker)) continue;
-      if (kind === "MachinePool") found.push(...(await partsOf(worker, objects)));
-      found.push(worker);
+      if (goesWithAnother(worker)) continue;
+      found.push(...(await partsOf(worker, objects)), worker);
     }
   }
   return found.filter((each) => !isNamedForAnother(cluster, each));
 }
 
-/** A pool names objects of its own, where a deployment names templates that others may share. */
-async function partsOf(pool: StoredObject, objects: ObjectReader): Promise<StoredObject[]> {
-  const parts = POOL_PARTS.map(async (reference) => {
-    const field = (name: string): string =>
-      textAt(pool, `spec.template.spec.${reference}.${name}`) ?? "";
+/** A deployment deletes its own sets and machines, and a control plane its own machines. */
+function goesWithAnother({ kind, metadata }: StoredObject): boolean {
+  if (kind !== "Machine" && kind !== "MachineSet") return false;
+  const { ownerReferences = [], labels = {} } = metadata;
+  return (
+    CONTROL_PLANE_LABEL in labels ||
+    ownerReferences.some((owner) => owner.controller && owner.kind !== "Cluster")
+  );
+}
+
+/** A pool or a Machine names objects of its own, where a deployment names templates that others may share. */
+async function partsOf(worker: StoredObject, objects: ObjectReader): Promise<StoredObject[]> {
+  if (worker.kind !== "MachinePool" && worker.kind !== "Machine") return [];
+  const spec = worker.kind === "Machine" ? "spec" : "spec.template.spec";
+  const parts = PARTS.map(async (reference) => {
+    const field = (name: string): string => textAt(worker, `${spec}.${reference}.${name}`) ?? "";
     const group = field("apiGroup") || groupOf(field("apiVersion"));
-    const key = { ...keyOf(pool), group, kind: field("kind"), name: field("name") };
-    const isPart = group.endsWith(".cluster.x-k8s.io") && /(Pool|Config)$/.test(key.kind);
+    const key = { ...keyOf(worker), group, kind: field("kind"), name: field("name") };
+    const isPart = group.endsWith(".cluster.x-k8s.io") && /(Pool|Machine|Config)$/.test(key.kind);
     return isPart ? objects.get(key) : undefined;
   });
   return (await Promise.all(parts)).filter((part) => part !== undefined);

@@ -70,3 +70,17 @@ it("a control plane that another Cluster refers to stays", async () => {
   expect(await world.api.get(first)).toBeUndefined();
   expect(await world.api.get(controlPlane)).toBeDefined();
 });
+
+it("a MachineSet and a Machine that were written by hand go with their Cluster", async () => {
+  const vm = { ...named("AzureCluster", "vm"), kind: "AzureMachine", spec: {} };
+  const set = worker("MachineSet", "set", "demo");
+  const spec = { clusterName: "demo", infrastructureRef: reference(vm) };
+  const machine = { ...worker("Machine", "vm", "demo"), spec };
+  const foreign = worker("MachineSet", "foreign", "other");
+  const world = await applied(new World(), { ...demo, spec: {} }, vm, set, machine, foreign);
+  await world.api.delete(demo);
+  await world.settle();
+
+  for (const each of [demo, vm, set, machine]) expect(await world.api.get(each)).toBeUndefined();
+  expect(await world.api.get(foreign)).toBeDefined();
+});
