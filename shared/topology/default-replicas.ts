@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { valueAt } from "../objects/json-values.ts";
 import type { Kind } from "../objects/kind.ts";
 import { isJsonObject } from "../objects/merge-patch.ts";
@@ -30,11 +31,23 @@ export function withDefaultReplicas(kind: Kind): Kind {
 
 /** The autoscaler leaves alone a group whose size is outside its range. */
 function defaultReplicas(object: Manifest, previous: Manifest | undefined): number | undefined {
-  const stored = valueAt(previous, "spec.replicas");
-  const count = typeof stored === "number" ? stored : undefined;
-  const [min, max] = [MIN_SIZE, MAX_SIZE].map((name) => sizeOf(object, name));
+  const count = countAt(previous, "spec.replicas");
+  const [min, max] = rangeOf(object);
   if (min === undefined || max === undefined) return previous ? count : 1;
-  return Math.max(min, Math.min(count ?? min, max));
+  if (!previous || count !== undefined) return Math.max(min, Math.min(count ?? min, max));
+
+  // The first release stored it with no size. It gets one when its range is edited, and not before.
+  if (isDeepStrictEqual(rangeOf(previous), [min, max])) return undefined;
+  return Math.max(min, countAt(previous, "status.replicas") ?? min);
+}
+
+function countAt(object: Manifest | undefined, path: string): number | undefined {
+  const value = valueAt(object, path);
+  return typeof value === "number" ? value : undefined;
+}
+
+function rangeOf(object: Manifest): (number | undefined)[] {
+  return [MIN_SIZE, MAX_SIZE].map((name) => sizeOf(object, name));
 }
 
 function sizeOf({ metadata }: Manifest, annotation: string): number | undefined {

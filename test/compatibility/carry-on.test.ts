@@ -70,7 +70,7 @@ describe.each([
     expect(after.map(({ id }) => id)).toEqual(expect.arrayContaining(kept));
   });
 
-  it("replaces and renames no object, and edits only a size that was missing", async () => {
+  it("replaces, renames and edits no object", async () => {
     const { world, recording } = upgrade;
     const isSettled = (object) => !isAmong([...BEING_BUILT, ...BEING_DELETED, COMMANDED])(object);
     const summary = (objects) =>
@@ -82,12 +82,7 @@ describe.each([
       );
     const now = summary(await everyObject(world.api));
     expect(Object.keys(now).sort()).toEqual(Object.keys(summary(recording.objects)).sort());
-    const expected = summary(recording.objects);
-    // Release 1 gave it no size, and it starts at its autoscaler's minimum.
-    const autoscaled =
-      expected[pathOf(upgrade.recorded("MachineDeployment", "staging-autoscaled"))];
-    Object.assign(autoscaled, { generation: 2, spec: { ...autoscaled.spec, replicas: 2 } });
-    expect(now).toMatchObject(expected);
+    expect(now).toMatchObject(summary(recording.objects));
     for (const name of ["staging", "production"]) {
       const cluster = upgrade.recorded("Cluster", name);
       expect(await world.api.condition(cluster, "TopologyReconciled")).toMatchObject({
