@@ -46,6 +46,8 @@ export interface Edit {
   built: BuiltNetwork;
   /** A network can be ready with nothing of its own, and machines then run on it all the same. */
   wasReady: boolean;
+  /** Without one, anything may have been built: release 1 wrote it only at the end of a run. */
+  hasStatus: boolean;
 }
 
 /**
@@ -53,8 +55,8 @@ export interface Edit {
  * fixed only once the resource that it describes exists, or a write for it may be on its way.
  */
 export function* immutabilityProblems(edit: Edit): Iterable<Problem> {
-  const { previous, built, wasReady } = edit;
-  if (!built.hasBegun && !wasReady) return;
+  const { previous, built, wasReady, hasStatus } = edit;
+  if (hasStatus && !built.hasBegun && !wasReady) return;
   yield* fixed(edit, ["spec"], PLACEMENT);
   const vnet = built.find(virtualNetwork, previous.networkSpec.vnet.name);
   if (vnet?.ownership === "Owned" || built.hasAny(subnetType)) {

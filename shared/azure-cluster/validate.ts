@@ -43,6 +43,7 @@ export function validateCluster(
   const { name } = metadata;
   const built = new BuiltNetwork(previous?.status?.network?.resources);
   const wasReady = previous?.status?.network !== undefined && previous.status.ready === true;
+  const progress = { built, wasReady, hasStatus: previous?.status !== undefined };
   // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
   const isUnchanged = isAsStored(spec, previous?.spec);
   const ids = idFindings(spec, previous?.spec);
@@ -55,7 +56,7 @@ export function validateCluster(
     loadBalancerProblems(spec),
     peeringProblems(spec),
     tagProblems(spec),
-    previous ? immutabilityProblems({ name, spec, previous: previous.spec, built, wasReady }) : [],
+    previous ? immutabilityProblems({ name, spec, previous: previous.spec, ...progress }) : [],
   ];
   const found = isUnchanged ? [] : checks.flatMap(firstProblems);
   const areGuesses = defaultsAreGuesses(name, spec, built);

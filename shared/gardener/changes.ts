@@ -33,7 +33,9 @@ export function* changeProblems(next: Infrastructure, previous: Infrastructure):
   const built = builtOf(previous);
   // A migrated object lists no resources, though its network stands.
   const isMigrated = providerStatus !== undefined && network === undefined;
-  if (!built.hasBegun && !isMigrated) return;
+  // Without one, anything may have been built: release 1 wrote it only at the end of a run.
+  const hasStatus = "status" in previous;
+  if (hasStatus && !built.hasBegun && !isMigrated) return;
   if (next.spec.region !== previous.spec.region) yield { path: ["spec", "region"], message: FIXED };
 
   const subnets = before.subnets.filter(({ name }) => isMigrated || built.has(subnetType, name));

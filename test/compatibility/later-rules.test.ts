@@ -12,6 +12,8 @@ const FIXED_FIELDS = [
   ["finished", { networkSpec: { vnet: { name: "another" } } }],
   ["private", { networkSpec: { apiServerLB: { type: "Public" } } }],
   ["half-built", { location: "eastus" }],
+  ["unanswered", { location: "eastus" }],
+  ["unanswered", { resourceGroup: "elsewhere" }],
 ] as const;
 
 it("refuses to change a fixed field of a network, before today's code has run on it", async () => {
