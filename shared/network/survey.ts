@@ -9,6 +9,7 @@ import { isStaying, listGroup } from "./group-listing.ts";
 import { entriesOf, type Entry } from "./ledger.ts";
 import { listNames, shortId } from "./list-names.ts";
 import { foreignAmong, isOwned } from "./ownership.ts";
+import { attachmentsOf } from "./parts.ts";
 import { read } from "./reading.ts";
 import { RESOURCE_TYPES, typeNamed } from "./types/index.ts";
 import { resourceGroup } from "./types/resource-group.ts";
@@ -100,8 +101,18 @@ async function readOwned(
     if (!isOurs(ledger, entry, actual)) namesakes.push(entry.id);
     else if (!type.child && isStaying(actual)) live.push(entry.id);
     related.push(...(await contentsOf(visit, entry, actual)), ...usersOf(type, actual));
+    const attached = attachedToSubnets(actual).filter((id) => sameId(groupIdOf(id), group.id));
+    live.push(...foreignAmong(ledger, attached));
+    related.push(...attached);
   }
   return { live, entangled: [...namesakes, ...foreignAmong(ledger, related)] };
+}
+
+/** These exist whatever a listing says, because Azure deletes nothing that a subnet uses. */
+function attachedToSubnets(vnet: ArmBody): string[] {
+  return listAt(vnet, "properties.subnets")
+    .flatMap(attachmentsOf)
+    .map(([, id]) => id);
 }
 
 function forTheSakeOf(names: string[]): string | undefined {

@@ -50,6 +50,21 @@ describe("a group whose listing lags", () => {
     expect(world.portal.names()).toEqual(["demo", "demo-public-lb"]);
   });
 
+  it("stays for someone's route table that the listing lacks, and our subnet uses", async () => {
+    const world = await built(demo);
+    const id = networkId("demo", "routeTables/data");
+    world.azure.addFault(LAG);
+    await world.portal.put(id, { location });
+    await world.portal.edit(
+      "demo-node-subnet",
+      ({ properties }) => (properties.routeTable = { id }),
+    );
+
+    await deleted(world);
+
+    expect(world.portal.names()).toEqual(["data", "demo"]);
+  });
+
   it.each([false, true])("waits until it shows all of ours (a vault too: %s)", async (vault) => {
     const world = await built();
     world.azure.addFault(LAG);
