@@ -3,6 +3,7 @@ import { nameOf } from "../azure/resource-id.ts";
 import { idsAt, listAt } from "../network/body.ts";
 import { claimAsOwner } from "../network/claims.ts";
 import { hasOwnerTag, isOurs } from "../network/decide.ts";
+import { ignoreForbidden } from "../network/failures.ts";
 import { invalidateIndex } from "../network/ledger-index.ts";
 import { entriesOf, type Entry, type Ledger } from "../network/ledger.ts";
 import { recognise } from "../network/operations.ts";
@@ -28,7 +29,8 @@ export async function claimLeftovers(visit: Visit): Promise<void> {
 
   const claims = await context.services.claims.othersInGroup(group.id, uid);
   const taken = new Set(claims.map(({ id }) => id.toLowerCase()));
-  for (const body of await listFromProvider(arm, group.id, loadBalancer)) {
+  const listed = await listFromProvider(arm, group.id, loadBalancer).catch(ignoreForbidden);
+  for (const body of listed ?? []) {
     const { id = "" } = body;
     const subnets = listAt(body, "properties.frontendIPConfigurations")
       .flatMap((frontend) => idsAt(frontend, "properties.subnet"))

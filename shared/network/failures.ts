@@ -15,6 +15,12 @@ export function ignoreExpected(error: unknown): undefined {
   return undefined;
 }
 
+/** For a look around: the identity may have rights on the cluster's resources and on no others. */
+export function ignoreForbidden(error: unknown): undefined {
+  if (error instanceof ArmError && error.fault.status === 403) return undefined;
+  throw error;
+}
+
 /** Records an expected error where a condition will show it, and rethrows any other. */
 export function recordFailure(
   context: NetworkContext,

@@ -1,8 +1,8 @@
-import { ArmError } from "../azure/arm-error.ts";
 import type { ArmBody } from "../azure/arm.ts";
 import { groupIdOf, groupNameOf, nameOf, sameId, topLevelIdOf } from "../azure/resource-id.ts";
 import { idsAt, listAt, textAt } from "./body.ts";
 import { hasOwnerTag, isOurs } from "./decide.ts";
+import { ignoreForbidden } from "./failures.ts";
 import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "./ledger.ts";
 import { isOwned } from "./ownership.ts";
 import { attachmentsOf } from "./parts.ts";
@@ -28,7 +28,8 @@ export async function findMachines(visit: Visit): Promise<string[]> {
   const { ledger, arm } = visit;
   const found: string[] = [];
   for (const id of vnetIdsOf(ledger)) {
-    const vnet = await arm.get({ id, apiVersion: NETWORK_API });
+    const reading = arm.get({ id, apiVersion: NETWORK_API });
+    const vnet = await (ownsAnyOf(ledger, id) ? reading : reading.catch(ignoreForbidden));
     if (vnet) found.push(...(await machinesInVnet(visit, id, vnet)));
   }
   for (const entry of entriesOf(ledger)) {
@@ -75,6 +76,12 @@ function vnetIdsOf(ledger: Ledger): Set<string> {
     return entry.type === virtualNetwork.name && isOwned(ledger, entry.id) ? entry.id : [];
   });
   return new Set(ids);
+}
+
+function ownsAnyOf(ledger: Ledger, vnetId: string): boolean {
+  return entriesOf(ledger).some(
+    ({ id }) => sameId(topLevelIdOf(id), vnetId) && isOwned(ledger, id),
+  );
 }
 
 /** Every machine in a subnet that only this cluster serves, and its own machines in the others. */
@@ -144,12 +151,6 @@ async function withoutEndpoints(
     for (const each of interfaces) ofEndpoints.add(each.toLowerCase());
   }
   return machines.filter((id) => !ofEndpoints.has(id.toLowerCase()));
-}
-
-/** The identity may have rights on a borrowed subnet and on nothing around it. */
-function ignoreForbidden(error: unknown): undefined {
-  if (error instanceof ArmError && error.fault.status === 403) return undefined;
-  throw error;
 }
 
 /** `network interface vm-0-nic in machines`. Azure writes some of these names in upper case. */

@@ -71,6 +71,16 @@ describe("a load balancer that the shoot left behind", () => {
     expect(world.portal.names()).toEqual([...HUB, SHOOT, "theirs"]);
   });
 
+  it("does not hold up the deletion by being impossible to list", async () => {
+    const world = await built(IN_HUB);
+    world.azure.addFault({ kind: "error", status: 403, path: "/loadBalancers", times: "always" });
+
+    await deleting(world);
+
+    expect(await world.api.get(infra)).toBeUndefined();
+    expect(world.portal.names()).toEqual([...HUB, SHOOT]);
+  });
+
   it("stays, like all the rest, while the shoot has a machine", async () => {
     const world = await built(IN_HUB);
     await addInternalLoadBalancer(world, SHOOT, `${SHOOT}-internal`);

@@ -79,6 +79,17 @@ describe("while a machine uses a network", () => {
     expect((await world.api.condition(demo))?.message).toContain("InUseSubnetCannotBeDeleted");
   });
 
+  it.each([cluster(), demo])("orphaning the $kind then lets the objects go", async (object) => {
+    const world = await runningPrivateCluster();
+    await deleting(world, cluster());
+    const mark = world.requestsSince().length;
+
+    await world.api.annotate(object, { "slipway.dev/deletion-policy": "orphan" });
+    await world.until(isGone(world), MINUTE);
+
+    expect(world.writesSince(mark)).toEqual([]);
+  });
+
   it("that arrived part of the way through, the deletion stops there", async () => {
     const world = await built(demo);
     await world.portal.put(networkId("demo", "routeTables/theirs"), { location });
@@ -140,6 +151,23 @@ describe("in a borrowed subnet", () => {
     await world.portal.edit("vm-nic", (nic) => (nic.tags = {}));
     await world.until(isGone(world));
   });
+
+  it.each(["from the start", "any more"])(
+    "a VNet that the identity may not read %s does not hold it",
+    async (when) => {
+      const world = await built();
+      await addHub(world);
+      if (when === "any more") await applied(world, inHub());
+      world.azure.addFault({ kind: "error", status: 403, path: groupId("hub"), times: "always" });
+      await world.api.apply(inHub());
+      await world.pass(MINUTE);
+
+      await deleting(world);
+
+      expect(await world.api.get(demo)).toBeUndefined();
+      expect(world.portal.names()).toEqual(["hub", "hub-vnet", "masters", "workers"]);
+    },
+  );
 
   it("other people's machines do not hold it", async () => {
     const world = await borrowing();
