@@ -86,9 +86,27 @@ export function revisionOf({ revision, made, agreed }: Entry): number {
 function isWithheld(entry: Entry, corrected: CorrectedPart): boolean {
   const { correction, part, replaces, adoptedOnly } = corrected;
   if (adoptedOnly && revisionOf(entry) !== ADOPTED) return false;
-  if (revisionOf(entry) >= CORRECTIONS[correction]) return false;
-  // A part is recorded before it is written, so a swap is made only once the old part has gone.
-  return replaces === undefined ? !entry.parts.includes(part) : entry.parts.includes(replaces);
+  if (revisionOf(entry) >= CORRECTIONS[correction] || mayHave(entry, part)) return false;
+  return replaces === undefined || entry.parts.includes(replaces);
+}
+
+function mayHave({ parts, unwritten, operation, unanswered }: Entry, part: string): boolean {
+  const isWriting = operation !== undefined || unanswered !== undefined;
+  return parts.includes(part) && (isWriting || !unwritten?.includes(part));
+}
+
+/** Call it before an update's parts are claimed, so that one which Azure refuses can be taken back. */
+export function noteUnwritten(entry: Entry, parts: string[]): void {
+  if (revisionOf(entry) >= CURRENT_REVISION) return;
+  const known = new Set(entry.parts);
+  entry.unwritten = [...(entry.unwritten ?? []), ...parts.filter((part) => !known.has(part))];
+}
+
+/** A part counts as written from the first reading that shows it. */
+export function noteWritten(entry: Entry, { type }: PlannedResource, actual: ArmBody): void {
+  if (!entry.unwritten) return;
+  const present = new Set(partsOf(type, actual));
+  entry.unwritten = entry.unwritten.filter((part) => !present.has(part));
 }
 
 /** Whether the plan was made before the resource was adopted, and has a part that it must not get. */

@@ -61,6 +61,8 @@ export interface Entry extends Failing {
   /** Its addresses were the plan's at some time, so a difference in them is not just history. */
   addressed?: boolean | undefined;
   parts: string[];
+  /** The parts that were claimed for an update, and that no reading has shown yet. */
+  unwritten?: string[] | undefined;
   /** The revision of the plan that it was built to, which decides the corrections that it gets. */
   revision?: number | undefined;
 

@@ -2,7 +2,13 @@ import type { ArmBody } from "../azure/arm.ts";
 import { sameId } from "../azure/resource-id.ts";
 import { listedChildren } from "./children.ts";
 import { claimAsOwner, claimAsUser, refuseIfClosing } from "./claims.ts";
-import { needsNewPlan, noteAdoption, noteCreation } from "./corrections.ts";
+import {
+  needsNewPlan,
+  noteAdoption,
+  noteCreation,
+  noteUnwritten,
+  noteWritten,
+} from "./corrections.ts";
 import { decide, isOurs, type Decision } from "./decide.ts";
 import { describeDifferences, type Difference } from "./difference.ts";
 import { clearFailure, recordFailure } from "./failures.ts";
@@ -42,6 +48,7 @@ export async function observe(
     return undefined;
   }
   if (actual && isOurs(ledger, entry, actual)) await takeCharge(visit, subject, actual);
+  if (actual) noteWritten(entry, resource, actual);
   // It stays due, and the next phase to run plans again.
   if (needsNewPlan(entry, resource)) return undefined;
 
@@ -71,6 +78,7 @@ export async function observe(
       return decision;
     case "update":
     case "keep":
+      noteUnwritten(entry, decision.parts);
       await claimAsOwner(context, entry, decision.parts);
       entry.addressed ||= !decision.keptAddress;
       reportDrift(visit, entry, decision.unfixable);
@@ -140,6 +148,7 @@ function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void
   entry.caveat = actual && resource.type.caveat?.(actual);
   entry.ignored = undefined;
   entry.stillUses = undefined;
+  entry.unwritten = undefined;
   entry.activity = undefined;
   entry.change = undefined;
   entry.notBefore = undefined;

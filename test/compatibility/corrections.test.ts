@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { LAST_APPLIED } from "../../shared/api/three-way.ts";
 import { MINUTE } from "../../shared/runtime/clock.ts";
 import { CORP_NAT, rulesIn } from "../shared/azure-cluster/corp.ts";
+import { networkId } from "../support/manifests.ts";
 import { network, RELEASE_1 } from "./fixture.ts";
 import { Upgrade } from "./upgrade.ts";
 
@@ -93,4 +94,24 @@ it("lets the user take back a correction that could not be made", async () => {
   expect(await api.condition(network("gateway-id"))).toMatchObject({ reason: "NotFound" });
   await accept(null);
   expect(await api.isReady(network("gateway-id"))).toBe(true);
+});
+
+it("stops trying an attachment that Azure refuses once its correction is taken back", async () => {
+  const { world } = await Upgrade.ofDataFolder(RELEASE_1);
+  const { api, portal } = world;
+  const finished = network("finished");
+  const id = networkId("corp", "natGateways/far-away");
+  await portal.put(id, { location: "eastus", sku: { name: "Standard" }, properties: {} });
+  const { subnets } = (await api.get(finished)).spec.networkSpec;
+  subnets.find(({ role }) => role === "control-plane").natGateway = { id };
+  const metadata = { annotations: { [ACCEPT]: "resource-ids" } };
+
+  await api.patch(finished, { metadata, spec: { networkSpec: { subnets } } });
+  await world.pass(MINUTE);
+  expect((await api.condition(finished))?.message).toContain("InvalidResourceReference");
+
+  await api.annotate(finished, { [ACCEPT]: null });
+  await world.pass(MINUTE);
+  expect(await api.isReady(finished)).toBe(true);
+  expect(await api.condition(finished, "InSync")).toMatchObject({ reason: "CorrectionsPending" });
 });

@@ -154,6 +154,21 @@ describe("an adopted network", () => {
     expect(world.portal.find("a").properties.networkSecurityGroup).toEqual({ id: second });
   });
 
+  it("keeps the gateway that it moved to when its object is replaced by force", async () => {
+    const world = await withCorp();
+    const withGateway = (natGateway: object) =>
+      azureCluster("tern", { location: "northeurope", ...subnets(node("a", { natGateway })) });
+    const moved = withGateway({ name: "corp-nat", id: CORP_NAT });
+    await applied(world, withGateway({ name: "corp-nat" }));
+    await applied(world, moved);
+    await annotated(world, tern, { "cluster.x-k8s.io/paused": "true" });
+    await world.api.delete(tern);
+    await world.api.patch(tern, { metadata: { finalizers: null } });
+
+    expect(await applied(world, moved)).toEqual([]);
+    expect(world.portal.find("a").properties.natGateway.id).toBe(CORP_NAT);
+  });
+
   it("keeps its outbound address until the user opts in to the gateway that an id names", async () => {
     const world = await withCorp();
     const withGateway = (natGateway: object) =>
