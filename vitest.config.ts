@@ -8,7 +8,7 @@ const CRASHES = "test/proof/{crash-*,rollout-*,schedules,plan}.test.ts";
  * module, or load a library that keeps the first environment that it sees.
  */
 const ISOLATED = [
-  "test/shared/azure/credentials.test.ts",
+  "test/shared/azure/client/credentials.test.ts",
   "test/infra/local/arm/server.test.ts",
   "test/infra/local/tables/table-server.test.ts",
 ];

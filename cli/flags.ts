@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { isNamespace } from "../shared/api/metadata.ts";
+import { isNamespace } from "../shared/model/admission/metadata.ts";
 import { DEFAULT_DATA_DIR } from "./client/kubeconfig.ts";
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

@@ -21,7 +21,7 @@ import "./network/bastion.ts";
 import "./topology/infrastructure-cluster.ts";
 import "./topology/control-plane.ts";
 import "./topology/machine-deployments.ts";
-import "./kube/check-connection.ts";
+import "./workload-cluster/check-connection.ts";
 import "./etcd/etcd-poll.ts";
 import "./rollout/rollout-step.ts";
 import "./rollout/analysis-measure.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { publishedSchema, schemaOf } from "../shared/api/discovery/schemas.ts";
-import { SERVER_SET_METADATA } from "../shared/api/metadata.ts";
-import { apiVersionOf, type Kind } from "../shared/objects/kind.ts";
-import { isJsonObject, type JsonObject } from "../shared/objects/merge-patch.ts";
+import { SERVER_SET_METADATA } from "../shared/model/admission/metadata.ts";
+import { apiVersionOf, type Kind } from "../shared/model/kind.ts";
+import { isJsonObject, type JsonObject } from "../shared/model/json/merge-patch.ts";
 
 /** The draft that every editor reads. */
 const DRAFT = "http://json-schema.org/draft-07/schema#";

@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 
-const FOUNDATION = ["shared/objects", "shared/runtime"];
-const STORAGE = ["shared/store", "shared/bus", ...FOUNDATION];
-const MODEL = "shared/model/cluster-api";
-const MACHINERY = ["shared/network", "shared/azure", "shared/engine", ...STORAGE];
+const RUNTIME = ["shared/runtime"];
+const MODEL = ["shared/model", ...RUNTIME];
+const STORAGE = ["shared/store", "shared/bus", ...MODEL];
+const ENGINE = ["shared/engine", ...STORAGE];
+const AZURE = ["shared/azure", ...ENGINE];
+const KUBE = ["shared/kube", ...ENGINE];
 
 /** What each folder may import besides itself. A file belongs to the longest folder that fits. */
 const MAY_IMPORT: Record<string, string[]> = {
@@ -14,24 +16,24 @@ const MAY_IMPORT: Record<string, string[]> = {
   "infra/local/arm": ["shared/runtime/clock.ts"],
   // The table of kinds, and where the app is put together.
   shared: ["shared"],
-  "shared/api": ["shared/engine", ...STORAGE],
-  // A client of the API like any other, which runs in a browser.
-  "shared/console": ["shared/objects"],
-  "shared/azure-cluster": [MODEL, ...MACHINERY],
-  "shared/topology": [MODEL, ...MACHINERY],
-  "shared/gardener": MACHINERY,
-  "shared/etcd": ["shared/kube", "shared/engine", ...STORAGE],
-  "shared/rollout": ["shared/kube", "shared/engine", ...STORAGE],
-  "shared/kube": ["shared/azure", "shared/engine", ...STORAGE],
-  "shared/network": MACHINERY,
-  "shared/azure": ["shared/engine", ...STORAGE],
-  "shared/telemetry": ["shared/azure", "shared/runtime"],
+  "shared/jobs/azure-cluster": AZURE,
+  "shared/jobs/gardener": AZURE,
+  "shared/jobs/topology": ["shared/go-template", ...AZURE],
+  "shared/jobs/workload-cluster": KUBE,
+  "shared/jobs/etcd": KUBE,
+  "shared/jobs/rollout": KUBE,
+  "shared/api": ["shared/operations", ...ENGINE],
+  "shared/operations": AZURE,
+  "shared/azure": ENGINE,
+  "shared/kube": ["shared/azure/client", "shared/azure/identity", ...ENGINE],
   "shared/engine": STORAGE,
-  "shared/store": FOUNDATION,
-  "shared/bus": FOUNDATION,
-  // Schemas that several jobs share.
-  [MODEL]: FOUNDATION,
-  "shared/objects": FOUNDATION,
+  "shared/store": MODEL,
+  "shared/bus": MODEL,
+  "shared/model": RUNTIME,
+  "shared/go-template": RUNTIME,
+  // A client of the API like any other, which runs in a browser.
+  "shared/console": ["shared/model"],
+  "shared/telemetry": ["shared/azure/client", ...RUNTIME],
   "shared/runtime": [],
 };
 

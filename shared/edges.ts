@@ -1,7 +1,7 @@
 import { TableClient } from "@azure/data-tables";
 import { ServiceBusClient } from "@azure/service-bus";
 import type { Edges } from "./app.ts";
-import { credentialFor, managedIdentity } from "./azure/credentials.ts";
+import { credentialFor, managedIdentity } from "./azure/client/credentials.ts";
 import { ServiceBusQueues } from "./bus/service-bus-queues.ts";
 import { ServiceBus } from "./bus/service-bus.ts";
 import { guardedHttp } from "./kube/guarded-http.ts";

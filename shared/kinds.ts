@@ -1,35 +1,35 @@
 import { randomUUID } from "node:crypto";
-import { fieldProblems } from "./api/field-problems.ts";
-import { revise } from "./api/revise.ts";
-import { azureClusterJob } from "./azure-cluster/job.ts";
-import { azureClusterKind } from "./azure-cluster/kind.ts";
-import { azureClusterTemplateKind } from "./azure-cluster/template-kind.ts";
-import { identityKind } from "./azure/identity-kind.ts";
+import { fieldProblems } from "./model/admission/field-problems.ts";
+import { revise } from "./model/admission/revise.ts";
+import { azureClusterJob } from "./jobs/azure-cluster/job.ts";
+import { azureClusterKind } from "./jobs/azure-cluster/kind.ts";
+import { azureClusterTemplateKind } from "./jobs/azure-cluster/template-kind.ts";
+import { identityKind } from "./azure/identity/kind.ts";
 import type { ManagedKind } from "./engine/pipeline.ts";
-import { etcdReadinessJob } from "./etcd/job.ts";
-import { etcdReadinessKind } from "./etcd/kind.ts";
+import { etcdReadinessJob } from "./jobs/etcd/job.ts";
+import { etcdReadinessKind } from "./jobs/etcd/kind.ts";
 import type { KubeServices } from "./kube/connect.ts";
-import { connectionJob } from "./kube/connection-job.ts";
+import { connectionJob } from "./jobs/workload-cluster/job.ts";
 import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
-import { gardenerKinds } from "./gardener/job.ts";
-import type { NetworkServices } from "./network/visit.ts";
-import { configMapKind, namespaceKind, secretKind } from "./objects/core-kinds.ts";
-import { findKind, inVersionOf } from "./objects/kind.ts";
-import { keyOf } from "./objects/object.ts";
-import { analysisRunJob } from "./rollout/analysis/job.ts";
+import { gardenerKinds } from "./jobs/gardener/job.ts";
+import type { NetworkServices } from "./azure/reconcile/visit.ts";
+import { configMapKind, namespaceKind, secretKind } from "./model/core-kinds.ts";
+import { findKind, inVersionOf } from "./model/kind.ts";
+import { keyOf } from "./model/object.ts";
+import { analysisRunJob } from "./jobs/rollout/analysis/job.ts";
 import {
   analysisRunKind,
   analysisTemplateKind,
   clusterAnalysisTemplateKind,
-} from "./rollout/analysis/kinds.ts";
-import { rolloutJob } from "./rollout/job.ts";
-import { rolloutKind } from "./rollout/kind.ts";
+} from "./jobs/rollout/analysis/kinds.ts";
+import { rolloutJob } from "./jobs/rollout/job.ts";
+import { rolloutKind } from "./jobs/rollout/kind.ts";
 import { timestamp } from "./runtime/clock.ts";
-import { classKind } from "./topology/class-kind.ts";
-import { withDefaultReplicas } from "./topology/default-replicas.ts";
-import { managedCluster } from "./topology/job.ts";
-import type { Admission } from "./topology/reconcile/revisions.ts";
-import { storedKinds } from "./topology/stored-kinds.ts";
+import { classKind } from "./jobs/topology/class-kind.ts";
+import { withDefaultReplicas } from "./jobs/topology/default-replicas.ts";
+import { managedCluster } from "./jobs/topology/job.ts";
+import type { Admission } from "./jobs/topology/reconcile/revisions.ts";
+import { storedKinds } from "./jobs/topology/stored-kinds.ts";
 
 /** What the jobs, between them, reach the world with. */
 export type Services = NetworkServices & KubeServices;

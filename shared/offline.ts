@@ -1,6 +1,6 @@
 import type { Planner } from "./api/plan.ts";
-import { NO_OBJECTS } from "./engine/overlay.ts";
-import { previewObjects } from "./engine/preview.ts";
+import { NO_OBJECTS } from "./engine/previews/overlay.ts";
+import { previewObjects } from "./engine/previews/preview.ts";
 import { kinds } from "./kinds.ts";
 import { systemClock } from "./runtime/clock.ts";
 

@@ -1,9 +1,9 @@
-import { adviceFor } from "../../shared/engine/advice.ts";
+import { adviceFor } from "../../shared/engine/previews/advice.ts";
 import type { ObjectReader } from "../../shared/engine/pipeline.ts";
 import { kinds } from "../../shared/kinds.ts";
-import { findKind } from "../../shared/objects/kind.ts";
-import { keyOf, sameKey, type StoredObject } from "../../shared/objects/object.ts";
-import { formatProblem } from "../../shared/objects/problem.ts";
+import { findKind } from "../../shared/model/kind.ts";
+import { keyOf, sameKey, type StoredObject } from "../../shared/model/object.ts";
+import { formatProblem } from "../../shared/model/problem.ts";
 import type { Client, Written } from "../client/client.ts";
 
 type Reader = Pick<Client, "find" | "list">;

@@ -1,9 +1,9 @@
 import { kinds } from "../../shared/kinds.ts";
-import { findKind, type Kind } from "../../shared/objects/kind.ts";
-import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
-import { classKind, readClass, templateKeys } from "../../shared/topology/class-kind.ts";
-import { classKey, clusterKind, readTopology } from "../../shared/topology/cluster-kind.ts";
-import { isPaused, type Cluster } from "../../shared/topology/reconcile/family.ts";
+import { findKind, type Kind } from "../../shared/model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
+import { classKind, readClass, templateKeys } from "../../shared/jobs/topology/class-kind.ts";
+import { classKey, clusterKind, readTopology } from "../../shared/jobs/topology/cluster-kind.ts";
+import { isPaused, type Cluster } from "../../shared/jobs/topology/reconcile/family.ts";
 import type { Address, Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { labelOf } from "./drafts.ts";

@@ -1,6 +1,6 @@
-import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
+import { MAX_BODY_BYTES } from "../../shared/model/admission/limits.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import type { Plan } from "../../shared/model/preview.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";

@@ -1,11 +1,11 @@
-import { admit } from "../../shared/api/admission.ts";
-import { identify } from "../../shared/api/identify.ts";
-import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
-import { appliedTo } from "../../shared/api/three-way.ts";
+import { admit } from "../../shared/model/admission/admit.ts";
+import { identify } from "../../shared/model/admission/identify.ts";
+import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/model/admission/metadata.ts";
+import { appliedTo } from "../../shared/model/admission/three-way.ts";
 import { kinds } from "../../shared/kinds.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import { describeKey, type Manifest, type StoredObject } from "../../shared/objects/object.ts";
-import type { Problem } from "../../shared/objects/problem.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import { describeKey, type Manifest, type StoredObject } from "../../shared/model/object.ts";
+import type { Problem } from "../../shared/model/problem.ts";
 import type { Address } from "../client/client.ts";
 import type { Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, Reading } from "../manifests/entries.ts";

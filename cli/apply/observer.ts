@@ -1,6 +1,6 @@
-import type { Condition } from "../../shared/objects/condition.ts";
-import type { RunRecord } from "../../shared/objects/history.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { Condition } from "../../shared/model/condition.ts";
+import type { RunRecord } from "../../shared/model/history.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { currentCondition, pauseOf } from "../render/conditions.ts";
 

@@ -1,6 +1,6 @@
-import { TOPOLOGY_OWNED } from "../../shared/objects/cluster-membership.ts";
-import { fieldAt } from "../../shared/objects/json-values.ts";
-import type { Manifest } from "../../shared/objects/object.ts";
+import { TOPOLOGY_OWNED } from "../../shared/model/cluster-membership.ts";
+import { fieldAt } from "../../shared/model/json/json-values.ts";
+import type { Manifest } from "../../shared/model/object.ts";
 import type { Address } from "../client/client.ts";
 
 /** What others depend on goes first, so that no object starts by missing something. */

@@ -1,4 +1,4 @@
-import { parsePath } from "../../shared/objects/problem.ts";
+import { parsePath } from "../../shared/model/problem.ts";
 import { parseWarning } from "../render/warnings.ts";
 import { labelOf, type Draft } from "./drafts.ts";
 

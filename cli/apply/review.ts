@@ -1,8 +1,8 @@
-import { applyPatch } from "../../shared/api/three-way.ts";
-import type { JsonObject } from "../../shared/objects/merge-patch.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { parsePath } from "../../shared/objects/problem.ts";
-import { IN_USE } from "../../shared/topology/rules/class-in-use.ts";
+import { applyPatch } from "../../shared/model/admission/three-way.ts";
+import type { JsonObject } from "../../shared/model/json/merge-patch.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { parsePath } from "../../shared/model/problem.ts";
+import { IN_USE } from "../../shared/jobs/topology/rules/class-in-use.ts";
 import { connect, type Address, type Client, type Written } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";

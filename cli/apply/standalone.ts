@@ -1,10 +1,10 @@
-import { LAST_APPLIED } from "../../shared/api/three-way.ts";
-import { STANDALONE } from "../../shared/azure-cluster/annotations.ts";
+import { LAST_APPLIED } from "../../shared/model/admission/three-way.ts";
+import { STANDALONE } from "../../shared/jobs/azure-cluster/annotations.ts";
 import { kinds } from "../../shared/kinds.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import { findKind, type Kind } from "../../shared/objects/kind.ts";
-import { isJsonObject, type JsonObject } from "../../shared/objects/merge-patch.ts";
-import type { Manifest, StoredObject } from "../../shared/objects/object.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import { findKind, type Kind } from "../../shared/model/kind.ts";
+import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
+import type { Manifest, StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { textAt } from "../render/fields.ts";
 import { labelOf, type Draft } from "./drafts.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { printable } from "../render/text.ts";

@@ -1,6 +1,6 @@
 import { kinds } from "../../shared/kinds.ts";
-import { findKind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import { findKind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";

@@ -1,4 +1,4 @@
-import type { Standing } from "../../shared/objects/kind.ts";
+import type { Standing } from "../../shared/model/kind.ts";
 import type { Address } from "../client/client.ts";
 import { causeOf } from "../render/conditions.ts";
 import { labelOf } from "./drafts.ts";

@@ -1,7 +1,7 @@
-import { valueAt } from "../../shared/objects/json-values.ts";
-import { groupOf } from "../../shared/objects/object.ts";
-import { isWorkloadKind } from "../../shared/objects/workload-kinds.ts";
-import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import { groupOf } from "../../shared/model/object.ts";
+import { isWorkloadKind } from "../../shared/model/workload-kinds.ts";
+import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import { ListedError } from "../errors.ts";
 import { formatDiagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, Reading } from "../manifests/entries.ts";

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { isJsonObject, type JsonObject } from "../../shared/objects/merge-patch.ts";
+import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 import type { ArchivedRow } from "../../shared/store/archive.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { EXPORT_FORMAT, EXPORT_KIND, ExportKeys, header, trailer } from "./format.ts";

@@ -1,6 +1,6 @@
 import { deflateRawSync } from "node:zlib";
-import { MAX_BATCH_ROWS } from "../../shared/api/operations-routes.ts";
-import type { RestoreProgress } from "../../shared/engine/backups.ts";
+import { MAX_BATCH_ROWS } from "../../shared/api/routes/operations.ts";
+import type { RestoreProgress } from "../../shared/operations/backups.ts";
 import { isTransient } from "../client/transport.ts";
 import { CliError, messageOf } from "../errors.ts";
 import type { ExportFile } from "./export-file.ts";

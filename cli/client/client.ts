@@ -1,10 +1,10 @@
 import type { Status } from "../../shared/api/status.ts";
-import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
-import { apiVersionOf, type Kind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import type { DeletionPlan } from "../../shared/objects/deletion-preview.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
-import { isProviderGroup, type ObjectType } from "../../shared/objects/provider-kinds.ts";
+import type { EventRecord, RunRecord } from "../../shared/model/history.ts";
+import { apiVersionOf, type Kind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import type { DeletionPlan } from "../../shared/model/deletion-preview.ts";
+import type { Plan } from "../../shared/model/preview.ts";
+import { isProviderGroup, type ObjectType } from "../../shared/model/provider-kinds.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
 import { httpsTransport, isNotFound, type Transport } from "./transport.ts";
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "yaml";
-import { valueAt } from "../../shared/objects/json-values.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 import { listAt, textAt } from "../render/fields.ts";

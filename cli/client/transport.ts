@@ -3,7 +3,7 @@ import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import type { Status, StatusCause } from "../../shared/api/status.ts";
 import { parseWarnings } from "../../shared/api/warnings.ts";
-import { isJsonObject } from "../../shared/objects/merge-patch.ts";
+import { isJsonObject } from "../../shared/model/json/merge-patch.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { textAt } from "../render/fields.ts";
 import type { Connection } from "./kubeconfig.ts";

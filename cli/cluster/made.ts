@@ -1,7 +1,7 @@
 import { kinds } from "../../shared/kinds.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import { findKind, type Kind } from "../../shared/objects/kind.ts";
-import { groupOf, type StoredObject } from "../../shared/objects/object.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import { findKind, type Kind } from "../../shared/model/kind.ts";
+import { groupOf, type StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
 import { textAt } from "../render/fields.ts";
 

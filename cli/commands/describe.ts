@@ -1,4 +1,4 @@
-import { keyOf } from "../../shared/objects/object.ts";
+import { keyOf } from "../../shared/model/object.ts";
 import { connect } from "../client/client.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { location } from "../../shared/network/fields.ts";
-import { guid } from "../../shared/objects/fields.ts";
+import { location } from "../../shared/azure/network/fields.ts";
+import { guid } from "../../shared/model/fields.ts";
 import { CliError } from "../errors.ts";
 import { EXAMPLES, exampleStarter, type ExampleName } from "../init/examples.ts";
 import { networkStarter } from "../init/network.ts";

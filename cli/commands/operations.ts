@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { DEFAULT_NAMESPACE, isName } from "../../shared/api/metadata.ts";
-import { count } from "../../shared/engine/check.ts";
-import { guid } from "../../shared/objects/fields.ts";
+import { DEFAULT_NAMESPACE, isName } from "../../shared/model/admission/metadata.ts";
+import { count } from "../../shared/model/doctor-check.ts";
+import { guid } from "../../shared/model/fields.ts";
 import { openExport } from "../backup/export-file.ts";
 import { exportTo } from "../backup/export.ts";
 import { PASSPHRASE_VARIABLE, readPassphrase } from "../backup/passphrase.ts";

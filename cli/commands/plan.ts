@@ -1,4 +1,4 @@
-import { hasChanges } from "../../shared/objects/preview.ts";
+import { hasChanges } from "../../shared/model/preview.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
 import { placeWarnings } from "../apply/place-warning.ts";
 import { CliError } from "../errors.ts";

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
-import { DEFAULT_NAMESPACE, isName } from "../../shared/api/metadata.ts";
-import { quote } from "../../shared/api/wording.ts";
+import { DEFAULT_NAMESPACE, isName } from "../../shared/model/admission/metadata.ts";
+import { quote } from "../../shared/model/admission/wording.ts";
 import { connect, type Address } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { kubeconfigOption, namespaceOption, timeoutOption, wholeNumber } from "../flags.ts";

@@ -1,10 +1,10 @@
-import { DEFAULT_NAMESPACE, isName } from "../../shared/api/metadata.ts";
-import { anyOf, closest, quote } from "../../shared/api/wording.ts";
+import { DEFAULT_NAMESPACE, isName } from "../../shared/model/admission/metadata.ts";
+import { anyOf, closest, quote } from "../../shared/model/admission/wording.ts";
 import { kinds } from "../../shared/kinds.ts";
-import type { Kind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { providerKinds } from "../../shared/objects/provider-kinds.ts";
-import { WELL_KNOWN_TYPES } from "../../shared/objects/well-known-providers.ts";
+import type { Kind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { providerKinds } from "../../shared/model/provider-kinds.ts";
+import { WELL_KNOWN_TYPES } from "../../shared/model/well-known-providers.ts";
 import { messageOf } from "../../shared/runtime/log.ts";
 import { connect, type Client, type Collection } from "../client/client.ts";
 import { CliError } from "../errors.ts";

@@ -1,4 +1,4 @@
-import { DEPENDENTS_FINALIZER } from "../../shared/engine/dependents-job.ts";
+import { DEPENDENTS_FINALIZER } from "../../shared/engine/dependents/deletion-job.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
 import { Observer, type ObserverClient } from "../apply/observer.ts";

@@ -1,4 +1,4 @@
-import type { DeletionPlan, PreviewedRemoval } from "../../shared/objects/deletion-preview.ts";
+import type { DeletionPlan, PreviewedRemoval } from "../../shared/model/deletion-preview.ts";
 import type { Client } from "../client/client.ts";
 import { printable } from "../render/text.ts";
 import type { Colors, Terminal } from "../terminal.ts";

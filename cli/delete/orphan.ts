@@ -1,6 +1,6 @@
-import { describeProtected } from "../../shared/engine/protection.ts";
-import { DELETION_POLICY, isProtected } from "../../shared/objects/annotations.ts";
-import { keyOf } from "../../shared/objects/object.ts";
+import { describeProtected } from "../../shared/engine/dependents/protection.ts";
+import { DELETION_POLICY, isProtected } from "../../shared/model/annotations.ts";
+import { keyOf } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Address, Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";

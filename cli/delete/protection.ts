@@ -1,6 +1,6 @@
-import { describeProtected } from "../../shared/engine/protection.ts";
-import { isProtected } from "../../shared/objects/annotations.ts";
-import { keyOf } from "../../shared/objects/object.ts";
+import { describeProtected } from "../../shared/engine/dependents/protection.ts";
+import { isProtected } from "../../shared/model/annotations.ts";
+import { keyOf } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError, isNotFound } from "../client/transport.ts";

@@ -1,5 +1,5 @@
-import { isOrphaning } from "../../shared/objects/annotations.ts";
-import { isFinalized } from "../../shared/objects/deletion.ts";
+import { isOrphaning } from "../../shared/model/annotations.ts";
+import { isFinalized } from "../../shared/model/deletion.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { WaitOptions } from "../apply/follow.ts";
 import type { Address, Client } from "../client/client.ts";

@@ -1,11 +1,11 @@
-import { identify } from "../../shared/api/identify.ts";
-import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/api/metadata.ts";
-import { quote } from "../../shared/api/wording.ts";
+import { identify } from "../../shared/model/admission/identify.ts";
+import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../shared/model/admission/metadata.ts";
+import { quote } from "../../shared/model/admission/wording.ts";
 import { kinds } from "../../shared/kinds.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import { findKind } from "../../shared/objects/kind.ts";
-import { groupOf } from "../../shared/objects/object.ts";
-import type { Problem } from "../../shared/objects/problem.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import { findKind } from "../../shared/model/kind.ts";
+import { groupOf } from "../../shared/model/object.ts";
+import type { Problem } from "../../shared/model/problem.ts";
 import type { Address } from "../client/client.ts";
 import { select, selectionOf, type SelectionFlags } from "../commands/selection.ts";
 import { CliError } from "../errors.ts";

@@ -1,4 +1,4 @@
-import { failed, ok, type Check, type Focus } from "../../shared/engine/check.ts";
+import { failed, ok, type Check, type Focus } from "../../shared/model/doctor-check.ts";
 import { readKubeconfig, type Connection } from "../client/kubeconfig.ts";
 import { ApiError, httpsTransport, type Transport } from "../client/transport.ts";
 import { CliError } from "../errors.ts";

@@ -1,4 +1,4 @@
-import { count, type Check } from "../../shared/engine/check.ts";
+import { count, type Check } from "../../shared/model/doctor-check.ts";
 import { printable } from "../render/text.ts";
 import type { Colors } from "../terminal.ts";
 

@@ -1,4 +1,4 @@
-import { formatProblem, type Problem } from "../../shared/objects/problem.ts";
+import { formatProblem, type Problem } from "../../shared/model/problem.ts";
 import { ListedError } from "../errors.ts";
 
 /** A problem at a line of some text. */

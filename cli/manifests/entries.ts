@@ -1,5 +1,5 @@
-import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
-import { formatProblem, type FieldPath, type Problem } from "../../shared/objects/problem.ts";
+import { MAX_BODY_BYTES } from "../../shared/model/admission/limits.ts";
+import { formatProblem, type FieldPath, type Problem } from "../../shared/model/problem.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import { replacementWarnings, type Finding } from "./replacement-warnings.ts";
 import type { Source } from "./sources.ts";

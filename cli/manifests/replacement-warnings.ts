@@ -1,4 +1,4 @@
-import type { FieldPath, Problem } from "../../shared/objects/problem.ts";
+import type { FieldPath, Problem } from "../../shared/model/problem.ts";
 import type { Tree } from "./tree.ts";
 import type { Expansion, Replacement } from "./variables.ts";
 

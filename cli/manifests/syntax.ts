@@ -1,5 +1,5 @@
 import { Composer, Lexer, Parser, visit, type CST, type Document, type ErrorCode } from "yaml";
-import { MAX_BODY_BYTES, MAX_DEPTH } from "../../shared/api/limits.ts";
+import { MAX_BODY_BYTES, MAX_DEPTH } from "../../shared/model/admission/limits.ts";
 
 /** A problem that ends the reading of a file, because going on would cost too much. */
 export class LimitExceeded extends Error {

@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { MAX_DEPTH } from "../../shared/api/limits.ts";
-import type { FieldPath } from "../../shared/objects/problem.ts";
+import { MAX_DEPTH } from "../../shared/model/admission/limits.ts";
+import type { FieldPath } from "../../shared/model/problem.ts";
 import { LimitExceeded, TOO_DEEP } from "./syntax.ts";
 
 /** A JSON value that remembers where each of its parts was written. */

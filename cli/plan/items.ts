@@ -1,6 +1,6 @@
 import type { StatusCause } from "../../shared/api/status.ts";
-import type { JsonObject } from "../../shared/objects/merge-patch.ts";
-import { parsePath } from "../../shared/objects/problem.ts";
+import type { JsonObject } from "../../shared/model/json/merge-patch.ts";
+import { parsePath } from "../../shared/model/problem.ts";
 import { labelOf, type Draft } from "../apply/drafts.ts";
 import { withMarking, type Marking } from "../apply/standalone.ts";
 import { CliError, ListedError } from "../errors.ts";

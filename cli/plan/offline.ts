@@ -1,7 +1,7 @@
 import { planManifests } from "../../shared/api/plan.ts";
 import { StatusError } from "../../shared/api/status.ts";
 import { kinds } from "../../shared/kinds.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
+import type { Plan } from "../../shared/model/preview.ts";
 import { offlinePlanner } from "../../shared/offline.ts";
 import { problemsAsNew, type Drafts } from "../apply/drafts.ts";
 import { explainMarking, markingsFor } from "../apply/standalone.ts";

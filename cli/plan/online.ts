@@ -1,5 +1,5 @@
-import { MAX_BODY_BYTES } from "../../shared/api/limits.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
+import { MAX_BODY_BYTES } from "../../shared/model/admission/limits.ts";
+import type { Plan } from "../../shared/model/preview.ts";
 import type { Drafts } from "../apply/drafts.ts";
 import { connectAndReview } from "../apply/review.ts";
 import { explainMarking, isNews } from "../apply/standalone.ts";

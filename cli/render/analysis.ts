@@ -1,4 +1,4 @@
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { listAt, textAt } from "./fields.ts";
 import { indent, printable } from "./text.ts";
 

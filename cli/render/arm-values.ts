@@ -1,5 +1,5 @@
-import { nameOf } from "../../shared/azure/resource-id.ts";
-import { isJsonObject, type JsonObject } from "../../shared/objects/merge-patch.ts";
+import { nameOf } from "../../shared/azure/client/resource-id.ts";
+import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 
 /** What Azure adds to an entry, and what its line already says. */
 const UNSAID = new Set(["id", "name", "etag", "type", "provisioningState"]);

@@ -1,5 +1,5 @@
-import { valueAt } from "../../shared/objects/json-values.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { currentCondition } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";

@@ -1,8 +1,8 @@
-import { OBSERVING } from "../../shared/azure-cluster/observe-only.ts";
-import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
-import type { Standing } from "../../shared/objects/kind.ts";
-import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
-import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { OBSERVING } from "../../shared/jobs/azure-cluster/observe-only.ts";
+import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
+import type { Standing } from "../../shared/model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
+import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 
 /** A verdict on an earlier generation says nothing about the object that is there now. */
 export function currentCondition(object: StoredObject, type: string): Condition | undefined {

@@ -1,10 +1,10 @@
-import { LAST_APPLIED } from "../../shared/api/three-way.ts";
-import { LAST_RENDERED } from "../../shared/objects/annotations.ts";
-import { conditionsOf } from "../../shared/objects/condition.ts";
-import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import type { Kind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import { LAST_APPLIED } from "../../shared/model/admission/three-way.ts";
+import { LAST_RENDERED } from "../../shared/model/annotations.ts";
+import { conditionsOf } from "../../shared/model/condition.ts";
+import type { EventRecord, RunRecord } from "../../shared/model/history.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import type { Kind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { statusOf } from "../rollout/state.ts";
 import { renderMetrics } from "./analysis.ts";
 import { clusterFacts, MADE_TITLES, madeRow } from "./cluster.ts";

@@ -1,4 +1,4 @@
-import { valueAt } from "../../shared/objects/json-values.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
 
 /** A machine provider writes some statuses, so no shape is taken for granted. */
 export function listAt(root: unknown, path: string): unknown[] {

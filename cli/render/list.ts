@@ -1,8 +1,8 @@
 import { Document, visit } from "yaml";
-import { valueAt } from "../../shared/objects/json-values.ts";
-import type { Kind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import type { Kind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";

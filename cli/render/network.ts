@@ -1,5 +1,5 @@
-import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
-import { NO_PROVIDER } from "../../shared/topology/status/observe.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
+import { NO_PROVIDER } from "../../shared/jobs/topology/status/observe.ts";
 import type { Colors } from "../terminal.ts";
 import { causeOf, currentCondition, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";

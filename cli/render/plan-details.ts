@@ -1,5 +1,5 @@
-import { isJsonObject } from "../../shared/objects/merge-patch.ts";
-import type { PreviewedResource } from "../../shared/objects/preview.ts";
+import { isJsonObject } from "../../shared/model/json/merge-patch.ts";
+import type { PreviewedResource } from "../../shared/model/preview.ts";
 import { fieldsOf, showValue } from "./arm-values.ts";
 import { textAt } from "./fields.ts";
 

@@ -1,5 +1,5 @@
-import { describeKey } from "../../shared/objects/object.ts";
-import type { PreviewedObject } from "../../shared/objects/preview.ts";
+import { describeKey } from "../../shared/model/object.ts";
+import type { PreviewedObject } from "../../shared/model/preview.ts";
 import { textAt } from "./fields.ts";
 import type { Detail } from "./plan-details.ts";
 

@@ -1,4 +1,4 @@
-import type { Plan, PreviewedRelease } from "../../shared/objects/preview.ts";
+import type { Plan, PreviewedRelease } from "../../shared/model/preview.ts";
 import type { Colors } from "../terminal.ts";
 import { printable, table } from "./text.ts";
 

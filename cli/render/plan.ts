@@ -3,7 +3,7 @@ import {
   type Plan,
   type PreviewedObject,
   type PreviewedResource,
-} from "../../shared/objects/preview.ts";
+} from "../../shared/model/preview.ts";
 import type { Colors } from "../terminal.ts";
 import { detailsOf, type Detail } from "./plan-details.ts";
 import { objectDetails, objectLabel } from "./plan-objects.ts";

@@ -1,7 +1,7 @@
 import { createLogUpdate } from "log-update";
-import { conditionsOf, type Condition } from "../../shared/objects/condition.ts";
-import type { Standing } from "../../shared/objects/kind.ts";
-import { describeKey, keyOf, type StoredObject } from "../../shared/objects/object.ts";
+import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
+import type { Standing } from "../../shared/model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { adviceOn } from "../rollout/state.ts";
 import type { Colors, Terminal } from "../terminal.ts";
 import { causeOf, currentCondition, isObserved, isRollout, pauseOf } from "./conditions.ts";

@@ -1,6 +1,6 @@
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { describeStep, stepsOf } from "../../shared/rollout/release/steps.ts";
-import type { HistoryEntry } from "../../shared/rollout/status-schema.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { describeStep, stepsOf } from "../../shared/jobs/rollout/release/steps.ts";
+import type { HistoryEntry } from "../../shared/jobs/rollout/status-schema.ts";
 import { isCurrent, specOf, statusOf } from "../rollout/state.ts";
 import { causeOf, currentCondition } from "./conditions.ts";
 import { indent, printable, table } from "./text.ts";

@@ -1,7 +1,7 @@
 import { kinds } from "../../shared/kinds.ts";
-import { findKind, type Kind } from "../../shared/objects/kind.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { ARGO_GROUP } from "../../shared/rollout/target.ts";
+import { findKind, type Kind } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
 import type { Address, Client } from "../client/client.ts";

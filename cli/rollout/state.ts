@@ -1,8 +1,8 @@
-import { DEFAULT_NAMESPACE } from "../../shared/api/metadata.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import { stepsOf } from "../../shared/rollout/release/steps.ts";
-import type { RolloutSpec } from "../../shared/rollout/schema.ts";
-import type { RolloutStatus } from "../../shared/rollout/status-schema.ts";
+import { DEFAULT_NAMESPACE } from "../../shared/model/admission/metadata.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import { stepsOf } from "../../shared/jobs/rollout/release/steps.ts";
+import type { RolloutSpec } from "../../shared/jobs/rollout/schema.ts";
+import type { RolloutStatus } from "../../shared/jobs/rollout/status-schema.ts";
 
 /** The server has checked it against the schema. */
 export function statusOf(rollout: StoredObject): RolloutStatus {

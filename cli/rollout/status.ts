@@ -1,4 +1,4 @@
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import { follow } from "../apply/follow.ts";
 import type { Address, Client } from "../client/client.ts";

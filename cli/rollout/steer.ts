@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import type { HistoryEntry } from "../../shared/rollout/status-schema.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import type { HistoryEntry } from "../../shared/jobs/rollout/status-schema.ts";
 import { labelOf } from "../apply/drafts.ts";
 import { follow, type Followed } from "../apply/follow.ts";
 import type { Address, Client } from "../client/client.ts";

@@ -1,5 +1,5 @@
 import { createLogUpdate } from "log-update";
-import { describeKey, keyOf } from "../../shared/objects/object.ts";
+import { describeKey, keyOf } from "../../shared/model/object.ts";
 import type { Progress } from "../render/progress.ts";
 import { metricsOf, renderMetrics } from "../render/analysis.ts";
 import { textAt } from "../render/fields.ts";

@@ -1,4 +1,4 @@
-import { DELETE_DEPENDENTS } from "../../shared/engine/dependents-job.ts";
+import { DELETE_DEPENDENTS } from "../../shared/engine/dependents/deletion-job.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(DELETE_DEPENDENTS);

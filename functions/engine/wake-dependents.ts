@@ -1,4 +1,4 @@
-import { WAKE_DEPENDENTS } from "../../shared/engine/send-notice.ts";
+import { WAKE_DEPENDENTS } from "../../shared/engine/dependents/send-notice.ts";
 import { slipway } from "../app.ts";
 import { onQueue } from "../triggers.ts";
 

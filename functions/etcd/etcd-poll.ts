@@ -1,4 +1,4 @@
-import { pollEtcd } from "../../shared/etcd/poll.ts";
+import { pollEtcd } from "../../shared/jobs/etcd/poll.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(pollEtcd.name);

@@ -1,4 +1,4 @@
-import { bastionHost } from "../../shared/network/types/bastion-host.ts";
+import { bastionHost } from "../../shared/azure/types/bastion-host.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(bastionHost.phase);

@@ -1,4 +1,4 @@
-import { loadBalancer } from "../../shared/network/types/load-balancer.ts";
+import { loadBalancer } from "../../shared/azure/types/load-balancer.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(loadBalancer.phase);

@@ -1,4 +1,4 @@
-import { natGateway } from "../../shared/network/types/nat-gateway.ts";
+import { natGateway } from "../../shared/azure/types/nat-gateway.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(natGateway.phase);

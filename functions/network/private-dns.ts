@@ -1,4 +1,4 @@
-import { privateDnsZone } from "../../shared/network/types/private-dns.ts";
+import { privateDnsZone } from "../../shared/azure/types/private-dns.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(privateDnsZone.phase);

@@ -1,4 +1,4 @@
-import { privateEndpoint } from "../../shared/network/types/private-endpoint.ts";
+import { privateEndpoint } from "../../shared/azure/types/private-endpoint.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(privateEndpoint.phase);

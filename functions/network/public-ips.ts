@@ -1,4 +1,4 @@
-import { publicIp } from "../../shared/network/types/public-ip.ts";
+import { publicIp } from "../../shared/azure/types/public-ip.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(publicIp.phase);

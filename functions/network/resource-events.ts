@@ -1,5 +1,5 @@
 import { MalformedMessageError } from "../../shared/bus/messages.ts";
-import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
+import { RESOURCE_EVENTS } from "../../shared/azure/drift-events.ts";
 import { slipway } from "../app.ts";
 import { deadLetter } from "../locked-message.ts";
 import { onQueue } from "../triggers.ts";

@@ -1,4 +1,4 @@
-import { resourceGroup } from "../../shared/network/types/resource-group.ts";
+import { resourceGroup } from "../../shared/azure/types/resource-group.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(resourceGroup.phase);

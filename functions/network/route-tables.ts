@@ -1,4 +1,4 @@
-import { routeTable } from "../../shared/network/types/route-table.ts";
+import { routeTable } from "../../shared/azure/types/route-table.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(routeTable.phase);

@@ -1,4 +1,4 @@
-import { securityGroup } from "../../shared/network/types/security-group.ts";
+import { securityGroup } from "../../shared/azure/types/security-group.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(securityGroup.phase);

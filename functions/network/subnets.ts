@@ -1,4 +1,4 @@
-import { subnet } from "../../shared/network/types/subnet.ts";
+import { subnet } from "../../shared/azure/types/subnet.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(subnet.phase);

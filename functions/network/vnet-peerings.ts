@@ -1,4 +1,4 @@
-import { vnetPeering } from "../../shared/network/types/vnet-peering.ts";
+import { vnetPeering } from "../../shared/azure/types/vnet-peering.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(vnetPeering.phase);

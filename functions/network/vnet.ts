@@ -1,4 +1,4 @@
-import { virtualNetwork } from "../../shared/network/types/virtual-network.ts";
+import { virtualNetwork } from "../../shared/azure/types/virtual-network.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(virtualNetwork.phase);

@@ -1,4 +1,4 @@
-import { analysisMeasure } from "../../shared/rollout/analysis/measure.ts";
+import { analysisMeasure } from "../../shared/jobs/rollout/analysis/measure.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(analysisMeasure.name);

@@ -1,4 +1,4 @@
-import { rolloutStep } from "../../shared/rollout/step-phase.ts";
+import { rolloutStep } from "../../shared/jobs/rollout/step-phase.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(rolloutStep.name);

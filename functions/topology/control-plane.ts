@@ -1,4 +1,4 @@
-import { CONTROL_PLANE } from "../../shared/topology/memory.ts";
+import { CONTROL_PLANE } from "../../shared/jobs/topology/checkpoint.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(CONTROL_PLANE);

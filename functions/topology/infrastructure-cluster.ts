@@ -1,4 +1,4 @@
-import { INFRASTRUCTURE } from "../../shared/topology/memory.ts";
+import { INFRASTRUCTURE } from "../../shared/jobs/topology/checkpoint.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(INFRASTRUCTURE);

@@ -1,4 +1,4 @@
-import { WORKERS } from "../../shared/topology/memory.ts";
+import { WORKERS } from "../../shared/jobs/topology/checkpoint.ts";
 import { onPhase } from "../triggers.ts";
 
 onPhase(WORKERS);

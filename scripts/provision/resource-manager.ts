@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { valueAt } from "../../shared/objects/json-values.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
 import { MINUTE } from "../../shared/runtime/clock.ts";
 
 export interface Answer {

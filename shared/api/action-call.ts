@@ -1,13 +1,13 @@
-import type { Action } from "../objects/action.ts";
-import type { Kind } from "../objects/kind.ts";
-import type { JsonObject } from "../objects/merge-patch.ts";
-import { formatProblem, type FieldPath } from "../objects/problem.ts";
-import { MAX_PROBLEMS } from "./limits.ts";
-import { plainData } from "./plain-data.ts";
-import { checkShape } from "./shape.ts";
+import type { Action } from "../model/action.ts";
+import type { Kind } from "../model/kind.ts";
+import type { JsonObject } from "../model/json/merge-patch.ts";
+import { formatProblem, type FieldPath } from "../model/problem.ts";
+import { MAX_PROBLEMS } from "../model/admission/limits.ts";
+import { plainData } from "../model/admission/plain-data.ts";
+import { checkShape } from "../model/admission/shape.ts";
 import { badRequest, invalid, StatusError } from "./status.ts";
 import type { Target } from "./target.ts";
-import { quote } from "./wording.ts";
+import { quote } from "../model/admission/wording.ts";
 
 /** One of a kind's actions, with parameters that its schema has accepted. */
 export interface ActionCall {

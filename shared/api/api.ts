@@ -1,6 +1,6 @@
 import { Hono } from "hono/quick";
 import type { ControlPlane } from "../engine/control-plane.ts";
-import type { Kind } from "../objects/kind.ts";
+import type { Kind } from "../model/kind.ts";
 import type { AuthSettings } from "../runtime/auth-settings.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
@@ -8,13 +8,13 @@ import { authenticator } from "./auth/authentication.ts";
 import type { Caller } from "./auth/caller.ts";
 import { viewFor } from "./auth/view.ts";
 import { Author } from "./author.ts";
-import { operationsRoutes, type Operations } from "./operations-routes.ts";
+import { operationsRoutes, type Operations } from "./routes/operations.ts";
 import { checkQuery } from "./query.ts";
 import { failure, refusal } from "./responses.ts";
-import type { Call, Route } from "./route.ts";
-import { routesFor } from "./routes.ts";
+import type { Call, Route } from "./routes/route.ts";
+import { routesFor } from "./routes/index.ts";
 import { notServed, StatusError } from "./status.ts";
-import { anyOf } from "./wording.ts";
+import { anyOf } from "../model/admission/wording.ts";
 import { Writes } from "./writes.ts";
 
 const LIVENESS = ["/healthz", "/livez"];

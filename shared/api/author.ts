@@ -1,6 +1,6 @@
-import { CHANGED_BY, withAnnotation } from "../objects/annotations.ts";
-import type { Kind } from "../objects/kind.ts";
-import { describeKey, keyOf, type StoredObject } from "../objects/object.ts";
+import { CHANGED_BY, withAnnotation } from "../model/annotations.ts";
+import type { Kind } from "../model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../model/object.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Caller } from "./auth/caller.ts";
 import { requireRightToWrite } from "./auth/view.ts";

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { DELETION_POLICY, withAnnotation } from "../objects/annotations.ts";
-import { findKind } from "../objects/kind.ts";
-import { groupOf, type StoredObject } from "../objects/object.ts";
-import { OBJECT_FORMATS, readBody } from "./body.ts";
-import { DEFAULT_NAMESPACE, isName, isNamespace } from "./metadata.ts";
+import { DELETION_POLICY, withAnnotation } from "../model/annotations.ts";
+import { findKind } from "../model/kind.ts";
+import { groupOf, type StoredObject } from "../model/object.ts";
+import { OBJECT_FORMATS, readBody } from "./bodies/body.ts";
+import { DEFAULT_NAMESPACE, isName, isNamespace } from "../model/admission/metadata.ts";
 import { json } from "./responses.ts";
-import type { Call, Operation } from "./route.ts";
+import type { Call, Operation } from "./routes/route.ts";
 import { badField, notFound } from "./status.ts";
-import { quote } from "./wording.ts";
+import { quote } from "../model/admission/wording.ts";
 
 const item = z.object({
   apiVersion: z.string(),

@@ -1,8 +1,8 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
-import type { Kind } from "../objects/kind.ts";
-import type { StoredObject } from "../objects/object.ts";
+import type { Kind } from "../model/kind.ts";
+import type { StoredObject } from "../model/object.ts";
 import { StatusError } from "./status.ts";
-import { quote } from "./wording.ts";
+import { quote } from "../model/admission/wording.ts";
 
 const MAX_NAMED = 5;
 

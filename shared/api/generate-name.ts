@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { JsonObject } from "../objects/merge-patch.ts";
+import type { JsonObject } from "../model/json/merge-patch.ts";
 import { metadataOf } from "./preconditions.ts";
 
 /** No vowels, so that a suffix spells no word. */

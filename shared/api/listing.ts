@@ -1,9 +1,9 @@
-import { apiVersionOf } from "../objects/kind.ts";
-import type { StoredObject } from "../objects/object.ts";
+import { apiVersionOf } from "../model/kind.ts";
+import type { StoredObject } from "../model/object.ts";
 import { pagingOf, watchOptionsOf } from "./query.ts";
 import { listSelected } from "./reads.ts";
 import { json } from "./responses.ts";
-import type { Call } from "./route.ts";
+import type { Call } from "./routes/route.ts";
 import type { Selection } from "./selection.ts";
 import { tabulator, type Layout, type Tabulate } from "./table.ts";
 import { cursorOf, formatCursor, NO_CURSOR } from "./watch/cursor.ts";

@@ -1,16 +1,16 @@
 import type { ControlPlane, PreviewOptions } from "../engine/control-plane.ts";
-import { PlanError } from "../engine/preview-error.ts";
-import type { Kind } from "../objects/kind.ts";
-import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
-import { describeKey, keyOf, type Manifest, type StoredObject } from "../objects/object.ts";
-import type { Plan } from "../objects/preview.ts";
-import { formatProblem, type Problem } from "../objects/problem.ts";
-import { admit } from "./admission.ts";
-import { identify } from "./identify.ts";
-import { isName, isNamespace } from "./metadata.ts";
-import { firstRevision, nextRevision } from "./revision.ts";
+import { PlanError } from "../engine/previews/preview-error.ts";
+import type { Kind } from "../model/kind.ts";
+import { isJsonObject, type JsonObject } from "../model/json/merge-patch.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../model/object.ts";
+import type { Plan } from "../model/preview.ts";
+import { formatProblem, type Problem } from "../model/problem.ts";
+import { admit } from "../model/admission/admit.ts";
+import { identify } from "../model/admission/identify.ts";
+import { isName, isNamespace } from "../model/admission/metadata.ts";
+import { firstRevision, nextRevision } from "../model/admission/revision.ts";
 import { badField, invalidList, StatusError, type StatusCause } from "./status.ts";
-import { appliedTo } from "./three-way.ts";
+import { appliedTo } from "../model/admission/three-way.ts";
 
 /** What a plan needs of the engine. The CLI supplies it too, to plan with no server. */
 export type Planner = Pick<ControlPlane, "get" | "preview">;

@@ -1,9 +1,9 @@
-import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
-import type { StoredObject } from "../objects/object.ts";
-import { apiVersionOf, type Kind } from "../objects/kind.ts";
+import { isJsonObject, type JsonObject } from "../model/json/merge-patch.ts";
+import type { StoredObject } from "../model/object.ts";
+import { apiVersionOf, type Kind } from "../model/kind.ts";
 import { badRequest, conflict, replaced } from "./status.ts";
 import type { Collection } from "./target.ts";
-import { quote, typeOf } from "./wording.ts";
+import { quote, typeOf } from "../model/admission/wording.ts";
 
 /** Which object a write is meant for, in case it has changed or its name has passed to another. */
 export interface Preconditions {

@@ -1,7 +1,7 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
-import type { Kind } from "../objects/kind.ts";
-import { pluralOf, providerKind, withProviderKinds } from "../objects/provider-kinds.ts";
-import { WELL_KNOWN_TYPES } from "../objects/well-known-providers.ts";
+import type { Kind } from "../model/kind.ts";
+import { pluralOf, providerKind, withProviderKinds } from "../model/provider-kinds.ts";
+import { WELL_KNOWN_TYPES } from "../model/well-known-providers.ts";
 
 export interface KindSources {
   kinds: readonly Kind[];

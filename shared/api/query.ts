@@ -4,7 +4,7 @@ import { parseFieldSelector } from "./selectors/fields.ts";
 import { parseLabelSelector } from "./selectors/labels.ts";
 import { badRequest } from "./status.ts";
 import type { WatchOptions } from "./watch/watch.ts";
-import { closest, quote } from "./wording.ts";
+import { closest, quote } from "../model/admission/wording.ts";
 import type { WriteOptions } from "./writes.ts";
 
 /**

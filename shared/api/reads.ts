@@ -1,5 +1,5 @@
 import type { ListPage, Objects } from "../engine/control-plane.ts";
-import type { StoredObject } from "../objects/object.ts";
+import type { StoredObject } from "../model/object.ts";
 import type { Selection } from "./selection.ts";
 import { notFound } from "./status.ts";
 import { inVersion, keyOfTarget, type Target } from "./target.ts";

@@ -1,4 +1,4 @@
-import { WrongStateError } from "../engine/backups.ts";
+import { WrongStateError } from "../operations/backups.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { TimeoutError } from "../runtime/timeout.ts";
 import { BadContinuationError, HeldError } from "../store/errors.ts";

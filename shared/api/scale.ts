@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { ScalePaths } from "../objects/kind.ts";
-import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
-import { valueAt } from "../objects/json-pointer.ts";
-import type { Edit } from "./patch-body.ts";
-import { plainData } from "./plain-data.ts";
+import type { ScalePaths } from "../model/kind.ts";
+import { mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
+import { valueAt } from "../model/json/json-pointer.ts";
+import type { Edit } from "./bodies/patch-body.ts";
+import { plainData } from "../model/admission/plain-data.ts";
 import { checkAddress, metadataOf, preconditionsIn } from "./preconditions.ts";
-import { checkShape } from "./shape.ts";
+import { checkShape } from "../model/admission/shape.ts";
 import { invalid } from "./status.ts";
 import type { Target } from "./target.ts";
 

@@ -1,7 +1,7 @@
 import type { ControlPlane, ListPage } from "../engine/control-plane.ts";
-import { meets, type Requirement } from "../objects/label-selector.ts";
-import type { StoredObject } from "../objects/object.ts";
-import { isName, isNamespace } from "./metadata.ts";
+import { meets, type Requirement } from "../model/label-selector.ts";
+import type { StoredObject } from "../model/object.ts";
+import { isName, isNamespace } from "../model/admission/metadata.ts";
 import { passes, pinned, type FieldTest } from "./selectors/fields.ts";
 import { inVersion, type Collection } from "./target.ts";
 

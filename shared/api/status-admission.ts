@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Kind } from "../objects/kind.ts";
-import type { JsonObject } from "../objects/merge-patch.ts";
-import type { StoredObject } from "../objects/object.ts";
-import type { Problem } from "../objects/problem.ts";
-import { valueAt } from "../objects/json-pointer.ts";
-import { MAX_PROBLEMS } from "./limits.ts";
-import { plainData } from "./plain-data.ts";
-import { checkShape } from "./shape.ts";
+import type { Kind } from "../model/kind.ts";
+import type { JsonObject } from "../model/json/merge-patch.ts";
+import type { StoredObject } from "../model/object.ts";
+import type { Problem } from "../model/problem.ts";
+import { valueAt } from "../model/json/json-pointer.ts";
+import { MAX_PROBLEMS } from "../model/admission/limits.ts";
+import { plainData } from "../model/admission/plain-data.ts";
+import { checkShape } from "../model/admission/shape.ts";
 import { invalid } from "./status.ts";
 
 const RESERVED = "is Slipway's record of what exists, and cannot be changed; send it as it is";

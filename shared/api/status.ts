@@ -1,7 +1,7 @@
-import type { Kind } from "../objects/kind.ts";
-import { formatPath, formatProblem, type FieldPath, type Problem } from "../objects/problem.ts";
-import { MAX_DEPTH } from "./limits.ts";
-import { quote, REQUIRED } from "./wording.ts";
+import type { Kind } from "../model/kind.ts";
+import { formatPath, formatProblem, type FieldPath, type Problem } from "../model/problem.ts";
+import { MAX_DEPTH } from "../model/admission/limits.ts";
+import { quote, REQUIRED } from "../model/admission/wording.ts";
 
 const CODES = {
   BadRequest: 400,

@@ -1,9 +1,9 @@
-import { apiVersionOf, converted, type Column, type Kind } from "../objects/kind.ts";
-import type { StoredObject } from "../objects/object.ts";
+import { apiVersionOf, converted, type Column, type Kind } from "../model/kind.ts";
+import type { StoredObject } from "../model/object.ts";
 import { age } from "./age.ts";
-import type { Call } from "./route.ts";
+import type { Call } from "./routes/route.ts";
 import { badRequest } from "./status.ts";
-import { quote } from "./wording.ts";
+import { quote } from "../model/admission/wording.ts";
 
 const META = "meta.k8s.io/v1";
 

@@ -1,6 +1,6 @@
-import { apiVersionOf, converted, type Kind } from "../objects/kind.ts";
-import type { ObjectKey, StoredObject } from "../objects/object.ts";
-import { isName, isNamespace } from "./metadata.ts";
+import { apiVersionOf, converted, type Kind } from "../model/kind.ts";
+import type { ObjectKey, StoredObject } from "../model/object.ts";
+import { isName, isNamespace } from "../model/admission/metadata.ts";
 import { notFound } from "./status.ts";
 
 /** The objects that a request is about, and the version that it speaks. */

@@ -1,5 +1,5 @@
-import { formatProblem, type Problem } from "../objects/problem.ts";
-import { shorten } from "./wording.ts";
+import { formatProblem, type Problem } from "../model/problem.ts";
+import { shorten } from "../model/admission/wording.ts";
 
 // Together well under the 16 KiB of headers that Node's HTTP client accepts.
 const MAX_WARNINGS = 12;

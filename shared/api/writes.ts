@@ -1,26 +1,26 @@
 import { randomUUID } from "node:crypto";
 import type { Objects } from "../engine/control-plane.ts";
-import { describeProtected } from "../engine/protection.ts";
-import { isProtected } from "../objects/annotations.ts";
-import { markedForDeletion } from "../objects/deletion.ts";
-import { converted, type Kind } from "../objects/kind.ts";
-import { mergePatch, type JsonObject } from "../objects/merge-patch.ts";
+import { describeProtected } from "../engine/dependents/protection.ts";
+import { isProtected } from "../model/annotations.ts";
+import { markedForDeletion } from "../model/deletion.ts";
+import { converted, type Kind } from "../model/kind.ts";
+import { mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
 import {
   describeKey,
   keyOf,
   type Manifest,
   type ObjectKey,
   type StoredObject,
-} from "../objects/object.ts";
-import type { Problem } from "../objects/problem.ts";
+} from "../model/object.ts";
+import type { Problem } from "../model/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { sizeErrorOf } from "../store/row-format.ts";
 import { ActionRefusal, type ActionCall } from "./action-call.ts";
-import { admit } from "./admission.ts";
+import { admit } from "../model/admission/admit.ts";
 import type { Author } from "./author.ts";
 import { withGeneratedName } from "./generate-name.ts";
-import type { Edit } from "./patch-body.ts";
+import type { Edit } from "./bodies/patch-body.ts";
 import {
   checkAddress,
   checkPreconditions,
@@ -29,11 +29,11 @@ import {
   type Preconditions,
 } from "./preconditions.ts";
 import { getStored } from "./reads.ts";
-import { firstRevision, nextRevision } from "./revision.ts";
+import { firstRevision, nextRevision } from "../model/admission/revision.ts";
 import { withAdmittedStatus } from "./status-admission.ts";
 import { alreadyExists, conflict, invalid, tooLargeToStore } from "./status.ts";
 import { inVersion, type Collection, type Target } from "./target.ts";
-import { completeApply } from "./three-way.ts";
+import { completeApply } from "../model/admission/three-way.ts";
 
 export interface WriteOptions {
   /** Go through every check, and store nothing. */

@@ -1,4 +1,4 @@
-import type { Condition } from "../objects/condition.ts";
+import type { Condition } from "../model/condition.ts";
 
 export interface BlockedOptions {
   severity?: NonNullable<Condition["severity"]>;

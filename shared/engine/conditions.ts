@@ -1,4 +1,4 @@
-import type { Condition } from "../objects/condition.ts";
+import type { Condition } from "../model/condition.ts";
 import { timestamp } from "../runtime/clock.ts";
 
 /** What a job decides about a condition. The engine adds the generation and the time. */

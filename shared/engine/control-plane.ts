@@ -1,9 +1,9 @@
-import type { DeletionPlan } from "../objects/deletion-preview.ts";
-import type { EventRecord, RunRecord } from "../objects/history.ts";
-import type { ObjectKey, StoredObject } from "../objects/object.ts";
-import type { Plan } from "../objects/preview.ts";
-import type { Problem } from "../objects/problem.ts";
-import type { ObjectType } from "../objects/provider-kinds.ts";
+import type { DeletionPlan } from "../model/deletion-preview.ts";
+import type { EventRecord, RunRecord } from "../model/history.ts";
+import type { ObjectKey, StoredObject } from "../model/object.ts";
+import type { Plan } from "../model/preview.ts";
+import type { Problem } from "../model/problem.ts";
+import type { ObjectType } from "../model/provider-kinds.ts";
 import type { ListPage, ListQuery } from "../store/object-store.ts";
 
 export type { ListPage, ListQuery };

@@ -1,16 +1,16 @@
-import type { DeletionPlan } from "../objects/deletion-preview.ts";
-import type { EventRecord, RunRecord } from "../objects/history.ts";
-import { findKind } from "../objects/kind.ts";
-import { keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
-import type { Plan } from "../objects/preview.ts";
-import type { Problem } from "../objects/problem.ts";
-import type { ObjectType } from "../objects/provider-kinds.ts";
+import type { DeletionPlan } from "../model/deletion-preview.ts";
+import type { EventRecord, RunRecord } from "../model/history.ts";
+import { findKind } from "../model/kind.ts";
+import { keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
+import type { Plan } from "../model/preview.ts";
+import type { Problem } from "../model/problem.ts";
+import type { ObjectType } from "../model/provider-kinds.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import { HeldError } from "../store/errors.ts";
 import type { HoldStore } from "../store/hold.ts";
 import type { JournalRow } from "../store/rows.ts";
-import { adviceFor } from "./advice.ts";
+import { adviceFor } from "./previews/advice.ts";
 import type {
   ControlPlane,
   EventPage,
@@ -19,18 +19,18 @@ import type {
   Objects,
   PreviewOptions,
 } from "./control-plane.ts";
-import { previewDeletion } from "./deletion-preview.ts";
+import { previewDeletion } from "./previews/deletion-preview.ts";
 import type { Environment } from "./environment.ts";
-import { deliverNotice } from "./notices.ts";
-import { objectAccess } from "./object-access.ts";
-import { inOrder, type Place } from "./ordering.ts";
-import { previewObjects } from "./preview.ts";
-import { rotateKey } from "./rotate-key.ts";
-import { requestRun } from "./request-run.ts";
-import { saveObject } from "./save-object.ts";
-import { wakeUnlessSeen } from "./start-run.ts";
-import { sweep } from "./sweep.ts";
-import { takeStep } from "./take-step.ts";
+import { deliverNotice } from "./dependents/notices.ts";
+import { objectAccess } from "./writes/object-access.ts";
+import { inOrder, type Place } from "./writes/command-order.ts";
+import { previewObjects } from "./previews/preview.ts";
+import { rotateKey } from "../operations/rotate-key.ts";
+import { requestRun } from "./runs/request-run.ts";
+import { saveObject } from "./writes/save-object.ts";
+import { wakeUnlessSeen } from "./runs/start-run.ts";
+import { sweep } from "./runs/sweep.ts";
+import { takeStep } from "./runs/take-step.ts";
 
 /** Within the functionTimeout of host.json. */
 const PREVIEW_TIMEOUT = 100 * SECOND;

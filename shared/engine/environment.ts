@@ -1,11 +1,11 @@
 import type { Bus } from "../bus/bus.ts";
-import { findKind } from "../objects/kind.ts";
-import { keyOf, type StoredObject } from "../objects/object.ts";
+import { findKind } from "../model/kind.ts";
+import { keyOf, type StoredObject } from "../model/object.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Timing } from "../runtime/settings.ts";
 import type { Store } from "../store/store.ts";
-import { DEPENDENTS_FINALIZER, dependentsJob } from "./dependents-job.ts";
+import { DEPENDENTS_FINALIZER, dependentsJob } from "./dependents/deletion-job.ts";
 import type { Job, ManagedKind, Pipeline } from "./pipeline.ts";
 
 /** What the engine is handed. It passes `services` on to the phases and never looks inside. */

@@ -1,9 +1,9 @@
-import type { DeletionPreview } from "../objects/deletion-preview.ts";
-import type { EventRecord, PhaseRecord, RunRecord } from "../objects/history.ts";
-import type { Kind } from "../objects/kind.ts";
-import type { ObjectKey, StoredObject } from "../objects/object.ts";
-import type { Preview } from "../objects/preview.ts";
-import type { Problem } from "../objects/problem.ts";
+import type { DeletionPreview } from "../model/deletion-preview.ts";
+import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
+import type { Kind } from "../model/kind.ts";
+import type { ObjectKey, StoredObject } from "../model/object.ts";
+import type { Preview } from "../model/preview.ts";
+import type { Problem } from "../model/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Timing } from "../runtime/settings.ts";
 import type { Setback } from "../store/rows.ts";

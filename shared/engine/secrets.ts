@@ -1,4 +1,4 @@
-import { describeKey, type ObjectKey, type Stored } from "../objects/object.ts";
+import { describeKey, type ObjectKey, type Stored } from "../model/object.ts";
 import { Blocked } from "./blocked.ts";
 import type { ObjectReader } from "./pipeline.ts";
 

@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { z } from "zod";
-import type { Findings } from "../objects/kind.ts";
-import type { Problem } from "../objects/problem.ts";
+import type { Findings } from "../model/kind.ts";
+import type { Problem } from "../model/problem.ts";
 import type { Tls } from "./outbound.ts";
 
 export const addressMapping = z.strictObject({

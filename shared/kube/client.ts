@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject } from "../objects/merge-patch.ts";
-import type { Manifest, StoredObject } from "../objects/object.ts";
+import { isJsonObject, type JsonObject } from "../model/json/merge-patch.ts";
+import type { Manifest, StoredObject } from "../model/object.ts";
 import type { Clock } from "../runtime/clock.ts";
 import { excerpt } from "../runtime/text.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";

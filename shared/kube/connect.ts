@@ -1,11 +1,11 @@
-import { ArmError } from "../azure/arm-error.ts";
-import type { Azure } from "../azure/azure.ts";
-import { CLOUDS } from "../azure/clouds.ts";
-import { resolveIdentity } from "../azure/identity.ts";
+import { ArmError } from "../azure/client/arm-error.ts";
+import type { Azure } from "../azure/client/azure.ts";
+import { CLOUDS } from "../azure/client/clouds.ts";
+import { resolveIdentity } from "../azure/identity/resolve.ts";
 import { Blocked } from "../engine/blocked.ts";
 import type { ObjectReader, PhaseContext } from "../engine/pipeline.ts";
 import { readSecret } from "../engine/secrets.ts";
-import { describeKey, keyOf, type ObjectKey } from "../objects/object.ts";
+import { describeKey, keyOf, type ObjectKey } from "../model/object.ts";
 import { withTimeout } from "../runtime/timeout.ts";
 import { KubeClient, KubeError } from "./client.ts";
 import { readKubeconfig, type KubeAccess } from "./kubeconfig.ts";

@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { Blocked } from "../engine/blocked.ts";
-import { formatPath } from "../objects/problem.ts";
+import { formatPath } from "../model/problem.ts";
 import type { Tls } from "./outbound.ts";
 
 /** What it takes to reach an API server. It lives in memory for one phase. */

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { CLOUDS } from "../azure/clouds.ts";
-import { identityKind } from "../azure/identity-kind.ts";
-import { READY_COLUMNS } from "../objects/condition-columns.ts";
-import { secretKind } from "../objects/core-kinds.ts";
-import { namespaceName, objectName } from "../objects/fields.ts";
-import { textAt } from "../objects/json-values.ts";
-import type { Kind } from "../objects/kind.ts";
-import type { Manifest, ObjectKey, Stored } from "../objects/object.ts";
-import { commonStatus } from "../objects/reported-status.ts";
+import { CLOUDS } from "../azure/client/clouds.ts";
+import { identityKind } from "../azure/identity/kind.ts";
+import { READY_COLUMNS } from "../model/condition-columns.ts";
+import { secretKind } from "../model/core-kinds.ts";
+import { namespaceName, objectName } from "../model/fields.ts";
+import { textAt } from "../model/json/json-values.ts";
+import type { Kind } from "../model/kind.ts";
+import type { Manifest, ObjectKey, Stored } from "../model/object.ts";
+import { commonStatus } from "../model/reported-status.ts";
 import { addressFindings, addressMapping } from "./addresses.ts";
 
 const CLOUD_NAMES = Object.keys(CLOUDS) as (keyof typeof CLOUDS)[];

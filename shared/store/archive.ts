@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import type { ObjectKey } from "../objects/object.ts";
+import type { ObjectKey } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { BadContinuationError } from "./errors.ts";
 import { OWN_PARTITION } from "./hold.ts";

@@ -1,4 +1,4 @@
-import type { ObjectKey } from "../objects/object.ts";
+import type { ObjectKey } from "../model/object.ts";
 import { retryOnConflict } from "./errors.ts";
 import { digest, tableKey } from "./keys.ts";
 import type { ObjectStore } from "./object-store.ts";

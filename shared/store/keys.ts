@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ObjectKey } from "../objects/object.ts";
+import type { ObjectKey } from "../model/object.ts";
 
 /** Sorts before every character of a part, so rows come in the order of their parts. */
 const SEPARATOR = "!";

@@ -1,4 +1,4 @@
-import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../objects/object.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";

@@ -1,4 +1,4 @@
-import type { ObjectKey } from "../objects/object.ts";
+import type { ObjectKey } from "../model/object.ts";
 import { MINUTE } from "../runtime/clock.ts";
 import { ConflictError, HeldError } from "./errors.ts";
 import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";

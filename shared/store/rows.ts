@@ -1,5 +1,5 @@
-import type { EventRecord, PhaseRecord, RunRecord } from "../objects/history.ts";
-import type { ObjectKey } from "../objects/object.ts";
+import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
+import type { ObjectKey } from "../model/object.ts";
 import type { Due } from "./side-row.ts";
 
 // What the rows beside an object hold. This is a stored format: add fields, never change them.

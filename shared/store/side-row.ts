@@ -1,4 +1,4 @@
-import type { ObjectKey } from "../objects/object.ts";
+import type { ObjectKey } from "../model/object.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
 import type { ListQuery } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";

@@ -1,5 +1,5 @@
-import { versionOf } from "../objects/kind.ts";
-import type { ObjectKey } from "../objects/object.ts";
+import { versionOf } from "../model/kind.ts";
+import type { ObjectKey } from "../model/object.ts";
 import type { Cipher } from "./cipher.ts";
 import { ClaimStore } from "./claim-store.ts";
 import { objectKeyOf, partitionOf, partsOf, tableKey } from "./keys.ts";

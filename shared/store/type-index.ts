@@ -1,4 +1,4 @@
-import type { ObjectType } from "../objects/provider-kinds.ts";
+import type { ObjectType } from "../model/provider-kinds.ts";
 import { partsOf, tableKey } from "./keys.ts";
 import { encodeRow } from "./row-format.ts";
 import { pagesOf, type Table } from "./table.ts";

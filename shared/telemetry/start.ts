@@ -1,5 +1,5 @@
 import { diag, DiagLogLevel } from "@opentelemetry/api";
-import { managedIdentity } from "../azure/credentials.ts";
+import { managedIdentity } from "../azure/client/credentials.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import type { Settings } from "../runtime/settings.ts";
 import { isUnresolved } from "../runtime/telemetry-settings.ts";

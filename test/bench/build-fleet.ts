@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { conditionsOf } from "../../shared/objects/condition.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import { conditionsOf } from "../../shared/model/condition.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import type { ApiClient } from "../support/api-client.ts";
 import { azureCluster, identity } from "../support/manifests.ts";
 import { subscriptionNumber } from "./arm-calls.ts";

@@ -1,5 +1,5 @@
 import type { ResourceEvent } from "../../infra/local/arm/simulator.ts";
-import { RESOURCE_EVENTS } from "../../shared/network/drift-events.ts";
+import { RESOURCE_EVENTS } from "../../shared/azure/drift-events.ts";
 import { azureCluster, identity, networkId } from "../support/manifests.ts";
 import { callArm } from "./arm-calls.ts";
 import { median, say, seconds, type Result } from "./result.ts";

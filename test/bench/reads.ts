@@ -7,7 +7,7 @@ import { TableClient } from "@azure/data-tables";
 import pLimit from "p-limit";
 import { startStack, type Endpoints } from "../../infra/local/stack.ts";
 import { startTables } from "../../infra/local/tables/azurite.ts";
-import { keyOf } from "../../shared/objects/object.ts";
+import { keyOf } from "../../shared/model/object.ts";
 import { HOUR, MINUTE, systemClock } from "../../shared/runtime/clock.ts";
 import { AzureTable } from "../../shared/store/azure-table.ts";
 import { partitionOf } from "../../shared/store/keys.ts";

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { remove } from "../../cli/delete/remove.ts";
 import { targetsNamed } from "../../cli/delete/targets.ts";
-import type { Manifest } from "../../shared/objects/object.ts";
+import type { Manifest } from "../../shared/model/object.ts";
 import { MINUTE } from "../../shared/runtime/clock.ts";
-import * as shoots from "../shared/gardener/shoots.ts";
+import * as shoots from "../shared/jobs/gardener/shoots.ts";
 import {
   addHub,
   addMachine,
@@ -13,7 +13,7 @@ import {
   demo,
   inHub,
   location,
-} from "../shared/network/scenes.ts";
+} from "../shared/azure/reconcile/scenes.ts";
 import { azureCluster, cluster, groupId, networkId } from "../support/manifests.ts";
 import type { World } from "../support/world.ts";
 import { commandIn } from "./command.ts";

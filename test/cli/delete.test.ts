@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
 import { remove } from "../../cli/delete/remove.ts";
 import { targetsNamed } from "../../cli/delete/targets.ts";
-import type { Manifest } from "../../shared/objects/object.ts";
+import type { Manifest } from "../../shared/model/object.ts";
 import { azureCluster, cluster, identity, networkId } from "../support/manifests.ts";
 import { World } from "../support/world.ts";
 import { commandIn } from "./command.ts";

@@ -1,6 +1,6 @@
 import { kinds } from "../../shared/kinds.ts";
-import type { Condition } from "../../shared/objects/condition.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { Condition } from "../../shared/model/condition.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 
 export const CREATED = "2030-01-01T00:00:00Z";
 

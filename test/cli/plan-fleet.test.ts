@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { renderPlan } from "../../cli/render/plan.ts";
-import { hasChanges, type Plan } from "../../shared/objects/preview.ts";
+import { hasChanges, type Plan } from "../../shared/model/preview.ts";
 
 const plain = picocolors.createColors(false);
 

@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { groupWarnings } from "../../cli/apply/store.ts";
 import { renderPlan } from "../../cli/render/plan.ts";
-import { hasChanges, type Plan } from "../../shared/objects/preview.ts";
+import { hasChanges, type Plan } from "../../shared/model/preview.ts";
 import { kindNamed } from "./objects.ts";
 
 const plain = picocolors.createColors(false);

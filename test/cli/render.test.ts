@@ -7,7 +7,7 @@ import { renderData, renderList } from "../../cli/render/list.ts";
 import { renderResult } from "../../cli/render/network.ts";
 import { openProgress, phaseName, renderFrame } from "../../cli/render/progress.ts";
 import { formatDuration, printable } from "../../cli/render/text.ts";
-import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { LAST_APPLIED } from "../../shared/model/admission/three-way.ts";
 import { clusterWith, condition, CREATED, kindNamed, storedObject } from "./objects.ts";
 
 const colors = picocolors.createColors(false);

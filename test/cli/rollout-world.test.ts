@@ -4,7 +4,7 @@ import { renderDescription } from "../../cli/render/description.ts";
 import { renderList } from "../../cli/render/list.ts";
 import { showStatus } from "../../cli/rollout/status.ts";
 import { steer } from "../../cli/rollout/steer.ts";
-import { gate, GATE, rollout, Shop, template } from "../shared/rollout/scenes.ts";
+import { gate, GATE, rollout, Shop, template } from "../shared/jobs/rollout/scenes.ts";
 import { commandIn } from "./command.ts";
 import { kindNamed } from "./objects.ts";
 

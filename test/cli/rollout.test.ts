@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
 import { showStatus } from "../../cli/rollout/status.ts";
 import { steer, type Steering } from "../../cli/rollout/steer.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
-import type { HistoryEntry, RolloutStatus } from "../../shared/rollout/status-schema.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import type { HistoryEntry, RolloutStatus } from "../../shared/jobs/rollout/status-schema.ts";
 import { condition, CREATED, kindNamed, storedObject } from "./objects.ts";
 import { recordingTerminal } from "./terminal.ts";
 

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import type { Applied } from "../../cli/apply/store.ts";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
 import { ApiError, ConnectionError } from "../../cli/client/transport.ts";
-import type { RunRecord } from "../../shared/objects/history.ts";
-import type { StoredObject } from "../../shared/objects/object.ts";
+import type { RunRecord } from "../../shared/model/history.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { clusterWith, condition, kindNamed } from "./objects.ts";
 
 const ready = clusterWith(condition("Ready"));

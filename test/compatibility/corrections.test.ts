@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { LAST_APPLIED } from "../../shared/api/three-way.ts";
+import { LAST_APPLIED } from "../../shared/model/admission/three-way.ts";
 import { MINUTE } from "../../shared/runtime/clock.ts";
-import { CORP_NAT, rulesIn } from "../shared/azure-cluster/corp.ts";
+import { CORP_NAT, rulesIn } from "../shared/jobs/azure-cluster/corp.ts";
 import { networkId } from "../support/manifests.ts";
 import { network, RELEASE_1 } from "./fixture.ts";
 import { Upgrade } from "./upgrade.ts";

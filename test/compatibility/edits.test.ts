@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { beforeEach, expect, it } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { MINUTE } from "../../shared/runtime/clock.ts";
-import { made, named } from "../shared/topology/pipeline/scenes.ts";
+import { made, named } from "../shared/jobs/topology/pipeline/scenes.ts";
 import { pathOf } from "../support/api-client.ts";
 import { everyObject, network, RELEASE_1 } from "./fixture.ts";
 import { Upgrade } from "./upgrade.ts";

@@ -1,7 +1,7 @@
 // Each of these rules rests on something that release 1 did not store.
 import { expect, it } from "vitest";
 import { MINUTE } from "../../shared/runtime/clock.ts";
-import { made } from "../shared/topology/pipeline/scenes.ts";
+import { made } from "../shared/jobs/topology/pipeline/scenes.ts";
 import { pathOf } from "../support/api-client.ts";
 import { network, RELEASE_1 } from "./fixture.ts";
 import { Upgrade } from "./upgrade.ts";

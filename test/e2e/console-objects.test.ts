@@ -1,8 +1,8 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { MINUTE, SECOND } from "../../shared/runtime/clock.ts";
-import { analysis, metric } from "../shared/rollout/analysis/prometheus.ts";
-import { GATE, PAUSE, rollout, Shop } from "../shared/rollout/scenes.ts";
+import { analysis, metric } from "../shared/jobs/rollout/analysis/prometheus.ts";
+import { GATE, PAUSE, rollout, Shop } from "../shared/jobs/rollout/scenes.ts";
 import {
   button,
   expectAccessible,

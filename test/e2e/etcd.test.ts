@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { slipway } from "../cli/slipway.ts";
-import { readiness } from "../shared/etcd/etcds.ts";
+import { readiness } from "../shared/jobs/etcd/etcds.ts";
 import { KubeCluster } from "../support/kube-cluster.ts";
 import { workloadCluster } from "../support/kubeconfig.ts";
 import { Kubectl } from "../support/kubectl.ts";

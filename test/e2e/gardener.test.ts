@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parse, parseAllDocuments, stringify } from "yaml";
 import { slipway } from "../cli/slipway.ts";
-import { annotated, OPERATION } from "../shared/gardener/shoots.ts";
+import { annotated, OPERATION } from "../shared/jobs/gardener/shoots.ts";
 import { Kubectl } from "../support/kubectl.ts";
 import { dataFolder, startLocalStack } from "../support/local-stack.ts";
 

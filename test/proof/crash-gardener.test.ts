@@ -11,7 +11,7 @@ import {
   statusIn,
   WORKERS,
   writesOf,
-} from "../shared/gardener/shoots.ts";
+} from "../shared/jobs/gardener/shoots.ts";
 import type { World } from "../support/world.ts";
 import { askUntilAnswered, forEachCrash } from "./crash-points.ts";
 

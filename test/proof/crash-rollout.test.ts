@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { gate, GATE, rollout, Shop } from "../shared/rollout/scenes.ts";
+import { gate, GATE, rollout, Shop } from "../shared/jobs/rollout/scenes.ts";
 import { askUntilAnswered, forEachCrash } from "./crash-points.ts";
 
 const NO_RESYNC = { SLIPWAY_RESYNC_INTERVAL: "100000h" };

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { isWrite } from "../../shared/objects/preview.ts";
+import { isWrite } from "../../shared/model/preview.ts";
 import { azureCluster, groupId, networkId } from "../support/manifests.ts";
 import { World } from "../support/world.ts";
 

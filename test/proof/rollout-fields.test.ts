@@ -1,8 +1,8 @@
 import { describe } from "vitest";
 import { SECOND } from "../../shared/runtime/clock.ts";
-import { analysis, metric } from "../shared/rollout/analysis/prometheus.ts";
-import { GATE, rollout, route, routing, Shop, UNROUTED } from "../shared/rollout/scenes.ts";
-import { under, walkFields, type Json, type Walk } from "../shared/rollout/fields/walk.ts";
+import { analysis, metric } from "../shared/jobs/rollout/analysis/prometheus.ts";
+import { GATE, rollout, route, routing, Shop, UNROUTED } from "../shared/jobs/rollout/scenes.ts";
+import { under, walkFields, type Json, type Walk } from "../shared/jobs/rollout/fields/walk.ts";
 
 const labels = { app: "shop", tier: "web" };
 const base = rollout(

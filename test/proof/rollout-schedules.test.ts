@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { Sync } from "../../shared/rollout/sync.ts";
+import { Sync } from "../../shared/jobs/rollout/sync.ts";
 import { playRelease, STRATEGIES } from "./rollout-schedules.ts";
 
 const SEEDS = Array.from({ length: Number(process.env["SLIPWAY_WALKS"] ?? 6) }, (_, n) => n + 1);

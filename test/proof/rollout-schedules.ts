@@ -1,13 +1,13 @@
-import type { Manifest } from "../../shared/objects/object.ts";
-import type { AnalysisRun } from "../../shared/rollout/analysis/kinds.ts";
-import type { RolloutMemory } from "../../shared/rollout/memory.ts";
+import type { Manifest } from "../../shared/model/object.ts";
+import type { AnalysisRun } from "../../shared/jobs/rollout/analysis/kinds.ts";
+import type { RolloutMemory } from "../../shared/jobs/rollout/checkpoint.ts";
 import { MINUTE, SECOND } from "../../shared/runtime/clock.ts";
 import { decodeRow } from "../../shared/store/row-format.ts";
 import { partitionOf } from "../../shared/store/keys.ts";
 import type { RunRow } from "../../shared/store/rows.ts";
 import type { Tables } from "../../shared/store/store.ts";
-import { gate, GATE, PAUSE, rollout, route, routing, Shop } from "../shared/rollout/scenes.ts";
-import { HASH } from "../shared/rollout/workload.ts";
+import { gate, GATE, PAUSE, rollout, route, routing, Shop } from "../shared/jobs/rollout/scenes.ts";
+import { HASH } from "../shared/jobs/rollout/workload.ts";
 import { KUBE_HOST } from "../support/kubeconfig.ts";
 import { seeded } from "./chaos.ts";
 

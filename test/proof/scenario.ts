@@ -1,4 +1,4 @@
-import { sameId } from "../../shared/azure/resource-id.ts";
+import { sameId } from "../../shared/azure/client/resource-id.ts";
 import { azureCluster, groupId, networkId, ownerTag } from "../support/manifests.ts";
 import { World } from "../support/world.ts";
 

@@ -1,11 +1,11 @@
-import { applyPatch } from "../../shared/api/three-way.ts";
+import { applyPatch } from "../../shared/model/admission/three-way.ts";
 import { parseWarnings } from "../../shared/api/warnings.ts";
 import { kinds } from "../../shared/kinds.ts";
-import { conditionsOf } from "../../shared/objects/condition.ts";
-import type { EventRecord, RunRecord } from "../../shared/objects/history.ts";
-import { findKind } from "../../shared/objects/kind.ts";
-import { groupOf, keyOf, type Manifest } from "../../shared/objects/object.ts";
-import type { Plan } from "../../shared/objects/preview.ts";
+import { conditionsOf } from "../../shared/model/condition.ts";
+import type { EventRecord, RunRecord } from "../../shared/model/history.ts";
+import { findKind } from "../../shared/model/kind.ts";
+import { groupOf, keyOf, type Manifest } from "../../shared/model/object.ts";
+import type { Plan } from "../../shared/model/preview.ts";
 
 /** Anything with an object's kind and name will do, such as the manifest that made it. */
 type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import { parse } from "yaml";
 import { createCertificates } from "../../infra/local/certificates.ts";
-import type { Manifest } from "../../shared/objects/object.ts";
+import type { Manifest } from "../../shared/model/object.ts";
 import { kubeconfigFor } from "./kubeconfig.ts";
 import { freePorts, Program } from "./programs.ts";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ControlPlane } from "../../engine/control-plane.ts";
-import { findKind, type Kind } from "../../objects/kind.ts";
-import { keyOf, type StoredObject } from "../../objects/object.ts";
+import { findKind, type Kind } from "../../model/kind.ts";
+import { keyOf, type StoredObject } from "../../model/object.ts";
 import type { Planner } from "../plan.ts";
 import type { Caller } from "./caller.ts";
 

@@ -1,9 +1,9 @@
-import { versionOf, type Kind } from "../../objects/kind.ts";
-import { formatProblem } from "../../objects/problem.ts";
-import { identify } from "../identify.ts";
-import { MAX_PROBLEMS } from "../limits.ts";
-import { checkMetadata } from "../metadata.ts";
-import { plainData } from "../plain-data.ts";
+import { versionOf, type Kind } from "../../model/kind.ts";
+import { formatProblem } from "../../model/problem.ts";
+import { identify } from "../../model/admission/identify.ts";
+import { MAX_PROBLEMS } from "../../model/admission/limits.ts";
+import { checkMetadata } from "../../model/admission/metadata.ts";
+import { plainData } from "../../model/admission/plain-data.ts";
 import { badRequest, invalid } from "../status.ts";
 import type { Target } from "../target.ts";
 import type { Command } from "./command.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { MalformedMessageError, parseMessage } from "../../bus/messages.ts";
-import type { Kind } from "../../objects/kind.ts";
+import type { Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
-import { parseJson } from "../json-body.ts";
-import { MAX_BODY_BYTES, nestsTooDeeply } from "../limits.ts";
+import { parseJson } from "../bodies/json-body.ts";
+import { MAX_BODY_BYTES, nestsTooDeeply } from "../../model/admission/limits.ts";
 import { badField, badRequest, StatusError, tooDeep } from "../status.ts";
 
 /** The queue, and the function that serves it. */

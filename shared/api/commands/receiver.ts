@@ -1,6 +1,6 @@
 import type { Bus } from "../../bus/bus.ts";
-import type { Place } from "../../engine/ordering.ts";
-import type { Kind } from "../../objects/kind.ts";
+import type { Place } from "../../engine/writes/command-order.ts";
+import type { Kind } from "../../model/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { messageOf, type Log } from "../../runtime/log.ts";
 import { HeldError } from "../../store/errors.ts";

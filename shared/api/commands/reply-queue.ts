@@ -1,4 +1,4 @@
-import { quote } from "../wording.ts";
+import { quote } from "../../model/admission/wording.ts";
 
 /** Service Bus allows slashes too, but a path could be another spelling of one of our queues. */
 const PLAIN_NAME = /^[a-z0-9]([\w.-]{0,258}[a-z0-9])?$/i;

@@ -1,6 +1,6 @@
-import { describeKey, type StoredObject } from "../../objects/object.ts";
-import { formatProblem, type Problem } from "../../objects/problem.ts";
-import { MAX_PROBLEMS } from "../limits.ts";
+import { describeKey, type StoredObject } from "../../model/object.ts";
+import { formatProblem, type Problem } from "../../model/problem.ts";
+import { MAX_PROBLEMS } from "../../model/admission/limits.ts";
 import { accepted, type Status, type StatusDetails, type StatusError } from "../status.ts";
 import { keyOfTarget, type Target } from "../target.ts";
 import { COMMAND_FORMAT } from "./command.ts";

@@ -1,5 +1,5 @@
-import type { Action } from "../../objects/action.ts";
-import type { Kind } from "../../objects/kind.ts";
+import type { Action } from "../../model/action.ts";
+import type { Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
 import { isWritable, type GroupVersion } from "./resources.ts";
 import { schemaOf, toOpenApi } from "./schemas.ts";

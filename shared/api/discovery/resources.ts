@@ -1,4 +1,4 @@
-import { apiVersionOf, type Kind } from "../../objects/kind.ts";
+import { apiVersionOf, type Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
 import { eventKind } from "../events/event.ts";
 

@@ -1,8 +1,8 @@
-import type { Kind } from "../../objects/kind.ts";
-import { isProviderGroup } from "../../objects/provider-kinds.ts";
+import type { Kind } from "../../model/kind.ts";
+import { isProviderGroup } from "../../model/provider-kinds.ts";
 import { kindsOnOffer } from "../provided-kinds.ts";
 import { json } from "../responses.ts";
-import { PROVIDER_GROUP, type Call, type Route, type Routes } from "../route.ts";
+import { PROVIDER_GROUP, type Call, type Route, type Routes } from "../routes/route.ts";
 import { notServed } from "../status.ts";
 import { openApiDocument, openApiIndex, openApiPath } from "./openapi.ts";
 import { apiGroup, apiResourceList, groupVersionsOf, type GroupVersion } from "./resources.ts";

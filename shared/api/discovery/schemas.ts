@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { CheckedKind } from "../../objects/checked-kind.ts";
-import { schemaIn, type Kind } from "../../objects/kind.ts";
-import { isJsonObject, type JsonObject } from "../../objects/merge-patch.ts";
+import type { CheckedKind } from "../../model/checked-kind.ts";
+import { schemaIn, type Kind } from "../../model/kind.ts";
+import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 
 /** All of an object of this kind, as OpenAPI describes it and `kubectl explain` prints it. */
 export function schemaOf(kind: Kind, version: string): JsonObject {

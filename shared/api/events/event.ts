@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { EventRecord } from "../../objects/history.ts";
-import { apiVersionOf, type Kind } from "../../objects/kind.ts";
-import type { ObjectKey, Stored } from "../../objects/object.ts";
+import type { EventRecord } from "../../model/history.ts";
+import { apiVersionOf, type Kind } from "../../model/kind.ts";
+import type { ObjectKey, Stored } from "../../model/object.ts";
 
 const schema = z
   .object({

@@ -1,10 +1,10 @@
-import type { Column } from "../../objects/kind.ts";
+import type { Column } from "../../model/kind.ts";
 import { age } from "../age.ts";
 import { answerList, answerObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
 import { kindsInUse } from "../provided-kinds.ts";
 import { selectorsOf } from "../query.ts";
 import { listSelected } from "../reads.ts";
-import type { Call, Operation, Routes } from "../route.ts";
+import type { Call, Operation, Routes } from "../routes/route.ts";
 import { notFound } from "../status.ts";
 import { eventKind, type EventContent } from "./event.ts";
 import { EVENT_FIELDS, selectEvents } from "./selection.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { ControlPlane, ListPage } from "../../engine/control-plane.ts";
-import type { Kind } from "../../objects/kind.ts";
+import type { Kind } from "../../model/kind.ts";
 import { BadContinuationError } from "../../store/errors.ts";
-import { isName, isNamespace } from "../metadata.ts";
+import { isName, isNamespace } from "../../model/admission/metadata.ts";
 import {
   isSelected,
   NOTHING,

@@ -1,6 +1,6 @@
-import { isJsonObject } from "../../objects/merge-patch.ts";
+import { isJsonObject } from "../../model/json/merge-patch.ts";
 import { badRequest } from "../status.ts";
-import { anyOf, quote } from "../wording.ts";
+import { anyOf, quote } from "../../model/admission/wording.ts";
 
 export interface FieldTest {
   /** Such as `metadata.name`. */

@@ -1,7 +1,7 @@
-import type { Requirement } from "../../objects/label-selector.ts";
-import { isName } from "../metadata.ts";
+import type { Requirement } from "../../model/label-selector.ts";
+import { isName } from "../../model/admission/metadata.ts";
 import { badRequest, type StatusError } from "../status.ts";
-import { quote } from "../wording.ts";
+import { quote } from "../../model/admission/wording.ts";
 
 /** A comma inside parentheses separates values, not requirements. */
 const TERM_OR_COMMA = /(?:\([^()]*\)|[^,])+|,/g;

@@ -1,4 +1,4 @@
-import type { StoredObject } from "../../objects/object.ts";
+import type { StoredObject } from "../../model/object.ts";
 import { digest } from "../../store/keys.ts";
 import type { Selection } from "../selection.ts";
 

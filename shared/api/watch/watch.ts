@@ -1,5 +1,5 @@
-import { apiVersionOf } from "../../objects/kind.ts";
-import type { StoredObject } from "../../objects/object.ts";
+import { apiVersionOf } from "../../model/kind.ts";
+import type { StoredObject } from "../../model/object.ts";
 import { SECOND, type Clock } from "../../runtime/clock.ts";
 import { listSelected } from "../reads.ts";
 import type { Selection } from "../selection.ts";

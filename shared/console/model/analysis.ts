@@ -1,4 +1,4 @@
-import type { Stored } from "../../objects/object.ts";
+import type { Stored } from "../../model/object.ts";
 import type { Rollout } from "./rollout.ts";
 
 export interface Measurement {

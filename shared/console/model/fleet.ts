@@ -1,4 +1,4 @@
-import type { StoredMetadata, StoredObject } from "../../objects/object.ts";
+import type { StoredMetadata, StoredObject } from "../../model/object.ts";
 import type { FleetKind, Target } from "./kinds.ts";
 import { clusterStanding, rolloutState, standingFrom, STATES, type Standing } from "./state.ts";
 

@@ -1,4 +1,4 @@
-import type { StoredObject } from "../../objects/object.ts";
+import type { StoredObject } from "../../model/object.ts";
 
 /** An entry of `status.network.resources`. */
 export interface Resource {

@@ -1,4 +1,4 @@
-import type { Stored } from "../../objects/object.ts";
+import type { Stored } from "../../model/object.ts";
 
 /** The fields of a Rollout that the console shows. */
 export type Rollout = Stored<{

@@ -1,5 +1,5 @@
-import { conditionsOf, type Condition } from "../../objects/condition.ts";
-import type { StoredObject } from "../../objects/object.ts";
+import { conditionsOf, type Condition } from "../../model/condition.ts";
+import type { StoredObject } from "../../model/object.ts";
 
 /** One vocabulary for every kind, with what most needs a person first. */
 export const STATES = ["Failing", "Paused", "Progressing", "Deleting", "Waiting", "Ready"] as const;

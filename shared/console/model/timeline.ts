@@ -1,4 +1,4 @@
-import type { PhaseRecord, RunRecord } from "../../objects/history.ts";
+import type { PhaseRecord, RunRecord } from "../../model/history.ts";
 
 /** A full run and the follow-ups that finished its work, oldest first. */
 export type Pass = [RunRecord, ...RunRecord[]];

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { conditionsOf } from "../../objects/condition.ts";
-import type { EventRecord } from "../../objects/history.ts";
-import type { StoredObject } from "../../objects/object.ts";
+import { conditionsOf } from "../../model/condition.ts";
+import type { EventRecord } from "../../model/history.ts";
+import type { StoredObject } from "../../model/object.ts";
 import { conditionTone } from "../model/state.ts";
 import { Age, Badge, Grid, Panel } from "./parts.tsx";
 

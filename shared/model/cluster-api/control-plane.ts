@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { objectReference, quotedText } from "../../objects/fields.ts";
+import { objectReference, quotedText } from "../fields.ts";
 import { choice, count, countOrPercentage, duration, group, markings } from "./fields.ts";
 import { referenceV2, timestamp, integer } from "./fields.ts";
 import { kubeadmConfigSpec } from "./kubeadm-config.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { isDuration, millisecondsOf } from "../../objects/duration.ts";
-import { objectName, objectReference, quotedText, textMap } from "../../objects/fields.ts";
+import { isDuration, millisecondsOf } from "../duration.ts";
+import { objectName, objectReference, quotedText, textMap } from "../fields.ts";
 
 const MAX_SECONDS = 2 ** 31 - 1;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quotedText } from "../../objects/fields.ts";
+import { quotedText } from "../fields.ts";
 import { choice, flag, group, listOf, text, texts, integer } from "./fields.ts";
 import { kubeadmV1, kubeadmV2 } from "./kubeadm.ts";
 

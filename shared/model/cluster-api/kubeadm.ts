@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { durationText } from "../../objects/duration.ts";
-import { quotedText } from "../../objects/fields.ts";
+import { durationText } from "../duration.ts";
+import { quotedText } from "../fields.ts";
 import { choice, flag, group, listOf, textsByName, text, texts, integer } from "./fields.ts";
 
 // kubeadm's own three documents, as a KubeadmConfig holds them.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { optionalText, quotedText, zeroAsAbsent } from "../../objects/fields.ts";
+import { optionalText, quotedText, zeroAsAbsent } from "../fields.ts";
 import {
   count,
   countOrPercentage,

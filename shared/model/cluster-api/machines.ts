@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { objectReference } from "../../objects/fields.ts";
-import { labelSelector } from "../../objects/label-selector.ts";
+import { objectReference } from "../fields.ts";
+import { labelSelector } from "../label-selector.ts";
 import { count, flag, group, markings, referenceV2 } from "./fields.ts";
 import { text, timestamp, integer } from "./fields.ts";
 import * as settings from "./machine-settings.ts";

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { RESOURCE_TYPES } from "../../../shared/network/types/index.ts";
+import { RESOURCE_TYPES } from "../../../shared/azure/types/index.ts";
 import { PLAIN, Scenario } from "../../proof/scenario.ts";
 import { groupId, networkId } from "../../support/manifests.ts";
 import { compile, expand } from "./deployment.ts";

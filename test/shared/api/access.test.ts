@@ -1,7 +1,7 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, describe, expect, it } from "vitest";
-import { PROVIDER_GROUP } from "../../../shared/api/route.ts";
-import { routesFor } from "../../../shared/api/routes.ts";
+import { PROVIDER_GROUP } from "../../../shared/api/routes/route.ts";
+import { routesFor } from "../../../shared/api/routes/index.ts";
 import { kinds } from "../../../shared/kinds.ts";
 import { startIssuer, TENANT } from "../../support/issuer.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";

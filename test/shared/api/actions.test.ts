@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import type { Action } from "../../../shared/objects/action.ts";
-import type { Kind } from "../../../shared/objects/kind.ts";
+import type { Action } from "../../../shared/model/action.ts";
+import type { Kind } from "../../../shared/model/kind.ts";
 import { kinds } from "./sample-kinds.ts";
 import { testApi, TOKEN } from "./test-api.ts";
 

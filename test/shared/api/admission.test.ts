@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { admit } from "../../../shared/api/admission.ts";
-import { MAX_PROBLEMS } from "../../../shared/api/limits.ts";
-import { formatProblem } from "../../../shared/objects/problem.ts";
+import { admit } from "../../../shared/model/admission/admit.ts";
+import { MAX_PROBLEMS } from "../../../shared/model/admission/limits.ts";
+import { formatProblem } from "../../../shared/model/problem.ts";
 import { aNetwork, kinds } from "./sample-kinds.ts";
 
 function problemsOf(input: unknown) {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import type { EventRecord, RunRecord } from "../../../shared/objects/history.ts";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { EventRecord, RunRecord } from "../../../shared/model/history.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 import { TimeoutError } from "../../../shared/runtime/timeout.ts";
 import { aNetwork } from "./sample-kinds.ts";
 import { DEMO, NETWORKS, testApi, TOKEN } from "./test-api.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { MAX_BODY_BYTES } from "../../../shared/api/limits.ts";
+import { MAX_BODY_BYTES } from "../../../shared/model/admission/limits.ts";
 import { aNetwork } from "./sample-kinds.ts";
 import { DEMO, NETWORKS, testApi } from "./test-api.ts";
 

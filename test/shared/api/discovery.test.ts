@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { kinds } from "../../../shared/kinds.ts";
-import { apiVersionOf, type Kind } from "../../../shared/objects/kind.ts";
+import { apiVersionOf, type Kind } from "../../../shared/model/kind.ts";
 import { testApi } from "./test-api.ts";
 
 const widgets: Kind = {

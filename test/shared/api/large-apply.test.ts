@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
-import { LAST_APPLIED } from "../../../shared/api/three-way.ts";
+import { LAST_APPLIED } from "../../../shared/model/admission/three-way.ts";
 import { collectionOf } from "../../support/api-client.ts";
 import { World } from "../../support/world.ts";
 

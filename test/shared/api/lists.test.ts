@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { kinds } from "../../../shared/kinds.ts";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 import { HOUR } from "../../../shared/runtime/clock.ts";
 import { collectionOf, pathOf } from "../../support/api-client.ts";
 import { azureCluster, secret } from "../../support/manifests.ts";

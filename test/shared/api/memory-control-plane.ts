@@ -1,6 +1,6 @@
 import type { ControlPlane, ListQuery } from "../../../shared/engine/control-plane.ts";
-import type { EventRecord, RunRecord } from "../../../shared/objects/history.ts";
-import { keyOf, type ObjectKey, type StoredObject } from "../../../shared/objects/object.ts";
+import type { EventRecord, RunRecord } from "../../../shared/model/history.ts";
+import { keyOf, type ObjectKey, type StoredObject } from "../../../shared/model/object.ts";
 import { BadContinuationError, ConflictError } from "../../../shared/store/errors.ts";
 
 const ROWS_PER_PAGE = 2;

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { Client } from "../../../cli/client/client.ts";
-import { admit } from "../../../shared/api/admission.ts";
+import { admit } from "../../../shared/model/admission/admit.ts";
 import { COMMANDS } from "../../../shared/api/commands/command.ts";
 import { kinds } from "../../../shared/kinds.ts";
-import { formatProblem } from "../../../shared/objects/problem.ts";
+import { formatProblem } from "../../../shared/model/problem.ts";
 import { collectionOf, pathOf } from "../../support/api-client.ts";
 import { World } from "../../support/world.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Kind } from "../../../shared/objects/kind.ts";
-import type { Problem } from "../../../shared/objects/problem.ts";
+import type { Kind } from "../../../shared/model/kind.ts";
+import type { Problem } from "../../../shared/model/problem.ts";
 
 const cidr = z.string().regex(/^[\d.]+\/\d+$/, "must be a CIDR block");
 const network = z.strictObject({

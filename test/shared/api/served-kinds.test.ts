@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { admit } from "../../../shared/api/admission.ts";
+import { admit } from "../../../shared/model/admission/admit.ts";
 import type { StatusCause } from "../../../shared/api/status.ts";
-import { applyPatch } from "../../../shared/api/three-way.ts";
+import { applyPatch } from "../../../shared/model/admission/three-way.ts";
 import { kinds } from "../../../shared/kinds.ts";
-import { apiVersionOf } from "../../../shared/objects/kind.ts";
+import { apiVersionOf } from "../../../shared/model/kind.ts";
 import { testApi } from "./test-api.ts";
 
 const CAPZ = "infrastructure.cluster.x-k8s.io/v1beta1";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../../shared/api/commands/command.ts";
 import { REPLIES, type World } from "../../support/world.ts";
-import { PAUSE, rollout, Shop, template } from "../rollout/scenes.ts";
+import { PAUSE, rollout, Shop, template } from "../jobs/rollout/scenes.ts";
 
 const manifest = rollout({ steps: [{ setWeight: 20 }, PAUSE, { setWeight: 60 }, PAUSE] });
 const { spec: _spec, ...object } = manifest;

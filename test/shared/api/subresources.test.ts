@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { azureClusterStatusSchema } from "../../../shared/azure-cluster/status-schema.ts";
+import { azureClusterStatusSchema } from "../../../shared/jobs/azure-cluster/status-schema.ts";
 import { SECOND } from "../../../shared/runtime/clock.ts";
 import { pathOf } from "../../support/api-client.ts";
 import { azureCluster, cluster } from "../../support/manifests.ts";

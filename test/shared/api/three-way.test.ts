@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { applyPatch, LAST_APPLIED } from "../../../shared/api/three-way.ts";
-import { mergePatch } from "../../../shared/objects/merge-patch.ts";
-import type { Manifest, StoredObject } from "../../../shared/objects/object.ts";
+import { applyPatch, LAST_APPLIED } from "../../../shared/model/admission/three-way.ts";
+import { mergePatch } from "../../../shared/model/json/merge-patch.ts";
+import type { Manifest, StoredObject } from "../../../shared/model/object.ts";
 import { aNetwork } from "./sample-kinds.ts";
 import { DEMO, NETWORKS, testApi } from "./test-api.ts";
 

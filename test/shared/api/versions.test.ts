@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { COMMANDS } from "../../../shared/api/commands/command.ts";
-import { revise } from "../../../shared/api/revise.ts";
+import { revise } from "../../../shared/model/admission/revise.ts";
 import { kinds } from "../../../shared/kinds.ts";
-import { keyOf, type Manifest } from "../../../shared/objects/object.ts";
+import { keyOf, type Manifest } from "../../../shared/model/object.ts";
 import { Cipher } from "../../../shared/store/cipher.ts";
 import { Store } from "../../../shared/store/store.ts";
 import { collectionOf, pathOf } from "../../support/api-client.ts";

@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { pathOf } from "../../support/api-client.ts";
 import { azureCluster } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
-import { built, infra as infrastructure } from "../gardener/shoots.ts";
-import { applied, provisioned, report, shape } from "../topology/pipeline/scenes.ts";
+import { built, infra as infrastructure } from "../jobs/gardener/shoots.ts";
+import { applied, provisioned, report, shape } from "../jobs/topology/pipeline/scenes.ts";
 
 const AUDITED = { type: "Audited", status: "True", reason: "Passed" };
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { previewWrite } from "../../../shared/engine/object-changes.ts";
-import { NO_OBJECTS, overlay } from "../../../shared/engine/overlay.ts";
+import { previewWrite } from "../../../shared/engine/previews/object-changes.ts";
+import { NO_OBJECTS, overlay } from "../../../shared/engine/previews/overlay.ts";
 import type { ManagedKind } from "../../../shared/engine/pipeline.ts";
-import { previewObjects } from "../../../shared/engine/preview.ts";
-import { keyOf, type StoredObject } from "../../../shared/objects/object.ts";
+import { previewObjects } from "../../../shared/engine/previews/preview.ts";
+import { keyOf, type StoredObject } from "../../../shared/model/object.ts";
 import { systemClock } from "../../../shared/runtime/clock.ts";
 
 const key = (kind: string, name: string) => ({ group: "toy.dev", kind, namespace: "n", name });

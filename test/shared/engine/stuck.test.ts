@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { STUCK } from "../../../shared/engine/stuck.ts";
+import { STUCK } from "../../../shared/engine/runs/stuck.ts";
 import { HOUR, MINUTE } from "../../../shared/runtime/clock.ts";
 import { azureCluster, cluster } from "../../support/manifests.ts";
 import type { World } from "../../support/world.ts";
-import { addMachine, applied, built, demo, reconciled } from "../network/scenes.ts";
+import { addMachine, applied, built, demo, reconciled } from "../azure/reconcile/scenes.ts";
 
 const DENIED = { kind: "error", status: 403, code: "AuthorizationFailed", times: 10_000 } as const;
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { nextResync } from "../../../shared/engine/schedule.ts";
+import { nextResync } from "../../../shared/engine/runs/schedule.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
 import { azureCluster, identity } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";

@@ -1,11 +1,11 @@
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { azureClusterSchema } from "../../../shared/azure-cluster/schema.ts";
-import { connect } from "../../../shared/azure-cluster/source.ts";
-import { CLOUDS } from "../../../shared/azure/clouds.ts";
+import { azureClusterSchema } from "../../../shared/jobs/azure-cluster/schema.ts";
+import { connect } from "../../../shared/jobs/azure-cluster/source.ts";
+import { CLOUDS } from "../../../shared/azure/client/clouds.ts";
 import { azureCluster, cluster, groupId, identity, networkId } from "../../support/manifests.ts";
 import type { World } from "../../support/world.ts";
-import { defaulted } from "../azure-cluster/clusters.ts";
-import { addFar, addHub, applied, built, demo, HUB, STORE } from "../network/scenes.ts";
+import { defaulted } from "../jobs/azure-cluster/clusters.ts";
+import { addFar, addHub, applied, built, demo, HUB, STORE } from "../azure/reconcile/scenes.ts";
 import {
   beforeAndAfter,
   expectEffect,

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { identityKind } from "../../../shared/azure/identity-kind.ts";
-import { resolveIdentity } from "../../../shared/azure/identity.ts";
-import { keyOf } from "../../../shared/objects/object.ts";
+import { identityKind } from "../../../shared/azure/identity/kind.ts";
+import { resolveIdentity } from "../../../shared/azure/identity/resolve.ts";
+import { keyOf } from "../../../shared/model/object.ts";
 import { identity, secret } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
 import { beforeAndAfter, expectEffect, fieldsOf, type Trial, trialFor } from "./walk.ts";

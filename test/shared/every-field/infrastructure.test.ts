@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { infrastructureSchema } from "../../../shared/gardener/schema.ts";
+import { infrastructureSchema } from "../../../shared/jobs/gardener/schema.ts";
 import { groupId, networkId } from "../../support/manifests.ts";
 import type { World } from "../../support/world.ts";
 import {
@@ -9,7 +9,7 @@ import {
   statusIn,
   WITH_NAT,
   writesOf,
-} from "../gardener/shoots.ts";
+} from "../jobs/gardener/shoots.ts";
 import { expectEffect, fieldsOf, type Trial, trialFor } from "./walk.ts";
 
 const NETWORKS = "spec.providerConfig.networks";

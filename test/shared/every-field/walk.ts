@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { z } from "zod";
 import { toOpenApi } from "../../../shared/api/discovery/schemas.ts";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 import type { World } from "../../support/world.ts";
 
 /** How to try one field. By default, giving it this value must change what is sent to Azure. */

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { allows } from "../../../shared/azure/permissions.ts";
+import { allows } from "../../../shared/azure/identity/permissions.ts";
 import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
 import { azureCluster, groupId, identity, networkId, secret } from "../../support/manifests.ts";
 import { SUBSCRIPTION } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
-import { built, IN_HUB, SHOOT } from "../gardener/shoots.ts";
+import { built, IN_HUB, SHOOT } from "../jobs/gardener/shoots.ts";
 import { OTHER_KEY, suspend } from "./installations.ts";
 
 const CLIENT = identity().spec.clientID;

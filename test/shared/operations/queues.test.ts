@@ -2,7 +2,7 @@ import { ServiceBusClient } from "@azure/service-bus";
 import { expect, it, onTestFinished } from "vitest";
 import { startBroker } from "../../../infra/local/broker/broker.ts";
 import { ServiceBusQueues } from "../../../shared/bus/service-bus-queues.ts";
-import { checkQueue } from "../../../shared/engine/queue-check.ts";
+import { checkQueue } from "../../../shared/operations/doctor/queue-check.ts";
 import { HOUR, systemClock } from "../../../shared/runtime/clock.ts";
 
 /** The real SDK, on a broker that has one queue. */

@@ -3,9 +3,9 @@ import { HOUR, MINUTE } from "../../../shared/runtime/clock.ts";
 import { pathOf } from "../../support/api-client.ts";
 import { secret } from "../../support/manifests.ts";
 import { REPLIES, World } from "../../support/world.ts";
-import { built, HUB, IN_HUB, infra } from "../gardener/shoots.ts";
-import { Shop } from "../rollout/scenes.ts";
-import { clusterOf, made, provisioned } from "../topology/pipeline/scenes.ts";
+import { built, HUB, IN_HUB, infra } from "../jobs/gardener/shoots.ts";
+import { Shop } from "../jobs/rollout/scenes.ts";
+import { clusterOf, made, provisioned } from "../jobs/topology/pipeline/scenes.ts";
 import { configMap, DEMO, exported, moved, restore, resume, rowsOf } from "./installations.ts";
 import { successorOf, suspend, withNetwork } from "./installations.ts";
 

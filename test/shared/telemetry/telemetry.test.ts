@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
 import { registerProviders } from "../../../shared/telemetry/providers.ts";
 import { identity, secret, SUBSCRIPTION } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
-import { applied, built, demo, reconciled } from "../network/scenes.ts";
+import { applied, built, demo, reconciled } from "../azure/reconcile/scenes.ts";
 
 /** Records until the function that it returns is called. */
 function record(traceRatio = 1) {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, type TestContext } from "vitest";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 import { KubeCluster } from "../kube-cluster.ts";
 import { Project, startOpenShift } from "./project.ts";
 import { Release } from "./release.ts";

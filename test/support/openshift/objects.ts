@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parseAllDocuments } from "yaml";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 
 export const HASH_LABEL = "rollouts-pod-template-hash";
 

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Manifest } from "../../../shared/objects/object.ts";
+import type { Manifest } from "../../../shared/model/object.ts";
 import type { KubeCluster } from "../kube-cluster.ts";
 import { Kubelet } from "./kubelet.ts";
 import { Loop } from "./loop.ts";

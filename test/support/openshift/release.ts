@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { startStack, type Stack } from "../../../infra/local/stack.ts";
-import type { RolloutStatus } from "../../../shared/rollout/status-schema.ts";
+import type { RolloutStatus } from "../../../shared/jobs/rollout/status-schema.ts";
 import { slipway } from "../../cli/slipway.ts";
 import { ApiClient, pathOf } from "../api-client.ts";
 import { send } from "../send.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { StoredObject } from "../../../objects/object.ts";
+import type { StoredObject } from "../../../model/object.ts";
 import { CARD, diagramOf, type Card } from "../../model/diagram.ts";
 import { linksOf, resourcesOf, typeName, type Link, type Resource } from "../../model/network.ts";
 import { toneOf } from "../../model/state.ts";

@@ -1,5 +1,5 @@
-import type { EventRecord, RunRecord } from "../../../objects/history.ts";
-import type { StoredObject } from "../../../objects/object.ts";
+import type { EventRecord, RunRecord } from "../../../model/history.ts";
+import type { StoredObject } from "../../../model/object.ts";
 import { networkOf } from "../../model/fleet.ts";
 import { isName, objectPath, type Target } from "../../model/kinds.ts";
 import { asApiError, type Api } from "../api.ts";

@@ -1,4 +1,4 @@
-import type { StoredObject } from "../../../objects/object.ts";
+import type { StoredObject } from "../../../model/object.ts";
 import { clusterRow, fleetOf, tableRows, type Row, type Table } from "../../model/fleet.ts";
 import { FLEET_KINDS, isName, listPath, type FleetKind } from "../../model/kinds.ts";
 import { ApiError, AS_TABLE, type Api } from "../api.ts";

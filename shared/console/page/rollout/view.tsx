@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { EventRecord } from "../../../objects/history.ts";
+import type { EventRecord } from "../../../model/history.ts";
 import { objectLink } from "../../model/address.ts";
 import { runsOf, type AnalysisRun } from "../../model/analysis.ts";
 import { listPath, objectPath, type Target } from "../../model/kinds.ts";

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { admit } from "../../../../shared/api/admission.ts";
+import { admit } from "../../../../shared/model/admission/admit.ts";
 import { schemaOf } from "../../../../shared/api/discovery/schemas.ts";
 import { kinds } from "../../../../shared/kinds.ts";
-import { formatProblem } from "../../../../shared/objects/problem.ts";
+import { formatProblem } from "../../../../shared/model/problem.ts";
 import { World } from "../../../support/world.ts";
-import { shape } from "../../topology/pipeline/scenes.ts";
+import { shape } from "../../jobs/topology/pipeline/scenes.ts";
 
 function objectOf(name: string, version: string, spec: object) {
   const { group } = kinds.find(({ kind }) => kind === name)!;

@@ -4,11 +4,11 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { readManifests } from "../../../../cli/manifests/read.ts";
 import { schemaOf } from "../../../../shared/api/discovery/schemas.ts";
-import { fieldProblems } from "../../../../shared/api/field-problems.ts";
+import { fieldProblems } from "../../../../shared/model/admission/field-problems.ts";
 import { kinds } from "../../../../shared/kinds.ts";
-import { findKind } from "../../../../shared/objects/kind.ts";
-import { keyOf } from "../../../../shared/objects/object.ts";
-import { formatProblem } from "../../../../shared/objects/problem.ts";
+import { findKind } from "../../../../shared/model/kind.ts";
+import { keyOf } from "../../../../shared/model/object.ts";
+import { formatProblem } from "../../../../shared/model/problem.ts";
 import { referenceData } from "../../../support/reference-data.ts";
 
 const WITH_CRD = [

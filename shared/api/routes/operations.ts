@@ -1,0 +1,122 @@
+import { inflateRawSync } from "node:zlib";
+import { z } from "zod";
+import type { Backups } from "../../operations/backups.ts";
+import type { Check, Focus } from "../../model/doctor-check.ts";
+import { guid, namespaceName, objectName } from "../../model/fields.ts";
+import { archivedRow } from "../../store/archive.ts";
+import { TooLargeError } from "../../store/errors.ts";
+import { ROW_FORMAT } from "../../store/row-format.ts";
+import { readBytes, readJson } from "../bodies/body.ts";
+import { json } from "../responses.ts";
+import type { Call, Operation, Routes } from "./route.ts";
+import { badField, badRequest } from "../status.ts";
+
+/** The largest row that a table holds is more than the usual limit once it is in base64. */
+const MAX_BATCH_BYTES = 2 * 2 ** 20;
+const MAX_INFLATED_BYTES = 64 * 2 ** 20;
+export const MAX_BATCH_ROWS = 500;
+
+/** What can be done with an installation as a whole. */
+export interface Operations {
+  isReady(): Promise<boolean>;
+  diagnose(focus: Focus): Promise<Check[]>;
+  backups: Backups;
+}
+
+const focus = z.strictObject({
+  identity: z.strictObject({ namespace: namespaceName, name: objectName }).optional(),
+  subscription: guid.optional(),
+});
+const restore = z.strictObject({
+  id: z.uuid(),
+  rows: z.int().nonnegative(),
+  rowFormat: z.literal(ROW_FORMAT, `this release reads ${ROW_FORMAT}; upgrade Slipway`),
+});
+const batch = z.strictObject({ id: z.uuid(), from: z.int().nonnegative(), deflated: z.base64() });
+const batchRows = z.object({ rows: z.array(archivedRow).max(MAX_BATCH_ROWS) });
+
+export function operationsRoutes(operations: Operations): Routes<Call> {
+  const { backups } = operations;
+  return {
+    "/whoami": { GET: whoami(backups) },
+    "/doctor": {
+      POST: forAdmins(async (call) => ({
+        checks: await operations.diagnose(await read(call, focus)),
+      })),
+    },
+    "/suspend": {
+      POST: forAdmins(async ({ caller }) => ({ wait: await backups.suspend(caller.name) })),
+    },
+    "/resume": {
+      POST: forAdmins(async ({ caller }) => ({ resumed: await backups.resume(caller.name) })),
+    },
+    "/export": {
+      GET: forAdmins(
+        ({ caller, query }) => backups.export(caller.name, query.get("continue") ?? undefined),
+        ["continue"],
+      ),
+    },
+    "/restore": {
+      POST: forAdmins(async (call) => {
+        const { id, rows } = await read(call, restore);
+        return backups.beginRestore(call.caller.name, { id, rows });
+      }),
+      PUT: forAdmins(async (call) => {
+        const { id, from, deflated } = await read(call, batch);
+        const { rows } = parse(batchRows, { rows: readJson(inflate(deflated)) });
+        const done = await backups.restoreRows(id, from, rows).catch((error: unknown) => {
+          if (!(error instanceof TooLargeError)) throw error;
+          throw badRequest(`a row is too large to store: ${error.message}`);
+        });
+        return { done };
+      }),
+      DELETE: forAdmins(async ({ caller }) => ({
+        more: await backups.discardRestore(caller.name),
+      })),
+    },
+  };
+}
+
+function whoami(backups: Backups): Operation<Call> {
+  return {
+    role: "any",
+    parameters: [],
+    handle: async ({ caller: { name, roles } }) => {
+      // Doctor asks this first, and must get as far as saying that the tables do not answer.
+      const suspended = await backups.suspension().catch(() => undefined);
+      return json({ name, roles, suspended });
+    },
+  };
+}
+
+/** These paths name no namespace, so the role must be for all of them. */
+function forAdmins(
+  answer: (call: Call) => Promise<object>,
+  parameters: string[] = [],
+): Operation<Call> {
+  return { role: "admin", parameters, handle: async (call) => json(await answer(call)) };
+}
+
+async function read<T>({ request }: Call, schema: z.ZodType<T>): Promise<T> {
+  const bytes = await readBytes(request, MAX_BATCH_BYTES);
+  return parse(schema, bytes.length === 0 ? {} : readJson(bytes));
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [issue] = error.issues;
+  const path = issue?.path ?? [];
+  throw badField(
+    path.filter((step) => typeof step !== "symbol"),
+    issue?.message ?? "is not valid",
+  );
+}
+
+function inflate(base64: string): Uint8Array {
+  try {
+    return inflateRawSync(Buffer.from(base64, "base64"), { maxOutputLength: MAX_INFLATED_BYTES });
+  } catch {
+    throw badField(["deflated"], `must inflate to at most ${MAX_INFLATED_BYTES / 2 ** 20} MiB`);
+  }
+}

@@ -1,0 +1,19 @@
+import type { Arm } from "./arm.ts";
+import type { Cloud } from "./clouds.ts";
+import type { Principal } from "../identity/resolve.ts";
+
+export interface Access {
+  principal: Principal;
+  cloud: Cloud;
+  subscription: string;
+  /** The uid of the object on whose behalf the calls are made. */
+  uid: string;
+  signal: AbortSignal;
+}
+
+/** The way to Azure. Phases see only this, so the table of kinds loads no SDK. */
+export interface Azure {
+  connect(access: Access): Arm;
+  /** For a service other than ARM. Throws ArmError if signing in fails. */
+  tokenFor(access: Pick<Access, "principal" | "cloud" | "signal">, scope: string): Promise<string>;
+}

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { isCorrelatedWith } from "./client/correlation.ts";
+import { groupIdOf, sameId, topLevelIdOf } from "./client/resource-id.ts";
+import { MalformedMessageError, parseMessage } from "../bus/messages.ts";
+import type { ObjectKey } from "../model/object.ts";
+import type { ClaimStore, Holder } from "../store/claim-store.ts";
+
+/** The queue that an Event Grid subscription delivers to. */
+export const RESOURCE_EVENTS = "resource-events";
+
+const WRITTEN = "Microsoft.Resources.ResourceWriteSuccess";
+const DELETED = "Microsoft.Resources.ResourceDeleteSuccess";
+const GROUP_ID = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+$/i;
+
+/** Event Grid's own schema has `eventType` and `eventTime`; CloudEvents, `type` and `time`. */
+const event = z.object({
+  eventType: z.string().optional(),
+  type: z.string().optional(),
+  eventTime: z.string().optional(),
+  time: z.string().optional(),
+  subject: z.string().optional(),
+  data: z
+    .object({ resourceUri: z.string().optional(), correlationId: z.string().optional() })
+    .catch({}),
+});
+
+export interface DriftDependencies {
+  claims: ClaimStore;
+  /** Starts a full run, unless one that began after the change has seen it or will. */
+  wakeFor(key: ObjectKey, changedAt: number): Promise<void>;
+}
+
+interface Change {
+  id: string;
+  isDeletion: boolean;
+  correlationId: string;
+  at: number;
+}
+
+/** Reconciles the owners of the resources that someone else has written to or deleted. */
+export async function receiveResourceEvents(
+  dependencies: DriftDependencies,
+  body: unknown,
+): Promise<void> {
+  let malformed: MalformedMessageError | undefined;
+  for (const each of [body].flat()) {
+    try {
+      const change = changeIn(each);
+      if (change) await wakeOwners(dependencies, change);
+    } catch (error) {
+      if (!(error instanceof MalformedMessageError)) throw error;
+      // The rest of its batch still counts.
+      malformed ??= error;
+    }
+  }
+  if (malformed) throw malformed;
+}
+
+function changeIn(body: unknown): Change | undefined {
+  const {
+    eventType,
+    type = eventType,
+    eventTime,
+    time = eventTime,
+    subject,
+    data,
+  } = parseMessage(event, body);
+  if (type === undefined) throw new MalformedMessageError("an event needs eventType or type");
+  if (type !== WRITTEN && type !== DELETED) return undefined;
+  const named = data.resourceUri ?? subject;
+  if (named === undefined) throw new MalformedMessageError("an event needs a subject");
+
+  // The tags API names a resource by a path below it.
+  const id = named.replace(/\/providers\/Microsoft\.Resources\/tags\/default$/i, "");
+  const at = Date.parse(time ?? "");
+  return {
+    id,
+    isDeletion: type === DELETED,
+    correlationId: data.correlationId ?? "",
+    // No run can be known to have seen a change that has no time.
+    at: Number.isNaN(at) ? Infinity : at,
+  };
+}
+
+async function wakeOwners(dependencies: DriftDependencies, change: Change): Promise<void> {
+  for (const { key, uid } of await ownersOf(dependencies.claims, change)) {
+    if (!isCorrelatedWith(change.correlationId, uid)) await dependencies.wakeFor(key, change.at);
+  }
+}
+
+async function ownersOf(claims: ClaimStore, { id, isDeletion }: Change): Promise<Holder[]> {
+  if (!GROUP_ID.test(groupIdOf(id))) return [];
+  const owner = await ownerOf(claims, id);
+  if (!isDeletion && owner) return [owner];
+
+  // With no owner to see to it, or with it gone, those who only use it must hear too.
+  // Everything within a resource goes with it, whoever that belongs to.
+  const within = `${id}/`.toLowerCase();
+  const affected = (await claims.othersInGroup(id, ""))
+    .filter((claim) => (isDeletion ? `${claim.id}/`.startsWith(within) : sameId(claim.id, id)))
+    .map(({ holder }) => holder);
+  const holders = owner ? [owner, ...affected] : affected;
+  return [...new Map(holders.map((holder) => [holder.uid, holder])).values()];
+}
+
+async function ownerOf(claims: ClaimStore, id: string): Promise<Holder | undefined> {
+  // A rule or a route has its own id in an event, and its parent's claim.
+  for (const candidate of new Set([id, topLevelIdOf(id)])) {
+    const claim = await claims.get({ id: candidate });
+    if (claim) return claim.holder;
+  }
+  return undefined;
+}

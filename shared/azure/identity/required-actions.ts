@@ -1,0 +1,104 @@
+import type { Need } from "./access-check.ts";
+import type { Access } from "../client/azure.ts";
+import { groupIdOf } from "../client/resource-id.ts";
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import type { ObjectKey, StoredObject } from "../../model/object.ts";
+import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "../reconcile/ledger/ledger.ts";
+import { RESOURCE_TYPES } from "../types/index.ts";
+import { loadBalancer } from "../types/load-balancer.ts";
+import { natGateway } from "../types/nat-gateway.ts";
+import { privateDnsLink } from "../types/private-dns.ts";
+import { publicIp } from "../types/public-ip.ts";
+import { resourceGroup } from "../types/resource-group.ts";
+import { routeTable } from "../types/route-table.ts";
+import { securityGroup } from "../types/security-group.ts";
+import { subnet } from "../types/subnet.ts";
+import { virtualNetwork } from "../types/virtual-network.ts";
+import { vnetPeering } from "../types/vnet-peering.ts";
+
+/** How the objects of a kind that builds networks get into Azure. */
+export interface NetworkUser {
+  kind: Pick<ObjectKey, "group" | "kind">;
+  /** The identity or Secret that it signs in with. */
+  credentialsKey(object: StoredObject): ObjectKey;
+  /** Throws Blocked if the object cannot use its credentials. */
+  access(
+    object: StoredObject,
+    objects: Pick<ObjectReader, "get">,
+  ): Promise<Pick<Access, "principal" | "cloud" | "subscription"> & { group: string }>;
+  onlyReads?(object: StoredObject): boolean;
+}
+
+/** Azure checks a right on these whenever another resource is made to refer to one. */
+const JOINED = [subnet, securityGroup, routeTable, natGateway, publicIp].map(({ name }) => name);
+
+/** A write to a load balancer sends back its pools' IP members, each of which names one of these. */
+const POOL_NETWORKS = [virtualNetwork.name, subnet.name];
+
+/** What a network takes that has no optional parts, and nothing of anyone else's. */
+export function usualNeeds(scope: string): Need[] {
+  const types = RESOURCE_TYPES.filter(({ optional }) => !optional);
+  const actions = [
+    ...types.flatMap(({ name }) => managing(name)),
+    ...JOINED.map((type) => `${type}/join/action`),
+    ...POOL_NETWORKS.map((type) => `${type}/joinLoadBalancer/action`),
+  ];
+  return actions.map((action) => ({ action, scope }));
+}
+
+/** What the resources in a ledger take, as far as its runs have found out whose they are. */
+export function needsOf(ledger: Ledger): Need[] {
+  return [...resourceNeeds(ledger), ...poolNeeds(ledger)];
+}
+
+function resourceNeeds(ledger: Ledger): Need[] {
+  return entriesOf(ledger).flatMap((entry) => {
+    const scope = scopeOf(ledger, entry);
+    if (isForeign(entry)) return [{ action: `${operationsOn(entry.type)}/read`, scope }];
+    const joins = entry.prerequisites.flatMap((id) => {
+      const target = entryOf(ledger, id);
+      const action = target && joining(entry, target);
+      return action ? [{ action, scope: scopeOf(ledger, target) }] : [];
+    });
+    return [...managing(entry.type).map((action) => ({ action, scope })), ...joins];
+  });
+}
+
+function poolNeeds(ledger: Ledger): Need[] {
+  const entries = entriesOf(ledger);
+  if (!entries.some((entry) => entry.type === loadBalancer.name && !isForeign(entry))) return [];
+  // A peered VNet has no subnet in the plan, and no machine in a pool.
+  const subnets = entries.filter(({ type }) => type === subnet.name);
+  const vnets = new Set(subnets.flatMap((each) => entryOf(ledger, parentIdOf(each) ?? "") ?? []));
+  return [...vnets, ...subnets].map((entry) => ({
+    action: `${entry.type}/joinLoadBalancer/action`,
+    scope: scopeOf(ledger, entry),
+  }));
+}
+
+function joining(entry: Entry, { id, type }: Entry): string | undefined {
+  if (JOINED.includes(type)) return `${type}/join/action`;
+  if (type !== virtualNetwork.name || id === parentIdOf(entry)) return undefined;
+  if (entry.type === vnetPeering.name) return `${type}/peer/action`;
+  return entry.type === privateDnsLink.name ? `${type}/join/action` : undefined;
+}
+
+function scopeOf(ledger: Ledger, entry: Entry): string {
+  if (isForeign(entry)) return entry.id;
+  const parent = entryOf(ledger, parentIdOf(entry) ?? "");
+  return parent && isForeign(parent) ? parent.id : groupIdOf(entry.id);
+}
+
+function isForeign({ external, standing }: Entry): boolean {
+  return external === true || standing === "foreign";
+}
+
+function managing(type: string): string[] {
+  const actions = ["read", "write", "delete"].map((verb) => `${operationsOn(type)}/${verb}`);
+  // A group is deleted once it lists nothing foreign, and Azure lists only what the caller may read.
+  return type === resourceGroup.name ? [...actions, "*/read"] : actions;
+}
+
+function operationsOn(type: string): string {
+  return type === resourceGroup.name ? "Microsoft.Resources/subscriptions/resourceGroups" : type;
+}

@@ -1,0 +1,25 @@
+import type { Arm, ArmBody } from "../client/arm.ts";
+import { sameId } from "../client/resource-id.ts";
+import { textAt } from "../reconcile/diff/body.ts";
+import type { PlannedResource } from "../reconcile/plan.ts";
+import { frontendOfRule } from "../types/load-balancer.ts";
+import { publicIp } from "../types/public-ip.ts";
+import type { Facts } from "../types/resource-type.ts";
+
+/**
+ * Where a load balancer really answers: one that was adopted keeps its frontend, whatever the plan
+ * names. Undefined if that is a public IP of the plan's, whose own entry tells.
+ */
+export async function servingAddress(
+  { arm }: { arm: Pick<Arm, "get"> },
+  { servingRule, prerequisites }: PlannedResource,
+  actual: ArmBody | undefined,
+): Promise<Facts | undefined> {
+  const frontend = actual && servingRule ? frontendOfRule(actual, servingRule) : undefined;
+  if (!frontend) return undefined;
+  const id = textAt(frontend, "properties.publicIPAddress.id");
+  if (!id) return { address: textAt(frontend, "properties.privateIPAddress") };
+  if (prerequisites.some((planned) => sameId(planned, id))) return undefined;
+  const address = await arm.get({ id, apiVersion: publicIp.apiVersion });
+  return address && publicIp.facts?.(address);
+}

@@ -1,0 +1,76 @@
+import { ArmError } from "../../client/arm-error.ts";
+import { provisioningState, type Arm, type ArmBody } from "../../client/arm.ts";
+import { sameId, topLevelIdOf } from "../../client/resource-id.ts";
+import { MAX_NAMED } from "../status/list-names.ts";
+import { foreignAmong } from "../ownership/ownership.ts";
+import { apiVersionFor, LEFT_BY_CLUSTERS, listFromProvider, typeOf } from "./providers.ts";
+import { resourceGroup } from "../../types/resource-group.ts";
+import type { Visit } from "../visit.ts";
+
+export interface GroupListing {
+  /** The lowercased ids in ARM's listing of the group, a cache that can lag by many minutes. */
+  cached: Set<string>;
+  /** The ids of what is in the group and is not this cluster's. */
+  foreign: string[];
+  /** The types that the identity may not list, and that the cached listing therefore hides too. */
+  forbidden: string[];
+}
+
+/** Lists a group, and corrects that listing with what the providers themselves say. */
+export async function listGroup({ arm, ledger }: Visit, group: string): Promise<GroupListing> {
+  const listed: string[] = [];
+  const address = { id: `${group}/resources`, apiVersion: resourceGroup.apiVersion };
+  for await (const { id = "" } of arm.list(address)) listed.push(id);
+
+  const { live, forbidden } = await askProviders(arm, group);
+  const liveIds = new Set(live.map((id) => id.toLowerCase()));
+  const answered = LEFT_BY_CLUSTERS.filter(({ name }) => !forbidden.includes(name));
+  const isAnswered = (id: string): boolean => answered.some(({ name }) => sameId(name, typeOf(id)));
+  const unconfirmed = foreignAmong(ledger, listed).filter((id) =>
+    // A child, such as a VM's extension, is still to be read if its parent is there.
+    isAnswered(id) ? id !== topLevelIdOf(id) && liveIds.has(topLevelIdOf(id).toLowerCase()) : true,
+  );
+
+  const foreign = foreignAmong(ledger, live);
+  for (const id of unconfirmed) {
+    // Past those that are named, another read would change nothing.
+    if (foreign.length >= MAX_NAMED || (await mayExist(arm, id))) foreign.push(id);
+  }
+  return { cached: new Set(listed.map((id) => id.toLowerCase())), foreign, forbidden };
+}
+
+async function askProviders(
+  arm: Arm,
+  group: string,
+): Promise<{ live: string[]; forbidden: string[] }> {
+  const live: string[] = [];
+  const forbidden: string[] = [];
+  for (const type of LEFT_BY_CLUSTERS) {
+    try {
+      const bodies = await listFromProvider(arm, group, type);
+      live.push(...bodies.filter(isStaying).map(({ id = "" }) => id));
+    } catch (error) {
+      if (!(error instanceof ArmError && error.fault.status === 403)) throw error;
+      forbidden.push(type.name);
+    }
+  }
+  return { live, forbidden };
+}
+
+/** A resource that cannot be read is taken to be there. */
+async function mayExist(arm: Arm, id: string): Promise<boolean> {
+  try {
+    const apiVersion = await apiVersionFor(arm, id);
+    if (!apiVersion) return true;
+    const actual = await arm.get({ id, apiVersion });
+    return actual !== undefined && isStaying(actual);
+  } catch (error) {
+    const status = error instanceof ArmError ? (error.fault.status ?? 0) : 0;
+    if (status < 400 || status === 429 || status >= 500) throw error;
+    return true;
+  }
+}
+
+export function isStaying(body: ArmBody): boolean {
+  return provisioningState(body) !== "Deleting";
+}

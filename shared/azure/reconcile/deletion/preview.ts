@@ -1,0 +1,128 @@
+import { groupNameOf, nameOf } from "../../client/resource-id.ts";
+import { Blocked } from "../../../engine/blocked.ts";
+import type { DeletionPreview, PreviewedRemoval } from "../../../model/deletion-preview.ts";
+import type { Claim } from "../../../store/claim-store.ts";
+import { release } from "../ownership/claims.ts";
+import { beginDeletion, type DeletionSource } from "./phases.ts";
+import { isExpected } from "../failures.ts";
+import { isStaying } from "./group-listing.ts";
+import { usedIds } from "../ledger/ledger-index.ts";
+import { describeEntry, entriesOf, type Entry } from "../ledger/ledger.ts";
+import { InUseByMachines, requireNoMachines } from "../../network/machine-check.ts";
+import { mayYetAppear, recognise } from "../operations.ts";
+import { listNames, shortId } from "../status/list-names.ts";
+import { foreignAmong, isStillOurs } from "../ownership/ownership.ts";
+import { inTypeOrder } from "../preview/read.ts";
+import { read } from "../read.ts";
+import { reasonToKeep } from "./survey.ts";
+import { typeNamed } from "../../types/index.ts";
+import { relevantEntries } from "../status/resource-conditions.ts";
+import type { Claims, NetworkContext, NetworkMemory, Visit } from "../visit.ts";
+
+type Outcome = Pick<PreviewedRemoval, "action" | "reason">;
+
+const NOT_OURS: Outcome = { action: "keep", reason: "because it is not this cluster's" };
+const ORPHANED: Outcome = { action: "keep", reason: "because the network is orphaned" };
+const HELD: Outcome = { action: "block", reason: "machines use the network" };
+
+/** What the deletion phases would do, from their own checks, with reads alone. */
+export function deletionPreview<Memory extends NetworkMemory>(
+  source: DeletionSource<Memory>,
+): (context: NetworkContext<Memory>) => Promise<DeletionPreview> {
+  return async ({ services, ...rest }) => {
+    const context = { ...rest, services: { ...services, claims: unsaved(services.claims) } };
+    const ledger = context.memory.network;
+    ledger.current = false;
+    const existing = relevantEntries(ledger).filter(
+      ({ made, claimed }) => made || claimed === "user",
+    );
+    try {
+      const visit = await beginDeletion(source, context);
+      if (visit) return await previewRemovals(source, visit);
+      const resources = existing.map((entry) => listed(entry, entry.made ? ORPHANED : NOT_OURS));
+      return { resources };
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      const reason = error instanceof Blocked ? error.reason : "Failed";
+      return { resources: [], blockedBy: { reason, message: error.message } };
+    }
+  };
+}
+
+async function previewRemovals<Memory>(
+  source: DeletionSource<Memory>,
+  visit: Visit,
+): Promise<DeletionPreview> {
+  await source.claimLeftovers?.(visit);
+  const refusal = await requireNoMachines(visit).catch((error: unknown) => {
+    if (error instanceof InUseByMachines) return error;
+    throw error;
+  });
+
+  const resources: PreviewedRemoval[] = [];
+  /** By lowercased id: a blocked entry that refers to the resource, and so has to go first. */
+  const waitsFor = new Map<string, Entry>();
+  for (const entry of inTypeOrder(entriesOf(visit.ledger)).toReversed()) {
+    let outcome = await outcomeOf(visit, entry);
+    const first = waitsFor.get(entry.id.toLowerCase());
+    if (outcome?.action === "delete" && first) {
+      outcome = { action: "block", reason: `it waits for ${describeEntry(first)}` };
+    }
+    if (outcome?.action === "block") {
+      for (const id of usedIds(entry)) waitsFor.set(id.toLowerCase(), entry);
+    }
+    // As in a real deletion, what stays is someone else's to all that come after it.
+    if (outcome?.action === "keep") await release(visit.context, entry);
+    if (outcome)
+      resources.push(listed(entry, refusal && outcome.action !== "keep" ? HELD : outcome));
+  }
+  const blockedBy = refusal && { reason: refusal.reason, message: refusal.message };
+  return { resources, ...(blockedBy && { blockedBy }) };
+}
+
+/** Undefined for a resource that does not exist. */
+async function outcomeOf(visit: Visit, entry: Entry): Promise<Outcome | undefined> {
+  const { context, ledger } = visit;
+  const claim = await context.services.claims.get({ id: entry.id });
+  if (claim?.holder.uid !== context.object.metadata.uid) {
+    return entry.claimed === "user" ? NOT_OURS : undefined;
+  }
+  const actual = await read(visit, entry);
+  if (mayYetAppear(visit, entry, actual)) return { action: "delete" };
+  if (!actual) return undefined;
+  if (!(await isStillOurs(visit, entry, actual))) return NOT_OURS;
+  recognise(entry, actual);
+  if (!isStaying(actual)) return { action: "delete" };
+  try {
+    const reason = await reasonToKeep(visit, entry, actual);
+    if (reason) return { action: "keep", reason };
+  } catch (error) {
+    if (!(error instanceof Blocked)) throw error;
+    return { action: "block", reason: error.message };
+  }
+  // A real deletion leaves this check to Azure.
+  const users = foreignAmong(ledger, typeNamed(entry.type).users?.(actual) ?? []);
+  if (users.length === 0) return { action: "delete" };
+  return { action: "block", reason: `it is used by ${listNames(users.map(shortId))}` };
+}
+
+function listed({ type, id }: Entry, outcome: Outcome): PreviewedRemoval {
+  return { ...outcome, type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
+}
+
+/** The stored claims, with new ones kept in memory and none given up. */
+function unsaved(stored: Claims): Claims {
+  const acquired = new Map<string, Claim>();
+  return {
+    get: async (target) => acquired.get(target.id.toLowerCase()) ?? stored.get(target),
+    async acquire(claim) {
+      const rival = await stored.get(claim);
+      if (rival && rival.holder.uid !== claim.holder.uid) return { granted: false, rival };
+      acquired.set(claim.id.toLowerCase(), claim);
+      return { granted: true, inherited: [] };
+    },
+    othersInGroup: (id, uid) => stored.othersInGroup(id, uid),
+    release: async () => {},
+    dropAbandoned: async () => {},
+  };
+}

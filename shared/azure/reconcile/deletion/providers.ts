@@ -1,0 +1,72 @@
+import { ArmError } from "../../client/arm-error.ts";
+import type { Arm, ArmBody } from "../../client/arm.ts";
+import { sameId } from "../../client/resource-id.ts";
+import { listAt } from "../diff/body.ts";
+import { RESOURCE_TYPES } from "../../types/index.ts";
+import { resourceGroup } from "../../types/resource-group.ts";
+import { NETWORK_API, type ResourceType } from "../../types/resource-type.ts";
+
+type ListedType = Pick<ResourceType, "name" | "apiVersion">;
+
+export const NETWORK_INTERFACES = {
+  name: "Microsoft.Network/networkInterfaces",
+  apiVersion: NETWORK_API,
+};
+export const SCALE_SETS = {
+  name: "Microsoft.Compute/virtualMachineScaleSets",
+  apiVersion: "2024-07-01",
+};
+
+/** What clusters leave in their group. Unlike the group's listing, a provider's own is current. */
+export const LEFT_BY_CLUSTERS: readonly ListedType[] = [
+  { name: "Microsoft.Compute/disks", apiVersion: "2024-03-02" },
+  { name: "Microsoft.Compute/snapshots", apiVersion: "2024-03-02" },
+  { name: "Microsoft.Compute/virtualMachines", apiVersion: "2024-07-01" },
+  SCALE_SETS,
+  { name: "Microsoft.Storage/storageAccounts", apiVersion: "2023-05-01" },
+  NETWORK_INTERFACES,
+  { name: "Microsoft.Network/loadBalancers", apiVersion: NETWORK_API },
+  { name: "Microsoft.Network/publicIPAddresses", apiVersion: NETWORK_API },
+];
+
+/** A subscription that has never used a provider has none of its resources. */
+const UNREGISTERED = new Set(["MissingSubscriptionRegistration", "SubscriptionNotRegistered"]);
+
+export async function listFromProvider(
+  arm: Arm,
+  group: string,
+  { name, apiVersion }: ListedType,
+): Promise<ArmBody[]> {
+  const found: ArmBody[] = [];
+  try {
+    for await (const body of arm.list({ id: `${group}/providers/${name}`, apiVersion })) {
+      found.push(body);
+    }
+  } catch (error) {
+    if (!(error instanceof ArmError && UNREGISTERED.has(error.fault.code))) throw error;
+  }
+  return found;
+}
+
+/** The type of the top-level resource that an id lies within. */
+export function typeOf(id: string): string {
+  return id.split("/").slice(6, 8).join("/");
+}
+
+/** A version at which a resource can be read. Undefined if its provider names none. */
+export async function apiVersionFor(arm: Arm, id: string): Promise<string | undefined> {
+  const [, , subscription, , , , namespace, ...rest] = id.split("/");
+  const type = rest.filter((_, index) => index % 2 === 0).join("/");
+  const known = RESOURCE_TYPES.find(({ name }) => sameId(name, `${namespace}/${type}`));
+  if (known) return known.apiVersion;
+
+  const provider = await arm.get({
+    id: `/subscriptions/${subscription}/providers/${namespace}`,
+    apiVersion: resourceGroup.apiVersion,
+  });
+  const { apiVersions = [] } =
+    listAt<{ resourceType: string; apiVersions?: string[] }>(provider, "resourceTypes").find(
+      ({ resourceType }) => sameId(resourceType, type),
+    ) ?? {};
+  return apiVersions.find((version) => !version.includes("preview")) ?? apiVersions[0];
+}

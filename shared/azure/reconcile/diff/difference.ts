@@ -1,0 +1,37 @@
+import { nameOf } from "../../client/resource-id.ts";
+import { isJsonObject } from "../../../model/json/merge-patch.ts";
+import { excerpt } from "../../../runtime/text.ts";
+
+export interface Difference {
+  /** For people: `securityRules[allow_ssh].priority`. */
+  field: string;
+  /** Absent when Azure lacks it. */
+  from?: unknown;
+  /** Absent when it is to be removed. */
+  to?: unknown;
+}
+
+const MAX_LISTED = 10;
+/** Names and values come from Azure, where anyone may have put them. */
+const MAX_QUOTED_LENGTH = 300;
+
+export function describeDifferences(differences: Difference[]): string {
+  const listed = differences.slice(0, MAX_LISTED).map(describeDifference);
+  const more = differences.length - listed.length;
+  return [...listed, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+}
+
+function describeDifference({ from, to, ...difference }: Difference): string {
+  const field = excerpt(difference.field, MAX_QUOTED_LENGTH);
+  const quote = (value: unknown): string => excerpt(showValue(value), MAX_QUOTED_LENGTH);
+  if (from === undefined) return `${field} missing`;
+  if (to === undefined) return `${field} not wanted`;
+  return `${field} ${quote(from)} instead of ${quote(to)}`;
+}
+
+function showValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(showValue).join(", ")}]`;
+  const id = isJsonObject(value) ? value["id"] : value;
+  const isId = typeof id === "string" && id.startsWith("/subscriptions/");
+  return JSON.stringify(isId ? nameOf(id) : value);
+}

@@ -1,0 +1,60 @@
+import type { StoredObject } from "../../../model/object.ts";
+import { resourceStatusOf, type ResourceStatus } from "../status/inventory.ts";
+import { entriesOf, type Entry, type Ledger } from "../ledger/ledger.ts";
+import type { NetworkContext } from "../visit.ts";
+
+interface Status {
+  network?: { resources: ResourceStatus[] };
+}
+
+/** For each phase under way, the lowercased ids that the stored status lists as this object's. */
+const announcedIn = new WeakMap<NetworkContext, Set<string>>();
+
+/**
+ * Lists a resource in the object's status before it is made or adopted, so that admission refuses
+ * every later edit of the fields that place it. One write covers all resources of its type. The
+ * run's report then takes back those that were not made after all.
+ */
+export async function announce(context: NetworkContext, entry: Entry): Promise<void> {
+  const announced = announcedIn.get(context) ?? ownedIn(context.object);
+  announcedIn.set(context, announced);
+  if (announced.has(entry.id.toLowerCase())) return;
+
+  const ledger = context.memory.network;
+  const batch = entriesOf(ledger).filter(
+    (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
+  );
+  await context.updateStatus((object) => withAnnounced(statusOf(object), ledger, batch));
+  for (const { id } of batch) announced.add(id.toLowerCase());
+}
+
+function mayBeMade({ wanted, external, standing }: Entry): boolean {
+  return wanted !== undefined && !external && standing !== "foreign";
+}
+
+/** Someone else's resources that the run has found are added too: the new ones may be built on them. */
+function withAnnounced(status: Status, ledger: Ledger, batch: Entry[]): Status {
+  const listed = status.network?.resources ?? [];
+  const byId = new Map(listed.map((resource) => [resource.id.toLowerCase(), resource]));
+  const add = (entry: Entry, ownership: ResourceStatus["ownership"]): void => {
+    const id = entry.id.toLowerCase();
+    // Admission copies addresses into the spec, which must not change under the run.
+    const resource = byId.get(id) ?? { ...resourceStatusOf(entry), address: undefined };
+    byId.set(id, { ...resource, ownership, creation: undefined });
+  };
+  for (const entry of entriesOf(ledger)) {
+    if (entry.standing === "foreign" && entry.usable) add(entry, "Foreign");
+  }
+  for (const entry of batch) add(entry, "Owned");
+  return { ...status, network: { ...status.network, resources: [...byId.values()] } };
+}
+
+function ownedIn(object: StoredObject): Set<string> {
+  const resources = statusOf(object).network?.resources ?? [];
+  const owned = resources.filter(({ ownership, creation }) => ownership === "Owned" && !creation);
+  return new Set(owned.map(({ id }) => id.toLowerCase()));
+}
+
+function statusOf(object: StoredObject): Status {
+  return object["status"] ?? {};
+}

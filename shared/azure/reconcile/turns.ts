@@ -1,0 +1,42 @@
+import type { Demand } from "../client/budget.ts";
+import { entriesOf, type Entry, type Ledger } from "./ledger/ledger.ts";
+import { isDue } from "./scheduling.ts";
+import { isSettled } from "./status/resource-conditions.ts";
+import type { Visit } from "./visit.ts";
+
+/**
+ * Whether a phase may act on these entries now. When a subscription's networks want more than ARM
+ * allows, they take turns, each a whole run, instead of being refused. Waiting for one is no failure.
+ */
+export function takeTurn({ context, ledger, arm }: Visit, entries: Entry[]): boolean {
+  const now = context.clock.now();
+  const { turn } = ledger;
+  const hasCome =
+    turn !== undefined && turn.at <= now && (turn.run ?? context.run.id) === context.run.id;
+  if (arm.budget.admit(demandOf(entries), hasCome)) {
+    ledger.turn = { at: now, run: context.run.id };
+    return true;
+  }
+  if (!waitsForTurn(ledger, now)) {
+    const due = entriesOf(ledger).filter((entry) => isDue(ledger, entry, now));
+    ledger.turn = { at: arm.budget.enqueue(demandOf(due)) };
+  }
+  return false;
+}
+
+export function waitsForTurn({ turn }: Ledger, now: number): boolean {
+  return turn !== undefined && turn.at > now;
+}
+
+/** Whether the run ended, with resources unread, because others were first. */
+export function isInLine({ turn }: Ledger): boolean {
+  return turn !== undefined && turn.run === undefined;
+}
+
+/** An operation takes a poll and a read. Anything else takes a read, and unless it was right, a write. */
+function demandOf(entries: Entry[]): Demand {
+  const polled = entries.filter(({ operation }) => operation);
+  const changed = entries.filter((entry) => !entry.operation && !isSettled(entry));
+  const deletes = changed.filter(({ wanted }) => wanted === undefined).length;
+  return { reads: entries.length + polled.length, writes: changed.length - deletes, deletes };
+}

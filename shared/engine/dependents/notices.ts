@@ -1,0 +1,56 @@
+import { noticeMessage, parseMessage } from "../../bus/messages.ts";
+import { findKind } from "../../model/kind.ts";
+import { keyOf, type StoredObject } from "../../model/object.ts";
+import { ConflictError } from "../../store/errors.ts";
+import { cascade } from "./cascade.ts";
+import { workFor, type Environment } from "../environment.ts";
+import { referrersOf } from "./references.ts";
+import { newNotice, sendNotice } from "./send-notice.ts";
+import { wake } from "../runs/start-run.ts";
+
+/** Wakes or deletes one page of dependents. Doing either twice is harmless, so it needs no lease. */
+export async function deliverNotice(environment: Environment, body: unknown): Promise<void> {
+  const { store, clock, timing } = environment;
+  const { key, notice: id } = parseMessage(noticeMessage, body);
+  const notices = store.notice(id);
+  const saved = await notices.read(key);
+  if (!saved) return;
+
+  const news = saved.value;
+  const targets = await Promise.all(news.targets.map((other) => store.objects.get(other)));
+  const { referrers, next } = await referrersOf(environment, key, news.from);
+  if (news.removal) await cascade(environment, news.removal, referrers);
+  const watchers = referrers
+    .filter(({ references }) => references.some(({ watches }) => watches))
+    .map(({ object }) => object);
+  await Promise.all([
+    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object) : [])),
+    ...watchers.flatMap((object) => [
+      wakeIfNeeded(environment, object),
+      relay(environment, object),
+    ]),
+  ]);
+
+  try {
+    if (next === undefined) return await notices.delete(key, saved);
+    const rest = { ...news, targets: [], from: next, dueAt: clock.now() + timing.overdue };
+    await notices.save(key, rest, saved);
+  } catch (error) {
+    // A duplicate of this message got there first, and carries on from here.
+    if (error instanceof ConflictError) return;
+    throw error;
+  }
+  await sendNotice(environment, key, id);
+}
+
+async function wakeIfNeeded(environment: Environment, object: StoredObject): Promise<void> {
+  if (workFor(environment, object)) await wake(environment, keyOf(object));
+}
+
+async function relay(environment: Environment, object: StoredObject): Promise<void> {
+  const key = keyOf(object);
+  if (!findKind(environment.kinds, key)?.relaysChanges) return;
+  const notice = newNotice(environment, []);
+  await environment.store.commit(key, [notice.write]);
+  await sendNotice(environment, key, notice.id);
+}

@@ -1,0 +1,114 @@
+import { membershipOf } from "../../model/cluster-membership.ts";
+import { declaredReferences, findKind, type Reference } from "../../model/kind.ts";
+import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
+import { mayDelete } from "../writes/delegation.ts";
+import type { Environment } from "../environment.ts";
+
+const MAX_NAMED_USERS = 5;
+
+export interface Referrer {
+  object: StoredObject;
+  /** Its references to the object in question. */
+  references: Reference[];
+}
+
+export function referencesOf(
+  environment: Environment,
+  object: StoredObject | undefined,
+): Reference[] {
+  if (!object) return [];
+  return [
+    ...declaredReferences(environment.kinds, object),
+    ...ownersOf(environment, object),
+    ...membershipOf(object),
+  ];
+}
+
+/**
+ * The owners in an object's metadata, as far as they are of kinds that could exist here. A
+ * controlling owner hears of every change, so that it can undo it or act on it.
+ */
+export function ownersOf({ kinds }: Environment, { metadata }: StoredObject): Reference[] {
+  return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid, controller }) => {
+    const group = groupOf(apiVersion);
+    const known = findKind(kinds, { group, kind });
+    if (!known || metadata.namespace === undefined) return [];
+    const namespace = known.namespaced ? metadata.namespace : "";
+    return [
+      { target: { group, kind, namespace, name }, ownerUid: uid, informs: controller === true },
+    ];
+  });
+}
+
+/** One page of the objects that refer to a target, each checked against the object itself. */
+export async function referrersOf(
+  environment: Environment,
+  target: ObjectKey,
+  from?: string,
+): Promise<{ referrers: Referrer[]; next: string | undefined }> {
+  const { store, clock } = environment;
+  const { entries, next } = await store.references.page(target, from);
+  const checked = entries.map(async (entry): Promise<Referrer[]> => {
+    const object = await store.objects.get(entry.referrer);
+    const references = referencesOf(environment, object).filter((reference) =>
+      sameKey(reference.target, target),
+    );
+    if (object && references.length > 0) return [{ object, references }];
+    await store.references.prune(target, entry, clock.now());
+    return [];
+  });
+  return { referrers: (await Promise.all(checked)).flat(), next };
+}
+
+export async function* allReferrersOf(
+  environment: Environment,
+  target: ObjectKey,
+): AsyncGenerator<Referrer> {
+  let from: string | undefined;
+  do {
+    const page = await referrersOf(environment, target, from);
+    yield* page.referrers;
+    from = page.next;
+  } while (from !== undefined);
+}
+
+/** The first few objects that keep this one in use. */
+export async function usersOf(
+  environment: Environment,
+  object: StoredObject,
+): Promise<ObjectKey[]> {
+  const users: ObjectKey[] = [];
+  for await (const referrer of allReferrersOf(environment, keyOf(object))) {
+    if (referrer.references.some(({ protects }) => protects)) users.push(keyOf(referrer.object));
+    if (users.length === MAX_NAMED_USERS) break;
+  }
+  return users;
+}
+
+/** What goes with an object: those that it owns, unless another that is staying owns them too. */
+export async function ownedBy(
+  environment: Environment,
+  object: StoredObject,
+): Promise<ObjectKey[]> {
+  const owned: ObjectKey[] = [];
+  for (const { target, owns } of referencesOf(environment, object)) {
+    const other = owns ? await environment.store.objects.get(target) : undefined;
+    if (!other || !mayDelete(environment.kinds, object, other)) continue;
+    if (!(await hasStayingOwner(environment, target, object))) owned.push(target);
+  }
+  return owned;
+}
+
+/** Whether an object that is not being deleted, other than `leaving`, declares that it owns this. */
+export async function hasStayingOwner(
+  environment: Environment,
+  target: ObjectKey,
+  leaving?: StoredObject,
+): Promise<boolean> {
+  for await (const { object, references } of allReferrersOf(environment, target)) {
+    const { uid, deletionTimestamp } = object.metadata;
+    const isStaying = uid !== leaving?.metadata.uid && !deletionTimestamp;
+    if (isStaying && references.some(({ owns }) => owns)) return true;
+  }
+  return false;
+}

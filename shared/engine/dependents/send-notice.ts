@@ -1,0 +1,30 @@
+import { randomUUID } from "node:crypto";
+import { MESSAGE_FORMAT, type NoticeMessage } from "../../bus/messages.ts";
+import type { ObjectKey } from "../../model/object.ts";
+import type { NoticeRow, Removal } from "../../store/rows.ts";
+import type { Write } from "../../store/table.ts";
+import type { Environment } from "../environment.ts";
+
+/** The queue and function that pass a change on to the objects that depend on it. */
+export const WAKE_DEPENDENTS = "wake-dependents";
+
+export interface Notice {
+  id: string;
+  /** Goes in the same transaction as the change. */
+  write: Write;
+}
+
+export function newNotice(
+  { store, clock, timing }: Environment,
+  targets: ObjectKey[],
+  removal?: Removal,
+): Notice {
+  const id = randomUUID();
+  const row: NoticeRow = { targets, removal, dueAt: clock.now() + timing.overdue };
+  return { id, write: store.notice(id).write(row, undefined) };
+}
+
+export async function sendNotice({ bus }: Environment, key: ObjectKey, id: string): Promise<void> {
+  const message: NoticeMessage = { format: MESSAGE_FORMAT, key, notice: id };
+  await bus.send(WAKE_DEPENDENTS, message);
+}

@@ -1,0 +1,68 @@
+import pLimit from "p-limit";
+import { DELETION_POLICY, isOrphaning, withAnnotation } from "../../model/annotations.ts";
+import type { DeletionPlan } from "../../model/deletion-preview.ts";
+import { markedForDeletion } from "../../model/deletion.ts";
+import { findKind } from "../../model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
+import type { Environment } from "../environment.ts";
+import { objectAccess } from "../writes/object-access.ts";
+import type { ObjectAccess } from "../pipeline.ts";
+import { dependentsOf } from "../dependents/protection.ts";
+
+const CONCURRENCY = 8;
+
+/** What deleting these objects, and all that goes with them, would do in Azure. It stores nothing. */
+export async function previewDeletion<Services>(
+  environment: Environment<Services>,
+  roots: StoredObject[],
+  signal: AbortSignal,
+): Promise<DeletionPlan> {
+  const { kinds, store, services, clock, timing } = environment;
+  const objects = { ...objectAccess(environment), save: refuseWrite, delete: refuseWrite };
+  const going = await cascadeFrom(environment, objects, roots);
+  const networks = await pLimit(CONCURRENCY).map(going, async (object) => {
+    const key = keyOf(object);
+    const job = findKind(kinds, key)?.job;
+    if (!job?.previewDeletion) return [];
+    const row = (await store.runs.read(key))?.value;
+    const preview = await job.previewDeletion({
+      object: markedForDeletion(object, clock.now()),
+      memory: row?.uid === object.metadata.uid ? row.memory : job.newMemory(),
+      run: { id: "preview", trigger: "Change" },
+      services,
+      objects,
+      clock,
+      timing,
+      signal,
+      checkpoint: async () => {},
+      record: () => {},
+      updateStatus: async () => {},
+    });
+    return [{ object: describeKey(key), ...preview }];
+  });
+  return { networks: networks.flat() };
+}
+
+/** Each object as its deletion would find it: an owner hands on its orphan policy. */
+async function cascadeFrom(
+  environment: Environment,
+  objects: ObjectAccess,
+  roots: StoredObject[],
+): Promise<StoredObject[]> {
+  const cascade = new Map(roots.map((root) => [root.metadata.uid, root]));
+  for (const owner of cascade.values()) {
+    for (const dependent of await dependentsOf(environment, objects, cascade, owner)) {
+      const { uid } = dependent.metadata;
+      const object = cascade.get(uid) ?? dependent;
+      cascade.set(
+        uid,
+        isOrphaning(owner) ? withAnnotation(object, DELETION_POLICY, "orphan") : object,
+      );
+    }
+  }
+  return [...cascade.values()];
+}
+
+function refuseWrite(): never {
+  throw new Error("a preview writes nothing");
+}

@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from "node:util";
+import { CHANGED_BY, LAST_RENDERED } from "../../model/annotations.ts";
+import { asStored, fieldAt } from "../../model/json/json-values.ts";
+import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
+import { keyOf, type StoredObject } from "../../model/object.ts";
+import type { PreviewedObject } from "../../model/preview.ts";
+import { formatPath } from "../../model/problem.ts";
+
+type Change = NonNullable<PreviewedObject["changes"]>[number];
+
+const BOOKKEEPING = new Set([
+  CHANGED_BY,
+  LAST_RENDERED,
+  "kubectl.kubernetes.io/last-applied-configuration",
+]);
+
+/** A write as a plan shows it, or undefined if only bookkeeping changes. Both are of one version. */
+export function previewWrite(
+  live: StoredObject | undefined,
+  next: StoredObject,
+): PreviewedObject | undefined {
+  if (!live) return { action: "create", ...identityOf(next), body: shown(next) };
+  const changes = changesBetween(shown(live), shown(next), "");
+  return changes.length > 0 ? { action: "change", ...identityOf(next), changes } : undefined;
+}
+
+export function previewDeletion(object: StoredObject): PreviewedObject {
+  return { action: "delete", ...identityOf(object) };
+}
+
+function identityOf(object: StoredObject): Pick<PreviewedObject, "kind" | "namespace" | "name"> {
+  const { kind, namespace, name } = keyOf(object);
+  return { kind, namespace, name };
+}
+
+function shown(object: StoredObject): JsonObject {
+  const { apiVersion, kind, metadata, status: _, ...content } = object;
+  const { name, namespace, labels = {}, annotations = {}, ownerReferences } = metadata;
+  const told = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.has(key));
+  return asStored({
+    apiVersion,
+    kind,
+    metadata: {
+      name,
+      namespace,
+      labels,
+      annotations: Object.fromEntries(told),
+      ownerReferences: ownerReferences?.map(({ uid: _uid, ...owner }) => owner),
+    },
+    ...content,
+  });
+}
+
+function changesBetween(from: unknown, to: unknown, field: string): Change[] {
+  if (isDeepStrictEqual(from, to)) return [];
+  if (isJsonObject(from) && isJsonObject(to)) {
+    return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) => {
+      const step = formatPath([key]);
+      const inner = field && !step.startsWith("[") ? `${field}.${step}` : field + step;
+      return changesBetween(fieldAt(from, [key]), fieldAt(to, [key]), inner);
+    });
+  }
+  const [before, after] = [byName(from), byName(to)];
+  if (before && after && keepsOrder([...before.keys()], [...after.keys()])) {
+    return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) =>
+      changesBetween(before.get(name), after.get(name), `${field}[${name}]`),
+    );
+  }
+  return [{ field, ...(from !== undefined && { from }), ...(to !== undefined && { to }) }];
+}
+
+/** A list whose entries each have a name of their own, as subnets and rules do. */
+function byName(list: unknown): Map<string, unknown> | undefined {
+  if (!Array.isArray(list)) return undefined;
+  const entries = new Map<string, unknown>();
+  for (const entry of list) {
+    const name = fieldAt(entry, ["name"]);
+    if (typeof name !== "string" || entries.has(name)) return undefined;
+    entries.set(name, entry);
+  }
+  return entries;
+}
+
+function keepsOrder(before: string[], after: string[]): boolean {
+  return isDeepStrictEqual(
+    before.filter((name) => after.includes(name)),
+    after.filter((name) => before.includes(name)),
+  );
+}

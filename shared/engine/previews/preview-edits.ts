@@ -1,0 +1,59 @@
+import { findKind } from "../../model/kind.ts";
+import { keyOf, type StoredObject } from "../../model/object.ts";
+import { formatProblem } from "../../model/problem.ts";
+import type { Clock } from "../../runtime/clock.ts";
+import { Blocked } from "../blocked.ts";
+import { deriveFrom } from "./derived.ts";
+import type { ManagedKind, ObjectReader } from "../pipeline.ts";
+import { PreviewError } from "./preview-error.ts";
+
+interface Sources<Services> {
+  kinds: readonly ManagedKind<Services>[];
+  stored: ObjectReader;
+  clock: Clock;
+}
+
+/** The object with the status that would be stored with it, which its dependents may read. */
+export async function withStatusAfter<Services>(
+  { kinds, stored }: Sources<Services>,
+  object: StoredObject,
+): Promise<StoredObject> {
+  const kind = findKind(kinds, keyOf(object));
+  const previous = kind?.relaysChanges && (await stored.get(keyOf(object)));
+  const status = previous && kind.statusAfter?.(object, previous);
+  return status ? { ...object, status } : object;
+}
+
+/** Throws if the API would refuse the edit, once the other objects are as `applied` has them. */
+export async function requireNoConflict<Services>(
+  { kinds, stored }: Sources<Services>,
+  applied: ObjectReader,
+  object: StoredObject,
+): Promise<undefined> {
+  const kind = findKind(kinds, keyOf(object));
+  const previous = kind?.conflicts && (await stored.get(keyOf(object)));
+  const problems = (previous && (await kind.conflicts?.(object, previous, applied))) ?? [];
+  if (problems.length > 0) throw new PreviewError(object, problems.map(formatProblem).join("; "));
+}
+
+/**
+ * Whether the edit is to blame for an object that cannot be derived. It is not if the object fails
+ * in the same way without the edit, or has never worked and only waits for one that is to come.
+ */
+export async function isCausedByEdit<Services>(
+  sources: Sources<Services>,
+  failure: PreviewError,
+): Promise<boolean> {
+  const { stored } = sources;
+  const waits = failure.cause instanceof Blocked && failure.cause.reason.endsWith("NotFound");
+  const live = await stored.get(failure.key);
+  if (!live) return !waits;
+  try {
+    await deriveFrom(sources, stored, live);
+    return true;
+  } catch (error) {
+    if (!(error instanceof PreviewError)) throw error;
+    const waited = error.cause instanceof Blocked && error.cause.reason.endsWith("NotFound");
+    return error.message !== failure.message && !(waits && waited);
+  }
+}

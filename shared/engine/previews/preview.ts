@@ -1,0 +1,124 @@
+import pLimit from "p-limit";
+import { findKind } from "../../model/kind.ts";
+import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
+import type { Plan, Preview } from "../../model/preview.ts";
+import type { PreviewOptions } from "../control-plane.ts";
+import { deriveFrom, type Derived } from "./derived.ts";
+import { informedBy, overlay, remembering, watchersOf } from "./overlay.ts";
+import type { ManagedKind, ObjectReader, PreviewContext } from "../pipeline.ts";
+import { isCausedByEdit, requireNoConflict, withStatusAfter } from "./preview-edits.ts";
+import { PlanError, PreviewError } from "./preview-error.ts";
+
+export { PreviewError };
+
+const CONCURRENCY = 8;
+
+export interface PreviewSources<Services> extends Pick<
+  PreviewContext<Services, unknown>,
+  "services" | "clock" | "signal"
+> {
+  kinds: readonly ManagedKind<Services>[];
+  stored: ObjectReader;
+  /** What the object's runs have saved, if it has had any. */
+  memoryOf(object: StoredObject): Promise<unknown>;
+}
+
+type NamedPreview = Preview & { name: string };
+
+/** What the runs would do if these admitted objects were stored. It stores nothing. */
+export async function previewObjects<Services>(
+  sources: PreviewSources<Services>,
+  given: StoredObject[],
+  { objectsOnly = false }: PreviewOptions = {},
+): Promise<Plan> {
+  const { kinds, services, clock, signal } = sources;
+  const before = { kinds, clock, stored: remembering(sources.stored) };
+  const admitted = await Promise.all(given.map((object) => withStatusAfter(before, object)));
+  const failures: PreviewError[] = [];
+  const visit = async <Result>(
+    subjects: StoredObject[],
+    action: (object: StoredObject) => Promise<Result | undefined>,
+  ): Promise<Result[]> => {
+    const distinct = new Map(subjects.map((object) => [describeKey(keyOf(object)), object]));
+    const results = await pLimit(CONCURRENCY).map(distinct.values(), async (object) => {
+      signal.throwIfAborted();
+      try {
+        return await action(object);
+      } catch (error) {
+        if (!(error instanceof PreviewError)) throw error;
+        if (!objectsOnly || (await isCausedByEdit(before, error))) failures.push(error);
+        return undefined;
+      }
+    });
+    return results.filter((result) => result !== undefined);
+  };
+
+  const applied = overlay(kinds, before.stored, admitted);
+  const woken = [...admitted, ...(await watchersOf(kinds, applied, admitted))];
+  const derived = await visit(woken, (object) => deriveFrom(sources, applied, object));
+  if (failures.length === 0) {
+    await visit(admitted, (object) => requireNoConflict(before, applied, object));
+  }
+
+  // Being woken is not enough to be previewed, or a plan of one Secret would read the whole fleet.
+  const written = derived.flatMap((each) => each.written);
+  const objects = overlay(kinds, applied, written);
+  const changed = objectsOnly ? [] : [...admitted, ...written];
+  const informed = await visit(changed, (object) => informedBy(kinds, objects, object));
+  const previews = await visit([...changed, ...informed.flat()], async (object) => {
+    const job = findKind(kinds, keyOf(object))?.job;
+    if (!job?.preview) return undefined;
+    const memory = (await sources.memoryOf(object)) ?? job.newMemory();
+    const preview = await job.preview({ object, memory, services, objects, clock, signal });
+    return { ...preview, name: describeKey(keyOf(object)) };
+  });
+
+  if (failures.length > 0) {
+    throw new PlanError(failures.toSorted((a, b) => a.message.localeCompare(b.message)));
+  }
+  return {
+    resources: resourcesOf(previews),
+    warnings: [...derived, ...previews].flatMap(({ name, warnings }) =>
+      warnings.map((warning) => `${name}: ${warning}`),
+    ),
+    ...objectsOf(derived),
+    ...releasesOf(previews),
+  };
+}
+
+/** Objects can share what does not exist yet, such as a group, and only one of them will make it. */
+function resourcesOf(previews: NamedPreview[]): Plan["resources"] {
+  const planned = new Map<string, Plan["resources"][number]>();
+  for (const { name: object, resources } of previews) {
+    for (const resource of resources) {
+      const id = resource.id.toLowerCase();
+      if ((planned.get(id)?.action ?? "leave") === "leave")
+        planned.set(id, { ...resource, object });
+    }
+  }
+  return [...planned.values()];
+}
+
+function releasesOf(previews: NamedPreview[]): Pick<Plan, "releases"> {
+  const releases = previews.flatMap(({ name, release }) =>
+    release ? { ...release, object: name } : [],
+  );
+  return releases.length > 0 ? { releases } : {};
+}
+
+function objectsOf(derived: Derived[]): Pick<Plan, "objects" | "clusters"> {
+  const reached = derived
+    .filter(({ hasClass, previews }) => hasClass || previews.length > 0)
+    .toSorted((a, b) => a.name.localeCompare(b.name));
+  if (reached.length === 0) return {};
+  return {
+    objects: reached.flatMap(({ name, previews }) =>
+      previews.map((preview) => ({ ...preview, object: name })),
+    ),
+    clusters: reached.map(({ name, namespace, previews }) => ({
+      object: name,
+      namespace,
+      changed: previews.length > 0,
+    })),
+  };
+}

@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import { isFinalized, withoutFinalizer } from "../../model/deletion.ts";
+import { isAsStored } from "../../model/json/json-values.ts";
+import type { StoredObject } from "../../model/object.ts";
+import { ConflictError } from "../../store/errors.ts";
+import { withNextVersion } from "../../store/object-store.ts";
+import type { Versioned } from "../../store/row-format.ts";
+import type { RunRow } from "../../store/rows.ts";
+import type { Write } from "../../store/table.ts";
+import { indexReferences, noticeFor, noticeForReport, wakeFor } from "../writes/change.ts";
+import { workFor, type Environment } from "../environment.ts";
+import { withRun } from "./journal.ts";
+import { objectAccess } from "../writes/object-access.ts";
+import { fieldsOf, runEnded } from "./observability.ts";
+import { advance, beginFullRun, rest } from "./positions.ts";
+import { dueAt, nextPhase, nextWork } from "./schedule.ts";
+import { sendNotice } from "../dependents/send-notice.ts";
+import { startRunIfDue } from "./start-run.ts";
+import { withPrintableStatus } from "./status-text.ts";
+import type { Step } from "./step.ts";
+import { lastingTrouble, STUCK } from "./stuck.ts";
+
+/** Milliseconds before each attempt, as in client-go. After the last, the message is sent again. */
+const CONFLICT_BACKOFF = [0, 10, 50, 250];
+
+/**
+ * `update-status`. The status, the history and the next run go in one transaction, on condition
+ * that neither the object nor its wake row has changed. Having no other effect, it needs no lease.
+ */
+export async function closeRun(environment: Environment, step: Step): Promise<RunRow> {
+  const { store, clock } = environment;
+  for (const pause of CONFLICT_BACKOFF) {
+    if (pause > 0) {
+      const jittered = pause * (1 + Math.random() / 10);
+      await new Promise<void>((resume) => clock.after(jittered, resume));
+      if ((await store.runs.read(step.key))?.etag !== step.etag) break;
+    }
+    try {
+      const next = await tryToClose(environment, step);
+      if (!next) break;
+      return next;
+    } catch (error) {
+      if (!(error instanceof ConflictError)) throw error;
+    }
+  }
+  throw new ConflictError(step.key.name);
+}
+
+/** Ends a run whose generation is no longer the object's, and starts one for the new. */
+export async function supersedeRun(environment: Environment, step: Step): Promise<RunRow> {
+  const { store, clock } = environment;
+  const { key, object, work, row } = step;
+  const journal = await store.journals.read(key);
+  const next = beginFullRun(
+    environment,
+    { ...row, events: [] },
+    { object, work, trigger: "Change" },
+  );
+  await store.commit(key, [
+    store.runs.write(next, step),
+    store.journals.write(withRun(journal?.value, step, "Superseded", clock.now()), journal),
+  ]);
+  runEnded(environment, step, "Superseded");
+  return next;
+}
+
+async function tryToClose(environment: Environment, step: Step): Promise<RunRow | undefined> {
+  const { store, clock, timing, log } = environment;
+  const { key, row, run, work } = step;
+  const [wake, journal] = await Promise.all([store.wakes.read(key), store.journals.read(key)]);
+  const read = await store.objects.read(key);
+  const current = read && workFor(environment, read.value);
+  if (!wake || !current || read.value.metadata.uid !== row.uid) return undefined;
+  const object = read.value;
+  if (object.metadata.generation !== run.generation) {
+    return supersedeRun(environment, { ...step, object, work: current });
+  }
+
+  await work.pipeline.observe?.(object, row.memory, objectAccess(environment));
+  const now = clock.now();
+  const report = work.pipeline.report({ object, memory: row.memory, setbacks: row.setbacks, now });
+  const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
+  const woken = wake.value.token !== row.wakeToken;
+  const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;
+  const printable = withPrintableStatus(report.object, object);
+  const reported = finalizer ? withoutFinalizer(printable, finalizer) : printable;
+  const closed = { ...step, object, row: { ...row, events: [] } };
+  const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
+  const answered = woken ? wake.value : { token: wake.value.token };
+  const notice = (finalizer ? noticeFor : noticeForReport)(environment, object, reported);
+
+  await indexReferences(environment, object, reported);
+  await store.commit(key, [
+    store.runs.write(next, step),
+    store.wakes.write(finalizer ? wakeFor(environment, reported) : answered, wake),
+    store.journals.write(withRun(journal?.value, step, outcome, now), journal),
+    ...objectWrites(environment, reported, read),
+    ...(notice ? [notice.write] : []),
+  ]);
+  runEnded(environment, step, outcome);
+  const trouble = finalizer ? undefined : lastingTrouble(reported, now, timing.stuck);
+  if (trouble) log.warn(STUCK, { ...fieldsOf(step), ...trouble });
+  if (notice) await sendNotice(environment, key, notice.id);
+  // Another finalizer of ours has a pipeline of its own.
+  if (finalizer && workFor(environment, reported)) await startRunIfDue(environment, key);
+  return next;
+}
+
+function objectWrites(
+  { store, clock }: Environment,
+  reported: StoredObject,
+  read: Versioned<StoredObject>,
+): Write[] {
+  if (isFinalized(reported)) return [store.objects.erase()];
+  if (isAsStored(reported, read.value)) return [];
+  // What a run patches into the spec follows from this generation, so it starts no new one.
+  return [store.objects.write(withNextVersion(reported, clock.now()), read)];
+}
+
+function whatFollows(environment: Environment, step: Step, woken: boolean): RunRow {
+  const { object, work, row, run } = step;
+  const now = environment.clock.now();
+  if (woken) return beginFullRun(environment, row, { object, work, trigger: "Change" });
+
+  const notBefore = Math.max(now, nextWork(work.pipeline, row));
+  const interrupted = work.pipeline.phases.find(({ name }) => name === run.interruptedAt);
+  const resumeAt = interrupted && dueAt(interrupted, row) <= notBefore ? interrupted : undefined;
+  // A resync goes back to the first phase, so it waits for a run that has yet to reach the last.
+  const resumesAtOnce = resumeAt !== undefined && notBefore === now;
+  if (now >= row.resyncAt && !resumesAtOnce) {
+    return beginFullRun(environment, row, { object, work, trigger: "Resync" });
+  }
+  // The timer is coarse, so work that is due just after the resync is not left to it.
+  const timerWillDo = notBefore > Math.max(now, row.resyncAt) + environment.timing.overdue;
+  if (timerWillDo) return rest(row, row.resyncAt);
+
+  const trigger = "FollowUp";
+  return advance(environment, row, {
+    id: randomUUID(),
+    pipeline: run.pipeline,
+    trigger,
+    generation: run.generation,
+    phase: resumeAt?.name ?? nextPhase(work.pipeline, row, { trigger, now: notBefore }),
+    notBefore,
+    phases: [],
+  });
+}

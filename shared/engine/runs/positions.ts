@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { MESSAGE_FORMAT, type PhaseMessage } from "../../bus/messages.ts";
+import type { ObjectKey, StoredObject } from "../../model/object.ts";
+import type { Run, RunRow } from "../../store/rows.ts";
+import type { Environment, Work } from "../environment.ts";
+import { nextPhase } from "./schedule.ts";
+
+/** The row at its next position. The timer resends that position if nothing takes it up. */
+export function advance({ timing }: Environment, row: RunRow, run: Run): RunRow {
+  return {
+    ...row,
+    position: row.position + 1,
+    run: { ...run, leasedUntil: undefined },
+    dueAt: run.notBefore + timing.overdue,
+  };
+}
+
+/** The row with no run, until the timer starts the next resync. */
+export function rest(row: RunRow, until: number | undefined): RunRow {
+  return { ...row, position: row.position + 1, run: undefined, dueAt: until };
+}
+
+export interface FullRun {
+  object: StoredObject;
+  work: Work;
+  trigger: "Change" | "Resync";
+}
+
+/** The row at the start of a run through every phase. A new uid inherits only the position. */
+export function beginFullRun(
+  environment: Environment,
+  previous: RunRow | undefined,
+  { object, work, trigger }: FullRun,
+): RunRow {
+  const now = environment.clock.now();
+  const { uid, generation } = object.metadata;
+  const fresh = { uid, position: previous?.position ?? 0, resyncAt: now, setbacks: {}, events: [] };
+  const row: RunRow =
+    previous?.uid === uid ? { ...previous } : { ...fresh, memory: work.job.newMemory() };
+  if (trigger === "Change") {
+    const cutShort = Object.entries(row.setbacks).map(([phase, setback]) => {
+      return [phase, { ...setback, until: 0 }] as const;
+    });
+    row.setbacks = Object.fromEntries(cutShort);
+  }
+  return advance(environment, row, {
+    id: randomUUID(),
+    pipeline: work.pipeline.name,
+    trigger,
+    generation,
+    phase: nextPhase(work.pipeline, row, { trigger, now }),
+    notBefore: now,
+    phases: [],
+  });
+}
+
+/** Sends the saved position. This is always safe to repeat. */
+export async function sendPosition(
+  { bus }: Environment,
+  key: ObjectKey,
+  { uid, position, run }: RunRow,
+): Promise<void> {
+  if (!run) return;
+  const message: PhaseMessage = { format: MESSAGE_FORMAT, key, uid, runId: run.id, position };
+  await bus.send(run.phase, message, { at: Math.max(run.notBefore, run.leasedUntil ?? 0) });
+}

@@ -1,0 +1,24 @@
+import { findKind } from "../../model/kind.ts";
+import type { ObjectKey } from "../../model/object.ts";
+import { retryOnConflict } from "../../store/errors.ts";
+import { workFor, type Environment } from "../environment.ts";
+import { hasten, saveObject } from "../writes/save-object.ts";
+import { newWake, startRunIfDue } from "./start-run.ts";
+
+/** `reconcile`. False if there is no such object. */
+export function requestRun(environment: Environment, key: ObjectKey): Promise<boolean> {
+  const { store, kinds, clock } = environment;
+  return retryOnConflict(async () => {
+    const object = await store.objects.get(key);
+    if (!object || !workFor(environment, object)) return object !== undefined;
+
+    const restarted = findKind(kinds, key)?.restart?.(object, clock.now());
+    if (restarted) {
+      await saveObject(environment, restarted);
+    } else {
+      await store.commit(key, [store.wakes.overwrite(newWake(environment))]);
+      await hasten(environment, key, [startRunIfDue(environment, key)]);
+    }
+    return true;
+  });
+}

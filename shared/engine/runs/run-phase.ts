@@ -1,0 +1,122 @@
+import type { PhaseRecord } from "../../model/history.ts";
+import { messageOf } from "../../runtime/log.ts";
+import { excerpt } from "../../runtime/text.ts";
+import { TimeoutError, withTimeout } from "../../runtime/timeout.ts";
+import type { RunRow } from "../../store/rows.ts";
+import { onBehalfOf } from "../writes/delegation.ts";
+import type { Environment } from "../environment.ts";
+import { MAX_MESSAGE_LENGTH } from "./journal.ts";
+import { Lease } from "./lease.ts";
+import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
+import { objectAccess } from "../writes/object-access.ts";
+import { fieldsOf, phaseEnded } from "./observability.ts";
+import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
+import { advance } from "./positions.ts";
+import { backoff, nextPhase } from "./schedule.ts";
+import type { Step } from "./step.ts";
+
+type AnyPhase = Phase<unknown, unknown>;
+type Ending = Pick<PhaseRecord, "outcome" | "message"> & Pick<Outcome, "halt">;
+
+/** Leases the run, takes one phase within its timeout, and saves the position after it. */
+export async function runPhase(
+  environment: Environment,
+  step: Step,
+  phase: AnyPhase,
+): Promise<RunRow> {
+  const { store, clock, timing } = environment;
+  const { key, row, run, work } = step;
+  const began = clock.now();
+  const lease = new Lease(store.runs, key, step.etag);
+  run.leasedUntil = began + timing.phase;
+  row.dueAt = began + timing.overdue;
+  await lease.save(row);
+
+  let ending: Ending;
+  try {
+    ending = await attempt(environment, step, phase, lease);
+    delete row.setbacks[phase.name];
+  } catch (error) {
+    ending =
+      error instanceof Superseded
+        ? { outcome: "Waiting", message: error.message, halt: true }
+        : interrupt(environment, step, error);
+  }
+
+  const now = clock.now();
+  const { halt, ...result } = ending;
+  if (result.message) result.message = excerpt(result.message, MAX_MESSAGE_LENGTH);
+  const startedAt = new Date(began).toISOString();
+  const record = { name: phase.name, startedAt, ...result, durationMs: now - began };
+  run.phases.push(record);
+  const following = halt
+    ? UPDATE_STATUS
+    : nextPhase(work.pipeline, row, { trigger: run.trigger, after: phase.name, now });
+  const next = advance(environment, row, { ...run, phase: following, notBefore: now });
+  await lease.save(next);
+  phaseEnded(environment, step, record);
+  return next;
+}
+
+function attempt(
+  environment: Environment,
+  { object, row, run }: Step,
+  phase: AnyPhase,
+  lease: Lease,
+): Promise<Outcome> {
+  const { clock, timing, services } = environment;
+  const runLeft = (run.startedAt ?? 0) + timing.run - clock.now();
+  const leaseLeft = (run.leasedUntil ?? 0) - clock.now();
+  return withTimeout(clock, { scope: "run", limit: timing.run, remaining: runLeft }, (within) =>
+    withTimeout(
+      clock,
+      { scope: "phase", limit: timing.phase, remaining: leaseLeft, within },
+      (signal) =>
+        phase.run({
+          object,
+          memory: row.memory,
+          run: { id: run.id, trigger: run.trigger },
+          services,
+          objects: onBehalfOf(object, objectAccess(environment), environment.kinds),
+          clock,
+          timing,
+          signal,
+          async checkpoint() {
+            signal.throwIfAborted();
+            await lease.save(row);
+            signal.throwIfAborted();
+          },
+          updateStatus: (statusOf) => updateStatusMidRun(environment, object, statusOf),
+          record(event) {
+            const message = excerpt(event.message, MAX_MESSAGE_LENGTH);
+            row.events.push({ ...event, message, at: clock.now() });
+          },
+        }),
+    ),
+  );
+}
+
+/** Keeps all progress and goes to the status. The next run resumes at this phase. */
+function interrupt(environment: Environment, { key, row, run }: Step, error: unknown): Ending {
+  const { clock, timing, log } = environment;
+  const message = excerpt(messageOf(error), MAX_MESSAGE_LENGTH);
+  const timedOut = error instanceof TimeoutError;
+  run.interruptedAt = run.phase;
+
+  // Running out of the run's time says nothing against this phase.
+  const blameless = timedOut && error.scope === "run";
+  const count = (row.setbacks[run.phase]?.count ?? 0) + (blameless ? 0 : 1);
+  const until = clock.now() + (count > 1 && !blameless ? backoff(count, timing) : 0);
+  const reason = timedOut ? "TimedOut" : "InternalError";
+  row.setbacks[run.phase] = { count, until, reason, message };
+  row.events.push({
+    type: "Warning",
+    reason,
+    message: `${run.phase}: ${message}`,
+    at: clock.now(),
+  });
+
+  const stack = error instanceof Error && !timedOut ? error.stack : undefined;
+  log.warn("phase was interrupted", { ...fieldsOf({ key, run }), error: message, stack });
+  return { outcome: timedOut ? "TimedOut" : "Failed", message, halt: true };
+}

@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import type { ObjectKey } from "../../model/object.ts";
+import type { Timing } from "../../runtime/settings.ts";
+import { partitionOf } from "../../store/keys.ts";
+import type { Run, RunRow } from "../../store/rows.ts";
+import { UPDATE_STATUS, type Phase, type Pipeline } from "../pipeline.ts";
+
+type AnyPipeline = Pipeline<unknown, unknown>;
+
+/** Doubles with each failure, and is spread over its upper half so that retries do not bunch. */
+export function backoff(failures: number, { retryMin, retryMax }: Timing): number {
+  const ceiling = Math.min(retryMax, retryMin * 2 ** (failures - 1));
+  return Math.round(ceiling * (0.5 + Math.random() / 2));
+}
+
+/** Each object has its own fixed offset in the interval, however many were created together. */
+export function nextResync(key: ObjectKey, now: number, interval: number): number {
+  const hash = createHash("sha256").update(partitionOf(key)).digest();
+  const offset = hash.readUIntBE(0, 6) % interval;
+  return now + interval - ((now - offset) % interval);
+}
+
+/** The step after `after`, or the first one. A follow-up skips the phases with nothing due. */
+export function nextPhase(
+  pipeline: AnyPipeline,
+  row: RunRow,
+  { trigger, after, now }: { trigger: Run["trigger"]; after?: string; now: number },
+): string {
+  const start = pipeline.phases.findIndex(({ name }) => name === after) + 1;
+  const next = pipeline.phases.slice(start).find((phase) => {
+    if (trigger === "FollowUp") return dueAt(phase, row) <= now;
+    // Only a visit clears a setback, so a phase that has one is never passed over for good.
+    const setback = row.setbacks[phase.name];
+    return setback ? setback.until <= now : (phase.isNeeded?.(row.memory) ?? true);
+  });
+  return next?.name ?? UPDATE_STATUS;
+}
+
+/** When the pipeline next has something to do; infinite if it has nothing. */
+export function nextWork(pipeline: AnyPipeline, row: RunRow): number {
+  return Math.min(...pipeline.phases.map((phase) => dueAt(phase, row)));
+}
+
+export function dueAt(phase: Phase<unknown, unknown>, { memory, setbacks }: RunRow): number {
+  const own = phase.dueAt(memory);
+  const setback = setbacks[phase.name];
+  return setback ? Math.max(setback.until, own ?? 0) : (own ?? Infinity);
+}

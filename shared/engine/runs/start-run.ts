@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import type { ObjectKey } from "../../model/object.ts";
+import { retryOnConflict } from "../../store/errors.ts";
+import { SECOND } from "../../runtime/clock.ts";
+import type { RunRow, WakeRow } from "../../store/rows.ts";
+import { workFor, type Environment } from "../environment.ts";
+import { beginFullRun, sendPosition } from "./positions.ts";
+import { standDown } from "./retire-run-row.ts";
+
+/** How far our clock may be ahead of the one that dated a change. */
+const CLOCK_SKEW = 2 * SECOND;
+
+/** A wake-up that the timer will act on, should whoever wrote it crash before starting a run. */
+export function newWake({ clock, timing }: Environment): WakeRow {
+  return { token: randomUUID(), dueAt: clock.now() + timing.overdue };
+}
+
+export async function wake(environment: Environment, key: ObjectKey): Promise<void> {
+  const { store } = environment;
+  await store.commit(key, [store.wakes.overwrite(newWake(environment))]);
+  await startRunIfDue(environment, key);
+}
+
+/** Wakes an object for an outside change, unless a run has looked since. A burst shares a run. */
+export async function wakeUnlessSeen(
+  environment: Environment,
+  key: ObjectKey,
+  changedAt: number,
+): Promise<void> {
+  const saved = await environment.store.runs.read(key);
+  const isSeen = (saved?.value.refreshedAt ?? 0) > changedAt + CLOCK_SKEW;
+  if (!isSeen) await wake(environment, key);
+}
+
+/** Starts a full run if the object has been woken or its resync has come. */
+export async function startRunIfDue(environment: Environment, key: ObjectKey): Promise<void> {
+  const { store, clock } = environment;
+  const started = await retryOnConflict(async (): Promise<RunRow | undefined> => {
+    const [saved, wakeRow] = await Promise.all([store.runs.read(key), store.wakes.read(key)]);
+    const object = await store.objects.get(key);
+    const work = object && workFor(environment, object);
+    if (!work) {
+      await standDown(environment, key, { saved, wake: wakeRow, exists: object !== undefined });
+      return undefined;
+    }
+
+    const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
+    // A run under way meets the wake-up when it closes; a full one in the queue, when it starts.
+    if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
+      return undefined;
+    }
+    const woken = !row || wakeRow?.value.token !== row.wakeToken;
+    if (!woken && clock.now() < row.resyncAt) return undefined;
+
+    const trigger = woken ? "Change" : "Resync";
+    const next = beginFullRun(environment, saved?.value, { object, work, trigger });
+    return (await store.runs.save(key, next, saved)).value;
+  });
+  if (started) await sendPosition(environment, key, started);
+}

@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from "node:util";
+import { DELETION_POLICY, isOrphaning, isProtected } from "../../model/annotations.ts";
+import { isFinalized, markedForDeletion, withFinalizer } from "../../model/deletion.ts";
+import { valueAt } from "../../model/json/json-values.ts";
+import { findKind, type Kind } from "../../model/kind.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
+import { messageOf } from "../../runtime/log.ts";
+import { ConflictError, retryOnConflict } from "../../store/errors.ts";
+import { partitionOf } from "../../store/keys.ts";
+import { withNextVersion } from "../../store/object-store.ts";
+import type { Write } from "../../store/table.ts";
+import { indexReferences, noticeFor, wakeFor } from "./change.ts";
+import { DEPENDENTS_FINALIZER } from "../dependents/deletion-job.ts";
+import { workFor, type Environment } from "../environment.ts";
+import { ownedBy, usersOf } from "../dependents/references.ts";
+import { sendNotice } from "../dependents/send-notice.ts";
+import { startRunIfDue } from "../runs/start-run.ts";
+
+/**
+ * Stores a change together with its wake-up and its notice, and then sets both going. An object
+ * that is being deleted and has no finalizer left is removed. `also` joins the transaction.
+ */
+export async function saveObject(
+  environment: Environment,
+  object: StoredObject,
+  also: Write[] = [],
+): Promise<StoredObject> {
+  const { store, clock } = environment;
+  const key = keyOf(object);
+  // A delete cannot be conditional, so the wake row, which every edit rewrites, stands guard.
+  const guard = object.metadata.deletionTimestamp ? await store.wakes.read(key) : undefined;
+  const read = await store.objects.read(key);
+  if ((read?.value.metadata.resourceVersion ?? "") !== object.metadata.resourceVersion) {
+    throw new ConflictError(partitionOf(key));
+  }
+  const beginsDeletion =
+    object.metadata.deletionTimestamp && !read?.value.metadata.deletionTimestamp;
+  const held = beginsDeletion ? await heldByDependents(environment, object) : object;
+  const kind = findKind(environment.kinds, key);
+  const status = read && kind?.statusAfter?.(held, read.value);
+  const saved = withNextVersion(status ? { ...held, status } : held, clock.now());
+  const wake = wakeFor(environment, saved);
+  // A status is news to those that watch the object, and none to the object's own pipeline.
+  const wakes = !read || !differsOnlyInStatus(read.value, held) || asksMore(kind, read.value, held);
+  const writes = isFinalized(saved)
+    ? [store.objects.erase(), store.wakes.write(wake, guard)]
+    : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
+
+  await indexReferences(environment, read?.value, saved);
+  const notice = noticeFor(environment, read?.value, saved);
+  await store.commit(key, [...writes, notice.write, ...also]);
+
+  await hasten(environment, key, [
+    sendNotice(environment, key, notice.id),
+    ...(wakes && workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
+  ]);
+  return saved;
+}
+
+/** Begins the deletion of an object, handing on its owner's policy, which must outlive the owner. */
+export function deleteOwned(
+  environment: Environment,
+  key: ObjectKey,
+  owner: StoredObject,
+): Promise<void> {
+  return deleteIf(environment, key, async () => true, { orphans: isOrphaning(owner) });
+}
+
+/**
+ * The condition and protection are judged on the very version that is marked.
+ * The policy goes even to a kind that
+ * makes nothing in Azure, because that may own one that does.
+ */
+export async function deleteIf(
+  environment: Environment,
+  key: ObjectKey,
+  isMeant: (object: StoredObject) => Promise<boolean>,
+  { orphans }: { orphans: boolean },
+): Promise<void> {
+  const { store, clock } = environment;
+  await retryOnConflict(async () => {
+    const object = await store.objects.get(key);
+    if (!object || isProtected(object) || !(await isMeant(object))) return;
+    const { deletionTimestamp, annotations } = object.metadata;
+    const lacksPolicy = orphans && !isOrphaning(object);
+    if (deletionTimestamp && !lacksPolicy) return;
+    const next = deletionTimestamp ? object : markedForDeletion(object, clock.now());
+    if (lacksPolicy) next.metadata.annotations = { ...annotations, [DELETION_POLICY]: "orphan" };
+    await saveObject(environment, next);
+  });
+}
+
+/** The change is durable by now. If these fail, the timer does them, so the caller need not know. */
+export async function hasten(
+  { log }: Environment,
+  key: ObjectKey,
+  attempts: Promise<void>[],
+): Promise<void> {
+  for (const result of await Promise.allSettled(attempts)) {
+    if (result.status === "fulfilled") continue;
+    const fields = { object: describeKey(key), error: messageOf(result.reason) };
+    log.warn("a change is stored, but its work waits for the timer", fields);
+  }
+}
+
+function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean {
+  // The version that a client speaks is only a label.
+  const aside = { apiVersion: undefined, status: undefined };
+  return (
+    !isDeepStrictEqual(before["status"], after["status"]) &&
+    isDeepStrictEqual({ ...before, ...aside }, { ...after, ...aside })
+  );
+}
+
+function asksMore(kind: Kind | undefined, before: StoredObject, after: StoredObject): boolean {
+  return (kind?.wakingStatus ?? [])
+    .map((field) => `status.${field}`)
+    .some((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
+}
+
+async function heldByDependents(
+  environment: Environment,
+  object: StoredObject,
+): Promise<StoredObject> {
+  // A kind with a deletion pipeline of its own sees to what it owns.
+  const cleansUp = workFor(environment, object) !== undefined;
+  const dependents = await Promise.all([
+    usersOf(environment, object),
+    cleansUp ? [] : ownedBy(environment, object),
+  ]);
+  return dependents.flat().length > 0 ? withFinalizer(object, DEPENDENTS_FINALIZER) : object;
+}

@@ -1,0 +1,37 @@
+import type { Zones } from "../../azure/client/arm.ts";
+import type { NetworkMemory } from "../../azure/reconcile/visit.ts";
+import type { ObjectKey } from "../../model/object.ts";
+
+/** What an AzureCluster takes from the Cluster that refers to it. */
+export interface Owner {
+  /** Absent for a standalone AzureCluster. */
+  key?: ObjectKey;
+  name: string;
+  apiPort: number;
+  paused: boolean;
+  /** The addresses that Kubernetes uses inside the cluster. */
+  ranges?: { pod: string[]; service: string[] };
+  /** The Cluster is annotated to leave its infrastructure in Azure. */
+  orphans?: boolean;
+  /** The Cluster is annotated to let its network go while machines use it. */
+  skipsMachineCheck?: boolean;
+  /** The corrections that the Cluster's annotation accepts. */
+  acceptedCorrections?: string[];
+}
+
+/** What the latest run in observe-only mode found. */
+export interface Observation {
+  /** Empty when Azure matches the spec. */
+  drift: string;
+  /** Every resource exists. */
+  isWhole: boolean;
+}
+
+/** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */
+export interface ClusterMemory extends NetworkMemory {
+  owner?: Owner | undefined;
+  observed?: Observation | undefined;
+  /** The defaults that an adopted network goes without, as the latest Event named them. */
+  withheldDefaults?: string | undefined;
+  zones?: Zones & { location: string };
+}

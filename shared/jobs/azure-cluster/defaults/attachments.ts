@@ -1,0 +1,40 @@
+import { sameName } from "../../../azure/network/names.ts";
+import type { AttachmentField } from "../resource-ids.ts";
+import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+import { fallbacksFor } from "./subnets.ts";
+
+/**
+ * A test of whether a subnet's attachment is the one that it gets by default. Defaults are stored
+ * in the spec, so one that the user has spelled out, with nothing added, counts as well.
+ */
+export function defaultAttachmentTest(
+  name: string,
+  { networkSpec: { subnets } }: DefaultedSpec,
+  field: AttachmentField,
+): (subnet: DefaultedSubnet) => boolean {
+  const nodes = subnets.find(({ role }) => role === "node" || role === "cluster");
+  return ({ role, securityGroup, routeTable, natGateway }) => {
+    const fallbacks = fallbacksFor({ name }, role);
+    switch (field) {
+      case "securityGroup":
+        return (
+          securityGroup?.securityRules.length === 0 &&
+          sameName(securityGroup.name, fallbacks.securityGroup)
+        );
+      case "routeTable": {
+        const usual = role === "control-plane" ? nodes?.routeTable?.name : fallbacks.routeTable;
+        return routeTable !== undefined && sameName(routeTable.name, usual);
+      }
+      case "natGateway": {
+        if (!natGateway || (role !== "node" && role !== "cluster")) return false;
+        const { ip, zones } = natGateway;
+        const isPlain = !ip.dnsName && !ip.ipTags?.length && !zones?.length;
+        return (
+          isPlain &&
+          sameName(ip.name, `pip-${natGateway.name}`) &&
+          sameName(natGateway.name.replace(/-\d+$/, ""), fallbacks.natGateway())
+        );
+      }
+    }
+  };
+}

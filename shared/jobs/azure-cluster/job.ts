@@ -1,0 +1,37 @@
+import type { Job } from "../../engine/pipeline.ts";
+import { dropAbandonedClaims } from "../../azure/reconcile/ownership/claims.ts";
+import { deletionPhases } from "../../azure/reconcile/deletion/phases.ts";
+import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
+import { newLedger, refresh } from "../../azure/reconcile/ledger/ledger.ts";
+import { reconcilePhases } from "../../azure/reconcile/phases.ts";
+import type { NetworkServices } from "../../azure/reconcile/visit.ts";
+import type { ClusterMemory } from "./checkpoint.ts";
+import { adviseAzureCluster, previewAzureCluster } from "./preview.ts";
+import { azureClusterSource } from "./source.ts";
+import { reportAzureCluster } from "./status.ts";
+
+export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
+  newMemory: () => ({ network: newLedger() }),
+  preview: previewAzureCluster,
+  previewDeletion: deletionPreview(azureClusterSource),
+  advise: adviseAzureCluster,
+  tidy: dropAbandonedClaims,
+
+  // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
+  //   → subnets → vnet-peerings → load-balancers → private-dns → private-endpoints → bastion
+  //   → update-status
+  reconcile: {
+    name: "network",
+    phases: reconcilePhases(azureClusterSource),
+    refresh: ({ network }) => refresh(network),
+    report: reportAzureCluster,
+  },
+
+  // resource-group, to see whether it can go in one call, then the others in reverse
+  delete: {
+    name: "delete-network",
+    phases: deletionPhases(azureClusterSource),
+    refresh: ({ network }) => refresh(network),
+    report: reportAzureCluster,
+  },
+};

@@ -1,0 +1,152 @@
+import type { ArmBody } from "../../../azure/client/arm.ts";
+import { Blocked } from "../../../engine/blocked.ts";
+import { idIn, type PlannedResource } from "../../../azure/reconcile/plan.ts";
+import { loadBalancer } from "../../../azure/types/load-balancer.ts";
+import { innerFrontendOf } from "../defaults/load-balancers.ts";
+import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
+import { defaultDnsName, planPublicIp } from "./public-ips.ts";
+import { apiSubnet, clusterGroupId, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
+
+type Role = "apiserver" | "apiserver-internal" | "nodeOutbound" | "controlPlaneOutbound";
+
+const PROBE = "HTTPSProbe";
+const API_RULE = "LBRuleHTTPS";
+
+interface Frontend {
+  body: ArmBody;
+  /** The public IP or the subnet that its address is on. */
+  needs: string;
+  address?: PlannedResource;
+}
+
+/** Each load balancer with its public IPs. */
+export function planLoadBalancers(site: Site): PlannedResource[] {
+  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = site.spec.networkSpec;
+  return [
+    ...(apiServerLB ? planApiLoadBalancers(site, apiServerLB) : []),
+    ...(nodeOutboundLB ? planLoadBalancer(site, nodeOutboundLB, "nodeOutbound") : []),
+    ...(controlPlaneOutboundLB
+      ? planLoadBalancer(site, controlPlaneOutboundLB, "controlPlaneOutbound")
+      : []),
+  ];
+}
+
+/** One load balancer cannot be both public and private, so a private frontend gets its own. */
+function planApiLoadBalancers(site: Site, lb: DefaultedLoadBalancer): PlannedResource[] {
+  const main = planLoadBalancer(
+    site,
+    { ...lb, frontendIPs: lb.frontendIPs.slice(0, 1) },
+    "apiserver",
+  );
+  const frontend = innerFrontendOf(lb);
+  if (!frontend) return main;
+  const inner: DefaultedLoadBalancer = {
+    ...lb,
+    type: "Internal",
+    name: `${lb.name}-internal`,
+    frontendIPs: [frontend],
+    backendPool: { name: `${lb.backendPool.name}-internal` },
+  };
+  return [...main, ...planLoadBalancer(site, inner, "apiserver-internal")];
+}
+
+function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): PlannedResource[] {
+  const id = idIn(clusterGroupId(site), loadBalancer, lb.name);
+  const frontends = lb.frontendIPs.map((frontend) => planFrontend(site, lb, frontend, role));
+  const frontendIds = lb.frontendIPs.map(({ name }) => ({
+    id: `${id}/frontendIPConfigurations/${name}`,
+  }));
+  const shared = {
+    backendAddressPool: { id: `${id}/backendAddressPools/${lb.backendPool.name}` },
+    idleTimeoutInMinutes: lb.idleTimeoutInMinutes,
+  };
+  const forwarding = { ...shared, frontendIPConfiguration: frontendIds[0] };
+  const outboundRule = {
+    name: "OutboundNATAllProtocols",
+    properties: { ...shared, protocol: "All", frontendIPConfigurations: frontendIds },
+  };
+  const servesApi = role === "apiserver" || role === "apiserver-internal";
+  const planned: PlannedResource = {
+    type: loadBalancer,
+    id,
+    prerequisites: [clusterGroupId(site), ...frontends.map(({ needs }) => needs)],
+    servingRule: role === "apiserver" ? API_RULE : undefined,
+    desired: {
+      ...placementOf(site),
+      tags: tagsOf(site, { role }),
+      sku: { name: lb.sku },
+      properties: {
+        frontendIPConfigurations: frontends.map(({ body }) => body),
+        backendAddressPools: [{ name: lb.backendPool.name }],
+        probes: servesApi ? [apiProbe(site)] : [],
+        loadBalancingRules: servesApi ? apiRules(site, id, forwarding) : [],
+        outboundRules: lb.type === "Public" && frontends.length > 0 ? [outboundRule] : [],
+      },
+    },
+  };
+  return [...frontends.flatMap(({ address }) => address ?? []), planned];
+}
+
+function planFrontend(
+  site: Site,
+  { type, availabilityZones }: DefaultedLoadBalancer,
+  { name, publicIP, privateIP }: DefaultedFrontend,
+  role: Role,
+): Frontend {
+  if (type === "Public" && publicIP) {
+    const fallback = role === "apiserver" ? defaultDnsName(site, publicIP.name) : undefined;
+    const dnsName = publicIP.dnsName ?? fallback;
+    const address = planPublicIp(site, { ...publicIP, dnsName }, availabilityZones);
+    const body = { name, properties: { publicIPAddress: { id: address.id } } };
+    return { body, needs: address.id, address };
+  }
+  const id = subnetId(site, apiSubnet(site.spec)?.name ?? "");
+  const properties = {
+    privateIPAllocationMethod: "Static",
+    privateIPAddress: privateIP,
+    subnet: { id },
+  };
+  const zones = availabilityZones?.length ? availabilityZones : undefined;
+  return { body: { name, zones, properties }, needs: id };
+}
+
+function apiProbe({ apiPort }: Site): ArmBody {
+  return {
+    name: PROBE,
+    properties: {
+      protocol: "Https",
+      port: apiPort,
+      requestPath: "/readyz",
+      intervalInSeconds: 15,
+      probeThreshold: 1,
+    },
+  };
+}
+
+function apiRules({ spec, apiPort }: Site, id: string, forwarding: object): ArmBody[] {
+  const rule = (name: string, frontendPort: number, backendPort: number): ArmBody => ({
+    name,
+    properties: {
+      ...forwarding,
+      protocol: "Tcp",
+      frontendPort,
+      backendPort,
+      probe: { id: `${id}/probes/${PROBE}` },
+      loadDistribution: "Default",
+      enableFloatingIP: false,
+      // Azure refuses an outbound rule on a frontend that another rule uses for SNAT.
+      disableOutboundSnat: true,
+    },
+  });
+  const additional = spec.networkSpec.additionalAPIServerLBPorts ?? [];
+  // Admission cannot see this, because the API port is the Cluster's.
+  const clash = additional.find(({ port }) => port === apiPort);
+  if (clash) {
+    const message = `spec.networkSpec.additionalAPIServerLBPorts: "${clash.name}" has port ${apiPort}, the API server's own; remove that entry`;
+    throw new Blocked("PortConflict", message);
+  }
+  return [
+    rule(API_RULE, spec.controlPlaneEndpoint?.port ?? apiPort, apiPort),
+    ...additional.map(({ name, port }) => rule(name, port, port)),
+  ];
+}

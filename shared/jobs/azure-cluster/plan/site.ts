@@ -1,0 +1,76 @@
+import type { ArmBody } from "../../../azure/client/arm.ts";
+import { groupId } from "../../../azure/client/resource-id.ts";
+import type { CorrectionGate } from "../../../azure/reconcile/diff/corrections.ts";
+import { idIn, type NetworkPlan } from "../../../azure/reconcile/plan.ts";
+import { virtualNetwork } from "../../../azure/types/virtual-network.ts";
+import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+
+export const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
+
+/** All that a plan depends on. */
+export interface Site {
+  /** The AzureCluster's name, from which default names are made. */
+  name: string;
+  spec: DefaultedSpec;
+  annotations: Record<string, string>;
+  /** The Cluster's name, which goes into tags and DNS names. Resources are named in the spec. */
+  clusterName: string;
+  apiPort: number;
+  /** The region's availability zones. */
+  zones: string[];
+  gate: CorrectionGate;
+}
+
+export function ownerTagOf({ clusterName }: Site): NetworkPlan["ownerTag"] {
+  const prefix = `${TAG_PREFIX}cluster_`;
+  return { name: prefix + clusterName, value: "owned", prefix };
+}
+
+export function tagsOf(
+  site: Site,
+  { name, role }: { name?: string; role?: string },
+): Record<string, string> {
+  const owner = ownerTagOf(site);
+  return {
+    ...site.spec.additionalTags,
+    [owner.name]: owner.value,
+    ...(name && { Name: name }),
+    ...(role && { [`${TAG_PREFIX}role`]: role }),
+  };
+}
+
+/** For the types that can be placed in an edge zone. */
+export function placementOf({ spec }: Site): ArmBody {
+  return { location: spec.location, extendedLocation: spec.extendedLocation };
+}
+
+/** The bastion's included. */
+export function allSubnets({ networkSpec, bastionSpec }: DefaultedSpec): DefaultedSubnet[] {
+  return [...networkSpec.subnets, ...(bastionSpec ? [bastionSpec.azureBastion.subnet] : [])];
+}
+
+/** Where an Internal API server has its address. */
+export function apiSubnet({
+  networkSpec: { subnets },
+}: DefaultedSpec): DefaultedSubnet | undefined {
+  return (
+    subnets.find(({ role }) => role === "control-plane") ??
+    subnets.find(({ role }) => role === "cluster")
+  );
+}
+
+export function clusterGroupId({ spec }: Pick<Site, "spec">): string {
+  return groupId(spec.subscriptionID, spec.resourceGroup);
+}
+
+export function vnetGroupId({ spec }: Pick<Site, "spec">): string {
+  return groupId(spec.subscriptionID, spec.networkSpec.vnet.resourceGroup);
+}
+
+export function vnetId(site: Pick<Site, "spec">): string {
+  return idIn(vnetGroupId(site), virtualNetwork, site.spec.networkSpec.vnet.name);
+}
+
+export function subnetId(site: Pick<Site, "spec">, name: string): string {
+  return `${vnetId(site)}/subnets/${name}`;
+}

@@ -1,0 +1,154 @@
+import type { Arm, Zones } from "../../azure/client/arm.ts";
+import { CLOUDS } from "../../azure/client/clouds.ts";
+import { resolveIdentity } from "../../azure/identity/resolve.ts";
+import { zonesOf } from "../../azure/client/zones.ts";
+import { Blocked } from "../../engine/blocked.ts";
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import { ACCEPT_CORRECTIONS, CorrectionGate, describeWithheld } from "../../azure/reconcile/diff/corrections.ts";
+import type { Ledger } from "../../azure/reconcile/ledger/ledger.ts";
+import type { NetworkSource } from "../../azure/reconcile/phases.ts";
+import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
+import type { NetworkContext } from "../../azure/reconcile/visit.ts";
+import { isOrphaning, listedIn } from "../../model/annotations.ts";
+import { describeKey, type StoredObject } from "../../model/object.ts";
+import { HOUR } from "../../runtime/clock.ts";
+import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
+import { withAppliedIds } from "./applied-ids.ts";
+import { identityKey } from "./kind.ts";
+import type { ClusterMemory, Owner } from "./checkpoint.ts";
+import { observeOnly } from "./observe-only.ts";
+import { findOwner } from "./owner.ts";
+import { planNetwork } from "./plan.ts";
+import type { DefaultedCluster } from "./validate.ts";
+
+const ZONES_FRESH_FOR = 24 * HOUR;
+
+type Context = NetworkContext<ClusterMemory>;
+
+/** How an AzureCluster leads to Azure: through its Cluster, its identity and its region. */
+export const azureClusterSource: NetworkSource<ClusterMemory> = {
+  async permit({ object, memory, objects }) {
+    const search = { known: memory.owner?.key, search: !memory.network.current };
+    memory.owner = await findOwner(objects, object, search);
+    const hold = handsOff(object, memory.owner);
+    if (hold) {
+      const message = `Slipway leaves it alone because ${hold.why}`;
+      throw new Blocked(hold.reason, message, { severity: "Info" });
+    }
+    if (!memory.owner && !object.metadata.deletionTimestamp) throw noOwner();
+  },
+
+  connect,
+
+  async plan(context, arm) {
+    const { object, memory } = context;
+    if (!memory.owner) throw noOwner();
+    const plan = planFor(object, memory.owner, await zonesFor(context, arm), memory.network);
+    // The phases get no plan to act on, so nothing can be claimed or written.
+    if (isObserved(object)) throw await observeOnly(context, plan, arm);
+    memory.observed = undefined;
+    reportWithheld(context, plan);
+    return plan;
+  },
+
+  orphans({ object, memory }) {
+    const { annotations = {} } = object.metadata;
+    const isAskedFor = isOrphaning(object) || memory.owner?.orphans === true;
+    return isAskedFor || MANAGED_BY in annotations || isObserved(object);
+  },
+};
+
+export async function connect(
+  context: Pick<Context, "object" | "services" | "signal"> & { objects: ObjectReader },
+): Promise<Arm> {
+  const { objects, services, signal } = context;
+  const cluster = clusterOf(context.object);
+  const { namespace = "", uid } = cluster.metadata;
+  return services.azure.connect({
+    principal: await resolveIdentity(objects, identityKey(cluster), namespace),
+    cloud: CLOUDS[cluster.spec.azureEnvironment],
+    subscription: cluster.spec.subscriptionID,
+    uid,
+    signal,
+  });
+}
+
+export function planFor(
+  object: StoredObject,
+  owner: Owner,
+  zones: string[],
+  ledger: Ledger,
+): NetworkPlan {
+  const { name, annotations = {} } = object.metadata;
+  const { name: clusterName, apiPort, acceptedCorrections = [] } = owner;
+  const spec = withAppliedIds(clusterOf(object).spec, annotations, ledger);
+  const accepted = new Set([...acceptedCorrections, ...listedIn(annotations[ACCEPT_CORRECTIONS])]);
+  const gate = new CorrectionGate(ledger, accepted);
+  return {
+    ...planNetwork({ name, spec, annotations, clusterName, apiPort, zones, gate }),
+    withheld: gate.withheld,
+    replan: (later) => planFor(object, owner, zones, later),
+  };
+}
+
+function reportWithheld(context: Context, plan: NetworkPlan): void {
+  const { memory } = context;
+  const { corrections, defaults } = describeWithheld(plan.withheld);
+  if (corrections && corrections !== memory.network.pendingCorrections) {
+    context.record({ type: "Warning", reason: "CorrectionsPending", message: corrections });
+  }
+  if (defaults && defaults !== memory.withheldDefaults) {
+    context.record({ type: "Normal", reason: "DefaultsWithheld", message: defaults });
+  }
+  memory.network.pendingCorrections = corrections;
+  memory.withheldDefaults = defaults;
+}
+
+export async function zonesFor(
+  { object, memory, clock }: Pick<Context, "object" | "memory" | "clock">,
+  arm: Arm,
+): Promise<string[]> {
+  const { subscriptionID, location } = clusterOf(object).spec;
+  const isFresh = ({ readAt }: Zones): boolean => clock.now() - readAt <= ZONES_FRESH_FOR;
+  if (memory.zones?.location !== location || !isFresh(memory.zones)) {
+    let zones = arm.zones.get(location);
+    if (!zones || !isFresh(zones)) {
+      zones = { list: await zonesOf(arm, subscriptionID, location), readAt: clock.now() };
+      arm.zones.set(location, zones);
+    }
+    memory.zones = { location, ...zones };
+  }
+  return memory.zones.list;
+}
+
+/** Why Slipway must not so much as read this cluster's network, if it must not. */
+export function handsOff(
+  { metadata }: StoredObject,
+  owner: Owner | undefined,
+): { reason: "Paused" | "ExternallyManaged"; why: string } | undefined {
+  const { annotations = {}, deletionTimestamp } = metadata;
+  if (PAUSED in annotations) return { reason: "Paused", why: `it is annotated ${PAUSED}` };
+  if (owner?.key && owner.paused) {
+    return { reason: "Paused", why: `${describeKey(owner.key)} is paused` };
+  }
+  if (MANAGED_BY in annotations && !deletionTimestamp) {
+    return { reason: "ExternallyManaged", why: `it is annotated ${MANAGED_BY}` };
+  }
+  return undefined;
+}
+
+export function isObserved({ metadata }: StoredObject): boolean {
+  return metadata.annotations?.[OBSERVE_ONLY] === "true";
+}
+
+export function clusterOf(object: StoredObject): DefaultedCluster & StoredObject {
+  return object as DefaultedCluster & StoredObject;
+}
+
+export function noOwner(): Blocked {
+  return new Blocked(
+    "WaitingForCluster",
+    `no Cluster names it in spec.infrastructureRef; create one, or annotate it ${STANDALONE}: "true"`,
+    { severity: "Info" },
+  );
+}

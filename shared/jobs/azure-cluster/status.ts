@@ -1,0 +1,111 @@
+import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import type { Report, ReportInput } from "../../engine/pipeline.ts";
+import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
+import { resourcesOf, type ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
+import { entriesOf, entryOf, type Failure } from "../../azure/reconcile/ledger/ledger.ts";
+import { isInLine } from "../../azure/reconcile/turns.ts";
+import { conditionsOf, type Condition } from "../../model/condition.ts";
+import { withForeignRanges } from "./foreign-ranges.ts";
+import type { ClusterMemory } from "./checkpoint.ts";
+import { observedVerdicts, OBSERVING } from "./observe-only.ts";
+import { vnetId } from "./plan/site.ts";
+import type { DefaultedSpec } from "./schema.ts";
+import { CAPZ_NAMES } from "./status/capz-names.ts";
+import { operationsOf, type OperationState } from "./status/inventory.ts";
+import { resolvedSpec } from "./status/resolved-spec.ts";
+
+export interface AzureClusterStatus {
+  /** As in CAPZ, it never goes back to false. The Ready condition tells how things stand now. */
+  ready: boolean;
+  observedGeneration: number;
+  conditions: Condition[];
+  failureDomains?: DefaultedSpec["failureDomains"];
+  longRunningOperationStates?: OperationState[] | undefined;
+  network?: { vnetOwned: boolean | undefined; resources: ResourceStatus[] } | undefined;
+}
+
+/** Every type that a run may leave out. One that is missing here would never be removed. */
+const OWN_CONDITIONS = [
+  "Paused",
+  "InSync",
+  "FieldsIgnored",
+  ...[...CAPZ_NAMES.values()].map(({ condition }) => condition),
+];
+
+/** The status and the spec patch that `update-status` stores at the end of every run. */
+export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
+  const { object, memory, now } = input;
+  const { network: ledger } = memory;
+  const { generation, deletionTimestamp } = object.metadata;
+  const spec = object["spec"] as DefaultedSpec;
+  const previous = object["status"] as Partial<AzureClusterStatus> | undefined;
+
+  const stamp = (verdicts: Verdict[]): Condition[] =>
+    stampConditions(verdicts, conditionsOf(object), { generation, now });
+  const observed = ledger.failure?.reason === OBSERVING ? memory.observed : undefined;
+  const blocker = observed ? undefined : ledger.failure;
+  const conditions = blocker
+    ? whileBlocked(blocker, conditionsOf(object), stamp)
+    : stamp(observed ? observedVerdicts(observed) : verdictsOf(input, CAPZ_NAMES));
+  const isReady = !blocker && conditions[0]?.status === "True";
+  const operations = operationsOf(ledger);
+  const resources = resourcesOf(ledger);
+  const standing = entryOf(ledger, vnetId({ spec }))?.standing;
+  const status: AzureClusterStatus = {
+    ready: isReady || previous?.ready === true,
+    observedGeneration: generation,
+    conditions: withOthersConditions(conditions, conditionsOf(object), OWN_CONDITIONS),
+    failureDomains: failureDomainsOf(spec, memory) ?? previous?.failureDomains,
+    longRunningOperationStates: operations.length > 0 ? operations : undefined,
+    network:
+      resources.length > 0 ? { vnetOwned: standing && standing === "ours", resources } : undefined,
+  };
+
+  const isGone = ledger.current && !ledger.failure && entriesOf(ledger).length === 0;
+  const severity = blocker?.severity ?? conditions[0]?.severity;
+  const unfinished = isReady || severity === "Info" ? "Waiting" : "Failed";
+  const isDone = deletionTimestamp ? isGone : isReady && (observed || !isInLine(ledger));
+  return {
+    object: {
+      ...object,
+      spec: withForeignRanges(resolvedSpec(spec, memory, object.metadata.annotations), resources),
+      status,
+    },
+    outcome: isDone ? "Succeeded" : unfinished,
+  };
+}
+
+/** No phase ran, so their conditions stay as they were, at the generation that they describe. */
+function whileBlocked(
+  { severity, reason, message }: Failure,
+  previous: Condition[],
+  stamp: (verdicts: Verdict[]) => Condition[],
+): Condition[] {
+  const ready = stamp([{ type: "Ready", status: "False", severity, reason, message }]);
+  const others = previous.filter(({ type }) => type !== "Ready" && type !== "Paused");
+  if (reason !== "Paused" && reason !== "ExternallyManaged") return [...ready, ...others];
+
+  // A network that was ready does not stop being so when Slipway is told to look away.
+  const stays = (each: Condition): boolean =>
+    each.status === "True" || (reason === "ExternallyManaged" && isManagers(each, previous));
+  const kept = previous.filter((each) => each.type === "Ready" && stays(each));
+  const paused = stamp([{ type: "Paused", status: "True", reason, message }]);
+  return [...(kept.length > 0 ? kept : ready), ...others, ...paused];
+}
+
+/** An external manager's condition was written after the handover, or lacks Slipway's generation. */
+function isManagers({ reason, observedGeneration }: Condition, all: Condition[]): boolean {
+  if (reason === "ExternallyManaged") return false;
+  return !observedGeneration || all.some((each) => each.reason === "ExternallyManaged");
+}
+
+function failureDomainsOf(
+  { failureDomains, extendedLocation }: DefaultedSpec,
+  { zones }: ClusterMemory,
+): AzureClusterStatus["failureDomains"] {
+  if (!zones?.list.length || extendedLocation) return undefined;
+  const domains = zones.list.map((zone) => {
+    return [zone, { controlPlane: true, ...failureDomains?.[zone] }] as const;
+  });
+  return Object.fromEntries(domains);
+}

@@ -1,0 +1,108 @@
+import { idIn } from "../../../azure/reconcile/plan.ts";
+import { nameOf } from "../../../azure/client/resource-id.ts";
+import { entriesOf, entryOf, type Entry, type Ledger } from "../../../azure/reconcile/ledger/ledger.ts";
+import { loadBalancer } from "../../../azure/types/load-balancer.ts";
+import { privateDnsRecord, privateDnsZone } from "../../../azure/types/private-dns.ts";
+import { publicIp } from "../../../azure/types/public-ip.ts";
+import type { ResourceType } from "../../../azure/types/resource-type.ts";
+import { isSettled } from "../../../azure/reconcile/status/resource-conditions.ts";
+import { withAppliedIds } from "../applied-ids.ts";
+import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
+import type { ClusterMemory } from "../checkpoint.ts";
+import { API_RECORD } from "../plan/private-dns.ts";
+import { allSubnets, clusterGroupId, subnetId, vnetId } from "../plan/site.ts";
+import { ATTACHMENT_FIELDS, externalIdFinder, usualId } from "../resource-ids.ts";
+import type { DefaultedSpec } from "../schema.ts";
+
+interface Resolvable {
+  name: string;
+  id?: string | undefined;
+}
+
+/** The spec with the ids of what now exists, and the endpoint once something answers there. */
+export function resolvedSpec(
+  given: DefaultedSpec,
+  memory: ClusterMemory,
+  annotations: Record<string, string> | undefined,
+): DefaultedSpec {
+  const spec = structuredClone(given);
+  const site = { spec };
+  const resolve = (field: Resolvable, id: string): void => {
+    if (settledEntry(memory, id)) field.id = id;
+  };
+  const resolveIn = (group: string, type: ResourceType, field: Resolvable | undefined): void =>
+    field && resolve(field, idIn(group, type, field.name));
+
+  const network = spec.networkSpec;
+  resolve(network.vnet, vnetId(site));
+  for (const subnet of allSubnets(spec)) resolve(subnet, subnetId(site, subnet.name));
+  const planned = withAppliedIds(given, annotations, memory.network);
+  const plannedSubnets = allSubnets(planned);
+  for (const field of ATTACHMENT_FIELDS) {
+    const externalIdOf = externalIdFinder(planned, field);
+    for (const [index, { [field]: attachment }] of allSubnets(spec).entries()) {
+      if (!attachment) continue;
+      const external = externalIdOf(plannedSubnets[index]?.[field] ?? attachment);
+      resolve(attachment, external ?? usualId(spec, field, attachment.name));
+    }
+  }
+  for (const field of LOAD_BALANCERS) resolveIn(clusterGroupId(site), loadBalancer, network[field]);
+
+  const zone = privateZoneName(memory);
+  if (zone) network.privateDNSZoneName ??= zone;
+
+  const host = resolveApiHost(spec, memory);
+  if (host) {
+    const { controlPlaneEndpoint: endpoint } = spec;
+    const port = endpoint?.port ?? memory.owner?.apiPort;
+    spec.controlPlaneEndpoint = { host: endpoint?.host ?? host, port };
+  }
+  return spec;
+}
+
+function resolveApiHost(spec: DefaultedSpec, memory: ClusterMemory): string | undefined {
+  const { id, type } = spec.networkSpec.apiServerLB ?? {};
+  const lb = id === undefined ? undefined : settledEntry(memory, id);
+  if (!lb) return undefined;
+  return type === "Internal"
+    ? privateApiHost(spec, lb, memory.network)
+    : publicApiHost(spec, lb, memory);
+}
+
+/** The name is kept in the spec, or a Cluster of another name would get another zone. */
+function privateZoneName({ network }: ClusterMemory): string | undefined {
+  const zone = settledOfType(network, privateDnsZone);
+  return zone && nameOf(zone.id);
+}
+
+function privateApiHost(
+  { networkSpec }: DefaultedSpec,
+  lb: Entry,
+  ledger: Ledger,
+): string | undefined {
+  const { privateDNSZone, privateDNSZoneName: zone } = networkSpec;
+  const name = zone && `${API_RECORD}.${zone}`;
+  if (privateDNSZone === "None") return name ?? lb.facts?.address;
+  return settledOfType(ledger, privateDnsRecord) && name;
+}
+
+/** What Azure says the address is called, which for an adopted one may not be our default. */
+function publicApiHost(spec: DefaultedSpec, lb: Entry, memory: ClusterMemory): string | undefined {
+  // A load balancer tells its own address only when it serves on another than the spec's.
+  const unplanned = lb.facts?.dnsName ?? lb.facts?.address;
+  const { publicIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};
+  if (unplanned !== undefined || !publicIP) return unplanned;
+  const id = idIn(clusterGroupId({ spec }), publicIp, publicIP.name);
+  const facts = settledEntry(memory, id)?.facts;
+  publicIP.dnsName ??= facts?.dnsName;
+  return publicIP.dnsName ?? facts?.address;
+}
+
+function settledOfType(ledger: Ledger, { name }: ResourceType): Entry | undefined {
+  return entriesOf(ledger).find((entry) => entry.type === name && isSettled(entry));
+}
+
+function settledEntry({ network }: ClusterMemory, id: string): Entry | undefined {
+  const entry = entryOf(network, id);
+  return entry && isSettled(entry) ? entry : undefined;
+}

@@ -1,0 +1,56 @@
+import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import type { Job, Report, ReportInput } from "../../engine/pipeline.ts";
+import type { KubeServices } from "../../kube/connect.ts";
+import { conditionsOf } from "../../model/condition.ts";
+import { timestamp } from "../../runtime/clock.ts";
+import type { EtcdReadiness } from "./kind.ts";
+import { pollEtcd, type EtcdMemory } from "./poll.ts";
+import { isCurrent, type Wait } from "./wait.ts";
+
+export const etcdReadinessJob: Job<KubeServices, EtcdMemory> = {
+  newMemory: () => ({}),
+
+  // etcd-poll → update-status, which schedules the next poll
+  reconcile: {
+    name: "etcd-readiness",
+    phases: [pollEtcd],
+    // A resync must leave a verdict standing, so the poll decides whether a wait is out of date.
+    refresh: () => {},
+    report,
+  },
+};
+
+const PHASES = { Ready: "Ready", ListFailed: "Failed", EtcdError: "Failed", TimedOut: "TimedOut" };
+
+function report({ object, memory, setbacks, now }: ReportInput<EtcdMemory>): Report {
+  const readiness = object as EtcdReadiness;
+  const { generation } = object.metadata;
+  const wait = isCurrent(memory.wait, readiness) ? memory.wait : undefined;
+  const verdict = verdictOf(readiness, wait, setbacks[pollEtcd.name]?.message);
+  const before = conditionsOf(object);
+  const own = stampConditions([verdict], before, { generation, now });
+  const status = {
+    observedGeneration: generation,
+    conditions: withOthersConditions(own, before),
+    phase: wait?.verdict ? PHASES[wait.verdict.reason] : "Waiting",
+    polls: wait?.polls ?? 0,
+    findings: wait?.findings,
+    startedAt: wait && timestamp(wait.startedAt),
+    deadline: wait && timestamp(wait.deadline),
+    finishedAt: wait?.verdict && timestamp(wait.verdict.at),
+  };
+  const ended = verdict.status === "True" ? "Succeeded" : "Failed";
+  return { object: { ...object, status }, outcome: wait?.verdict ? ended : "Waiting" };
+}
+
+function verdictOf({ spec }: EtcdReadiness, wait: Wait | undefined, setback?: string): Verdict {
+  const reason = wait?.verdict?.reason;
+  if (reason === "Ready") return { type: "Ready", status: "True", reason };
+  const findings = wait?.findings.join("; ");
+  if (!reason) {
+    const message = setback ?? (findings || undefined);
+    return { type: "Ready", status: "False", severity: "Info", reason: "Polling", message };
+  }
+  const message = reason === "TimedOut" ? `not ready after ${spec.timeout}: ${findings}` : findings;
+  return { type: "Ready", status: "False", severity: "Error", reason, message };
+}

@@ -1,0 +1,73 @@
+import { Blocked } from "../../engine/blocked.ts";
+import type { Phase, PhaseContext } from "../../engine/pipeline.ts";
+import { KubeError } from "../../kube/client.ts";
+import { connect, readWorkloadCluster, type KubeServices } from "../../kube/connect.ts";
+import { formatSelector } from "../../model/label-selector.ts";
+import type { StoredObject } from "../../model/object.ts";
+import { TimeoutError } from "../../runtime/timeout.ts";
+import { inspect } from "./findings.ts";
+import { clusterKeyOf, type EtcdReadiness } from "./kind.ts";
+import { afterPoll, isCurrent, newWait, type Poll, type Wait } from "./wait.ts";
+
+export interface EtcdMemory {
+  wait?: Wait;
+}
+
+type Context = PhaseContext<KubeServices, EtcdMemory>;
+
+const ETCDS = { apiVersion: "druid.gardener.cloud/v1alpha1", plural: "etcds" };
+
+/** A selector cannot say "or", so each is a list of its own. */
+const GARDENER_ROLES = ["gardener.cloud/role=controlplane", "garden.sapcloud.io/role=controlplane"];
+
+/** What has yet to be applied may come in time, so it is waited for like the Etcd objects. */
+const YET_TO_COME = ["WorkloadClusterNotFound", "SecretNotFound", "IdentityNotFound"];
+
+/** One poll. A run that comes between two, or after the verdict, finds nothing to do. */
+export const pollEtcd: Phase<KubeServices, EtcdMemory> = {
+  name: "etcd-poll",
+  dueAt: ({ wait }) => (wait?.verdict ? undefined : (wait?.nextPollAt ?? 0)),
+  async run(context) {
+    const { memory, clock } = context;
+    const readiness = context.object as EtcdReadiness;
+    const now = clock.now();
+    if (!isCurrent(memory.wait, readiness)) {
+      memory.wait = newWait(readiness, now);
+      await context.checkpoint();
+    }
+    if (!memory.wait.verdict && memory.wait.nextPollAt <= now) {
+      memory.wait = afterPoll(memory.wait, readiness.spec, await poll(context, readiness), now);
+      const { verdict, findings, polls } = memory.wait;
+      const type = verdict?.reason === "Ready" ? "Normal" : "Warning";
+      const message = findings.join("; ") || `at poll ${polls}`;
+      if (verdict) context.record({ type, reason: verdict.reason, message });
+    }
+
+    const { verdict, findings } = memory.wait;
+    if (verdict?.reason === "Ready") return { outcome: "Done" };
+    return { outcome: verdict ? "Failed" : "Waiting", message: findings.join("; ") };
+  },
+};
+
+async function poll(context: Context, readiness: EtcdReadiness): Promise<Poll> {
+  try {
+    return inspect(await listEtcds(context, readiness), readiness.spec.count);
+  } catch (error) {
+    const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
+    if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+    const mayCome = error instanceof Blocked && YET_TO_COME.includes(error.reason);
+    return mayCome ? { findings: [error.message], isError: false } : { listFailure: error.message };
+  }
+}
+
+async function listEtcds(context: Context, readiness: EtcdReadiness): Promise<StoredObject[]> {
+  const { namespace, selector } = readiness.spec;
+  const cluster = await readWorkloadCluster(context.objects, clusterKeyOf(readiness));
+  const client = await connect(context, cluster);
+  const selectors = selector ? [formatSelector(selector)] : GARDENER_ROLES;
+  const lists = await Promise.all(
+    selectors.map((each) => client.list({ ...ETCDS, namespace }, each)),
+  );
+  const byName = new Map(lists.flat().map((etcd) => [etcd.metadata.name, etcd]));
+  return [...byName.keys()].toSorted().flatMap((name) => byName.get(name) ?? []);
+}

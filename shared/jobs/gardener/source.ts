@@ -1,0 +1,138 @@
+import type { Arm } from "../../azure/client/arm.ts";
+import { Blocked } from "../../engine/blocked.ts";
+import type { ObjectReader } from "../../engine/pipeline.ts";
+import { release } from "../../azure/reconcile/ownership/claims.ts";
+import { claimHandedOver } from "../../azure/reconcile/ownership/hand-over.ts";
+import { entriesOf, followPlan } from "../../azure/reconcile/ledger/ledger.ts";
+import type { NetworkSource } from "../../azure/reconcile/phases.ts";
+import type { NetworkContext } from "../../azure/reconcile/visit.ts";
+import { isOrphaning } from "../../model/annotations.ts";
+import { describeKey, type Manifest } from "../../model/object.ts";
+import { OPERATION, operationOf } from "./annotations.ts";
+import { credentialsOf, secretKey } from "./credentials.ts";
+import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
+import { layoutOf } from "./layout.ts";
+import { lookUpIdentity } from "./machine-identity.ts";
+import type { InfrastructureMemory } from "./checkpoint.ts";
+import { withOutboundAccess } from "./outbound-access.ts";
+import type { Site } from "./plan.ts";
+import { mayInherit, planFor, unlessRefused } from "./restore.ts";
+import { resultOf } from "./result.ts";
+import { specOf, type Infrastructure } from "./schema.ts";
+import { hasOwnState, stateDigest } from "./state.ts";
+
+export const MIGRATED = "Migrated";
+
+type Context = NetworkContext<InfrastructureMemory>;
+
+/** One connection, with the subscription that its Secret named when it was made. */
+type Session = Arm & { subscription: string };
+
+/** How an Infrastructure leads to Azure: through its operation annotation, its Secret and its state. */
+export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> = {
+  // As in Gardener, a migration comes before a deletion.
+  async permit(context) {
+    const { object, memory } = context;
+    if (memory.migrated || operationOf(object) === "migrate") await letGo(context);
+    if (object.metadata.deletionTimestamp) return;
+    const hold = holdOn(object, memory);
+    if (hold) throw hold;
+    memory.migrated = undefined;
+  },
+
+  connect,
+
+  async plan(context, arm) {
+    const { object, memory } = context;
+    const site = siteOf(object, arm.subscription);
+    const { plan, ignored } = planFor(object, site, memory.network);
+    // It comes before any write, so that nothing is made for which there can be no providerStatus.
+    if (!memory.network.current) {
+      const { identity } = specOf(object).providerConfig;
+      memory.identity = await lookUpIdentity(arm, arm.subscription, identity);
+    }
+    if (ignored && memory.restoredFrom !== stateDigest(object)) {
+      // An edit during a restore may drop from the plan what was handed over, and is to go.
+      await claimHandedOver({ context, ledger: memory.network, arm });
+      if (!hasOwnState(object, memory.network)) {
+        context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
+      }
+    }
+    await trackOutdatedGateways(memory, site, arm);
+    memory.site = site;
+    memory.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
+    return withOutboundAccess(withoutOutdatedGateways(plan, site, memory), context);
+  },
+
+  hasInterimPlan: ({ outdatedGateways }) => outdatedGateways !== undefined,
+
+  async inherit(context) {
+    const { object, memory } = context;
+    const { network: ledger } = memory;
+    if (memory.inherited || !mayInherit(object, ledger)) return;
+    const arm = await connect(context);
+    const site = siteOf(object, arm.subscription);
+    const planned = unlessRefused(() => planFor(object, site, ledger));
+    if (!planned) return;
+
+    memory.migrated = undefined;
+    memory.site = site;
+    if (!planned.ignored) followPlan(ledger, planned.plan, object.metadata.uid);
+    await context.checkpoint();
+    await claimHandedOver({ context, ledger, arm });
+    memory.restoredFrom = stateDigest(object);
+    memory.inherited = true;
+  },
+
+  orphans: ({ object }) => isOrphaning(object),
+};
+
+export async function connect(
+  context: Pick<Context, "object" | "memory" | "services" | "signal"> & { objects: ObjectReader },
+): Promise<Session> {
+  const { object, memory, objects, services, signal } = context;
+  const credentials = await credentialsOf(objects, object);
+  const { subscription } = credentials;
+  const home = memory.site?.subscription ?? subscription;
+  // A plan for another subscription would have the whole network here deleted as left over.
+  if (home !== subscription && entriesOf(memory.network).some(({ made }) => made)) {
+    const message = `${describeKey(secretKey(object))} names another subscription than ${home}, where the network is; put that one back`;
+    throw new Blocked("SubscriptionChanged", message);
+  }
+  const arm = services.azure.connect({ ...credentials, uid: object.metadata.uid, signal });
+  return Object.assign(arm, { subscription });
+}
+
+export function siteOf(object: Manifest, subscription: string): Site {
+  const { region, providerConfig } = specOf(object);
+  const ddosPlan = providerConfig.networks.vnet?.ddosProtectionPlanID;
+  return { ...layoutOf(object as Infrastructure), subscription, region, ddosPlan };
+}
+
+/** Why Slipway must not so much as read this network, if it must not. */
+export function holdOn(object: Manifest, memory: InfrastructureMemory): Blocked | undefined {
+  const operation = operationOf(object);
+  const toResume = `annotate it ${OPERATION}=restore`;
+  if (operation === "wait-for-state") {
+    const message = `it waits for its status.state; write that, and then ${toResume}`;
+    return new Blocked("WaitingForState", message, { severity: "Info" });
+  }
+  if (operation === "migrate" || (memory.migrated && operation !== "restore")) {
+    const message = `it is migrated, and its network is left as it is; export it, and ${toResume} where it is to be managed`;
+    return new Blocked(MIGRATED, message, { severity: "Info" });
+  }
+  return undefined;
+}
+
+/** Saves what there is to hand over, and only then gives up the claims. Azure is not asked. */
+async function letGo(context: Context): Promise<void> {
+  const { memory } = context;
+  if (!memory.migrated) {
+    memory.migrated = { result: resultOf(memory) };
+    memory.site = undefined;
+    const message = "its resources are left in Azure, and listed in status.state";
+    context.record({ type: "Normal", reason: MIGRATED, message });
+    await context.checkpoint();
+  }
+  for (const entry of entriesOf(memory.network)) await release(context, entry);
+}

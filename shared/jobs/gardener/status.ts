@@ -1,0 +1,123 @@
+import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import type { Report, ReportInput } from "../../engine/pipeline.ts";
+import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
+import { resourcesOf } from "../../azure/reconcile/status/inventory.ts";
+import { entriesOf } from "../../azure/reconcile/ledger/ledger.ts";
+import { isInLine } from "../../azure/reconcile/turns.ts";
+import { loadBalancer } from "../../azure/types/load-balancer.ts";
+import { natGateway } from "../../azure/types/nat-gateway.ts";
+import { publicIp } from "../../azure/types/public-ip.ts";
+import { resourceGroup } from "../../azure/types/resource-group.ts";
+import { routeTable } from "../../azure/types/route-table.ts";
+import { securityGroup } from "../../azure/types/security-group.ts";
+import { subnet } from "../../azure/types/subnet.ts";
+import { virtualNetwork } from "../../azure/types/virtual-network.ts";
+import { conditionsOf } from "../../model/condition.ts";
+import { withoutFinalizer } from "../../model/deletion.ts";
+import type { StoredObject } from "../../model/object.ts";
+import { expectsState, OPERATION, operationOf } from "./annotations.ts";
+import { FINALIZER } from "./kind.ts";
+import { progressOf } from "./last-operation.ts";
+import type { InfrastructureMemory } from "./checkpoint.ts";
+import { resultOf, type Result } from "./result.ts";
+import { MIGRATED } from "./source.ts";
+import { stateDigest } from "./state.ts";
+import { statusOf } from "./status-schema.ts";
+
+const CONDITIONS = new Map([
+  [resourceGroup, { condition: "ResourceGroupReady" }],
+  [virtualNetwork, { condition: "VNetReady" }],
+  [securityGroup, { condition: "SecurityGroupsReady" }],
+  [routeTable, { condition: "RouteTablesReady" }],
+  [publicIp, { condition: "PublicIPsReady" }],
+  [natGateway, { condition: "NATGatewaysReady" }],
+  [subnet, { condition: "SubnetsReady" }],
+  // Only a deletion has any: those that the shoot left behind.
+  [{ ...loadBalancer, optional: true }, { condition: "LoadBalancersReady" }],
+]);
+const OWN_CONDITIONS = ["InSync", ...[...CONDITIONS.values()].map(({ condition }) => condition)];
+
+type Input = ReportInput<InfrastructureMemory>;
+
+/** What `update-status` stores at the end of every run, in one conditional write. */
+export function reportInfrastructure(input: Input): Report {
+  const { object, memory, now } = input;
+  const { network: ledger } = memory;
+  const { generation, deletionTimestamp } = object.metadata;
+  const { providerStatus, state, egressCIDRs } = newResult(input) ?? statusOf(object);
+
+  const verdicts = verdictsFor(input);
+  const [ready] = verdicts;
+  const migrated = ready.reason === MIGRATED;
+  const succeeded = hasSucceeded(input, ready);
+  const resources = resourcesOf(ledger);
+  const own = stampConditions(verdicts, conditionsOf(object), { generation, now });
+  const status = {
+    observedGeneration: generation,
+    conditions: withOthersConditions(own, conditionsOf(object), OWN_CONDITIONS),
+    ...progressOf({ object, ledger, ready, migrated, succeeded, now }),
+    providerStatus,
+    state,
+    egressCIDRs,
+    network: resources.length > 0 ? { resources } : undefined,
+  };
+
+  // Writing `reconcile` woke the object, so a full run follows even if this one began too early.
+  const isHandled = succeeded || operationOf(object) === "reconcile";
+  const reported = isHandled ? withoutOperation({ ...object, status }) : { ...object, status };
+  const isFree = migrated && succeeded && !deletionTimestamp;
+  const unfinished = ready.status === "True" || ready.severity === "Info" ? "Waiting" : "Failed";
+  const isUnread = ready.status === "True" && isInLine(ledger);
+  return {
+    object: isFree ? withoutFinalizer(reported, FINALIZER) : reported,
+    outcome: succeeded && !isUnread ? "Succeeded" : unfinished,
+  };
+}
+
+/** Undefined leaves the previous one. Supplied state stays until the phases have taken it in. */
+function newResult({ object, memory }: Input): Result | undefined {
+  if (expectsState(object) && !hasTakenInState(object, memory)) return undefined;
+  return memory.migrated ? memory.migrated.result : resultOf(memory);
+}
+
+function hasTakenInState(object: StoredObject, memory: InfrastructureMemory): boolean {
+  return operationOf(object) === "restore" && memory.restoredFrom === stateDigest(object);
+}
+
+function verdictsFor(input: Input): [ready: Verdict, ...others: Verdict[]] {
+  const { failure } = input.memory.network;
+  if (!failure) {
+    const verdicts = verdictsOf(input, CONDITIONS) as [Verdict, ...Verdict[]];
+    const isEarly = verdicts[0].status === "True" && !hasSucceeded(input, verdicts[0]);
+    const message = `${OPERATION} has yet to be acted on`;
+    return isEarly
+      ? [{ type: "Ready", status: "False", severity: "Info", reason: "Waiting", message }]
+      : verdicts;
+  }
+  const { severity, reason, message } = failure;
+  const ready: Verdict = { type: "Ready", status: "False", severity, reason, message };
+  return reason === MIGRATED ? [ready, { type: MIGRATED, status: "True", reason }] : [ready];
+}
+
+/** An annotation starts no generation, so it may have arrived after the phases had looked. */
+function hasSucceeded({ object, memory }: Input, ready: Verdict): boolean {
+  const { network: ledger } = memory;
+  const entries = entriesOf(ledger);
+  if (object.metadata.deletionTimestamp) {
+    return ledger.current && !ledger.failure && entries.length === 0;
+  }
+  if (ready.reason === MIGRATED) return !expectsState(object);
+  if (ready.status !== "True" || operationOf(object) === "migrate") return false;
+  // Whoever asked for a reconcile is told that it succeeded only once Azure has been read.
+  const isAwaited = operationOf(object) || statusOf(object).lastOperation?.state !== "Succeeded";
+  if (isAwaited && isInLine(ledger)) return false;
+  if (!expectsState(object)) return true;
+  return hasTakenInState(object, memory) && entries.every(({ checked }) => checked);
+}
+
+function withoutOperation(object: StoredObject): StoredObject {
+  if (!operationOf(object)) return object;
+  const { [OPERATION]: _, ...others } = object.metadata.annotations ?? {};
+  const annotations = Object.keys(others).length > 0 ? others : undefined;
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}

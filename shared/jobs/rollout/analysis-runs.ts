@@ -1,0 +1,131 @@
+import { randomUUID } from "node:crypto";
+import type { PhaseContext } from "../../engine/pipeline.ts";
+import { isAsStored } from "../../model/json/json-values.ts";
+import { keyOf, type ObjectKey } from "../../model/object.ts";
+import { timestamp } from "../../runtime/clock.ts";
+import { ConflictError } from "../../store/errors.ts";
+import type { AnalysisRun, AnalysisRunSpec } from "./analysis/kinds.ts";
+import { HASH_LABEL, REVISION } from "./cluster/objects.ts";
+import { sized } from "./cluster/size.ts";
+import { composeGate } from "./gates.ts";
+import type { Release, RolloutMemory } from "./checkpoint.ts";
+import type { Runs } from "./release/news.ts";
+import type { Gate } from "./release/steps.ts";
+import type { Rollout } from "./schema.ts";
+import { ARGO_GROUP, clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
+
+const KIND = "AnalysisRun";
+const DEFAULT_HISTORY_LIMIT = 5;
+
+type Context = PhaseContext<unknown, RolloutMemory>;
+
+export async function readRuns(context: Context, release: Release): Promise<Runs> {
+  const read = async (name: string | undefined): Promise<AnalysisRun | undefined> => {
+    const run = name === undefined ? undefined : await context.objects.get(runKey(context, name));
+    return run && isOwn(context, run) ? (run as AnalysisRun) : undefined;
+  };
+  const [step, background] = await Promise.all([release.stepRun, release.backgroundRun].map(read));
+  return { step, background };
+}
+
+/** Its name is saved first, so that a crash cannot leave a run that nobody knows of. */
+export async function startRun(context: Context, release: Release, gate: Gate): Promise<void> {
+  const { object: rollout, objects, memory } = context;
+  const hashes = { Stable: memory.stable ?? "", Latest: release.hash };
+  const spec = await composeGate(objects, sized(rollout as Rollout, memory), gate, hashes);
+  const slot = gate.mustEnd ? "stepRun" : "backgroundRun";
+  const purpose = gate.mustEnd ? `step${release.index}` : "background";
+  let name = release[slot];
+  // An earlier Rollout of the same name may have left one behind.
+  while (name === undefined || (await objects.get(runKey(context, name)))) {
+    memory.runCount += 1;
+    name = `${rollout.metadata.name}-${release.revision}-${purpose}-${memory.runCount}`;
+  }
+  release[slot] = name;
+  await context.checkpoint();
+  await objects.save(newRun(context, release, { name, spec, isStep: gate.mustEnd }));
+}
+
+/** Stops the runs that the release has left behind, and deletes those past the history limits. */
+export async function tidyRuns(context: Context, release: Release): Promise<void> {
+  const { objects, memory } = context;
+  const rollout = context.object as Rollout;
+  const left: AnalysisRun[] = [];
+  for await (const other of objects.referrers(keyOf(rollout))) {
+    const isCurrent = [release.stepRun, release.backgroundRun].includes(other.metadata.name);
+    if (other.kind === KIND && isOwn(context, other) && !isCurrent) left.push(other as AnalysisRun);
+  }
+  const newestFirst = left.toSorted((a, b) => numberOf(b) - numberOf(a));
+  const ended = newestFirst.filter(({ status }) => status?.completedAt);
+  const limits = rollout.spec.analysis;
+  const beyond = (isSuccess: boolean, limit = DEFAULT_HISTORY_LIMIT): AnalysisRun[] =>
+    ended.filter(({ status }) => (status?.phase === "Successful") === isSuccess).slice(limit);
+  const expired = [
+    ...beyond(true, limits?.successfulRunHistoryLimit),
+    ...beyond(false, limits?.unsuccessfulRunHistoryLimit),
+  ];
+  const running = left.filter((run) => !ended.includes(run));
+
+  await context.checkpoint();
+  for (const run of expired) await objects.delete(keyOf(run), rollout);
+  for (const run of running) await terminate(context, run);
+  // One that is still stopping wakes the Rollout when it has, and then counts against the limits.
+  memory.hasLeftRuns = running.length > 0;
+}
+
+/** A run writes its status at every measurement, so this often loses a race. */
+async function terminate(context: Context, run: AnalysisRun): Promise<void> {
+  if (run.spec.terminate) return;
+  const metadata = { ...run.metadata, generation: run.metadata.generation + 1 };
+  try {
+    await context.objects.save({ ...run, metadata, spec: { ...run.spec, terminate: true } });
+  } catch (error) {
+    if (!(error instanceof ConflictError)) throw error;
+    const fresh = await context.objects.get(keyOf(run));
+    if (fresh && !isAsStored(fresh, run)) await terminate(context, fresh as AnalysisRun);
+  }
+}
+
+function newRun(
+  { object: rollout, clock }: Context,
+  release: Release,
+  { name, spec, isStep }: { name: string; spec: AnalysisRunSpec; isStep: boolean },
+): AnalysisRun {
+  const { apiVersion, kind, metadata } = rollout;
+  const purpose: Record<string, string> = isStep
+    ? { "rollout-type": "Step", "step-index": String(release.index) }
+    : { "rollout-type": "Background" };
+  return {
+    apiVersion,
+    kind: KIND,
+    metadata: {
+      name,
+      namespace: metadata.namespace,
+      labels: { [HASH_LABEL]: release.hash, ...purpose },
+      annotations: {
+        [REVISION]: String(release.revision),
+        [WORKLOAD_CLUSTER]: clusterKeyOf(rollout).name,
+      },
+      ownerReferences: [
+        { apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true },
+      ],
+      uid: randomUUID(),
+      generation: 1,
+      resourceVersion: "",
+      creationTimestamp: timestamp(clock.now()),
+    },
+    spec,
+  };
+}
+
+function runKey({ object }: Context, name: string): ObjectKey {
+  return { group: ARGO_GROUP, kind: KIND, namespace: object.metadata.namespace ?? "", name };
+}
+
+function isOwn({ object }: Context, { metadata }: Context["object"]): boolean {
+  return metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid) ?? false;
+}
+
+function numberOf({ metadata }: AnalysisRun): number {
+  return Number(metadata.name.split("-").at(-1)) || 0;
+}

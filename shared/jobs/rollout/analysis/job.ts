@@ -1,0 +1,62 @@
+import { stampConditions, type Verdict } from "../../../engine/conditions.ts";
+import type { Job, Report, ReportInput } from "../../../engine/pipeline.ts";
+import type { KubeServices } from "../../../kube/connect.ts";
+import { conditionsOf } from "../../../model/condition.ts";
+import { timestamp } from "../../../runtime/clock.ts";
+import { analysisMeasure, type AnalysisMemory } from "./measure.ts";
+import { isVerdict } from "./status-schema.ts";
+import type { AnalysisPhase, AnalysisRunStatus, MetricResult, Summary } from "./status-schema.ts";
+
+export const analysisRunJob: Job<KubeServices, AnalysisMemory> = {
+  newMemory: () => ({ metrics: [] }),
+
+  // analysis-measure → update-status, which schedules the next measurement
+  reconcile: {
+    name: "analysis",
+    phases: [analysisMeasure],
+    // A resync must neither hurry a measurement nor undo a verdict.
+    refresh: () => {},
+    report,
+  },
+};
+
+function report({ object, memory, setbacks, now }: ReportInput<AnalysisMemory>): Report {
+  const { generation } = object.metadata;
+  const { startedAt, verdict } = memory;
+  const phase = verdict?.phase ?? (startedAt === undefined ? "Pending" : "Running");
+  const message = verdict ? verdict.message : setbacks[analysisMeasure.name]?.message;
+  const results = memory.metrics.map(({ result }) => result);
+  const dry = results.filter(({ dryRun }) => dryRun);
+  const ready = readyIn(phase, message);
+  const status: AnalysisRunStatus = {
+    observedGeneration: generation,
+    conditions: stampConditions([ready], conditionsOf(object), { generation, now }),
+    phase,
+    message,
+    startedAt: startedAt === undefined ? undefined : timestamp(startedAt),
+    completedAt: verdict && timestamp(verdict.at),
+    metricResults: results,
+    runSummary: summaryOf(results.filter(({ dryRun }) => !dryRun)),
+    dryRunSummary: dry.length > 0 ? summaryOf(dry) : undefined,
+  };
+  const ended = phase === "Successful" ? "Succeeded" : "Failed";
+  return { object: { ...object, status }, outcome: verdict ? ended : "Waiting" };
+}
+
+function readyIn(reason: AnalysisPhase, message: string | undefined): Verdict {
+  if (reason === "Successful") return { type: "Ready", status: "True", reason };
+  const severity = isVerdict(reason) ? "Error" : "Info";
+  return { type: "Ready", status: "False", severity, reason, message };
+}
+
+function summaryOf(results: MetricResult[]): Summary {
+  const all = (wanted: AnalysisPhase): number =>
+    results.filter(({ phase }) => phase === wanted).length;
+  return {
+    count: results.length,
+    successful: all("Successful"),
+    failed: all("Failed"),
+    inconclusive: all("Inconclusive"),
+    error: all("Error"),
+  };
+}

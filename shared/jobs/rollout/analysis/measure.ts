@@ -1,0 +1,102 @@
+import type { Phase, PhaseContext } from "../../../engine/pipeline.ts";
+import type { KubeServices } from "../../../kube/connect.ts";
+import { SECOND, timestamp } from "../../../runtime/clock.ts";
+import { ask } from "./ask.ts";
+import { judge, type Judgement } from "./judge.ts";
+import type { AnalysisRun } from "./kinds.ts";
+import { rulesOf, type Rules } from "./rules.ts";
+import type { PrometheusQuery } from "./schema.ts";
+import { isVerdict, type MetricResult } from "./status-schema.ts";
+import { afterMeasurement, runEnding, stopped, unmeasured, type Ending } from "./tally.ts";
+import { oneLine } from "./wording.ts";
+
+/** As in Argo, whatever the interval: five errors take long enough for a first scrape to come. */
+const ERROR_RETRY = 10 * SECOND;
+const MAX_MESSAGE_LENGTH = 500;
+
+interface Progress {
+  result: MetricResult;
+  nextAt: number;
+}
+
+/** A stored format: add fields, never change them. */
+export interface AnalysisMemory {
+  startedAt?: number;
+  /** In the order of the spec, which cannot change. */
+  metrics: Progress[];
+  /** Final, once it is set. */
+  verdict?: Ending & { at: number };
+}
+
+type Context = PhaseContext<KubeServices, AnalysisMemory>;
+
+/** Takes one measurement of each metric that is due. A query changes nothing, so it may be repeated. */
+export const analysisMeasure: Phase<KubeServices, AnalysisMemory> = {
+  name: "analysis-measure",
+  isNeeded: ({ verdict }) => !verdict,
+  dueAt({ startedAt, metrics, verdict }) {
+    if (verdict) return undefined;
+    const open = metrics.filter(({ result }) => !isVerdict(result.phase));
+    return startedAt === undefined ? 0 : Math.min(...open.map(({ nextAt }) => nextAt));
+  },
+  async run(context) {
+    const { memory } = context;
+    if (!memory.verdict) await advance(context, context.object as AnalysisRun);
+    if (!memory.verdict) return { outcome: "Waiting" };
+    const { phase, message } = memory.verdict;
+    return phase === "Successful" ? { outcome: "Done" } : { outcome: "Failed", message };
+  },
+};
+
+async function advance(context: Context, run: AnalysisRun): Promise<void> {
+  const { memory, clock, signal } = context;
+  const startedAt = (memory.startedAt ??= clock.now());
+  const metrics = await Promise.all(
+    rulesOf(run.spec).map(async (rules, index) => {
+      const first = { result: unmeasured(rules), nextAt: startedAt + rules.initialDelay };
+      const before = (memory.metrics[index] ??= first);
+      const query = run.spec.metrics[index]?.provider.prometheus;
+      const isDue = !isVerdict(before.result.phase) && before.nextAt <= clock.now();
+      if (!query || !isDue || run.spec.terminate) return { rules, ...before };
+      return { rules, ...(await measured(context, { query, rules }, before.result)) };
+    }),
+  );
+  signal.throwIfAborted();
+
+  const ownEnding = runEnding(metrics.map(({ result }) => result));
+  const isOver = run.spec.terminate || ownEnding !== undefined;
+  memory.metrics = metrics.map(({ rules, result, nextAt }) => ({
+    result: isOver ? stopped(result, rules) : result,
+    nextAt,
+  }));
+  // The metric that ended the run is the one to name, and not one that it cut short.
+  const ending = ownEnding ?? runEnding(memory.metrics.map(({ result }) => result));
+  if (!ending) return;
+  const message = ending.message ?? (run.spec.terminate ? "Run terminated" : undefined);
+  memory.verdict = { phase: ending.phase, message, at: clock.now() };
+  context.record({
+    type: ending.phase === "Successful" ? "Normal" : "Warning",
+    reason: `AnalysisRun${ending.phase}`,
+    message: message ?? "every metric that decides was successful",
+  });
+}
+
+async function measured(
+  context: Context,
+  { query, rules }: { query: PrometheusQuery; rules: Rules },
+  before: MetricResult,
+): Promise<Progress> {
+  const { clock } = context;
+  const startedAt = timestamp(clock.now());
+  const answer = await ask(context, context.object as AnalysisRun, query);
+  const judgement: Judgement =
+    "result" in answer ? judge(rules, answer.result) : { phase: "Error", message: answer.failure };
+  const words = [judgement.message, answer.said].filter(Boolean).join(": ");
+  const message = oneLine(words, MAX_MESSAGE_LENGTH) || undefined;
+  const now = clock.now();
+  const measurement = { ...judgement, message, startedAt, finishedAt: timestamp(now) };
+  return {
+    result: afterMeasurement(before, measurement, rules),
+    nextAt: now + (judgement.phase === "Error" ? ERROR_RETRY : rules.interval),
+  };
+}

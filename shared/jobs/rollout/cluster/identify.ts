@@ -1,0 +1,108 @@
+import type { KubeClient } from "../../../kube/client.ts";
+import { canonicalJson } from "../../../model/json/canonical-json.ts";
+import type { Manifest } from "../../../model/object.ts";
+import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { Start } from "../release/course.ts";
+import { digestOf } from "../release/steps.ts";
+import type { Rollout } from "../schema.ts";
+import {
+  collectionOf,
+  HASH_LABEL,
+  hashOf,
+  OWNER,
+  replicasOf,
+  REVISION,
+  revisionOf,
+  SCALE_DOWN_DEADLINE,
+  selectedBy,
+  TEMPLATE,
+  type ReplicaSet,
+} from "./objects.ts";
+import { setOf, type Scene } from "./scene.ts";
+
+/** It starts with no pods, so that one rule decides how any ReplicaSet may grow. */
+export function newReplicaSet(
+  { metadata: { name }, spec: { selector, template, minReadySeconds } }: Rollout,
+  release: Pick<Release, "template" | "hash" | "revision">,
+): Manifest {
+  const hash = { [HASH_LABEL]: release.hash };
+  const labels = { ...template.metadata.labels, ...hash };
+  const annotations = {
+    [OWNER]: name,
+    [TEMPLATE]: release.template,
+    [REVISION]: String(release.revision),
+  };
+  return {
+    apiVersion: "apps/v1",
+    kind: "ReplicaSet",
+    metadata: { name: `${name}-${release.hash}`, labels, annotations },
+    spec: {
+      replicas: 0,
+      minReadySeconds,
+      selector: { ...selector, matchLabels: { ...selector.matchLabels, ...hash } },
+      template: { ...template, metadata: { ...template.metadata, labels } },
+    },
+  };
+}
+
+/**
+ * The ReplicaSet that has the Rollout's template, if any has. Argo's hash cannot be computed here,
+ * so one of Argo's is compared with what the server would make of the template, defaults and all.
+ */
+export async function findCurrent(
+  client: KubeClient,
+  rollout: Rollout,
+  { replicaSets }: Scene,
+): Promise<ReplicaSet | undefined> {
+  const template = digestOf(rollout.spec.template);
+  const known = replicaSets.find(({ metadata }) => metadata.annotations?.[TEMPLATE] === template);
+  if (known || replicaSets.length === 0) return known;
+
+  const trial = newReplicaSet(rollout, { template, hash: template, revision: 0 });
+  const stored = await client.rehearse<ReplicaSet>(collectionOf(rollout, "replicasets"), trial);
+  return replicaSets.findLast((set) => withoutHash(set) === withoutHash(stored));
+}
+
+/** Where a release of the Rollout's template starts from. */
+export function startOf(
+  { spec }: Rollout,
+  memory: RolloutMemory,
+  scene: Scene,
+  current: ReplicaSet | undefined,
+): Start {
+  const template = digestOf(spec.template);
+  const hash = current ? hashOf(current) : template;
+  const stable = memory.stable ?? stableIn(scene) ?? hash;
+  const latest = Math.max(memory.release?.revision ?? 0, ...scene.replicaSets.map(revisionOf));
+  const isLatest = current !== undefined && latest > 0 && revisionOf(current) === latest;
+
+  // As in Argo, the window counts the ReplicaSets between the two.
+  const [from, to] = [current, setOf(scene, stable)].map((set) => set && revisionOf(set));
+  const between = scene.replicaSets
+    .map(revisionOf)
+    .filter((revision) => revision > (from ?? 0) && revision < (to ?? 0));
+  const isOlder = from !== undefined && to !== undefined && from < to;
+  const isInWindow = isOlder && between.length < (spec.rollbackWindow?.revisions ?? 0);
+  return {
+    template,
+    hash,
+    stable,
+    revision: isLatest ? latest : latest + 1,
+    isRollback: isInWindow && !memory.unproven.includes(hash),
+  };
+}
+
+/** For pods that were there first. A canary is newer than stable, and what is older has a deadline. */
+export function stableIn(scene: Scene): string | undefined {
+  const serving = scene.replicaSets.filter((set) => replicasOf(set) > 0);
+  const stable =
+    setOf(scene, selectedBy(scene.stableService)) ??
+    serving.find(({ metadata }) => !metadata.annotations?.[SCALE_DOWN_DEADLINE]) ??
+    serving.at(-1);
+  return stable && hashOf(stable);
+}
+
+function withoutHash({ spec: { template } }: ReplicaSet): string {
+  const labels = { ...template.metadata?.labels, [HASH_LABEL]: undefined };
+  return canonicalJson({ ...template, metadata: { ...template.metadata, labels } });
+}

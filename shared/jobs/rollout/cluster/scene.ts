@@ -1,0 +1,121 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import type { KubeClient } from "../../../kube/client.ts";
+import { formatSelector } from "../../../model/label-selector.ts";
+import { routesOf } from "../release/steps.ts";
+import type { Rollout } from "../schema.ts";
+import {
+  collectionOf,
+  HASH_LABEL,
+  hashOf,
+  MANAGED_BY,
+  OWNER,
+  revisionOf,
+  type ReplicaSet,
+  type Route,
+  type Service,
+} from "./objects.ts";
+
+/** All that a Rollout has in its workload cluster. */
+export interface Scene {
+  /** The oldest revision first. */
+  replicaSets: ReplicaSet[];
+  stableService?: Service | undefined;
+  canaryService?: Service | undefined;
+  routes: Route[];
+  /** What is wrong with a Service or a Route. One that is missing, or not ours, is left out. */
+  obstacles: Blocked[];
+}
+
+export function setOf({ replicaSets }: Scene, hash: string | undefined): ReplicaSet | undefined {
+  return replicaSets.find((set) => hashOf(set) === hash);
+}
+
+/** Throws Blocked while a Rollout in the cluster owns the pods. */
+export async function readScene(client: KubeClient, rollout: Rollout): Promise<Scene> {
+  const { stableService, canaryService } = rollout.spec.strategy.canary;
+  const [replicaSets, stable, canary, ...routes] = await Promise.all([
+    readReplicaSets(client, rollout),
+    readService(client, rollout, stableService),
+    readService(client, rollout, canaryService),
+    ...routesOf(rollout.spec).map((name) => readRoute(client, rollout, name)),
+  ]);
+  return {
+    replicaSets,
+    stableService: stable.service,
+    canaryService: canary.service,
+    routes: routes.flatMap((route) => (route instanceof Blocked ? [] : [route])),
+    obstacles: [stable.obstacle, canary.obstacle, ...routes].filter(
+      (each) => each instanceof Blocked,
+    ),
+  };
+}
+
+async function readReplicaSets(client: KubeClient, rollout: Rollout): Promise<ReplicaSet[]> {
+  const { name, namespace } = rollout.metadata;
+  const selector = `${formatSelector(rollout.spec.selector)},${HASH_LABEL}`;
+  const found = await client.list<ReplicaSet>(collectionOf(rollout, "replicasets"), selector);
+  for (const { metadata } of found) {
+    const owner = metadata.ownerReferences?.find(({ kind }) => kind === "Rollout");
+    if (!owner) continue;
+    const command = `kubectl delete rollouts.argoproj.io ${owner.name} -n ${namespace} --cascade=orphan`;
+    throw new Blocked(
+      "OwnedInCluster",
+      `the Rollout ${owner.name} in the workload cluster still owns ReplicaSet ${metadata.name}; to hand over its pods, run there: ${command}`,
+    );
+  }
+  return found
+    .filter(({ metadata }) => (metadata.annotations?.[OWNER] ?? name) === name)
+    .filter(({ metadata }) => !metadata.ownerReferences?.some(({ controller }) => controller))
+    .filter(({ metadata }) => !metadata.deletionTimestamp)
+    .toSorted((a, b) => revisionOf(a) - revisionOf(b));
+}
+
+async function readService(
+  client: KubeClient,
+  rollout: Rollout,
+  name: string | undefined,
+): Promise<{ service?: Service | undefined; obstacle?: Blocked }> {
+  if (name === undefined) return {};
+  const service = await client.get<Service>(collectionOf(rollout, "services"), name);
+  const subject = `Service ${rollout.metadata.namespace}/${name}`;
+  if (!service) return { obstacle: notFound("ServiceNotFound", subject) };
+
+  const manager = service.metadata.annotations?.[MANAGED_BY];
+  if (manager !== undefined && manager !== rollout.metadata.name) {
+    const advice = `use another, or remove its annotation ${MANAGED_BY}`;
+    return {
+      obstacle: new Blocked("ServiceTaken", `${subject} belongs to Rollout ${manager}; ${advice}`),
+    };
+  }
+  const { labels } = rollout.spec.template.metadata;
+  const [key, value] =
+    Object.entries(service.spec?.selector ?? {}).find(
+      ([label, wanted]) => label !== HASH_LABEL && labels[label] !== wanted,
+    ) ?? [];
+  if (key === undefined) return { service };
+  const message = `${subject} selects ${key}=${value}, which the pod template's labels lack`;
+  // One that is already ours still serves the earlier revisions, and an abort needs it.
+  return {
+    service: manager ? service : undefined,
+    obstacle: new Blocked("ServiceMismatch", message),
+  };
+}
+
+async function readRoute(
+  client: KubeClient,
+  rollout: Rollout,
+  name: string,
+): Promise<Route | Blocked> {
+  const route = await client.get<Route>(collectionOf(rollout, "routes"), name);
+  const subject = `Route ${rollout.metadata.namespace}/${name}`;
+  if (!route) return notFound("RouteNotFound", subject);
+  const { stableService } = rollout.spec.strategy.canary;
+  const main = route.spec?.to?.name;
+  if (main === stableService) return route;
+  const message = `${subject} leads to Service ${main}; its spec.to.name must be ${stableService}`;
+  return new Blocked("RouteMismatch", message);
+}
+
+function notFound(reason: string, subject: string): Blocked {
+  return new Blocked(reason, `${subject} does not exist in the workload cluster; create it there`);
+}

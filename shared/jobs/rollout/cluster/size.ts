@@ -1,0 +1,72 @@
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import type { RolloutMemory } from "../checkpoint.ts";
+import { scalesStableDown } from "../release/steps.ts";
+import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
+import { stableIn } from "./identify.ts";
+import { DESIRED_REPLICAS, OWNER, replicasOf, SCALE_DOWN_DEADLINE } from "./objects.ts";
+import { sum } from "./pods.ts";
+import { setOf, type Scene } from "./scene.ts";
+
+// A Rollout beside an autoscaler has no `replicas`. Then the number of pods that is running stands.
+
+const DEFAULT_REPLICAS = 1;
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+export function sized(rollout: Rollout, memory: RolloutMemory): SizedRollout {
+  const replicas = askedReplicas(rollout, memory) ?? memory.replicas ?? DEFAULT_REPLICAS;
+  return { ...rollout, spec: { ...rollout.spec, replicas } };
+}
+
+/**
+ * The first release stored `replicas: 1` where the manifest had none. The last applied manifest
+ * tells which it was. Without one, a 1 counts as absent only if that release tried the Rollout and
+ * could not start it, since it would scale a takeover down. Call it before anything can fail.
+ */
+export function trackDefaultedReplicas({ metadata, spec }: Rollout, memory: RolloutMemory): void {
+  const applied = metadata.annotations?.[LAST_APPLIED];
+  const wasLeftWaiting = !memory.release && memory.trouble !== undefined;
+  const mayBeDefault = memory.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
+  // Once it has had another count, a 1 is the user's own.
+  memory.hasDefaultedReplicas =
+    mayBeDefault &&
+    spec.replicas === DEFAULT_REPLICAS &&
+    (applied === undefined || lacksReplicas(applied));
+}
+
+/** Call it on each reading of the cluster, before any release starts from that reading. */
+export function trackReplicas(rollout: Rollout, memory: RolloutMemory, scene: Scene): void {
+  if (memory.release) memory.replicas ??= rollout.spec.replicas;
+  memory.replicas = askedReplicas(rollout, memory) ?? liveReplicas(rollout.spec, memory, scene);
+}
+
+function askedReplicas({ spec }: Rollout, memory: RolloutMemory): number | undefined {
+  return memory.hasDefaultedReplicas && spec.replicas === 1 ? undefined : spec.replicas;
+}
+
+function lacksReplicas(manifest: string): boolean {
+  try {
+    const applied: unknown = JSON.parse(manifest);
+    return textAt(applied, "kind") === "Rollout" && valueAt(applied, "spec.replicas") === undefined;
+  } catch {
+    return false;
+  }
+}
+
+function liveReplicas(spec: RolloutSpec, memory: RolloutMemory, scene: Scene): number {
+  const stable = setOf(scene, memory.stable ?? stableIn(scene));
+  const keepsStable = !scalesStableDown(spec);
+  const isStableWhole = memory.release?.finished || (keepsStable && !memory.scaledDownStable);
+  // A ReplicaSet is made with no pods, so 0 may only mean that it has yet to be scaled.
+  if (isStableWhole && replicasOf(stable) > 0) return replicasOf(stable);
+  if (memory.replicas !== undefined) return memory.replicas;
+  if (!stable) return DEFAULT_REPLICAS;
+
+  const serving = scene.replicaSets.filter(
+    (set) => replicasOf(set) > 0 && !set.metadata.annotations?.[SCALE_DOWN_DEADLINE],
+  );
+  // In mid-release the pods are shared out and may include a surge. Argo notes the true count.
+  const { [DESIRED_REPLICAS]: noted = "", [OWNER]: owner } =
+    serving.at(-1)?.metadata.annotations ?? {};
+  const isNoted = serving.length > 1 && !owner && /^[1-9]\d{0,8}$/.test(noted);
+  return isNoted ? Number(noted) : sum(serving.map(replicasOf));
+}

@@ -1,0 +1,84 @@
+import type { RolloutMemory } from "../checkpoint.ts";
+import { progressDeadlineOf } from "../release/advance.ts";
+import type { Goal } from "../release/goal.ts";
+import { capacityOf, podsFor } from "../release/replicas.ts";
+import { scalesStableDown } from "../release/steps.ts";
+import type { RolloutSpec } from "../schema.ts";
+import { stableIn } from "./identify.ts";
+import { availableOf, replicasOf, type ReplicaSet } from "./objects.ts";
+import { setOf, type Scene } from "./scene.ts";
+import { availablePods, routeShares, type Stage } from "./stage.ts";
+
+// When the stable revision can take traffic back from a canary. A stable pod that is unready must
+// not keep a bad canary serving, but pods that the release itself removed have to return first.
+
+/** Records that stable is scaled down, until it has grown back or the progress deadline has passed. */
+export function trackStableSize({ rollout: { spec }, scene, goal, memory, now }: Stage): void {
+  const set = setOf(scene, goal.stable);
+  const pods = replicasOf(set);
+  const unavailable = pods - availableOf(set);
+  const before = memory.scaledDownStable;
+  const isGrowing =
+    before &&
+    pods > before.pods &&
+    unavailable > before.unavailable &&
+    now < before.seenAt + progressDeadlineOf(spec);
+  if (isGrowing) return;
+
+  const shrinks = before || scalesStableDown(spec);
+  const isScaledDown = shrinks && hasOtherPods(scene, set) && pods < spec.replicas;
+  memory.scaledDownStable = isScaledDown ? { pods, unavailable, seenAt: now } : undefined;
+}
+
+/**
+ * Neither Argo nor Slipway's first release recorded a scale-down. So on the first reading of the
+ * cluster, stable's unready pods count as still starting if a release may have removed them.
+ * Call it before `trackReplicas`.
+ */
+export function inferScaledDownStable(
+  spec: RolloutSpec,
+  memory: RolloutMemory,
+  scene: Scene,
+  now: number,
+): void {
+  const isFirstReading = memory.replicas === undefined;
+  const isInMidStep = (memory.release?.weight ?? 0) > 0;
+  const set = setOf(scene, memory.stable ?? stableIn(scene));
+  if (!isFirstReading || isInMidStep || !scalesStableDown(spec) || !hasOtherPods(scene, set))
+    return;
+  const seenAt = memory.busyAt ?? now;
+  memory.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
+}
+
+function hasOtherPods({ replicaSets }: Scene, set: ReplicaSet | undefined): boolean {
+  return replicaSets.some((other) => other !== set && replicasOf(other) > 0);
+}
+
+/** How many pods stable counts as having when it takes traffic back. */
+export function stablePodsForReturn(stage: Stage): number {
+  const { rollout, goal, memory } = stage;
+  const available = availablePods(stage, goal.stable);
+  if (available === 0) return 0;
+  const { scaledDownStable } = memory;
+  return scaledDownStable ? available + scaledDownStable.unavailable : rollout.spec.replicas;
+}
+
+/** The percentage of the traffic that may go back to stable. */
+export function stableCapacityForReturn(stage: Stage): number {
+  return capacityOf(stage.rollout.spec, stablePodsForReturn(stage));
+}
+
+/**
+ * While stable has no ready pod, the Routes cannot go down to an early step's weight. A new canary
+ * then takes over the weight that the last one had, or it could never replace it.
+ */
+export function goalWithoutStable(stage: Stage): Goal {
+  const { rollout, goal, memory } = stage;
+  const [weight = 0, ...others] = new Set(routeShares(stage).map(({ canary }) => canary));
+  const before = memory.scaledDownStable;
+  // Stable is worth waiting for if the release scaled it down, unless all of its pods were unready.
+  const mayGrowBack = before && (before.pods === 0 || before.unavailable < before.pods);
+  const isDown = stableCapacityForReturn(stage) === 0 && !mayGrowBack;
+  if (!isDown || others.length > 0 || goal.weight === 0 || weight <= goal.weight) return goal;
+  return { ...goal, weight, canaryPods: Math.max(goal.canaryPods, podsFor(rollout.spec, weight)) };
+}

@@ -1,0 +1,122 @@
+import { Blocked } from "../../engine/blocked.ts";
+import type { ObjectReader, PreviewContext } from "../../engine/pipeline.ts";
+import { KubeError } from "../../kube/client.ts";
+import { connect, type KubeServices } from "../../kube/connect.ts";
+import type { WorkloadCluster } from "../../kube/workload-cluster-kind.ts";
+import { describeKey, type StoredObject } from "../../model/object.ts";
+import type { Preview, PreviewedRelease, PreviewedStep } from "../../model/preview.ts";
+import { formatProblem, type Problem } from "../../model/problem.ts";
+import { SECOND } from "../../runtime/clock.ts";
+import { TimeoutError } from "../../runtime/timeout.ts";
+import { gateWarnings } from "./analysis/advice.ts";
+import { findCurrent, startOf } from "./cluster/identify.ts";
+import { hashOf, replicasOf } from "./cluster/objects.ts";
+import { readScene } from "./cluster/scene.ts";
+import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
+import { composeGate } from "./gates.ts";
+import { newMemory, type RolloutMemory } from "./checkpoint.ts";
+import { countsAt } from "./release/replicas.ts";
+import {
+  describeStep,
+  digestOf,
+  gatesOf,
+  isRouted,
+  scaleAt,
+  stepsOf,
+  weightAt,
+} from "./release/steps.ts";
+import type { Rollout, SizedSpec } from "./schema.ts";
+import { misplacedObjects } from "./pod-references.ts";
+import { clusterKeyOf } from "./target.ts";
+
+const CALL_TIMEOUT = 10 * SECOND;
+
+type Change = Pick<PreviewedRelease, "action" | "adopts">;
+type Context = PreviewContext<KubeServices, RolloutMemory>;
+
+/** What is missing or weak in the objects around a Rollout. */
+export async function adviseOn(object: StoredObject, objects: ObjectReader): Promise<Problem[]> {
+  const rollout = sized(object as Rollout, newMemory());
+  const hashes = { Stable: "stable", Latest: digestOf(rollout.spec.template) };
+  const ofGates = gatesOf(rollout.spec).map(async (gate): Promise<Problem[]> => {
+    try {
+      const warnings = gateWarnings(await composeGate(objects, rollout, gate, hashes));
+      return warnings.map(({ message }) => ({ path: gate.path, message }));
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error;
+      return [{ path: [], message: `no release can start: ${error.message}` }];
+    }
+  });
+  const advice = (await Promise.all([...ofGates, misplacedObjects(rollout, objects)])).flat();
+  const cluster = clusterKeyOf(rollout);
+  if (await objects.get(cluster)) return advice;
+  return [
+    { path: [], message: `it waits for ${describeKey(cluster)}, which does not exist` },
+    ...advice,
+  ];
+}
+
+/** The workload cluster is asked only before the first release, for pods that are there already. */
+export async function previewRollout(context: Context): Promise<Preview> {
+  const { object, objects, memory } = context;
+  const rollout = object as Rollout;
+  const warnings = (await adviseOn(object, objects)).map(formatProblem);
+  const isSame = memory.release?.template === digestOf(rollout.spec.template);
+  let change: Change = { action: isSame ? "none" : "release" };
+  if (!memory.release) {
+    change = await firstChange(context, rollout).catch((error: unknown) => {
+      const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
+      if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+      warnings.push(`the plan cannot tell which running pods it would adopt: ${error.message}`);
+      return { action: "create" };
+    });
+  }
+  const { spec } = sized(rollout, memory);
+  return {
+    resources: [],
+    release: { ...change, routed: isRouted(spec), steps: stagesOf(spec) },
+    warnings,
+  };
+}
+
+async function firstChange(context: Context, rollout: Rollout): Promise<Change> {
+  const { services, objects, memory } = context;
+  const cluster = (await objects.get(clusterKeyOf(rollout))) as WorkloadCluster | undefined;
+  if (!services || !cluster) return { action: "create" };
+  const client = await connect({ ...context, services, timing: { call: CALL_TIMEOUT } }, cluster);
+  const scene = await readScene(client, rollout);
+  if (scene.replicaSets.length === 0) return { action: "create" };
+
+  trackDefaultedReplicas(rollout, memory);
+  trackReplicas(rollout, memory, scene);
+  const { hash, stable } = startOf(
+    rollout,
+    memory,
+    scene,
+    await findCurrent(client, rollout, scene),
+  );
+  const adopts = scene.replicaSets.map((set) => {
+    const otherRole = hashOf(set) === hash ? ("canary" as const) : ("old" as const);
+    const role = hashOf(set) === stable ? ("stable" as const) : otherRole;
+    return { name: set.metadata.name, role, pods: replicasOf(set) };
+  });
+  if (hash !== stable) return { action: "release", adopts };
+  return { action: adopts.some(({ role }) => role === "stable") ? "adopt" : "create", adopts };
+}
+
+function stagesOf(spec: SizedSpec): PreviewedStep[] {
+  const steps = stepsOf(spec).map((step, index) => {
+    const asked = weightAt(spec, index);
+    const { canary, stable } = countsAt(spec, asked, scaleAt(spec, index));
+    const weight = isRouted(spec) ? asked : Math.round((100 * canary) / (canary + stable || 1));
+    const description = describeStep(step);
+    return { step: index, description, canaryPods: canary, stablePods: stable, weight };
+  });
+  const end = {
+    description: "becomes stable",
+    canaryPods: spec.replicas,
+    stablePods: 0,
+    weight: 100,
+  };
+  return [...steps, end];
+}

@@ -1,0 +1,116 @@
+import { SECOND } from "../../../runtime/clock.ts";
+import { evidenceOf, lackOfEvidence } from "../analysis/evidence.ts";
+import type { Release } from "../checkpoint.ts";
+import type { RolloutSpec } from "../schema.ts";
+import type { Course } from "./course.ts";
+import { evidenceAt, type Runs } from "./news.ts";
+import { lengthOf, stepsOf, weightAt } from "./steps.ts";
+
+const DEFAULT_DEADLINE_SECONDS = 600;
+
+export interface Situation {
+  spec: RolloutSpec;
+  runs: Runs;
+  /** The canary has the pods and the traffic that the current step wants. */
+  isReached: boolean;
+  now: number;
+}
+
+/** Takes the release one step further, if it may go. */
+export function advance(course: Course, situation: Situation): boolean {
+  const { release } = course;
+  const { spec, runs, now } = situation;
+  const step = stepsOf(spec)[release.index];
+  if (step?.pause) release.pausedAt ??= now;
+  if (!isStepOver(release, situation) || evidenceAwaited(release, situation)) return false;
+
+  if (runs.step) {
+    release.evidence = evidenceOf(runs.step);
+    const message = `AnalysisRun ${runs.step.metadata.name} was Successful`;
+    course.note("Passed", { message, evidence: release.evidence });
+  }
+  if (step) course.nextStep();
+  else if (release.cleared) course.complete(evidenceAt(release, runs));
+  else release.cleared = true;
+  return true;
+}
+
+export function isStepOver(release: Release, { spec, runs, isReached, now }: Situation): boolean {
+  const step = stepsOf(spec)[release.index];
+  if (step?.pause) return now >= pauseEndOf(release, spec);
+  if (step?.analysis) return runs.step?.status?.phase === "Successful";
+  return isReached || (!step && !release.cleared);
+}
+
+export function pauseEndOf({ index, pausedAt }: Release, spec: RolloutSpec): number {
+  const pause = stepsOf(spec)[index]?.pause;
+  return pause && pausedAt !== undefined ? pausedAt + lengthOf(pause) : Infinity;
+}
+
+export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean {
+  const { analysis } = spec.strategy.canary;
+  return analysis !== undefined && !release.full && release.index >= (analysis.startingStep ?? 0);
+}
+
+/**
+ * What the background analysis has yet to show. The canary gets no more traffic without it, and no
+ * pause ends, since its clock ran on while nothing was measured. Only a first share is exempt: a
+ * canary with no traffic can show nothing.
+ */
+export function evidenceAwaited(
+  release: Release,
+  { spec, runs, now }: Situation,
+): string | undefined {
+  const step = stepsOf(spec)[release.index];
+  const next = step ? weightAt(spec, release.index + 1) : 100;
+  const isTrusted = release.weight > 0 && (next > release.weight || step?.pause !== undefined);
+  const isPromoted = next === 100 && (!step || release.weight < 100);
+  if (!wantsBackgroundRun(release, spec) || !(isTrusted || isPromoted)) return undefined;
+  return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
+}
+
+/**
+ * Why no write may give the canary more traffic right now. Pods can take minutes to start, so what
+ * the analysis showed when the step began is not enough. A first share is exempt, as above.
+ */
+export function whyGateIsClosed(
+  release: Release,
+  { spec, runs, now }: Omit<Situation, "isReached">,
+): string | undefined {
+  if (release.inconclusive) return "an analysis was inconclusive";
+  if (!wantsBackgroundRun(release, spec)) return undefined;
+  const wantsAll = release.cleared || weightAt(spec, release.index) === 100;
+  if (release.weight === 0 && !(wantsAll && runs.background)) return undefined;
+  return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
+}
+
+/** In milliseconds. */
+export function progressDeadlineOf(spec: RolloutSpec): number {
+  return (spec.progressDeadlineSeconds ?? DEFAULT_DEADLINE_SECONDS) * SECOND;
+}
+
+export function deadlineOf({ progress }: Release, spec: RolloutSpec): number {
+  return progress.at + progressDeadlineOf(spec);
+}
+
+export interface Pace {
+  /** It waits for the workload cluster, and not for a person, a clock or an analysis. */
+  waitsFor: string | undefined;
+  availablePods: number;
+  now: number;
+}
+
+/** Only a new high counts as progress, or a pod that keeps crashing would count for ever. */
+export function keepDeadline(course: Course, spec: RolloutSpec, pace: Pace): void {
+  const { release } = course;
+  const { waitsFor, availablePods, now } = pace;
+  if (release.finished || release.aborted) return;
+  if (!waitsFor || availablePods > release.progress.pods) {
+    release.progress = { at: now, pods: Math.max(availablePods, release.progress.pods) };
+  }
+  const deadline = deadlineOf(release, spec);
+  release.timedOut = now >= deadline;
+  if (!release.timedOut || !spec.progressDeadlineAbort || !course.isUnderWay) return;
+  const seconds = (deadline - release.progress.at) / SECOND;
+  course.abort({ message: `no progress in ${seconds} s, waiting for ${waitsFor}` });
+}

@@ -1,0 +1,174 @@
+import type { EventRecord } from "../../../model/history.ts";
+import { timestamp } from "../../../runtime/clock.ts";
+import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { RolloutSpec } from "../schema.ts";
+import type { HistoryEntry, SteeringRequest } from "../status-schema.ts";
+import { digestOf, isRouted, stepsOf } from "./steps.ts";
+
+const MAX_HISTORY = 20;
+const MAX_EVIDENCE = 10;
+const DEFAULT_DELAY_SECONDS = 30;
+
+export interface Start extends Pick<Release, "template" | "hash" | "revision"> {
+  stable: string;
+  /** It returns to a revision inside the rollback window. */
+  isRollback: boolean;
+}
+
+type Note = Pick<HistoryEntry, "by" | "message" | "evidence">;
+
+/** Every turn that a release can take. It changes the memory, and nothing outside. */
+export class Course {
+  constructor(
+    private readonly memory: RolloutMemory,
+    private readonly spec: RolloutSpec,
+    private readonly now: () => number,
+    private readonly record: (event: Pick<EventRecord, "type" | "reason" | "message">) => void,
+  ) {}
+
+  get release(): Release {
+    if (!this.memory.release) throw new Error("no release has started");
+    return this.memory.release;
+  }
+
+  /** A canary is out, or on its way. */
+  get isUnderWay(): boolean {
+    return this.release.hash !== this.memory.stable && !this.release.aborted;
+  }
+
+  get isPastSteps(): boolean {
+    return this.release.index >= stepsOf(this.spec).length;
+  }
+
+  start({ stable, isRollback, ...identity }: Start, by: string | undefined): void {
+    const { memory } = this;
+    // What an abort spared was kept for a look or a retry, and neither will come now.
+    if (memory.release) delete memory.reprieves[memory.release.hash];
+    memory.stable = stable;
+    this.begin(identity);
+
+    const isStable = identity.hash === stable;
+    const images = this.spec.template.spec.containers.map(({ image }) => image).join(", ");
+    const skips = isRollback ? ", inside the rollback window, so it skips the steps" : "";
+    this.note("Started", { by, message: `${images}${isStable ? ", as the stable one" : skips}` });
+    if (isStable || isRollback) this.skipSteps();
+    else memory.unproven = [...new Set([...memory.unproven, identity.hash])];
+  }
+
+  /** Edited steps start again from 0. Unlike in Argo, they undo no abort. */
+  followEditedSteps(by: string | undefined): void {
+    const { release } = this;
+    const steps = digestOf(stepsOf(this.spec));
+    if (release.steps === steps) return;
+    if (!this.isUnderWay) {
+      Object.assign(release, { steps, index: release.aborted ? 0 : stepsOf(this.spec).length });
+      return;
+    }
+    this.begin(release);
+    this.release.weight = release.weight;
+    this.note("Started", { by, message: "again from step 0, because the steps have changed" });
+  }
+
+  retry(by: string): void {
+    this.begin(this.release);
+    this.note("Retried", { by, message: "again from step 0" });
+  }
+
+  /** What was measured before the canary had any traffic says nothing of it, so that starts anew. */
+  reach(weight: number): void {
+    const { release } = this;
+    if (release.weight === 0 && weight > 0 && release.backgroundRun) {
+      delete release.backgroundRun;
+      this.memory.hasLeftRuns = true;
+    }
+    release.weight = weight;
+  }
+
+  nextStep(): void {
+    const { release } = this;
+    if (release.stepRun) this.memory.hasLeftRuns = true;
+    Object.assign(release, { index: release.index + 1, pausedAt: undefined, stepRun: undefined });
+    release.progress = { at: this.now(), pods: 0 };
+  }
+
+  skipSteps(): void {
+    this.leaveGates();
+    Object.assign(this.release, { index: stepsOf(this.spec).length, cleared: true, full: true });
+    this.release.progress = { at: this.now(), pods: 0 };
+  }
+
+  abort(note: Note): void {
+    const { release, spec } = this;
+    this.note("Aborted", note);
+    this.leaveGates();
+    const message = [note.message, ...(note.evidence ?? [])].join("; ");
+    release.aborted = { at: this.now(), message };
+    Object.assign(release, { index: 0, weight: 0, cleared: false, full: false, timedOut: false });
+
+    const { abortScaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
+    const isForEver = spec.strategy.canary.abortScaleDownDelaySeconds === 0;
+    if (isRouted(spec)) this.memory.reprieves[release.hash] = isForEver ? {} : { seconds };
+  }
+
+  complete(evidence: string[]): void {
+    const { memory, release, spec } = this;
+    this.note("Completed", { message: "it is the stable revision", evidence });
+    this.leaveGates();
+    const { scaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
+    if (memory.stable && isRouted(spec)) memory.reprieves[memory.stable] = { seconds };
+    memory.stable = release.hash;
+    memory.unproven = memory.unproven.filter((hash) => hash !== release.hash);
+    Object.assign(release, { weight: 0, full: false });
+  }
+
+  note(action: HistoryEntry["action"], { by, message, evidence = [] }: Note): void {
+    const { revision, index: step } = this.release;
+    const entry = { at: timestamp(this.now()), action, revision, step, by, message };
+    const kept = evidence.length > 0 ? evidence.slice(0, MAX_EVIDENCE) : undefined;
+    this.memory.history = [...this.memory.history, { ...entry, evidence: kept }].slice(
+      -MAX_HISTORY,
+    );
+    const subject = `revision ${revision}, step ${step}${by ? `, by ${by}` : ""}`;
+    this.record({
+      type: action === "Aborted" ? "Warning" : "Normal",
+      reason: `Rollout${action}`,
+      message: [`${subject}: ${message}`, ...evidence].join("; "),
+    });
+  }
+
+  dismiss({ action, by }: SteeringRequest): void {
+    const message = `the ${action} that ${by} asked for did nothing: the release had moved on`;
+    this.record({ type: "Warning", reason: "RequestOutrun", message });
+  }
+
+  /** Whoever scales stable down as it goes wants no spare pods kept. */
+  private get usualDelay(): number {
+    return this.spec.strategy.canary.dynamicStableScale ? 0 : DEFAULT_DELAY_SECONDS;
+  }
+
+  private begin({ template, hash, revision }: Omit<Start, "stable" | "isRollback">): void {
+    const { memory } = this;
+    if (memory.release) this.leaveGates();
+    delete memory.reprieves[hash];
+    memory.release = {
+      template,
+      hash,
+      revision,
+      steps: digestOf(stepsOf(this.spec)),
+      attempt: (memory.release?.attempt ?? 0) + 1,
+      index: 0,
+      weight: 0,
+      evidence: [],
+      progress: { at: this.now(), pods: 0 },
+    };
+  }
+
+  private leaveGates(): void {
+    const { release } = this;
+    if (release.stepRun ?? release.backgroundRun) this.memory.hasLeftRuns = true;
+    delete release.stepRun;
+    delete release.backgroundRun;
+    delete release.pausedAt;
+    delete release.inconclusive;
+  }
+}

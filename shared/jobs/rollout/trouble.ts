@@ -1,0 +1,24 @@
+import { Blocked } from "../../engine/blocked.ts";
+import { backoff } from "../../engine/runs/schedule.ts";
+import { KubeError } from "../../kube/client.ts";
+import { SECOND } from "../../runtime/clock.ts";
+import { TimeoutError } from "../../runtime/timeout.ts";
+import type { RolloutContext } from "./sync.ts";
+
+/** Nothing tells Slipway of a change in a workload cluster, and a bad canary may have traffic. */
+const LONGEST_RETRY = 30 * SECOND;
+
+/** Puts what went wrong on record, and schedules another try. Anything unexpected is thrown. */
+export function takeTrouble({ memory, clock, timing }: RolloutContext, error: unknown): string {
+  const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
+  if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+  const { message } = error;
+  memory.trouble =
+    error instanceof TimeoutError
+      ? { reason: "TimedOut", message, severe: false }
+      : { reason: error.reason, message, severe: error instanceof Blocked || error.isSevere };
+  memory.failures += 1;
+  const retryMax = Math.min(timing.retryMax, LONGEST_RETRY);
+  memory.nextAt = clock.now() + backoff(memory.failures, { ...timing, retryMin: SECOND, retryMax });
+  return message;
+}

@@ -1,0 +1,45 @@
+import type { Verdict } from "../../engine/conditions.ts";
+
+export const INFRASTRUCTURE = "infrastructure-cluster";
+export const CONTROL_PLANE = "control-plane";
+export const WORKERS = "machine-deployments";
+export const STAGES = [INFRASTRUCTURE, CONTROL_PLANE, WORKERS] as const;
+
+export type Stage = (typeof STAGES)[number];
+export type Finding = Omit<Verdict, "type">;
+
+export interface TopologyMemory {
+  /** The phases that may still have something to do. */
+  pending: Stage[];
+  /** What keeps the topology, or its deletion, from being complete. */
+  obstacle?: Finding | undefined;
+  /** Set while the machine objects that were last rendered have faulty fields. */
+  fields?: Finding | undefined;
+  /** For an obstacle whose going wakes nobody. */
+  retry?: { count: number; at: number } | undefined;
+  /** What `update-status` last read of the objects that the Cluster refers to. */
+  seen?: Seen;
+}
+
+export interface Seen {
+  infrastructure: Finding;
+  controlPlane: Finding;
+  etcd?: Finding | undefined;
+  endpoint?: { host: string; port: number } | undefined;
+}
+
+export function newMemory(): TopologyMemory {
+  return { pending: [...STAGES] };
+}
+
+export function refresh(memory: TopologyMemory): void {
+  memory.pending = [...STAGES];
+  memory.obstacle = undefined;
+  if (memory.retry) memory.retry.at = 0;
+}
+
+export function waiting(reason: string, message: string): Finding {
+  return { status: "False", severity: "Info", reason, message };
+}
+
+export const PAUSED_FINDING = waiting("Paused", "the Cluster is paused");

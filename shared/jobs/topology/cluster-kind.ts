@@ -1,0 +1,138 @@
+import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/reconcile/diff/corrections.ts";
+import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
+import type { Kind, Reference } from "../../model/kind.ts";
+import { groupOf, type ObjectKey } from "../../model/object.ts";
+import type { Problem } from "../../model/problem.ts";
+import { reportedStatus } from "../../model/reported-status.ts";
+import { SKIP_MACHINE_CHECK } from "../../model/skip-machine-check.ts";
+import type { TopologyModel } from "./model.ts";
+import { validateTopology } from "./rules/topology.ts";
+import { clusterDefaults } from "./schema/cluster-defaults.ts";
+import {
+  clusterSchemas,
+  clusterVersioning,
+  type Cluster,
+  type ClusterSpec,
+} from "./schema/cluster.ts";
+import { VERSIONS } from "./schema/moves.ts";
+import { readTopology } from "./schema/read-topology.ts";
+
+export { readTopology, type Cluster, type ClusterSpec };
+
+/** Names an EtcdReadiness, whose verdict the Cluster then shows. */
+const ETCD_READINESS = "slipway.dev/etcd-readiness";
+
+export const clusterKind: Kind<{ spec: ClusterSpec }> = {
+  group: "cluster.x-k8s.io",
+  versions: VERSIONS,
+  kind: "Cluster",
+  plural: "clusters",
+  shortNames: ["cl"],
+  namespaced: true,
+  schema: clusterSchemas.v1beta1,
+  versioning: clusterVersioning,
+  columns: [
+    {
+      name: "Infrastructure",
+      description: "The object that makes its network.",
+      value: ({ spec: { infrastructureRef: target } }) => target && `${target.kind}/${target.name}`,
+    },
+    {
+      name: "Paused",
+      description: "Whether all work on it is stopped.",
+      value: ({ spec }) => spec.paused ?? false,
+    },
+  ],
+  status: reportedStatus,
+  annotations: {
+    [DELETION_POLICY]: DELETION_POLICIES,
+    [SKIP_MACHINE_CHECK]: ["true", "false"],
+    [ETCD_READINESS]: ANY_NAME,
+    [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,
+  },
+  defaults: clusterDefaults,
+  validate(cluster, previous) {
+    const { problems, warnings } = validateTopology(cluster, previous);
+    return {
+      problems: [...clusterProblems(cluster), ...problems],
+      warnings: [...clusterWarnings(cluster), ...warnings],
+    };
+  },
+  references: (cluster) => [...referencesOf(cluster)],
+  privilege(cluster) {
+    const namespace = readTopology(cluster)?.class.namespace;
+    if (namespace === undefined || namespace === cluster.metadata.namespace) return undefined;
+    return `a Cluster copies the templates of its class in namespace "${namespace}" and keeps that class from being deleted, so writing one`;
+  },
+};
+
+export function infrastructureKey(cluster: Cluster): ObjectKey | undefined {
+  return targetOf(cluster, "infrastructureRef");
+}
+
+export function controlPlaneKey(cluster: Cluster): ObjectKey | undefined {
+  return targetOf(cluster, "controlPlaneRef");
+}
+
+export function etcdReadinessKey({ metadata }: Cluster): ObjectKey | undefined {
+  const { namespace = "", annotations } = metadata;
+  const name = annotations?.[ETCD_READINESS];
+  return name ? { group: "slipway.dev", kind: "EtcdReadiness", namespace, name } : undefined;
+}
+
+export function classKey(topology: TopologyModel): ObjectKey {
+  return { group: clusterKind.group, kind: "ClusterClass", ...topology.class };
+}
+
+function targetOf(
+  { metadata, spec }: Cluster,
+  field: "infrastructureRef" | "controlPlaneRef",
+): ObjectKey | undefined {
+  const reference = spec[field];
+  if (!reference) return undefined;
+  const { apiVersion = "", apiGroup = groupOf(apiVersion), kind, name } = reference;
+  return { group: apiGroup, kind, namespace: metadata.namespace ?? "", name };
+}
+
+function* referencesOf(cluster: Cluster): Iterable<Reference> {
+  const infrastructure = infrastructureKey(cluster);
+  if (infrastructure) yield { target: infrastructure, informs: true, watches: true, owns: true };
+  const topology = readTopology(cluster);
+  if (topology) yield { target: classKey(topology), watches: true, protects: true };
+  const controlPlane = controlPlaneKey(cluster);
+  if (controlPlane) yield { target: controlPlane, watches: true };
+  const etcd = etcdReadinessKey(cluster);
+  if (etcd) yield { target: etcd, watches: true };
+}
+
+function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
+  for (const field of ["infrastructureRef", "controlPlaneRef"] as const) {
+    const namespace = spec[field]?.namespace;
+    if (!namespace || namespace === metadata.namespace) continue;
+    yield {
+      path: ["spec", field, "namespace"],
+      message: `must be the Cluster's own namespace, "${metadata.namespace}"; a Cluster cannot own an object in another`,
+    };
+  }
+}
+
+function* clusterWarnings(cluster: Cluster): Iterable<Problem> {
+  yield { path: [], message: "Slipway makes networks in Azure, but no machines" };
+
+  const target = infrastructureKey(cluster);
+  if (
+    target &&
+    (target.kind !== "AzureCluster" || target.group !== "infrastructure.cluster.x-k8s.io")
+  ) {
+    yield {
+      path: ["spec", "infrastructureRef"],
+      message: `names a ${target.kind} in group "${target.group}", for which Slipway makes nothing; it reconciles AzureCluster in infrastructure.cluster.x-k8s.io`,
+    };
+  }
+  if (cluster.spec.availabilityGates?.length) {
+    yield {
+      path: ["spec", "availabilityGates"],
+      message: "is stored only: Slipway does not evaluate it",
+    };
+  }
+}

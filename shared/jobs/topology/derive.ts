@@ -1,0 +1,55 @@
+import type { Derivation, ObjectReader } from "../../engine/pipeline.ts";
+import { mergePatch } from "../../model/json/merge-patch.ts";
+import { readTopology } from "./cluster-kind.ts";
+import type { ClassModel } from "./model.ts";
+import { shortfallOf } from "./phases.ts";
+import { findChanges } from "./reconcile/changes.ts";
+import { isPaused, type Cluster } from "./reconcile/family.ts";
+import { fieldWarnings } from "./reconcile/field-warnings.ts";
+import type { Admission } from "./reconcile/revisions.ts";
+
+/** What the three phases would write, found by the very code that they run. */
+export async function deriveTopology(
+  cluster: Cluster,
+  objects: ObjectReader,
+  admission: Admission,
+): Promise<Derivation> {
+  const topology = readTopology(cluster);
+  if (!topology || cluster.metadata.deletionTimestamp) {
+    return { writes: [], deletions: [], warnings: [] };
+  }
+  if (isPaused(cluster)) {
+    return { writes: [], deletions: [], warnings: ["it is paused, so nothing is written for it"] };
+  }
+
+  const changes = await findChanges(cluster, topology, objects, admission);
+  const parts = [changes.infrastructure, changes.controlPlane, changes.workers];
+  const writes = parts.flatMap(({ revisions }) => revisions).filter((r) => r.next !== r.live);
+  const references = { ...changes.infrastructure.references, ...changes.controlPlane.references };
+  if (Object.keys(references).length > 0) {
+    writes.push({
+      live: cluster,
+      next: { ...cluster, spec: mergePatch(cluster.spec, references) },
+    });
+  }
+  const isNew = cluster.metadata.resourceVersion === "";
+  return {
+    writes,
+    deletions: parts
+      .flatMap(({ deletions }) => deletions)
+      .filter(({ metadata }) => !metadata.deletionTimestamp),
+    warnings: [
+      shortfallOf(topology, changes)?.message ?? [],
+      fieldWarnings(changes, admission),
+      isNew && namesAtRandom(changes.clusterClass)
+        ? "its class makes names from .random, which follows from the Cluster's uid, so the real names will differ in those five characters"
+        : [],
+    ].flat(),
+  };
+}
+
+function namesAtRandom({ infrastructure, controlPlane, deployments }: ClassModel): boolean {
+  return [infrastructure, controlPlane, ...deployments].some(({ naming }) =>
+    naming?.includes(".random"),
+  );
+}

@@ -1,0 +1,155 @@
+import { Blocked } from "../../engine/blocked.ts";
+import type { Outcome, Phase, PhaseContext } from "../../engine/pipeline.ts";
+import { DELETION_PROTECTED, describeProtected, protectedCondition } from "../../engine/dependents/protection.ts";
+import { backoff } from "../../engine/runs/schedule.ts";
+import { isAsStored } from "../../model/json/json-values.ts";
+import { mergePatch } from "../../model/json/merge-patch.ts";
+import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
+import { retryOnConflict } from "../../store/errors.ts";
+import { readTopology } from "./cluster-kind.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, STAGES, WORKERS } from "./checkpoint.ts";
+import type { Finding, Stage, TopologyMemory } from "./checkpoint.ts";
+import type { TopologyModel } from "./model.ts";
+import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
+import { isPaused, type Cluster } from "./reconcile/family.ts";
+import { fieldsFinding, fieldWarnings } from "./reconcile/field-warnings.ts";
+import type { Changes } from "./reconcile/machines.ts";
+import type { Admission } from "./reconcile/revisions.ts";
+import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
+import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
+
+type Context = PhaseContext<unknown, TopologyMemory>;
+
+export const POOL_UNSUPPORTED = "MachinePoolUnsupported";
+export const DUPLICATE_DEPLOYMENT = "DuplicateDeployment";
+
+const PARTS = {
+  [INFRASTRUCTURE]: "infrastructure",
+  [CONTROL_PLANE]: "controlPlane",
+  [WORKERS]: "workers",
+} as const;
+
+/** Each phase works out the whole topology afresh, and then does its own part of it. */
+export function topologyPhases(
+  admissionAt: (now: number) => Admission,
+): Phase<unknown, TopologyMemory>[] {
+  return STAGES.map((stage) => ({
+    name: stage,
+    isNeeded: ({ pending }) => stage === INFRASTRUCTURE || pending.includes(stage),
+    dueAt({ pending, retry }) {
+      if (pending.includes(stage)) return 0;
+      return stage === INFRASTRUCTURE ? retry?.at : undefined;
+    },
+    async run(context) {
+      const admission = admissionAt(context.clock.now());
+      try {
+        return await retryOnConflict(() => takeStage(context, stage, admission));
+      } catch (error) {
+        if (!(error instanceof Blocked)) throw error;
+        return standBack(context, error);
+      }
+    },
+  }));
+}
+
+async function takeStage(context: Context, stage: Stage, admission: Admission): Promise<Outcome> {
+  const { object, objects, memory } = context;
+  const cluster = (await objects.get(keyOf(object))) as Cluster | undefined;
+  const isPinned =
+    cluster?.metadata.uid === object.metadata.uid &&
+    cluster.metadata.generation === object.metadata.generation;
+  const topology = isPinned ? readTopology(cluster) : undefined;
+  if (!cluster || !topology) return { outcome: "Waiting", halt: true };
+  if (isPaused(cluster)) {
+    throw new Blocked(PAUSED_FINDING.reason, "the Cluster is paused", { severity: "Info" });
+  }
+
+  const changes = await findChanges(cluster, topology, objects, admission);
+  await carryOut(context, await keepDefaults(context, cluster, changes), changes[PARTS[stage]]);
+  const later = STAGES.slice(STAGES.indexOf(stage) + 1);
+  memory.pending = [
+    ...memory.pending.filter((other) => other !== stage && !later.includes(other)),
+    ...later.filter((other) => hasWork(changes[PARTS[other]])),
+  ];
+  memory.obstacle = shortfallOf(topology, changes);
+  if (stage === INFRASTRUCTURE) memory.fields = fieldsFinding(fieldWarnings(changes, admission));
+  memory.retry = undefined;
+  return { outcome: "Done" };
+}
+
+/** This comes before any object, so that none is ever made from a default that is not on record. */
+async function keepDefaults(
+  context: Context,
+  cluster: Cluster,
+  { defaults }: TopologyChanges,
+): Promise<Cluster> {
+  if (isAsStored(defaults, keptDefaultsOf(cluster))) return cluster;
+  await context.checkpoint();
+  const status = statusWithDefaults(cluster, defaults);
+  return (await context.objects.save({ ...cluster, status })) as Cluster;
+}
+
+async function carryOut(context: Context, cluster: Cluster, changes: Changes): Promise<void> {
+  const { objects } = context;
+  const note = (reason: string, subject: StoredObject): void =>
+    context.record({ type: "Normal", reason, message: describeKey(keyOf(subject)) });
+
+  for (const { live, next } of changes.revisions) {
+    if (next === live) continue;
+    await context.checkpoint();
+    await objects.save(next);
+    note(live ? "Updated" : "Created", next);
+  }
+  if (Object.keys(changes.references).length > 0) {
+    await context.checkpoint();
+    // The references follow from this generation, so they start no new one.
+    await objects.save({ ...cluster, spec: mergePatch(cluster.spec, changes.references) });
+  }
+  for (const leaving of changes.deletions) {
+    if (leaving.metadata.deletionTimestamp) continue;
+    const kept = await objects.protectedInCascade(leaving);
+    if (kept.length > 0) {
+      throw new Blocked(DELETION_PROTECTED, describeProtected(kept), { retries: true });
+    }
+    await context.checkpoint();
+    await objects.delete(keyOf(leaving), cluster);
+    note("Deleted", leaving);
+  }
+}
+
+function hasWork({ revisions, references, deletions }: Changes): boolean {
+  return (
+    revisions.some(({ live, next }) => next !== live) ||
+    Object.keys(references).length > 0 ||
+    deletions.some(({ metadata }) => !metadata.deletionTimestamp)
+  );
+}
+
+/** What the topology asks for and does not have, even once all the changes are made. */
+export function shortfallOf(
+  { pools }: TopologyModel,
+  { holdUp, protectedKeys, duplicates }: TopologyChanges,
+): Finding | undefined {
+  if (protectedKeys.length > 0) return protectedCondition(protectedKeys);
+  if (holdUp) {
+    const severity = holdUp.reason === VERSION_REFUSED ? "Error" : "Info";
+    return { status: "False", severity, ...holdUp };
+  }
+  if (duplicates.length > 0) {
+    const message = `${duplicates.map(describeKey).join(", ")} is not adopted, because its entry has a deployment with machines; delete one of the two`;
+    return { status: "False", severity: "Warning", reason: DUPLICATE_DEPLOYMENT, message };
+  }
+  if (pools.length === 0) return undefined;
+  const message = `machine pools are not supported, so nothing is made for ${pools.join(", ")}`;
+  return { status: "False", severity: "Warning", reason: POOL_UNSUPPORTED, message };
+}
+
+function standBack(context: Context, { reason, message, severity, retries }: Blocked): Outcome {
+  const { memory, clock, timing } = context;
+  const count = (memory.retry?.count ?? 0) + 1;
+  memory.pending = [];
+  memory.obstacle = { status: "False", severity, reason, message };
+  memory.retry = retries ? { count, at: clock.now() + backoff(count, timing) } : undefined;
+  if (severity !== "Info") context.record({ type: "Warning", reason, message });
+  return { outcome: severity === "Info" ? "Waiting" : "Failed", message, halt: true };
+}

@@ -1,0 +1,163 @@
+import { isDeepStrictEqual } from "node:util";
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { textAt } from "../../../model/json/json-values.ts";
+import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
+import type { ObjectKey, StoredObject } from "../../../model/object.ts";
+import { CLUSTER_NAME, DEPLOYMENT_NAME } from "../marks.ts";
+import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
+import { isCopyName } from "../render/names.ts";
+import type { AdoptedCopies, AdoptedCopy } from "../render/rendering.ts";
+import { belongsTo, deploymentOf, isDeployment, isRendered, isUsedByAnother } from "./family.ts";
+import type { Cluster, Family } from "./family.ts";
+import { lastRenderedOf } from "./last-rendered.ts";
+import { covers } from "./merge.ts";
+import { hasMachines } from "./provider-reports.ts";
+
+// Cluster API gives a topology's objects random names, and finds them by their labels.
+
+type Type = Pick<ObjectKey, "group" | "kind">;
+
+const DEPLOYMENT = { group: "cluster.x-k8s.io", kind: "MachineDeployment" };
+
+export interface Deployments {
+  /** By topology name, with those that the topology has dropped. */
+  deployments: Map<string, StoredObject>;
+  /** Slipway's own, made just before the ones that they stood in for were written. */
+  superseded: StoredObject[];
+  /** Labelled as an entry that has a deployment with machines already. They are left alone. */
+  duplicates: StoredObject[];
+}
+
+/** Finds the objects that exist for a topology's parts, whoever made them. */
+export class Adoption {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly family: Family,
+    private readonly objects: ObjectReader,
+  ) {}
+
+  /** The infrastructure cluster or control plane of a Cluster that has no reference to one. */
+  async madeFrom({ apiVersion, kind }: TemplateRef): Promise<StoredObject | undefined> {
+    const type = { group: groupOf(apiVersion), kind: kind.replace(/Template$/, "") };
+    const own = this.family.children.find((each) => isOfType(each, type) && isRendered(each));
+    if (own) return own;
+    const free: StoredObject[] = [];
+    for (const each of await this.labelled(type)) {
+      if (!(await isUsedByAnother(this.cluster, each, this.objects))) free.push(each);
+    }
+    return onlyOne(free, `remove the label ${CLUSTER_NAME} from all but one`);
+  }
+
+  async deployments(topology: TopologyModel): Promise<Deployments> {
+    const { children, labelled } = this.family;
+    const owned = children.filter(isDeployment);
+    const deployments = new Map(owned.map((each) => [deploymentOf(each) ?? "", each]));
+    const found: Deployments = { deployments, superseded: [], duplicates: [] };
+    const all = topology.deployments.every(({ name }) => deployments.has(name))
+      ? [...owned, ...labelled.filter(isDeployment)]
+      : await this.labelled(DEPLOYMENT);
+
+    for (const { name } of topology.deployments) {
+      const matches = all.filter((each) => deploymentOf(each) === name);
+      const own = matches.filter(isRendered).find(isInUse) ?? matches.find(isRendered);
+      const others = matches.filter((each) => !isRendered(each) && !isLeaving(each));
+      if (own && isInUse(own)) {
+        deployments.set(name, own);
+        found.duplicates.push(...others);
+        continue;
+      }
+      const other = onlyOne(others, `remove the label ${DEPLOYMENT_NAME} from all but one`);
+      const chosen = other ?? own ?? matches[0];
+      if (chosen) deployments.set(name, chosen);
+      if (own && other) found.superseded.push(own);
+    }
+    return found;
+  }
+
+  /** The templates, under names that Slipway did not choose, that these objects' machines use. */
+  async copies(
+    clusterClass: ClassModel,
+    topology: TopologyModel,
+    controlPlane: StoredObject | undefined,
+    deployments: Map<string, StoredObject>,
+  ): Promise<AdoptedCopies> {
+    const taken = new Set<string>();
+    const copy = async (
+      ref: TemplateRef | undefined,
+      name: string | undefined,
+      deployment?: string,
+    ): Promise<AdoptedCopy | undefined> => {
+      if (!ref || !name || isCopyName(name)) return undefined;
+      const { namespace } = keyOf(this.cluster);
+      const key = { group: groupOf(ref.apiVersion), kind: ref.kind, namespace, name };
+      const live = await this.objects.get(key);
+      if (!live || !this.isLabelled(live) || isLeaving(live)) return undefined;
+      if ((deploymentOf(live) ?? deployment) !== deployment) return undefined;
+      if (taken.has(describeKey(key))) return undefined;
+      taken.add(describeKey(key));
+      return { name, holds: (spec) => holds(live, spec) };
+    };
+
+    const adopted: AdoptedCopies = {
+      controlPlane: await copy(
+        clusterClass.controlPlane.machineTemplate,
+        textAt(controlPlane, "spec.machineTemplate.infrastructureRef.name") ??
+          textAt(controlPlane, "spec.machineTemplate.spec.infrastructureRef.name"),
+      ),
+      deployments: new Map(),
+    };
+    for (const { name, class: className } of topology.deployments) {
+      const ofClass = clusterClass.deployments.find((each) => each.class === className);
+      const named = (field: string): string | undefined =>
+        textAt(deployments.get(name), `spec.template.spec.${field}.name`);
+      adopted.deployments.set(name, {
+        machine: await copy(ofClass?.machineTemplate, named("infrastructureRef"), name),
+        bootstrap: await copy(ofClass?.bootstrapTemplate, named("bootstrap.configRef"), name),
+      });
+    }
+    return adopted;
+  }
+
+  /** The first release did not index objects by their labels, so the likely names are read too. */
+  private async labelled(type: Type): Promise<StoredObject[]> {
+    const { children, labelled } = this.family;
+    const found = [...children, ...labelled].filter((each) => isOfType(each, type));
+    const { namespace, name: namePrefix } = keyOf(this.cluster);
+    for await (const other of this.objects.list?.({ ...type, namespace, namePrefix }) ?? []) {
+      const isKnown = found.some((each) => sameKey(keyOf(each), keyOf(other)));
+      if (!isKnown && this.isLabelled(other)) found.push(other);
+    }
+    return found;
+  }
+
+  private isLabelled(object: StoredObject): boolean {
+    return object.metadata.labels?.[CLUSTER_NAME] !== undefined && belongsTo(this.cluster, object);
+  }
+}
+
+/** What Cluster API stored has its defaults beside the class's fields. */
+function holds(template: StoredObject, spec: unknown): boolean {
+  const last = lastRenderedOf(template);
+  return last ? isDeepStrictEqual(last["spec"], spec) : covers(template["spec"], spec, true);
+}
+
+function isOfType(object: StoredObject, { group, kind }: Type): boolean {
+  return object.kind === kind && groupOf(object.apiVersion) === group;
+}
+
+function isInUse(deployment: StoredObject): boolean {
+  return hasMachines(deployment) || Boolean(deployment.metadata.finalizers?.length);
+}
+
+function isLeaving({ metadata }: StoredObject): boolean {
+  return metadata.deletionTimestamp !== undefined;
+}
+
+function onlyOne(candidates: StoredObject[], advice: string): StoredObject | undefined {
+  if (candidates.length <= 1) return candidates[0];
+  const names = candidates.map((each) => describeKey(keyOf(each))).join(", ");
+  throw new Blocked("AmbiguousObject", `${names} are labelled as the same part; ${advice}`, {
+    retries: true,
+  });
+}

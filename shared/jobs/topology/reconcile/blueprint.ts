@@ -1,0 +1,65 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { describeKey, type Manifest } from "../../../model/object.ts";
+import { formatPath } from "../../../model/problem.ts";
+import { readClass, templateKey } from "../class-kind.ts";
+import { classKey } from "../cluster-kind.ts";
+import type { TemplateRef, TopologyModel } from "../model.ts";
+import type { RenderInput } from "../render/rendering.ts";
+import { templateRefusal } from "../rules/template-kinds.ts";
+
+export interface Blueprint extends Pick<RenderInput, "clusterClass" | "templateOf"> {
+  storedClass: Manifest;
+}
+
+/** The class and the templates that a topology uses. Their arrival wakes the Cluster. */
+export async function readBlueprint(
+  topology: TopologyModel,
+  objects: ObjectReader,
+  { withControlPlane }: Pick<RenderInput, "withControlPlane">,
+): Promise<Blueprint> {
+  const name = describeKey(classKey(topology));
+  const stored = await objects.get(classKey(topology));
+  if (!stored) throw new Blocked("ClassNotFound", `${name} does not exist; apply it`);
+
+  const clusterClass = readClass(stored);
+  const { infrastructure, controlPlane, deployments } = clusterClass;
+  const used = new Set(topology.deployments.map((deployment) => deployment.class));
+  const refs = [
+    infrastructure.template,
+    ...(withControlPlane ? [controlPlane.template, controlPlane.machineTemplate ?? []].flat() : []),
+    ...deployments
+      .filter((deployment) => used.has(deployment.class))
+      .flatMap(({ bootstrapTemplate, machineTemplate }) => [bootstrapTemplate, machineTemplate]),
+  ];
+  for (const ref of refs) {
+    const refusal = templateRefusal(ref);
+    if (refusal) throw new Blocked("InvalidClass", `${name}, ${formatPath(ref.path)}: ${refusal}`);
+  }
+  const nameOf = (ref: TemplateRef): string => describeKey(templateKey(clusterClass, ref));
+  const distinct = new Map(refs.map((ref) => [nameOf(ref), ref]));
+
+  const templates = new Map<string, Manifest>();
+  const missing: string[] = [];
+  await Promise.all(
+    [...distinct].map(async ([described, ref]) => {
+      const template = await objects.get(templateKey(clusterClass, ref));
+      if (template) templates.set(described, template);
+      else missing.push(`${described} (${formatPath(ref.path)})`);
+    }),
+  );
+  if (missing.length > 0) {
+    const list = missing.toSorted().join(", ");
+    throw new Blocked("TemplateNotFound", `${name} names templates that do not exist: ${list}`);
+  }
+
+  return {
+    clusterClass,
+    storedClass: stored,
+    templateOf(ref) {
+      const template = templates.get(nameOf(ref));
+      if (!template) throw new Error(`${nameOf(ref)} was not read`);
+      return template;
+    },
+  };
+}

@@ -1,0 +1,209 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isProtected } from "../../../model/annotations.ts";
+import { textAt } from "../../../model/json/json-values.ts";
+import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
+import type { Manifest, ObjectKey, StoredObject } from "../../../model/object.ts";
+import { classKey, controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
+import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
+import type { ClassModel, DeploymentTopology, TopologyModel } from "../model.ts";
+import { renderTopology } from "../render/render.ts";
+import {
+  keptDefaultsOf,
+  withOriginalVariables,
+  type KeptDefault,
+} from "../variables/kept-defaults.ts";
+import { defaultsFor } from "../variables/resolve.ts";
+import { Adoption } from "./adoption.ts";
+import { readBlueprint, type Blueprint } from "./blueprint.ts";
+import { belongsTo, isRendered, readFamily } from "./family.ts";
+import type { Cluster, Family } from "./family.ts";
+import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
+import { withoutProtected } from "./protection.ts";
+import { isRollingOut, reportedVersion } from "./provider-reports.ts";
+import { Revisions, type Admission, type Revision } from "./revisions.ts";
+import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
+
+/** What each phase has to do. All of it has passed admission, so none of it is done by half. */
+export interface TopologyChanges {
+  infrastructure: Changes;
+  controlPlane: Changes;
+  workers: Changes;
+  holdUp: Upgrade["holdUp"];
+  /** What the topology has dropped, and may not delete. */
+  protectedKeys: ObjectKey[];
+  /** Deployments that are labelled as an entry which has its own. */
+  duplicates: ObjectKey[];
+  /** The class's defaults that were used, which the Cluster is to keep. */
+  defaults: KeptDefault[];
+  clusterClass: ClassModel;
+}
+
+interface Existing {
+  cluster: Cluster;
+  topology: TopologyModel;
+  family: Family;
+  blueprint: Blueprint;
+  withControlPlane: boolean;
+  objects: ObjectReader;
+}
+
+/** Reads, renders and compares; it writes nothing. Throws Blocked if nothing may be written. */
+export async function findChanges(
+  cluster: Cluster,
+  topology: TopologyModel,
+  objects: ObjectReader,
+  admission: Admission,
+): Promise<TopologyChanges> {
+  const family = await readFamily(cluster, objects);
+  const withControlPlane =
+    !cluster.spec.controlPlaneRef ||
+    (family.controlPlane !== undefined && belongsTo(cluster, family.controlPlane));
+  const blueprint = await readBlueprint(topology, objects, { withControlPlane });
+  const existing = { cluster, topology, family, blueprint, withControlPlane, objects };
+  const kept = keptDefaultsOf(cluster);
+  const isFromFirstRelease = !kept && family.children.some(isRendered);
+  const original = isFromFirstRelease && withOriginalVariables(blueprint.storedClass);
+  try {
+    if (original) return await changesFor(existing, defaultsFor(original, topology), admission);
+  } catch (error) {
+    // Those defaults may be the ones that blocked it, which the class's edit was to correct.
+    if (!(error instanceof Blocked)) throw error;
+    const changes = await changesFor(existing, undefined, admission);
+    if (changes.controlPlane.revisions.concat(changes.workers.revisions).some(isNewCopy))
+      throw error;
+    return changes;
+  }
+  return changesFor(existing, kept, admission);
+}
+
+function isNewCopy({ live, next }: Revision): boolean {
+  return !live && next.kind.endsWith("Template");
+}
+
+async function changesFor(
+  { cluster, topology, family, blueprint, withControlPlane, objects }: Existing,
+  keptDefaults: KeptDefault[] | undefined,
+  admission: Admission,
+): Promise<TopologyChanges> {
+  const { clusterClass } = blueprint;
+  const className = describeKey(classKey(topology));
+
+  // A takeover, a crash or a user may have left an object without the reference to it.
+  const adoption = new Adoption(cluster, family, objects);
+  const madeFrom = ({ kind }: { kind: string }): StoredObject | undefined =>
+    family.children.find((child) => `${child.kind}Template` === kind);
+  const infrastructure = infrastructureKey(cluster);
+  requireOwnNetwork(infrastructure, madeFrom(clusterClass.infrastructure.template));
+  const infrastructureName =
+    infrastructure?.name ??
+    (await adoption.madeFrom(clusterClass.infrastructure.template))?.metadata.name;
+  const controlPlane = cluster.spec.controlPlaneRef
+    ? (family.controlPlane ?? madeFrom(clusterClass.controlPlane.template))
+    : await adoption.madeFrom(clusterClass.controlPlane.template);
+  const { deployments, superseded, duplicates } = await adoption.deployments(topology);
+
+  const upgrade = planUpgrade({
+    version: topology.version,
+    controlPlane: {
+      given: withControlPlane ? textAt(controlPlane, "spec.version") : undefined,
+      reported: reportedVersion(controlPlane),
+    },
+    deployments: topology.deployments.map((each) => stateOf(each, deployments.get(each.name))),
+    concurrency: Number(cluster.metadata.annotations?.[UPGRADE_CONCURRENCY]) || 1,
+  });
+  const result = renderTopology({
+    ...blueprint,
+    cluster,
+    topology: { ...topology, version: upgrade.goal },
+    names: {
+      infrastructure: infrastructureName,
+      controlPlane: cluster.spec.controlPlaneRef?.name ?? controlPlane?.metadata.name,
+      deployments: new Map([...deployments].map(([name, each]) => [name, each.metadata.name])),
+    },
+    versions: { controlPlane: upgrade.goal, deployments: upgrade.deployments },
+    withControlPlane,
+    keptDefaults,
+    adoptedCopies: await adoption.copies(clusterClass, topology, controlPlane, deployments),
+  });
+  if (!result.ok) throw new Blocked(result.reason, result.problems.join("; "));
+
+  const { rendering, defaults } = result;
+  requireSameKind(className, infrastructure, rendering.infrastructure);
+  requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
+  const revisions = new Revisions(cluster, className, objects, admission, known(family));
+  const site = { revisions, children: family.children };
+  const infrastructureRevision = await revisions.of(rendering.infrastructure);
+  const ofControlPlane = await controlPlaneChanges(site, rendering.controlPlane);
+  const ofWorkers = await workerChanges(site, { topology, rendering, upgrade, deployments });
+  ofWorkers.deletions.unshift(...superseded);
+  return {
+    infrastructure: {
+      revisions: [infrastructureRevision],
+      references: infrastructure
+        ? {}
+        : { infrastructureRef: to(rendering.infrastructure, cluster) },
+      deletions: [],
+    },
+    controlPlane: {
+      ...ofControlPlane,
+      deletions: withoutProtected(ofControlPlane.deletions),
+      references:
+        rendering.controlPlane && !cluster.spec.controlPlaneRef
+          ? { controlPlaneRef: to(rendering.controlPlane.object, cluster) }
+          : {},
+    },
+    workers: { ...ofWorkers, deletions: withoutProtected(ofWorkers.deletions) },
+    protectedKeys: [...ofControlPlane.deletions, ...ofWorkers.deletions]
+      .filter(isProtected)
+      .map(keyOf),
+    holdUp: waitForDeletion(revisions.leaving) ?? upgrade.holdUp,
+    duplicates: duplicates.map(keyOf),
+    defaults,
+    clusterClass,
+  };
+}
+
+function stateOf(
+  { name, metadata: { annotations = {} } }: DeploymentTopology,
+  live: StoredObject | undefined,
+): DeploymentState {
+  const defersSelf = DEFER_UPGRADE in annotations ? "self" : undefined;
+  return {
+    name,
+    version: textAt(live, "spec.template.spec.version"),
+    rollingOut: live !== undefined && isRollingOut(live),
+    defers: HOLD_UPGRADE_SEQUENCE in annotations ? "rest" : defersSelf,
+  };
+}
+
+function waitForDeletion(leaving: string[]): Upgrade["holdUp"] {
+  if (leaving.length === 0) return undefined;
+  const message = `${leaving.join(", ")} is being deleted, and is made again once it has gone`;
+  return { reason: "WaitingForDeletion", message };
+}
+
+/** A slip in the reference must not build a second network. */
+function requireOwnNetwork(named: ObjectKey | undefined, made: StoredObject | undefined): void {
+  if (!named || !made || sameKey(named, keyOf(made))) return;
+  const message = `spec.infrastructureRef names ${describeKey(named)}, but the Cluster's own is ${describeKey(keyOf(made))}; remove the reference, and it is set again`;
+  throw new Blocked("WrongReference", message);
+}
+
+/** Another kind would be a second network or control plane, and the first would be left behind. */
+function requireSameKind(className: string, has: ObjectKey | undefined, wanted?: Manifest): void {
+  if (!has || !wanted || sameKey(has, keyOf(wanted))) return;
+  const message = `${className} would make a ${wanted.kind} where the Cluster has ${describeKey(has)}; a Cluster cannot change its provider`;
+  throw new Blocked("IncompatibleClass", message);
+}
+
+function known({ children, infrastructure, controlPlane }: Family): StoredObject[] {
+  return [children, infrastructure ?? [], controlPlane ?? []].flat();
+}
+
+/** A reference as the Cluster's own API version spells it. */
+function to({ apiVersion, kind, metadata: { name } }: Manifest, cluster: Cluster): object {
+  return cluster.apiVersion.endsWith("/v1beta1")
+    ? { apiVersion, kind, name }
+    : { apiGroup: groupOf(apiVersion), kind, name };
+}

@@ -1,0 +1,59 @@
+import { formatProblem, type FieldPath } from "../../../model/problem.ts";
+import { CLONED_FROM_GROUP_KIND, CLONED_FROM_NAME } from "../marks.ts";
+import type { Finding } from "../checkpoint.ts";
+import type { ClassModel } from "../model.ts";
+import type { TopologyChanges } from "./changes.ts";
+import type { Admission } from "./revisions.ts";
+
+const MOST_SHOWN = 10;
+
+/**
+ * Each faulty field of the machine objects that a topology would store. The copies of one template
+ * share their warnings, so each names the template, and any patch that writes to the field.
+ */
+export function fieldWarnings(
+  { controlPlane, workers, clusterClass }: TopologyChanges,
+  admission: Admission,
+): string[] {
+  const warnings = [...controlPlane.revisions, ...workers.revisions].flatMap(({ next }) => {
+    const { name, annotations = {} } = next.metadata;
+    const template = annotations[CLONED_FROM_NAME];
+    const [templateKind = ""] = annotations[CLONED_FROM_GROUP_KIND]?.split(".") ?? [];
+    const subject = template
+      ? `the ${next.kind} made from template "${template}"`
+      : `${next.kind} "${name}"`;
+    return admission.fieldProblems(next).map((problem) => {
+      const inTemplate =
+        templateKind === next.kind ? problem.path : ["spec", "template", ...problem.path];
+      const patches = patchesAt(clusterClass, templateKind, inTemplate);
+      const hint = patches.length > 0 ? ` (see patch ${patches.join(", ")})` : "";
+      return `in ${subject}, ${formatProblem(problem)}${hint}`;
+    });
+  });
+  return [...new Set(warnings)];
+}
+
+export function fieldsFinding(warnings: string[]): Finding | undefined {
+  if (warnings.length === 0) return undefined;
+  const rest = warnings.length - MOST_SHOWN;
+  const more = rest > 0 ? [`and ${rest} more, which "slipway plan" lists`] : [];
+  const message = [...warnings.slice(0, MOST_SHOWN), ...more].join("; ");
+  return { status: "False", severity: "Warning", reason: "InvalidField", message };
+}
+
+/** The patches that write this field of this kind of template, or a field above or below it. */
+function patchesAt({ patches }: ClassModel, kind: string, path: FieldPath): string[] {
+  const overlaps = (pointer: string): boolean =>
+    pointer
+      .split("/")
+      .slice(1, path.length + 1)
+      .every((step, at) => typeof path[at] === "number" || step === path[at]);
+  return patches
+    .filter(({ definitions }) =>
+      definitions.some(
+        ({ selector, operations }) =>
+          selector.kind === kind && operations.some(({ pointer }) => overlaps(pointer)),
+      ),
+    )
+    .map(({ name }) => `"${name}"`);
+}

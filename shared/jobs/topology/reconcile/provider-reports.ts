@@ -1,0 +1,28 @@
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import type { StoredObject } from "../../../model/object.ts";
+
+// What a machine provider tells Slipway through `status`. docs/clusters.md is the contract.
+
+/** The version of its oldest machine. */
+export function reportedVersion(controlPlane: StoredObject | undefined): string | undefined {
+  const version = textAt(controlPlane, "status.version");
+  return version && `v${version.replace(/^v/, "")}`;
+}
+
+export function hasMachines(object: StoredObject): boolean {
+  return valueAt(object, "status.replicas") !== undefined;
+}
+
+/** Whether it has machines that are not yet as its spec says. One with no report has none at all. */
+export function isRollingOut(object: StoredObject): boolean {
+  const count = (field: string): number | undefined => {
+    const value = valueAt(object, `status.${field}`);
+    return typeof value === "number" ? value : undefined;
+  };
+  const replicas = count("replicas");
+  if (replicas === undefined) return false;
+  if ((count("observedGeneration") ?? 0) < object.metadata.generation) return true;
+  const upToDate = count("upToDateReplicas") ?? count("updatedReplicas") ?? 0;
+  const available = count("availableReplicas") ?? count("readyReplicas") ?? replicas;
+  return upToDate < replicas || available < replicas;
+}

@@ -1,0 +1,131 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { LAST_RENDERED } from "../../../model/annotations.ts";
+import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { asStored } from "../../../model/json/json-values.ts";
+import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
+import { formatProblem, type Problem } from "../../../model/problem.ts";
+import { sizeErrorOf } from "../../../store/row-format.ts";
+import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
+import { belongsTo, isDeployment, isRendered, owningClusters, type Cluster } from "./family.ts";
+import { lastRenderedOf } from "./last-rendered.ts";
+import { mergeRendered } from "./merge.ts";
+import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
+
+/** The API's rules, which hold for what a topology writes as they do for what a user writes. */
+export interface Admission {
+  /** `next` is absent if nothing would change. */
+  revise(
+    document: JsonObject,
+    live: StoredObject | undefined,
+  ): { ok: true; next: StoredObject | undefined } | { ok: false; problems: Problem[] };
+  convert<T extends Manifest>(object: T, apiVersion: string): T;
+  /** The faulty fields of a machine kind, which `revise` lets through. */
+  fieldProblems(object: Manifest): Problem[];
+}
+
+export interface Revision {
+  live: StoredObject | undefined;
+  /** The live object itself if it is as it should be. */
+  next: StoredObject;
+}
+
+/** Turns what was rendered for one Cluster into what would be stored. It stores nothing. */
+export class Revisions {
+  /** Those that are wanted, but are being deleted. Each is made again once it has gone. */
+  readonly leaving: string[] = [];
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly className: string,
+    private readonly objects: ObjectReader,
+    private readonly admission: Admission,
+    private readonly known: StoredObject[],
+  ) {}
+
+  async of(rendered: Manifest): Promise<Revision> {
+    const name = describeKey(keyOf(rendered));
+    const live =
+      this.known.find((each) => describeKey(keyOf(each)) === name) ??
+      (await this.objects.get(keyOf(rendered)));
+    if (live && !belongsTo(this.cluster, live)) throw nameTaken(this.cluster, live);
+    if (live?.metadata.deletionTimestamp) {
+      this.leaving.push(name);
+      return { live, next: live };
+    }
+
+    const wanted = mergePatch({}, asStored(withoutCopiedProtection(rendered)));
+    const current = live && this.admission.convert(live, rendered.apiVersion);
+    // In an object that is adopted, a list that only has more defaults than is wanted stays.
+    const last = current && isRendered(current) ? this.lastRendered(current) : wanted;
+    const merged = current
+      ? keepingProtection(mergeRendered(last, wanted, current), current, last)
+      : wanted;
+    const metadata = {
+      annotations: { [LAST_RENDERED]: JSON.stringify(wanted) },
+      ownerReferences: this.ownersOf(live),
+    };
+    return this.admitted(name, mergePatch(merged, { metadata }), live);
+  }
+
+  /** For an object that must otherwise stay as it is. */
+  scaled(live: StoredObject, replicas: number | undefined): Revision {
+    return this.admitted(describeKey(keyOf(live)), mergePatch(live, { spec: { replicas } }), live);
+  }
+
+  private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {
+    const result = this.admission.revise(document, live);
+    const next = result.ok ? (result.next ?? live) : undefined;
+    const tooLarge = next === live ? undefined : next && sizeErrorOf(next);
+    if (next && !tooLarge) return { live, next };
+    const problems = result.ok ? [] : result.problems.map(formatProblem);
+    if (tooLarge) problems.push(`with its ${LAST_RENDERED} annotation, ${tooLarge.message}`);
+    const message = `${this.className} renders a ${name} that is refused: ${problems.join("; ")}`;
+    throw new Blocked("InvalidObject", message);
+  }
+
+  /** A record that cannot be converted counts as none. */
+  private lastRendered(live: StoredObject): JsonObject {
+    const record = lastRenderedOf(live);
+    if (!record) return {};
+    try {
+      const last = this.admission.convert(record as Manifest, live.apiVersion);
+      // Replicas that the topology gives up stay as they are. A deployment's default sees to that,
+      // and also brings them within an autoscaler's range.
+      return isDeployment(live) ? last : mergePatch(last, { spec: { replicas: null } });
+    } catch {
+      return {};
+    }
+  }
+
+  private ownersOf(live: StoredObject | undefined): JsonObject[] {
+    const { apiVersion, kind, metadata } = this.cluster;
+    const { name, uid } = metadata;
+    const owners = live?.metadata.ownerReferences ?? [];
+    const ours = owners.find((owner) => owner.uid === uid && owner.controller);
+    const others = owners.filter((owner) => owner.kind !== kind);
+    return [
+      { ...(ours ?? { apiVersion, kind, name, uid, controller: true }) },
+      ...others.map(({ controller: _controller, ...owner }) => owner),
+    ];
+  }
+}
+
+function nameTaken({ metadata, spec }: Cluster, live: StoredObject): Blocked {
+  const claims = [
+    live.metadata.labels?.[CLUSTER_NAME],
+    clusterNameOf(live),
+    ...owningClusters(live),
+  ];
+  const other = claims.find((claim) => claim !== undefined && claim !== metadata.name);
+  const whose = other ? `belongs to Cluster ${other}` : `lacks the label ${TOPOLOGY_OWNED}`;
+  const advice =
+    spec.infrastructureRef?.kind === live.kind
+      ? "remove spec.infrastructureRef, and whatever else was copied from another Cluster"
+      : "give this Cluster or its deployment another name";
+  // Nothing refers to the other object, so its going wakes nobody.
+  return new Blocked("NameTaken", `${describeKey(keyOf(live))} exists and ${whose}; ${advice}`, {
+    retries: true,
+  });
+}

@@ -1,0 +1,164 @@
+import { asStored } from "../../../model/json/json-values.ts";
+import type { Manifest } from "../../../model/object.ts";
+import { formatPath } from "../../../model/problem.ts";
+import { DEPLOYMENT_NAME } from "../marks.ts";
+import type { DeploymentClass, DeploymentTopology, Markings, TemplateRef } from "../model.ts";
+import { machineDeploymentVersioning } from "../schema/machine-deployment.ts";
+import { versionOf } from "../schema/moves.ts";
+import { RenderFailure } from "./failure.ts";
+import { copyOf, nameOfCopy, patchedSpec, placeholderName, referenceTo } from "./from-template.ts";
+import { renderHealthCheck } from "./health-check.ts";
+import { mergeMarkings, ownedBy } from "./markings.ts";
+import { deploymentName } from "./names.ts";
+import type { PatchTarget } from "./patches.ts";
+import type { AdoptedCopy, Machines } from "./rendering.ts";
+import { patchData, type Scene } from "./scene.ts";
+import { mapAt, mergeSettings, unlessEmpty } from "./settings.ts";
+
+interface Deployment {
+  entry: DeploymentTopology;
+  ofClass: DeploymentClass;
+  name: string;
+  version: string;
+  /** The labels by which it and all that belongs to it are found. */
+  identity: Markings;
+  markings: Markings;
+}
+
+interface Copies<T> {
+  machine: T;
+  bootstrap: T;
+}
+
+export function renderDeployment(scene: Scene, entry: DeploymentTopology): Machines {
+  const { cluster, names, versions, topology } = scene;
+  const ofClass = classOf(scene, entry);
+  const labels = { [DEPLOYMENT_NAME]: entry.name };
+  const identity = mergeMarkings(ownedBy(cluster.metadata.name), { labels });
+  const name =
+    names.deployments.get(entry.name) ?? deploymentName(cluster, ofClass.naming, entry.name);
+  const deployment = {
+    entry,
+    ofClass,
+    name,
+    version: versions.deployments.get(entry.name) ?? topology.version,
+    identity,
+    markings: mergeMarkings(ofClass.metadata, entry.metadata, identity),
+  };
+  const copies = copyTemplates(scene, deployment, scene.adoptedCopies?.deployments.get(entry.name));
+  return {
+    object: machineDeployment(cluster, deployment, copies),
+    templates: [copies.machine, copies.bootstrap],
+    healthCheck: renderHealthCheck(cluster, { name, labels, ofClass: ofClass.settings, entry }),
+  };
+}
+
+function classOf({ clusterClass }: Scene, entry: DeploymentTopology): DeploymentClass {
+  const found = clusterClass.deployments.find((each) => each.class === entry.class);
+  if (found) return found;
+  const known = clusterClass.deployments.map((each) => `"${each.class}"`).join(", ") || "none";
+  throw new RenderFailure(
+    "InvalidClass",
+    `deployment "${entry.name}": ${formatPath([...entry.path, "class"])}: there is no deployment class "${entry.class}"; the class has ${known}`,
+  );
+}
+
+/**
+ * Either copy can mention both names, and each name is a hash of its copy. So the first round
+ * hashes each with placeholders. The second hashes each with the other's name from the first,
+ * which renames a copy whenever one that it mentions has changed.
+ */
+function copyTemplates(
+  scene: Scene,
+  deployment: Deployment,
+  adopted: Partial<Copies<AdoptedCopy | undefined>> = {},
+): Copies<Manifest> {
+  const { name, ofClass, identity: markings } = deployment;
+  const refs = { machine: ofClass.machineTemplate, bootstrap: ofClass.bootstrapTemplate };
+  const stems = { machine: `${name}-infra`, bootstrap: `${name}-bootstrap` };
+
+  const placeholders = both((role) => placeholderName(stems[role]));
+  const round = (others: Copies<string>): Copies<string> =>
+    both((role) => {
+      const seen = { ...others, [role]: placeholders[role] };
+      const target = targetOf(scene, deployment, refs[role], seen);
+      return adopted[role]?.name ?? nameOfCopy(scene, target, stems[role]);
+    });
+  const names = round(round(placeholders));
+  const outdated = (["machine", "bootstrap"] as const).find((role) => {
+    const target = targetOf(scene, deployment, refs[role], names);
+    return adopted[role]?.holds(patchedSpec(scene, target)) === false;
+  });
+  if (outdated) return copyTemplates(scene, deployment, { ...adopted, [outdated]: undefined });
+  return both((role) =>
+    copyOf(scene, targetOf(scene, deployment, refs[role], names), { name: names[role], markings }),
+  );
+}
+
+function both<T>(make: (role: keyof Copies<T>) => T): Copies<T> {
+  return { machine: make("machine"), bootstrap: make("bootstrap") };
+}
+
+function targetOf(
+  scene: Scene,
+  { entry, name, version, markings }: Deployment,
+  ref: TemplateRef,
+  copies: Copies<string>,
+): PatchTarget {
+  const values = scene.variables.deployments.get(entry.name) ?? scene.variables.cluster;
+  const builtin = {
+    name,
+    topologyName: entry.name,
+    class: entry.class,
+    version,
+    replicas: entry.replicas,
+    metadata: markings,
+    infrastructureRef: { name: copies.machine },
+    bootstrap: { configRef: { name: copies.bootstrap } },
+  };
+  return {
+    ref,
+    role: { part: "deployment", class: entry.class, name: entry.name },
+    data: patchData(scene, values, { machineDeployment: builtin }),
+  };
+}
+
+function machineDeployment(
+  cluster: Manifest,
+  { entry, ofClass, name, version, identity, markings }: Deployment,
+  copies: Copies<Manifest>,
+): Manifest {
+  const { name: clusterName, namespace } = cluster.metadata;
+  const contract = versionOf(cluster);
+  const settings = mergeSettings(ofClass.settings, entry.settings);
+  const { order, ...timeouts } = mapAt(settings, "deletion");
+  const { maxInFlight } = mapAt(settings, "healthCheck", "remediation");
+  const object = {
+    apiVersion: "cluster.x-k8s.io/v1beta2",
+    kind: "MachineDeployment",
+    metadata: { name, namespace, ...markings },
+    spec: {
+      clusterName,
+      replicas: entry.replicas,
+      selector: { matchLabels: identity.labels },
+      rollout: unlessEmpty(mapAt(settings, "rollout")),
+      deletion: unlessEmpty({ order }),
+      remediation: unlessEmpty({ maxInFlight }),
+      template: {
+        metadata: markings,
+        spec: {
+          clusterName,
+          version,
+          bootstrap: { configRef: referenceTo(copies.bootstrap, contract) },
+          infrastructureRef: referenceTo(copies.machine, contract),
+          failureDomain: settings.failureDomain,
+          minReadySeconds: settings.minReadySeconds,
+          readinessGates: settings.readinessGates,
+          taints: settings.taints,
+          deletion: unlessEmpty(timeouts),
+        },
+      },
+    },
+  };
+  return machineDeploymentVersioning.convert(asStored(object), contract);
+}

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from "node:util";
+import { parsePointer, valueAt } from "../../../model/json/json-pointer.ts";
+import type { JsonObject } from "../../../model/json/merge-patch.ts";
+import { type FieldPath, formatPath } from "../../../model/problem.ts";
+import type { Patch, PatchOperation, PatchSelector, TemplateRef } from "../model.ts";
+import { reservedFault, reservedFieldAt } from "../rules/reserved-fields.ts";
+import { matchesClass } from "../rules/selector.ts";
+import { TemplateError } from "../../../go-template/template.ts";
+import { PatchFault, RenderFailure } from "./failure.ts";
+import { PatchValues } from "./patch-values.ts";
+import { neededBy, PatchedTemplate } from "./patched-template.ts";
+
+const MAX_POINTER_STEPS = 32;
+const MAX_ADDED_TO_TEMPLATE = 1024 * 1024;
+const MAX_ADDED_TO_CLUSTER = 32 * 1024 * 1024;
+/** What an operation costs beside its value, so that many small ones meet the limit too. */
+const OPERATION_COST = 64;
+
+/** What a template is rendered for. A control plane includes its machine template. */
+export type Role =
+  | { part: "infrastructureCluster" | "controlPlane" }
+  | { part: "deployment"; class: string; name: string };
+
+export interface PatchTarget {
+  ref: TemplateRef;
+  role: Role;
+  /** The variables, with `builtin`. */
+  data: JsonObject;
+  /** Pointers to the fields that the topology decides. */
+  reserved?: readonly string[];
+}
+
+/** Applies a class's patches to the templates of one cluster. */
+export class Patcher {
+  private readonly patches: readonly Patch[];
+  private readonly values = new PatchValues();
+  private added = 0;
+
+  constructor(patches: readonly Patch[]) {
+    this.patches = patches;
+  }
+
+  /** A patched copy of a template's spec. */
+  apply(spec: unknown, target: PatchTarget): unknown {
+    const template = new PatchedTemplate(target.ref, spec);
+    const addedBefore = this.added;
+    for (const patch of this.patches) {
+      const operations = patch.definitions
+        .filter(({ selector }) => selects(selector, target))
+        .flatMap((definition) => definition.operations);
+      if (operations.length === 0 || !this.isEnabled(patch, target)) continue;
+
+      for (const operation of operations) {
+        const action = `${operation.op} ${operation.pointer} in`;
+        located({ patch, path: operation.path, action, target }, () => {
+          edit(template, operation, this.valueOf(operation, target), target.reserved ?? []);
+          if (this.added - addedBefore > MAX_ADDED_TO_TEMPLATE) {
+            throw new PatchFault("the patches add more than 1 MiB to this template");
+          }
+        });
+      }
+    }
+    return template.document["spec"];
+  }
+
+  private isEnabled(patch: Patch, target: PatchTarget): boolean {
+    const { enabledIf } = patch;
+    if (!enabledIf) return true;
+    const place = { patch, path: [...patch.path, "enabledIf"], action: "evaluate it for", target };
+    return located(place, () => this.values.isEnabled(enabledIf, target.data));
+  }
+
+  private valueOf({ op, source }: PatchOperation, { data }: PatchTarget): unknown {
+    const text = JSON.stringify(op === "remove" ? null : this.values.valueOf(source, data));
+    this.added += text.length + OPERATION_COST;
+    if (this.added > MAX_ADDED_TO_CLUSTER) {
+      throw new PatchFault("the patches add too much to this cluster's templates");
+    }
+    return JSON.parse(text);
+  }
+}
+
+function selects(selector: PatchSelector, { ref, role }: PatchTarget): boolean {
+  if (selector.apiVersion !== ref.apiVersion || selector.kind !== ref.kind) return false;
+  if (role.part !== "deployment") return selector[role.part];
+  return selector.deploymentClasses.some((pattern) => matchesClass(pattern, role.class));
+}
+
+function edit(
+  template: PatchedTemplate,
+  { op, pointer }: PatchOperation,
+  value: unknown,
+  reserved: readonly string[],
+): void {
+  const { document } = template;
+  const steps = parsePointer(pointer);
+  if (steps?.[0] !== "spec" || steps.length > MAX_POINTER_STEPS || steps.includes("__proto__")) {
+    throw new PatchFault(
+      `the path must be a JSON pointer under /spec, of at most ${MAX_POINTER_STEPS} steps and without __proto__`,
+    );
+  }
+  const read = (field: string): unknown => valueAt(document, parsePointer(field) ?? []);
+  const refuse = (field: string | undefined): void => {
+    if (field) throw new PatchFault(reservedFault(field));
+  };
+  refuse(reservedFieldAt(pointer, reserved));
+
+  const before = reserved.map(read);
+  const fault = template.edit(op, steps, value);
+  if (fault) {
+    throw new PatchFault(missingPart(document, neededBy(op, steps), pointer) ?? `it ${fault}`);
+  }
+  refuse(reserved.find((field, index) => !isDeepStrictEqual(read(field), before[index])));
+}
+
+function missingPart(document: JsonObject, steps: string[], pointer: string): string | undefined {
+  const index = steps.findIndex((_, at) => valueAt(document, steps.slice(0, at + 1)) === undefined);
+  if (index < 0) return undefined;
+  const parent = pointer.split("/", index + 1).join("/");
+  return `${parent} has no "${steps[index]}"; add that first`;
+}
+
+interface Place {
+  patch: Patch;
+  path: FieldPath;
+  action: string;
+  target: PatchTarget;
+}
+
+function located<T>({ patch, path, action, target: { ref, role } }: Place, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof PatchFault || error instanceof TemplateError)) throw error;
+    const user = role.part === "deployment" ? ` of deployment "${role.name}"` : "";
+    throw new RenderFailure(
+      "InvalidPatch",
+      `patch "${patch.name}" (${formatPath(path)}): cannot ${action} ${ref.kind} ${ref.name}${user}: ${error.message}`,
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import type { Manifest } from "../../../model/object.ts";
+import { resolveVariables } from "../variables/resolve.ts";
+import { renderControlPlane } from "./control-plane.ts";
+import { renderDeployment } from "./deployment.ts";
+import { RenderFailure } from "./failure.ts";
+import { objectFrom } from "./from-template.ts";
+import { ownedBy } from "./markings.ts";
+import { infrastructureName } from "./names.ts";
+import { Patcher } from "./patches.ts";
+import type { Machines, RenderInput, Rendering, RenderResult } from "./rendering.ts";
+import { patchData, type Scene } from "./scene.ts";
+
+const MAX_PROBLEMS = 10;
+
+/** Every object that a topology asks for, or what is wrong with it or its class. */
+export function renderTopology(input: RenderInput): RenderResult {
+  const { clusterClass, topology } = input;
+  const resolution = resolveVariables(clusterClass, topology, input.keptDefaults);
+  if (!resolution.ok)
+    return { ...resolution, problems: resolution.problems.slice(0, MAX_PROBLEMS) };
+
+  const { variables, defaults } = resolution;
+  const scene = { ...input, variables, patcher: new Patcher(clusterClass.patches) };
+  const failures: RenderFailure[] = [];
+  const attempt = <T>(render: (scene: Scene) => T): T | undefined => {
+    try {
+      return failures.length < MAX_PROBLEMS ? render(scene) : undefined;
+    } catch (error) {
+      if (!(error instanceof RenderFailure)) throw error;
+      failures.push(error);
+      return undefined;
+    }
+  };
+
+  const infrastructure = attempt(renderInfrastructure);
+  const controlPlane = input.withControlPlane ? attempt(renderControlPlane) : undefined;
+  const deployments = new Map<string, Machines>();
+  for (const deployment of topology.deployments) {
+    const machines = attempt(() => renderDeployment(scene, deployment));
+    if (machines) deployments.set(deployment.name, machines);
+  }
+
+  if (infrastructure && failures.length === 0) {
+    const rendering = { infrastructure, controlPlane, deployments };
+    attempt(() => refuseSharedNames(rendering));
+    if (failures.length === 0) return { ok: true, rendering, defaults };
+  }
+  const owner = `ClusterClass ${clusterClass.namespace}/${clusterClass.name}`;
+  return {
+    ok: false,
+    reason: failures[0]?.reason ?? "InvalidClass",
+    problems: failures.map(({ message }) => `${owner}, ${message}`),
+  };
+}
+
+function renderInfrastructure(scene: Scene): Manifest {
+  const { cluster, clusterClass, names, variables } = scene;
+  return objectFrom(
+    scene,
+    {
+      ref: clusterClass.infrastructure.template,
+      role: { part: "infrastructureCluster" },
+      data: patchData(scene, variables.cluster),
+    },
+    {
+      name: names.infrastructure ?? infrastructureName(cluster, clusterClass.infrastructure),
+      markings: ownedBy(cluster.metadata.name),
+    },
+  );
+}
+
+function refuseSharedNames({ controlPlane, deployments }: Rendering): void {
+  const parts = [...deployments].map(([name, each]) => ({ user: `deployment "${name}"`, ...each }));
+  if (controlPlane) parts.unshift({ user: "the control plane", ...controlPlane });
+
+  const users = new Map<string, string>();
+  for (const { user, object, templates, healthCheck } of parts) {
+    for (const { kind, metadata } of [
+      object,
+      ...templates,
+      ...(healthCheck ? [healthCheck] : []),
+    ]) {
+      const key = `${kind} ${metadata.name}`;
+      if (users.has(key)) {
+        throw new RenderFailure(
+          "InvalidClass",
+          `${users.get(key)} and ${user} would share ${key}; put .random or .machineDeployment.topologyName in the naming template`,
+        );
+      }
+      users.set(key, user);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Manifest, StoredObject } from "../../../model/object.ts";
+import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
+import type { KeptDefault } from "../variables/kept-defaults.ts";
+
+export interface RenderInput {
+  /** For its metadata, apiVersion and `spec.clusterNetwork`. */
+  cluster: StoredObject;
+  topology: TopologyModel;
+  clusterClass: ClassModel;
+  /** Every template that the topology needs is there. */
+  templateOf(ref: TemplateRef): Manifest;
+  /** The objects that exist keep their names, whatever the class's naming templates now say. */
+  names: { infrastructure?: string; controlPlane?: string; deployments: Map<string, string> };
+  /** During an upgrade these lag behind the topology's. Deployments are by their topology name. */
+  versions: { controlPlane: string; deployments: Map<string, string> };
+  /** False where the user supplied the control plane, so that none is rendered. */
+  withControlPlane: boolean;
+  keptDefaults?: KeptDefault[] | undefined;
+  adoptedCopies?: AdoptedCopies | undefined;
+}
+
+/** A template that machines already use. It keeps its name for as long as it holds what is wanted. */
+export interface AdoptedCopy {
+  name: string;
+  holds(spec: unknown): boolean;
+}
+
+export interface AdoptedCopies {
+  controlPlane: AdoptedCopy | undefined;
+  /** By topology name. */
+  deployments: Map<string, Record<"machine" | "bootstrap", AdoptedCopy | undefined>>;
+}
+
+/** A control plane or a MachineDeployment, with what belongs to it. */
+export interface Machines {
+  object: Manifest;
+  /** Its own copies of the class's templates. A copy with other content has another name. */
+  templates: Manifest[];
+  healthCheck?: Manifest | undefined;
+}
+
+/** Every object that a topology asks for, with its labels but without its owner. */
+export interface Rendering {
+  infrastructure: Manifest;
+  controlPlane?: Machines | undefined;
+  /** By topology name, in the topology's order. */
+  deployments: Map<string, Machines>;
+}
+
+export type RenderResult =
+  | { ok: true; rendering: Rendering; defaults: KeptDefault[] }
+  | {
+      ok: false;
+      reason: "InvalidVariable" | "InvalidPatch" | "InvalidClass";
+      /** Whole sentences, which name the class, the variable or patch, and the path. */
+      problems: string[];
+    };

@@ -1,0 +1,171 @@
+import { conditionsOf } from "../../../model/condition.ts";
+import type { Findings } from "../../../model/kind.ts";
+import type { FieldPath, Problem } from "../../../model/problem.ts";
+import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
+import type { Markings } from "../model.ts";
+import type { Cluster } from "../schema/cluster.ts";
+import { topologySpecOf, type TopologySpec } from "../schema/topology.ts";
+import { WORKER_LISTS } from "./class-templates.ts";
+import { obstacleToUpgrade, VERSION_REFUSED } from "./kubernetes-version.ts";
+import { unusedReferenceFields } from "./reference-fields.ts";
+import { repeats } from "./repeats.ts";
+
+const PATH = ["spec", "topology"];
+const MAX_LABEL_LENGTH = 63;
+const NO_ROLLOUTS = "is stored only: Slipway starts no rollout at a set time";
+
+/** The control plane or a worker. All that the rules name is in the same place in both versions. */
+interface Part {
+  path: FieldPath;
+  metadata?: Markings | undefined;
+  variables?: { overrides?: TopologySpec["variables"] } | undefined;
+  rollout?: { after?: string | undefined } | undefined;
+  version?: string | undefined;
+}
+
+export function validateTopology(cluster: Cluster, previous?: Cluster): Findings {
+  const topology = topologySpecOf(cluster);
+  const changes = previous ? [...changeProblems(cluster, previous)] : [];
+  const unused = (["infrastructureRef", "controlPlaneRef"] as const).flatMap((field) =>
+    unusedReferenceFields(cluster.spec[field], ["spec", field]),
+  );
+  if (!topology) return { problems: changes, warnings: unused };
+  return {
+    problems: [...clusterProblems(cluster), ...repeatedNames(topology), ...changes],
+    warnings: [...unused, ...storedOnly(topology), ...idleAnnotations(cluster, topology)],
+  };
+}
+
+function* changeProblems({ spec }: Cluster, previous: Cluster): Iterable<Problem> {
+  const before = previous.spec;
+  if (before.topology && !spec.topology) {
+    yield {
+      path: PATH,
+      message:
+        "cannot be removed, since it owns the objects made from it; delete the Cluster instead",
+    };
+  }
+  if (spec.topology && !before.topology && before.infrastructureRef) {
+    const { kind, name } = before.infrastructureRef;
+    yield {
+      path: PATH,
+      message: `cannot be added to a Cluster that already has its own ${kind}, "${name}"; make a new Cluster from the class`,
+    };
+  }
+  const obstacle =
+    before.topology &&
+    spec.topology &&
+    obstacleToUpgrade(before.topology.version, spec.topology.version);
+  // A version that the pipeline refused has reached nothing, so it can be taken back.
+  const wasRefused = conditionsOf(previous).some(({ reason }) => reason === VERSION_REFUSED);
+  if (obstacle && !wasRefused) yield { path: [...PATH, "version"], message: obstacle };
+}
+
+function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
+  if (spec.managed) {
+    yield {
+      path: ["spec", "managed"],
+      message: "is another spelling of spec.topology; write only one of them",
+    };
+  }
+  if (metadata.name.length > MAX_LABEL_LENGTH) {
+    yield {
+      path: ["metadata", "name"],
+      message: `must be at most ${MAX_LABEL_LENGTH} characters, since it labels what is made from the class`,
+    };
+  }
+  const concurrency = metadata.annotations?.[UPGRADE_CONCURRENCY];
+  if (concurrency !== undefined && !/^[1-9]\d{0,8}$/.test(concurrency)) {
+    yield {
+      path: ["metadata", "annotations", UPGRADE_CONCURRENCY],
+      message: 'must be how many deployments may upgrade at once: "1" or more',
+    };
+  }
+}
+
+function* repeatedNames(topology: TopologySpec): Iterable<Problem> {
+  for (const [list] of WORKER_LISTS) {
+    yield* repeats([...PATH, "workers", list], topology.workers?.[list] ?? [], "name");
+  }
+  for (const { path, values } of valueLists(topology)) yield* repeats(path, values, "name");
+}
+
+function* storedOnly(topology: TopologySpec): Iterable<Problem> {
+  if (topology.rolloutAfter) yield { path: [...PATH, "rolloutAfter"], message: NO_ROLLOUTS };
+  for (const [index, { name }] of (topology.workers?.machinePools ?? []).entries()) {
+    yield {
+      path: [...PATH, "workers", "machinePools", index],
+      message: `machine pool "${name}" is stored only: Slipway makes no machine pools`,
+    };
+  }
+  for (const { path, rollout, version } of partsOf(topology)) {
+    if (rollout?.after) yield { path: [...path, "rollout", "after"], message: NO_ROLLOUTS };
+    if (version) {
+      yield {
+        path: [...path, "version"],
+        message: "is stored only: workers follow spec.topology.version",
+      };
+    }
+  }
+  for (const { path, values = [] } of valueLists(topology)) {
+    for (const [index, { definitionFrom }] of values.entries()) {
+      if (!definitionFrom) continue;
+      yield {
+        path: [...path, index, "definitionFrom"],
+        message: "is stored only: the class alone defines variables",
+      };
+    }
+  }
+}
+
+/** An upgrade that someone meant to hold back must not go ahead without a word. */
+function* idleAnnotations({ metadata }: Cluster, topology: TopologySpec): Iterable<Problem> {
+  const places: Part[] = [{ path: [], metadata }, ...partsOf(topology)];
+  for (const { path: place, metadata: { annotations = {} } = {} } of places) {
+    const at = (name: string): FieldPath => [...place, "metadata", "annotations", name];
+    if (place.length > 0 && UPGRADE_CONCURRENCY in annotations) {
+      yield {
+        path: at(UPGRADE_CONCURRENCY),
+        message: "has no effect here; set it on the Cluster itself",
+      };
+    }
+    for (const name of [DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE].filter((one) => one in annotations)) {
+      if (!place.includes("workers")) {
+        yield {
+          path: at(name),
+          message:
+            "has no effect here; set it in the metadata of one of the topology's deployments",
+        };
+      } else if (annotations[name]?.toLowerCase() === "false") {
+        yield {
+          path: at(name),
+          message: "holds the upgrade back whatever its value; remove it to go on",
+        };
+      }
+    }
+  }
+}
+
+function partsOf({ controlPlane, workers }: TopologySpec): Part[] {
+  return [
+    { ...controlPlane, path: [...PATH, "controlPlane"] },
+    ...WORKER_LISTS.flatMap(([list]) =>
+      (workers?.[list] ?? []).map((worker, index) => ({
+        ...worker,
+        path: [...PATH, "workers", list, index],
+      })),
+    ),
+  ];
+}
+
+function valueLists(
+  topology: TopologySpec,
+): { path: FieldPath; values: TopologySpec["variables"] }[] {
+  return [
+    { path: [...PATH, "variables"], values: topology.variables },
+    ...partsOf(topology).map(({ path, variables }) => ({
+      path: [...path, "variables", "overrides"],
+      values: variables?.overrides,
+    })),
+  ];
+}

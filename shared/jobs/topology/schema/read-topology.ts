@@ -1,0 +1,54 @@
+import type { Manifest } from "../../../model/object.ts";
+import type { FieldPath } from "../../../model/problem.ts";
+import type { DeploymentTopology, TopologyModel, VariableValue } from "../model.ts";
+import { withPrefix } from "../rules/kubernetes-version.ts";
+import { topologySpecOf, type TopologySpec } from "./topology.ts";
+
+const PATH = ["spec", "topology"];
+
+/** The topology of an admitted Cluster of either version, if it has one. */
+export function readTopology(cluster: Manifest): TopologyModel | undefined {
+  const topology = topologySpecOf(cluster);
+  if (!topology) return undefined;
+  const { name, namespace = cluster.metadata.namespace ?? "" } = topology.classRef;
+  return {
+    path: PATH,
+    class: { name, namespace },
+    version: withPrefix(topology.version),
+    controlPlane: readControlPlane(topology),
+    deployments: readDeployments(topology),
+    pools: (topology.workers?.machinePools ?? []).map((pool) => pool.name),
+    variables: readValues(topology.variables, [...PATH, "variables"]),
+  };
+}
+
+function readControlPlane({ controlPlane = {} }: TopologySpec): TopologyModel["controlPlane"] {
+  const { replicas, metadata = {}, variables, rollout: _storedOnly, ...settings } = controlPlane;
+  const path = [...PATH, "controlPlane"];
+  const overrides = readValues(variables?.overrides, [...path, "variables", "overrides"]);
+  return { path, replicas, metadata, overrides, settings };
+}
+
+function readDeployments({ workers }: TopologySpec): DeploymentTopology[] {
+  return (workers?.machineDeployments ?? []).map((deployment, index) => {
+    const { name, class: className, replicas, metadata = {}, variables, ...rest } = deployment;
+    const { version: _storedOnly, rollout, ...settings } = rest;
+    const path = [...PATH, "workers", "machineDeployments", index];
+    return {
+      path,
+      name,
+      class: className,
+      replicas,
+      metadata,
+      overrides: readValues(variables?.overrides, [...path, "variables", "overrides"]),
+      settings: {
+        ...settings,
+        ...(rollout?.strategy && { rollout: { strategy: rollout.strategy } }),
+      },
+    };
+  });
+}
+
+function readValues(values: TopologySpec["variables"], path: FieldPath): VariableValue[] {
+  return (values ?? []).map(({ name, value }, index) => ({ path: [...path, index], name, value }));
+}

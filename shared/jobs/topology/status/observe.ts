@@ -1,0 +1,101 @@
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { conditionsOf } from "../../../model/condition.ts";
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
+import { excerpt } from "../../../runtime/text.ts";
+import { controlPlaneKey, etcdReadinessKey, infrastructureKey } from "../cluster-kind.ts";
+import { waiting, type Finding, type Seen } from "../checkpoint.ts";
+import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
+
+/** Of what a provider says about its object. */
+const MAX_QUOTED_LENGTH = 1000;
+
+/** Only someone other than Slipway can end this wait. */
+export const NO_PROVIDER = "WaitingForProvider";
+export const NO_REFERENCE = "NoReference";
+
+const READY: Finding = { status: "True", reason: "Ready" };
+
+export async function observeCluster(cluster: Cluster, objects: ObjectReader): Promise<Seen> {
+  const { infrastructure, controlPlane } = await readReferenced(cluster, objects);
+  if (cluster.spec.topology && infrastructure && !belongsTo(cluster, infrastructure)) {
+    const foreign = waiting(
+      "NameTaken",
+      `${describeKey(keyOf(infrastructure))} is not this Cluster's`,
+    );
+    return { infrastructure: foreign, controlPlane: foreign };
+  }
+  const etcd = etcdReadinessKey(cluster);
+  return {
+    etcd: etcd && ownFinding(etcd, await objects.get(etcd), ["Polling"]),
+    infrastructure: infrastructureFinding(infrastructureKey(cluster), infrastructure),
+    controlPlane: controlPlaneFinding(controlPlaneKey(cluster), controlPlane),
+    endpoint: endpointOf(infrastructure) ?? endpointOf(controlPlane),
+  };
+}
+
+function infrastructureFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+  if (!key) return waiting(NO_REFERENCE, "spec.infrastructureRef is not set");
+  if (!object || key.kind === "AzureCluster") {
+    return ownFinding(key, object, ["Creating", "Updating", "Waiting"]);
+  }
+  const name = describeKey(key);
+  const silence = `Slipway makes nothing for ${name}, and no provider has reported on it`;
+  return reportOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, silence);
+}
+
+/** The Ready condition of an object that Slipway reconciles, which has these reasons while it does. */
+function ownFinding(key: ObjectKey, object: StoredObject | undefined, progress: string[]): Finding {
+  const name = describeKey(key);
+  if (!object) return waiting("NotFound", `${name} does not exist`);
+  const ready = conditionsOf(object).find(
+    (each) => each.type === "Ready" && each.observedGeneration === object.metadata.generation,
+  );
+  if (!ready) return waiting("Reconciling", `${name} is being reconciled`);
+  if (ready.status === "True") return READY;
+  const { severity = "Info", reason, message = reason } = ready;
+  // Its progress is not passed on, so a message about that would soon be out of date.
+  const isProgress = severity === "Info" && progress.includes(reason);
+  const detail = isProgress ? `${name} is not ready yet` : `${name}: ${message}`;
+  return { status: "False", severity, reason, message: detail };
+}
+
+function controlPlaneFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+  if (!key) return waiting(NO_REFERENCE, "spec.controlPlaneRef is not set");
+  const name = describeKey(key);
+  if (!object) {
+    return waiting("NotFound", `${name} does not exist; apply it, or clear spec.controlPlaneRef`);
+  }
+  const silence = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
+  return reportOf(name, object, "controlPlane") ?? waiting(NO_PROVIDER, silence);
+}
+
+/** A condition says how things stand now, so it outranks the flags, which never go back. */
+function reportOf(
+  name: string,
+  object: StoredObject,
+  role: "infrastructure" | "controlPlane",
+): Finding | undefined {
+  const conditions = conditionsOf(object);
+  const [condition] = ["Available", "Ready"].flatMap((type) =>
+    conditions.filter((each) => each.type === type),
+  );
+  const flag = role === "controlPlane" ? "controlPlaneInitialized" : "provisioned";
+  const isReady = condition
+    ? condition.status === "True"
+    : (valueAt(object, "status.ready") ?? valueAt(object, `status.initialization.${flag}`));
+  if (isReady === undefined) return undefined;
+  if (isReady === true) return READY;
+  const detail = excerpt(condition?.message || condition?.reason || "", MAX_QUOTED_LENGTH);
+  return waiting(
+    NO_PROVIDER,
+    `its provider reports ${name} as not ready${detail ? `: ${detail}` : ""}`,
+  );
+}
+
+function endpointOf(object: StoredObject | undefined): Seen["endpoint"] {
+  const host = textAt(object, "spec.controlPlaneEndpoint.host");
+  const port = valueAt(object, "spec.controlPlaneEndpoint.port");
+  const isPort = typeof port === "number" && Number.isInteger(port) && port > 0 && port < 65_536;
+  return host && isPort ? { host, port } : undefined;
+}

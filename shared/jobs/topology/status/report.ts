@@ -1,0 +1,114 @@
+import { gravest, stampConditions, type Verdict } from "../../../engine/conditions.ts";
+import type { Report, ReportInput } from "../../../engine/pipeline.ts";
+import { conditionsOf } from "../../../model/condition.ts";
+import { valueAt } from "../../../model/json/json-values.ts";
+import { isJsonObject } from "../../../model/json/merge-patch.ts";
+import { describeKey, keyOf } from "../../../model/object.ts";
+import { waiting, type Finding, type Seen, type TopologyMemory } from "../checkpoint.ts";
+import { isPaused, type Cluster } from "../reconcile/family.ts";
+import { standingOf } from "./completion.ts";
+
+type Input = ReportInput<TopologyMemory>;
+
+const OURS = [
+  "Ready",
+  "Paused",
+  "TopologyReconciled",
+  "InfrastructureReady",
+  "ControlPlaneReady",
+  "EtcdReady",
+  "MachineFieldsValid",
+];
+const UNSEEN = waiting("Reconciling", "it has not been read yet");
+const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
+
+/** The status and the endpoint that `update-status` stores at the end of every run. */
+export function reportCluster(input: Input): Report {
+  const cluster = input.object as Cluster;
+  const {
+    infrastructure = UNSEEN,
+    controlPlane = UNSEEN,
+    endpoint,
+  }: Partial<Seen> = input.memory.seen ?? {};
+  const topology = cluster.spec.topology && (unfinished(input) ?? RECONCILED);
+  const parts: Verdict[] = [
+    ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
+    { type: "InfrastructureReady", ...infrastructure },
+    { type: "ControlPlaneReady", ...controlPlane },
+    ...(input.memory.seen?.etcd ? [{ type: "EtcdReady", ...input.memory.seen.etcd }] : []),
+  ];
+  const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
+  // Slipway makes no machines, so this has no part in Ready.
+  const fields = input.memory.fields
+    ? [{ type: "MachineFieldsValid", ...input.memory.fields }]
+    : [];
+
+  const given = cluster.spec.controlPlaneEndpoint;
+  const controlPlaneEndpoint = given?.host ? given : (endpoint ?? given);
+  const infrastructureReady = infrastructure.status === "True";
+  const controlPlaneReady = controlPlane.status === "True";
+  const ever = (field: string): boolean =>
+    valueAt(cluster, `status.initialization.${field}`) === true;
+  const initialization = {
+    infrastructureProvisioned: infrastructureReady || ever("infrastructureProvisioned"),
+    controlPlaneInitialized: controlPlaneReady || ever("controlPlaneInitialized"),
+  };
+  const isProvisioned = initialization.infrastructureProvisioned && controlPlaneEndpoint?.host;
+  const hasBegun = cluster.spec.infrastructureRef ?? cluster.spec.controlPlaneRef;
+  const phase = isProvisioned ? "Provisioned" : hasBegun ? "Provisioning" : "Pending";
+
+  const object = {
+    ...cluster,
+    spec: { ...cluster.spec, controlPlaneEndpoint },
+    status: {
+      ...statusWith(input, [ready, ...parts, ...fields]),
+      phase,
+      infrastructureReady,
+      controlPlaneReady,
+      initialization,
+    },
+  };
+  return { object, outcome: OUTCOMES[standingOf(object).state] };
+}
+
+export function reportDeletion(input: Input): Report {
+  const obstacle = unfinished(input);
+  const finding = obstacle ?? { status: "False", severity: "Info", reason: "Deleting" };
+  const status = {
+    ...statusWith(input, [{ type: "Ready", ...finding }]),
+    phase: "Deleting",
+    infrastructureReady: false,
+    controlPlaneReady: false,
+  };
+  return { object: { ...input.object, status }, outcome: obstacle ? "Waiting" : "Succeeded" };
+}
+
+const RECONCILED: Finding = { status: "True", reason: "ReconcileSucceeded" };
+
+function unfinished({ memory, setbacks }: Input): Finding | undefined {
+  const [interrupted] = Object.entries(setbacks);
+  if (interrupted) {
+    const [phase, { reason, message }] = interrupted;
+    return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
+  }
+  const [next] = memory.pending;
+  return next ? waiting("Reconciling", `${next} has yet to run`) : memory.obstacle;
+}
+
+/** Fields and conditions that others have written stay. */
+function statusWith({ object, now }: Input, verdicts: Verdict[]): object {
+  const { generation } = object.metadata;
+  const before = conditionsOf(object);
+  const message = `${describeKey(keyOf(object))} is paused`;
+  const pause: Verdict[] = isPaused(object as Cluster)
+    ? [{ type: "Paused", status: "True", reason: "Paused", message }]
+    : [];
+  return {
+    ...(isJsonObject(object["status"]) ? object["status"] : {}),
+    observedGeneration: generation,
+    conditions: [
+      ...stampConditions([...verdicts, ...pause], before, { generation, now }),
+      ...before.filter(({ type }) => !OURS.includes(type)),
+    ],
+  };
+}

@@ -1,0 +1,47 @@
+import { MACHINE_FIELDS } from "../../model/cluster-api/kind-fields.ts";
+import type { Kind } from "../../model/kind.ts";
+import { opaqueKind, scalable } from "../../model/provider-kinds.ts";
+import { machineDeploymentVersioning } from "./schema/machine-deployment.ts";
+
+interface Family {
+  group: string;
+  versions: Kind["versions"];
+  /** What Slipway does not do for these kinds. */
+  omission: string;
+}
+
+const NO_MACHINES = "makes no machines for it";
+const NO_ADDONS = "installs nothing for it";
+const BOTH = ["v1beta1", "v1beta2"] as const;
+
+const core: Family = { group: "cluster.x-k8s.io", versions: BOTH, omission: NO_MACHINES };
+const controlPlane: Family = { ...core, group: "controlplane.cluster.x-k8s.io" };
+const bootstrap: Family = { ...core, group: "bootstrap.cluster.x-k8s.io" };
+const azure: Family = { ...core, group: "infrastructure.cluster.x-k8s.io", versions: ["v1beta1"] };
+const addons: Family = { group: "addons.cluster.x-k8s.io", versions: BOTH, omission: NO_ADDONS };
+
+/** The rest of a cluster template: kept for a machine provider to read, so that whole files apply. */
+export const storedKinds: readonly Kind[] = [
+  scalable(stored(controlPlane, "KubeadmControlPlane", ["kcp"])),
+  stored(controlPlane, "KubeadmControlPlaneTemplate"),
+  stored(bootstrap, "KubeadmConfig"),
+  stored(bootstrap, "KubeadmConfigTemplate"),
+  {
+    ...scalable(stored(core, "MachineDeployment", ["md"])),
+    versioning: machineDeploymentVersioning,
+  },
+  { ...scalable(stored(core, "MachineSet", ["ms"])), sharesName: true },
+  { ...stored(core, "Machine", ["ma"]), sharesName: true },
+  scalable(stored(core, "MachinePool", ["mp"])),
+  stored(core, "MachineHealthCheck", ["mhc"]),
+  { ...stored(azure, "AzureMachine"), sharesName: true },
+  stored(azure, "AzureMachineTemplate"),
+  stored(azure, "AzureMachinePool", ["amp"]),
+  stored({ ...addons, versions: ["v1alpha1"] }, "HelmChartProxy", ["hcp"]),
+  stored(addons, "ClusterResourceSet"),
+];
+
+function stored({ omission, ...family }: Family, kind: string, shortNames: string[] = []): Kind {
+  const fields = MACHINE_FIELDS[kind];
+  return { ...opaqueKind({ ...family, kind, shortNames }, omission), ...(fields && { fields }) };
+}

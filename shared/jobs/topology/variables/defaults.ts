@@ -1,0 +1,44 @@
+import { isJsonObject } from "../../../model/json/merge-patch.ts";
+import type { FieldPath } from "../../../model/problem.ts";
+import type { Effort } from "./effort.ts";
+import { type Schema, schemaOfField } from "./schema.ts";
+
+/** Gives the default for a place within a value, which need not be the one that the schema offers. */
+export type ChooseDefault = (path: FieldPath, offered: unknown) => unknown;
+
+interface Defaulting {
+  effort: Effort;
+  choose?: ChooseDefault | undefined;
+}
+
+/** As in Kubernetes, null counts as absent, and the fields of an absent map get no defaults. */
+export function withDefaults(
+  given: unknown,
+  schema: Schema | undefined,
+  defaulting: Defaulting,
+  path: FieldPath = [],
+): unknown {
+  defaulting.effort.spend(1);
+  if (!schema) return given;
+  const value = given ?? defaultOf(schema, defaulting, path) ?? given;
+  if (Array.isArray(value)) {
+    return value.map((item, at) => withDefaults(item, schema.items, defaulting, [...path, at]));
+  }
+  if (!isJsonObject(value)) return value;
+
+  const absent = Object.keys(schema.properties ?? {}).map((name) => [name, undefined] as const);
+  const fields = [...new Map<string, unknown>([...absent, ...Object.entries(value)])]
+    .map(([name, field]) => [
+      name,
+      withDefaults(field, schemaOfField(schema, name), defaulting, [...path, name]),
+    ])
+    .filter(([, field]) => field !== undefined);
+  return Object.fromEntries(fields);
+}
+
+function defaultOf(schema: Schema, { effort, choose }: Defaulting, path: FieldPath): unknown {
+  const value = choose ? choose(path, schema.default) : schema.default;
+  // A long list can repeat a large default.
+  effort.spendOnText(JSON.stringify(value ?? null).length);
+  return value;
+}

@@ -1,0 +1,149 @@
+import { formatPath, formatProblem, type Problem } from "../../../model/problem.ts";
+import type { ClassModel, TopologyModel, VariableDefinition, VariableValue } from "../model.ts";
+import type { ChooseDefault } from "./defaults.ts";
+import { Effort } from "./effort.ts";
+import type { KeptDefault } from "./kept-defaults.ts";
+import { checkVariableSchema } from "./schema-check.ts";
+import { checkValue } from "./value-check.ts";
+
+export type Values = ReadonlyMap<string, unknown>;
+
+/** The values that each part of a cluster sees, with their defaults and that part's overrides. */
+export interface Variables {
+  cluster: Values;
+  controlPlane: Values;
+  /** By topology name. */
+  deployments: ReadonlyMap<string, Values>;
+}
+
+type Scope = Pick<KeptDefault, "controlPlane" | "deployment">;
+
+export type Resolution =
+  | { ok: true; variables: Variables; defaults: KeptDefault[] }
+  | { ok: false; reason: "InvalidClass" | "InvalidVariable"; problems: string[] };
+
+/** A default that the cluster has kept stands in for the class's. */
+export function resolveVariables(
+  clusterClass: ClassModel,
+  topology: TopologyModel,
+  kept: KeptDefault[] = [],
+): Resolution {
+  const owner = `ClusterClass ${clusterClass.namespace}/${clusterClass.name}`;
+  const unsound = clusterClass.variables.flatMap(({ name, path, schema }) =>
+    checkVariableSchema(schema).problems.map((problem) => {
+      const place = formatPath([...path, "schema", "openAPIV3Schema", ...problem.path]);
+      return `${owner}, variable "${name}": ${place}: ${problem.message}`;
+    }),
+  );
+  if (unsound.length > 0) return { ok: false, reason: "InvalidClass", problems: unsound };
+
+  const reader = new ValueReader(clusterClass.variables, owner, kept);
+  const variables = reader.readAll(topology);
+  const { problems, defaults } = reader;
+  if (problems.length > 0) return { ok: false, reason: "InvalidVariable", problems };
+  return { ok: true, variables, defaults };
+}
+
+/** The defaults that a class gives a topology, whether or not its values are valid. */
+export function defaultsFor(clusterClass: ClassModel, topology: TopologyModel): KeptDefault[] {
+  const sound = clusterClass.variables.filter(
+    ({ schema }) => checkVariableSchema(schema).problems.length === 0,
+  );
+  const reader = new ValueReader(sound, "", []);
+  reader.readAll(topology);
+  return reader.defaults;
+}
+
+function placeOf({ name, controlPlane = false, deployment }: Omit<KeptDefault, "value">): string {
+  return JSON.stringify([name, controlPlane, deployment]);
+}
+
+class ValueReader {
+  readonly problems: string[] = [];
+  /** Those that have been used. */
+  readonly defaults: KeptDefault[] = [];
+  private readonly kept: Map<string, unknown>;
+  private readonly effort = new Effort();
+  private readonly definitions: Map<string, VariableDefinition>;
+  private readonly owner: string;
+
+  constructor(definitions: VariableDefinition[], owner: string, kept: KeptDefault[]) {
+    this.definitions = new Map(definitions.map((definition) => [definition.name, definition]));
+    this.owner = owner;
+    this.kept = new Map(kept.map((each) => [placeOf(each), each.value]));
+  }
+
+  readAll(topology: TopologyModel): Variables {
+    const cluster = this.complete(this.read(topology.variables, {}), topology);
+    const overridden = (overrides: VariableValue[], scope: Scope): Values =>
+      new Map([...cluster, ...this.read(overrides, scope)]);
+    return {
+      cluster,
+      controlPlane: overridden(topology.controlPlane.overrides, { controlPlane: true }),
+      deployments: new Map(
+        topology.deployments.map(({ name, overrides }) => [
+          name,
+          overridden(overrides, { deployment: name }),
+        ]),
+      ),
+    };
+  }
+
+  private read(given: VariableValue[], scope: Scope): Map<string, unknown> {
+    const values = new Map<string, unknown>();
+    for (const { name, value, path } of given) {
+      const definition = this.definitions.get(name);
+      if (!definition || values.has(name)) {
+        const message = definition ? "is set twice; keep one" : "is not defined by the class";
+        this.report(name, { path: [...path, "name"], message });
+        continue;
+      }
+      const checked = checkValue(
+        value ?? null,
+        definition.schema,
+        this.effort,
+        this.chooser(name, scope),
+      );
+      for (const problem of checked.problems) {
+        this.report(name, { ...problem, path: [...path, "value", ...problem.path] });
+      }
+      values.set(name, checked.value);
+    }
+    return values;
+  }
+
+  /** Adds the defaults of the variables that have no value. */
+  private complete(given: Values, topology: TopologyModel): Values {
+    const values = new Map(given);
+    const path = [...topology.path, "variables"];
+    for (const { name, schema, required } of this.definitions.values()) {
+      if (given.has(name)) continue;
+      const { value, problems } = checkValue(
+        undefined,
+        schema,
+        this.effort,
+        this.chooser(name, {}),
+      );
+      const advice = this.kept.has(placeOf({ name }))
+        ? "; the Cluster has kept an earlier default, so give it a value"
+        : "";
+      for (const { message } of problems) this.report(name, { path, message: message + advice });
+      if (value !== undefined) values.set(name, value);
+      else if (required) this.report(name, { path, message: "is required; give it a value" });
+    }
+    return values;
+  }
+
+  private chooser(variable: string, scope: Scope): ChooseDefault {
+    return (path, offered) => {
+      const place = { name: formatPath([variable, ...path]), ...scope };
+      const value = this.kept.get(placeOf(place)) ?? offered;
+      if (value !== undefined && value !== null) this.defaults.push({ ...place, value });
+      return value;
+    };
+  }
+
+  private report(name: string, problem: Problem): void {
+    this.problems.push(`${this.owner}, variable "${name}": ${formatProblem(problem)}`);
+  }
+}

@@ -1,0 +1,93 @@
+import { CHANGED_BY } from "../annotations.ts";
+import { asStored, isAsStored } from "../json/json-values.ts";
+import { converted, type Kind } from "../kind.ts";
+import { mergePatch, type JsonObject } from "../json/merge-patch.ts";
+import type { Manifest, Metadata, StoredObject } from "../object.ts";
+import { valueAt } from "../json/json-pointer.ts";
+import { patchAt } from "../../api/scale.ts";
+import { suppliedStatus } from "./supplied-status.ts";
+import { appliedVersion } from "./three-way.ts";
+
+/** An admitted object as it is first stored. */
+export function firstRevision(
+  kind: Kind,
+  admitted: Manifest,
+  origin: { uid: string; creationTimestamp: string },
+): StoredObject {
+  const metadata = withFinalizer(kind, admitted.metadata);
+  return { ...admitted, metadata: { ...metadata, ...origin, generation: 1, resourceVersion: "" } };
+}
+
+/**
+ * What an admitted object makes of the stored one, or undefined if it changes nothing. It takes
+ * the version that its content was written in: a change to only the metadata or the replicas
+ * leaves the rest as it is stored, which a conversion or a new label might misrepresent.
+ */
+export function nextRevision(
+  kind: Kind,
+  admitted: Manifest,
+  stored: StoredObject,
+): StoredObject | undefined {
+  if (admitted.apiVersion === stored.apiVersion) return succeeding(kind, admitted, stored);
+  const live = asIfWrittenIn(kind, stored, admitted.apiVersion);
+  const next = succeeding(kind, admitted, live);
+  if (!next) return undefined;
+
+  const isMigration =
+    appliedVersion(next) === next.apiVersion && appliedVersion(live) !== next.apiVersion;
+  const rescaled = (object: StoredObject): StoredObject => withReplicasOf(kind, next, object);
+  if (isMigration || !sameJson(contentOf(next), contentOf(rescaled(live)))) return next;
+  return { ...rescaled(stored), metadata: converted(kind, next, stored.apiVersion).metadata };
+}
+
+/** Versions may differ in their defaults, and that is no change. */
+function asIfWrittenIn(kind: Kind, stored: StoredObject, apiVersion: string): StoredObject {
+  const live = converted(kind, stored, apiVersion);
+  return { ...live, ...kind.defaults?.(live, live), metadata: live.metadata };
+}
+
+function withReplicasOf({ scale }: Kind, source: StoredObject, object: StoredObject): StoredObject {
+  const replicas = scale && valueAt(source, scale.desired);
+  if (!scale || typeof replicas !== "number") return object;
+  return { ...object, ...mergePatch(contentOf(object), patchAt(scale.desired, replicas)) };
+}
+
+function succeeding(kind: Kind, admitted: Manifest, live: StoredObject): StoredObject | undefined {
+  const { uid, creationTimestamp, deletionTimestamp, resourceVersion, generation } = live.metadata;
+  const next: StoredObject = {
+    ...admitted,
+    metadata: {
+      // Once deletion has begun, removing the finalizer is how a user gives up on the clean-up.
+      ...(deletionTimestamp ? admitted.metadata : withFinalizer(kind, admitted.metadata)),
+      uid,
+      creationTimestamp,
+      generation: sameJson(contentOf(admitted), contentOf(live)) ? generation : generation + 1,
+      resourceVersion,
+      ...(deletionTimestamp && { deletionTimestamp }),
+    },
+  };
+  const changedBy = live.metadata.annotations?.[CHANGED_BY];
+  if (changedBy)
+    next.metadata.annotations = { ...next.metadata.annotations, [CHANGED_BY]: changedBy };
+  const { status: supplied } = suppliedStatus(kind, admitted);
+  const status = supplied ? { ...(live["status"] as JsonObject), ...supplied } : live["status"];
+  if (status !== undefined) next["status"] = status;
+  const keepsStatus = !supplied || sameJson({ status }, { status: live["status"] });
+  return keepsStatus && sameJson(next.metadata, live.metadata) ? undefined : next;
+}
+
+function withFinalizer({ finalizer }: Kind, metadata: Metadata): Metadata {
+  const { finalizers = [] } = metadata;
+  if (finalizer === undefined || finalizers.includes(finalizer)) return metadata;
+  return { ...metadata, finalizers: [...finalizers, finalizer] };
+}
+
+function contentOf(object: Manifest): JsonObject {
+  const { apiVersion: _apiVersion, metadata: _metadata, status: _status, ...content } = object;
+  return content;
+}
+
+/** Compares as stored, where a field that defaulting left undefined is absent. */
+function sameJson(a: object, b: object): boolean {
+  return isAsStored(a, asStored(b));
+}

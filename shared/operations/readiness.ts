@@ -1,0 +1,52 @@
+import type { Queues } from "../bus/queues.ts";
+import { SECOND, type Clock } from "../runtime/clock.ts";
+import { messageOf, type Log } from "../runtime/log.ts";
+import { withTimeout } from "../runtime/timeout.ts";
+import { OWN_PARTITION } from "../store/hold.ts";
+import type { Tables } from "../store/store.ts";
+import { UPDATE_STATUS } from "../engine/pipeline.ts";
+
+const FRESH_FOR = 5 * SECOND;
+const TIMEOUT = 5 * SECOND;
+
+export interface ReadinessOptions {
+  tables: Tables;
+  queues: Queues;
+  clock: Clock;
+  log: Log;
+}
+
+/** Whether the tables and the bus answer. Anyone may ask, so callers share one look, and its result. */
+export function readiness({
+  tables,
+  queues,
+  clock,
+  log,
+}: ReadinessOptions): () => Promise<boolean> {
+  let latest: Promise<boolean> | undefined;
+  let staleAt = 0;
+
+  async function look(): Promise<boolean> {
+    try {
+      await withTimeout(clock, { scope: "call", limit: TIMEOUT }, () =>
+        Promise.all([
+          // A missing row is an answer. A missing table throws.
+          tables.objects.get(OWN_PARTITION, "ready"),
+          tables.index.get(OWN_PARTITION, "ready"),
+          queues.peek(UPDATE_STATUS, { limit: 1 }),
+        ]),
+      );
+      return true;
+    } catch (error) {
+      log.warn("not ready", { error: messageOf(error) });
+      return false;
+    }
+  }
+
+  return () => {
+    if (latest && clock.now() < staleAt) return latest;
+    staleAt = Infinity;
+    latest = look().finally(() => (staleAt = clock.now() + FRESH_FOR));
+    return latest;
+  };
+}

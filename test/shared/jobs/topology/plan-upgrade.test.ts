@@ -1,0 +1,27 @@
+import { expect, it } from "vitest";
+import { planUpgrade } from "../../../../shared/jobs/topology/reconcile/upgrade.ts";
+
+const v = (minor?: number) => (minor === undefined ? undefined : `v1.${minor}.0`);
+
+it.each`
+  story                                       | wanted | given        | reported     | worker       | rolling  | goal  | reason
+  ${"a new cluster"}                          | ${33}  | ${undefined} | ${undefined} | ${undefined} | ${false} | ${33} | ${undefined}
+  ${"a second edit before any report"}        | ${33}  | ${32}        | ${undefined} | ${31}        | ${false} | ${32} | ${"ControlPlaneUpgradePending"}
+  ${"edits that ran ahead of a first report"} | ${34}  | ${34}        | ${31}        | ${undefined} | ${false} | ${31} | ${"VersionRefused"}
+  ${"the user's control plane, two ahead"}    | ${33}  | ${undefined} | ${33}        | ${31}        | ${false} | ${31} | ${"VersionRefused"}
+  ${"the user's control plane, one ahead"}    | ${32}  | ${undefined} | ${32}        | ${31}        | ${false} | ${32} | ${undefined}
+  ${"a control plane that is made again"}     | ${33}  | ${undefined} | ${undefined} | ${31}        | ${false} | ${31} | ${"VersionRefused"}
+  ${"the last deployment still rolling"}      | ${33}  | ${32}        | ${32}        | ${32}        | ${true}  | ${32} | ${"MachineDeploymentsUpgradePending"}
+`(
+  "no minor version is skipped: $story",
+  ({ wanted, given, reported, worker, rolling, ...then }) => {
+    const { goal, holdUp } = planUpgrade({
+      version: v(wanted)!,
+      controlPlane: { given: v(given), reported: v(reported) },
+      deployments: [{ name: "a", version: v(worker), rollingOut: rolling, defers: undefined }],
+      concurrency: 1,
+    });
+
+    expect([goal, holdUp?.reason]).toEqual([v(then.goal), then.reason]);
+  },
+);
