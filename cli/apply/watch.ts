@@ -1,4 +1,4 @@
-import type { Standing } from "../../shared/model/kind.ts";
+import type { Completion } from "../../shared/model/kind.ts";
 import type { Address } from "../client/client.ts";
 import { causeOf } from "../render/conditions.ts";
 import { labelOf } from "./drafts.ts";
@@ -8,19 +8,19 @@ import { Observer } from "./observer.ts";
 /** Follows one object until Slipway has done its part, which for most kinds is until it is Ready. */
 export class Watch extends Observer implements Followed {
   /** Only for a kind that has one, and only if it speaks of the object as it is now. */
-  get standing(): Standing | undefined {
-    return this.stale ? undefined : this.address.kind.standing?.(this.object);
+  get completion(): Completion | undefined {
+    return this.stale ? undefined : this.address.kind.completion?.(this.object);
   }
 
   /** Ready stays True under a pause, though nothing that was applied has been acted on. */
   get done(): boolean {
-    const { standing, ready } = this;
-    return (standing ? standing.state === "done" : ready?.status === "True") && !this.failed;
+    const { completion, ready } = this;
+    return (completion ? completion.state === "done" : ready?.status === "True") && !this.failed;
   }
 
   override get stuck(): boolean {
-    const { standing, pause } = this;
-    return standing ? pause !== undefined || standing.state === "failed" : super.stuck;
+    const { completion, pause } = this;
+    return completion ? pause !== undefined || completion.state === "failed" : super.stuck;
   }
 
   get failed(): boolean {
@@ -29,7 +29,7 @@ export class Watch extends Observer implements Followed {
 
   explain(): string {
     const { address, object, pause } = this;
-    const verdict = this.standing ?? this.ready;
+    const verdict = this.completion ?? this.ready;
     if (object.metadata.deletionTimestamp) return beingDeleted(address);
     if (pause) return `${labelOf(address)} is not reconciled: ${causeOf(pause)}`;
     if (!verdict) return `${labelOf(address)} has not been reconciled yet`;

@@ -1,6 +1,6 @@
 import { OBSERVING } from "../../shared/jobs/azure-cluster/observe-only.ts";
 import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
-import type { Standing } from "../../shared/model/kind.ts";
+import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 
@@ -27,7 +27,7 @@ export function isObserved(object: StoredObject): boolean {
   return currentCondition(object, "Ready")?.reason === OBSERVING;
 }
 
-export function causeOf({ reason, message }: Pick<Standing, "reason" | "message">): string {
+export function causeOf({ reason, message }: Pick<Completion, "reason" | "message">): string {
   return message ? `${reason}: ${message}` : reason;
 }
 

@@ -1,6 +1,6 @@
 import { createLogUpdate } from "log-update";
 import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
-import type { Standing } from "../../shared/model/kind.ts";
+import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { adviceOn } from "../rollout/state.ts";
 import type { Colors, Terminal } from "../terminal.ts";
@@ -12,7 +12,7 @@ export interface Snapshot {
   /** Whether the status may still be from before this command. */
   stale: boolean;
   /** For a kind whose Ready condition waits for more than Slipway does. */
-  standing?: Standing | undefined;
+  completion?: Completion | undefined;
   gone?: boolean;
   /** The finalizers of others, when nothing else keeps it from going. */
   heldBy?: string[] | undefined;
@@ -46,7 +46,7 @@ export function phaseName(conditionType: string): string {
 }
 
 /** One step for each phase or, until there are phases, for what holds the object up. */
-function stepsOf({ object, stale, standing, gone, heldBy }: Snapshot): Step[] {
+function stepsOf({ object, stale, completion, gone, heldBy }: Snapshot): Step[] {
   const only = (state: Step["state"], detail: string): Step[] => [
     { name: "Status", state, detail: printable(detail) },
   ];
@@ -55,9 +55,9 @@ function stepsOf({ object, stale, standing, gone, heldBy }: Snapshot): Step[] {
   if (stale) return only("active", "Checking");
   const pause = pauseOf(object);
   if (pause) return only("warning", causeOf(pause));
-  if (isRollout(object) && standing && !object.metadata.deletionTimestamp) {
+  if (isRollout(object) && completion && !object.metadata.deletionTimestamp) {
     const advice = adviceOn(object);
-    const steps = only(STATES[standing.state], causeOf(standing));
+    const steps = only(STATES[completion.state], causeOf(completion));
     return advice
       ? [...steps, { name: "Next", state: "warning", detail: printable(advice) }]
       : steps;
@@ -75,11 +75,11 @@ function stepsOf({ object, stale, standing, gone, heldBy }: Snapshot): Step[] {
   );
   if (conditions.length === 0) return only("active", "Starting");
   const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));
-  if (standing && phases.length > 0) {
+  if (completion && phases.length > 0) {
     // What is still open once Slipway is done is someone else's work, and not under way here.
     const idle = (step: Step): Step =>
       step.state === "active" ? { ...step, state: "queued" } : step;
-    return standing.state === "done" ? phases.map(stepOf).map(idle) : phases.map(stepOf);
+    return completion.state === "done" ? phases.map(stepOf).map(idle) : phases.map(stepOf);
   }
   const holdups = conditions.filter(
     ({ type, status, reason }) =>
@@ -173,7 +173,7 @@ export function renderFrame(
 function summaryOf(snapshot: Snapshot): Step {
   const steps = stepsOf(snapshot);
   const name = titleOf(snapshot);
-  if (snapshot.standing?.state === "done") return { name, state: "done", detail: "Done" };
+  if (snapshot.completion?.state === "done") return { name, state: "done", detail: "Done" };
   for (const state of ["error", "warning", "active", "queued"]) {
     const step = steps.find((candidate) => candidate.state === state);
     if (step) return { name, state: step.state, detail: `${step.name}: ${step.detail}` };

@@ -2,12 +2,12 @@ import type { Condition } from "../model/condition.ts";
 import { timestamp } from "../runtime/clock.ts";
 
 /** What a job decides about a condition. The engine adds the generation and the time. */
-export type Verdict = Omit<Condition, "observedGeneration" | "lastTransitionTime">;
+export type ConditionUpdate = Omit<Condition, "observedGeneration" | "lastTransitionTime">;
 
 const GRAVITY = { Error: 3, Warning: 2, Info: 1 };
 
 export function stampConditions(
-  verdicts: Verdict[],
+  verdicts: ConditionUpdate[],
   previous: Condition[],
   { generation, now }: { generation: number; now: number },
 ): Condition[] {
@@ -36,7 +36,7 @@ export function withOthersConditions(
 }
 
 /** The verdict that most needs attention, the earliest among equals; none if all are true. */
-export function gravest<V extends Pick<Verdict, "status" | "severity">>(
+export function gravest<V extends Pick<ConditionUpdate, "status" | "severity">>(
   verdicts: V[],
 ): V | undefined {
   const gravity = ({ severity = "Info" }: V): number => GRAVITY[severity];

@@ -109,12 +109,12 @@ export class Engine<Services> implements ControlPlane {
   preview(objects: StoredObject[], options?: PreviewOptions): Promise<Plan> {
     const { kinds, services, clock, store } = this.environment;
     const stored = objectAccess(this.environment);
-    const memoryOf = async (object: StoredObject): Promise<unknown> => {
+    const checkpointOf = async (object: StoredObject): Promise<unknown> => {
       const row = (await store.runs.read(keyOf(object)))?.value;
       return row?.uid === object.metadata.uid ? row.memory : undefined;
     };
     return withTimeout(clock, { scope: "call", limit: PREVIEW_TIMEOUT }, (signal) =>
-      previewObjects({ kinds, services, clock, signal, stored, memoryOf }, objects, options),
+      previewObjects({ kinds, services, clock, signal, stored, checkpointOf }, objects, options),
     );
   }
 

@@ -34,11 +34,11 @@ export interface ObjectAccess extends ObjectReader {
   delete(key: ObjectKey, owner: StoredObject): Promise<void>;
 }
 
-export interface PhaseContext<Services, Memory> {
+export interface PhaseContext<Services, Checkpoint> {
   /** At the uid and generation that the run pinned. */
   readonly object: StoredObject;
   /** The job's checkpoint, changed in place. It is saved when the phase ends, however it ends. */
-  readonly memory: Memory;
+  readonly checkpoint: Checkpoint;
   readonly run: Pick<RunRecord, "id" | "trigger">;
   readonly services: Services;
   readonly objects: ObjectAccess;
@@ -46,8 +46,8 @@ export interface PhaseContext<Services, Memory> {
   readonly timing: Timing;
   /** Fires at the phase's timeout or the run's, whichever comes first. */
   readonly signal: AbortSignal;
-  /** Saves the memory now. Throws if the lease is lost, so call it before each side effect. */
-  checkpoint(): Promise<void>;
+  /** Saves the checkpoint now. Throws if the lease is lost, so call it before each side effect. */
+  saveCheckpoint(): Promise<void>;
   /** Stores a status now, for admission to go by. Ends the phase if the spec has changed. */
   updateStatus(statusOf: (object: StoredObject) => object): Promise<void>;
   record(event: Pick<EventRecord, "type" | "reason" | "message">): void;
@@ -60,20 +60,20 @@ export interface Outcome {
   halt?: boolean;
 }
 
-export interface Phase<Services, Memory> {
+export interface Phase<Services, Checkpoint> {
   /** Also the name of its queue and its function. */
   name: string;
-  run(context: PhaseContext<Services, Memory>): Promise<Outcome>;
+  run(context: PhaseContext<Services, Checkpoint>): Promise<Outcome>;
   /** When it next has something to do; undefined if only a change or a resync would give it any. */
-  dueAt(memory: Memory): number | undefined;
+  dueAt(checkpoint: Checkpoint): number | undefined;
   /** False lets even a full run pass over it, going by what the phases before it have found. */
-  isNeeded?(memory: Memory): boolean;
+  isNeeded?(checkpoint: Checkpoint): boolean;
 }
 
-export interface ReportInput<Memory> {
+export interface ReportInput<Checkpoint> {
   /** As just read. If the write conflicts, the report is made again on a fresh copy. */
   object: StoredObject;
-  memory: Memory;
+  checkpoint: Checkpoint;
   /** By phase name. */
   setbacks: Record<string, Setback>;
   now: number;
@@ -85,22 +85,22 @@ export interface Report {
   outcome: Extract<RunRecord["outcome"], "Succeeded" | "Waiting" | "Failed">;
 }
 
-export interface Pipeline<Services, Memory> {
+export interface Pipeline<Services, Checkpoint> {
   name: string;
-  phases: readonly Phase<Services, Memory>[];
+  phases: readonly Phase<Services, Checkpoint>[];
   /** Forgets what must be looked at again, at the start of each run that is not a follow-up. */
-  refresh(memory: Memory): void;
-  /** Reads what the report needs of other objects into the memory. It must change nothing else. */
-  observe?(object: StoredObject, memory: Memory, objects: ObjectReader): Promise<void>;
+  refresh(checkpoint: Checkpoint): void;
+  /** Reads what the report needs of other objects into the checkpoint. It must change nothing else. */
+  observe?(object: StoredObject, checkpoint: Checkpoint, objects: ObjectReader): Promise<void>;
   /** Pure. `update-status` stores what it returns. */
-  report(input: ReportInput<Memory>): Report;
+  report(input: ReportInput<Checkpoint>): Report;
 }
 
-export interface PreviewContext<Services, Memory> {
+export interface PreviewContext<Services, Checkpoint> {
   /** As it would be stored. */
   object: StoredObject;
   /** A copy, which is never saved. */
-  memory: Memory;
+  checkpoint: Checkpoint;
   /** Absent offline. */
   services: Services | undefined;
   objects: ObjectReader;
@@ -115,22 +115,22 @@ export interface Derivation {
   warnings: string[];
 }
 
-export interface Job<Services, Memory = unknown> {
-  /** The memory of an object that has never run. It must survive JSON. */
-  newMemory(): Memory;
-  reconcile?: Pipeline<Services, Memory>;
+export interface Job<Services, Checkpoint = unknown> {
+  /** The checkpoint of an object that has never run. It must survive JSON. */
+  newCheckpoint(): Checkpoint;
+  reconcile?: Pipeline<Services, Checkpoint>;
   /** Stands in for `reconcile` where an object needs less. It has no phase that `reconcile` lacks. */
-  shortcut?(object: StoredObject): Pipeline<Services, Memory> | undefined;
+  shortcut?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
-  delete?: Pipeline<Services, Memory>;
+  delete?: Pipeline<Services, Checkpoint>;
   /** The objects that `delete` would delete, where references alone do not tell. */
   deletes?(object: StoredObject, objects: ObjectAccess): Promise<ObjectKey[]>;
   /** Clears up whatever its runs left in the store, some time after the object has gone. */
-  tidy?(memory: Memory, services: Services): Promise<void>;
+  tidy?(checkpoint: Checkpoint, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
-  preview?(context: PreviewContext<Services, Memory>): Promise<Preview>;
+  preview?(context: PreviewContext<Services, Checkpoint>): Promise<Preview>;
   /** What `delete` would do in Azure, found with reads alone. Its context saves nothing. */
-  previewDeletion?(context: PhaseContext<Services, Memory>): Promise<DeletionPreview>;
+  previewDeletion?(context: PhaseContext<Services, Checkpoint>): Promise<DeletionPreview>;
   /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
   derive?(object: StoredObject, objects: ObjectReader, clock: Clock): Promise<Derivation>;
   /** Warnings for whoever writes the object, which may take other objects to see. */

@@ -52,7 +52,7 @@ export interface Versioning {
 }
 
 /** How far Slipway's own work on an object has come, which is what `--wait` waits for. */
-export interface Standing {
+export interface Completion {
   state: "done" | "waiting" | "failed";
   reason: string;
   message?: string | undefined;
@@ -108,7 +108,7 @@ export interface Kind<Content = unknown> {
   /** By name. Each is served as `POST …/NAME/ACTION`, and as a command. */
   actions?: Readonly<Record<string, Action<Content>>>;
   /** For a kind where the Ready condition alone does not say so. Of the current generation only. */
-  standing?(object: Stored<Content>): Standing;
+  completion?(object: Stored<Content>): Completion;
 }
 
 /** Its row in the table or, for a provider's kind that has none, one that is made for it. */

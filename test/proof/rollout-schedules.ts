@@ -1,6 +1,6 @@
 import type { Manifest } from "../../shared/model/object.ts";
 import type { AnalysisRun } from "../../shared/jobs/rollout/analysis/kinds.ts";
-import type { RolloutMemory } from "../../shared/jobs/rollout/checkpoint.ts";
+import type { RolloutCheckpoint } from "../../shared/jobs/rollout/checkpoint.ts";
 import { MINUTE, SECOND } from "../../shared/runtime/clock.ts";
 import { decodeRow } from "../../shared/store/row-format.ts";
 import { partitionOf } from "../../shared/store/keys.ts";
@@ -177,6 +177,6 @@ class GateJudge {
 async function checkpointIn(objects: Tables["objects"]) {
   const key = { group: "argoproj.io", kind: "Rollout", namespace: "default", name: "shop" };
   const row = await objects.get(partitionOf(key), "run");
-  const memory = decodeRow<RunRow>(row!).value.memory as RolloutMemory;
+  const memory = decodeRow<RunRow>(row!).value.memory as RolloutCheckpoint;
   return { stable: memory.stable!, release: memory.release! };
 }

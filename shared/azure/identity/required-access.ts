@@ -76,8 +76,8 @@ async function* networksOf(
     yield* await Promise.all(
       page.items.map(async (object) => {
         const row = (await store.runs.read(keyOf(object)))?.value;
-        const memory = row?.uid === object.metadata.uid ? row.memory : undefined;
-        return { object, ledger: (memory as { network?: Ledger } | undefined)?.network };
+        const checkpoint = row?.uid === object.metadata.uid ? row.memory : undefined;
+        return { object, ledger: (checkpoint as { network?: Ledger } | undefined)?.network };
       }),
     );
     from = page.next;

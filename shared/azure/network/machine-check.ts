@@ -51,6 +51,6 @@ function heldEdit(what: string, machines: string[]): InUseByMachines {
   );
 }
 
-function isSkipped({ context: { object, memory } }: Visit): boolean {
-  return skipsMachineCheck(object) || memory.owner?.skipsMachineCheck === true;
+function isSkipped({ context: { object, checkpoint } }: Visit): boolean {
+  return skipsMachineCheck(object) || checkpoint.owner?.skipsMachineCheck === true;
 }

@@ -29,7 +29,7 @@ export async function send(
   entry.made = true;
   entry.unanswered = { until: clock.now() + timing.settle, creates };
   entry.activity = activity;
-  await context.checkpoint();
+  await context.saveCheckpoint();
 
   let accepted: Accepted;
   try {

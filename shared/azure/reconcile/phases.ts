@@ -21,36 +21,36 @@ import { remove } from "./deletion/remove.ts";
 import { takeTurn, waitsForTurn } from "./turns.ts";
 import { NETWORK_PHASES, RESOURCE_TYPES, typeNamed } from "../types/index.ts";
 import { phaseVerdict } from "./status/resource-conditions.ts";
-import type { NetworkContext, NetworkMemory, NetworkServices, Visit } from "./visit.ts";
+import type { NetworkContext, NetworkCheckpoint, NetworkServices, Visit } from "./visit.ts";
 
 /** How a job's object leads to Azure. Each function throws Blocked when it cannot go on. */
-export interface NetworkSource<Memory, Connection extends Arm = Arm> {
+export interface NetworkSource<Checkpoint, Connection extends Arm = Arm> {
   /** Asked before anything else, in every phase: a pause must not wait for the next run. */
-  permit(context: NetworkContext<Memory>): Promise<void>;
-  connect(context: NetworkContext<Memory>): Promise<Connection>;
-  plan(context: NetworkContext<Memory>, arm: Connection): Promise<NetworkPlan>;
+  permit(context: NetworkContext<Checkpoint>): Promise<void>;
+  connect(context: NetworkContext<Checkpoint>): Promise<Connection>;
+  plan(context: NetworkContext<Checkpoint>, arm: Connection): Promise<NetworkPlan>;
   /** Whether the last plan leaves something out until a deletion has finished. */
-  hasInterimPlan?(memory: Memory): boolean;
+  hasInterimPlan?(checkpoint: Checkpoint): boolean;
   /** Comes before a deletion, to claim what is the object's though no run has claimed it yet. */
-  inherit?(context: NetworkContext<Memory>): Promise<void>;
+  inherit?(context: NetworkContext<Checkpoint>): Promise<void>;
   /** Whether the object's deletion leaves its resources in Azure. */
-  orphans(context: NetworkContext<Memory>): boolean;
+  orphans(context: NetworkContext<Checkpoint>): boolean;
 }
 
-export type NetworkPhase<Memory> = Phase<NetworkServices, Memory>;
+export type NetworkPhase<Checkpoint> = Phase<NetworkServices, Checkpoint>;
 
 /** The phases that make Azure match a plan, each for its own types of resource. */
-export function reconcilePhases<Memory extends NetworkMemory, Connection extends Arm>(
-  source: NetworkSource<Memory, Connection>,
-): NetworkPhase<Memory>[] {
+export function reconcilePhases<Checkpoint extends NetworkCheckpoint, Connection extends Arm>(
+  source: NetworkSource<Checkpoint, Connection>,
+): NetworkPhase<Checkpoint>[] {
   return NETWORK_PHASES.map((name) =>
-    networkPhase<Memory>(name, async (context) => {
-      const ledger = context.memory.network;
+    networkPhase<Checkpoint>(name, async (context) => {
+      const ledger = context.checkpoint.network;
       await source.permit(context);
       const arm = await source.connect(context);
       const plan = await source.plan(context, arm);
       const beginsResync = context.run.trigger === "Resync" && !ledger.current;
-      if (followPlan(ledger, plan, context.object.metadata.uid)) await context.checkpoint();
+      if (followPlan(ledger, plan, context.object.metadata.uid)) await context.saveCheckpoint();
 
       const visit = { context, ledger, arm };
       if (beginsResync) {
@@ -67,17 +67,17 @@ export function reconcilePhases<Memory extends NetworkMemory, Connection extends
         return resource ? converge(visit, plan, { resource, entry }) : remove(visit, entry);
       });
       // Otherwise a run that ends with that deletion would report an incomplete network as ready.
-      if (source.hasInterimPlan?.(context.memory)) {
+      if (source.hasInterimPlan?.(context.checkpoint)) {
         followPlan(ledger, await source.plan(context, arm), context.object.metadata.uid);
       }
     }),
   );
 }
 
-export function networkPhase<Memory extends NetworkMemory>(
+export function networkPhase<Checkpoint extends NetworkCheckpoint>(
   name: string,
-  work: (context: NetworkContext<Memory>) => Promise<void>,
-): NetworkPhase<Memory> {
+  work: (context: NetworkContext<Checkpoint>) => Promise<void>,
+): NetworkPhase<Checkpoint> {
   const isOptional = RESOURCE_TYPES.every(({ phase, optional }) => phase !== name || optional);
   return {
     name,
@@ -88,7 +88,7 @@ export function networkPhase<Memory extends NetworkMemory>(
         : !isOptional || entriesIn(network, name).length > 0,
     dueAt: ({ network }) => phaseDueAt(network, name),
     async run(context) {
-      const ledger = context.memory.network;
+      const ledger = context.checkpoint.network;
       followGeneration(ledger, context.object.metadata.generation);
       if ((ledger.notBefore ?? 0) <= context.clock.now()) {
         try {

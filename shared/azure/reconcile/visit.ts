@@ -11,14 +11,14 @@ export interface NetworkServices {
   claims: Claims;
 }
 
-/** A job's memory holds its ledger under this name. */
-export interface NetworkMemory {
+/** A job's checkpoint holds its ledger under this name. */
+export interface NetworkCheckpoint {
   network: Ledger;
   /** The Cluster that the object belongs to, where it has one. */
   owner?: { skipsMachineCheck?: boolean } | undefined;
 }
 
-export type NetworkContext<Memory = NetworkMemory> = PhaseContext<NetworkServices, Memory>;
+export type NetworkContext<Checkpoint = NetworkCheckpoint> = PhaseContext<NetworkServices, Checkpoint>;
 
 /** One phase's work on one network. */
 export interface Visit {

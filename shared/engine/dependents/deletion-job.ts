@@ -1,7 +1,7 @@
 import { conditionsOf } from "../../model/condition.ts";
 import { isJsonObject } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
-import { stampConditions, withOthersConditions, type Verdict } from "../conditions.ts";
+import { stampConditions, withOthersConditions, type ConditionUpdate } from "../conditions.ts";
 import { DELETION_PROTECTED, protectedCondition } from "./protection.ts";
 import type { Job, Phase, Report, ReportInput } from "../pipeline.ts";
 
@@ -12,7 +12,7 @@ export const DELETE_DEPENDENTS = "delete-dependents";
 /** Says why an object stays, where its Ready condition is a provider's. */
 const DELETION_BLOCKED = "DeletionBlocked";
 
-interface Memory {
+interface Checkpoint {
   /** Absent until the phase has looked. */
   waitsFor?: { reason: "Deleting" | "InUse"; names: string[] } | undefined;
   /** Protected objects that the deletion would cascade to. */
@@ -20,51 +20,51 @@ interface Memory {
 }
 
 /** Each of the others wakes this object when it goes, so nothing here needs to be polled. */
-const deleteDependents: Phase<unknown, Memory> = {
+const deleteDependents: Phase<unknown, Checkpoint> = {
   name: DELETE_DEPENDENTS,
   dueAt: ({ waitsFor }) => (waitsFor ? undefined : 0),
-  async run({ object, objects, memory }) {
+  async run({ object, objects, checkpoint }) {
     const users = await objects.users(object);
     // What is in use may yet be wanted whole, so nothing that it owns is deleted before then.
     const owned = users.length > 0 ? [] : await objects.owned(object);
-    memory.protectedKeys = owned.length > 0 ? await objects.protectedInCascade(object) : [];
-    if (memory.protectedKeys.length === 0) {
+    checkpoint.protectedKeys = owned.length > 0 ? await objects.protectedInCascade(object) : [];
+    if (checkpoint.protectedKeys.length === 0) {
       for (const key of owned) await objects.delete(key, object);
     }
-    memory.waitsFor = {
+    checkpoint.waitsFor = {
       reason: users.length > 0 ? "InUse" : "Deleting",
       names: [...users, ...owned].map(describeKey),
     };
-    const { message } = verdictOf(memory);
+    const { message } = verdictOf(checkpoint);
     return message ? { outcome: "Waiting", message } : { outcome: "Done" };
   },
 };
 
 /** The deletion of an object whose kind has nothing of its own to clean up. */
-export const dependentsJob: Job<unknown, Memory> = {
-  newMemory: () => ({}),
+export const dependentsJob: Job<unknown, Checkpoint> = {
+  newCheckpoint: () => ({}),
   delete: {
     name: DELETE_DEPENDENTS,
     phases: [deleteDependents],
-    refresh: (memory) => delete memory.waitsFor,
+    refresh: (checkpoint) => delete checkpoint.waitsFor,
     report,
   },
 };
 
 /** All of the status but the one condition may be a provider's, and stays. */
-function report({ object, memory, now }: ReportInput<Memory>): Report {
+function report({ object, checkpoint, now }: ReportInput<Checkpoint>): Report {
   const { generation } = object.metadata;
   const before = conditionsOf(object);
-  const { severity: _, ...cause } = verdictOf(memory);
-  const verdict: Verdict = hasProvidersReady(object)
+  const { severity: _, ...cause } = verdictOf(checkpoint);
+  const verdict: ConditionUpdate = hasProvidersReady(object)
     ? { ...cause, type: DELETION_BLOCKED, status: "True" }
-    : verdictOf(memory);
+    : verdictOf(checkpoint);
   const own = stampConditions([verdict], before, { generation, now });
   const conditions = withOthersConditions(own, before, [DELETION_BLOCKED]);
   const status = isJsonObject(object["status"]) ? object["status"] : {};
   return {
     object: { ...object, status: { ...status, conditions } },
-    outcome: memory.waitsFor?.names.length === 0 ? "Succeeded" : "Waiting",
+    outcome: checkpoint.waitsFor?.names.length === 0 ? "Succeeded" : "Waiting",
   };
 }
 
@@ -74,7 +74,7 @@ function hasProvidersReady(object: StoredObject): boolean {
   return keyOf(object).group.endsWith("cluster.x-k8s.io");
 }
 
-function verdictOf({ waitsFor, protectedKeys = [] }: Memory): Verdict {
+function verdictOf({ waitsFor, protectedKeys = [] }: Checkpoint): ConditionUpdate {
   if (protectedKeys.length > 0) return { type: "Ready", ...protectedCondition(protectedKeys) };
   const { reason = "Deleting", names = [] } = waitsFor ?? {};
   const verdict = { type: "Ready", status: "False", severity: "Info", reason } as const;

@@ -1,7 +1,7 @@
 import { DELETION_POLICY, isProtected } from "../../model/annotations.ts";
 import { findKind } from "../../model/kind.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
-import type { Verdict } from "../conditions.ts";
+import type { ConditionUpdate } from "../conditions.ts";
 import type { Environment } from "../environment.ts";
 import type { ObjectAccess } from "../pipeline.ts";
 import { allReferrersOf, ownersOf, referencesOf } from "./references.ts";
@@ -59,7 +59,7 @@ export function describeProtected(keys: ObjectKey[]): string {
 /** The condition of an object whose work would delete these. */
 export function protectedCondition(
   keys: ObjectKey[],
-): Omit<Verdict, "type"> & { severity: "Error"; message: string } {
+): Omit<ConditionUpdate, "type"> & { severity: "Error"; message: string } {
   const message = describeProtected(keys);
   return { status: "False", severity: "Error", reason: DELETION_PROTECTED, message };
 }

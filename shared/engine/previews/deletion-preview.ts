@@ -27,14 +27,14 @@ export async function previewDeletion<Services>(
     const row = (await store.runs.read(key))?.value;
     const preview = await job.previewDeletion({
       object: markedForDeletion(object, clock.now()),
-      memory: row?.uid === object.metadata.uid ? row.memory : job.newMemory(),
+      checkpoint: row?.uid === object.metadata.uid ? row.memory : job.newCheckpoint(),
       run: { id: "preview", trigger: "Change" },
       services,
       objects,
       clock,
       timing,
       signal,
-      checkpoint: async () => {},
+      saveCheckpoint: async () => {},
       record: () => {},
       updateStatus: async () => {},
     });

@@ -20,7 +20,7 @@ export interface PreviewSources<Services> extends Pick<
   kinds: readonly ManagedKind<Services>[];
   stored: ObjectReader;
   /** What the object's runs have saved, if it has had any. */
-  memoryOf(object: StoredObject): Promise<unknown>;
+  checkpointOf(object: StoredObject): Promise<unknown>;
 }
 
 type NamedPreview = Preview & { name: string };
@@ -68,8 +68,8 @@ export async function previewObjects<Services>(
   const previews = await visit([...changed, ...informed.flat()], async (object) => {
     const job = findKind(kinds, keyOf(object))?.job;
     if (!job?.preview) return undefined;
-    const memory = (await sources.memoryOf(object)) ?? job.newMemory();
-    const preview = await job.preview({ object, memory, services, objects, clock, signal });
+    const checkpoint = (await sources.checkpointOf(object)) ?? job.newCheckpoint();
+    const preview = await job.preview({ object, checkpoint, services, objects, clock, signal });
     return { ...preview, name: describeKey(keyOf(object)) };
   });
 

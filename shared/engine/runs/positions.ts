@@ -36,7 +36,7 @@ export function beginFullRun(
   const { uid, generation } = object.metadata;
   const fresh = { uid, position: previous?.position ?? 0, resyncAt: now, setbacks: {}, events: [] };
   const row: RunRow =
-    previous?.uid === uid ? { ...previous } : { ...fresh, memory: work.job.newMemory() };
+    previous?.uid === uid ? { ...previous } : { ...fresh, memory: work.job.newCheckpoint() };
   if (trigger === "Change") {
     const cutShort = Object.entries(row.setbacks).map(([phase, setback]) => {
       return [phase, { ...setback, until: 0 }] as const;

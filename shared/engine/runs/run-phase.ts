@@ -74,14 +74,14 @@ function attempt(
       (signal) =>
         phase.run({
           object,
-          memory: row.memory,
+          checkpoint: row.memory,
           run: { id: run.id, trigger: run.trigger },
           services,
           objects: onBehalfOf(object, objectAccess(environment), environment.kinds),
           clock,
           timing,
           signal,
-          async checkpoint() {
+          async saveCheckpoint() {
             signal.throwIfAborted();
             await lease.save(row);
             signal.throwIfAborted();

@@ -41,8 +41,8 @@ export function nextWork(pipeline: AnyPipeline, row: RunRow): number {
   return Math.min(...pipeline.phases.map((phase) => dueAt(phase, row)));
 }
 
-export function dueAt(phase: Phase<unknown, unknown>, { memory, setbacks }: RunRow): number {
-  const own = phase.dueAt(memory);
+export function dueAt(phase: Phase<unknown, unknown>, { memory: checkpoint, setbacks }: RunRow): number {
+  const own = phase.dueAt(checkpoint);
   const setback = setbacks[phase.name];
   return setback ? Math.max(setback.until, own ?? 0) : (own ?? Infinity);
 }

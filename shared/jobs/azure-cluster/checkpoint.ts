@@ -1,5 +1,5 @@
 import type { Zones } from "../../azure/client/arm.ts";
-import type { NetworkMemory } from "../../azure/reconcile/visit.ts";
+import type { NetworkCheckpoint } from "../../azure/reconcile/visit.ts";
 import type { ObjectKey } from "../../model/object.ts";
 
 /** What an AzureCluster takes from the Cluster that refers to it. */
@@ -28,7 +28,7 @@ export interface Observation {
 }
 
 /** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */
-export interface ClusterMemory extends NetworkMemory {
+export interface ClusterCheckpoint extends NetworkCheckpoint {
   owner?: Owner | undefined;
   observed?: Observation | undefined;
   /** The defaults that an adopted network goes without, as the latest Event named them. */

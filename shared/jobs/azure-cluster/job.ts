@@ -5,13 +5,13 @@ import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
 import { newLedger, refresh } from "../../azure/reconcile/ledger/ledger.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
 import type { NetworkServices } from "../../azure/reconcile/visit.ts";
-import type { ClusterMemory } from "./checkpoint.ts";
+import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { adviseAzureCluster, previewAzureCluster } from "./preview.ts";
 import { azureClusterSource } from "./source.ts";
 import { reportAzureCluster } from "./status.ts";
 
-export const azureClusterJob: Job<NetworkServices, ClusterMemory> = {
-  newMemory: () => ({ network: newLedger() }),
+export const azureClusterJob: Job<NetworkServices, ClusterCheckpoint> = {
+  newCheckpoint: () => ({ network: newLedger() }),
   preview: previewAzureCluster,
   previewDeletion: deletionPreview(azureClusterSource),
   advise: adviseAzureCluster,

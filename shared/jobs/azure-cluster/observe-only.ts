@@ -1,13 +1,13 @@
 import type { Arm } from "../../azure/client/arm.ts";
 import { Blocked } from "../../engine/blocked.ts";
-import type { Verdict } from "../../engine/conditions.ts";
+import type { ConditionUpdate } from "../../engine/conditions.ts";
 import { describeDifferences } from "../../azure/reconcile/diff/difference.ts";
 import { describeEntry } from "../../azure/reconcile/ledger/ledger.ts";
 import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
 import { previewNetwork } from "../../azure/reconcile/preview/preview.ts";
 import type { NetworkContext } from "../../azure/reconcile/visit.ts";
 import { isWrite, type PreviewedResource } from "../../model/preview.ts";
-import type { ClusterMemory, Observation } from "./checkpoint.ts";
+import type { ClusterCheckpoint, Observation } from "./checkpoint.ts";
 
 export const OBSERVING = "ObserveOnly";
 
@@ -15,32 +15,32 @@ const MAX_FINDINGS = 10;
 
 /** Compares Azure with the plan and notes what differs. Returns what ends the run there. */
 export async function observeOnly(
-  context: NetworkContext<ClusterMemory>,
+  context: NetworkContext<ClusterCheckpoint>,
   plan: NetworkPlan,
   arm: Arm,
 ): Promise<Blocked> {
-  const { object, memory, services } = context;
+  const { object, checkpoint, services } = context;
   const { resources, warnings, adoptedParts } = await previewNetwork({
     plan,
-    ledger: memory.network,
+    ledger: checkpoint.network,
     uid: object.metadata.uid,
     arm,
     claims: services.claims,
   });
-  memory.network.observedParts = adoptedParts;
+  checkpoint.network.observedParts = adoptedParts;
   const findings = [...resources.filter(isWrite).map(describeFinding), ...warnings];
   const more = findings.length - MAX_FINDINGS;
   const listed = [...findings.slice(0, MAX_FINDINGS), ...(more > 0 ? [`and ${more} more`] : [])];
   const drift = listed.join("; ");
-  if (drift && drift !== memory.observed?.drift) {
+  if (drift && drift !== checkpoint.observed?.drift) {
     context.record({ type: "Warning", reason: "DriftObserved", message: drift });
   }
-  memory.observed = { drift, isWhole: !resources.some(({ action }) => action === "create") };
+  checkpoint.observed = { drift, isWhole: !resources.some(({ action }) => action === "create") };
   return new Blocked(OBSERVING, "Slipway only observes it", { severity: "Info" });
 }
 
 /** A network that is all there is ready, whoever runs it and however it has drifted. */
-export function observedVerdicts({ drift, isWhole }: Observation): Verdict[] {
+export function observedVerdicts({ drift, isWhole }: Observation): ConditionUpdate[] {
   const watching = { status: "True", reason: OBSERVING } as const;
   const message = `Slipway only observes it, and will not make what is missing: ${drift}`;
   return [

@@ -8,7 +8,7 @@ import type { StoredObject } from "../../model/object.ts";
 import type { Preview } from "../../model/preview.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
 import { OBSERVE_ONLY } from "./annotations.ts";
-import type { ClusterMemory } from "./checkpoint.ts";
+import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
 import { vnetId } from "./plan/site.ts";
 import { regretsOf } from "./regrets.ts";
@@ -16,7 +16,7 @@ import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } 
 import type { AzureClusterStatus } from "./status.ts";
 import { unusedFailureDomains } from "./unsupported.ts";
 
-type Context = PreviewContext<NetworkServices, ClusterMemory>;
+type Context = PreviewContext<NetworkServices, ClusterCheckpoint>;
 
 /** Offline, the region has the zones that most do. */
 const USUAL_ZONES = ["1", "2", "3"];
@@ -54,14 +54,14 @@ function ownGroupsOf(object: StoredObject, planned: Preview["resources"]): Set<s
 }
 
 async function preview(context: Context): Promise<Preview> {
-  const { object, memory, objects, services } = context;
+  const { object, checkpoint, objects, services } = context;
   if (object.metadata.deletionTimestamp) throw new Blocked("Deleting", "it is being deleted");
-  const owner = await findOwner(objects, object, { known: memory.owner?.key, search: true });
+  const owner = await findOwner(objects, object, { known: checkpoint.owner?.key, search: true });
   if (!owner) throw noOwner();
 
   const arm = services && (await connect({ ...context, services }));
   const zones = arm ? await zonesFor(context, arm) : USUAL_ZONES;
-  const plan = planFor(object, owner, zones, memory.network);
+  const plan = planFor(object, owner, zones, checkpoint.network);
   const { resources, warnings } = await previewPlan(context, plan, arm);
 
   const { spec } = clusterOf(object);

@@ -15,7 +15,7 @@ import { HOUR } from "../../runtime/clock.ts";
 import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
 import { withAppliedIds } from "./applied-ids.ts";
 import { identityKey } from "./kind.ts";
-import type { ClusterMemory, Owner } from "./checkpoint.ts";
+import type { ClusterCheckpoint, Owner } from "./checkpoint.ts";
 import { observeOnly } from "./observe-only.ts";
 import { findOwner } from "./owner.ts";
 import { planNetwork } from "./plan.ts";
@@ -23,37 +23,37 @@ import type { DefaultedCluster } from "./validate.ts";
 
 const ZONES_FRESH_FOR = 24 * HOUR;
 
-type Context = NetworkContext<ClusterMemory>;
+type Context = NetworkContext<ClusterCheckpoint>;
 
 /** How an AzureCluster leads to Azure: through its Cluster, its identity and its region. */
-export const azureClusterSource: NetworkSource<ClusterMemory> = {
-  async permit({ object, memory, objects }) {
-    const search = { known: memory.owner?.key, search: !memory.network.current };
-    memory.owner = await findOwner(objects, object, search);
-    const hold = handsOff(object, memory.owner);
+export const azureClusterSource: NetworkSource<ClusterCheckpoint> = {
+  async permit({ object, checkpoint, objects }) {
+    const search = { known: checkpoint.owner?.key, search: !checkpoint.network.current };
+    checkpoint.owner = await findOwner(objects, object, search);
+    const hold = handsOff(object, checkpoint.owner);
     if (hold) {
       const message = `Slipway leaves it alone because ${hold.why}`;
       throw new Blocked(hold.reason, message, { severity: "Info" });
     }
-    if (!memory.owner && !object.metadata.deletionTimestamp) throw noOwner();
+    if (!checkpoint.owner && !object.metadata.deletionTimestamp) throw noOwner();
   },
 
   connect,
 
   async plan(context, arm) {
-    const { object, memory } = context;
-    if (!memory.owner) throw noOwner();
-    const plan = planFor(object, memory.owner, await zonesFor(context, arm), memory.network);
+    const { object, checkpoint } = context;
+    if (!checkpoint.owner) throw noOwner();
+    const plan = planFor(object, checkpoint.owner, await zonesFor(context, arm), checkpoint.network);
     // The phases get no plan to act on, so nothing can be claimed or written.
     if (isObserved(object)) throw await observeOnly(context, plan, arm);
-    memory.observed = undefined;
+    checkpoint.observed = undefined;
     reportWithheld(context, plan);
     return plan;
   },
 
-  orphans({ object, memory }) {
+  orphans({ object, checkpoint }) {
     const { annotations = {} } = object.metadata;
-    const isAskedFor = isOrphaning(object) || memory.owner?.orphans === true;
+    const isAskedFor = isOrphaning(object) || checkpoint.owner?.orphans === true;
     return isAskedFor || MANAGED_BY in annotations || isObserved(object);
   },
 };
@@ -92,33 +92,33 @@ export function planFor(
 }
 
 function reportWithheld(context: Context, plan: NetworkPlan): void {
-  const { memory } = context;
+  const { checkpoint } = context;
   const { corrections, defaults } = describeWithheld(plan.withheld);
-  if (corrections && corrections !== memory.network.pendingCorrections) {
+  if (corrections && corrections !== checkpoint.network.pendingCorrections) {
     context.record({ type: "Warning", reason: "CorrectionsPending", message: corrections });
   }
-  if (defaults && defaults !== memory.withheldDefaults) {
+  if (defaults && defaults !== checkpoint.withheldDefaults) {
     context.record({ type: "Normal", reason: "DefaultsWithheld", message: defaults });
   }
-  memory.network.pendingCorrections = corrections;
-  memory.withheldDefaults = defaults;
+  checkpoint.network.pendingCorrections = corrections;
+  checkpoint.withheldDefaults = defaults;
 }
 
 export async function zonesFor(
-  { object, memory, clock }: Pick<Context, "object" | "memory" | "clock">,
+  { object, checkpoint, clock }: Pick<Context, "object" | "checkpoint" | "clock">,
   arm: Arm,
 ): Promise<string[]> {
   const { subscriptionID, location } = clusterOf(object).spec;
   const isFresh = ({ readAt }: Zones): boolean => clock.now() - readAt <= ZONES_FRESH_FOR;
-  if (memory.zones?.location !== location || !isFresh(memory.zones)) {
+  if (checkpoint.zones?.location !== location || !isFresh(checkpoint.zones)) {
     let zones = arm.zones.get(location);
     if (!zones || !isFresh(zones)) {
       zones = { list: await zonesOf(arm, subscriptionID, location), readAt: clock.now() };
       arm.zones.set(location, zones);
     }
-    memory.zones = { location, ...zones };
+    checkpoint.zones = { location, ...zones };
   }
-  return memory.zones.list;
+  return checkpoint.zones.list;
 }
 
 /** Why Slipway must not so much as read this cluster's network, if it must not. */

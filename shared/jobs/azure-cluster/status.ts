@@ -1,4 +1,4 @@
-import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf, type ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
@@ -6,7 +6,7 @@ import { entriesOf, entryOf, type Failure } from "../../azure/reconcile/ledger/l
 import { isInLine } from "../../azure/reconcile/turns.ts";
 import { conditionsOf, type Condition } from "../../model/condition.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
-import type { ClusterMemory } from "./checkpoint.ts";
+import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { observedVerdicts, OBSERVING } from "./observe-only.ts";
 import { vnetId } from "./plan/site.ts";
 import type { DefaultedSpec } from "./schema.ts";
@@ -33,16 +33,16 @@ const OWN_CONDITIONS = [
 ];
 
 /** The status and the spec patch that `update-status` stores at the end of every run. */
-export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
-  const { object, memory, now } = input;
-  const { network: ledger } = memory;
+export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Report {
+  const { object, checkpoint, now } = input;
+  const { network: ledger } = checkpoint;
   const { generation, deletionTimestamp } = object.metadata;
   const spec = object["spec"] as DefaultedSpec;
   const previous = object["status"] as Partial<AzureClusterStatus> | undefined;
 
-  const stamp = (verdicts: Verdict[]): Condition[] =>
+  const stamp = (verdicts: ConditionUpdate[]): Condition[] =>
     stampConditions(verdicts, conditionsOf(object), { generation, now });
-  const observed = ledger.failure?.reason === OBSERVING ? memory.observed : undefined;
+  const observed = ledger.failure?.reason === OBSERVING ? checkpoint.observed : undefined;
   const blocker = observed ? undefined : ledger.failure;
   const conditions = blocker
     ? whileBlocked(blocker, conditionsOf(object), stamp)
@@ -55,7 +55,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
     ready: isReady || previous?.ready === true,
     observedGeneration: generation,
     conditions: withOthersConditions(conditions, conditionsOf(object), OWN_CONDITIONS),
-    failureDomains: failureDomainsOf(spec, memory) ?? previous?.failureDomains,
+    failureDomains: failureDomainsOf(spec, checkpoint) ?? previous?.failureDomains,
     longRunningOperationStates: operations.length > 0 ? operations : undefined,
     network:
       resources.length > 0 ? { vnetOwned: standing && standing === "ours", resources } : undefined,
@@ -68,7 +68,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
   return {
     object: {
       ...object,
-      spec: withForeignRanges(resolvedSpec(spec, memory, object.metadata.annotations), resources),
+      spec: withForeignRanges(resolvedSpec(spec, checkpoint, object.metadata.annotations), resources),
       status,
     },
     outcome: isDone ? "Succeeded" : unfinished,
@@ -79,7 +79,7 @@ export function reportAzureCluster(input: ReportInput<ClusterMemory>): Report {
 function whileBlocked(
   { severity, reason, message }: Failure,
   previous: Condition[],
-  stamp: (verdicts: Verdict[]) => Condition[],
+  stamp: (verdicts: ConditionUpdate[]) => Condition[],
 ): Condition[] {
   const ready = stamp([{ type: "Ready", status: "False", severity, reason, message }]);
   const others = previous.filter(({ type }) => type !== "Ready" && type !== "Paused");
@@ -101,7 +101,7 @@ function isManagers({ reason, observedGeneration }: Condition, all: Condition[])
 
 function failureDomainsOf(
   { failureDomains, extendedLocation }: DefaultedSpec,
-  { zones }: ClusterMemory,
+  { zones }: ClusterCheckpoint,
 ): AzureClusterStatus["failureDomains"] {
   if (!zones?.list.length || extendedLocation) return undefined;
   const domains = zones.list.map((zone) => {

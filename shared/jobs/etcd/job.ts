@@ -1,14 +1,14 @@
-import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Job, Report, ReportInput } from "../../engine/pipeline.ts";
 import type { KubeServices } from "../../kube/connect.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { timestamp } from "../../runtime/clock.ts";
 import type { EtcdReadiness } from "./kind.ts";
-import { pollEtcd, type EtcdMemory } from "./poll.ts";
+import { pollEtcd, type EtcdCheckpoint } from "./poll.ts";
 import { isCurrent, type Wait } from "./wait.ts";
 
-export const etcdReadinessJob: Job<KubeServices, EtcdMemory> = {
-  newMemory: () => ({}),
+export const etcdReadinessJob: Job<KubeServices, EtcdCheckpoint> = {
+  newCheckpoint: () => ({}),
 
   // etcd-poll → update-status, which schedules the next poll
   reconcile: {
@@ -22,10 +22,10 @@ export const etcdReadinessJob: Job<KubeServices, EtcdMemory> = {
 
 const PHASES = { Ready: "Ready", ListFailed: "Failed", EtcdError: "Failed", TimedOut: "TimedOut" };
 
-function report({ object, memory, setbacks, now }: ReportInput<EtcdMemory>): Report {
+function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoint>): Report {
   const readiness = object as EtcdReadiness;
   const { generation } = object.metadata;
-  const wait = isCurrent(memory.wait, readiness) ? memory.wait : undefined;
+  const wait = isCurrent(checkpoint.wait, readiness) ? checkpoint.wait : undefined;
   const verdict = verdictOf(readiness, wait, setbacks[pollEtcd.name]?.message);
   const before = conditionsOf(object);
   const own = stampConditions([verdict], before, { generation, now });
@@ -43,7 +43,7 @@ function report({ object, memory, setbacks, now }: ReportInput<EtcdMemory>): Rep
   return { object: { ...object, status }, outcome: wait?.verdict ? ended : "Waiting" };
 }
 
-function verdictOf({ spec }: EtcdReadiness, wait: Wait | undefined, setback?: string): Verdict {
+function verdictOf({ spec }: EtcdReadiness, wait: Wait | undefined, setback?: string): ConditionUpdate {
   const reason = wait?.verdict?.reason;
   if (reason === "Ready") return { type: "Ready", status: "True", reason };
   const findings = wait?.findings.join("; ");

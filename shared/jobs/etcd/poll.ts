@@ -9,11 +9,11 @@ import { inspect } from "./findings.ts";
 import { clusterKeyOf, type EtcdReadiness } from "./kind.ts";
 import { afterPoll, isCurrent, newWait, type Poll, type Wait } from "./wait.ts";
 
-export interface EtcdMemory {
+export interface EtcdCheckpoint {
   wait?: Wait;
 }
 
-type Context = PhaseContext<KubeServices, EtcdMemory>;
+type Context = PhaseContext<KubeServices, EtcdCheckpoint>;
 
 const ETCDS = { apiVersion: "druid.gardener.cloud/v1alpha1", plural: "etcds" };
 
@@ -24,26 +24,26 @@ const GARDENER_ROLES = ["gardener.cloud/role=controlplane", "garden.sapcloud.io/
 const YET_TO_COME = ["WorkloadClusterNotFound", "SecretNotFound", "IdentityNotFound"];
 
 /** One poll. A run that comes between two, or after the verdict, finds nothing to do. */
-export const pollEtcd: Phase<KubeServices, EtcdMemory> = {
+export const pollEtcd: Phase<KubeServices, EtcdCheckpoint> = {
   name: "etcd-poll",
   dueAt: ({ wait }) => (wait?.verdict ? undefined : (wait?.nextPollAt ?? 0)),
   async run(context) {
-    const { memory, clock } = context;
+    const { checkpoint, clock } = context;
     const readiness = context.object as EtcdReadiness;
     const now = clock.now();
-    if (!isCurrent(memory.wait, readiness)) {
-      memory.wait = newWait(readiness, now);
-      await context.checkpoint();
+    if (!isCurrent(checkpoint.wait, readiness)) {
+      checkpoint.wait = newWait(readiness, now);
+      await context.saveCheckpoint();
     }
-    if (!memory.wait.verdict && memory.wait.nextPollAt <= now) {
-      memory.wait = afterPoll(memory.wait, readiness.spec, await poll(context, readiness), now);
-      const { verdict, findings, polls } = memory.wait;
+    if (!checkpoint.wait.verdict && checkpoint.wait.nextPollAt <= now) {
+      checkpoint.wait = afterPoll(checkpoint.wait, readiness.spec, await poll(context, readiness), now);
+      const { verdict, findings, polls } = checkpoint.wait;
       const type = verdict?.reason === "Ready" ? "Normal" : "Warning";
       const message = findings.join("; ") || `at poll ${polls}`;
       if (verdict) context.record({ type, reason: verdict.reason, message });
     }
 
-    const { verdict, findings } = memory.wait;
+    const { verdict, findings } = checkpoint.wait;
     if (verdict?.reason === "Ready") return { outcome: "Done" };
     return { outcome: verdict ? "Failed" : "Waiting", message: findings.join("; ") };
   },

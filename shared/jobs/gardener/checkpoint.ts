@@ -1,11 +1,11 @@
-import type { NetworkMemory } from "../../azure/reconcile/visit.ts";
+import type { NetworkCheckpoint } from "../../azure/reconcile/visit.ts";
 import type { GatewayLayout } from "./layout.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
 import type { Site } from "./plan.ts";
 import type { Result } from "./result.ts";
 
 /** The checkpoint of an Infrastructure's runs. This is a stored format: add fields, never change them. */
-export interface InfrastructureMemory extends NetworkMemory {
+export interface InfrastructureCheckpoint extends NetworkCheckpoint {
   /** What the ledger's entries were last planned from. */
   site?: Site | undefined;
   /** NAT gateways as they were built, which must be deleted before their names are used again. */

@@ -5,42 +5,42 @@ import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
 import type { GatewayLayout } from "./layout.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { idOf, type Site } from "./plan.ts";
 
 // Azure cannot change the zone or sku of a NAT gateway or its address. As in Gardener, an edit of
 // either replaces both under the same names: they leave the plan until they have been deleted.
 
 /**
- * Notes in the memory which gateways an edit has outdated, and forgets those that have gone. A
+ * Notes in the checkpoint which gateways an edit has outdated, and forgets those that have gone. A
  * gateway that merely differs from an unchanged spec, as an adopted one may, is never replaced.
  */
 export async function trackOutdatedGateways(
-  memory: InfrastructureMemory,
+  checkpoint: InfrastructureCheckpoint,
   site: Site,
   arm: Pick<Arm, "get">,
 ): Promise<void> {
   const wanted = new Map(gatewaysOf(site).map((gateway) => [gateway.name, gateway]));
-  const known = [...gatewaysOf(memory.site), ...(memory.outdatedGateways ?? [])];
+  const known = [...gatewaysOf(checkpoint.site), ...(checkpoint.outdatedGateways ?? [])];
   const outdated: GatewayLayout[] = [];
   for (const old of new Map(known.map((gateway) => [gateway.name, gateway])).values()) {
     const now = wanted.get(old.name);
     if (now?.sku === old.sku && now.zone === old.zone) continue;
-    if (!stillExists(memory.network, site, old)) continue;
+    if (!stillExists(checkpoint.network, site, old)) continue;
     const id = idOf(site, natGateway, old);
-    const isNews = now && !memory.outdatedGateways?.includes(old);
+    const isNews = now && !checkpoint.outdatedGateways?.includes(old);
     if (isNews && isPlacedAs(await arm.get({ id, apiVersion: natGateway.apiVersion }), now))
       continue;
     outdated.push(old);
   }
-  memory.outdatedGateways = outdated.length > 0 ? outdated : undefined;
+  checkpoint.outdatedGateways = outdated.length > 0 ? outdated : undefined;
 }
 
 /** The plan to follow for now, with each outdated gateway detached and deleted. */
 export function withoutOutdatedGateways(
   plan: NetworkPlan,
   site: Site,
-  { outdatedGateways = [], network }: InfrastructureMemory,
+  { outdatedGateways = [], network }: InfrastructureCheckpoint,
 ): NetworkPlan {
   const leaving = new Set(outdatedGateways.flatMap((gateway) => idsOf(site, gateway)));
   // Machines must not lose a gateway whose successor lacks an address that the user is to supply.

@@ -7,15 +7,15 @@ import { reconcilePhases } from "../../azure/reconcile/phases.ts";
 import type { NetworkServices } from "../../azure/reconcile/visit.ts";
 import { gardenerClusterKind, infrastructureKind } from "./kind.ts";
 import { claimLeftovers } from "./leftovers.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { previewInfrastructure } from "./preview.ts";
 import { infrastructureSource } from "./source.ts";
 import { reportInfrastructure } from "./status.ts";
 
 const deletionSource = { ...infrastructureSource, claimLeftovers };
 
-const infrastructureJob: Job<NetworkServices, InfrastructureMemory> = {
-  newMemory: () => ({ network: newLedger() }),
+const infrastructureJob: Job<NetworkServices, InfrastructureCheckpoint> = {
+  newCheckpoint: () => ({ network: newLedger() }),
   preview: previewInfrastructure,
   previewDeletion: deletionPreview(deletionSource),
   tidy: dropAbandonedClaims,
@@ -25,9 +25,9 @@ const infrastructureJob: Job<NetworkServices, InfrastructureMemory> = {
   reconcile: {
     name: "network",
     phases: reconcilePhases(infrastructureSource),
-    refresh(memory) {
-      refresh(memory.network);
-      memory.restoredFrom = undefined;
+    refresh(checkpoint) {
+      refresh(checkpoint.network);
+      checkpoint.restoredFrom = undefined;
     },
     report: reportInfrastructure,
   },

@@ -1,7 +1,7 @@
 import { DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { conditionsOf } from "../../model/condition.ts";
-import type { Kind, Standing } from "../../model/kind.ts";
+import type { Kind, Completion } from "../../model/kind.ts";
 import type { Manifest, StoredObject } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
 import { opaqueKind } from "../../model/provider-kinds.ts";
@@ -76,7 +76,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
       { target: { group: "", kind: "Namespace", namespace: "", name }, protects: true },
     ];
   },
-  standing: standingOf,
+  completion: completionOf,
 };
 
 /** Gardener's description of a shoot to its extensions, which comes in the same files. */
@@ -99,7 +99,7 @@ function needlessRestore(next: Manifest, previous: StoredObject | undefined): Pr
 }
 
 /** A migration is done though the object is not Ready, and no operation is while its annotation stays. */
-function standingOf(object: StoredObject): Standing {
+function completionOf(object: StoredObject): Completion {
   const ready = conditionsOf(object).find(({ type, observedGeneration }) => {
     return type === "Ready" && observedGeneration === object.metadata.generation;
   });

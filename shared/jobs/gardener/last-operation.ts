@@ -1,4 +1,4 @@
-import type { Verdict } from "../../engine/conditions.ts";
+import type { ConditionUpdate } from "../../engine/conditions.ts";
 import { entriesOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import { isAsStored, asStored } from "../../model/json/json-values.ts";
 import type { StoredObject } from "../../model/object.ts";
@@ -20,7 +20,7 @@ const DONE: Record<LastOperation["type"], string> = {
 export interface Standpoint {
   object: StoredObject;
   ledger: Ledger;
-  ready: Verdict;
+  ready: ConditionUpdate;
   migrated: boolean;
   succeeded: boolean;
   now: number;

@@ -44,7 +44,7 @@ export async function claimLeftovers(visit: Visit): Promise<void> {
     const entry: Entry = { id, type: loadBalancer.name, prerequisites, leftover: true, ...blank };
     ledger.entries[id.toLowerCase()] = entry;
     invalidateIndex(ledger);
-    await context.checkpoint();
+    await context.saveCheckpoint();
     await claimAsOwner(context, entry, []);
     recognise(entry, body);
   }

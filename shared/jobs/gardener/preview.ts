@@ -9,30 +9,30 @@ import type { Preview } from "../../model/preview.ts";
 import { credentialsOf } from "./credentials.ts";
 import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { withOutboundAccess } from "./outbound-access.ts";
 import { planNetwork } from "./plan.ts";
 import { planFor, type Planned } from "./restore.ts";
 import { specOf } from "./schema.ts";
 import { connect, holdOn, siteOf } from "./source.ts";
 
-type Context = PreviewContext<NetworkServices, InfrastructureMemory>;
+type Context = PreviewContext<NetworkServices, InfrastructureCheckpoint>;
 
 const NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000";
 
 export const previewInfrastructure = explainingFailure(async (context: Context) => {
-  const { object, memory, services } = context;
+  const { object, checkpoint, services } = context;
   if (object.metadata.deletionTimestamp) throw new Blocked("Deleting", "it is being deleted");
-  const hold = holdOn(object, memory);
+  const hold = holdOn(object, checkpoint);
   if (hold) return { resources: [], warnings: [`nothing would be done: ${hold.message}`] };
   if (!services) return previewOffline(context);
 
   const arm = await connect({ ...context, services });
   const site = siteOf(object, arm.subscription);
-  const planned = planFor(object, site, memory.network);
+  const planned = planFor(object, site, checkpoint.network);
   await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
-  await trackOutdatedGateways(memory, site, arm);
-  const interim = withoutOutdatedGateways(planned.plan, site, memory);
+  await trackOutdatedGateways(checkpoint, site, arm);
+  const interim = withoutOutdatedGateways(planned.plan, site, checkpoint);
   const preview = await previewShoot(context, interim, arm);
   const warnings = [...preview.warnings, ...replacementNotes(planned.plan, interim)];
   return withWarning({ ...preview, warnings }, planned);
@@ -59,13 +59,13 @@ function withWarning(preview: Preview, { ignored }: Planned): Preview {
 
 /** The Secret is often kept out of the files, and all that a plan needs of it is a subscription. */
 async function previewOffline(context: Context): Promise<Preview> {
-  const { object, objects, memory } = context;
+  const { object, objects, checkpoint } = context;
   const found = await credentialsOf(objects, object).catch((error: unknown) => {
     if (error instanceof Blocked) return error;
     throw error;
   });
   if (!(found instanceof Blocked)) {
-    const planned = planFor(object, siteOf(object, found.subscription), memory.network);
+    const planned = planFor(object, siteOf(object, found.subscription), checkpoint.network);
     return withWarning(await previewShoot(context, planned.plan), planned);
   }
   const plan = planNetwork(siteOf(object, NO_SUBSCRIPTION));

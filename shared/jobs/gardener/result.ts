@@ -5,7 +5,7 @@ import type { ResourceType } from "../../azure/types/resource-type.ts";
 import { routeTable } from "../../azure/types/route-table.ts";
 import { securityGroup } from "../../azure/types/security-group.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { idOf, subnetId } from "./plan.ts";
 import { PROVIDER_API } from "./schema.ts";
 import { stateOf, type State } from "./state.ts";
@@ -40,7 +40,7 @@ export interface Result {
 }
 
 /** Undefined until a run has got as far as a plan. Its lists hold only what Azure has. */
-export function resultOf({ site, identity, network }: InfrastructureMemory): Result | undefined {
+export function resultOf({ site, identity, network }: InfrastructureCheckpoint): Result | undefined {
   if (!site) return undefined;
   const exists = (id: string): boolean => {
     const entry = entryOf(network, id);

@@ -13,7 +13,7 @@ import { credentialsOf, secretKey } from "./credentials.ts";
 import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
 import { layoutOf } from "./layout.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { withOutboundAccess } from "./outbound-access.ts";
 import type { Site } from "./plan.ts";
 import { mayInherit, planFor, unlessRefused } from "./restore.ts";
@@ -23,79 +23,79 @@ import { hasOwnState, stateDigest } from "./state.ts";
 
 export const MIGRATED = "Migrated";
 
-type Context = NetworkContext<InfrastructureMemory>;
+type Context = NetworkContext<InfrastructureCheckpoint>;
 
 /** One connection, with the subscription that its Secret named when it was made. */
 type Session = Arm & { subscription: string };
 
 /** How an Infrastructure leads to Azure: through its operation annotation, its Secret and its state. */
-export const infrastructureSource: NetworkSource<InfrastructureMemory, Session> = {
+export const infrastructureSource: NetworkSource<InfrastructureCheckpoint, Session> = {
   // As in Gardener, a migration comes before a deletion.
   async permit(context) {
-    const { object, memory } = context;
-    if (memory.migrated || operationOf(object) === "migrate") await letGo(context);
+    const { object, checkpoint } = context;
+    if (checkpoint.migrated || operationOf(object) === "migrate") await letGo(context);
     if (object.metadata.deletionTimestamp) return;
-    const hold = holdOn(object, memory);
+    const hold = holdOn(object, checkpoint);
     if (hold) throw hold;
-    memory.migrated = undefined;
+    checkpoint.migrated = undefined;
   },
 
   connect,
 
   async plan(context, arm) {
-    const { object, memory } = context;
+    const { object, checkpoint } = context;
     const site = siteOf(object, arm.subscription);
-    const { plan, ignored } = planFor(object, site, memory.network);
+    const { plan, ignored } = planFor(object, site, checkpoint.network);
     // It comes before any write, so that nothing is made for which there can be no providerStatus.
-    if (!memory.network.current) {
+    if (!checkpoint.network.current) {
       const { identity } = specOf(object).providerConfig;
-      memory.identity = await lookUpIdentity(arm, arm.subscription, identity);
+      checkpoint.identity = await lookUpIdentity(arm, arm.subscription, identity);
     }
-    if (ignored && memory.restoredFrom !== stateDigest(object)) {
+    if (ignored && checkpoint.restoredFrom !== stateDigest(object)) {
       // An edit during a restore may drop from the plan what was handed over, and is to go.
-      await claimHandedOver({ context, ledger: memory.network, arm });
-      if (!hasOwnState(object, memory.network)) {
+      await claimHandedOver({ context, ledger: checkpoint.network, arm });
+      if (!hasOwnState(object, checkpoint.network)) {
         context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
       }
     }
-    await trackOutdatedGateways(memory, site, arm);
-    memory.site = site;
-    memory.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
-    return withOutboundAccess(withoutOutdatedGateways(plan, site, memory), context);
+    await trackOutdatedGateways(checkpoint, site, arm);
+    checkpoint.site = site;
+    checkpoint.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
+    return withOutboundAccess(withoutOutdatedGateways(plan, site, checkpoint), context);
   },
 
   hasInterimPlan: ({ outdatedGateways }) => outdatedGateways !== undefined,
 
   async inherit(context) {
-    const { object, memory } = context;
-    const { network: ledger } = memory;
-    if (memory.inherited || !mayInherit(object, ledger)) return;
+    const { object, checkpoint } = context;
+    const { network: ledger } = checkpoint;
+    if (checkpoint.inherited || !mayInherit(object, ledger)) return;
     const arm = await connect(context);
     const site = siteOf(object, arm.subscription);
     const planned = unlessRefused(() => planFor(object, site, ledger));
     if (!planned) return;
 
-    memory.migrated = undefined;
-    memory.site = site;
+    checkpoint.migrated = undefined;
+    checkpoint.site = site;
     if (!planned.ignored) followPlan(ledger, planned.plan, object.metadata.uid);
-    await context.checkpoint();
+    await context.saveCheckpoint();
     await claimHandedOver({ context, ledger, arm });
-    memory.restoredFrom = stateDigest(object);
-    memory.inherited = true;
+    checkpoint.restoredFrom = stateDigest(object);
+    checkpoint.inherited = true;
   },
 
   orphans: ({ object }) => isOrphaning(object),
 };
 
 export async function connect(
-  context: Pick<Context, "object" | "memory" | "services" | "signal"> & { objects: ObjectReader },
+  context: Pick<Context, "object" | "checkpoint" | "services" | "signal"> & { objects: ObjectReader },
 ): Promise<Session> {
-  const { object, memory, objects, services, signal } = context;
+  const { object, checkpoint, objects, services, signal } = context;
   const credentials = await credentialsOf(objects, object);
   const { subscription } = credentials;
-  const home = memory.site?.subscription ?? subscription;
+  const home = checkpoint.site?.subscription ?? subscription;
   // A plan for another subscription would have the whole network here deleted as left over.
-  if (home !== subscription && entriesOf(memory.network).some(({ made }) => made)) {
+  if (home !== subscription && entriesOf(checkpoint.network).some(({ made }) => made)) {
     const message = `${describeKey(secretKey(object))} names another subscription than ${home}, where the network is; put that one back`;
     throw new Blocked("SubscriptionChanged", message);
   }
@@ -110,14 +110,14 @@ export function siteOf(object: Manifest, subscription: string): Site {
 }
 
 /** Why Slipway must not so much as read this network, if it must not. */
-export function holdOn(object: Manifest, memory: InfrastructureMemory): Blocked | undefined {
+export function holdOn(object: Manifest, checkpoint: InfrastructureCheckpoint): Blocked | undefined {
   const operation = operationOf(object);
   const toResume = `annotate it ${OPERATION}=restore`;
   if (operation === "wait-for-state") {
     const message = `it waits for its status.state; write that, and then ${toResume}`;
     return new Blocked("WaitingForState", message, { severity: "Info" });
   }
-  if (operation === "migrate" || (memory.migrated && operation !== "restore")) {
+  if (operation === "migrate" || (checkpoint.migrated && operation !== "restore")) {
     const message = `it is migrated, and its network is left as it is; export it, and ${toResume} where it is to be managed`;
     return new Blocked(MIGRATED, message, { severity: "Info" });
   }
@@ -126,13 +126,13 @@ export function holdOn(object: Manifest, memory: InfrastructureMemory): Blocked 
 
 /** Saves what there is to hand over, and only then gives up the claims. Azure is not asked. */
 async function letGo(context: Context): Promise<void> {
-  const { memory } = context;
-  if (!memory.migrated) {
-    memory.migrated = { result: resultOf(memory) };
-    memory.site = undefined;
+  const { checkpoint } = context;
+  if (!checkpoint.migrated) {
+    checkpoint.migrated = { result: resultOf(checkpoint) };
+    checkpoint.site = undefined;
     const message = "its resources are left in Azure, and listed in status.state";
     context.record({ type: "Normal", reason: MIGRATED, message });
-    await context.checkpoint();
+    await context.saveCheckpoint();
   }
-  for (const entry of entriesOf(memory.network)) await release(context, entry);
+  for (const entry of entriesOf(checkpoint.network)) await release(context, entry);
 }

@@ -1,4 +1,4 @@
-import { stampConditions, withOthersConditions, type Verdict } from "../../engine/conditions.ts";
+import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf } from "../../azure/reconcile/status/inventory.ts";
@@ -18,7 +18,7 @@ import type { StoredObject } from "../../model/object.ts";
 import { expectsState, OPERATION, operationOf } from "./annotations.ts";
 import { FINALIZER } from "./kind.ts";
 import { progressOf } from "./last-operation.ts";
-import type { InfrastructureMemory } from "./checkpoint.ts";
+import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { resultOf, type Result } from "./result.ts";
 import { MIGRATED } from "./source.ts";
 import { stateDigest } from "./state.ts";
@@ -37,12 +37,12 @@ const CONDITIONS = new Map([
 ]);
 const OWN_CONDITIONS = ["InSync", ...[...CONDITIONS.values()].map(({ condition }) => condition)];
 
-type Input = ReportInput<InfrastructureMemory>;
+type Input = ReportInput<InfrastructureCheckpoint>;
 
 /** What `update-status` stores at the end of every run, in one conditional write. */
 export function reportInfrastructure(input: Input): Report {
-  const { object, memory, now } = input;
-  const { network: ledger } = memory;
+  const { object, checkpoint, now } = input;
+  const { network: ledger } = checkpoint;
   const { generation, deletionTimestamp } = object.metadata;
   const { providerStatus, state, egressCIDRs } = newResult(input) ?? statusOf(object);
 
@@ -75,19 +75,19 @@ export function reportInfrastructure(input: Input): Report {
 }
 
 /** Undefined leaves the previous one. Supplied state stays until the phases have taken it in. */
-function newResult({ object, memory }: Input): Result | undefined {
-  if (expectsState(object) && !hasTakenInState(object, memory)) return undefined;
-  return memory.migrated ? memory.migrated.result : resultOf(memory);
+function newResult({ object, checkpoint }: Input): Result | undefined {
+  if (expectsState(object) && !hasTakenInState(object, checkpoint)) return undefined;
+  return checkpoint.migrated ? checkpoint.migrated.result : resultOf(checkpoint);
 }
 
-function hasTakenInState(object: StoredObject, memory: InfrastructureMemory): boolean {
-  return operationOf(object) === "restore" && memory.restoredFrom === stateDigest(object);
+function hasTakenInState(object: StoredObject, checkpoint: InfrastructureCheckpoint): boolean {
+  return operationOf(object) === "restore" && checkpoint.restoredFrom === stateDigest(object);
 }
 
-function verdictsFor(input: Input): [ready: Verdict, ...others: Verdict[]] {
-  const { failure } = input.memory.network;
+function verdictsFor(input: Input): [ready: ConditionUpdate, ...others: ConditionUpdate[]] {
+  const { failure } = input.checkpoint.network;
   if (!failure) {
-    const verdicts = verdictsOf(input, CONDITIONS) as [Verdict, ...Verdict[]];
+    const verdicts = verdictsOf(input, CONDITIONS) as [ConditionUpdate, ...ConditionUpdate[]];
     const isEarly = verdicts[0].status === "True" && !hasSucceeded(input, verdicts[0]);
     const message = `${OPERATION} has yet to be acted on`;
     return isEarly
@@ -95,13 +95,13 @@ function verdictsFor(input: Input): [ready: Verdict, ...others: Verdict[]] {
       : verdicts;
   }
   const { severity, reason, message } = failure;
-  const ready: Verdict = { type: "Ready", status: "False", severity, reason, message };
+  const ready: ConditionUpdate = { type: "Ready", status: "False", severity, reason, message };
   return reason === MIGRATED ? [ready, { type: MIGRATED, status: "True", reason }] : [ready];
 }
 
 /** An annotation starts no generation, so it may have arrived after the phases had looked. */
-function hasSucceeded({ object, memory }: Input, ready: Verdict): boolean {
-  const { network: ledger } = memory;
+function hasSucceeded({ object, checkpoint }: Input, ready: ConditionUpdate): boolean {
+  const { network: ledger } = checkpoint;
   const entries = entriesOf(ledger);
   if (object.metadata.deletionTimestamp) {
     return ledger.current && !ledger.failure && entries.length === 0;
@@ -112,7 +112,7 @@ function hasSucceeded({ object, memory }: Input, ready: Verdict): boolean {
   const isAwaited = operationOf(object) || statusOf(object).lastOperation?.state !== "Succeeded";
   if (isAwaited && isInLine(ledger)) return false;
   if (!expectsState(object)) return true;
-  return hasTakenInState(object, memory) && entries.every(({ checked }) => checked);
+  return hasTakenInState(object, checkpoint) && entries.every(({ checked }) => checked);
 }
 
 function withoutOperation(object: StoredObject): StoredObject {

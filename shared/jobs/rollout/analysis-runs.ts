@@ -8,7 +8,7 @@ import type { AnalysisRun, AnalysisRunSpec } from "./analysis/kinds.ts";
 import { HASH_LABEL, REVISION } from "./cluster/objects.ts";
 import { sized } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
-import type { Release, RolloutMemory } from "./checkpoint.ts";
+import type { Release, RolloutCheckpoint } from "./checkpoint.ts";
 import type { Runs } from "./release/news.ts";
 import type { Gate } from "./release/steps.ts";
 import type { Rollout } from "./schema.ts";
@@ -17,7 +17,7 @@ import { ARGO_GROUP, clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
 const KIND = "AnalysisRun";
 const DEFAULT_HISTORY_LIMIT = 5;
 
-type Context = PhaseContext<unknown, RolloutMemory>;
+type Context = PhaseContext<unknown, RolloutCheckpoint>;
 
 export async function readRuns(context: Context, release: Release): Promise<Runs> {
   const read = async (name: string | undefined): Promise<AnalysisRun | undefined> => {
@@ -30,25 +30,25 @@ export async function readRuns(context: Context, release: Release): Promise<Runs
 
 /** Its name is saved first, so that a crash cannot leave a run that nobody knows of. */
 export async function startRun(context: Context, release: Release, gate: Gate): Promise<void> {
-  const { object: rollout, objects, memory } = context;
-  const hashes = { Stable: memory.stable ?? "", Latest: release.hash };
-  const spec = await composeGate(objects, sized(rollout as Rollout, memory), gate, hashes);
+  const { object: rollout, objects, checkpoint } = context;
+  const hashes = { Stable: checkpoint.stable ?? "", Latest: release.hash };
+  const spec = await composeGate(objects, sized(rollout as Rollout, checkpoint), gate, hashes);
   const slot = gate.mustEnd ? "stepRun" : "backgroundRun";
   const purpose = gate.mustEnd ? `step${release.index}` : "background";
   let name = release[slot];
   // An earlier Rollout of the same name may have left one behind.
   while (name === undefined || (await objects.get(runKey(context, name)))) {
-    memory.runCount += 1;
-    name = `${rollout.metadata.name}-${release.revision}-${purpose}-${memory.runCount}`;
+    checkpoint.runCount += 1;
+    name = `${rollout.metadata.name}-${release.revision}-${purpose}-${checkpoint.runCount}`;
   }
   release[slot] = name;
-  await context.checkpoint();
+  await context.saveCheckpoint();
   await objects.save(newRun(context, release, { name, spec, isStep: gate.mustEnd }));
 }
 
 /** Stops the runs that the release has left behind, and deletes those past the history limits. */
 export async function tidyRuns(context: Context, release: Release): Promise<void> {
-  const { objects, memory } = context;
+  const { objects, checkpoint } = context;
   const rollout = context.object as Rollout;
   const left: AnalysisRun[] = [];
   for await (const other of objects.referrers(keyOf(rollout))) {
@@ -66,11 +66,11 @@ export async function tidyRuns(context: Context, release: Release): Promise<void
   ];
   const running = left.filter((run) => !ended.includes(run));
 
-  await context.checkpoint();
+  await context.saveCheckpoint();
   for (const run of expired) await objects.delete(keyOf(run), rollout);
   for (const run of running) await terminate(context, run);
   // One that is still stopping wakes the Rollout when it has, and then counts against the limits.
-  memory.hasLeftRuns = running.length > 0;
+  checkpoint.hasLeftRuns = running.length > 0;
 }
 
 /** A run writes its status at every measurement, so this often loses a race. */

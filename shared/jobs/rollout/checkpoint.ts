@@ -65,7 +65,7 @@ export type View = Pick<
   waitsFor?: string | undefined;
 };
 
-export interface RolloutMemory {
+export interface RolloutCheckpoint {
   release?: Release | undefined;
   /** The hash of the stable pods. */
   stable?: string | undefined;
@@ -99,6 +99,6 @@ export interface RolloutMemory {
   removed?: boolean | undefined;
 }
 
-export function newMemory(): RolloutMemory {
+export function newCheckpoint(): RolloutCheckpoint {
   return { reprieves: {}, unproven: [], runCount: 0, handled: [], history: [], failures: 0 };
 }

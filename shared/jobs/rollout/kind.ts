@@ -73,7 +73,7 @@ export const rolloutKind: Kind<Content> = {
       .flatMap((gate) => templateKeysOf(rollout, gate))
       .map((target) => ({ target, watches: true })),
   ],
-  standing(rollout) {
+  completion(rollout) {
     const { phase, message, requests } = current(rollout) ?? {};
     const mayRecover = requests?.some(({ action }) => action === "retry");
     if (!phase || (requests && (mayRecover || phase !== "Degraded")))

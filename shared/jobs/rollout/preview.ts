@@ -14,7 +14,7 @@ import { hashOf, replicasOf } from "./cluster/objects.ts";
 import { readScene } from "./cluster/scene.ts";
 import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
-import { newMemory, type RolloutMemory } from "./checkpoint.ts";
+import { newCheckpoint, type RolloutCheckpoint } from "./checkpoint.ts";
 import { countsAt } from "./release/replicas.ts";
 import {
   describeStep,
@@ -32,11 +32,11 @@ import { clusterKeyOf } from "./target.ts";
 const CALL_TIMEOUT = 10 * SECOND;
 
 type Change = Pick<PreviewedRelease, "action" | "adopts">;
-type Context = PreviewContext<KubeServices, RolloutMemory>;
+type Context = PreviewContext<KubeServices, RolloutCheckpoint>;
 
 /** What is missing or weak in the objects around a Rollout. */
 export async function adviseOn(object: StoredObject, objects: ObjectReader): Promise<Problem[]> {
-  const rollout = sized(object as Rollout, newMemory());
+  const rollout = sized(object as Rollout, newCheckpoint());
   const hashes = { Stable: "stable", Latest: digestOf(rollout.spec.template) };
   const ofGates = gatesOf(rollout.spec).map(async (gate): Promise<Problem[]> => {
     try {
@@ -58,12 +58,12 @@ export async function adviseOn(object: StoredObject, objects: ObjectReader): Pro
 
 /** The workload cluster is asked only before the first release, for pods that are there already. */
 export async function previewRollout(context: Context): Promise<Preview> {
-  const { object, objects, memory } = context;
+  const { object, objects, checkpoint } = context;
   const rollout = object as Rollout;
   const warnings = (await adviseOn(object, objects)).map(formatProblem);
-  const isSame = memory.release?.template === digestOf(rollout.spec.template);
+  const isSame = checkpoint.release?.template === digestOf(rollout.spec.template);
   let change: Change = { action: isSame ? "none" : "release" };
-  if (!memory.release) {
+  if (!checkpoint.release) {
     change = await firstChange(context, rollout).catch((error: unknown) => {
       const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
       if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
@@ -71,7 +71,7 @@ export async function previewRollout(context: Context): Promise<Preview> {
       return { action: "create" };
     });
   }
-  const { spec } = sized(rollout, memory);
+  const { spec } = sized(rollout, checkpoint);
   return {
     resources: [],
     release: { ...change, routed: isRouted(spec), steps: stagesOf(spec) },
@@ -80,18 +80,18 @@ export async function previewRollout(context: Context): Promise<Preview> {
 }
 
 async function firstChange(context: Context, rollout: Rollout): Promise<Change> {
-  const { services, objects, memory } = context;
+  const { services, objects, checkpoint } = context;
   const cluster = (await objects.get(clusterKeyOf(rollout))) as WorkloadCluster | undefined;
   if (!services || !cluster) return { action: "create" };
   const client = await connect({ ...context, services, timing: { call: CALL_TIMEOUT } }, cluster);
   const scene = await readScene(client, rollout);
   if (scene.replicaSets.length === 0) return { action: "create" };
 
-  trackDefaultedReplicas(rollout, memory);
-  trackReplicas(rollout, memory, scene);
+  trackDefaultedReplicas(rollout, checkpoint);
+  trackReplicas(rollout, checkpoint, scene);
   const { hash, stable } = startOf(
     rollout,
-    memory,
+    checkpoint,
     scene,
     await findCurrent(client, rollout, scene),
   );

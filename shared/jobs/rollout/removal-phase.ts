@@ -6,7 +6,7 @@ import { HASH_LABEL, MANAGED_BY, OWNER, type Move } from "./cluster/objects.ts";
 import { perform } from "./cluster/perform.ts";
 import { readScene, type Scene } from "./cluster/scene.ts";
 import { weightMove } from "./cluster/traffic.ts";
-import type { RolloutMemory } from "./checkpoint.ts";
+import type { RolloutCheckpoint } from "./checkpoint.ts";
 import type { Rollout } from "./schema.ts";
 import { rolloutStep } from "./step-phase.ts";
 import type { RolloutContext } from "./sync.ts";
@@ -14,19 +14,19 @@ import { clusterKeyOf } from "./target.ts";
 import { takeTrouble } from "./trouble.ts";
 
 /** As in Argo, the pods go with their Rollout. The Services and Routes are the user's, and stay. */
-export const rolloutRemoval: Phase<KubeServices, RolloutMemory> = {
+export const rolloutRemoval: Phase<KubeServices, RolloutCheckpoint> = {
   name: rolloutStep.name,
   dueAt: ({ removed, nextAt = 0 }) => (removed ? undefined : nextAt),
   async run(context) {
-    const { memory, objects } = context;
+    const { checkpoint, objects } = context;
     const rollout = context.object as Rollout;
     try {
       // One that never started a release has written nothing.
-      if (memory.release && !isOrphaning(rollout)) {
+      if (checkpoint.release && !isOrphaning(rollout)) {
         const cluster = await readWorkloadCluster(objects, clusterKeyOf(rollout));
         await remove(context, await connect(context, cluster), rollout);
       }
-      Object.assign(memory, { removed: true, trouble: undefined });
+      Object.assign(checkpoint, { removed: true, trouble: undefined });
       return { outcome: "Done" };
     } catch (error) {
       return { outcome: "Failed", message: takeTrouble(context, error) };
@@ -41,7 +41,7 @@ async function remove(
 ): Promise<void> {
   const scene = await readScene(client, rollout);
   for (const move of removalOf(rollout, scene)) {
-    await context.checkpoint();
+    await context.saveCheckpoint();
     await perform(client, rollout, scene, move);
   }
 }

@@ -1,11 +1,11 @@
-import { stampConditions, type Verdict } from "../../engine/conditions.ts";
+import { stampConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { DELETION_POLICY } from "../../model/annotations.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { formatSelector } from "../../model/label-selector.ts";
 import { timestamp } from "../../runtime/clock.ts";
 import { sized } from "./cluster/size.ts";
-import type { Release, RolloutMemory, Trouble } from "./checkpoint.ts";
+import type { Release, RolloutCheckpoint, Trouble } from "./checkpoint.ts";
 import { describeStep, digestOf, stepsOf } from "./release/steps.ts";
 import type { Rollout, SizedRollout } from "./schema.ts";
 import type { RolloutStatus } from "./status-schema.ts";
@@ -23,26 +23,26 @@ interface Summary {
   message?: string | undefined;
 }
 
-export function report({ object, memory, setbacks, now }: ReportInput<RolloutMemory>): Report {
-  const rollout = sized(object as Rollout, memory);
+export function report({ object, checkpoint, setbacks, now }: ReportInput<RolloutCheckpoint>): Report {
+  const rollout = sized(object as Rollout, checkpoint);
   const { generation } = rollout.metadata;
-  const { release, history, handled } = memory;
+  const { release, history, handled } = checkpoint;
   const [setback] = Object.values(setbacks);
-  const trouble = setback ? { ...setback, severe: false } : memory.trouble;
-  const summary = summaryOf(rollout, memory, trouble);
-  const verdicts = verdictsOf(rollout, memory, summary);
+  const trouble = setback ? { ...setback, severe: false } : checkpoint.trouble;
+  const summary = summaryOf(rollout, checkpoint, trouble);
+  const verdicts = verdictsOf(rollout, checkpoint, summary);
   const requests = rollout.status?.requests?.filter(({ id }) => !handled.includes(id));
-  const { waitsFor: _, ...view } = memory.view ?? {};
+  const { waitsFor: _, ...view } = checkpoint.view ?? {};
   const status: RolloutStatus = {
     observedGeneration: String(generation),
     phase: summary.phase,
     message: summary.message,
     conditions: stampConditions(verdicts, conditionsOf(object), { generation, now }),
     ...(release && positionOf(release)),
-    stableRS: memory.stable,
+    stableRS: checkpoint.stable,
     ...view,
-    desiredReplicas: memory.replicas,
-    HPAReplicas: memory.view?.replicas,
+    desiredReplicas: checkpoint.replicas,
+    HPAReplicas: checkpoint.view?.replicas,
     selector: formatSelector(rollout.spec.selector),
     history,
     requests: requests?.length ? requests : undefined,
@@ -50,11 +50,11 @@ export function report({ object, memory, setbacks, now }: ReportInput<RolloutMem
   return { object: { ...object, status }, outcome: OUTCOMES[summary.phase] };
 }
 
-export function reportRemoval({ object, memory, now }: ReportInput<RolloutMemory>): Report {
+export function reportRemoval({ object, checkpoint, now }: ReportInput<RolloutCheckpoint>): Report {
   const { generation } = object.metadata;
-  const { trouble, removed } = memory;
+  const { trouble, removed } = checkpoint;
   const way = `to leave its pods as they are, annotate it ${DELETION_POLICY}: orphan`;
-  const verdict: Verdict = {
+  const verdict: ConditionUpdate = {
     type: "Ready",
     status: "False",
     severity: trouble?.severe ? "Error" : "Info",
@@ -90,9 +90,9 @@ function positionOf(release: Release): RolloutStatus {
 }
 
 /** The first that applies, in Argo's order. */
-function summaryOf({ spec }: Rollout, memory: RolloutMemory, trouble?: Trouble): Summary {
-  const release = memory.release?.template === digestOf(spec.template) ? memory.release : undefined;
-  const waiting = memory.view?.waitsFor && `waiting for ${memory.view.waitsFor}`;
+function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, trouble?: Trouble): Summary {
+  const release = checkpoint.release?.template === digestOf(spec.template) ? checkpoint.release : undefined;
+  const waiting = checkpoint.view?.waitsFor && `waiting for ${checkpoint.view.waitsFor}`;
   const say = (
     phase: Summary["phase"],
     reason: string,
@@ -118,20 +118,20 @@ function summaryOf({ spec }: Rollout, memory: RolloutMemory, trouble?: Trouble):
   }
   if (spec.paused) return say("Paused", "RolloutPaused", "spec.paused is true", trouble?.message);
   if (release.pausedAt !== undefined) return say("Paused", "CanaryPauseStep", place, detail);
-  if (!detail && release.hash === memory.stable) return say("Healthy", "RolloutHealthy");
+  if (!detail && release.hash === checkpoint.stable) return say("Healthy", "RolloutHealthy");
   return say("Progressing", trouble?.reason ?? "ReplicaSetUpdated", place, detail);
 }
 
-function verdictsOf({ spec }: SizedRollout, memory: RolloutMemory, summary: Summary): Verdict[] {
+function verdictsOf({ spec }: SizedRollout, checkpoint: RolloutCheckpoint, summary: Summary): ConditionUpdate[] {
   const { phase, reason, message } = summary;
-  const verdict = (type: string, holds: boolean, why = reason): Verdict => {
+  const verdict = (type: string, holds: boolean, why = reason): ConditionUpdate => {
     return { type, status: holds ? "True" : "False", reason: why };
   };
   const isHealthy = phase === "Healthy";
-  const isAvailable = (memory.view?.availableReplicas ?? -1) >= spec.replicas;
-  const { release, stable } = memory;
+  const isAvailable = (checkpoint.view?.availableReplicas ?? -1) >= spec.replicas;
+  const { release, stable } = checkpoint;
   const isStable = release?.template === digestOf(spec.template) && release.hash === stable;
-  const severity = phase === "Degraded" ? "Error" : memory.trouble ? "Warning" : "Info";
+  const severity = phase === "Degraded" ? "Error" : checkpoint.trouble ? "Warning" : "Info";
   return [
     {
       ...verdict("Ready", isHealthy),

@@ -17,7 +17,7 @@ import { goalWithoutStable, inferScaledDownStable, trackStableSize } from "./clu
 import type { Stage } from "./cluster/stage.ts";
 import { routeMoves, serviceMoves, wantedWeight } from "./cluster/traffic.ts";
 import { composeGate } from "./gates.ts";
-import type { RolloutMemory } from "./checkpoint.ts";
+import type { RolloutCheckpoint } from "./checkpoint.ts";
 import { advance, wantsBackgroundRun, whyGateIsClosed } from "./release/advance.ts";
 import { Course } from "./release/course.ts";
 import { goalOf } from "./release/goal.ts";
@@ -30,7 +30,7 @@ import { clusterKeyOf } from "./target.ts";
 const MAX_MOVES = 500;
 const MAX_CONFLICTS = 5;
 
-export type RolloutContext = PhaseContext<KubeServices, RolloutMemory>;
+export type RolloutContext = PhaseContext<KubeServices, RolloutCheckpoint>;
 
 /** One visit to the workload cluster: it does all that is safe now, a write at a time. */
 export class Sync {
@@ -44,22 +44,22 @@ export class Sync {
   private isOutdated = false;
 
   constructor(private readonly context: RolloutContext) {
-    const { object, memory, clock } = context;
+    const { object, checkpoint, clock } = context;
     this.rollout = object as Rollout;
     const record: RolloutContext["record"] = (event) => context.record(event);
-    this.course = new Course(memory, this.rollout.spec, () => clock.now(), record);
+    this.course = new Course(checkpoint, this.rollout.spec, () => clock.now(), record);
   }
 
   /** Absent until the cluster has been read, and a release started. */
   get stage(): Stage | undefined {
     const { scene, context } = this;
-    const { memory, clock } = context;
-    const rollout = sized(this.rollout, memory);
-    const { release, stable } = memory;
+    const { checkpoint, clock } = context;
+    const rollout = sized(this.rollout, checkpoint);
+    const { release, stable } = checkpoint;
     if (!scene || !release || !stable || !this.isCurrent) return undefined;
     const restraints = { isHeld: this.isHeld, isGateClosed: this.closedGate !== undefined };
     const goal = goalOf(rollout.spec, release, stable, restraints);
-    const stage = { rollout, memory, release, scene, goal, now: clock.now() };
+    const stage = { rollout, checkpoint, release, scene, goal, now: clock.now() };
     return { ...stage, goal: goalWithoutStable(stage) };
   }
 
@@ -71,14 +71,14 @@ export class Sync {
 
   async run(): Promise<void> {
     const { context, rollout } = this;
-    trackDefaultedReplicas(rollout, context.memory);
+    trackDefaultedReplicas(rollout, context.checkpoint);
     // An abort is on record even while the cluster cannot be reached.
     if (this.isCurrent) await this.takeNews();
     const cluster = await readWorkloadCluster(context.objects, clusterKeyOf(rollout));
     const client = await connect(context, cluster);
     const scene = await readScene(client, rollout);
-    inferScaledDownStable(rollout.spec, context.memory, scene, context.clock.now());
-    trackReplicas(rollout, context.memory, scene);
+    inferScaledDownStable(rollout.spec, context.checkpoint, scene, context.clock.now());
+    trackReplicas(rollout, context.checkpoint, scene);
     if (!this.isCurrent) await this.start(client, scene);
     this.scene = scene;
     this.obstacle = scene.obstacles[0] ?? (await this.brokenGate());
@@ -86,7 +86,7 @@ export class Sync {
   }
 
   private get isCurrent(): boolean {
-    return this.context.memory.release?.template === digestOf(this.rollout.spec.template);
+    return this.context.checkpoint.release?.template === digestOf(this.rollout.spec.template);
   }
 
   private get isHeld(): boolean {
@@ -101,10 +101,10 @@ export class Sync {
     const { rollout, context } = this;
     const current = await findCurrent(client, rollout, scene).catch((error: unknown) => {
       // A template that the cluster will not take must still end the release before it.
-      if (context.memory.release && error instanceof KubeError) return undefined;
+      if (context.checkpoint.release && error instanceof KubeError) return undefined;
       throw error;
     });
-    this.course.start(startOf(rollout, context.memory, scene, current), this.author);
+    this.course.start(startOf(rollout, context.checkpoint, scene, current), this.author);
     await this.takeNews();
   }
 
@@ -114,7 +114,7 @@ export class Sync {
     course.followEditedSteps(this.author);
     const runs = await readRuns(context, course.release);
     takeVerdicts(course, runs, context.clock.now());
-    takeRequests(course, context.memory, rollout.status?.requests ?? [], runs);
+    takeRequests(course, context.checkpoint, rollout.status?.requests ?? [], runs);
     this.runs = runs;
     this.forgetLeftRuns();
   }
@@ -124,12 +124,12 @@ export class Sync {
     const { context, course, rollout } = this;
     const { weight, full, hash } = course.release;
     if (!course.isUnderWay || full || weight > 0) return undefined;
-    const hashes = { Stable: context.memory.stable ?? "", Latest: hash };
+    const hashes = { Stable: context.checkpoint.stable ?? "", Latest: hash };
     const gates = gatesOf(rollout.spec);
     return obstacleIn(
       Promise.all(
         gates.map((gate) =>
-          composeGate(context.objects, sized(rollout, context.memory), gate, hashes),
+          composeGate(context.objects, sized(rollout, context.checkpoint), gate, hashes),
         ),
       ),
     );
@@ -185,7 +185,7 @@ export class Sync {
         now: context.clock.now(),
       };
       if (!advance(course, situation)) return stage;
-      context.memory.busyAt = situation.now;
+      context.checkpoint.busyAt = situation.now;
     }
     throw new Error("the cluster has not been read");
   }
@@ -218,7 +218,7 @@ export class Sync {
     ]);
     this.isOutdated =
       stored?.metadata.generation !== rollout.metadata.generation ||
-      (stored.status?.requests ?? []).some(({ id }) => !context.memory.handled.includes(id));
+      (stored.status?.requests ?? []).some(({ id }) => !context.checkpoint.handled.includes(id));
     this.runs = runs;
     takeVerdicts(course, runs, context.clock.now());
     this.forgetLeftRuns();
@@ -230,7 +230,7 @@ export class Sync {
     const { context, rollout } = this;
     // Before, in case the answer never comes; and after, because that is when the router's lag starts.
     this.stamp(stage, move);
-    await context.checkpoint();
+    await context.saveCheckpoint();
     if (this.course.isUnderWay && !(await this.isGoalCurrent(stage))) return;
     this.scene = await perform(client, rollout, this.scene ?? stage.scene, move);
     this.stamp(stage, move);
@@ -238,12 +238,12 @@ export class Sync {
     context.record({ type: "Normal", reason: REASONS[move.plural], message: move.summary });
   }
 
-  private stamp({ memory, scene, goal }: Stage, move: Move): void {
+  private stamp({ checkpoint, scene, goal }: Stage, move: Move): void {
     const now = this.context.clock.now();
     const serving = selectedBy(scene.stableService) ?? goal.serving;
-    memory.busyAt = now;
-    if (move.plural !== "replicasets") memory.trafficChangedAt = now;
-    if (move.object === scene.stableService && serving !== goal.serving) memory.stableMovedAt = now;
+    checkpoint.busyAt = now;
+    if (move.plural !== "replicasets") checkpoint.trafficChangedAt = now;
+    if (move.object === scene.stableService && serving !== goal.serving) checkpoint.stableMovedAt = now;
   }
 
   /** One Route that cannot be written must not keep a bad canary on the others. */

@@ -9,16 +9,16 @@ import type { RolloutContext } from "./sync.ts";
 const LONGEST_RETRY = 30 * SECOND;
 
 /** Puts what went wrong on record, and schedules another try. Anything unexpected is thrown. */
-export function takeTrouble({ memory, clock, timing }: RolloutContext, error: unknown): string {
+export function takeTrouble({ checkpoint, clock, timing }: RolloutContext, error: unknown): string {
   const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
   if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
   const { message } = error;
-  memory.trouble =
+  checkpoint.trouble =
     error instanceof TimeoutError
       ? { reason: "TimedOut", message, severe: false }
       : { reason: error.reason, message, severe: error instanceof Blocked || error.isSevere };
-  memory.failures += 1;
+  checkpoint.failures += 1;
   const retryMax = Math.min(timing.retryMax, LONGEST_RETRY);
-  memory.nextAt = clock.now() + backoff(memory.failures, { ...timing, retryMin: SECOND, retryMax });
+  checkpoint.nextAt = clock.now() + backoff(checkpoint.failures, { ...timing, retryMin: SECOND, retryMax });
   return message;
 }

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../engine/conditions.ts";
+import type { ConditionUpdate } from "../../engine/conditions.ts";
 
 export const INFRASTRUCTURE = "infrastructure-cluster";
 export const CONTROL_PLANE = "control-plane";
@@ -6,9 +6,9 @@ export const WORKERS = "machine-deployments";
 export const STAGES = [INFRASTRUCTURE, CONTROL_PLANE, WORKERS] as const;
 
 export type Stage = (typeof STAGES)[number];
-export type Finding = Omit<Verdict, "type">;
+export type Finding = Omit<ConditionUpdate, "type">;
 
-export interface TopologyMemory {
+export interface TopologyCheckpoint {
   /** The phases that may still have something to do. */
   pending: Stage[];
   /** What keeps the topology, or its deletion, from being complete. */
@@ -28,14 +28,14 @@ export interface Seen {
   endpoint?: { host: string; port: number } | undefined;
 }
 
-export function newMemory(): TopologyMemory {
+export function newCheckpoint(): TopologyCheckpoint {
   return { pending: [...STAGES] };
 }
 
-export function refresh(memory: TopologyMemory): void {
-  memory.pending = [...STAGES];
-  memory.obstacle = undefined;
-  if (memory.retry) memory.retry.at = 0;
+export function refresh(checkpoint: TopologyCheckpoint): void {
+  checkpoint.pending = [...STAGES];
+  checkpoint.obstacle = undefined;
+  if (checkpoint.retry) checkpoint.retry.at = 0;
 }
 
 export function waiting(reason: string, message: string): Finding {

@@ -12,17 +12,17 @@ import {
 import { isProviderGroup } from "../../model/provider-kinds.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, waiting, WORKERS } from "./checkpoint.ts";
-import type { Finding, Stage, TopologyMemory } from "./checkpoint.ts";
+import type { Finding, Stage, TopologyCheckpoint } from "./checkpoint.ts";
 import { belongsTo, deploymentOf, isAccessory, isPaused, readFamily } from "./reconcile/family.ts";
 import { isNamedForAnother, isUsedByAnother, type Cluster } from "./reconcile/family.ts";
 import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
-type Context = PhaseContext<unknown, TopologyMemory>;
+type Context = PhaseContext<unknown, TopologyCheckpoint>;
 
 const ORDER = [WORKERS, CONTROL_PLANE, INFRASTRUCTURE] as const;
 
 /** Each of the others wakes the Cluster when it goes, so nothing here needs to be polled. */
-export const deletionPhases: Phase<unknown, TopologyMemory>[] = ORDER.map((stage) => ({
+export const deletionPhases: Phase<unknown, TopologyCheckpoint>[] = ORDER.map((stage) => ({
   name: stage,
   isNeeded: ({ pending }) => stage === WORKERS || pending.includes(stage),
   dueAt: ({ pending }) => (pending[0] === stage ? 0 : undefined),
@@ -30,36 +30,36 @@ export const deletionPhases: Phase<unknown, TopologyMemory>[] = ORDER.map((stage
     deleteStage(context, stage).catch((error: unknown) => {
       if (!(error instanceof Blocked)) throw error;
       const { severity, reason, message } = error;
-      return waitFor(context.memory, { status: "False", severity, reason, message });
+      return waitFor(context.checkpoint, { status: "False", severity, reason, message });
     }),
 }));
 
 async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
-  const { object, objects, memory } = context;
-  if (isPaused(object as Cluster)) return waitFor(memory, PAUSED_FINDING);
+  const { object, objects, checkpoint } = context;
+  if (isPaused(object as Cluster)) return waitFor(checkpoint, PAUSED_FINDING);
 
   const kept = await objects.protectedInCascade(object);
-  if (kept.length > 0) return waitFor(memory, protectedCondition(kept));
+  if (kept.length > 0) return waitFor(checkpoint, protectedCondition(kept));
 
   const remains = await remainsOf(context);
   const first = ORDER.find((other) => remains[other].flat().length > 0);
   // An earlier phase that is sitting out a backoff must not be overtaken.
   if (first !== stage) {
-    memory.pending = first ? ORDER.slice(ORDER.indexOf(first)) : [];
+    checkpoint.pending = first ? ORDER.slice(ORDER.indexOf(first)) : [];
     return { outcome: "Done" };
   }
   for (const batch of remains[stage]) {
     for (const key of batch) {
-      await context.checkpoint();
+      await context.saveCheckpoint();
       if (stage === WORKERS) await labelAsMember(context, key);
       await objects.delete(key, object);
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
     const names = left.flatMap((other) => (other ? describeKey(keyOf(other)) : []));
     if (names.length === 0) continue;
-    return waitFor(memory, waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`));
+    return waitFor(checkpoint, waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`));
   }
-  memory.pending = ORDER.slice(ORDER.indexOf(stage) + 1);
+  checkpoint.pending = ORDER.slice(ORDER.indexOf(stage) + 1);
   return { outcome: "Done" };
 }
 
@@ -134,8 +134,8 @@ function distinct(keys: ObjectKey[]): ObjectKey[] {
   ];
 }
 
-function waitFor(memory: TopologyMemory, obstacle: Finding): Outcome {
-  memory.pending = [];
-  memory.obstacle = obstacle;
+function waitFor(checkpoint: TopologyCheckpoint, obstacle: Finding): Outcome {
+  checkpoint.pending = [];
+  checkpoint.obstacle = obstacle;
   return { outcome: "Waiting", message: obstacle.message, halt: true };
 }

@@ -5,14 +5,14 @@ import type { Column } from "../../model/kind.ts";
 import { clusterKind } from "./cluster-kind.ts";
 import { deletedWith, deletionPhases } from "./deletion-phases.ts";
 import { deriveTopology } from "./derive.ts";
-import { newMemory, refresh, type TopologyMemory } from "./checkpoint.ts";
+import { newCheckpoint, refresh, type TopologyCheckpoint } from "./checkpoint.ts";
 import { topologyPhases } from "./phases.ts";
 import type { Cluster } from "./reconcile/family.ts";
 import type { Admission } from "./reconcile/revisions.ts";
 import { observeCluster } from "./status/observe.ts";
 import { reportCluster, reportDeletion } from "./status/report.ts";
 import { clusterStatusSchema } from "./status/schema.ts";
-import { standingOf } from "./status/completion.ts";
+import { completionOf } from "./status/completion.ts";
 import { statusKeepingDefaults } from "./variables/kept-defaults.ts";
 
 const phaseColumn: Column<unknown> = {
@@ -28,27 +28,27 @@ export function managedCluster(admissionAt: (now: number) => Admission): Managed
     finalizer: "slipway.dev/topology",
     status: clusterStatusSchema,
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
-    standing: standingOf,
+    completion: completionOf,
     statusAfter: statusKeepingDefaults,
     job: topologyJob(admissionAt),
   };
 }
 
-function topologyJob(admissionAt: (now: number) => Admission): Job<unknown, TopologyMemory> {
+function topologyJob(admissionAt: (now: number) => Admission): Job<unknown, TopologyCheckpoint> {
   // infrastructure-cluster → control-plane → machine-deployments → update-status
-  const reconcile: Pipeline<unknown, TopologyMemory> = {
+  const reconcile: Pipeline<unknown, TopologyCheckpoint> = {
     name: "topology",
     phases: topologyPhases(admissionAt),
     refresh,
-    async observe(cluster, memory, objects) {
-      memory.seen = await observeCluster(cluster as Cluster, objects);
+    async observe(cluster, checkpoint, objects) {
+      checkpoint.seen = await observeCluster(cluster as Cluster, objects);
     },
     report: reportCluster,
   };
   const statusOnly = { ...reconcile, name: "cluster-status", phases: [] };
 
   return {
-    newMemory,
+    newCheckpoint,
     reconcile,
     shortcut: (cluster) => ((cluster as Cluster).spec.topology ? undefined : statusOnly),
     derive: (cluster, objects, clock) =>

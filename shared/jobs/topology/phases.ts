@@ -8,7 +8,7 @@ import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { readTopology } from "./cluster-kind.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, STAGES, WORKERS } from "./checkpoint.ts";
-import type { Finding, Stage, TopologyMemory } from "./checkpoint.ts";
+import type { Finding, Stage, TopologyCheckpoint } from "./checkpoint.ts";
 import type { TopologyModel } from "./model.ts";
 import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
@@ -18,7 +18,7 @@ import type { Admission } from "./reconcile/revisions.ts";
 import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
 import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
 
-type Context = PhaseContext<unknown, TopologyMemory>;
+type Context = PhaseContext<unknown, TopologyCheckpoint>;
 
 export const POOL_UNSUPPORTED = "MachinePoolUnsupported";
 export const DUPLICATE_DEPLOYMENT = "DuplicateDeployment";
@@ -32,7 +32,7 @@ const PARTS = {
 /** Each phase works out the whole topology afresh, and then does its own part of it. */
 export function topologyPhases(
   admissionAt: (now: number) => Admission,
-): Phase<unknown, TopologyMemory>[] {
+): Phase<unknown, TopologyCheckpoint>[] {
   return STAGES.map((stage) => ({
     name: stage,
     isNeeded: ({ pending }) => stage === INFRASTRUCTURE || pending.includes(stage),
@@ -53,7 +53,7 @@ export function topologyPhases(
 }
 
 async function takeStage(context: Context, stage: Stage, admission: Admission): Promise<Outcome> {
-  const { object, objects, memory } = context;
+  const { object, objects, checkpoint } = context;
   const cluster = (await objects.get(keyOf(object))) as Cluster | undefined;
   const isPinned =
     cluster?.metadata.uid === object.metadata.uid &&
@@ -67,13 +67,13 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
   const changes = await findChanges(cluster, topology, objects, admission);
   await carryOut(context, await keepDefaults(context, cluster, changes), changes[PARTS[stage]]);
   const later = STAGES.slice(STAGES.indexOf(stage) + 1);
-  memory.pending = [
-    ...memory.pending.filter((other) => other !== stage && !later.includes(other)),
+  checkpoint.pending = [
+    ...checkpoint.pending.filter((other) => other !== stage && !later.includes(other)),
     ...later.filter((other) => hasWork(changes[PARTS[other]])),
   ];
-  memory.obstacle = shortfallOf(topology, changes);
-  if (stage === INFRASTRUCTURE) memory.fields = fieldsFinding(fieldWarnings(changes, admission));
-  memory.retry = undefined;
+  checkpoint.obstacle = shortfallOf(topology, changes);
+  if (stage === INFRASTRUCTURE) checkpoint.fields = fieldsFinding(fieldWarnings(changes, admission));
+  checkpoint.retry = undefined;
   return { outcome: "Done" };
 }
 
@@ -84,7 +84,7 @@ async function keepDefaults(
   { defaults }: TopologyChanges,
 ): Promise<Cluster> {
   if (isAsStored(defaults, keptDefaultsOf(cluster))) return cluster;
-  await context.checkpoint();
+  await context.saveCheckpoint();
   const status = statusWithDefaults(cluster, defaults);
   return (await context.objects.save({ ...cluster, status })) as Cluster;
 }
@@ -96,12 +96,12 @@ async function carryOut(context: Context, cluster: Cluster, changes: Changes): P
 
   for (const { live, next } of changes.revisions) {
     if (next === live) continue;
-    await context.checkpoint();
+    await context.saveCheckpoint();
     await objects.save(next);
     note(live ? "Updated" : "Created", next);
   }
   if (Object.keys(changes.references).length > 0) {
-    await context.checkpoint();
+    await context.saveCheckpoint();
     // The references follow from this generation, so they start no new one.
     await objects.save({ ...cluster, spec: mergePatch(cluster.spec, changes.references) });
   }
@@ -111,7 +111,7 @@ async function carryOut(context: Context, cluster: Cluster, changes: Changes): P
     if (kept.length > 0) {
       throw new Blocked(DELETION_PROTECTED, describeProtected(kept), { retries: true });
     }
-    await context.checkpoint();
+    await context.saveCheckpoint();
     await objects.delete(keyOf(leaving), cluster);
     note("Deleted", leaving);
   }
@@ -145,11 +145,11 @@ export function shortfallOf(
 }
 
 function standBack(context: Context, { reason, message, severity, retries }: Blocked): Outcome {
-  const { memory, clock, timing } = context;
-  const count = (memory.retry?.count ?? 0) + 1;
-  memory.pending = [];
-  memory.obstacle = { status: "False", severity, reason, message };
-  memory.retry = retries ? { count, at: clock.now() + backoff(count, timing) } : undefined;
+  const { checkpoint, clock, timing } = context;
+  const count = (checkpoint.retry?.count ?? 0) + 1;
+  checkpoint.pending = [];
+  checkpoint.obstacle = { status: "False", severity, reason, message };
+  checkpoint.retry = retries ? { count, at: clock.now() + backoff(count, timing) } : undefined;
   if (severity !== "Info") context.record({ type: "Warning", reason, message });
   return { outcome: severity === "Info" ? "Waiting" : "Failed", message, halt: true };
 }

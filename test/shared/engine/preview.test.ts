@@ -42,7 +42,7 @@ function workshop(stored: StoredObject[]) {
     kindOf("Order", {
       references: watching("Design", "design"),
       job: {
-        newMemory: () => ({}),
+        newCheckpoint: () => ({}),
         async derive({ metadata: { name }, spec }, objects) {
           const size = spec.size ?? (await objects.get(key("Mould", "mould"))).spec.size;
           if (size < 0) throw new Error("its size is negative");
@@ -55,7 +55,7 @@ function workshop(stored: StoredObject[]) {
     kindOf("Part", {
       references: watching("Design", "design"),
       job: {
-        newMemory: () => ({}),
+        newCheckpoint: () => ({}),
         async preview({ object }) {
           previewed.push(`${object.metadata.name} at ${object.spec.size}`);
           return { resources: [], warnings: [] };
@@ -69,7 +69,7 @@ function workshop(stored: StoredObject[]) {
     services: undefined,
     clock: systemClock,
     signal: new AbortController().signal,
-    memoryOf: async () => undefined,
+    checkpointOf: async () => undefined,
   };
   return {
     kinds,

@@ -5,9 +5,9 @@ import { networkPhase, visitDue, type NetworkPhase, type NetworkSource } from ".
 import { remove } from "./remove.ts";
 import { NETWORK_PHASES } from "../../types/index.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
-import type { NetworkContext, NetworkMemory, Visit } from "../visit.ts";
+import type { NetworkContext, NetworkCheckpoint, Visit } from "../visit.ts";
 
-export interface DeletionSource<Memory> extends Omit<NetworkSource<Memory>, "plan"> {
+export interface DeletionSource<Checkpoint> extends Omit<NetworkSource<Checkpoint>, "plan"> {
   /** Claims what the cluster itself made in Azure and left behind, so that it is deleted too. */
   claimLeftovers?(visit: Visit): Promise<void>;
 }
@@ -16,13 +16,13 @@ export interface DeletionSource<Memory> extends Omit<NetworkSource<Memory>, "pla
  * The phases in reverse, but for the group's, which comes first to decide whether it can go in
  * one call. They need no plan: they delete what was claimed, whatever the spec says by now.
  */
-export function deletionPhases<Memory extends NetworkMemory>(
-  source: DeletionSource<Memory>,
-): NetworkPhase<Memory>[] {
+export function deletionPhases<Checkpoint extends NetworkCheckpoint>(
+  source: DeletionSource<Checkpoint>,
+): NetworkPhase<Checkpoint>[] {
   const others = NETWORK_PHASES.filter((name) => name !== resourceGroup.phase);
   return [resourceGroup.phase, ...others.toReversed()].map((name) =>
-    networkPhase<Memory>(name, async (context) => {
-      const ledger = context.memory.network;
+    networkPhase<Checkpoint>(name, async (context) => {
+      const ledger = context.checkpoint.network;
       if (!ledger.current) ledger.vacated = undefined;
       const visit = await beginDeletion(source, context);
       if (!visit) return leaveInAzure(context);
@@ -37,11 +37,11 @@ export function deletionPhases<Memory extends NetworkMemory>(
 }
 
 /** Marks every resource as one that is to go. Undefined if Azure is not to be touched. */
-export async function beginDeletion<Memory extends NetworkMemory>(
-  source: DeletionSource<Memory>,
-  context: NetworkContext<Memory>,
+export async function beginDeletion<Checkpoint extends NetworkCheckpoint>(
+  source: DeletionSource<Checkpoint>,
+  context: NetworkContext<Checkpoint>,
 ): Promise<Visit | undefined> {
-  const ledger = context.memory.network;
+  const ledger = context.checkpoint.network;
   await source.permit(context);
   if (!source.orphans(context)) await source.inherit?.(context);
   entriesOf(ledger).forEach(retire);
@@ -71,13 +71,13 @@ async function removeDue(visit: Visit, phase: string): Promise<void> {
 
 async function leaveInAzure(context: NetworkContext): Promise<void> {
   const leavesAny = ownsAny(context);
-  for (const entry of entriesOf(context.memory.network)) await release(context, entry);
+  for (const entry of entriesOf(context.checkpoint.network)) await release(context, entry);
   if (leavesAny) {
     const message = "its resources are left in Azure";
     context.record({ type: "Normal", reason: "Orphaned", message });
   }
 }
 
-function ownsAny({ memory }: NetworkContext): boolean {
-  return entriesOf(memory.network).some(({ claimed }) => claimed === "owner");
+function ownsAny({ checkpoint }: NetworkContext): boolean {
+  return entriesOf(checkpoint.network).some(({ claimed }) => claimed === "owner");
 }

@@ -17,7 +17,7 @@ import { read } from "../read.ts";
 import { reasonToKeep } from "./survey.ts";
 import { typeNamed } from "../../types/index.ts";
 import { relevantEntries } from "../status/resource-conditions.ts";
-import type { Claims, NetworkContext, NetworkMemory, Visit } from "../visit.ts";
+import type { Claims, NetworkContext, NetworkCheckpoint, Visit } from "../visit.ts";
 
 type Outcome = Pick<PreviewedRemoval, "action" | "reason">;
 
@@ -26,12 +26,12 @@ const ORPHANED: Outcome = { action: "keep", reason: "because the network is orph
 const HELD: Outcome = { action: "block", reason: "machines use the network" };
 
 /** What the deletion phases would do, from their own checks, with reads alone. */
-export function deletionPreview<Memory extends NetworkMemory>(
-  source: DeletionSource<Memory>,
-): (context: NetworkContext<Memory>) => Promise<DeletionPreview> {
+export function deletionPreview<Checkpoint extends NetworkCheckpoint>(
+  source: DeletionSource<Checkpoint>,
+): (context: NetworkContext<Checkpoint>) => Promise<DeletionPreview> {
   return async ({ services, ...rest }) => {
     const context = { ...rest, services: { ...services, claims: unsaved(services.claims) } };
-    const ledger = context.memory.network;
+    const ledger = context.checkpoint.network;
     ledger.current = false;
     const existing = relevantEntries(ledger).filter(
       ({ made, claimed }) => made || claimed === "user",
@@ -49,8 +49,8 @@ export function deletionPreview<Memory extends NetworkMemory>(
   };
 }
 
-async function previewRemovals<Memory>(
-  source: DeletionSource<Memory>,
+async function previewRemovals<Checkpoint>(
+  source: DeletionSource<Checkpoint>,
   visit: Visit,
 ): Promise<DeletionPreview> {
   await source.claimLeftovers?.(visit);

@@ -20,7 +20,7 @@ export async function announce(context: NetworkContext, entry: Entry): Promise<v
   announcedIn.set(context, announced);
   if (announced.has(entry.id.toLowerCase())) return;
 
-  const ledger = context.memory.network;
+  const ledger = context.checkpoint.network;
   const batch = entriesOf(ledger).filter(
     (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
   );

@@ -5,7 +5,7 @@ import type { Claim, Holder } from "../../../store/claim-store.ts";
 import { announce } from "./announce.ts";
 import type { Entry } from "../ledger/ledger.ts";
 import { typeNamed } from "../../types/index.ts";
-import type { NetworkContext, NetworkMemory, NetworkServices } from "../visit.ts";
+import type { NetworkContext, NetworkCheckpoint, NetworkServices } from "../visit.ts";
 
 /** Claims a resource, and the parts about to be put in it. This comes before any write. */
 export async function claimAsOwner(
@@ -56,12 +56,12 @@ export async function release(context: NetworkContext, { id, usedAs }: Entry): P
   const { claims } = context.services;
   const { uid } = context.object.metadata;
   await Promise.all([claims.release({ id }, uid), claims.release({ id, usedAs }, uid)]);
-  delete context.memory.network.entries[id.toLowerCase()];
+  delete context.checkpoint.network.entries[id.toLowerCase()];
 }
 
 /** Claims outlive an object whose finalizer was removed by hand, or if a frozen worker woke late. */
 export async function dropAbandonedClaims(
-  { network }: Partial<NetworkMemory>,
+  { network }: Partial<NetworkCheckpoint>,
   { claims }: NetworkServices,
 ): Promise<void> {
   for (const group of network?.groups ?? []) await claims.dropAbandoned(group);

@@ -24,7 +24,7 @@ export async function noteCreateReply(
   const message = `${describeEntry(entry)} was made by someone else just before Slipway's create, which Azure took as an update; it stays theirs, but its tags and settings may have been replaced`;
   context.record({ type: "Warning", reason: "Overwritten", message });
   // The owner tag is on it, so only this record tells it from ours.
-  await context.checkpoint();
+  await context.saveCheckpoint();
 }
 
 /** Someone else's create came first. */
@@ -47,7 +47,7 @@ export async function ownerTagIsWithdrawn(
   const others = Object.entries(actual.tags ?? {}).filter(
     ([name, value]) => !hasOwnerTag(ledger, { tags: { [name]: value } }),
   );
-  await context.checkpoint();
+  await context.saveCheckpoint();
   await arm.write({
     method: "PATCH",
     id: entry.id,

@@ -5,21 +5,21 @@ import type { Preview } from "../../../model/preview.ts";
 import { isExpected } from "../failures.ts";
 import type { NetworkPlan } from "../plan.ts";
 import { previewNetwork } from "./preview.ts";
-import type { NetworkMemory, NetworkServices } from "../visit.ts";
+import type { NetworkCheckpoint, NetworkServices } from "../visit.ts";
 
-type Previewer<Memory> = (context: PreviewContext<NetworkServices, Memory>) => Promise<Preview>;
+type Previewer<Checkpoint> = (context: PreviewContext<NetworkServices, Checkpoint>) => Promise<Preview>;
 
 /** Offline, the subscription is empty. */
 const NOTHING = { get: async () => undefined };
 
 export async function previewPlan(
-  { object, memory, services }: PreviewContext<NetworkServices, NetworkMemory>,
+  { object, checkpoint, services }: PreviewContext<NetworkServices, NetworkCheckpoint>,
   plan: NetworkPlan,
   arm: Arm | undefined,
 ): Promise<Preview> {
   const { resources, warnings, notes } = await previewNetwork({
     plan,
-    ledger: memory.network,
+    ledger: checkpoint.network,
     uid: object.metadata.uid,
     arm: arm ?? NOTHING,
     claims: services?.claims ?? NOTHING,
@@ -29,7 +29,7 @@ export async function previewPlan(
 }
 
 /** What would be a condition in a run is, in a preview, the reason why there is no plan. */
-export function explainingFailure<Memory>(preview: Previewer<Memory>): Previewer<Memory> {
+export function explainingFailure<Checkpoint>(preview: Previewer<Checkpoint>): Previewer<Checkpoint> {
   return async (context) => {
     try {
       return await preview(context);

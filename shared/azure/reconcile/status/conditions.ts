@@ -1,22 +1,22 @@
-import { gravest, type Verdict } from "../../../engine/conditions.ts";
+import { gravest, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { ReportInput } from "../../../engine/pipeline.ts";
 import { describeEntry, entriesOf, type Entry, type Ledger } from "../ledger/ledger.ts";
 import { isIdle, relevantEntries, verdictOn, type Finding } from "./resource-conditions.ts";
 import type { Setback } from "../../../store/rows.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
-import type { NetworkMemory } from "../visit.ts";
+import type { NetworkCheckpoint } from "../visit.ts";
 
 const MAX_FINDINGS = 20;
 
 /** `Ready`, then one verdict per type, then `InSync` and `FieldsIgnored` if they have news. */
 export function verdictsOf(
-  { object, memory, setbacks }: ReportInput<NetworkMemory>,
+  { object, checkpoint, setbacks }: ReportInput<NetworkCheckpoint>,
   names: ReadonlyMap<ResourceType, { condition: string }>,
-): Verdict[] {
-  const ledger = memory.network;
+): ConditionUpdate[] {
+  const ledger = checkpoint.network;
   const deleting = object.metadata.deletionTimestamp !== undefined;
   const relevant = relevantEntries(ledger);
-  const phases = [...names].flatMap(([{ name, phase, optional }, { condition }]): Verdict[] => {
+  const phases = [...names].flatMap(([{ name, phase, optional }, { condition }]): ConditionUpdate[] => {
     const entries = relevant.filter(({ type }) => type === name);
     if (optional && entries.length === 0) return [];
     const setback = setbacks[phase];
@@ -24,7 +24,7 @@ export function verdictsOf(
     return [{ type: condition, ...finding }];
   });
   // A phase that only waits for another, or is done deleting, is never the news.
-  const rank = (verdict: Verdict): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
+  const rank = (verdict: ConditionUpdate): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
   const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));
   const ready = worst ?? { status: "True", reason: "Succeeded" };
   return [
@@ -46,7 +46,7 @@ function findingOf(phase: string, { reason, message }: Setback): Finding {
   return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
 }
 
-function driftVerdict(ledger: Ledger): Verdict[] {
+function driftVerdict(ledger: Ledger): ConditionUpdate[] {
   const findings = entriesOf(ledger).flatMap((entry) => {
     const drift = entry.drift && { reason: "ReplacementRequired", message: `has ${entry.drift}` };
     return [drift || [], entry.caveat ?? []]
@@ -63,7 +63,7 @@ function driftVerdict(ledger: Ledger): Verdict[] {
   return [{ type: "InSync", status: "False", severity: "Warning", reason: first.reason, message }];
 }
 
-function ignoredVerdict(entries: Entry[]): Verdict[] {
+function ignoredVerdict(entries: Entry[]): ConditionUpdate[] {
   const findings = entries.flatMap((entry) =>
     entry.ignored ? `${describeEntry(entry)} ${entry.ignored}` : [],
   );

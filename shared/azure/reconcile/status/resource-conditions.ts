@@ -1,10 +1,10 @@
-import { gravest, type Verdict } from "../../../engine/conditions.ts";
+import { gravest, type ConditionUpdate } from "../../../engine/conditions.ts";
 import { describeEntry, entriesOf, type Entry, type Ledger } from "../ledger/ledger.ts";
 import { awaited, isSkipped } from "../scheduling.ts";
 import { typeNamed } from "../../types/index.ts";
 
 /** A condition, less its type, which is the job's to name. */
-export type Finding = Omit<Verdict, "type">;
+export type Finding = Omit<ConditionUpdate, "type">;
 
 const MAX_MESSAGES = 3;
 

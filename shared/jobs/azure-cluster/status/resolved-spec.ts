@@ -8,7 +8,7 @@ import type { ResourceType } from "../../../azure/types/resource-type.ts";
 import { isSettled } from "../../../azure/reconcile/status/resource-conditions.ts";
 import { withAppliedIds } from "../applied-ids.ts";
 import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
-import type { ClusterMemory } from "../checkpoint.ts";
+import type { ClusterCheckpoint } from "../checkpoint.ts";
 import { API_RECORD } from "../plan/private-dns.ts";
 import { allSubnets, clusterGroupId, subnetId, vnetId } from "../plan/site.ts";
 import { ATTACHMENT_FIELDS, externalIdFinder, usualId } from "../resource-ids.ts";
@@ -22,13 +22,13 @@ interface Resolvable {
 /** The spec with the ids of what now exists, and the endpoint once something answers there. */
 export function resolvedSpec(
   given: DefaultedSpec,
-  memory: ClusterMemory,
+  checkpoint: ClusterCheckpoint,
   annotations: Record<string, string> | undefined,
 ): DefaultedSpec {
   const spec = structuredClone(given);
   const site = { spec };
   const resolve = (field: Resolvable, id: string): void => {
-    if (settledEntry(memory, id)) field.id = id;
+    if (settledEntry(checkpoint, id)) field.id = id;
   };
   const resolveIn = (group: string, type: ResourceType, field: Resolvable | undefined): void =>
     field && resolve(field, idIn(group, type, field.name));
@@ -36,7 +36,7 @@ export function resolvedSpec(
   const network = spec.networkSpec;
   resolve(network.vnet, vnetId(site));
   for (const subnet of allSubnets(spec)) resolve(subnet, subnetId(site, subnet.name));
-  const planned = withAppliedIds(given, annotations, memory.network);
+  const planned = withAppliedIds(given, annotations, checkpoint.network);
   const plannedSubnets = allSubnets(planned);
   for (const field of ATTACHMENT_FIELDS) {
     const externalIdOf = externalIdFinder(planned, field);
@@ -48,29 +48,29 @@ export function resolvedSpec(
   }
   for (const field of LOAD_BALANCERS) resolveIn(clusterGroupId(site), loadBalancer, network[field]);
 
-  const zone = privateZoneName(memory);
+  const zone = privateZoneName(checkpoint);
   if (zone) network.privateDNSZoneName ??= zone;
 
-  const host = resolveApiHost(spec, memory);
+  const host = resolveApiHost(spec, checkpoint);
   if (host) {
     const { controlPlaneEndpoint: endpoint } = spec;
-    const port = endpoint?.port ?? memory.owner?.apiPort;
+    const port = endpoint?.port ?? checkpoint.owner?.apiPort;
     spec.controlPlaneEndpoint = { host: endpoint?.host ?? host, port };
   }
   return spec;
 }
 
-function resolveApiHost(spec: DefaultedSpec, memory: ClusterMemory): string | undefined {
+function resolveApiHost(spec: DefaultedSpec, checkpoint: ClusterCheckpoint): string | undefined {
   const { id, type } = spec.networkSpec.apiServerLB ?? {};
-  const lb = id === undefined ? undefined : settledEntry(memory, id);
+  const lb = id === undefined ? undefined : settledEntry(checkpoint, id);
   if (!lb) return undefined;
   return type === "Internal"
-    ? privateApiHost(spec, lb, memory.network)
-    : publicApiHost(spec, lb, memory);
+    ? privateApiHost(spec, lb, checkpoint.network)
+    : publicApiHost(spec, lb, checkpoint);
 }
 
 /** The name is kept in the spec, or a Cluster of another name would get another zone. */
-function privateZoneName({ network }: ClusterMemory): string | undefined {
+function privateZoneName({ network }: ClusterCheckpoint): string | undefined {
   const zone = settledOfType(network, privateDnsZone);
   return zone && nameOf(zone.id);
 }
@@ -87,13 +87,13 @@ function privateApiHost(
 }
 
 /** What Azure says the address is called, which for an adopted one may not be our default. */
-function publicApiHost(spec: DefaultedSpec, lb: Entry, memory: ClusterMemory): string | undefined {
+function publicApiHost(spec: DefaultedSpec, lb: Entry, checkpoint: ClusterCheckpoint): string | undefined {
   // A load balancer tells its own address only when it serves on another than the spec's.
   const unplanned = lb.facts?.dnsName ?? lb.facts?.address;
   const { publicIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};
   if (unplanned !== undefined || !publicIP) return unplanned;
   const id = idIn(clusterGroupId({ spec }), publicIp, publicIP.name);
-  const facts = settledEntry(memory, id)?.facts;
+  const facts = settledEntry(checkpoint, id)?.facts;
   publicIP.dnsName ??= facts?.dnsName;
   return publicIP.dnsName ?? facts?.address;
 }
@@ -102,7 +102,7 @@ function settledOfType(ledger: Ledger, { name }: ResourceType): Entry | undefine
   return entriesOf(ledger).find((entry) => entry.type === name && isSettled(entry));
 }
 
-function settledEntry({ network }: ClusterMemory, id: string): Entry | undefined {
+function settledEntry({ network }: ClusterCheckpoint, id: string): Entry | undefined {
   const entry = entryOf(network, id);
   return entry && isSettled(entry) ? entry : undefined;
 }

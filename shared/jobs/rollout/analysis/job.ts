@@ -1,14 +1,14 @@
-import { stampConditions, type Verdict } from "../../../engine/conditions.ts";
+import { stampConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Job, Report, ReportInput } from "../../../engine/pipeline.ts";
 import type { KubeServices } from "../../../kube/connect.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { timestamp } from "../../../runtime/clock.ts";
-import { analysisMeasure, type AnalysisMemory } from "./measure.ts";
+import { analysisMeasure, type AnalysisCheckpoint } from "./measure.ts";
 import { isVerdict } from "./status-schema.ts";
 import type { AnalysisPhase, AnalysisRunStatus, MetricResult, Summary } from "./status-schema.ts";
 
-export const analysisRunJob: Job<KubeServices, AnalysisMemory> = {
-  newMemory: () => ({ metrics: [] }),
+export const analysisRunJob: Job<KubeServices, AnalysisCheckpoint> = {
+  newCheckpoint: () => ({ metrics: [] }),
 
   // analysis-measure → update-status, which schedules the next measurement
   reconcile: {
@@ -20,12 +20,12 @@ export const analysisRunJob: Job<KubeServices, AnalysisMemory> = {
   },
 };
 
-function report({ object, memory, setbacks, now }: ReportInput<AnalysisMemory>): Report {
+function report({ object, checkpoint, setbacks, now }: ReportInput<AnalysisCheckpoint>): Report {
   const { generation } = object.metadata;
-  const { startedAt, verdict } = memory;
+  const { startedAt, verdict } = checkpoint;
   const phase = verdict?.phase ?? (startedAt === undefined ? "Pending" : "Running");
   const message = verdict ? verdict.message : setbacks[analysisMeasure.name]?.message;
-  const results = memory.metrics.map(({ result }) => result);
+  const results = checkpoint.metrics.map(({ result }) => result);
   const dry = results.filter(({ dryRun }) => dryRun);
   const ready = readyIn(phase, message);
   const status: AnalysisRunStatus = {
@@ -43,7 +43,7 @@ function report({ object, memory, setbacks, now }: ReportInput<AnalysisMemory>):
   return { object: { ...object, status }, outcome: verdict ? ended : "Waiting" };
 }
 
-function readyIn(reason: AnalysisPhase, message: string | undefined): Verdict {
+function readyIn(reason: AnalysisPhase, message: string | undefined): ConditionUpdate {
   if (reason === "Successful") return { type: "Ready", status: "True", reason };
   const severity = isVerdict(reason) ? "Error" : "Info";
   return { type: "Ready", status: "False", severity, reason, message };

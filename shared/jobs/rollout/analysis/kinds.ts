@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ANY_NAME } from "../../../model/annotations.ts";
 import { asStored, isAsStored } from "../../../model/json/json-values.ts";
-import type { Kind, Standing } from "../../../model/kind.ts";
+import type { Kind, Completion } from "../../../model/kind.ts";
 import type { Stored } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { argoMetadataWarnings } from "../argo-metadata.ts";
@@ -76,7 +76,7 @@ export const analysisRunKind: Kind<{ spec: AnalysisRunSpec }> = {
     const problems = runProblems(spec);
     return { problems, warnings: problems.length > 0 ? [] : [...ignored, ...gateWarnings(spec)] };
   },
-  standing({ status }: AnalysisRun): Standing {
+  completion({ status }: AnalysisRun): Completion {
     const { phase = "Pending", message } = status ?? {};
     if (!isVerdict(phase)) return { state: "waiting", reason: phase, message };
     return { state: phase === "Successful" ? "done" : "failed", reason: phase, message };

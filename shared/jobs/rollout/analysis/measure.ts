@@ -20,7 +20,7 @@ interface Progress {
 }
 
 /** A stored format: add fields, never change them. */
-export interface AnalysisMemory {
+export interface AnalysisCheckpoint {
   startedAt?: number;
   /** In the order of the spec, which cannot change. */
   metrics: Progress[];
@@ -28,10 +28,10 @@ export interface AnalysisMemory {
   verdict?: Ending & { at: number };
 }
 
-type Context = PhaseContext<KubeServices, AnalysisMemory>;
+type Context = PhaseContext<KubeServices, AnalysisCheckpoint>;
 
 /** Takes one measurement of each metric that is due. A query changes nothing, so it may be repeated. */
-export const analysisMeasure: Phase<KubeServices, AnalysisMemory> = {
+export const analysisMeasure: Phase<KubeServices, AnalysisCheckpoint> = {
   name: "analysis-measure",
   isNeeded: ({ verdict }) => !verdict,
   dueAt({ startedAt, metrics, verdict }) {
@@ -40,21 +40,21 @@ export const analysisMeasure: Phase<KubeServices, AnalysisMemory> = {
     return startedAt === undefined ? 0 : Math.min(...open.map(({ nextAt }) => nextAt));
   },
   async run(context) {
-    const { memory } = context;
-    if (!memory.verdict) await advance(context, context.object as AnalysisRun);
-    if (!memory.verdict) return { outcome: "Waiting" };
-    const { phase, message } = memory.verdict;
+    const { checkpoint } = context;
+    if (!checkpoint.verdict) await advance(context, context.object as AnalysisRun);
+    if (!checkpoint.verdict) return { outcome: "Waiting" };
+    const { phase, message } = checkpoint.verdict;
     return phase === "Successful" ? { outcome: "Done" } : { outcome: "Failed", message };
   },
 };
 
 async function advance(context: Context, run: AnalysisRun): Promise<void> {
-  const { memory, clock, signal } = context;
-  const startedAt = (memory.startedAt ??= clock.now());
+  const { checkpoint, clock, signal } = context;
+  const startedAt = (checkpoint.startedAt ??= clock.now());
   const metrics = await Promise.all(
     rulesOf(run.spec).map(async (rules, index) => {
       const first = { result: unmeasured(rules), nextAt: startedAt + rules.initialDelay };
-      const before = (memory.metrics[index] ??= first);
+      const before = (checkpoint.metrics[index] ??= first);
       const query = run.spec.metrics[index]?.provider.prometheus;
       const isDue = !isVerdict(before.result.phase) && before.nextAt <= clock.now();
       if (!query || !isDue || run.spec.terminate) return { rules, ...before };
@@ -65,15 +65,15 @@ async function advance(context: Context, run: AnalysisRun): Promise<void> {
 
   const ownEnding = runEnding(metrics.map(({ result }) => result));
   const isOver = run.spec.terminate || ownEnding !== undefined;
-  memory.metrics = metrics.map(({ rules, result, nextAt }) => ({
+  checkpoint.metrics = metrics.map(({ rules, result, nextAt }) => ({
     result: isOver ? stopped(result, rules) : result,
     nextAt,
   }));
   // The metric that ended the run is the one to name, and not one that it cut short.
-  const ending = ownEnding ?? runEnding(memory.metrics.map(({ result }) => result));
+  const ending = ownEnding ?? runEnding(checkpoint.metrics.map(({ result }) => result));
   if (!ending) return;
   const message = ending.message ?? (run.spec.terminate ? "Run terminated" : undefined);
-  memory.verdict = { phase: ending.phase, message, at: clock.now() };
+  checkpoint.verdict = { phase: ending.phase, message, at: clock.now() };
   context.record({
     type: ending.phase === "Successful" ? "Normal" : "Warning",
     reason: `AnalysisRun${ending.phase}`,

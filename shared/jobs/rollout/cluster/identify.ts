@@ -1,7 +1,7 @@
 import type { KubeClient } from "../../../kube/client.ts";
 import { canonicalJson } from "../../../model/json/canonical-json.ts";
 import type { Manifest } from "../../../model/object.ts";
-import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
 import type { Start } from "../release/course.ts";
 import { digestOf } from "../release/steps.ts";
 import type { Rollout } from "../schema.ts";
@@ -66,14 +66,14 @@ export async function findCurrent(
 /** Where a release of the Rollout's template starts from. */
 export function startOf(
   { spec }: Rollout,
-  memory: RolloutMemory,
+  checkpoint: RolloutCheckpoint,
   scene: Scene,
   current: ReplicaSet | undefined,
 ): Start {
   const template = digestOf(spec.template);
   const hash = current ? hashOf(current) : template;
-  const stable = memory.stable ?? stableIn(scene) ?? hash;
-  const latest = Math.max(memory.release?.revision ?? 0, ...scene.replicaSets.map(revisionOf));
+  const stable = checkpoint.stable ?? stableIn(scene) ?? hash;
+  const latest = Math.max(checkpoint.release?.revision ?? 0, ...scene.replicaSets.map(revisionOf));
   const isLatest = current !== undefined && latest > 0 && revisionOf(current) === latest;
 
   // As in Argo, the window counts the ReplicaSets between the two.
@@ -88,7 +88,7 @@ export function startOf(
     hash,
     stable,
     revision: isLatest ? latest : latest + 1,
-    isRollback: isInWindow && !memory.unproven.includes(hash),
+    isRollback: isInWindow && !checkpoint.unproven.includes(hash),
   };
 }
 

@@ -22,11 +22,11 @@ import { wantedWeight } from "./traffic.ts";
 const DEFAULT_HISTORY_LIMIT = 10;
 
 export function wantedPods(stage: Stage, set: ReplicaSet): number {
-  const { goal, memory, now } = stage;
+  const { goal, checkpoint, now } = stage;
   const hash = hashOf(set);
   if (hash === goal.stable) return wantedCounts(stage).stable;
   if (hash === goal.canary) return wantedCounts(stage).canary;
-  const reprieve = memory.reprieves[hash];
+  const reprieve = checkpoint.reprieves[hash];
   return reprieve && now < (reprieve.until ?? Infinity) ? replicasOf(set) : 0;
 }
 
@@ -45,10 +45,10 @@ function wantedCounts(stage: Stage): PodCounts {
 
 /** A delay counts from when the pods' traffic has gone, and stable can do without them. */
 export function startReprieves(stage: Stage): void {
-  const { memory, scene, goal, now } = stage;
-  for (const [hash, reprieve] of Object.entries(memory.reprieves)) {
+  const { checkpoint, scene, goal, now } = stage;
+  for (const [hash, reprieve] of Object.entries(checkpoint.reprieves)) {
     const isSpare = podShare(stage, hash) === 0 && capacity(stage, goal.stable) === 100;
-    if (replicasOf(setOf(scene, hash)) === 0) delete memory.reprieves[hash];
+    if (replicasOf(setOf(scene, hash)) === 0) delete checkpoint.reprieves[hash];
     else if (isSpare && reprieve.seconds !== undefined && scene.obstacles.length === 0) {
       reprieve.until ??= now + reprieve.seconds * SECOND;
     }
@@ -91,7 +91,7 @@ function mostPods({ rollout: { spec }, scene }: Stage, set: ReplicaSet): number 
 }
 
 function fewestPods(stage: Stage, set: ReplicaSet): number {
-  const { rollout, scene, memory, now } = stage;
+  const { rollout, scene, checkpoint, now } = stage;
   const { spec } = rollout;
   if (!isRouted(spec)) {
     const others = scene.replicaSets.filter((other) => other !== set);
@@ -105,16 +105,16 @@ function fewestPods(stage: Stage, set: ReplicaSet): number {
     return Math.min(availableOf(set), needed);
   }
   // A Route that cannot be read may be sending them anything.
-  const isKnown = scene.obstacles.length === 0 && hasRouterSeen(memory.trafficChangedAt, now);
+  const isKnown = scene.obstacles.length === 0 && hasRouterSeen(checkpoint.trafficChangedAt, now);
   const share = podShare(stage, hashOf(set));
   const isLeaving = ![stage.goal.stable, stage.goal.canary].includes(hashOf(set));
   return !isKnown || (isLeaving && share > 0) ? Infinity : podsFor(spec, share);
 }
 
 /** None of this touches the pod template, so adoption restarts no pod. */
-function markMove({ rollout, release, memory }: Stage, set: ReplicaSet): Move[] {
+function markMove({ rollout, release, checkpoint }: Stage, set: ReplicaSet): Move[] {
   const { name, annotations: live = {} } = set.metadata;
-  const until = memory.reprieves[hashOf(set)]?.until;
+  const until = checkpoint.reprieves[hashOf(set)]?.until;
   const isCurrent = hashOf(set) === release.hash;
   const annotations = {
     [OWNER]: rollout.metadata.name,

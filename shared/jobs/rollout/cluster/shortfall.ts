@@ -42,7 +42,7 @@ export function surplusOf(stage: Stage): string | undefined {
 
 /** No revision but stable gets any traffic, and the router has had time to see that. */
 export function isAllOnStable(stage: Stage): boolean {
-  const { rollout, scene, goal, memory, now } = stage;
+  const { rollout, scene, goal, checkpoint, now } = stage;
   const { spec } = rollout;
   const others = scene.replicaSets.filter(
     (set) => hashOf(set) !== goal.stable && (replicasOf(set) > 0 || set.status?.readyReplicas),
@@ -52,7 +52,7 @@ export function isAllOnStable(stage: Stage): boolean {
     scene.routes.length === routesOf(spec).length &&
     scene.routes.every((route) => hasWeight(spec, route, 0)) &&
     others.every((set) => podShare(stage, hashOf(set)) === 0) &&
-    hasRouterSeen(memory.trafficChangedAt, now)
+    hasRouterSeen(checkpoint.trafficChangedAt, now)
   );
 }
 

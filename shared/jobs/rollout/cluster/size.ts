@@ -1,5 +1,5 @@
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
-import type { RolloutMemory } from "../checkpoint.ts";
+import type { RolloutCheckpoint } from "../checkpoint.ts";
 import { scalesStableDown } from "../release/steps.ts";
 import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
 import { stableIn } from "./identify.ts";
@@ -12,8 +12,8 @@ import { setOf, type Scene } from "./scene.ts";
 const DEFAULT_REPLICAS = 1;
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
-export function sized(rollout: Rollout, memory: RolloutMemory): SizedRollout {
-  const replicas = askedReplicas(rollout, memory) ?? memory.replicas ?? DEFAULT_REPLICAS;
+export function sized(rollout: Rollout, checkpoint: RolloutCheckpoint): SizedRollout {
+  const replicas = askedReplicas(rollout, checkpoint) ?? checkpoint.replicas ?? DEFAULT_REPLICAS;
   return { ...rollout, spec: { ...rollout.spec, replicas } };
 }
 
@@ -22,25 +22,25 @@ export function sized(rollout: Rollout, memory: RolloutMemory): SizedRollout {
  * tells which it was. Without one, a 1 counts as absent only if that release tried the Rollout and
  * could not start it, since it would scale a takeover down. Call it before anything can fail.
  */
-export function trackDefaultedReplicas({ metadata, spec }: Rollout, memory: RolloutMemory): void {
+export function trackDefaultedReplicas({ metadata, spec }: Rollout, checkpoint: RolloutCheckpoint): void {
   const applied = metadata.annotations?.[LAST_APPLIED];
-  const wasLeftWaiting = !memory.release && memory.trouble !== undefined;
-  const mayBeDefault = memory.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
+  const wasLeftWaiting = !checkpoint.release && checkpoint.trouble !== undefined;
+  const mayBeDefault = checkpoint.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
   // Once it has had another count, a 1 is the user's own.
-  memory.hasDefaultedReplicas =
+  checkpoint.hasDefaultedReplicas =
     mayBeDefault &&
     spec.replicas === DEFAULT_REPLICAS &&
     (applied === undefined || lacksReplicas(applied));
 }
 
 /** Call it on each reading of the cluster, before any release starts from that reading. */
-export function trackReplicas(rollout: Rollout, memory: RolloutMemory, scene: Scene): void {
-  if (memory.release) memory.replicas ??= rollout.spec.replicas;
-  memory.replicas = askedReplicas(rollout, memory) ?? liveReplicas(rollout.spec, memory, scene);
+export function trackReplicas(rollout: Rollout, checkpoint: RolloutCheckpoint, scene: Scene): void {
+  if (checkpoint.release) checkpoint.replicas ??= rollout.spec.replicas;
+  checkpoint.replicas = askedReplicas(rollout, checkpoint) ?? liveReplicas(rollout.spec, checkpoint, scene);
 }
 
-function askedReplicas({ spec }: Rollout, memory: RolloutMemory): number | undefined {
-  return memory.hasDefaultedReplicas && spec.replicas === 1 ? undefined : spec.replicas;
+function askedReplicas({ spec }: Rollout, checkpoint: RolloutCheckpoint): number | undefined {
+  return checkpoint.hasDefaultedReplicas && spec.replicas === 1 ? undefined : spec.replicas;
 }
 
 function lacksReplicas(manifest: string): boolean {
@@ -52,13 +52,13 @@ function lacksReplicas(manifest: string): boolean {
   }
 }
 
-function liveReplicas(spec: RolloutSpec, memory: RolloutMemory, scene: Scene): number {
-  const stable = setOf(scene, memory.stable ?? stableIn(scene));
+function liveReplicas(spec: RolloutSpec, checkpoint: RolloutCheckpoint, scene: Scene): number {
+  const stable = setOf(scene, checkpoint.stable ?? stableIn(scene));
   const keepsStable = !scalesStableDown(spec);
-  const isStableWhole = memory.release?.finished || (keepsStable && !memory.scaledDownStable);
+  const isStableWhole = checkpoint.release?.finished || (keepsStable && !checkpoint.scaledDownStable);
   // A ReplicaSet is made with no pods, so 0 may only mean that it has yet to be scaled.
   if (isStableWhole && replicasOf(stable) > 0) return replicasOf(stable);
-  if (memory.replicas !== undefined) return memory.replicas;
+  if (checkpoint.replicas !== undefined) return checkpoint.replicas;
   if (!stable) return DEFAULT_REPLICAS;
 
   const serving = scene.replicaSets.filter(

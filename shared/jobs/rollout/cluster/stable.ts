@@ -1,4 +1,4 @@
-import type { RolloutMemory } from "../checkpoint.ts";
+import type { RolloutCheckpoint } from "../checkpoint.ts";
 import { progressDeadlineOf } from "../release/advance.ts";
 import type { Goal } from "../release/goal.ts";
 import { capacityOf, podsFor } from "../release/replicas.ts";
@@ -13,11 +13,11 @@ import { availablePods, routeShares, type Stage } from "./stage.ts";
 // not keep a bad canary serving, but pods that the release itself removed have to return first.
 
 /** Records that stable is scaled down, until it has grown back or the progress deadline has passed. */
-export function trackStableSize({ rollout: { spec }, scene, goal, memory, now }: Stage): void {
+export function trackStableSize({ rollout: { spec }, scene, goal, checkpoint, now }: Stage): void {
   const set = setOf(scene, goal.stable);
   const pods = replicasOf(set);
   const unavailable = pods - availableOf(set);
-  const before = memory.scaledDownStable;
+  const before = checkpoint.scaledDownStable;
   const isGrowing =
     before &&
     pods > before.pods &&
@@ -27,7 +27,7 @@ export function trackStableSize({ rollout: { spec }, scene, goal, memory, now }:
 
   const shrinks = before || scalesStableDown(spec);
   const isScaledDown = shrinks && hasOtherPods(scene, set) && pods < spec.replicas;
-  memory.scaledDownStable = isScaledDown ? { pods, unavailable, seenAt: now } : undefined;
+  checkpoint.scaledDownStable = isScaledDown ? { pods, unavailable, seenAt: now } : undefined;
 }
 
 /**
@@ -37,17 +37,17 @@ export function trackStableSize({ rollout: { spec }, scene, goal, memory, now }:
  */
 export function inferScaledDownStable(
   spec: RolloutSpec,
-  memory: RolloutMemory,
+  checkpoint: RolloutCheckpoint,
   scene: Scene,
   now: number,
 ): void {
-  const isFirstReading = memory.replicas === undefined;
-  const isInMidStep = (memory.release?.weight ?? 0) > 0;
-  const set = setOf(scene, memory.stable ?? stableIn(scene));
+  const isFirstReading = checkpoint.replicas === undefined;
+  const isInMidStep = (checkpoint.release?.weight ?? 0) > 0;
+  const set = setOf(scene, checkpoint.stable ?? stableIn(scene));
   if (!isFirstReading || isInMidStep || !scalesStableDown(spec) || !hasOtherPods(scene, set))
     return;
-  const seenAt = memory.busyAt ?? now;
-  memory.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
+  const seenAt = checkpoint.busyAt ?? now;
+  checkpoint.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
 }
 
 function hasOtherPods({ replicaSets }: Scene, set: ReplicaSet | undefined): boolean {
@@ -56,10 +56,10 @@ function hasOtherPods({ replicaSets }: Scene, set: ReplicaSet | undefined): bool
 
 /** How many pods stable counts as having when it takes traffic back. */
 export function stablePodsForReturn(stage: Stage): number {
-  const { rollout, goal, memory } = stage;
+  const { rollout, goal, checkpoint } = stage;
   const available = availablePods(stage, goal.stable);
   if (available === 0) return 0;
-  const { scaledDownStable } = memory;
+  const { scaledDownStable } = checkpoint;
   return scaledDownStable ? available + scaledDownStable.unavailable : rollout.spec.replicas;
 }
 
@@ -73,9 +73,9 @@ export function stableCapacityForReturn(stage: Stage): number {
  * then takes over the weight that the last one had, or it could never replace it.
  */
 export function goalWithoutStable(stage: Stage): Goal {
-  const { rollout, goal, memory } = stage;
+  const { rollout, goal, checkpoint } = stage;
   const [weight = 0, ...others] = new Set(routeShares(stage).map(({ canary }) => canary));
-  const before = memory.scaledDownStable;
+  const before = checkpoint.scaledDownStable;
   // Stable is worth waiting for if the release scaled it down, unless all of its pods were unready.
   const mayGrowBack = before && (before.pods === 0 || before.unavailable < before.pods);
   const isDown = stableCapacityForReturn(stage) === 0 && !mayGrowBack;

@@ -1,5 +1,5 @@
 import { SECOND } from "../../../runtime/clock.ts";
-import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
 import type { Goal } from "../release/goal.ts";
 import { capacityOf } from "../release/replicas.ts";
 import type { SizedRollout } from "../schema.ts";
@@ -12,7 +12,7 @@ export const ROUTER_LAG = 5 * SECOND;
 /** What is, and what should be: all that a move is decided on. */
 export interface Stage {
   rollout: SizedRollout;
-  memory: RolloutMemory;
+  checkpoint: RolloutCheckpoint;
   release: Release;
   scene: Scene;
   goal: Goal;

@@ -25,12 +25,12 @@ export function wantedWeight(stage: Stage): number {
 
 /** Each Route goes as near to the wanted weight as it can, with neither side raised beyond what it can take. */
 export function routeMoves(stage: Stage): Move[] {
-  const { rollout, scene, goal, memory, now } = stage;
+  const { rollout, scene, goal, checkpoint, now } = stage;
   const wanted = wantedWeight(stage);
   const isStableInPlace =
     scene.stableService !== undefined &&
     (selectedBy(scene.stableService) ?? goal.stable) === goal.stable &&
-    hasRouterSeen(memory.stableMovedAt, now);
+    hasRouterSeen(checkpoint.stableMovedAt, now);
   const stableCapacity = isStableInPlace ? stableCapacityForReturn(stage) : 0;
   const canaryCapacity = goal.isGateClosed ? 0 : Math.min(wanted, capacity(stage, goal.canary));
 

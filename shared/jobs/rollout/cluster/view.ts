@@ -29,10 +29,10 @@ export function viewOf(stage: Stage, runs: Runs): View {
   };
 }
 
-function replicaSetsOf({ scene, release, goal, memory }: Stage): View["replicaSets"] {
+function replicaSetsOf({ scene, release, goal, checkpoint }: Stage): View["replicaSets"] {
   const all = scene.replicaSets.map((set) => {
     const hash = hashOf(set);
-    const until = memory.reprieves[hash]?.until;
+    const until = checkpoint.reprieves[hash]?.until;
     const otherRole = hash === release.hash ? ("canary" as const) : ("old" as const);
     return {
       name: set.metadata.name,

@@ -1,6 +1,6 @@
 import type { EventRecord } from "../../../model/history.ts";
 import { timestamp } from "../../../runtime/clock.ts";
-import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
 import type { RolloutSpec } from "../schema.ts";
 import type { HistoryEntry, SteeringRequest } from "../status-schema.ts";
 import { digestOf, isRouted, stepsOf } from "./steps.ts";
@@ -17,23 +17,23 @@ export interface Start extends Pick<Release, "template" | "hash" | "revision"> {
 
 type Note = Pick<HistoryEntry, "by" | "message" | "evidence">;
 
-/** Every turn that a release can take. It changes the memory, and nothing outside. */
+/** Every turn that a release can take. It changes the checkpoint, and nothing outside. */
 export class Course {
   constructor(
-    private readonly memory: RolloutMemory,
+    private readonly checkpoint: RolloutCheckpoint,
     private readonly spec: RolloutSpec,
     private readonly now: () => number,
     private readonly record: (event: Pick<EventRecord, "type" | "reason" | "message">) => void,
   ) {}
 
   get release(): Release {
-    if (!this.memory.release) throw new Error("no release has started");
-    return this.memory.release;
+    if (!this.checkpoint.release) throw new Error("no release has started");
+    return this.checkpoint.release;
   }
 
   /** A canary is out, or on its way. */
   get isUnderWay(): boolean {
-    return this.release.hash !== this.memory.stable && !this.release.aborted;
+    return this.release.hash !== this.checkpoint.stable && !this.release.aborted;
   }
 
   get isPastSteps(): boolean {
@@ -41,10 +41,10 @@ export class Course {
   }
 
   start({ stable, isRollback, ...identity }: Start, by: string | undefined): void {
-    const { memory } = this;
+    const { checkpoint } = this;
     // What an abort spared was kept for a look or a retry, and neither will come now.
-    if (memory.release) delete memory.reprieves[memory.release.hash];
-    memory.stable = stable;
+    if (checkpoint.release) delete checkpoint.reprieves[checkpoint.release.hash];
+    checkpoint.stable = stable;
     this.begin(identity);
 
     const isStable = identity.hash === stable;
@@ -52,7 +52,7 @@ export class Course {
     const skips = isRollback ? ", inside the rollback window, so it skips the steps" : "";
     this.note("Started", { by, message: `${images}${isStable ? ", as the stable one" : skips}` });
     if (isStable || isRollback) this.skipSteps();
-    else memory.unproven = [...new Set([...memory.unproven, identity.hash])];
+    else checkpoint.unproven = [...new Set([...checkpoint.unproven, identity.hash])];
   }
 
   /** Edited steps start again from 0. Unlike in Argo, they undo no abort. */
@@ -79,14 +79,14 @@ export class Course {
     const { release } = this;
     if (release.weight === 0 && weight > 0 && release.backgroundRun) {
       delete release.backgroundRun;
-      this.memory.hasLeftRuns = true;
+      this.checkpoint.hasLeftRuns = true;
     }
     release.weight = weight;
   }
 
   nextStep(): void {
     const { release } = this;
-    if (release.stepRun) this.memory.hasLeftRuns = true;
+    if (release.stepRun) this.checkpoint.hasLeftRuns = true;
     Object.assign(release, { index: release.index + 1, pausedAt: undefined, stepRun: undefined });
     release.progress = { at: this.now(), pods: 0 };
   }
@@ -107,17 +107,17 @@ export class Course {
 
     const { abortScaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
     const isForEver = spec.strategy.canary.abortScaleDownDelaySeconds === 0;
-    if (isRouted(spec)) this.memory.reprieves[release.hash] = isForEver ? {} : { seconds };
+    if (isRouted(spec)) this.checkpoint.reprieves[release.hash] = isForEver ? {} : { seconds };
   }
 
   complete(evidence: string[]): void {
-    const { memory, release, spec } = this;
+    const { checkpoint, release, spec } = this;
     this.note("Completed", { message: "it is the stable revision", evidence });
     this.leaveGates();
     const { scaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
-    if (memory.stable && isRouted(spec)) memory.reprieves[memory.stable] = { seconds };
-    memory.stable = release.hash;
-    memory.unproven = memory.unproven.filter((hash) => hash !== release.hash);
+    if (checkpoint.stable && isRouted(spec)) checkpoint.reprieves[checkpoint.stable] = { seconds };
+    checkpoint.stable = release.hash;
+    checkpoint.unproven = checkpoint.unproven.filter((hash) => hash !== release.hash);
     Object.assign(release, { weight: 0, full: false });
   }
 
@@ -125,7 +125,7 @@ export class Course {
     const { revision, index: step } = this.release;
     const entry = { at: timestamp(this.now()), action, revision, step, by, message };
     const kept = evidence.length > 0 ? evidence.slice(0, MAX_EVIDENCE) : undefined;
-    this.memory.history = [...this.memory.history, { ...entry, evidence: kept }].slice(
+    this.checkpoint.history = [...this.checkpoint.history, { ...entry, evidence: kept }].slice(
       -MAX_HISTORY,
     );
     const subject = `revision ${revision}, step ${step}${by ? `, by ${by}` : ""}`;
@@ -147,15 +147,15 @@ export class Course {
   }
 
   private begin({ template, hash, revision }: Omit<Start, "stable" | "isRollback">): void {
-    const { memory } = this;
-    if (memory.release) this.leaveGates();
-    delete memory.reprieves[hash];
-    memory.release = {
+    const { checkpoint } = this;
+    if (checkpoint.release) this.leaveGates();
+    delete checkpoint.reprieves[hash];
+    checkpoint.release = {
       template,
       hash,
       revision,
       steps: digestOf(stepsOf(this.spec)),
-      attempt: (memory.release?.attempt ?? 0) + 1,
+      attempt: (checkpoint.release?.attempt ?? 0) + 1,
       index: 0,
       weight: 0,
       evidence: [],
@@ -165,7 +165,7 @@ export class Course {
 
   private leaveGates(): void {
     const { release } = this;
-    if (release.stepRun ?? release.backgroundRun) this.memory.hasLeftRuns = true;
+    if (release.stepRun ?? release.backgroundRun) this.checkpoint.hasLeftRuns = true;
     delete release.stepRun;
     delete release.backgroundRun;
     delete release.pausedAt;

@@ -1,6 +1,6 @@
 import { evidenceOf } from "../analysis/evidence.ts";
 import type { AnalysisRun } from "../analysis/kinds.ts";
-import type { Release, RolloutMemory } from "../checkpoint.ts";
+import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
 import type { SteeringRequest } from "../status-schema.ts";
 import type { Course } from "./course.ts";
 
@@ -34,19 +34,19 @@ export function takeVerdicts(course: Course, runs: Runs, now: number): void {
 /** Each request was right when it was made. One that the release has since outrun does nothing. */
 export function takeRequests(
   course: Course,
-  memory: RolloutMemory,
+  checkpoint: RolloutCheckpoint,
   requests: SteeringRequest[],
   runs: Runs,
 ): void {
-  const fresh = requests.filter(({ id }) => !memory.handled.includes(id));
-  memory.handled = requests.map(({ id }) => id);
+  const fresh = requests.filter(({ id }) => !checkpoint.handled.includes(id));
+  checkpoint.handled = requests.map(({ id }) => id);
   for (const request of fresh) {
     const { action, by } = request;
     const evidence = evidenceAt(course.release, runs);
     if (!stillApplies(request, course)) course.dismiss(request);
     else if (action === "retry") course.retry(by);
     else if (action === "abort") course.abort({ by, message: `${by} asked for it`, evidence });
-    else promote(course, memory, request, runs);
+    else promote(course, checkpoint, request, runs);
   }
 }
 
@@ -61,7 +61,7 @@ function stillApplies(request: SteeringRequest, { release, isUnderWay }: Course)
 
 function promote(
   course: Course,
-  memory: RolloutMemory,
+  checkpoint: RolloutCheckpoint,
   request: SteeringRequest,
   runs: Runs,
 ): void {
@@ -83,7 +83,7 @@ function promote(
   if (runs.background?.status?.phase === "Inconclusive") {
     // The rest of the release is still watched, by a new run.
     delete release.backgroundRun;
-    memory.hasLeftRuns = true;
+    checkpoint.hasLeftRuns = true;
     if (course.isPastSteps) course.skipSteps();
   }
   if (pausedAt !== undefined || runs.step?.status?.phase === "Inconclusive") course.nextStep();

@@ -1,5 +1,5 @@
 import { conditionsOf, type Condition } from "../../../model/condition.ts";
-import type { Standing } from "../../../model/kind.ts";
+import type { Completion } from "../../../model/kind.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import { DUPLICATE_DEPLOYMENT, POOL_UNSUPPORTED } from "../phases.ts";
 import { NO_PROVIDER, NO_REFERENCE } from "./observe.ts";
@@ -16,7 +16,7 @@ const NOT_OURS = [
 ];
 
 /** Slipway's own work on a Cluster is its topology, its network and its etcd wait, and never its machines. */
-export function standingOf(cluster: StoredObject): Standing {
+export function completionOf(cluster: StoredObject): Completion {
   const current = conditionsOf(cluster).filter(
     ({ observedGeneration }) => observedGeneration === cluster.metadata.generation,
   );
@@ -32,6 +32,6 @@ export function standingOf(cluster: StoredObject): Standing {
   return { state: open.severity === "Error" ? "failed" : "waiting", ...wordsOf(open) };
 }
 
-function wordsOf({ reason, message }: Condition): Omit<Standing, "state"> {
+function wordsOf({ reason, message }: Condition): Omit<Completion, "state"> {
   return { reason, message };
 }

@@ -1,14 +1,14 @@
-import { gravest, stampConditions, type Verdict } from "../../../engine/conditions.ts";
+import { gravest, stampConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf } from "../../../model/object.ts";
-import { waiting, type Finding, type Seen, type TopologyMemory } from "../checkpoint.ts";
+import { waiting, type Finding, type Seen, type TopologyCheckpoint } from "../checkpoint.ts";
 import { isPaused, type Cluster } from "../reconcile/family.ts";
-import { standingOf } from "./completion.ts";
+import { completionOf } from "./completion.ts";
 
-type Input = ReportInput<TopologyMemory>;
+type Input = ReportInput<TopologyCheckpoint>;
 
 const OURS = [
   "Ready",
@@ -29,18 +29,18 @@ export function reportCluster(input: Input): Report {
     infrastructure = UNSEEN,
     controlPlane = UNSEEN,
     endpoint,
-  }: Partial<Seen> = input.memory.seen ?? {};
+  }: Partial<Seen> = input.checkpoint.seen ?? {};
   const topology = cluster.spec.topology && (unfinished(input) ?? RECONCILED);
-  const parts: Verdict[] = [
+  const parts: ConditionUpdate[] = [
     ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
     { type: "InfrastructureReady", ...infrastructure },
     { type: "ControlPlaneReady", ...controlPlane },
-    ...(input.memory.seen?.etcd ? [{ type: "EtcdReady", ...input.memory.seen.etcd }] : []),
+    ...(input.checkpoint.seen?.etcd ? [{ type: "EtcdReady", ...input.checkpoint.seen.etcd }] : []),
   ];
   const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
   // Slipway makes no machines, so this has no part in Ready.
-  const fields = input.memory.fields
-    ? [{ type: "MachineFieldsValid", ...input.memory.fields }]
+  const fields = input.checkpoint.fields
+    ? [{ type: "MachineFieldsValid", ...input.checkpoint.fields }]
     : [];
 
   const given = cluster.spec.controlPlaneEndpoint;
@@ -68,7 +68,7 @@ export function reportCluster(input: Input): Report {
       initialization,
     },
   };
-  return { object, outcome: OUTCOMES[standingOf(object).state] };
+  return { object, outcome: OUTCOMES[completionOf(object).state] };
 }
 
 export function reportDeletion(input: Input): Report {
@@ -85,22 +85,22 @@ export function reportDeletion(input: Input): Report {
 
 const RECONCILED: Finding = { status: "True", reason: "ReconcileSucceeded" };
 
-function unfinished({ memory, setbacks }: Input): Finding | undefined {
+function unfinished({ checkpoint, setbacks }: Input): Finding | undefined {
   const [interrupted] = Object.entries(setbacks);
   if (interrupted) {
     const [phase, { reason, message }] = interrupted;
     return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
   }
-  const [next] = memory.pending;
-  return next ? waiting("Reconciling", `${next} has yet to run`) : memory.obstacle;
+  const [next] = checkpoint.pending;
+  return next ? waiting("Reconciling", `${next} has yet to run`) : checkpoint.obstacle;
 }
 
 /** Fields and conditions that others have written stay. */
-function statusWith({ object, now }: Input, verdicts: Verdict[]): object {
+function statusWith({ object, now }: Input, verdicts: ConditionUpdate[]): object {
   const { generation } = object.metadata;
   const before = conditionsOf(object);
   const message = `${describeKey(keyOf(object))} is paused`;
-  const pause: Verdict[] = isPaused(object as Cluster)
+  const pause: ConditionUpdate[] = isPaused(object as Cluster)
     ? [{ type: "Paused", status: "True", reason: "Paused", message }]
     : [];
   return {
