@@ -12,6 +12,10 @@ import { Engine } from "./engine/engine.ts";
 import { WAKE_DEPENDENTS } from "./engine/dependents/send-notice.ts";
 import { UPDATE_STATUS } from "./engine/pipeline.ts";
 import { readiness } from "./operations/readiness.ts";
+import { azureClusterUser } from "./jobs/azure-cluster/access.ts";
+import { infrastructureUser } from "./jobs/gardener/access.ts";
+import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
+import { rotateKey } from "./operations/rotate-key.ts";
 import { kinds, type Services } from "./kinds.ts";
 import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents, RESOURCE_EVENTS } from "./azure/drift-events.ts";
@@ -80,10 +84,19 @@ export function createApp(settings: Settings, edges: Edges): App {
   const services = { azure, claims: store.claims, outbound };
   const environment = { kinds, services, store, bus, clock, timing, log };
   const engine = new Engine(environment, holds);
+  const installation = {
+    environment,
+    tables,
+    holds,
+    queues,
+    queueNames: QUEUES,
+    azureUsers: [azureClusterUser, infrastructureUser],
+    jobChecks: { "identities made from classes": () => checkIdentitiesFromClasses(store) },
+  };
   const operations: Operations = {
     isReady: readiness({ tables, queues, clock, log }),
-    diagnose: (focus) =>
-      diagnose({ environment, tables, holds, queues, queueNames: QUEUES }, focus),
+    diagnose: (focus) => diagnose(installation, focus),
+    rotateKey: () => rotateKey(environment),
     backups: new Backups(new Archive(tables, cipher, isSecret), holds, clock, log),
   };
   const commands = new CommandReceiver({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ScalePaths } from "../model/kind.ts";
-import { mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
+import { patchAt, mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
 import { valueAt } from "../model/json/json-pointer.ts";
 import type { Edit } from "./bodies/patch-body.ts";
 import { plainData } from "../model/admission/plain-data.ts";
@@ -49,8 +49,4 @@ export function throughScale(target: Target, paths: ScalePaths, edit: Edit): Edi
     const patch = patchAt(paths.desired, value.spec.replicas);
     return mergePatch(object, { ...patch, metadata: preconditionsIn(edited) });
   };
-}
-
-export function patchAt([name = "", ...rest]: readonly string[], value: number): JsonObject {
-  return { [name]: rest.length > 0 ? patchAt(rest, value) : value };
 }

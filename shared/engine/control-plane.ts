@@ -51,8 +51,6 @@ export interface ControlPlane {
   events(key: ObjectKey): Promise<EventRecord[]>;
   /** The events of a kind's objects, recently deleted ones included. The limit counts objects. */
   listEvents(query: ListQuery): Promise<EventPage>;
-  /** Encrypts every Secret with the current key, and says how many needed it. */
-  rotateKey(): Promise<number>;
 }
 
 /** All that a write needs. */

@@ -25,7 +25,6 @@ import { deliverNotice } from "./dependents/notices.ts";
 import { objectAccess } from "./writes/object-access.ts";
 import { inOrder, type Place } from "./writes/command-order.ts";
 import { previewObjects } from "./previews/preview.ts";
-import { rotateKey } from "../operations/rotate-key.ts";
 import { requestRun } from "./runs/request-run.ts";
 import { saveObject } from "./writes/save-object.ts";
 import { wakeUnlessSeen } from "./runs/start-run.ts";
@@ -127,10 +126,6 @@ export class Engine<Services> implements ControlPlane {
 
   reconcile(key: ObjectKey): Promise<boolean> {
     return requestRun(this.environment, key);
-  }
-
-  rotateKey(): Promise<number> {
-    return rotateKey(this.environment);
   }
 
   async runs(key: ObjectKey): Promise<RunRecord[]> {

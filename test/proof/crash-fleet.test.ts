@@ -1,7 +1,13 @@
 import { expect, it } from "vitest";
 import { SECOND } from "../../shared/runtime/clock.ts";
 import { World } from "../support/world.ts";
-import { applied, clusterOf, made, shape, workers } from "../shared/jobs/topology/pipeline/scenes.ts";
+import {
+  applied,
+  clusterOf,
+  made,
+  shape,
+  workers,
+} from "../shared/jobs/topology/pipeline/scenes.ts";
 
 it(
   "an edit to a class reaches all of its 200 clusters, through a crash",

@@ -1,6 +1,11 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../shared/runtime/clock.ts";
-import { applied, clusterOf, kindsMade, ONE_OF_EACH } from "../shared/jobs/topology/pipeline/scenes.ts";
+import {
+  applied,
+  clusterOf,
+  kindsMade,
+  ONE_OF_EACH,
+} from "../shared/jobs/topology/pipeline/scenes.ts";
 import { reconciledCondition, shape } from "../shared/jobs/topology/pipeline/scenes.ts";
 import { World } from "../support/world.ts";
 import { askUntilAnswered, forEachCrash } from "./crash-points.ts";

@@ -8,8 +8,8 @@ it.each([
   ["shared/api/a.ts", 'import { kinds } from "../kinds.ts";', 1],
   ["functions/a.ts", 'await import("../infra/local/stack.ts");', 1],
   ["shared/app.ts", 'import "../test/support/world.ts";', 1],
-  ["infra/local/arm/a.ts", 'import { b } from "../../../shared/network/cidr.ts";', 1],
-  ["shared/new-job/a.ts", "", 1],
+  ["infra/local/arm/a.ts", 'import { b } from "../../../shared/azure/network/cidr.ts";', 1],
+  ["shared/jobs/new-job/a.ts", "", 1],
 ])("judges %s with `%s`", (file, source, count) => {
   expect(wrongImports(file, source)).toHaveLength(count);
 });

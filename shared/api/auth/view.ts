@@ -32,7 +32,6 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
     runs: (key) => plane.runs(key),
     events: (key) => plane.events(key),
     listEvents: (query) => plane.listEvents(query),
-    rotateKey: () => plane.rotateKey(),
   };
 }
 

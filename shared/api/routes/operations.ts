@@ -20,6 +20,8 @@ export const MAX_BATCH_ROWS = 500;
 export interface Operations {
   isReady(): Promise<boolean>;
   diagnose(focus: Focus): Promise<Check[]>;
+  /** Encrypts every Secret with the current key, and says how many needed it. */
+  rotateKey(): Promise<number>;
   backups: Backups;
 }
 
@@ -44,6 +46,7 @@ export function operationsRoutes(operations: Operations): Routes<Call> {
         checks: await operations.diagnose(await read(call, focus)),
       })),
     },
+    "/rotate-key": { POST: forAdmins(async () => ({ rewritten: await operations.rotateKey() })) },
     "/suspend": {
       POST: forAdmins(async ({ caller }) => ({ wait: await backups.suspend(caller.name) })),
     },

@@ -22,17 +22,8 @@ const plan: Operation<Call> = {
   },
 };
 
-const rotateKey: Operation<Call> = {
-  role: "admin",
-  parameters: [],
-  async handle({ controlPlane }) {
-    return json({ rewritten: await controlPlane.rotateKey() });
-  },
-};
-
 /** Slipway's own paths, which belong to no kind. */
 export const SERVICE_ROUTES: Routes<Call> = {
   "/plan": { POST: plan },
   "/plan/deletion": { POST: planDeletion },
-  "/rotate-key": { POST: rotateKey },
 };

@@ -3,7 +3,13 @@ import type { Access } from "../client/azure.ts";
 import { groupIdOf } from "../client/resource-id.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import type { ObjectKey, StoredObject } from "../../model/object.ts";
-import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "../reconcile/ledger/ledger.ts";
+import {
+  entriesOf,
+  entryOf,
+  parentIdOf,
+  type Entry,
+  type Ledger,
+} from "../reconcile/ledger/ledger.ts";
 import { RESOURCE_TYPES } from "../types/index.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
 import { natGateway } from "../types/nat-gateway.ts";

@@ -3,10 +3,21 @@ import { groupIdOf, groupNameOf, nameOf, sameId, topLevelIdOf } from "../client/
 import { idsAt, listAt, textAt } from "../reconcile/diff/body.ts";
 import { hasOwnerTag, isOurs } from "../reconcile/decide.ts";
 import { ignoreForbidden } from "../reconcile/failures.ts";
-import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "../reconcile/ledger/ledger.ts";
+import {
+  entriesOf,
+  entryOf,
+  parentIdOf,
+  type Entry,
+  type Ledger,
+} from "../reconcile/ledger/ledger.ts";
 import { isOwned } from "../reconcile/ownership/ownership.ts";
 import { attachmentsOf } from "../reconcile/diff/parts.ts";
-import { listFromProvider, NETWORK_INTERFACES, SCALE_SETS, typeOf } from "../reconcile/deletion/providers.ts";
+import {
+  listFromProvider,
+  NETWORK_INTERFACES,
+  SCALE_SETS,
+  typeOf,
+} from "../reconcile/deletion/providers.ts";
 import { bastionHost } from "../types/bastion-host.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
 import { privateDnsLink } from "../types/private-dns.ts";

@@ -18,7 +18,10 @@ export interface NetworkCheckpoint {
   owner?: { skipsMachineCheck?: boolean } | undefined;
 }
 
-export type NetworkContext<Checkpoint = NetworkCheckpoint> = PhaseContext<NetworkServices, Checkpoint>;
+export type NetworkContext<Checkpoint = NetworkCheckpoint> = PhaseContext<
+  NetworkServices,
+  Checkpoint
+>;
 
 /** One phase's work on one network. */
 export interface Visit {

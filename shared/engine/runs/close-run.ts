@@ -78,7 +78,12 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
 
   await work.pipeline.observe?.(object, row.memory, objectAccess(environment));
   const now = clock.now();
-  const report = work.pipeline.report({ object, checkpoint: row.memory, setbacks: row.setbacks, now });
+  const report = work.pipeline.report({
+    object,
+    checkpoint: row.memory,
+    setbacks: row.setbacks,
+    now,
+  });
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
   const woken = wake.value.token !== row.wakeToken;
   const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;

@@ -41,7 +41,10 @@ export function nextWork(pipeline: AnyPipeline, row: RunRow): number {
   return Math.min(...pipeline.phases.map((phase) => dueAt(phase, row)));
 }
 
-export function dueAt(phase: Phase<unknown, unknown>, { memory: checkpoint, setbacks }: RunRow): number {
+export function dueAt(
+  phase: Phase<unknown, unknown>,
+  { memory: checkpoint, setbacks }: RunRow,
+): number {
   const own = phase.dueAt(checkpoint);
   const setback = setbacks[phase.name];
   return setback ? Math.max(setback.until, own ?? 0) : (own ?? Infinity);

@@ -4,7 +4,11 @@ import { resolveIdentity } from "../../azure/identity/resolve.ts";
 import { zonesOf } from "../../azure/client/zones.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
-import { ACCEPT_CORRECTIONS, CorrectionGate, describeWithheld } from "../../azure/reconcile/diff/corrections.ts";
+import {
+  ACCEPT_CORRECTIONS,
+  CorrectionGate,
+  describeWithheld,
+} from "../../azure/reconcile/diff/corrections.ts";
 import type { Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import type { NetworkSource } from "../../azure/reconcile/phases.ts";
 import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
@@ -43,7 +47,12 @@ export const azureClusterSource: NetworkSource<ClusterCheckpoint> = {
   async plan(context, arm) {
     const { object, checkpoint } = context;
     if (!checkpoint.owner) throw noOwner();
-    const plan = planFor(object, checkpoint.owner, await zonesFor(context, arm), checkpoint.network);
+    const plan = planFor(
+      object,
+      checkpoint.owner,
+      await zonesFor(context, arm),
+      checkpoint.network,
+    );
     // The phases get no plan to act on, so nothing can be claimed or written.
     if (isObserved(object)) throw await observeOnly(context, plan, arm);
     checkpoint.observed = undefined;

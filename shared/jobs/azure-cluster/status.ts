@@ -1,4 +1,8 @@
-import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
+import {
+  stampConditions,
+  withOthersConditions,
+  type ConditionUpdate,
+} from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf, type ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
@@ -68,7 +72,10 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
   return {
     object: {
       ...object,
-      spec: withForeignRanges(resolvedSpec(spec, checkpoint, object.metadata.annotations), resources),
+      spec: withForeignRanges(
+        resolvedSpec(spec, checkpoint, object.metadata.annotations),
+        resources,
+      ),
       status,
     },
     outcome: isDone ? "Succeeded" : unfinished,

@@ -1,4 +1,8 @@
-import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
+import {
+  stampConditions,
+  withOthersConditions,
+  type ConditionUpdate,
+} from "../../engine/conditions.ts";
 import type { Job, Report, ReportInput } from "../../engine/pipeline.ts";
 import type { KubeServices } from "../../kube/connect.ts";
 import { conditionsOf } from "../../model/condition.ts";
@@ -43,7 +47,11 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoin
   return { object: { ...object, status }, outcome: wait?.verdict ? ended : "Waiting" };
 }
 
-function verdictOf({ spec }: EtcdReadiness, wait: Wait | undefined, setback?: string): ConditionUpdate {
+function verdictOf(
+  { spec }: EtcdReadiness,
+  wait: Wait | undefined,
+  setback?: string,
+): ConditionUpdate {
   const reason = wait?.verdict?.reason;
   if (reason === "Ready") return { type: "Ready", status: "True", reason };
   const findings = wait?.findings.join("; ");

@@ -36,7 +36,12 @@ export const pollEtcd: Phase<KubeServices, EtcdCheckpoint> = {
       await context.saveCheckpoint();
     }
     if (!checkpoint.wait.verdict && checkpoint.wait.nextPollAt <= now) {
-      checkpoint.wait = afterPoll(checkpoint.wait, readiness.spec, await poll(context, readiness), now);
+      checkpoint.wait = afterPoll(
+        checkpoint.wait,
+        readiness.spec,
+        await poll(context, readiness),
+        now,
+      );
       const { verdict, findings, polls } = checkpoint.wait;
       const type = verdict?.reason === "Ready" ? "Normal" : "Warning";
       const message = findings.join("; ") || `at poll ${polls}`;

@@ -1,5 +1,10 @@
 import { groupId } from "../../azure/client/resource-id.ts";
-import { external, idIn, type NetworkPlan, type PlannedResource } from "../../azure/reconcile/plan.ts";
+import {
+  external,
+  idIn,
+  type NetworkPlan,
+  type PlannedResource,
+} from "../../azure/reconcile/plan.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
 import { resourceGroup } from "../../azure/types/resource-group.ts";

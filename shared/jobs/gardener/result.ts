@@ -40,7 +40,11 @@ export interface Result {
 }
 
 /** Undefined until a run has got as far as a plan. Its lists hold only what Azure has. */
-export function resultOf({ site, identity, network }: InfrastructureCheckpoint): Result | undefined {
+export function resultOf({
+  site,
+  identity,
+  network,
+}: InfrastructureCheckpoint): Result | undefined {
   if (!site) return undefined;
   const exists = (id: string): boolean => {
     const entry = entryOf(network, id);

@@ -88,7 +88,9 @@ export const infrastructureSource: NetworkSource<InfrastructureCheckpoint, Sessi
 };
 
 export async function connect(
-  context: Pick<Context, "object" | "checkpoint" | "services" | "signal"> & { objects: ObjectReader },
+  context: Pick<Context, "object" | "checkpoint" | "services" | "signal"> & {
+    objects: ObjectReader;
+  },
 ): Promise<Session> {
   const { object, checkpoint, objects, services, signal } = context;
   const credentials = await credentialsOf(objects, object);
@@ -110,7 +112,10 @@ export function siteOf(object: Manifest, subscription: string): Site {
 }
 
 /** Why Slipway must not so much as read this network, if it must not. */
-export function holdOn(object: Manifest, checkpoint: InfrastructureCheckpoint): Blocked | undefined {
+export function holdOn(
+  object: Manifest,
+  checkpoint: InfrastructureCheckpoint,
+): Blocked | undefined {
   const operation = operationOf(object);
   const toResume = `annotate it ${OPERATION}=restore`;
   if (operation === "wait-for-state") {

@@ -1,4 +1,8 @@
-import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
+import {
+  stampConditions,
+  withOthersConditions,
+  type ConditionUpdate,
+} from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf } from "../../azure/reconcile/status/inventory.ts";

@@ -23,7 +23,12 @@ interface Summary {
   message?: string | undefined;
 }
 
-export function report({ object, checkpoint, setbacks, now }: ReportInput<RolloutCheckpoint>): Report {
+export function report({
+  object,
+  checkpoint,
+  setbacks,
+  now,
+}: ReportInput<RolloutCheckpoint>): Report {
   const rollout = sized(object as Rollout, checkpoint);
   const { generation } = rollout.metadata;
   const { release, history, handled } = checkpoint;
@@ -91,7 +96,8 @@ function positionOf(release: Release): RolloutStatus {
 
 /** The first that applies, in Argo's order. */
 function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, trouble?: Trouble): Summary {
-  const release = checkpoint.release?.template === digestOf(spec.template) ? checkpoint.release : undefined;
+  const release =
+    checkpoint.release?.template === digestOf(spec.template) ? checkpoint.release : undefined;
   const waiting = checkpoint.view?.waitsFor && `waiting for ${checkpoint.view.waitsFor}`;
   const say = (
     phase: Summary["phase"],
@@ -122,7 +128,11 @@ function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, trouble?: T
   return say("Progressing", trouble?.reason ?? "ReplicaSetUpdated", place, detail);
 }
 
-function verdictsOf({ spec }: SizedRollout, checkpoint: RolloutCheckpoint, summary: Summary): ConditionUpdate[] {
+function verdictsOf(
+  { spec }: SizedRollout,
+  checkpoint: RolloutCheckpoint,
+  summary: Summary,
+): ConditionUpdate[] {
   const { phase, reason, message } = summary;
   const verdict = (type: string, holds: boolean, why = reason): ConditionUpdate => {
     return { type, status: holds ? "True" : "False", reason: why };

@@ -78,7 +78,8 @@ function takeStock({ checkpoint }: RolloutContext, sync: Sync, stage: Stage): vo
   keepDeadline(course, spec, { ...pace, availablePods: availablePods(stage, release.hash) });
   const hasJustAborted = isUnderWay && !course.isUnderWay;
   if (hasJustAborted) checkpoint.nextAt = now;
-  else if (!checkpoint.trouble) checkpoint.nextAt = nextLook(stage, isUnderWay, waitsFor !== undefined);
+  else if (!checkpoint.trouble)
+    checkpoint.nextAt = nextLook(stage, isUnderWay, waitsFor !== undefined);
 }
 
 /** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */

@@ -243,7 +243,8 @@ export class Sync {
     const serving = selectedBy(scene.stableService) ?? goal.serving;
     checkpoint.busyAt = now;
     if (move.plural !== "replicasets") checkpoint.trafficChangedAt = now;
-    if (move.object === scene.stableService && serving !== goal.serving) checkpoint.stableMovedAt = now;
+    if (move.object === scene.stableService && serving !== goal.serving)
+      checkpoint.stableMovedAt = now;
   }
 
   /** One Route that cannot be written must not keep a bad canary on the others. */

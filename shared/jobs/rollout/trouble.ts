@@ -19,6 +19,7 @@ export function takeTrouble({ checkpoint, clock, timing }: RolloutContext, error
       : { reason: error.reason, message, severe: error instanceof Blocked || error.isSevere };
   checkpoint.failures += 1;
   const retryMax = Math.min(timing.retryMax, LONGEST_RETRY);
-  checkpoint.nextAt = clock.now() + backoff(checkpoint.failures, { ...timing, retryMin: SECOND, retryMax });
+  checkpoint.nextAt =
+    clock.now() + backoff(checkpoint.failures, { ...timing, retryMin: SECOND, retryMax });
   return message;
 }

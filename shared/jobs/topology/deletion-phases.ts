@@ -57,7 +57,10 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
     const left = await Promise.all(batch.map((key) => objects.get(key)));
     const names = left.flatMap((other) => (other ? describeKey(keyOf(other)) : []));
     if (names.length === 0) continue;
-    return waitFor(checkpoint, waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`));
+    return waitFor(
+      checkpoint,
+      waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`),
+    );
   }
   checkpoint.pending = ORDER.slice(ORDER.indexOf(stage) + 1);
   return { outcome: "Done" };

@@ -1,6 +1,10 @@
 import { Blocked } from "../../engine/blocked.ts";
 import type { Outcome, Phase, PhaseContext } from "../../engine/pipeline.ts";
-import { DELETION_PROTECTED, describeProtected, protectedCondition } from "../../engine/dependents/protection.ts";
+import {
+  DELETION_PROTECTED,
+  describeProtected,
+  protectedCondition,
+} from "../../engine/dependents/protection.ts";
 import { backoff } from "../../engine/runs/schedule.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
@@ -72,7 +76,8 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
     ...later.filter((other) => hasWork(changes[PARTS[other]])),
   ];
   checkpoint.obstacle = shortfallOf(topology, changes);
-  if (stage === INFRASTRUCTURE) checkpoint.fields = fieldsFinding(fieldWarnings(changes, admission));
+  if (stage === INFRASTRUCTURE)
+    checkpoint.fields = fieldsFinding(fieldWarnings(changes, admission));
   checkpoint.retry = undefined;
   return { outcome: "Done" };
 }

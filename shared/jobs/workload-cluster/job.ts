@@ -1,5 +1,9 @@
 import { Blocked } from "../../engine/blocked.ts";
-import { stampConditions, withOthersConditions, type ConditionUpdate } from "../../engine/conditions.ts";
+import {
+  stampConditions,
+  withOthersConditions,
+  type ConditionUpdate,
+} from "../../engine/conditions.ts";
 import type { Job, Phase, Report, ReportInput } from "../../engine/pipeline.ts";
 import { backoff } from "../../engine/runs/schedule.ts";
 import { conditionsOf } from "../../model/condition.ts";

@@ -1,12 +1,5 @@
 import { annotationProblems, DELETION_POLICY, isProtected } from "../annotations.ts";
-import {
-  apiVersionOf,
-  converted,
-  schemaIn,
-  versionOf,
-  type Findings,
-  type Kind,
-} from "../kind.ts";
+import { apiVersionOf, converted, schemaIn, versionOf, type Findings, type Kind } from "../kind.ts";
 import { isJsonObject } from "../json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";

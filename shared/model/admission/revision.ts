@@ -1,10 +1,9 @@
 import { CHANGED_BY } from "../annotations.ts";
 import { asStored, isAsStored } from "../json/json-values.ts";
 import { converted, type Kind } from "../kind.ts";
-import { mergePatch, type JsonObject } from "../json/merge-patch.ts";
+import { mergePatch, patchAt, type JsonObject } from "../json/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../object.ts";
 import { valueAt } from "../json/json-pointer.ts";
-import { patchAt } from "../../api/scale.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 import { appliedVersion } from "./three-way.ts";
 

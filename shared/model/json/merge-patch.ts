@@ -22,3 +22,8 @@ export function mergePatch(target: unknown, patch: JsonObject): JsonObject {
   }
   return Object.fromEntries(fields);
 }
+
+/** The merge patch that sets one field. */
+export function patchAt([name = "", ...rest]: readonly string[], value: unknown): JsonObject {
+  return { [name]: rest.length > 0 ? patchAt(rest, value) : value };
+}

@@ -1,13 +1,12 @@
 import pLimit from "p-limit";
-import { azureClusterUser } from "../../jobs/azure-cluster/access.ts";
 import { checkAccess } from "../../azure/identity/access-check.ts";
 import type { Queues } from "../../bus/queues.ts";
 import { failed, ok, warning, type Check, type Focus } from "../../model/doctor-check.ts";
 import type { Environment } from "../../engine/environment.ts";
 import { checkQueue } from "./queue-check.ts";
 import { checkEncryptionKey, checkTable, checkTimer } from "./store-checks.ts";
-import { infrastructureUser } from "../../jobs/gardener/access.ts";
-import type { Services } from "../../kinds.ts";
+import type { Azure } from "../../azure/client/azure.ts";
+import type { NetworkUser } from "../../azure/identity/required-actions.ts";
 import { demandsOf } from "../../azure/identity/required-access.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
@@ -15,7 +14,6 @@ import { withTimeout } from "../../runtime/timeout.ts";
 import type { HoldStore } from "../../store/hold.ts";
 import type { Tables } from "../../store/store.ts";
 import { TABLE_NAMES } from "../../store/table-names.ts";
-import { checkIdentitiesFromClasses } from "../../jobs/topology/identity-check.ts";
 
 /** Within the functionTimeout of host.json. */
 const TIMEOUT = 90 * SECOND;
@@ -24,17 +22,21 @@ const IDENTITIES_AT_ONCE = 8;
 type Found = Check | Check[];
 
 export interface Installation {
-  environment: Environment<Services>;
+  environment: Environment<{ azure: Azure }>;
   /** Unfenced, so that a suspended installation can be checked too. */
   tables: Tables;
   holds: HoldStore;
   queues: Queues;
   queueNames: readonly string[];
+  /** The kinds whose objects sign in to Azure. */
+  azureUsers: NetworkUser[];
+  /** The checks that jobs add, by name. */
+  jobChecks: Record<string, () => Promise<Found>>;
 }
 
 /** Everything that `slipway doctor` checks on the server. No check's trouble hides another's result. */
 export async function diagnose(installation: Installation, focus: Focus): Promise<Check[]> {
-  const { environment, tables, holds, queues, queueNames } = installation;
+  const { environment, tables, holds, queues, queueNames, jobChecks } = installation;
   const { clock } = environment;
   const run = (name: string, check: (signal: AbortSignal) => Promise<Found>): Promise<Found> =>
     withTimeout(clock, { scope: "call", limit: TIMEOUT }, check).catch((error: unknown) =>
@@ -50,22 +52,18 @@ export async function diagnose(installation: Installation, focus: Focus): Promis
     ...queueNames.map((queue) => run(`queue ${queue}`, () => checkQueue(queues, clock, queue))),
     run("encryption key", () => checkEncryptionKey(environment)),
     run("timer", () => checkTimer(environment, holds)),
-    run("identities", (signal) => checkIdentities(environment, focus, signal)),
-    run("identities made from classes", () => checkIdentitiesFromClasses(environment.store)),
+    run("identities", (signal) => checkIdentities(installation, focus, signal)),
+    ...Object.entries(jobChecks).map(([name, check]) => run(name, check)),
   ]);
   return checks.flat();
 }
 
 async function checkIdentities(
-  { store, services }: Environment<Services>,
+  { environment: { store, services }, azureUsers }: Installation,
   focus: Focus,
   signal: AbortSignal,
 ): Promise<Check[]> {
-  const { demands, problems } = await demandsOf(
-    store,
-    [azureClusterUser, infrastructureUser],
-    focus,
-  );
+  const { demands, problems } = await demandsOf(store, azureUsers, focus);
   const checks = await pLimit(IDENTITIES_AT_ONCE).map(demands, (demand) =>
     checkAccess(services.azure, demand, signal),
   );

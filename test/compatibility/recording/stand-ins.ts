@@ -5,7 +5,10 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { createCertificates } from "../../../infra/local/certificates.ts";
 import { systemClock } from "../../../shared/runtime/clock.ts";
-import { PROMETHEUS_HOST, scriptedPrometheus } from "../../shared/jobs/rollout/analysis/prometheus.ts";
+import {
+  PROMETHEUS_HOST,
+  scriptedPrometheus,
+} from "../../shared/jobs/rollout/analysis/prometheus.ts";
 import { route } from "../../shared/jobs/rollout/scenes.ts";
 import { Workload } from "../../shared/jobs/rollout/workload.ts";
 import { KUBE_HOST, kubeconfigFor } from "../../support/kubeconfig.ts";

@@ -66,10 +66,6 @@ export class MemoryControlPlane implements ControlPlane {
     return { resources: [], warnings: [] };
   }
 
-  async rotateKey() {
-    return 0;
-  }
-
   async runs() {
     return this.runRecords;
   }

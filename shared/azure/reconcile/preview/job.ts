@@ -7,7 +7,9 @@ import type { NetworkPlan } from "../plan.ts";
 import { previewNetwork } from "./preview.ts";
 import type { NetworkCheckpoint, NetworkServices } from "../visit.ts";
 
-type Previewer<Checkpoint> = (context: PreviewContext<NetworkServices, Checkpoint>) => Promise<Preview>;
+type Previewer<Checkpoint> = (
+  context: PreviewContext<NetworkServices, Checkpoint>,
+) => Promise<Preview>;
 
 /** Offline, the subscription is empty. */
 const NOTHING = { get: async () => undefined };
@@ -29,7 +31,9 @@ export async function previewPlan(
 }
 
 /** What would be a condition in a run is, in a preview, the reason why there is no plan. */
-export function explainingFailure<Checkpoint>(preview: Previewer<Checkpoint>): Previewer<Checkpoint> {
+export function explainingFailure<Checkpoint>(
+  preview: Previewer<Checkpoint>,
+): Previewer<Checkpoint> {
   return async (context) => {
     try {
       return await preview(context);

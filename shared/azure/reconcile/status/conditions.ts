@@ -16,15 +16,18 @@ export function verdictsOf(
   const ledger = checkpoint.network;
   const deleting = object.metadata.deletionTimestamp !== undefined;
   const relevant = relevantEntries(ledger);
-  const phases = [...names].flatMap(([{ name, phase, optional }, { condition }]): ConditionUpdate[] => {
-    const entries = relevant.filter(({ type }) => type === name);
-    if (optional && entries.length === 0) return [];
-    const setback = setbacks[phase];
-    const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
-    return [{ type: condition, ...finding }];
-  });
+  const phases = [...names].flatMap(
+    ([{ name, phase, optional }, { condition }]): ConditionUpdate[] => {
+      const entries = relevant.filter(({ type }) => type === name);
+      if (optional && entries.length === 0) return [];
+      const setback = setbacks[phase];
+      const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
+      return [{ type: condition, ...finding }];
+    },
+  );
   // A phase that only waits for another, or is done deleting, is never the news.
-  const rank = (verdict: ConditionUpdate): number => (verdict.reason === "Deleted" ? 2 : +isIdle(verdict));
+  const rank = (verdict: ConditionUpdate): number =>
+    verdict.reason === "Deleted" ? 2 : +isIdle(verdict);
   const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));
   const ready = worst ?? { status: "True", reason: "Succeeded" };
   return [

@@ -1,6 +1,11 @@
 import { idIn } from "../../../azure/reconcile/plan.ts";
 import { nameOf } from "../../../azure/client/resource-id.ts";
-import { entriesOf, entryOf, type Entry, type Ledger } from "../../../azure/reconcile/ledger/ledger.ts";
+import {
+  entriesOf,
+  entryOf,
+  type Entry,
+  type Ledger,
+} from "../../../azure/reconcile/ledger/ledger.ts";
 import { loadBalancer } from "../../../azure/types/load-balancer.ts";
 import { privateDnsRecord, privateDnsZone } from "../../../azure/types/private-dns.ts";
 import { publicIp } from "../../../azure/types/public-ip.ts";
@@ -87,7 +92,11 @@ function privateApiHost(
 }
 
 /** What Azure says the address is called, which for an adopted one may not be our default. */
-function publicApiHost(spec: DefaultedSpec, lb: Entry, checkpoint: ClusterCheckpoint): string | undefined {
+function publicApiHost(
+  spec: DefaultedSpec,
+  lb: Entry,
+  checkpoint: ClusterCheckpoint,
+): string | undefined {
   // A load balancer tells its own address only when it serves on another than the spec's.
   const unplanned = lb.facts?.dnsName ?? lb.facts?.address;
   const { publicIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};

@@ -22,7 +22,10 @@ export function sized(rollout: Rollout, checkpoint: RolloutCheckpoint): SizedRol
  * tells which it was. Without one, a 1 counts as absent only if that release tried the Rollout and
  * could not start it, since it would scale a takeover down. Call it before anything can fail.
  */
-export function trackDefaultedReplicas({ metadata, spec }: Rollout, checkpoint: RolloutCheckpoint): void {
+export function trackDefaultedReplicas(
+  { metadata, spec }: Rollout,
+  checkpoint: RolloutCheckpoint,
+): void {
   const applied = metadata.annotations?.[LAST_APPLIED];
   const wasLeftWaiting = !checkpoint.release && checkpoint.trouble !== undefined;
   const mayBeDefault = checkpoint.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
@@ -36,7 +39,8 @@ export function trackDefaultedReplicas({ metadata, spec }: Rollout, checkpoint: 
 /** Call it on each reading of the cluster, before any release starts from that reading. */
 export function trackReplicas(rollout: Rollout, checkpoint: RolloutCheckpoint, scene: Scene): void {
   if (checkpoint.release) checkpoint.replicas ??= rollout.spec.replicas;
-  checkpoint.replicas = askedReplicas(rollout, checkpoint) ?? liveReplicas(rollout.spec, checkpoint, scene);
+  checkpoint.replicas =
+    askedReplicas(rollout, checkpoint) ?? liveReplicas(rollout.spec, checkpoint, scene);
 }
 
 function askedReplicas({ spec }: Rollout, checkpoint: RolloutCheckpoint): number | undefined {
@@ -55,7 +59,8 @@ function lacksReplicas(manifest: string): boolean {
 function liveReplicas(spec: RolloutSpec, checkpoint: RolloutCheckpoint, scene: Scene): number {
   const stable = setOf(scene, checkpoint.stable ?? stableIn(scene));
   const keepsStable = !scalesStableDown(spec);
-  const isStableWhole = checkpoint.release?.finished || (keepsStable && !checkpoint.scaledDownStable);
+  const isStableWhole =
+    checkpoint.release?.finished || (keepsStable && !checkpoint.scaledDownStable);
   // A ReplicaSet is made with no pods, so 0 may only mean that it has yet to be scaled.
   if (isStableWhole && replicasOf(stable) > 0) return replicasOf(stable);
   if (checkpoint.replicas !== undefined) return checkpoint.replicas;

@@ -6,7 +6,10 @@ import type { World } from "../../../support/world.ts";
 
 /** The objects of a file in fixtures/cases: the network's, which comes last, and its credentials. */
 export function readCase(name: string) {
-  const text = readFileSync(new URL(`../../../fixtures/cases/${name}.yaml`, import.meta.url), "utf8");
+  const text = readFileSync(
+    new URL(`../../../fixtures/cases/${name}.yaml`, import.meta.url),
+    "utf8",
+  );
   const objects = parseAllDocuments(text).map((document) => document.toJS());
   const network = objects.pop();
   if (network.kind === "AzureCluster") network.metadata.annotations = { [STANDALONE]: "true" };

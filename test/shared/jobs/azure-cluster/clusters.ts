@@ -1,6 +1,9 @@
 import { defaultSpec } from "../../../../shared/jobs/azure-cluster/defaults.ts";
 import { planNetwork } from "../../../../shared/jobs/azure-cluster/plan.ts";
-import { azureClusterSchema, type DefaultedSpec } from "../../../../shared/jobs/azure-cluster/schema.ts";
+import {
+  azureClusterSchema,
+  type DefaultedSpec,
+} from "../../../../shared/jobs/azure-cluster/schema.ts";
 import { validateCluster } from "../../../../shared/jobs/azure-cluster/validate.ts";
 import { nameOf } from "../../../../shared/azure/client/resource-id.ts";
 import { CorrectionGate } from "../../../../shared/azure/reconcile/diff/corrections.ts";

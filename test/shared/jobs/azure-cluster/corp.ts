@@ -9,7 +9,10 @@ export const CORP_NAT = networkId("corp", "natGateways/corp-nat");
 
 /** The objects of a file in test/fixtures/cases, in the default namespace, needing no Cluster. */
 export function manifestsIn(name: string) {
-  const text = readFileSync(new URL(`../../../fixtures/cases/${name}.yaml`, import.meta.url), "utf8");
+  const text = readFileSync(
+    new URL(`../../../fixtures/cases/${name}.yaml`, import.meta.url),
+    "utf8",
+  );
   return parseAllDocuments(text).map((document) => {
     const object = document.toJS();
     const annotations = object.kind === "AzureCluster" ? tern.metadata.annotations : undefined;

@@ -4,7 +4,14 @@ import type { Manifest } from "../../../../shared/model/object.ts";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
 import { azureCluster, cluster, identity, networkId } from "../../../support/manifests.ts";
 import type { World } from "../../../support/world.ts";
-import { applied, built, deleted, demo, messages, reconciled } from "../../azure/reconcile/scenes.ts";
+import {
+  applied,
+  built,
+  deleted,
+  demo,
+  messages,
+  reconciled,
+} from "../../azure/reconcile/scenes.ts";
 import { node, subnets } from "./clusters.ts";
 import { CORP_NAT, manifestsIn, rulesIn, tern, withCorp } from "./corp.ts";
 

@@ -1,6 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { SECOND } from "../../../../shared/runtime/clock.ts";
-import { azureCluster, cluster, identity, networkId, ownerTag } from "../../../support/manifests.ts";
+import {
+  azureCluster,
+  cluster,
+  identity,
+  networkId,
+  ownerTag,
+} from "../../../support/manifests.ts";
 import { World } from "../../../support/world.ts";
 
 const ROLE = "sigs.k8s.io_cluster-api-provider-azure_role";

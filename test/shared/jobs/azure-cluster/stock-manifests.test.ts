@@ -4,7 +4,14 @@ import type { Manifest } from "../../../../shared/model/object.ts";
 import { networkId } from "../../../support/manifests.ts";
 import { referenceData } from "../../../support/reference-data.ts";
 import { World } from "../../../support/world.ts";
-import { addGroup, applied, demo, location, reconciled, shapeOf } from "../../azure/reconcile/scenes.ts";
+import {
+  addGroup,
+  applied,
+  demo,
+  location,
+  reconciled,
+  shapeOf,
+} from "../../azure/reconcile/scenes.ts";
 
 async function template(context: TestContext, name: string) {
   const path = (file: string) => referenceData(context, "manifests", "clusters", file);

@@ -9,7 +9,10 @@ import { HASH, withDefaults } from "./workload.ts";
 
 /** The Rollout of a file in fixtures/cases, in the default namespace, with its Services and Route. */
 function readCase(file: string) {
-  const text = readFileSync(new URL(`../../../fixtures/cases/${file}.yaml`, import.meta.url), "utf8");
+  const text = readFileSync(
+    new URL(`../../../fixtures/cases/${file}.yaml`, import.meta.url),
+    "utf8",
+  );
   const objects = parseAllDocuments(text).map((document) => document.toJS());
   for (const { metadata } of objects) metadata.namespace = "default";
   const manifest = objects.find(({ kind }) => kind === "Rollout");

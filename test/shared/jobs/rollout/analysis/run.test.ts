@@ -1,5 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { evidenceOf, lackOfEvidence } from "../../../../../shared/jobs/rollout/analysis/evidence.ts";
+import {
+  evidenceOf,
+  lackOfEvidence,
+} from "../../../../../shared/jobs/rollout/analysis/evidence.ts";
 import { HOUR, SECOND } from "../../../../../shared/runtime/clock.ts";
 import { pathOf } from "../../../../support/api-client.ts";
 import { metric, type Scripted } from "./prometheus.ts";
