@@ -1,6 +1,6 @@
 import { ArmError } from "../client/arm-error.ts";
 import { Blocked } from "../../engine/blocked.ts";
-import { backoff } from "../../engine/runs/schedule.ts";
+import { nextRetry } from "../../engine/retry.ts";
 import type { Failing } from "./ledger/ledger.ts";
 import type { NetworkContext } from "./visit.ts";
 
@@ -29,23 +29,17 @@ export function recordFailure(
   subject?: string,
 ): void {
   if (!isExpected(error)) throw error;
-  const { clock, timing } = context;
   const message = subject ? `${subject}: ${error.message}` : error.message;
   const { reason, severity } = error instanceof Blocked ? error : judge(error);
   const retryAfter = error instanceof ArmError ? error.fault.retryAt : undefined;
   const isThrottle = error instanceof ArmError && error.isThrottle;
 
   // A throttle is the subscription's trouble, and says nothing against this resource.
-  failing.failures = (failing.failures ?? 0) + (isThrottle ? 0 : 1);
+  const retry = nextRetry(context, failing.failures, { isCounted: !isThrottle });
+  failing.failures = retry.count;
   failing.notBefore = retryAfter;
-  const delay = backoff(Math.max(1, failing.failures), timing);
   const retries = severity === "Warning" || (error instanceof Blocked && error.retries);
-  failing.failure = {
-    severity,
-    reason,
-    message,
-    retryAt: retries ? clock.now() + delay : undefined,
-  };
+  failing.failure = { severity, reason, message, retryAt: retries ? retry.at : undefined };
   if (severity !== "Info" && !isThrottle) context.record({ type: "Warning", reason, message });
 }
 

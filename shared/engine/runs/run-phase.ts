@@ -12,7 +12,8 @@ import { objectAccess } from "../writes/object-access.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
 import { advance } from "./positions.ts";
-import { backoff, nextPhase } from "./schedule.ts";
+import { nextRetry } from "../retry.ts";
+import { nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
 
 type AnyPhase = Phase<unknown, unknown>;
@@ -98,15 +99,15 @@ function attempt(
 
 /** Keeps all progress and goes to the status. The next run resumes at this phase. */
 function interrupt(environment: Environment, { key, row, run }: Step, error: unknown): Ending {
-  const { clock, timing, log } = environment;
+  const { clock, log } = environment;
   const message = excerpt(messageOf(error), MAX_MESSAGE_LENGTH);
   const timedOut = error instanceof TimeoutError;
   run.interruptedAt = run.phase;
 
   // Running out of the run's time says nothing against this phase.
-  const blameless = timedOut && error.scope === "run";
-  const count = (row.setbacks[run.phase]?.count ?? 0) + (blameless ? 0 : 1);
-  const until = clock.now() + (count > 1 && !blameless ? backoff(count, timing) : 0);
+  const isCounted = !(timedOut && error.scope === "run");
+  const { count, at } = nextRetry(environment, row.setbacks[run.phase]?.count, { isCounted });
+  const until = count > 1 && isCounted ? at : clock.now();
   const reason = timedOut ? "TimedOut" : "InternalError";
   row.setbacks[run.phase] = { count, until, reason, message };
   row.events.push({

@@ -1,5 +1,5 @@
 import { Blocked } from "../../engine/blocked.ts";
-import { backoff } from "../../engine/runs/schedule.ts";
+import { nextRetry } from "../../engine/retry.ts";
 import { KubeError } from "../../kube/client.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import { TimeoutError } from "../../runtime/timeout.ts";
@@ -17,9 +17,9 @@ export function takeTrouble({ checkpoint, clock, timing }: RolloutContext, error
     error instanceof TimeoutError
       ? { reason: "TimedOut", message, severe: false }
       : { reason: error.reason, message, severe: error instanceof Blocked || error.isSevere };
-  checkpoint.failures += 1;
   const retryMax = Math.min(timing.retryMax, LONGEST_RETRY);
-  checkpoint.nextAt =
-    clock.now() + backoff(checkpoint.failures, { ...timing, retryMin: SECOND, retryMax });
+  const retry = nextRetry({ clock, timing: { retryMin: SECOND, retryMax } }, checkpoint.failures);
+  checkpoint.failures = retry.count;
+  checkpoint.nextAt = retry.at;
   return message;
 }

@@ -5,7 +5,7 @@ import {
   type ConditionUpdate,
 } from "../../engine/conditions.ts";
 import type { Job, Phase, Report, ReportInput } from "../../engine/pipeline.ts";
-import { backoff } from "../../engine/runs/schedule.ts";
+import { nextRetry } from "../../engine/retry.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { KubeError } from "../../kube/client.ts";
 import { connect, type KubeServices } from "../../kube/connect.ts";
@@ -27,7 +27,7 @@ const checkConnection: Phase<KubeServices, Checkpoint> = {
   name: CHECK_CONNECTION,
   dueAt: ({ verdict, retryAt }) => (verdict ? retryAt : 0),
   async run(context) {
-    const { object, checkpoint, clock, timing } = context;
+    const { object, checkpoint } = context;
     Object.assign(checkpoint, { server: undefined, version: undefined, retryAt: undefined });
     try {
       const client = await connect(context, object as WorkloadCluster);
@@ -47,8 +47,9 @@ const checkConnection: Phase<KubeServices, Checkpoint> = {
         reason,
         message,
       };
-      checkpoint.failures += 1;
-      if (isMinor) checkpoint.retryAt = clock.now() + backoff(checkpoint.failures, timing);
+      const retry = nextRetry(context, checkpoint.failures);
+      checkpoint.failures = retry.count;
+      if (isMinor) checkpoint.retryAt = retry.at;
       return { outcome: "Failed", message };
     }
   },
