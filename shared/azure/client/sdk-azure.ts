@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { createNetworkManagement } from "@azure/arm-network/api";
 import type { HttpClient } from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
+import { LRUCache } from "lru-cache";
 import type { Clock } from "../../runtime/clock.ts";
 import type { AzureSettings, Timing } from "../../runtime/settings.ts";
 import type { ThrottleStore } from "../../store/throttle-store.ts";
@@ -39,8 +40,8 @@ interface Client {
  * that their models lack, which a merging PUT would then erase, and its pollers lose error codes.
  */
 export class SdkAzure implements Azure {
-  /** Each holds its token between phases. Least recently used first. */
-  private readonly clients = new Map<string, Client>();
+  /** Each holds its token between phases. */
+  private readonly clients = new LRUCache<string, Client>({ max: MAX_CLIENTS });
 
   constructor(private readonly options: SdkAzureOptions) {}
 
@@ -80,10 +81,7 @@ export class SdkAzure implements Azure {
       .update(JSON.stringify([principal, cloud]))
       .digest("hex");
     const client = this.clients.get(key) ?? this.newClient(principal, cloud);
-    this.clients.delete(key);
     this.clients.set(key, client);
-    const [oldest] = this.clients.keys();
-    if (oldest && this.clients.size > MAX_CLIENTS) this.clients.delete(oldest);
     return client;
   }
 

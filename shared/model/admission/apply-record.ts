@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { canonicalJson } from "../json/canonical-json.ts";
 import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
 
 // What the annotation of a client-side apply holds. The next apply needs only the names of the
@@ -71,13 +72,4 @@ function digestOf(parent: string, name: string): string {
     .update(`${parent}/${name}`)
     .digest("base64url")
     .slice(0, DIGEST_LENGTH);
-}
-
-/** With sorted keys, so that reordering a file's fields changes nothing. */
-function canonicalJson(document: JsonObject): string {
-  return JSON.stringify(document, (_, value: unknown) =>
-    isJsonObject(value)
-      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  );
 }
