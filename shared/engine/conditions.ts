@@ -44,3 +44,7 @@ export function gravest<V extends Pick<ConditionUpdate, "status" | "severity">>(
     .filter(({ status }) => status !== "True")
     .toSorted((a, b) => gravity(b) - gravity(a))[0];
 }
+
+export function isFailing({ status, severity }: Condition): boolean {
+  return status !== "True" && (severity === "Warning" || severity === "Error");
+}

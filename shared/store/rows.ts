@@ -38,6 +38,8 @@ export interface RunRow extends Due {
   run?: Run | undefined;
   /** The wake-up that the latest full run answered. */
   wakeToken?: string | undefined;
+  /** The `hops` of that wake-up, until the next resync. */
+  hops?: number | undefined;
   /** When the latest full run began to look at the world afresh. */
   refreshedAt?: number | undefined;
   resyncAt: number;
@@ -48,9 +50,11 @@ export interface RunRow extends Due {
   memory: unknown;
 }
 
-/** Rewritten by every change. It has a due time until a run has answered it. */
+/** Rewritten by each change that needs a run. It has a due time until a run has answered it. */
 export interface WakeRow extends Due {
   token: string;
+  /** How many status changes, each waking the next object, led to this wake-up. */
+  hops?: number | undefined;
   /** Once the object has gone: what it referred to, for tidying the index. */
   referred?: ObjectKey[];
 }
@@ -66,6 +70,8 @@ export interface NoticeRow extends Due {
   /** Objects that this one refers to, or did. Those that refer to it are in the index. */
   targets: ObjectKey[];
   removal?: Removal | undefined;
+  /** Goes into the wake rows that this notice writes. */
+  hops?: number | undefined;
   /** Where the next page of referrers starts. */
   from?: string | undefined;
 }

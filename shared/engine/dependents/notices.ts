@@ -16,24 +16,25 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const saved = await notices.read(key);
   if (!saved) return;
 
-  const news = saved.value;
-  const targets = await Promise.all(news.targets.map((other) => store.objects.get(other)));
-  const { referrers, next } = await referrersOf(environment, key, news.from);
-  if (news.removal) await cascade(environment, news.removal, referrers);
+  const notice = saved.value;
+  const { hops } = notice;
+  const targets = await Promise.all(notice.targets.map((other) => store.objects.get(other)));
+  const { referrers, next } = await referrersOf(environment, key, notice.from);
+  if (notice.removal) await cascade(environment, notice.removal, referrers);
   const watchers = referrers
     .filter(({ references }) => references.some(({ watches }) => watches))
     .map(({ object }) => object);
   await Promise.all([
-    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object) : [])),
+    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object, hops) : [])),
     ...watchers.flatMap((object) => [
-      wakeIfNeeded(environment, object),
-      relay(environment, object),
+      wakeIfNeeded(environment, object, hops),
+      relay(environment, object, hops),
     ]),
   ]);
 
   try {
     if (next === undefined) return await notices.delete(key, saved);
-    const rest = { ...news, targets: [], from: next, dueAt: clock.now() + timing.overdue };
+    const rest = { ...notice, targets: [], from: next, dueAt: clock.now() + timing.overdue };
     await notices.save(key, rest, saved);
   } catch (error) {
     // A duplicate of this message got there first, and carries on from here.
@@ -43,14 +44,18 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   await sendNotice(environment, key, id);
 }
 
-async function wakeIfNeeded(environment: Environment, object: StoredObject): Promise<void> {
-  if (workFor(environment, object)) await wake(environment, keyOf(object));
+async function wakeIfNeeded(
+  environment: Environment,
+  object: StoredObject,
+  hops?: number,
+): Promise<void> {
+  if (workFor(environment, object)) await wake(environment, keyOf(object), hops);
 }
 
-async function relay(environment: Environment, object: StoredObject): Promise<void> {
+async function relay(environment: Environment, object: StoredObject, hops?: number): Promise<void> {
   const key = keyOf(object);
   if (!findKind(environment.kinds, key)?.relaysChanges) return;
-  const notice = newNotice(environment, []);
+  const notice = newNotice(environment, { targets: [], hops });
   await environment.store.commit(key, [notice.write]);
   await sendNotice(environment, key, notice.id);
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { MESSAGE_FORMAT, type NoticeMessage } from "../../bus/messages.ts";
 import type { ObjectKey } from "../../model/object.ts";
-import type { NoticeRow, Removal } from "../../store/rows.ts";
+import type { NoticeRow } from "../../store/rows.ts";
 import type { Write } from "../../store/table.ts";
 import type { Environment } from "../environment.ts";
 
@@ -16,11 +16,10 @@ export interface Notice {
 
 export function newNotice(
   { store, clock, timing }: Environment,
-  targets: ObjectKey[],
-  removal?: Removal,
+  change: Pick<NoticeRow, "targets" | "removal" | "hops">,
 ): Notice {
   const id = randomUUID();
-  const row: NoticeRow = { targets, removal, dueAt: clock.now() + timing.overdue };
+  const row: NoticeRow = { ...change, dueAt: clock.now() + timing.overdue };
   return { id, write: store.notice(id).write(row, undefined) };
 }
 

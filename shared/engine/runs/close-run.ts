@@ -92,7 +92,9 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   const closed = { ...step, object, row: { ...row, events: [] } };
   const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
   const answered = woken ? wake.value : { token: wake.value.token };
-  const notice = (finalizer ? noticeFor : noticeForReport)(environment, object, reported);
+  const notice = finalizer
+    ? noticeFor(environment, object, reported)
+    : noticeForReport(environment, object, reported, row.hops);
 
   await indexReferences(environment, object, reported);
   await store.commit(key, [

@@ -15,9 +15,9 @@ export function newWake({ clock, timing }: Environment): WakeRow {
   return { token: randomUUID(), dueAt: clock.now() + timing.overdue };
 }
 
-export async function wake(environment: Environment, key: ObjectKey): Promise<void> {
+export async function wake(environment: Environment, key: ObjectKey, hops?: number): Promise<void> {
   const { store } = environment;
-  await store.commit(key, [store.wakes.overwrite(newWake(environment))]);
+  await store.commit(key, [store.wakes.overwrite({ ...newWake(environment), hops })]);
   await startRunIfDue(environment, key);
 }
 

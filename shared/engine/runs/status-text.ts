@@ -7,7 +7,7 @@ import { excerpt } from "../../runtime/text.ts";
 export const MAX_STATUS_MESSAGE = 8192;
 
 /** The fields in which Kubernetes, Gardener and Argo put text for people. */
-const PROSE = /^(message|failureMessage|description|reason|evidence|findings)$/;
+export const TEXT_FIELD = /^(message|failureMessage|description|reason|evidence|findings)$/;
 
 /** A report may quote Azure or a workload cluster. What others wrote in the status stays as it is. */
 export function withPrintableStatus(reported: StoredObject, stored: StoredObject): StoredObject {
@@ -16,21 +16,21 @@ export function withPrintableStatus(reported: StoredObject, stored: StoredObject
   return { ...reported, status: printableValue(status, stored["status"], false) };
 }
 
-function printableValue(value: unknown, stored: unknown, isProse: boolean): unknown {
+function printableValue(value: unknown, stored: unknown, isText: boolean): unknown {
   if (value === stored) return value;
-  if (typeof value === "string") return isProse ? excerpt(value, MAX_STATUS_MESSAGE) : value;
+  if (typeof value === "string") return isText ? excerpt(value, MAX_STATUS_MESSAGE) : value;
   if (Array.isArray(value)) {
     const before: unknown[] = Array.isArray(stored) ? stored : [];
     const kept = new Set(before);
     return value.map((item, index) =>
-      kept.has(item) ? item : printableValue(item, before[index], isProse),
+      kept.has(item) ? item : printableValue(item, before[index], isText),
     );
   }
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([name, field]) => [
       name,
-      printableValue(field, fieldAt(stored, [name]), PROSE.test(name)),
+      printableValue(field, fieldAt(stored, [name]), TEXT_FIELD.test(name)),
     ]),
   );
 }

@@ -1,5 +1,6 @@
 import { conditionsOf, type Condition } from "../../model/condition.ts";
 import type { StoredObject } from "../../model/object.ts";
+import { isFailing } from "../conditions.ts";
 
 /** The log message that the deployment's alert looks for. */
 export const STUCK = "object is stuck";
@@ -35,8 +36,4 @@ function failingSince(ready: Condition | undefined, conditions: Condition[]): st
     .map(({ lastTransitionTime }) => lastTransitionTime)
     .toSorted()
     .at(-1);
-}
-
-function isFailing({ status, severity }: Condition): boolean {
-  return status !== "True" && (severity === "Warning" || severity === "Error");
 }

@@ -1,6 +1,6 @@
 import { parseMessage, phaseMessage } from "../../bus/messages.ts";
 import { ConflictError } from "../../store/errors.ts";
-import type { RunRow } from "../../store/rows.ts";
+import type { RunRow, WakeRow } from "../../store/rows.ts";
 import { closeRun, supersedeRun } from "./close-run.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { fieldsOf, inStepSpan } from "./observability.ts";
@@ -34,7 +34,7 @@ export async function takeStep(environment: Environment, body: unknown): Promise
 
   const step: Step = { key, object, work, row, run, etag };
   const isCurrent = run.pipeline === work.pipeline.name;
-  if (startsFullRun && isCurrent) pin(environment, step, wakeRow?.value.token);
+  if (startsFullRun && isCurrent) pin(environment, step, wakeRow?.value);
   run.startedAt ??= clock.now();
   try {
     const stale = !isCurrent || run.generation !== object.metadata.generation;
@@ -51,11 +51,13 @@ export async function takeStep(environment: Environment, body: unknown): Promise
 }
 
 /** A full run answers every change up to the moment that it leaves the queue. */
-function pin({ clock, timing }: Environment, step: Step, wakeToken: string | undefined): void {
+function pin({ clock, timing }: Environment, step: Step, wake: WakeRow | undefined): void {
   const { key, object, work, row, run } = step;
-  if (wakeToken !== row.wakeToken) run.trigger = "Change";
+  const isWoken = wake?.token !== row.wakeToken;
+  if (isWoken) run.trigger = "Change";
   run.generation = object.metadata.generation;
-  row.wakeToken = wakeToken;
+  row.wakeToken = wake?.token;
+  row.hops = isWoken ? wake?.hops : undefined;
   row.refreshedAt = clock.now();
   row.resyncAt = nextResync(key, clock.now(), timing.resync);
   work.pipeline.refresh(row.memory);

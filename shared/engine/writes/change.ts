@@ -1,10 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isOrphaning, isProtected } from "../../model/annotations.ts";
-import { conditionsOf } from "../../model/condition.ts";
 import { isFinalized } from "../../model/deletion.ts";
-import { asStored, isAsStored } from "../../model/json/json-values.ts";
-import { findKind } from "../../model/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
 import { partitionOf } from "../../store/keys.ts";
@@ -12,10 +9,13 @@ import type { WakeRow } from "../../store/rows.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { ownersOf, referencesOf } from "../dependents/references.ts";
 import { newNotice, type Notice } from "../dependents/send-notice.ts";
+import { isMeaningfulChange } from "../dependents/status-change.ts";
 import { newWake } from "../runs/start-run.ts";
 
 /** How long the history of a deleted object stays readable. */
 const AFTERLIFE = HOUR;
+/** Longer than any chain of owners. Objects that wake each other in a circle stop here. */
+const MAX_HOPS = 8;
 
 /** The wake row that goes with a change. A removed object's tells the timer when to tidy up. */
 export function wakeFor(environment: Environment, object: StoredObject): WakeRow {
@@ -46,45 +46,32 @@ export function noticeFor(
     .map(({ target }) => [partitionOf(target), target] as const);
   const removal = { uid: after.metadata.uid, orphans: isOrphaning(after) };
   const informed = [...new Map(targets).values()];
-  return newNotice(environment, informed, isFinalized(after) ? removal : undefined);
+  return newNotice(environment, {
+    targets: informed,
+    removal: isFinalized(after) ? removal : undefined,
+  });
 }
 
-/** The notice that goes with a run's report, if any. A status or a spec patch can change references. */
+/**
+ * The notice that goes with a run's report: a meaningful change wakes the object's watchers and its
+ * controlling owner. `hops` counts the status changes that led, one after another, to this run.
+ */
 export function noticeForReport(
   environment: Environment,
   before: StoredObject,
   after: StoredObject,
+  hops = 0,
 ): Notice | undefined {
-  const isSame = isDeepStrictEqual(
-    referencesOf(environment, before),
-    referencesOf(environment, after),
-  );
-  return (isSame ? announcementOf : noticeFor)(environment, before, after);
-}
-
-/** Only if those that watch the object would act on the report. */
-function announcementOf(
-  environment: Environment,
-  before: StoredObject,
-  after: StoredObject,
-): Notice | undefined {
-  if (!findKind(environment.kinds, keyOf(after))?.announcesReadiness) return undefined;
-  const isNews = !isAsStored(headlineOf(after), asStored(headlineOf(before)));
-  if (!isNews) return undefined;
-  const owners = ownersOf(environment, after)
-    .filter(({ target, informs }) => informs && findKind(environment.kinds, target)?.hearsFromOwned)
-    .map(({ target }) => target);
-  return newNotice(environment, owners);
-}
-
-/** Progress shows in a message of severity Info, which would wake the watchers at every step. */
-function headlineOf(object: StoredObject): object {
-  const ready = conditionsOf(object).find(({ type }) => type === "Ready");
-  const isProgress = ready?.severity === "Info";
-  return {
-    ready: { ...ready, message: isProgress ? undefined : ready?.message },
-    spec: ready?.status === "True" ? object["spec"] : undefined,
-  };
+  // A status or a spec patch can change references.
+  if (!isDeepStrictEqual(referencesOf(environment, before), referencesOf(environment, after))) {
+    return noticeFor(environment, before, after);
+  }
+  if (hops >= MAX_HOPS || !isMeaningfulChange(before, after)) return undefined;
+  const controllers = ownersOf(environment, after).filter(({ informs }) => informs);
+  return newNotice(environment, {
+    targets: controllers.map(({ target }) => target),
+    hops: hops + 1,
+  });
 }
 
 /** Indexes the references that a change adds. This must come before the change itself. */
