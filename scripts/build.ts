@@ -1,7 +1,9 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
+import project from "../package.json" with { type: "json" };
 import { buildConsole } from "./console-files.ts";
+import { bundledLicenses } from "./licenses.ts";
 
 const common = {
   bundle: true,
@@ -12,6 +14,14 @@ const common = {
   // So that a queue function loads no API, and a client command none of the local stack's libraries.
   splitting: true,
   write: false,
+  metafile: true,
+  // Bundled CommonJS packages call require.
+  banner: {
+    js: [
+      'import { createRequire as createBundleRequire } from "node:module";',
+      "const require = createBundleRequire(import.meta.url);",
+    ].join("\n"),
+  },
   logLevel: "warning",
 } satisfies BuildOptions;
 
@@ -40,27 +50,32 @@ const app = {
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: "linked",
-  banner: {
-    js: [
-      'import { createRequire as createBundleRequire } from "node:module";',
-      "const require = createBundleRequire(import.meta.url);",
-    ].join("\n"),
-  },
 } satisfies BuildOptions;
 
-/** What runs on the user's machine, with its dependencies left in node_modules. */
+/** What runs on the user's machine, with the large packages (those not in `dependencies`) bundled. */
 const tools = {
   ...common,
   entryPoints: {
     slipway: "cli/main.ts",
     "local-worker": "infra/local/host/worker.ts",
-    "local-tables": "infra/local/tables/process.ts",
   },
-  packages: "external",
+  external: Object.keys(project.dependencies),
+  plugins: [onlyUsedZod],
   chunkNames: "chunks/[name]-[hash]",
 } satisfies BuildOptions;
 
-const results = await Promise.all([build(app), build(tools)]);
+/** Azurite's table service. */
+const tables = {
+  ...common,
+  entryPoints: { "local-tables": "infra/local/tables/process.ts" },
+  splitting: false,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // Azurite loads its telemetry client even when telemetry is off. This stands in for it, unused.
+  alias: { applicationinsights: "node:os" },
+} satisfies BuildOptions;
+
+const results = await Promise.all([build(app), build(tools), build(tables)]);
 const files = results.flatMap(({ outputFiles }) => outputFiles);
 for (const file of files) {
   // A running stack restarts its workers from these files, so it must never see half of one.
@@ -69,6 +84,8 @@ for (const file of files) {
   await writeFile(partial, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
   await rename(partial, file.path);
 }
+
+await writeFile("dist/LICENSES.txt", bundledLicenses(results.map(({ metafile }) => metafile)));
 
 for (const folder of ["dist/chunks", "dist/app/chunks"]) {
   const chunks = (await readdir(folder)).map((name) => resolve(folder, name));

@@ -64,16 +64,17 @@ test("the tarball holds the programs, the schemas, the examples and the manual, 
     ...AT_THE_TOP,
     ...PROGRAMS,
     manifest.main,
+    "dist/LICENSES.txt",
     ...below("dist/app/chunks").filter((path) => path.endsWith(".js")),
     ...["dist/chunks", "docs", "examples", "schemas"].flatMap(below),
   ];
 
   expect(packed.files.map(({ path }) => path).toSorted()).toEqual(expected.toSorted());
-  expect(packed.size).toBeLessThan(3 * MIB);
-  expect(packed.unpackedSize).toBeLessThan(8 * MIB);
+  expect(packed.size).toBeLessThan(4 * MIB);
+  expect(packed.unpackedSize).toBeLessThan(16 * MIB);
 });
 
-test("every package that the command and the local stack import is a dependency", async () => {
+test("the dependencies are exactly the packages that the command and the local stack import", async () => {
   const { metafile } = await build({
     entryPoints: PROGRAMS,
     absWorkingDir: source,
@@ -92,6 +93,8 @@ test("every package that the command and the local stack import is a dependency"
 
   expect(imported).toContain("commander");
   expect(imported.filter((name) => !Object.hasOwn(manifest.dependencies, name))).toEqual([]);
+  const unused = Object.keys(manifest.dependencies).filter((name) => !imported.includes(name));
+  expect(unused, "these belong in devDependencies").toEqual([]);
 });
 
 test.concurrent.for([
@@ -104,6 +107,8 @@ test.concurrent.for([
     const folder = mkdtempSync(join(root, "user-"));
     // Without --prefix, npm would look upwards for a project to install into.
     await run(folder, "npm", "install", "--prefix", folder, origin());
+    const [kibibytes] = (await run(folder, "du", "-sk", "node_modules")).split("\t");
+    expect(Number(kibibytes) * 1024).toBeLessThan(40 * MIB);
 
     expect(await run(folder, "npx", "slipway", "init")).toContain(
       "npx slipway run -f harbour.yaml",

@@ -1,6 +1,5 @@
 // Azurite has no public API. These are the parts of its pinned version that the local stack uses.
 import type { Server } from "node:http";
-import { createRequire } from "node:module";
 
 export interface RowKeys {
   PartitionKey: string;
@@ -56,11 +55,11 @@ interface AzuriteServer {
   close(): Promise<void>;
 }
 
-interface AzuriteModules {
-  "common/Telemetry": { AzuriteTelemetryClient: { enableTelemetry: boolean } };
-  "table/persistence/QueryInterpreter/QueryParser": { default: (filter: string) => FilterNode };
-  "table/TableServer": { default: new (configuration: object) => AzuriteServer };
-  "table/TableConfiguration": {
+export interface AzuriteModules {
+  telemetry(): { AzuriteTelemetryClient: { enableTelemetry: boolean } };
+  queryParser(): { default: (filter: string) => FilterNode };
+  server(): { default: new (configuration: object) => AzuriteServer };
+  configuration(): {
     default: new (
       host: string,
       port: number,
@@ -70,10 +69,4 @@ interface AzuriteModules {
       accessLog: boolean,
     ) => object;
   };
-}
-
-const require = createRequire(import.meta.url);
-
-export function load<Name extends keyof AzuriteModules>(name: Name): AzuriteModules[Name] {
-  return require(`azurite/dist/src/${name}.js`) as AzuriteModules[Name];
 }

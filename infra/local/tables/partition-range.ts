@@ -1,4 +1,5 @@
-import { load, type FilterNode } from "./azurite-internals.ts";
+import type { FilterNode } from "./azurite-internals.ts";
+import azurite from "./azurite-modules.cjs";
 
 /** Both ends are included, and an absent one is open. */
 export interface PartitionRange {
@@ -6,7 +7,7 @@ export interface PartitionRange {
   last?: string | undefined;
 }
 
-const { default: parse } = load("table/persistence/QueryInterpreter/QueryParser");
+const { default: parse } = azurite.queryParser();
 
 /** Partitions outside this range cannot match the filter. Those inside it still may not. */
 export function partitionRangeOf(filter: string | undefined): PartitionRange {

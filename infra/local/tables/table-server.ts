@@ -1,6 +1,7 @@
 import type { AddressInfo } from "node:net";
 import { LOOPBACK } from "../loopback.ts";
-import { load, type MetadataStore } from "./azurite-internals.ts";
+import type { MetadataStore } from "./azurite-internals.ts";
+import azurite from "./azurite-modules.cjs";
 import { saveInBackground } from "./background-save.ts";
 import { seekByKey } from "./key-order.ts";
 
@@ -17,9 +18,9 @@ export async function startTableServer(
   databasePath: string,
   additions: ((store: MetadataStore) => void)[] = [seekByKey, saveInBackground],
 ): Promise<TableServer> {
-  load("common/Telemetry").AzuriteTelemetryClient.enableTelemetry = false;
-  const Configuration = load("table/TableConfiguration").default;
-  const Azurite = load("table/TableServer").default;
+  azurite.telemetry().AzuriteTelemetryClient.enableTelemetry = false;
+  const Configuration = azurite.configuration().default;
+  const Azurite = azurite.server().default;
   const server = new Azurite(
     new Configuration(LOOPBACK, 0, KEEP_ALIVE_SECONDS, databasePath, false, false),
   );

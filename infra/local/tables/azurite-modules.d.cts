@@ -1,0 +1,2 @@
+declare const modules: import("./azurite-internals.ts").AzuriteModules;
+export = modules;
