@@ -1,6 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { fieldProblems } from "./model/admission/field-problems.ts";
-import { revise } from "./model/admission/revise.ts";
 import { azureClusterJob } from "./jobs/azure-cluster/job.ts";
 import { azureClusterKind } from "./jobs/azure-cluster/kind.ts";
 import { azureClusterTemplateKind } from "./jobs/azure-cluster/template-kind.ts";
@@ -14,8 +11,6 @@ import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
 import { gardenerKinds } from "./jobs/gardener/job.ts";
 import type { NetworkServices } from "./azure/reconcile/visit.ts";
 import { configMapKind, namespaceKind, secretKind } from "./model/core-kinds.ts";
-import { findKind, inVersionOf } from "./model/kind.ts";
-import { keyOf } from "./model/object.ts";
 import { analysisRunJob } from "./jobs/rollout/analysis/job.ts";
 import {
   analysisRunKind,
@@ -24,11 +19,9 @@ import {
 } from "./jobs/rollout/analysis/kinds.ts";
 import { rolloutJob } from "./jobs/rollout/job.ts";
 import { rolloutKind } from "./jobs/rollout/kind.ts";
-import { timestamp } from "./runtime/clock.ts";
 import { classKind } from "./jobs/topology/class-kind.ts";
 import { withDefaultReplicas } from "./jobs/topology/default-replicas.ts";
 import { managedCluster } from "./jobs/topology/job.ts";
-import type { Admission } from "./jobs/topology/reconcile/revisions.ts";
 import { storedKinds } from "./jobs/topology/stored-kinds.ts";
 
 /** What the jobs, between them, reach the world with. */
@@ -41,7 +34,7 @@ export const kinds: readonly ManagedKind<Services>[] = [
   configMapKind,
   identityKind,
   { ...azureClusterKind, job: azureClusterJob, announcesReadiness: true },
-  managedCluster(admissionAt),
+  managedCluster,
   classKind,
   { ...workloadClusterKind, job: connectionJob },
   { ...etcdReadinessKind, job: etcdReadinessJob, announcesReadiness: true },
@@ -53,16 +46,3 @@ export const kinds: readonly ManagedKind<Services>[] = [
   azureClusterTemplateKind,
   ...gardenerKinds,
 ];
-
-/** A job may not import the API, so one that writes objects is handed the API's rules. */
-function admissionAt(now: number): Admission {
-  return {
-    revise: (document, live) =>
-      revise(kinds, document, live, { uid: randomUUID(), creationTimestamp: timestamp(now) }),
-    convert: (object, apiVersion) => inVersionOf(kinds, object, apiVersion),
-    fieldProblems(object) {
-      const kind = findKind(kinds, keyOf(object));
-      return kind ? fieldProblems(kind, object) : [];
-    },
-  };
-}

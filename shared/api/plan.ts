@@ -2,13 +2,18 @@ import type { ControlPlane, PreviewOptions } from "../engine/control-plane.ts";
 import { PlanError } from "../engine/previews/preview-error.ts";
 import type { Kind } from "../model/kind.ts";
 import { isJsonObject, type JsonObject } from "../model/json/merge-patch.ts";
-import { describeKey, keyOf, type Manifest, type StoredObject } from "../model/object.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../model/object.ts";
 import type { Plan } from "../model/preview.ts";
 import { formatProblem, type Problem } from "../model/problem.ts";
-import { admit } from "../model/admission/admit.ts";
 import { identify } from "../model/admission/identify.ts";
 import { isName, isNamespace } from "../model/admission/metadata.ts";
-import { firstRevision, nextRevision } from "../model/admission/revision.ts";
+import { revise } from "../model/admission/revise.ts";
 import { badField, invalidList, StatusError, type StatusCause } from "./status.ts";
 import { appliedTo } from "../model/admission/three-way.ts";
 
@@ -29,7 +34,7 @@ export async function planManifests(
   options?: PreviewOptions,
 ): Promise<Plan> {
   const applied: Applied[] = [];
-  for (const item of items) applied.push(await applyOnPaper(planner, kinds, item));
+  for (const item of items) applied.push(await dryRunApply(planner, kinds, item));
   const names = applied.map(({ object }) => object && describeKey(keyOf(object)));
   const problems = applied.flatMap(({ problems: own }, index) => {
     const isRepeat = names[index] && names.indexOf(names[index]) < index;
@@ -75,40 +80,35 @@ export function itemsOf(body: JsonObject): unknown[] {
   return body["items"];
 }
 
-async function applyOnPaper(
+async function dryRunApply(
   planner: Planner,
   kinds: readonly Kind[],
   item: unknown,
 ): Promise<Applied> {
-  const live = await liveObject(planner, kinds, item);
+  const key = keyIn(kinds, item);
+  const live = key && (await planner.get(key));
   const document = live ? appliedTo(kinds, item as Manifest, live) : item;
-  const admission = admit(kinds, document, live);
-  if (!admission.ok) return { problems: admission.problems, warnings: [] };
+  // No Azure resource can be claimed under a made-up uid.
+  const origin = { uid: `planned ${key && describeKey(key)}`, creationTimestamp: "" };
+  const revised = revise(kinds, document, live, origin);
+  if (!revised.ok) return { problems: revised.problems, warnings: [] };
 
-  const { kind, object: admitted, warnings } = admission;
-  const name = describeKey(keyOf(admitted));
-  // No claim can be held under a made-up uid.
-  const origin = { uid: `planned ${name}`, creationTimestamp: "" };
+  const { next, warnings } = revised;
+  const name = describeKey(keyOf(next));
   return {
-    object: live
-      ? (nextRevision(kind, admitted, live) ?? live)
-      : firstRevision(kind, admitted, origin),
+    object: next,
     problems: [],
     warnings: warnings.map((warning) => `${name}: ${formatProblem(warning)}`),
   };
 }
 
-async function liveObject(
-  planner: Planner,
-  kinds: readonly Kind[],
-  item: unknown,
-): Promise<StoredObject | undefined> {
+/** The key of a document that has not been admitted, if it has a valid key. */
+function keyIn(kinds: readonly Kind[], item: unknown): ObjectKey | undefined {
   if (!isJsonObject(item) || !isJsonObject(item["metadata"])) return undefined;
   const { kind } = identify(kinds, item);
   const { name } = item["metadata"];
   const namespace = item["metadata"]["namespace"] || "default";
   if (!kind || typeof name !== "string" || typeof namespace !== "string") return undefined;
   if (!isName(name) || !isNamespace(namespace)) return undefined;
-  const key = { group: kind.group, kind: kind.kind, name };
-  return planner.get({ ...key, namespace: kind.namespaced ? namespace : "" });
+  return { group: kind.group, kind: kind.kind, name, namespace: kind.namespaced ? namespace : "" };
 }

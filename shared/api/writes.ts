@@ -5,19 +5,13 @@ import { isProtected } from "../model/annotations.ts";
 import { markedForDeletion } from "../model/deletion.ts";
 import { converted, type Kind } from "../model/kind.ts";
 import { mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
-import {
-  describeKey,
-  keyOf,
-  type Manifest,
-  type ObjectKey,
-  type StoredObject,
-} from "../model/object.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import type { Problem } from "../model/problem.ts";
-import { timestamp, type Clock } from "../runtime/clock.ts";
+import type { Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { sizeErrorOf } from "../store/row-format.ts";
 import { ActionRefusal, type ActionCall } from "./action-call.ts";
-import { admit } from "../model/admission/admit.ts";
+import { Admission } from "../model/admission/revise.ts";
 import type { Author } from "./author.ts";
 import { withGeneratedName } from "./generate-name.ts";
 import type { Edit } from "./bodies/patch-body.ts";
@@ -29,7 +23,6 @@ import {
   type Preconditions,
 } from "./preconditions.ts";
 import { getStored } from "./reads.ts";
-import { firstRevision, nextRevision } from "../model/admission/revision.ts";
 import { withAdmittedStatus } from "./status-admission.ts";
 import { alreadyExists, conflict, invalid, tooLargeToStore } from "./status.ts";
 import { inVersion, type Collection, type Target } from "./target.ts";
@@ -70,10 +63,8 @@ export class Writes {
   ): Promise<Written> {
     const { kind } = collection;
     checkAddress(collection, document);
-    const { object: admitted, warnings } = this.admit(collection, withGeneratedName(document));
-    const { name } = admitted.metadata;
-    const origin = { uid: randomUUID(), creationTimestamp: timestamp(this.clock.now()) };
-    const object = firstRevision(kind, admitted, origin);
+    const { object, warnings } = this.revise(collection, withGeneratedName(document));
+    const { name } = object.metadata;
     return retrying(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
       const advice = await this.controlPlane.advise(object);
@@ -104,17 +95,13 @@ export class Writes {
   /** Changes anything but the status. */
   async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
     return this.update(target, edit, async (document, live) => {
-      const { object: admitted, warnings } = this.admit(
-        target,
-        completeApply(target.kind, document, inVersion(target, live)),
-        live,
-      );
-      const next = nextRevision(target.kind, admitted, live);
-      const conflicts = next ? await this.controlPlane.conflicts(next, live) : [];
+      const completed = completeApply(target.kind, document, inVersion(target, live));
+      const { object: next, warnings } = this.revise(target, completed, live);
+      const conflicts = next === live ? [] : await this.controlPlane.conflicts(next, live);
       if (conflicts.length > 0) throw invalid(target.kind, target.name, conflicts);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
-      else warnings.unshift(...(await this.controlPlane.advise(next ?? live)));
-      return { object: next ? await this.save(next, options) : live, warnings };
+      else warnings.unshift(...(await this.controlPlane.advise(next)));
+      return { object: next === live ? live : await this.save(next, options), warnings };
     });
   }
 
@@ -182,15 +169,12 @@ export class Writes {
     });
   }
 
-  private admit(
-    collection: Collection,
-    document: JsonObject,
-    live?: StoredObject,
-  ): { object: Manifest; warnings: Problem[] } {
-    const admission = admit(this.kinds, inNamespace(collection, document), live);
-    if (admission.ok) return admission;
+  private revise(collection: Collection, document: JsonObject, live?: StoredObject): Written {
+    const admission = new Admission(this.kinds, this.clock);
+    const revised = admission.revise(inNamespace(collection, document), live);
+    if (revised.ok) return { object: revised.next, warnings: revised.warnings };
     const name = live?.metadata.name ?? metadataOf(document)?.["name"];
-    throw invalid(collection.kind, typeof name === "string" ? name : "", admission.problems);
+    throw invalid(collection.kind, typeof name === "string" ? name : "", revised.problems);
   }
 
   private async save(

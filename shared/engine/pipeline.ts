@@ -1,7 +1,8 @@
+import type { Admission } from "../model/admission/revise.ts";
 import type { DeletionPreview } from "../model/deletion-preview.ts";
 import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
 import type { Kind } from "../model/kind.ts";
-import type { ObjectKey, StoredObject } from "../model/object.ts";
+import type { Manifest, ObjectKey, StoredObject } from "../model/object.ts";
 import type { Preview } from "../model/preview.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
@@ -28,8 +29,17 @@ export interface ObjectAccess extends ObjectReader {
   owned(object: StoredObject): Promise<ObjectKey[]>;
   /** The first few protected objects among this one and all that its deletion would cascade to. */
   protectedInCascade(object: StoredObject): Promise<ObjectKey[]>;
-  /** Stores an admitted object. Throws ConflictError unless its resourceVersion is the current one. */
-  save(object: StoredObject): Promise<StoredObject>;
+}
+
+/** What a phase may do with objects. It has no more rights than the author of the run's object. */
+export interface ObjectWriter extends ObjectAccess {
+  /** Tells what `apply` would store, and stores nothing. */
+  readonly admission: Admission;
+  /**
+   * Creates an object, or replaces `live` with it, by the rules of a user's write. Throws Blocked
+   * if it is refused, and ConflictError if `live` is not what is stored.
+   */
+  apply(manifest: Manifest, live?: StoredObject): Promise<StoredObject>;
   /** Begins the deletion of an object on behalf of its owner, unless it is protected. */
   delete(key: ObjectKey, owner: StoredObject): Promise<void>;
 }
@@ -41,7 +51,7 @@ export interface PhaseContext<Services, Checkpoint> {
   readonly checkpoint: Checkpoint;
   readonly run: Pick<RunRecord, "id" | "trigger">;
   readonly services: Services;
-  readonly objects: ObjectAccess;
+  readonly objects: ObjectWriter;
   readonly clock: Clock;
   readonly timing: Timing;
   /** Fires at the phase's timeout or the run's, whichever comes first. */
@@ -49,7 +59,7 @@ export interface PhaseContext<Services, Checkpoint> {
   /** Saves the checkpoint now. Throws if the lease is lost, so call it before each side effect. */
   saveCheckpoint(): Promise<void>;
   /** Stores a status now, for admission to go by. Ends the phase if the spec has changed. */
-  updateStatus(statusOf: (object: StoredObject) => object): Promise<void>;
+  updateStatus(statusOf: (object: StoredObject) => object): Promise<StoredObject>;
   record(event: Pick<EventRecord, "type" | "reason" | "message">): void;
 }
 
@@ -132,7 +142,7 @@ export interface Job<Services, Checkpoint = unknown> {
   /** What `delete` would do in Azure, found with reads alone. Its context saves nothing. */
   previewDeletion?(context: PhaseContext<Services, Checkpoint>): Promise<DeletionPreview>;
   /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
-  derive?(object: StoredObject, objects: ObjectReader, clock: Clock): Promise<Derivation>;
+  derive?(object: StoredObject, objects: ObjectReader, admission: Admission): Promise<Derivation>;
   /** Warnings for whoever writes the object, which may take other objects to see. */
   advise?(object: StoredObject, objects: ObjectReader): Promise<Problem[]>;
 }

@@ -5,6 +5,7 @@ import { markedForDeletion } from "../../model/deletion.ts";
 import { findKind } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { Environment } from "../environment.ts";
+import { onBehalfOf } from "../writes/object-writer.ts";
 import { objectAccess } from "../writes/object-access.ts";
 import type { ObjectAccess } from "../pipeline.ts";
 import { dependentsOf } from "../dependents/protection.ts";
@@ -18,7 +19,7 @@ export async function previewDeletion<Services>(
   signal: AbortSignal,
 ): Promise<DeletionPlan> {
   const { kinds, store, services, clock, timing } = environment;
-  const objects = { ...objectAccess(environment), save: refuseWrite, delete: refuseWrite };
+  const objects = objectAccess(environment);
   const going = await cascadeFrom(environment, objects, roots);
   const networks = await pLimit(CONCURRENCY).map(going, async (object) => {
     const key = keyOf(object);
@@ -30,13 +31,13 @@ export async function previewDeletion<Services>(
       checkpoint: row?.uid === object.metadata.uid ? row.memory : job.newCheckpoint(),
       run: { id: "preview", trigger: "Change" },
       services,
-      objects,
+      objects: { ...onBehalfOf(environment, object), apply: refuseWrite, delete: refuseWrite },
       clock,
       timing,
       signal,
       saveCheckpoint: async () => {},
       record: () => {},
-      updateStatus: async () => {},
+      updateStatus: async () => object,
     });
     return [{ object: describeKey(key), ...preview }];
   });

@@ -1,3 +1,4 @@
+import { Admission } from "../../model/admission/revise.ts";
 import { declaredReferences, findKind, inVersionOf } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { PreviewedObject } from "../../model/preview.ts";
@@ -27,7 +28,7 @@ export async function deriveFrom<Services>(
   const job = findKind(kinds, keyOf(object))?.job;
   if (!job?.derive || object.metadata.deletionTimestamp) return undefined;
   const { writes, deletions, warnings } = await job
-    .derive(object, objects, clock)
+    .derive(object, objects, new Admission(kinds, clock))
     .catch((error: unknown) => {
       throw error instanceof PreviewError ? error : new PreviewError(object, error);
     });

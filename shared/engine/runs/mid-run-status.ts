@@ -16,7 +16,7 @@ export function updateStatusMidRun(
   { store, clock }: Environment,
   pinned: StoredObject,
   statusOf: (object: StoredObject) => object,
-): Promise<void> {
+): Promise<StoredObject> {
   const key = keyOf(pinned);
   return retryOnConflict(async () => {
     const read = await store.objects.read(key);
@@ -26,5 +26,6 @@ export function updateStatusMidRun(
     }
     const updated = withNextVersion({ ...read.value, status: statusOf(read.value) }, clock.now());
     await store.commit(key, [store.objects.write(updated, read)]);
+    return updated;
   });
 }

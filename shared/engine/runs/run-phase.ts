@@ -3,12 +3,11 @@ import { messageOf } from "../../runtime/log.ts";
 import { excerpt } from "../../runtime/text.ts";
 import { TimeoutError, withTimeout } from "../../runtime/timeout.ts";
 import type { RunRow } from "../../store/rows.ts";
-import { onBehalfOf } from "../writes/delegation.ts";
+import { onBehalfOf } from "../writes/object-writer.ts";
 import type { Environment } from "../environment.ts";
 import { MAX_MESSAGE_LENGTH } from "./journal.ts";
 import { Lease } from "./lease.ts";
 import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
-import { objectAccess } from "../writes/object-access.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
 import { advance } from "./positions.ts";
@@ -78,7 +77,7 @@ function attempt(
           checkpoint: row.memory,
           run: { id: run.id, trigger: run.trigger },
           services,
-          objects: onBehalfOf(object, objectAccess(environment), environment.kinds),
+          objects: onBehalfOf(environment, object),
           clock,
           timing,
           signal,

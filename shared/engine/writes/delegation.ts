@@ -1,35 +1,7 @@
 import { findKind, type Kind } from "../../model/kind.ts";
-import { describeKey, keyOf, sameKey, type StoredObject } from "../../model/object.ts";
-import { Blocked } from "../blocked.ts";
-import type { ObjectAccess } from "../pipeline.ts";
+import { keyOf, sameKey, type StoredObject } from "../../model/object.ts";
 
-// A run acts for whoever wrote its object, who may be an admin of no more than its namespace.
-
-/** What the run of `actor` may do with other objects. Anything more throws Blocked. */
-export function onBehalfOf(
-  actor: StoredObject,
-  objects: ObjectAccess,
-  kinds: readonly Kind[],
-): ObjectAccess {
-  const refusal = (verb: string, object: StoredObject): Blocked =>
-    new Blocked(
-      "Forbidden",
-      `${describeKey(keyOf(actor))} may not ${verb} ${describeKey(keyOf(object))}, which takes more rights than its own author needs; remove the reference to it`,
-    );
-  return {
-    ...objects,
-    async save(object) {
-      if (!mayWrite(kinds, actor, object)) throw refusal("write", object);
-      return objects.save(object);
-    },
-    async delete(key, owner) {
-      const object = await objects.get(key);
-      if (!object) return;
-      if (!mayDelete(kinds, actor, object)) throw refusal("delete", object);
-      await objects.delete(key, owner);
-    },
-  };
-}
+// A run acts for whoever wrote its object, `actor`, who may be an admin of only that namespace.
 
 /**
  * An object that names `actor` as its owner was given to it by someone who may write that object.
@@ -44,7 +16,11 @@ export function mayDelete(
   return mayWrite(kinds, actor, object) && !findKind(kinds, keyOf(object))?.secret;
 }
 
-function mayWrite(kinds: readonly Kind[], actor: StoredObject, object: StoredObject): boolean {
+export function mayWrite(
+  kinds: readonly Kind[],
+  actor: StoredObject,
+  object: StoredObject,
+): boolean {
   const key = keyOf(object);
   if (sameKey(key, keyOf(actor))) return true;
   const privilege = findKind(kinds, key)?.privilege?.(object);

@@ -2,9 +2,8 @@ import type { Environment } from "../environment.ts";
 import type { ObjectAccess } from "../pipeline.ts";
 import { protectedInCascade } from "../dependents/protection.ts";
 import { allReferrersOf, ownedBy, usersOf } from "../dependents/references.ts";
-import { deleteOwned, saveObject } from "./save-object.ts";
 
-/** What a phase may do with other objects. */
+/** Reads objects, and the references between them, from the store. */
 export function objectAccess(environment: Environment): ObjectAccess {
   return {
     get: (key) => environment.store.objects.get(key),
@@ -23,7 +22,5 @@ export function objectAccess(environment: Environment): ObjectAccess {
     owned: (object) => ownedBy(environment, object),
     protectedInCascade: (object) =>
       protectedInCascade(environment, objectAccess(environment), object),
-    save: (object) => saveObject(environment, object),
-    delete: (key, owner) => deleteOwned(environment, key, owner),
   };
 }

@@ -1,8 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { PhaseContext } from "../../engine/pipeline.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
-import { keyOf, type ObjectKey } from "../../model/object.ts";
-import { timestamp } from "../../runtime/clock.ts";
+import { keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
 import type { AnalysisRun, AnalysisRunSpec } from "./analysis/kinds.ts";
 import { HASH_LABEL, REVISION } from "./cluster/objects.ts";
@@ -43,7 +41,7 @@ export async function startRun(context: Context, release: Release, gate: Gate): 
   }
   release[slot] = name;
   await context.saveCheckpoint();
-  await objects.save(newRun(context, release, { name, spec, isStep: gate.mustEnd }));
+  await objects.apply(newRun(context, release, { name, spec, isStep: gate.mustEnd }));
 }
 
 /** Stops the runs that the release has left behind, and deletes those past the history limits. */
@@ -76,9 +74,8 @@ export async function tidyRuns(context: Context, release: Release): Promise<void
 /** A run writes its status at every measurement, so this often loses a race. */
 async function terminate(context: Context, run: AnalysisRun): Promise<void> {
   if (run.spec.terminate) return;
-  const metadata = { ...run.metadata, generation: run.metadata.generation + 1 };
   try {
-    await context.objects.save({ ...run, metadata, spec: { ...run.spec, terminate: true } });
+    await context.objects.apply({ ...run, spec: { ...run.spec, terminate: true } }, run);
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;
     const fresh = await context.objects.get(keyOf(run));
@@ -87,10 +84,10 @@ async function terminate(context: Context, run: AnalysisRun): Promise<void> {
 }
 
 function newRun(
-  { object: rollout, clock }: Context,
+  { object: rollout }: Context,
   release: Release,
   { name, spec, isStep }: { name: string; spec: AnalysisRunSpec; isStep: boolean },
-): AnalysisRun {
+): Manifest {
   const { apiVersion, kind, metadata } = rollout;
   const purpose: Record<string, string> = isStep
     ? { "rollout-type": "Step", "step-index": String(release.index) }
@@ -109,10 +106,6 @@ function newRun(
       ownerReferences: [
         { apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true },
       ],
-      uid: randomUUID(),
-      generation: 1,
-      resourceVersion: "",
-      creationTimestamp: timestamp(clock.now()),
     },
     spec,
   };

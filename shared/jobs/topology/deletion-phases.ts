@@ -1,5 +1,11 @@
 import { Blocked } from "../../engine/blocked.ts";
-import type { ObjectReader, Outcome, Phase, PhaseContext } from "../../engine/pipeline.ts";
+import type {
+  ObjectAccess,
+  ObjectReader,
+  Outcome,
+  Phase,
+  PhaseContext,
+} from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
 import { CLUSTER_NAME, clusterNameOf } from "../../model/cluster-membership.ts";
 import {
@@ -41,7 +47,7 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
   const kept = await objects.protectedInCascade(object);
   if (kept.length > 0) return waitFor(checkpoint, protectedCondition(kept));
 
-  const remains = await remainsOf(context);
+  const remains = await remainsOf(object, objects);
   const first = ORDER.find((other) => remains[other].flat().length > 0);
   // An earlier phase that is sitting out a backoff must not be overtaken.
   if (first !== stage) {
@@ -68,16 +74,17 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
 
 /** All that the phases would delete. */
 export async function deletedWith(
-  context: Pick<Context, "object" | "objects">,
+  object: StoredObject,
+  objects: ObjectAccess,
 ): Promise<ObjectKey[]> {
-  return Object.values(await remainsOf(context)).flat(2);
+  return Object.values(await remainsOf(object, objects)).flat(2);
 }
 
 /** For each phase, what it deletes: first the objects, and once those have gone their templates. */
-async function remainsOf({
-  object,
-  objects,
-}: Pick<Context, "object" | "objects">): Promise<Record<Stage, ObjectKey[][]>> {
+async function remainsOf(
+  object: StoredObject,
+  objects: ObjectAccess,
+): Promise<Record<Stage, ObjectKey[][]>> {
   const cluster = object as Cluster;
   const [family, owned, listed] = await Promise.all([
     readFamily(cluster, objects),
@@ -127,7 +134,9 @@ async function labelAsMember({ object, objects }: Context, key: ObjectKey): Prom
     const live = await objects.get(key);
     if (!live || clusterNameOf(live) !== undefined) return;
     const labels = { ...live.metadata.labels, [CLUSTER_NAME]: object.metadata.name };
-    await objects.save({ ...live, metadata: { ...live.metadata, labels } });
+    const labelled = { ...live, metadata: { ...live.metadata, labels } };
+    // A Cluster's name can be too long for a label, and that must not stop the deletion.
+    if (objects.admission.revise(labelled, live).ok) await objects.apply(labelled, live);
   });
 }
 

@@ -1,4 +1,6 @@
 import type { Derivation, ObjectReader } from "../../engine/pipeline.ts";
+import { reviseOrBlock } from "../../engine/writes/object-writer.ts";
+import type { Admission } from "../../model/admission/revise.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { readTopology } from "./cluster-kind.ts";
 import type { ClassModel } from "./model.ts";
@@ -6,7 +8,6 @@ import { shortfallOf } from "./phases.ts";
 import { findChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
 import { fieldWarnings } from "./reconcile/field-warnings.ts";
-import type { Admission } from "./reconcile/revisions.ts";
 
 /** What the three phases would write, found by the very code that they run. */
 export async function deriveTopology(
@@ -24,13 +25,13 @@ export async function deriveTopology(
 
   const changes = await findChanges(cluster, topology, objects, admission);
   const parts = [changes.infrastructure, changes.controlPlane, changes.workers];
-  const writes = parts.flatMap(({ revisions }) => revisions).filter((r) => r.next !== r.live);
+  const writes: Derivation["writes"] = parts
+    .flatMap(({ revisions }) => revisions)
+    .filter((r) => r.next !== r.live);
   const references = { ...changes.infrastructure.references, ...changes.controlPlane.references };
   if (Object.keys(references).length > 0) {
-    writes.push({
-      live: cluster,
-      next: { ...cluster, spec: mergePatch(cluster.spec, references) },
-    });
+    const manifest = { ...cluster, spec: mergePatch(cluster.spec, references) };
+    writes.push({ live: cluster, next: reviseOrBlock(admission, manifest, cluster) });
   }
   const isNew = cluster.metadata.resourceVersion === "";
   return {

@@ -18,7 +18,6 @@ import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
 import { fieldsFinding, fieldWarnings } from "./reconcile/field-warnings.ts";
 import type { Changes } from "./reconcile/machines.ts";
-import type { Admission } from "./reconcile/revisions.ts";
 import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
 import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
 
@@ -34,29 +33,24 @@ const PARTS = {
 } as const;
 
 /** Each phase works out the whole topology afresh, and then does its own part of it. */
-export function topologyPhases(
-  admissionAt: (now: number) => Admission,
-): Phase<unknown, TopologyCheckpoint>[] {
-  return STAGES.map((stage) => ({
-    name: stage,
-    isNeeded: ({ pending }) => stage === INFRASTRUCTURE || pending.includes(stage),
-    dueAt({ pending, retry }) {
-      if (pending.includes(stage)) return 0;
-      return stage === INFRASTRUCTURE ? retry?.at : undefined;
-    },
-    async run(context) {
-      const admission = admissionAt(context.clock.now());
-      try {
-        return await retryOnConflict(() => takeStage(context, stage, admission));
-      } catch (error) {
-        if (!(error instanceof Blocked)) throw error;
-        return standBack(context, error);
-      }
-    },
-  }));
-}
+export const topologyPhases: Phase<unknown, TopologyCheckpoint>[] = STAGES.map((stage) => ({
+  name: stage,
+  isNeeded: ({ pending }) => stage === INFRASTRUCTURE || pending.includes(stage),
+  dueAt({ pending, retry }) {
+    if (pending.includes(stage)) return 0;
+    return stage === INFRASTRUCTURE ? retry?.at : undefined;
+  },
+  async run(context) {
+    try {
+      return await retryOnConflict(() => takeStage(context, stage));
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error;
+      return standBack(context, error);
+    }
+  },
+}));
 
-async function takeStage(context: Context, stage: Stage, admission: Admission): Promise<Outcome> {
+async function takeStage(context: Context, stage: Stage): Promise<Outcome> {
   const { object, objects, checkpoint } = context;
   const cluster = (await objects.get(keyOf(object))) as Cluster | undefined;
   const isPinned =
@@ -68,7 +62,7 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
     throw new Blocked(PAUSED_FINDING.reason, "the Cluster is paused", { severity: "Info" });
   }
 
-  const changes = await findChanges(cluster, topology, objects, admission);
+  const changes = await findChanges(cluster, topology, objects, objects.admission);
   await carryOut(context, await keepDefaults(context, cluster, changes), changes[PARTS[stage]]);
   const later = STAGES.slice(STAGES.indexOf(stage) + 1);
   checkpoint.pending = [
@@ -77,7 +71,7 @@ async function takeStage(context: Context, stage: Stage, admission: Admission): 
   ];
   checkpoint.obstacle = shortfallOf(topology, changes);
   if (stage === INFRASTRUCTURE)
-    checkpoint.fields = fieldsFinding(fieldWarnings(changes, admission));
+    checkpoint.fields = fieldsFinding(fieldWarnings(changes, objects.admission));
   checkpoint.retry = undefined;
   return { outcome: "Done" };
 }
@@ -90,8 +84,7 @@ async function keepDefaults(
 ): Promise<Cluster> {
   if (isAsStored(defaults, keptDefaultsOf(cluster))) return cluster;
   await context.saveCheckpoint();
-  const status = statusWithDefaults(cluster, defaults);
-  return (await context.objects.save({ ...cluster, status })) as Cluster;
+  return (await context.updateStatus((live) => statusWithDefaults(live, defaults))) as Cluster;
 }
 
 async function carryOut(context: Context, cluster: Cluster, changes: Changes): Promise<void> {
@@ -99,16 +92,18 @@ async function carryOut(context: Context, cluster: Cluster, changes: Changes): P
   const note = (reason: string, subject: StoredObject): void =>
     context.record({ type: "Normal", reason, message: describeKey(keyOf(subject)) });
 
-  for (const { live, next } of changes.revisions) {
+  for (const { live, manifest, next } of changes.revisions) {
     if (next === live) continue;
     await context.saveCheckpoint();
-    await objects.save(next);
+    await objects.apply(manifest, live);
     note(live ? "Updated" : "Created", next);
   }
   if (Object.keys(changes.references).length > 0) {
     await context.saveCheckpoint();
-    // The references follow from this generation, so they start no new one.
-    await objects.save({ ...cluster, spec: mergePatch(cluster.spec, changes.references) });
+    await objects.apply(
+      { ...cluster, spec: mergePatch(cluster.spec, changes.references) },
+      cluster,
+    );
   }
   for (const leaving of changes.deletions) {
     if (leaving.metadata.deletionTimestamp) continue;

@@ -13,7 +13,7 @@ import { checkShape } from "./shape.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 import { typeOf } from "./wording.ts";
 
-export type Admission =
+export type Admitted =
   | { ok: true; kind: Kind; object: Manifest; warnings: Problem[] }
   | { ok: false; problems: Problem[] };
 
@@ -22,7 +22,7 @@ export type Admission =
  * everything that is wrong with it. The object has no server-set metadata, and no status but what
  * its kind has users supply. `stored` is the object that it would replace, in whichever version.
  */
-export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObject): Admission {
+export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObject): Admitted {
   if (!isJsonObject(input)) {
     const message = `must be a map with apiVersion, kind and metadata, not ${typeOf(input)}`;
     return refuse([{ path: [], message }]);
@@ -99,7 +99,7 @@ function lateProtection(object: Manifest, previous?: StoredObject): Problem[] {
   return [{ path: ["metadata", "annotations", DELETION_POLICY], message }];
 }
 
-function refuse(problems: Problem[]): Admission {
+function refuse(problems: Problem[]): Admitted {
   if (problems.length <= MAX_PROBLEMS) return { ok: false, problems };
   const shown = problems.slice(0, MAX_PROBLEMS - 1);
   const rest = { path: [], message: `and ${problems.length - shown.length} more problems` };

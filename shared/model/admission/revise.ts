@@ -1,26 +1,54 @@
-import type { Kind } from "../kind.ts";
-import type { JsonObject } from "../json/merge-patch.ts";
-import type { StoredObject } from "../object.ts";
+import { randomUUID } from "node:crypto";
+import { timestamp, type Clock } from "../../runtime/clock.ts";
+import { findKind, inVersionOf, type Kind } from "../kind.ts";
+import { keyOf, type Manifest, type StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
 import { admit } from "./admit.ts";
-import { firstRevision, nextRevision } from "./revision.ts";
+import { fieldProblems } from "./field-problems.ts";
+import { firstRevision, nextRevision, type Origin } from "./revision.ts";
 
-export type Revision =
-  { ok: true; next: StoredObject | undefined } | { ok: false; problems: Problem[] };
+/** `next` is the live object itself if the write changes nothing. */
+export type Revised =
+  { ok: true; next: StoredObject; warnings: Problem[] } | { ok: false; problems: Problem[] };
 
 /**
- * What to store for a whole document, by the rules of any write: nothing if it changes nothing.
- * `live` is the object as it is stored, in whichever version. `origin` is for one that is new.
+ * Admits a whole document, and works out the object to store. Every create and edit comes through
+ * here, whether a user's, a job's or a plan's. `live` is the stored object, in whichever version.
  */
 export function revise(
   kinds: readonly Kind[],
-  document: JsonObject,
+  document: unknown,
   live: StoredObject | undefined,
-  origin: { uid: string; creationTimestamp: string },
-): Revision {
-  const admission = admit(kinds, document, live);
-  if (!admission.ok) return admission;
-  const { kind, object } = admission;
-  const next = live ? nextRevision(kind, object, live) : firstRevision(kind, object, origin);
-  return { ok: true, next };
+  origin: Origin,
+): Revised {
+  const admitted = admit(kinds, document, live);
+  if (!admitted.ok) return admitted;
+  const { kind, object, warnings } = admitted;
+  const next = live
+    ? (nextRevision(kind, object, live) ?? live)
+    : firstRevision(kind, object, origin);
+  return { ok: true, next, warnings };
+}
+
+/** Admission for one table of kinds. It stores nothing, so a job can check writes before it makes any. */
+export class Admission {
+  constructor(
+    private readonly kinds: readonly Kind[],
+    private readonly clock: Clock,
+  ) {}
+
+  revise(document: unknown, live: StoredObject | undefined): Revised {
+    const origin = { uid: randomUUID(), creationTimestamp: timestamp(this.clock.now()) };
+    return revise(this.kinds, document, live, origin);
+  }
+
+  convert<T extends Manifest>(object: T, apiVersion: string): T {
+    return inVersionOf(this.kinds, object, apiVersion);
+  }
+
+  /** The faulty fields of a machine kind, which `revise` only warns of. */
+  fieldProblems(object: Manifest): Problem[] {
+    const kind = findKind(this.kinds, keyOf(object));
+    return kind ? fieldProblems(kind, object) : [];
+  }
 }

@@ -7,12 +7,11 @@ import { valueAt } from "../json/json-pointer.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 import { appliedVersion } from "./three-way.ts";
 
+/** The metadata that the server gives a new object. */
+export type Origin = Pick<StoredObject["metadata"], "uid" | "creationTimestamp">;
+
 /** An admitted object as it is first stored. */
-export function firstRevision(
-  kind: Kind,
-  admitted: Manifest,
-  origin: { uid: string; creationTimestamp: string },
-): StoredObject {
+export function firstRevision(kind: Kind, admitted: Manifest, origin: Origin): StoredObject {
   const metadata = withFinalizer(kind, admitted.metadata);
   return { ...admitted, metadata: { ...metadata, ...origin, generation: 1, resourceVersion: "" } };
 }

@@ -95,7 +95,8 @@ describe("a kind whose versions differ", () => {
     const live = first.ok ? first.next : undefined;
 
     expect(live).toMatchObject({ ...older, metadata: origin });
-    expect(revise(kinds, newer, live, origin)).toEqual({ ok: true, next: undefined });
+    const second = revise(kinds, newer, live, origin);
+    expect(second.ok && second.next).toBe(live);
   });
 });
 

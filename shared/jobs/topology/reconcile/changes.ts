@@ -1,5 +1,6 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import type { Admission } from "../../../model/admission/revise.ts";
 import { isProtected } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
@@ -21,7 +22,7 @@ import type { Cluster, Family } from "./family.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
 import { withoutProtected } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";
-import { Revisions, type Admission, type Revision } from "./revisions.ts";
+import { Revisions, type Revision } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
 
 /** What each phase has to do. All of it has passed admission, so none of it is done by half. */

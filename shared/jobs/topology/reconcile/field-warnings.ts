@@ -1,9 +1,9 @@
+import type { Admission } from "../../../model/admission/revise.ts";
 import { formatProblem, type FieldPath } from "../../../model/problem.ts";
 import { CLONED_FROM_GROUP_KIND, CLONED_FROM_NAME } from "../marks.ts";
 import type { Finding } from "../checkpoint.ts";
 import type { ClassModel } from "../model.ts";
 import type { TopologyChanges } from "./changes.ts";
-import type { Admission } from "./revisions.ts";
 
 const MOST_SHOWN = 10;
 

@@ -1,11 +1,13 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { INVALID_OBJECT } from "../../../engine/writes/object-writer.ts";
+import type { Admission } from "../../../model/admission/revise.ts";
 import { LAST_RENDERED } from "../../../model/annotations.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { asStored } from "../../../model/json/json-values.ts";
 import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
-import { formatProblem, type Problem } from "../../../model/problem.ts";
+import { formatProblem } from "../../../model/problem.ts";
 import { sizeErrorOf } from "../../../store/row-format.ts";
 import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
 import { belongsTo, isDeployment, isRendered, owningClusters, type Cluster } from "./family.ts";
@@ -13,21 +15,11 @@ import { lastRenderedOf } from "./last-rendered.ts";
 import { mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 
-/** The API's rules, which hold for what a topology writes as they do for what a user writes. */
-export interface Admission {
-  /** `next` is absent if nothing would change. */
-  revise(
-    document: JsonObject,
-    live: StoredObject | undefined,
-  ): { ok: true; next: StoredObject | undefined } | { ok: false; problems: Problem[] };
-  convert<T extends Manifest>(object: T, apiVersion: string): T;
-  /** The faulty fields of a machine kind, which `revise` lets through. */
-  fieldProblems(object: Manifest): Problem[];
-}
-
 export interface Revision {
   live: StoredObject | undefined;
-  /** The live object itself if it is as it should be. */
+  /** What to apply. */
+  manifest: Manifest;
+  /** What applying it would store: the live object itself if that is as it should be. */
   next: StoredObject;
 }
 
@@ -52,7 +44,7 @@ export class Revisions {
     if (live && !belongsTo(this.cluster, live)) throw nameTaken(this.cluster, live);
     if (live?.metadata.deletionTimestamp) {
       this.leaving.push(name);
-      return { live, next: live };
+      return { live, manifest: live, next: live };
     }
 
     const wanted = mergePatch({}, asStored(withoutCopiedProtection(rendered)));
@@ -76,13 +68,13 @@ export class Revisions {
 
   private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {
     const result = this.admission.revise(document, live);
-    const next = result.ok ? (result.next ?? live) : undefined;
+    const next = result.ok ? result.next : undefined;
     const tooLarge = next === live ? undefined : next && sizeErrorOf(next);
-    if (next && !tooLarge) return { live, next };
+    if (next && !tooLarge) return { live, manifest: document as Manifest, next };
     const problems = result.ok ? [] : result.problems.map(formatProblem);
     if (tooLarge) problems.push(`with its ${LAST_RENDERED} annotation, ${tooLarge.message}`);
     const message = `${this.className} renders a ${name} that is refused: ${problems.join("; ")}`;
-    throw new Blocked("InvalidObject", message);
+    throw new Blocked(INVALID_OBJECT, message);
   }
 
   /** A record that cannot be converted counts as none. */

@@ -1,0 +1,63 @@
+import { Admission } from "../../model/admission/revise.ts";
+import { findKind } from "../../model/kind.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../../model/object.ts";
+import { formatProblem, type Problem } from "../../model/problem.ts";
+import { Blocked } from "../blocked.ts";
+import type { Environment } from "../environment.ts";
+import type { ObjectWriter } from "../pipeline.ts";
+import { mayDelete, mayWrite } from "./delegation.ts";
+import { objectAccess } from "./object-access.ts";
+import { deleteOwned, saveObject } from "./save-object.ts";
+
+/** The reason of a Blocked for a write that admission refuses. */
+export const INVALID_OBJECT = "InvalidObject";
+
+/** What the run of `actor` may do with objects. Anything more throws Blocked. */
+export function onBehalfOf(environment: Environment, actor: StoredObject): ObjectWriter {
+  const { kinds, clock } = environment;
+  const objects = objectAccess(environment);
+  const admission = new Admission(kinds, clock);
+  const forbidden = (verb: string, object: StoredObject): Blocked =>
+    new Blocked(
+      "Forbidden",
+      `${describeKey(keyOf(actor))} may not ${verb} ${describeKey(keyOf(object))}, which takes more rights than its own author needs; remove the reference to it`,
+    );
+  return {
+    ...objects,
+    admission,
+    async apply(manifest, live) {
+      const next = reviseOrBlock(admission, manifest, live);
+      if (next === live) return live;
+      if (!mayWrite(kinds, actor, next)) throw forbidden("write", next);
+      const conflicts =
+        live && (await findKind(kinds, keyOf(next))?.conflicts?.(next, live, objects));
+      if (conflicts?.length) throw invalid(next, conflicts);
+      // What a run writes into its own spec follows from this generation, so it starts no new one.
+      if (live?.metadata.uid === actor.metadata.uid)
+        next.metadata.generation = live.metadata.generation;
+      return saveObject(environment, next);
+    },
+    async delete(key, owner) {
+      const object = await objects.get(key);
+      if (!object) return;
+      if (!mayDelete(kinds, actor, object)) throw forbidden("delete", object);
+      await deleteOwned(environment, key, owner);
+    },
+  };
+}
+
+/** What applying the manifest would store. A preview calls this where its run would call `apply`. */
+export function reviseOrBlock(
+  admission: Admission,
+  manifest: Manifest,
+  live?: StoredObject,
+): StoredObject {
+  const revised = admission.revise(manifest, live);
+  if (!revised.ok) throw invalid(manifest, revised.problems);
+  return revised.next;
+}
+
+function invalid(manifest: Manifest, problems: Problem[]): Blocked {
+  const causes = problems.map(formatProblem).join("; ");
+  return new Blocked(INVALID_OBJECT, `${describeKey(keyOf(manifest))} is refused: ${causes}`);
+}
