@@ -1,4 +1,5 @@
 import type { Problem } from "../../../model/problem.ts";
+import { under } from "../implementations.ts";
 import { isResolved, placeholdersIn } from "./args.ts";
 import { holds, parseCondition } from "./expression/condition.ts";
 import { ExpressionError, mentions, type Expression } from "./expression/parse.ts";
@@ -11,10 +12,12 @@ const CANNOT_FAIL = "this gate cannot fail";
 export function gateWarnings(spec: AnalysisRunSpec): Problem[] {
   const metrics = rulesOf(spec);
   const warnings = metrics.flatMap((rules, index) =>
-    [...(rules.dryRun ? [] : weaknesses(rules)), ...blending(rules)].map(({ path, message }) => ({
-      path: ["spec", "metrics", index, ...path],
-      message: `metric "${rules.name}": ${message}`,
-    })),
+    [...(rules.dryRun ? [] : weaknesses(rules)), ...providerWarnings(rules)].map(
+      ({ path, message }) => ({
+        path: ["spec", "metrics", index, ...path],
+        message: `metric "${rules.name}": ${message}`,
+      }),
+    ),
   );
   if (metrics.length > 0 && metrics.every(({ dryRun }) => dryRun)) {
     warnings.push({
@@ -78,11 +81,8 @@ function isNegativityTest(condition: Expression, passing: boolean): boolean {
   return isPlain && right?.type === "literal" && right.value === 0;
 }
 
-function blending({ query }: Rules): Problem[] {
-  const [series] = /\bhaproxy_backend_\w+/.exec(query) ?? [];
-  if (!series) return [];
-  const message = `${series} blends stable and canary: at 20% weight, a canary that fails 49% of its requests passes a 90% gate; use the haproxy_server_* series of the canary Service`;
-  return [{ path: ["provider", "prometheus", "query"], message }];
+function providerWarnings({ provider, config }: Rules): Problem[] {
+  return under(["provider", provider.name], provider.warnings?.(config) ?? []);
 }
 
 /** A misspelt override would otherwise leave the template's default in force, unnoticed. */

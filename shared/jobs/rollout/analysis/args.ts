@@ -1,6 +1,27 @@
+import { z } from "zod";
+import { objectName, quotedText, textOrNumber } from "../../../model/fields.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import type { FieldPath } from "../../../model/problem.ts";
-import type { Arg } from "./schema.ts";
+
+const identifier = z.string().min(1).max(253);
+
+export const arg = z.strictObject({
+  name: identifier.describe("As in {{args.NAME}}."),
+  value: textOrNumber(quotedText.max(8000)).optional().describe("A Rollout may override it."),
+  valueFrom: z
+    .strictObject({
+      secretKeyRef: z
+        .strictObject({
+          name: objectName.describe("A Secret in Slipway, in the run's namespace."),
+          key: identifier.describe("Its key."),
+        })
+        .describe("Read for each measurement, and never shown."),
+    })
+    .optional()
+    .describe("Instead of a value."),
+});
+
+export type Arg = z.infer<typeof arg>;
 
 export const MASK = "*****";
 
@@ -48,7 +69,7 @@ export function plainValues(args: readonly Arg[] = []): Map<string, string> {
   return new Map(args.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
 }
 
-/** As they may be shown. */
+/** The args' values for display, with each secret masked. */
 export function maskedValues(args: readonly Arg[] = []): Map<string, string> {
   const secrets = args.filter(({ valueFrom }) => valueFrom);
   return new Map([...plainValues(args), ...secrets.map(({ name }) => [name, MASK] as const)]);

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { Blocked } from "../../../engine/blocked.ts";
 import { asStored } from "../../../model/json/json-values.ts";
 import { formatProblem, type Problem } from "../../../model/problem.ts";
+import type { Arg } from "./args.ts";
 import type { AnalysisTemplate } from "./kinds.ts";
 import { rulesOf } from "./rules.ts";
-import { runSpec, type AnalysisRunSpec, type Arg } from "./schema.ts";
+import { runSpec, type AnalysisRunSpec } from "./schema.ts";
 import { runProblems } from "./validate.ts";
 
 const MAX_SHOWN = 5;

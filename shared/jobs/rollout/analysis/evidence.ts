@@ -22,7 +22,7 @@ export function evidenceOf({ spec, status }: AnalysisRun): string[] {
       result && limitsOf(rules, result),
       lastError &&
         `last ${lastError.phase === "Error" ? "error" : "note"}: ${oneLine(lastError.message ?? "", 300)}`,
-      `query ${oneLine(rules.query, 800)}`,
+      `query ${oneLine(rules.provider.query(rules.config), 800)}`,
     ];
     return parts.filter(Boolean).join("; ");
   });

@@ -1,3 +1,4 @@
+import type { Result } from "../metrics/provider.ts";
 import { holds, parseCondition } from "./expression/condition.ts";
 import { ExpressionError, mentions, type Expression } from "./expression/parse.ts";
 import type { Rules } from "./rules.ts";
@@ -6,8 +7,6 @@ import { MATCHED_NOTHING } from "./wording.ts";
 
 const SHOWN_VALUES = 10;
 
-/** A scalar, or every value of a vector or a matrix. */
-export type Result = number | number[];
 export type Judgement = Pick<Measurement, "phase" | "value" | "message">;
 
 type Conditions = Pick<Rules, "successCondition" | "failureCondition">;

@@ -1,11 +1,11 @@
 import type { Phase, PhaseContext } from "../../../engine/pipeline.ts";
 import type { KubeServices } from "../../../kube/connect.ts";
 import { SECOND, timestamp } from "../../../runtime/clock.ts";
-import { ask } from "./ask.ts";
 import { judge, type Judgement } from "./judge.ts";
 import type { AnalysisRun } from "./kinds.ts";
+import { readMetric } from "./read-metric.ts";
 import { rulesOf, type Rules } from "./rules.ts";
-import type { PrometheusQuery } from "./schema.ts";
+import type { Metric } from "./schema.ts";
 import { isVerdict, type MetricResult } from "./status-schema.ts";
 import { afterMeasurement, runEnding, stopped, unmeasured, type Ending } from "./tally.ts";
 import { oneLine } from "./wording.ts";
@@ -55,10 +55,10 @@ async function advance(context: Context, run: AnalysisRun): Promise<void> {
     rulesOf(run.spec).map(async (rules, index) => {
       const first = { result: unmeasured(rules), nextAt: startedAt + rules.initialDelay };
       const before = (checkpoint.metrics[index] ??= first);
-      const query = run.spec.metrics[index]?.provider.prometheus;
+      const metric = run.spec.metrics[index];
       const isDue = !isVerdict(before.result.phase) && before.nextAt <= clock.now();
-      if (!query || !isDue || run.spec.terminate) return { rules, ...before };
-      return { rules, ...(await measured(context, { query, rules }, before.result)) };
+      if (!metric || !isDue || run.spec.terminate) return { rules, ...before };
+      return { rules, ...(await measured(context, { metric, rules }, before.result)) };
     }),
   );
   signal.throwIfAborted();
@@ -83,15 +83,17 @@ async function advance(context: Context, run: AnalysisRun): Promise<void> {
 
 async function measured(
   context: Context,
-  { query, rules }: { query: PrometheusQuery; rules: Rules },
+  { metric, rules }: { metric: Metric; rules: Rules },
   before: MetricResult,
 ): Promise<Progress> {
   const { clock } = context;
   const startedAt = timestamp(clock.now());
-  const answer = await ask(context, context.object as AnalysisRun, query);
+  const reading = await readMetric(context, context.object as AnalysisRun, metric);
   const judgement: Judgement =
-    "result" in answer ? judge(rules, answer.result) : { phase: "Error", message: answer.failure };
-  const words = [judgement.message, answer.said].filter(Boolean).join(": ");
+    "result" in reading
+      ? judge(rules, reading.result)
+      : { phase: "Error", message: reading.failure };
+  const words = [judgement.message, reading.serverMessage].filter(Boolean).join(": ");
   const message = oneLine(words, MAX_MESSAGE_LENGTH) || undefined;
   const now = clock.now();
   const measurement = { ...judgement, message, startedAt, finishedAt: timestamp(now) };

@@ -1,12 +1,16 @@
 import { RE2JS } from "re2js";
 import { millisecondsOf } from "../../../model/duration.ts";
+import { selected } from "../implementations.ts";
+import { METRIC_PROVIDERS } from "../metrics/index.ts";
+import type { MetricProvider } from "../metrics/provider.ts";
 import { maskedValues, withArgs } from "./args.ts";
 import type { AnalysisRunSpec, Metric } from "./schema.ts";
 
 /** A metric with its args and Argo's defaults filled in, and its secrets masked. */
 export interface Rules {
   name: string;
-  query: string;
+  provider: MetricProvider;
+  config: unknown;
   successCondition: string | undefined;
   failureCondition: string | undefined;
   /** In milliseconds, as is `interval`. */
@@ -36,7 +40,7 @@ export function rulesOf(spec: AnalysisRunSpec): Rules[] {
   );
   return metrics.map((metric) => ({
     name: metric.name,
-    query: metric.provider.prometheus.query,
+    ...providerOf(metric),
     successCondition: metric.successCondition?.trim() || undefined,
     failureCondition: metric.failureCondition?.trim() || undefined,
     initialDelay: millisecondsOf(metric.initialDelay ?? "0"),
@@ -49,6 +53,11 @@ export function rulesOf(spec: AnalysisRunSpec): Rules[] {
     dryRun: dry.has(metric.name),
     retention: retention.get(metric.name) ?? 10,
   }));
+}
+
+export function providerOf(metric: Metric): Pick<Rules, "provider" | "config"> {
+  const [provider, config] = selected(METRIC_PROVIDERS, metric.provider);
+  return { provider, config };
 }
 
 /** To Argo, a count of 0 is one that is not set. */

@@ -1,18 +1,12 @@
 import { z } from "zod";
-import { objectName, quotedText, textOrNumber } from "../../../model/fields.ts";
+import { oneOf, refused } from "../implementations.ts";
+import { METRIC_PROVIDERS } from "../metrics/index.ts";
+import { arg } from "./args.ts";
+import { shortText, text } from "./fields.ts";
 
 const MAX_METRICS = 20;
 
-/** A field of Argo's that Slipway knows, and does not act on. */
-function refused(why: string): z.ZodOptional<z.ZodUnknown> {
-  return z
-    .unknown()
-    .refine((value) => value === undefined, why)
-    .optional()
-    .describe("Not supported.");
-}
-
-const OTHER_PROVIDERS = [
+const ARGO_PROVIDERS = [
   "kayenta",
   "web",
   "datadog",
@@ -26,55 +20,13 @@ const OTHER_PROVIDERS = [
   "plugin",
 ];
 
-const text = z.string().max(8000);
-const shortText = z.string().min(1).max(253);
 const numberOrArg = z.union([z.int(), shortText]).optional();
-const otherSignIn = (name: string): z.ZodOptional<z.ZodUnknown> =>
-  refused(`${name} is not supported; use basicAuth, or a token in headers`);
 
-const prometheus = z.strictObject({
-  address: text.min(1).describe("The server's URL. A WorkloadCluster maps in-cluster ones."),
-  query: text.min(1).describe("PromQL."),
-  timeout: z.int().min(1).optional().describe("In seconds. The phase's timeout also bounds it."),
-  insecure: z.boolean().optional().describe("Accepts any certificate, unless a CA is mapped."),
-  headers: z
-    .array(
-      z.strictObject({
-        key: shortText.describe("Its name."),
-        value: text.describe("Sent as it is."),
-      }),
-    )
-    .max(20)
-    .optional()
-    .describe("Sent with the query."),
-  rangeQuery: z
-    .strictObject({
-      start: shortText.describe('Such as now() - duration("5m").'),
-      end: shortText.describe("Such as now()."),
-      step: shortText.describe("A duration."),
-    })
-    .optional()
-    .describe("Asks for every value in a span of time."),
-  authentication: z
-    .strictObject({
-      basicAuth: z
-        .strictObject({
-          username: text.min(1).describe("The user."),
-          password: text.min(1).describe("Best given as an arg from a Secret."),
-        })
-        .optional()
-        .describe("HTTP basic authentication."),
-      oauth2: otherSignIn("oauth2"),
-      sigv4: otherSignIn("sigv4"),
-    })
-    .optional()
-    .describe("How to sign in."),
-});
-
-const otherProviders: object = Object.fromEntries(
-  OTHER_PROVIDERS.map((name) => [
+const SUPPORTED = METRIC_PROVIDERS.map(({ name }) => name).join(", ");
+const refusals = Object.fromEntries(
+  ARGO_PROVIDERS.map((name) => [
     name,
-    refused(`the ${name} provider is not supported; Slipway measures with prometheus only`),
+    refused(`the ${name} provider is not supported; Slipway measures with ${SUPPORTED} only`),
   ]),
 );
 
@@ -89,25 +41,7 @@ const metric = z.strictObject({
   inconclusiveLimit: numberOrArg.describe("Inconclusive measurements put up with: 0 by default."),
   consecutiveErrorLimit: numberOrArg.describe("Errors in a row put up with: 4 by default."),
   consecutiveSuccessLimit: numberOrArg.describe("Successes in a row that end it as Successful."),
-  provider: z
-    .strictObject({ ...otherProviders, prometheus: prometheus.describe("A Prometheus query.") })
-    .describe("Where the measurements come from."),
-});
-
-const arg = z.strictObject({
-  name: shortText.describe("As in {{args.NAME}}."),
-  value: textOrNumber(quotedText.max(8000)).optional().describe("A Rollout may override it."),
-  valueFrom: z
-    .strictObject({
-      secretKeyRef: z
-        .strictObject({
-          name: objectName.describe("A Secret in Slipway, in the run's namespace."),
-          key: shortText.describe("Its key."),
-        })
-        .describe("Read for each measurement, and never shown."),
-    })
-    .optional()
-    .describe("Instead of a value."),
+  provider: oneOf(METRIC_PROVIDERS, refusals).describe("Where the measurements come from."),
 });
 
 const metricName = shortText.describe("A metric's name, or a regular expression.");
@@ -139,7 +73,5 @@ export const runSpec = z.strictObject({
 });
 
 export type Metric = z.infer<typeof metric>;
-export type Arg = z.infer<typeof arg>;
-export type PrometheusQuery = z.infer<typeof prometheus>;
 export type AnalysisTemplateSpec = z.infer<typeof templateSpec>;
 export type AnalysisRunSpec = z.infer<typeof runSpec>;

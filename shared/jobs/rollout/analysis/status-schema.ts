@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { commonStatus } from "../../../model/reported-status.ts";
+import { METRIC_PROVIDERS } from "../metrics/index.ts";
 
 const count = z.int().min(0);
 const time = z.iso.datetime({ offset: true });
 const verdict = z.enum(["Successful", "Failed", "Error", "Inconclusive"]);
 const phase = z.enum(["Pending", "Running", ...verdict.options]);
 const message = z.string().optional().describe("Why.");
+
+const query = z.string().optional().describe("With secrets masked.");
 
 const measurement = z.strictObject({
   phase: verdict.describe("What the conditions made of it."),
@@ -32,7 +35,7 @@ const metricResult = z.strictObject({
   consecutiveSuccess: count.describe("Successes in a row, up to now."),
   dryRun: z.boolean().optional().describe("It decides nothing."),
   metadata: z
-    .strictObject({ ResolvedPrometheusQuery: z.string().describe("With secrets masked.") })
+    .strictObject(Object.fromEntries(METRIC_PROVIDERS.map(({ statusKey }) => [statusKey, query])))
     .describe("What is asked."),
   measurements: z.array(measurement).describe("The latest, oldest first."),
 });

@@ -10,7 +10,7 @@ export interface Ending {
 const WORST_FIRST = ["Failed", "Error", "Inconclusive"] as const;
 const NO_SUCCESS: Ending = { phase: "Inconclusive", message: "no measurement was successful" };
 
-export function unmeasured({ name, dryRun, query }: Rules): MetricResult {
+export function unmeasured({ name, dryRun, provider, config }: Rules): MetricResult {
   return {
     name,
     phase: "Pending",
@@ -22,7 +22,7 @@ export function unmeasured({ name, dryRun, query }: Rules): MetricResult {
     consecutiveError: 0,
     consecutiveSuccess: 0,
     ...(dryRun && { dryRun }),
-    metadata: { ResolvedPrometheusQuery: query },
+    metadata: { [provider.statusKey]: provider.query(config) },
     measurements: [],
   };
 }

@@ -1,13 +1,11 @@
 import type { Findings } from "../../../model/kind.ts";
 import { formatProblem, type FieldPath, type Problem } from "../../../model/problem.ts";
+import { under } from "../implementations.ts";
 import { gateWarnings } from "./advice.ts";
 import { isResolved, placeholdersIn, plainValues, withArgs, type Placeholder } from "./args.ts";
 import { metricProblems } from "./metric-problems.ts";
-import { metricsNamed } from "./rules.ts";
-import type { AnalysisRunSpec, Arg, Metric } from "./schema.ts";
-
-/** Anywhere else, a secret would show in the status, or in what the run does. */
-const MAY_BE_SECRET = ["address", "query", "headers", "authentication"];
+import { metricsNamed, providerOf } from "./rules.ts";
+import type { AnalysisRunSpec, Metric } from "./schema.ts";
 
 /** Bounds what substitution can grow to. */
 const MAX_PLACEHOLDERS = 500;
@@ -48,11 +46,11 @@ function* formProblems({ args = [], metrics }: AnalysisRunSpec): Iterable<Proble
   for (const { path, text, name } of placeholders(metrics)) {
     if (name === undefined) yield { path, message: `${text} must be of the form {{args.NAME}}` };
     const isSecret = args.some((arg) => arg.name === name && arg.valueFrom);
-    if (isSecret && !MAY_BE_SECRET.includes(String(path[5]))) {
-      yield {
-        path,
-        message: `${text} is a secret, which may go only in ${MAY_BE_SECRET.join(", ")}`,
-      };
+    const [, , index, , , field] = path;
+    const metric = metrics[Number(index)];
+    const allowed = metric ? providerOf(metric).provider.secretFields : [];
+    if (isSecret && !allowed.includes(String(field))) {
+      yield { path, message: `${text} is a secret, which may go only in ${allowed.join(", ")}` };
     }
   }
 }
@@ -84,15 +82,10 @@ function placeholders(metrics: Metric[]): Placeholder[] {
 }
 
 function inMetrics(metrics: Metric[]): Problem[] {
-  return metrics.flatMap((metric, index) =>
-    [...metricProblems(metric)].map(({ path, message }) => ({
-      path: ["spec", "metrics", index, ...path],
-      message,
-    })),
-  );
+  return metrics.flatMap((metric, at) => under(["spec", "metrics", at], metricProblems(metric)));
 }
 
-function repeats(items: (Arg | Metric)[], path: FieldPath): Problem[] {
+function repeats(items: { name: string }[], path: FieldPath): Problem[] {
   return items.flatMap(({ name }, index) => {
     if (items.findIndex((other) => other.name === name) === index) return [];
     return { path: [...path, index, "name"], message: `"${name}" is used twice; rename one` };

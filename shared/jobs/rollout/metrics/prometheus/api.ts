@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { OutboundReply, OutboundRequest } from "../../../kube/outbound.ts";
-import { millisecondsOf } from "../../../model/duration.ts";
-import { SECOND } from "../../../runtime/clock.ts";
-import { timeOf } from "./expression/time.ts";
-import type { Result } from "./judge.ts";
+import type { OutboundReply } from "../../../../kube/outbound.ts";
+import { millisecondsOf } from "../../../../model/duration.ts";
+import { SECOND } from "../../../../runtime/clock.ts";
+import { timeOf } from "../../analysis/expression/time.ts";
+import type { HttpRequest } from "../http.ts";
+import type { Reading } from "../provider.ts";
 import type { PrometheusQuery } from "./schema.ts";
 
 const MAX_VALUES = 20_000;
@@ -11,14 +12,11 @@ const MAX_VALUES = 20_000;
 /** Proxies refuse long URLs. Shorter queries go by GET, which takes the least permission. */
 const MAX_GET_LENGTH = 4000;
 
-/** `failure` is in our words. `said` is in the server's, and so may repeat a secret. */
-export type Answer = ({ result: Result } | { failure: string }) & { said?: string | undefined };
-
 export function requestFor(
   { query, rangeQuery, headers: given = [], authentication }: PrometheusQuery,
   address: URL,
   now: number,
-): Omit<OutboundRequest, "tls" | "signal"> {
+): HttpRequest {
   const form = new URLSearchParams({ query });
   if (rangeQuery) {
     form.set("start", String(timeOf(rangeQuery.start, now) / SECOND));
@@ -74,14 +72,14 @@ const envelope = z.object({
 });
 
 /** Only what is in Prometheus's own format is repeated: the server may be anything. */
-export function readAnswer({ status, body }: OutboundReply): Answer {
+export function parseReply({ status, body }: OutboundReply): Reading {
   if (status === 401)
     return { failure: "Prometheus answered 401: the token is missing, wrong or expired" };
   if (status === 403)
     return { failure: "Prometheus answered 403: the token has expired, or may not query" };
   const reply = envelope.safeParse(parsed(body)).data;
   if (status !== 200 || reply?.status === "error") {
-    return { failure: `Prometheus answered ${status}`, said: reply?.error };
+    return { failure: `Prometheus answered ${status}`, serverMessage: reply?.error };
   }
   if (!reply) return { failure: "the server does not answer as Prometheus would" };
   const result = data.safeParse(reply.data).data?.result;
@@ -90,7 +88,7 @@ export function readAnswer({ status, body }: OutboundReply): Answer {
   if (Array.isArray(result) && result.length > MAX_VALUES) {
     return { failure: `the query gave over ${MAX_VALUES} values; aggregate them` };
   }
-  return { result, said: reply.warnings?.join("; ") };
+  return { result, serverMessage: reply.warnings?.join("; ") };
 }
 
 function parsed(body: string): unknown {
