@@ -29,6 +29,7 @@ function bytesOf(body: unknown): Uint8Array {
   return Buffer.from(typeof body === "string" ? body : (JSON.stringify(body) ?? ""));
 }
 
-export function onPhase(name: string): void {
-  onQueue(name, (message) => slipway.engine.takeStep(message));
+/** Each phase is a separate function, with its own queue. */
+export function onPhases(names: string[]): void {
+  for (const name of names) onQueue(name, (message) => slipway.engine.takeStep(message));
 }

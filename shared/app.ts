@@ -1,5 +1,4 @@
 import type { ApiOptions } from "./api/api.ts";
-import { COMMANDS } from "./api/commands/command.ts";
 import { CommandReceiver, type CommandMessage, type DeadLetter } from "./api/commands/receiver.ts";
 import type { Operations } from "./api/routes/operations.ts";
 import { SdkAzure, type SdkAzureOptions } from "./azure/client/sdk-azure.ts";
@@ -7,10 +6,7 @@ import type { Bus } from "./bus/bus.ts";
 import type { Queues } from "./bus/queues.ts";
 import { diagnose } from "./operations/doctor/diagnose.ts";
 import { Backups } from "./operations/backups.ts";
-import { DELETE_DEPENDENTS } from "./engine/dependents/deletion-job.ts";
 import { Engine } from "./engine/engine.ts";
-import { WAKE_DEPENDENTS } from "./engine/dependents/send-notice.ts";
-import { UPDATE_STATUS } from "./engine/pipeline.ts";
 import { readiness } from "./operations/readiness.ts";
 import { azureClusterUser } from "./jobs/azure-cluster/access.ts";
 import { infrastructureUser } from "./jobs/gardener/access.ts";
@@ -18,9 +14,10 @@ import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
 import { rotateKey } from "./operations/rotate-key.ts";
 import { kinds, type Services } from "./kinds.ts";
 import type { Outbound } from "./kube/outbound.ts";
-import { receiveResourceEvents, RESOURCE_EVENTS } from "./azure/drift-events.ts";
+import { receiveResourceEvents } from "./azure/drift-events.ts";
 import { findKind } from "./model/kind.ts";
 import type { ObjectKey } from "./model/object.ts";
+import queueNames from "./queues.json" with { type: "json" };
 import type { Clock } from "./runtime/clock.ts";
 import type { Log } from "./runtime/log.ts";
 import type { Settings } from "./runtime/settings.ts";
@@ -47,16 +44,10 @@ export interface App {
   receiveResourceEvents(message: unknown): Promise<void>;
 }
 
-const pipelines = kinds.flatMap(({ job }) => [job?.reconcile ?? [], job?.delete ?? []].flat());
-
-/** Every queue that Slipway receives from. */
+/** Every queue that Slipway receives from. The Bicep template reads the same file. */
 export const QUEUES: readonly string[] = [
-  COMMANDS,
-  RESOURCE_EVENTS,
-  WAKE_DEPENDENTS,
-  DELETE_DEPENDENTS,
-  UPDATE_STATUS,
-  ...new Set(pipelines.flatMap(({ phases }) => phases.map(({ name }) => name))),
+  ...queueNames.triggers,
+  ...Object.values(queueNames.phases).flat(),
 ];
 
 /** The one place where Slipway is put together. */

@@ -4,33 +4,9 @@ param tags object
 param replyQueues array
 param principalId string
 
-// One for each queue function: QUEUES in shared/app.ts.
-var ownQueues = [
-  'commands'
-  'resource-events'
-  'wake-dependents'
-  'delete-dependents'
-  'update-status'
-  'resource-group'
-  'vnet'
-  'security-groups'
-  'route-tables'
-  'public-ips'
-  'nat-gateways'
-  'subnets'
-  'vnet-peerings'
-  'load-balancers'
-  'private-dns'
-  'private-endpoints'
-  'bastion'
-  'infrastructure-cluster'
-  'control-plane'
-  'machine-deployments'
-  'check-connection'
-  'etcd-poll'
-  'rollout-step'
-  'analysis-measure'
-]
+// One for each queue function. The app reads the same file.
+var names = loadJsonContent('../../shared/queues.json')
+var ownQueues = concat(names.triggers, flatten(map(items(names.phases), job => job.value)))
 
 var roles = [
   '4f6d3b9b-027b-4f4c-9142-0e5a2a2247e0' // Azure Service Bus Data Receiver: also peeks and dead-letters

@@ -16,6 +16,8 @@ const PURE: Functions = {
   format: (text, ...values) => text.replace(/\{(\d+)\}/g, (_, index) => values[index]),
   split: (text, separator) => text.split(separator),
   concat: (...lists) => lists.flat(),
+  flatten: (lists) => lists.flat(),
+  map: (list, change) => list.map((one) => change(one)),
   createArray: (...values) => values,
   createObject: (...pairs) =>
     Object.fromEntries(pairs.flatMap((key, index) => (index % 2 ? [] : [[key, pairs[index + 1]]]))),

@@ -1,4 +1,0 @@
-import { loadBalancer } from "../../shared/azure/types/load-balancer.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(loadBalancer.phase);

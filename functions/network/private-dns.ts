@@ -1,4 +1,0 @@
-import { privateDnsZone } from "../../shared/azure/types/private-dns.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(privateDnsZone.phase);

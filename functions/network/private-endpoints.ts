@@ -1,4 +1,0 @@
-import { privateEndpoint } from "../../shared/azure/types/private-endpoint.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(privateEndpoint.phase);

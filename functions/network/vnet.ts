@@ -1,4 +1,0 @@
-import { virtualNetwork } from "../../shared/azure/types/virtual-network.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(virtualNetwork.phase);

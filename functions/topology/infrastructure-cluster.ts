@@ -1,4 +1,0 @@
-import { INFRASTRUCTURE } from "../../shared/jobs/topology/checkpoint.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(INFRASTRUCTURE);

@@ -1,4 +1,0 @@
-import { WORKERS } from "../../shared/jobs/topology/checkpoint.ts";
-import { onPhase } from "../triggers.ts";
-
-onPhase(WORKERS);
