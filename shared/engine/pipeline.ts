@@ -156,8 +156,4 @@ export type ManagedKind<Services> = Kind & {
     previous: StoredObject,
     objects: ObjectReader,
   ): Promise<Problem[]>;
-  /** A run that changes its Ready condition, or its spec while it is ready, wakes those that watch it. */
-  announcesReadiness?: boolean;
-  /** It is also woken by such an announcement from an object that it controls. */
-  hearsFromOwned?: boolean;
 };

@@ -1,54 +1,8 @@
-import { DELETION_POLICY, isProtected } from "../../model/annotations.ts";
-import { findKind } from "../../model/kind.ts";
-import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
+import { DELETION_POLICY } from "../../model/annotations.ts";
+import { describeKey, type ObjectKey } from "../../model/object.ts";
 import type { ConditionUpdate } from "../conditions.ts";
-import type { Environment } from "../environment.ts";
-import type { ObjectAccess } from "../pipeline.ts";
-import { allReferrersOf, ownersOf, referencesOf } from "./references.ts";
 
 export const DELETION_PROTECTED = "DeletionProtected";
-
-const MAX_NAMED = 5;
-
-/** The objects that a deletion would remove, by uid. */
-type Cascade = Map<string, StoredObject>;
-
-/** The first few protected objects among this one and all that its deletion would cascade to. */
-export async function protectedInCascade(
-  environment: Environment,
-  objects: ObjectAccess,
-  root: StoredObject,
-): Promise<ObjectKey[]> {
-  const cascade: Cascade = new Map([[root.metadata.uid, root]]);
-  const found: ObjectKey[] = [];
-  // A map's iterator also visits what is added on the way, and each key only once.
-  for (const object of cascade.values()) {
-    if (isProtected(object)) {
-      if (found.push(keyOf(object)) === MAX_NAMED) break;
-      continue;
-    }
-    for (const dependent of await dependentsOf(environment, objects, cascade, object)) {
-      cascade.set(dependent.metadata.uid, dependent);
-    }
-  }
-  return found;
-}
-
-/** The objects that go directly with one that is in a cascade. */
-export async function dependentsOf(
-  environment: Environment,
-  objects: ObjectAccess,
-  cascade: Cascade,
-  object: StoredObject,
-): Promise<StoredObject[]> {
-  const job = findKind(environment.kinds, keyOf(object))?.job;
-  const keys = (await job?.deletes?.(object, objects)) ?? [];
-  const deleted = await Promise.all(keys.map((key) => objects.get(key)));
-  return [
-    ...deleted.filter((other) => other !== undefined),
-    ...(await ownedOnlyWithin(environment, cascade, object)),
-  ];
-}
 
 export function describeProtected(keys: ObjectKey[]): string {
   const names = keys.map(describeKey).join(", ");
@@ -62,41 +16,4 @@ export function protectedCondition(
 ): Omit<ConditionUpdate, "type"> & { severity: "Error"; message: string } {
   const message = describeProtected(keys);
   return { status: "False", severity: "Error", reason: DELETION_PROTECTED, message };
-}
-
-/** What an object owns, by its own references or by theirs, that no owner outside the cascade keeps. */
-async function ownedOnlyWithin(
-  environment: Environment,
-  cascade: Cascade,
-  owner: StoredObject,
-): Promise<StoredObject[]> {
-  const { objects } = environment.store;
-  const stays = (object: StoredObject): boolean =>
-    !cascade.has(object.metadata.uid) && !object.metadata.deletionTimestamp;
-  const isKeptByReference = async (object: StoredObject): Promise<boolean> => {
-    for await (const referrer of allReferrersOf(environment, keyOf(object))) {
-      if (stays(referrer.object) && referrer.references.some(({ owns }) => owns)) return true;
-    }
-    return false;
-  };
-  const namesStayingOwner = async (object: StoredObject): Promise<boolean> => {
-    for (const { target, ownerUid = "" } of ownersOf(environment, object)) {
-      const other = cascade.has(ownerUid) ? undefined : await objects.get(target);
-      if (other?.metadata.uid === ownerUid && stays(other)) return true;
-    }
-    return false;
-  };
-
-  const candidates: StoredObject[] = [];
-  for (const { target, owns } of referencesOf(environment, owner)) {
-    const object = owns ? await objects.get(target) : undefined;
-    if (object) candidates.push(object);
-  }
-  for await (const { object, references } of allReferrersOf(environment, keyOf(owner))) {
-    const isOwned = references.some(({ ownerUid }) => ownerUid === owner.metadata.uid);
-    if (isOwned && !(await namesStayingOwner(object))) candidates.push(object);
-  }
-  const unseen = candidates.filter(({ metadata }) => !cascade.has(metadata.uid));
-  const kept = await Promise.all(unseen.map(isKeptByReference));
-  return unseen.filter((_, index) => !kept[index]);
 }

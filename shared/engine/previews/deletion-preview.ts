@@ -8,7 +8,7 @@ import type { Environment } from "../environment.ts";
 import { onBehalfOf } from "../writes/object-writer.ts";
 import { objectAccess } from "../writes/object-access.ts";
 import type { ObjectAccess } from "../pipeline.ts";
-import { dependentsOf } from "../dependents/protection.ts";
+import { dependentsOf } from "../dependents/deletion-scope.ts";
 
 const CONCURRENCY = 8;
 

@@ -1,6 +1,6 @@
 import type { Environment } from "../environment.ts";
 import type { ObjectAccess } from "../pipeline.ts";
-import { protectedInCascade } from "../dependents/protection.ts";
+import { protectedInCascade } from "../dependents/deletion-scope.ts";
 import { allReferrersOf, ownedBy, usersOf } from "../dependents/references.ts";
 
 /** Reads objects, and the references between them, from the store. */
