@@ -26,7 +26,7 @@ import { Cipher } from "./store/cipher.ts";
 import { HoldStore } from "./store/hold.ts";
 import { Store, type Tables } from "./store/store.ts";
 
-/** Everything that reaches outside the process. */
+/** The clients for everything outside the process. Tests replace them. */
 export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
   tables: Tables;
   bus: Bus;

@@ -1,4 +1,4 @@
-export interface Sending {
+export interface SendOptions {
   /** Delivers the message at this time, not before. */
   at?: number | undefined;
   correlationId?: string | undefined;
@@ -6,5 +6,5 @@ export interface Sending {
 
 /** The part of Service Bus that Slipway sends through. The Functions host does the receiving. */
 export interface Bus {
-  send(queue: string, body: object, sending?: Sending): Promise<void>;
+  send(queue: string, body: object, sending?: SendOptions): Promise<void>;
 }

@@ -7,7 +7,7 @@ const envelope = z.object({
   key: z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() }),
 });
 
-/** A hint that a run has a step to take. What the step is, the run row says. */
+/** A hint that a run has a step to take. The run row says which step. */
 export const phaseMessage = envelope.extend({
   uid: z.string(),
   runId: z.string(),
@@ -15,7 +15,7 @@ export const phaseMessage = envelope.extend({
 });
 export type PhaseMessage = z.infer<typeof phaseMessage>;
 
-/** A hint that an object has changed, and that those around it have not all heard. */
+/** A hint that an object has changed, and that related objects remain to be woken. */
 export const noticeMessage = envelope.extend({ notice: z.string() });
 export type NoticeMessage = z.infer<typeof noticeMessage>;
 

@@ -1,4 +1,4 @@
-export interface Peeked {
+export interface PeekedMessage {
   /** When it joined the queue. */
   enqueuedAt: number;
   /** Not yet due. */
@@ -6,7 +6,7 @@ export interface Peeked {
   deadLetterReason?: string | undefined;
 }
 
-export interface Peek {
+export interface PeekOptions {
   limit: number;
   deadLetters?: boolean;
 }
@@ -25,7 +25,7 @@ export class QueueError extends Error {
 /** What the Receiver and Sender roles show of a queue. No call changes it; each throws QueueError. */
 export interface Queues {
   /** Oldest first. */
-  peek(queue: string, options: Peek): Promise<Peeked[]>;
+  peek(queue: string, options: PeekOptions): Promise<PeekedMessage[]>;
   /** Does all that sending takes, short of the message. */
   trySending(queue: string): Promise<void>;
 }

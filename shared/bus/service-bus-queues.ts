@@ -3,7 +3,7 @@ import Long from "long";
 import type { Clock } from "../runtime/clock.ts";
 import { messageOf } from "../runtime/log.ts";
 import { withTimeout } from "../runtime/timeout.ts";
-import { QueueError, type Peek, type Peeked, type Queues } from "./queues.ts";
+import { QueueError, type PeekOptions, type PeekedMessage, type Queues } from "./queues.ts";
 
 /** The most that Service Bus gives in one answer. */
 const PEEK_BATCH = 250;
@@ -24,9 +24,9 @@ export class ServiceBusQueues implements Queues {
     private readonly callTimeout: number,
   ) {}
 
-  async peek(queue: string, { limit, deadLetters = false }: Peek): Promise<Peeked[]> {
+  async peek(queue: string, { limit, deadLetters = false }: PeekOptions): Promise<PeekedMessage[]> {
     const receiver = this.receiverFor(queue, deadLetters);
-    const found: Peeked[] = [];
+    const found: PeekedMessage[] = [];
     let fromSequenceNumber = Long.ZERO;
     while (found.length < limit) {
       const count = Math.min(PEEK_BATCH, limit - found.length);

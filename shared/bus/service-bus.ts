@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ServiceBusClient, ServiceBusMessage, ServiceBusSender } from "@azure/service-bus";
 import type { Clock } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
-import type { Bus, Sending } from "./bus.ts";
+import type { Bus, SendOptions } from "./bus.ts";
 
 /** Asking again at once would only add to the load. */
 const OVERLOADED = new Set<unknown>(["ServiceBusy", "QuotaExceeded"]);
@@ -16,7 +16,7 @@ export class ServiceBus implements Bus {
     private readonly callTimeout: number,
   ) {}
 
-  async send(queue: string, body: object, { at, correlationId }: Sending = {}): Promise<void> {
+  async send(queue: string, body: object, { at, correlationId }: SendOptions = {}): Promise<void> {
     const message = {
       body,
       contentType: "application/json",

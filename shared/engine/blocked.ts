@@ -2,11 +2,11 @@ import type { Condition } from "../model/condition.ts";
 
 export interface BlockedOptions {
   severity?: NonNullable<Condition["severity"]>;
-  /** Nothing will wake the object when the cause goes, so it looks again after a backoff. */
+  /** Retry after a backoff, because nothing will wake the object when the cause is removed. */
   retries?: boolean;
 }
 
-/** Nothing can be done until something else changes. It becomes a condition. */
+/** A phase cannot go on until something else changes. The job reports this as a condition. */
 export class Blocked extends Error {
   override readonly name = "Blocked";
   readonly severity: NonNullable<Condition["severity"]>;

@@ -4,18 +4,18 @@ import { timestamp } from "../runtime/clock.ts";
 /** What a job decides about a condition. The engine adds the generation and the time. */
 export type ConditionUpdate = Omit<Condition, "observedGeneration" | "lastTransitionTime">;
 
-const GRAVITY = { Error: 3, Warning: 2, Info: 1 };
+const SEVERITY_RANK = { Error: 3, Warning: 2, Info: 1 };
 
 export function stampConditions(
-  verdicts: ConditionUpdate[],
+  updates: ConditionUpdate[],
   previous: Condition[],
   { generation, now }: { generation: number; now: number },
 ): Condition[] {
-  return verdicts.map((verdict) => {
-    const before = previous.find(({ type }) => type === verdict.type);
-    const unchanged = before?.status === verdict.status;
+  return updates.map((update) => {
+    const before = previous.find(({ type }) => type === update.type);
+    const unchanged = before?.status === update.status;
     return {
-      ...verdict,
+      ...update,
       observedGeneration: generation,
       lastTransitionTime: unchanged ? before.lastTransitionTime : timestamp(now),
     };
@@ -35,14 +35,12 @@ export function withOthersConditions(
   return [...own, ...previous.filter(({ type }) => !types.has(type))];
 }
 
-/** The verdict that most needs attention, the earliest among equals; none if all are true. */
+/** The most severe condition that is not True. Among equals, the first. */
 export function gravest<V extends Pick<ConditionUpdate, "status" | "severity">>(
-  verdicts: V[],
+  updates: V[],
 ): V | undefined {
-  const gravity = ({ severity = "Info" }: V): number => GRAVITY[severity];
-  return verdicts
-    .filter(({ status }) => status !== "True")
-    .toSorted((a, b) => gravity(b) - gravity(a))[0];
+  const rank = ({ severity = "Info" }: V): number => SEVERITY_RANK[severity];
+  return updates.filter(({ status }) => status !== "True").toSorted((a, b) => rank(b) - rank(a))[0];
 }
 
 export function isFailing({ status, severity }: Condition): boolean {

@@ -19,7 +19,7 @@ export interface EventPage {
 }
 
 /**
- * What the ways in (HTTP and the commands queue) can do with objects that passed admission.
+ * What the HTTP API and the commands queue can do with objects that passed admission.
  * A write is durable, together with its wake-up, before it returns.
  */
 export interface ControlPlane {

@@ -11,14 +11,8 @@ import { HeldError } from "../store/errors.ts";
 import type { HoldStore } from "../store/hold.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./previews/advice.ts";
-import type {
-  ControlPlane,
-  EventPage,
-  ListPage,
-  ListQuery,
-  Objects,
-  PreviewOptions,
-} from "./control-plane.ts";
+import type { ListPage, ListQuery } from "../store/object-store.ts";
+import type { ControlPlane, EventPage, Objects, PreviewOptions } from "./control-plane.ts";
 import { previewDeletion } from "./previews/deletion-preview.ts";
 import type { Environment } from "./environment.ts";
 import { deliverNotice } from "./dependents/notices.ts";
@@ -50,7 +44,7 @@ export class Engine<Services> implements ControlPlane {
   }
 
   sweep(): Promise<void> {
-    // The store asks about a hold only if something is due, so an idle tick is one query.
+    // The store checks for a suspension only if a row is due, so an idle tick is one query.
     return sweep(this.environment).catch(ignoreHeld);
   }
 
@@ -142,12 +136,12 @@ export class Engine<Services> implements ControlPlane {
     return { items, next };
   }
 
-  /** A message is only a hint. The work stays due in the table, for the timer to find afterwards. */
+  /** Drops the message while Slipway is suspended. The work stays due, so the timer finds it later. */
   private unlessHeld(work: () => Promise<void>): Promise<void> {
-    return this.holds.pass().then(work).catch(ignoreHeld);
+    return this.holds.throwIfHeld().then(work).catch(ignoreHeld);
   }
 
-  /** A deleted object's history stays for a while, but is not that of a new one of its name. */
+  /** A deleted object's history stays for a while, but a new object of its name does not inherit it. */
   private async journal(key: ObjectKey): Promise<JournalRow | undefined> {
     const { journals } = this.environment.store;
     const [journal, object] = await Promise.all([journals.read(key), this.get(key)]);

@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import { DEPENDENTS_FINALIZER, dependentsJob } from "./dependents/deletion-job.ts";
 import type { Job, ManagedKind, Pipeline } from "./pipeline.ts";
 
-/** What the engine is handed. It passes `services` on to the phases and never looks inside. */
+/** The engine's dependencies. It passes `services` on to the phases and never uses them itself. */
 export interface Environment<Services = unknown> {
   kinds: readonly ManagedKind<Services>[];
   services: Services;
@@ -22,7 +22,7 @@ export interface Environment<Services = unknown> {
 export interface Work {
   job: Job<unknown>;
   pipeline: Pipeline<unknown, unknown>;
-  /** For a deletion: what its success removes. */
+  /** For a deletion: the finalizer that is removed when the pipeline succeeds. */
   finalizer?: string | undefined;
 }
 

@@ -45,7 +45,7 @@ export interface ObjectWriter extends ObjectAccess {
 }
 
 export interface PhaseContext<Services, Checkpoint> {
-  /** At the uid and generation that the run pinned. */
+  /** At the uid and generation that the run started with. */
   readonly object: StoredObject;
   /** The job's checkpoint, changed in place. It is saved when the phase ends, however it ends. */
   readonly checkpoint: Checkpoint;
@@ -58,7 +58,7 @@ export interface PhaseContext<Services, Checkpoint> {
   readonly signal: AbortSignal;
   /** Saves the checkpoint now. Throws if the lease is lost, so call it before each side effect. */
   saveCheckpoint(): Promise<void>;
-  /** Stores a status now, for admission to go by. Ends the phase if the spec has changed. */
+  /** Stores a status now, so that admission sees it. Ends the phase if the spec has changed. */
   updateStatus(statusOf: (object: StoredObject) => object): Promise<StoredObject>;
   record(event: Pick<EventRecord, "type" | "reason" | "message">): void;
 }
@@ -66,7 +66,7 @@ export interface PhaseContext<Services, Checkpoint> {
 export interface Outcome {
   outcome: Exclude<PhaseRecord["outcome"], "TimedOut">;
   message?: string;
-  /** No later phase can do anything either: go straight to the status. */
+  /** Skips the remaining phases, and goes to `update-status`. */
   halt?: boolean;
 }
 
@@ -74,9 +74,9 @@ export interface Phase<Services, Checkpoint> {
   /** Also the name of its queue and its function. */
   name: string;
   run(context: PhaseContext<Services, Checkpoint>): Promise<Outcome>;
-  /** When it next has something to do; undefined if only a change or a resync would give it any. */
+  /** When the phase next has work. Undefined if only a change or a resync can give it work. */
   dueAt(checkpoint: Checkpoint): number | undefined;
-  /** False lets even a full run pass over it, going by what the phases before it have found. */
+  /** False makes even a full run skip the phase, based on what earlier phases have found. */
   isNeeded?(checkpoint: Checkpoint): boolean;
 }
 
@@ -84,7 +84,7 @@ export interface ReportInput<Checkpoint> {
   /** As just read. If the write conflicts, the report is made again on a fresh copy. */
   object: StoredObject;
   checkpoint: Checkpoint;
-  /** By phase name. */
+  /** The phases that timed out or threw when they last ran, by name. */
   setbacks: Record<string, Setback>;
   now: number;
 }
@@ -98,7 +98,7 @@ export interface Report {
 export interface Pipeline<Services, Checkpoint> {
   name: string;
   phases: readonly Phase<Services, Checkpoint>[];
-  /** Forgets what must be looked at again, at the start of each run that is not a follow-up. */
+  /** Marks what must be read again. Called at the start of each run that is not a follow-up. */
   refresh(checkpoint: Checkpoint): void;
   /** Reads what the report needs of other objects into the checkpoint. It must change nothing else. */
   observe?(object: StoredObject, checkpoint: Checkpoint, objects: ObjectReader): Promise<void>;
@@ -118,7 +118,7 @@ export interface PreviewContext<Services, Checkpoint> {
   signal: AbortSignal;
 }
 
-/** The objects that a run would write, its own included. */
+/** The objects that a run would write, including the run's own object. */
 export interface Derivation {
   writes: { live: StoredObject | undefined; next: StoredObject }[];
   deletions: StoredObject[];
@@ -129,13 +129,13 @@ export interface Job<Services, Checkpoint = unknown> {
   /** The checkpoint of an object that has never run. It must survive JSON. */
   newCheckpoint(): Checkpoint;
   reconcile?: Pipeline<Services, Checkpoint>;
-  /** Stands in for `reconcile` where an object needs less. It has no phase that `reconcile` lacks. */
+  /** A shorter pipeline for an object that needs only some of the phases of `reconcile`. */
   shortcut?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Checkpoint>;
   /** The objects that `delete` would delete, where references alone do not tell. */
   deletes?(object: StoredObject, objects: ObjectAccess): Promise<ObjectKey[]>;
-  /** Clears up whatever its runs left in the store, some time after the object has gone. */
+  /** Removes what the job's runs left in the store, some time after the object was deleted. */
   tidy?(checkpoint: Checkpoint, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Checkpoint>): Promise<Preview>;
@@ -143,7 +143,7 @@ export interface Job<Services, Checkpoint = unknown> {
   previewDeletion?(context: PhaseContext<Services, Checkpoint>): Promise<DeletionPreview>;
   /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
   derive?(object: StoredObject, objects: ObjectReader, admission: Admission): Promise<Derivation>;
-  /** Warnings for whoever writes the object, which may take other objects to see. */
+  /** Warnings for whoever writes the object. They may depend on other objects. */
   advise?(object: StoredObject, objects: ObjectReader): Promise<Problem[]>;
 }
 

@@ -6,7 +6,7 @@ import { retryOnConflict } from "../store/errors.ts";
 import { describeHold, isRestoring, type Hold, type HoldStore } from "../store/hold.ts";
 import { ROW_FORMAT, type Versioned } from "../store/row-format.ts";
 
-/** The installation is in no state for what was asked. Nothing has changed. */
+/** The installation's state does not allow the request. Nothing has changed. */
 export class WrongStateError extends Error {
   override readonly name = "WrongStateError";
 }
@@ -40,10 +40,10 @@ export class Backups {
   suspend(by: string): Promise<number> {
     return retryOnConflict(async () => {
       const held = await this.holds.read();
-      if (held) return this.holds.timeToQuiet(held.value);
+      if (held) return this.holds.timeUntilWritesStop(held.value);
       const { value } = await this.holds.save({ since: this.clock.now(), by }, undefined);
       this.log.warn("suspended", { caller: by });
-      return this.holds.timeToQuiet(value);
+      return this.holds.timeUntilWritesStop(value);
     });
   }
 
@@ -69,7 +69,7 @@ export class Backups {
     const hold = (await this.holds.read())?.value;
     if (hold) refuseHalfRestored(hold);
     if (token === undefined) this.log.info("export begun", { caller: by });
-    const frozenSince = hold && this.holds.timeToQuiet(hold) === 0 ? hold.since : undefined;
+    const frozenSince = hold && this.holds.timeUntilWritesStop(hold) === 0 ? hold.since : undefined;
     return { rowFormat: ROW_FORMAT, frozenSince, ...(await this.archive.page(token)) };
   }
 
@@ -83,7 +83,7 @@ export class Backups {
         this.log.warn("restore begun", { caller: by, export: file.id, rows: file.rows });
       }
       const { done } = restoreIn(held, file.id);
-      const wait = done === undefined ? this.holds.timeToQuiet(held.value) : 0;
+      const wait = done === undefined ? this.holds.timeUntilWritesStop(held.value) : 0;
       if (done !== undefined || wait > 0) return { done: done ?? 0, wait };
 
       // Only now can nobody else be creating an object.

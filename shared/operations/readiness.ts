@@ -2,7 +2,7 @@ import type { Queues } from "../bus/queues.ts";
 import { SECOND, type Clock } from "../runtime/clock.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { withTimeout } from "../runtime/timeout.ts";
-import { OWN_PARTITION } from "../store/hold.ts";
+import { INSTALLATION_PARTITION } from "../store/hold.ts";
 import type { Tables } from "../store/store.ts";
 import { UPDATE_STATUS } from "../engine/pipeline.ts";
 
@@ -16,23 +16,19 @@ export interface ReadinessOptions {
   log: Log;
 }
 
-/** Whether the tables and the bus answer. Anyone may ask, so callers share one look, and its result. */
-export function readiness({
-  tables,
-  queues,
-  clock,
-  log,
-}: ReadinessOptions): () => Promise<boolean> {
+/** Whether the tables and the bus answer. Anyone may ask, so callers share a cached probe. */
+export function readiness(options: ReadinessOptions): () => Promise<boolean> {
+  const { tables, queues, clock, log } = options;
   let latest: Promise<boolean> | undefined;
   let staleAt = 0;
 
-  async function look(): Promise<boolean> {
+  async function probe(): Promise<boolean> {
     try {
       await withTimeout(clock, { scope: "call", limit: TIMEOUT }, () =>
         Promise.all([
           // A missing row is an answer. A missing table throws.
-          tables.objects.get(OWN_PARTITION, "ready"),
-          tables.index.get(OWN_PARTITION, "ready"),
+          tables.objects.get(INSTALLATION_PARTITION, "ready"),
+          tables.index.get(INSTALLATION_PARTITION, "ready"),
           queues.peek(UPDATE_STATUS, { limit: 1 }),
         ]),
       );
@@ -46,7 +42,7 @@ export function readiness({
   return () => {
     if (latest && clock.now() < staleAt) return latest;
     staleAt = Infinity;
-    latest = look().finally(() => (staleAt = clock.now() + FRESH_FOR));
+    latest = probe().finally(() => (staleAt = clock.now() + FRESH_FOR));
     return latest;
   };
 }

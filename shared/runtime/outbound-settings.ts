@@ -2,7 +2,7 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { commaList } from "./auth-settings.ts";
 
-/** Where Slipway may connect to on a user's say-so. */
+/** Which of the addresses that users supply Slipway may connect to. */
 export interface OutboundSettings {
   allowLoopback: boolean;
   /** Addresses, ranges, and lowercase names, which may start with `*.`. Absent allows any. */

@@ -121,7 +121,7 @@ export interface Timing {
   poll: number;
   retryMin: number;
   retryMax: number;
-  /** How long an object may be in trouble, or being deleted, before it is logged as stuck. */
+  /** How long an object may be failing, or being deleted, before it is logged as stuck. */
   stuck: number;
 }
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ObjectKey } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { BadContinuationError } from "./errors.ts";
-import { OWN_PARTITION } from "./hold.ts";
+import { INSTALLATION_PARTITION } from "./hold.ts";
 import { objectKeyOf } from "./keys.ts";
 import { OBJECT_ROW } from "./object-store.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
@@ -17,10 +17,10 @@ const CONCURRENCY = 16;
 
 const key = z.string().regex(/^[\w.!-]{1,512}$/, "is not a key that Slipway writes");
 
-/** A row apart from how one installation stores it: not compressed, and not encrypted. */
+/** A row as it is exported: not compressed, and not encrypted. */
 export const archivedRow = z.object({
   table: z.enum(["objects", "index"]),
-  partition: key.refine((text) => text !== OWN_PARTITION, "is never exported"),
+  partition: key.refine((text) => text !== INSTALLATION_PARTITION, "is never exported"),
   row: key,
   dueAt: z.iso.datetime().optional(),
   /** The value must not be written anywhere in clear. */
@@ -37,7 +37,7 @@ export interface ArchivePage {
   next: string | undefined;
 }
 
-/** Both tables as a whole, whatever their rows mean. */
+/** Exports and restores both tables, without interpreting their rows. */
 export class Archive {
   constructor(
     private readonly tables: Tables,
@@ -79,12 +79,12 @@ export class Archive {
     return undefined;
   }
 
-  /** Deletes about a page of rows. False once there are none. Types stay, as workers remember them. */
+  /** Deletes about a page of rows. False once there are none. Type rows stay, as workers cache them. */
   async eraseSome(): Promise<boolean> {
     for (const table of [this.tables.objects, this.tables.index]) {
       for await (const page of pagesOf(table, { limit: PAGE_ROWS })) {
         const rows = page.filter(
-          ({ partition }) => partition !== OWN_PARTITION && partition !== TYPES_PARTITION,
+          ({ partition }) => partition !== INSTALLATION_PARTITION && partition !== TYPES_PARTITION,
         );
         await pLimit(CONCURRENCY).map(rows, (row) =>
           table.delete(row.partition, row.row, row.etag),
@@ -100,7 +100,7 @@ export class Archive {
     const unreadable: ObjectKey[] = [];
     for (const each of stored) {
       const { partition, row, fields } = each;
-      if (partition === OWN_PARTITION) continue;
+      if (partition === INSTALLATION_PARTITION) continue;
       const dueAt = typeof fields["dueAt"] === "string" ? fields["dueAt"] : undefined;
       const secret = this.holdsSecret(table, each) || undefined;
       try {

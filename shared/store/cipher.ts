@@ -19,7 +19,7 @@ export class Cipher {
   readonly keyId: string;
   private readonly keys: Map<string, Buffer>;
 
-  /** It encrypts with the first key, and decrypts with any. */
+  /** Encrypts with `key`, and decrypts with `key` or any of `others`. */
   constructor(
     private readonly key: Buffer,
     others: Buffer[] = [],

@@ -26,7 +26,7 @@ export interface Claim extends ClaimTarget {
 }
 
 export type Acquisition =
-  | { granted: true; /** What earlier claims on it had put there. */ inherited: string[] }
+  | { granted: true; /** The `parts` of an abandoned claim. */ inherited: string[] }
   | { granted: false; rival: Claim };
 
 /** Which object each Azure resource belongs to. A resource group's claims share a partition. */
@@ -85,7 +85,7 @@ export class ClaimStore {
     return others;
   }
 
-  /** Removes the claims in a group whose holders have gone. They already count for nothing. */
+  /** Removes the claims in a group whose holders have gone. Readers already ignore them. */
   async dropAbandoned(groupId: string): Promise<void> {
     for await (const { row, isHeld } of this.inGroup(groupId)) {
       if (!isHeld) await this.table.delete(row.partition, row.row, row.etag);

@@ -1,4 +1,4 @@
-/** A conditional write lost: the row changed, appeared or went since it was read. */
+/** A conditional write failed: the row was changed, created or deleted since it was read. */
 export class ConflictError extends Error {
   override readonly name = "ConflictError";
 
@@ -42,7 +42,7 @@ export class HeldError extends Error {
 
 const CONFLICT_ATTEMPTS = 12;
 
-/** Repeats a read, change and conditional write until it is not overtaken. */
+/** Repeats a read, change and conditional write until the write meets no conflict. */
 export async function retryOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries += 1) {
     try {

@@ -4,13 +4,13 @@ import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-fo
 import type { Table } from "./table.ts";
 
 /** In either table, the rows about this installation itself. They are never exported. */
-export const OWN_PARTITION = "installation";
+export const INSTALLATION_PARTITION = "installation";
 const ROW = "hold";
 
-/** How long a worker goes on believing that there is no hold. */
+/** How long a worker caches the absence of a hold. */
 const FRESH_FOR = 2 * SECOND;
 
-/** While there is one, nothing but a restore writes to the tables. This is a stored format. */
+/** Suspends Slipway: while this row exists, only a restore writes to the tables. A stored format. */
 export interface Hold {
   since: number;
   by: string;
@@ -33,7 +33,7 @@ export function describeHold(hold: Hold): string {
  * so that stops those too, and leaves the tables as a crash would: a state that every run resumes from.
  */
 export class HoldStore {
-  private freeAt = -Infinity;
+  private lastSeenFreeAt = -Infinity;
 
   constructor(
     private readonly table: Table,
@@ -42,50 +42,53 @@ export class HoldStore {
   ) {}
 
   async read(): Promise<Versioned<Hold> | undefined> {
-    const row = await this.table.get(OWN_PARTITION, ROW);
+    const row = await this.table.get(INSTALLATION_PARTITION, ROW);
     return row && decodeRow(row);
   }
 
   async save(hold: Hold, read: { etag: string } | undefined): Promise<Versioned<Hold>> {
-    const etag = await this.table.put(OWN_PARTITION, conditionalWrite(ROW, encodeRow(hold), read));
-    this.freeAt = -Infinity;
+    const etag = await this.table.put(
+      INSTALLATION_PARTITION,
+      conditionalWrite(ROW, encodeRow(hold), read),
+    );
+    this.lastSeenFreeAt = -Infinity;
     return { value: hold, etag };
   }
 
   release({ etag }: { etag: string }): Promise<void> {
-    return this.table.delete(OWN_PARTITION, ROW, etag);
+    return this.table.delete(INSTALLATION_PARTITION, ROW, etag);
   }
 
   /** How long until the last write of a worker that had not yet seen the hold has landed. */
-  timeToQuiet({ since }: Hold): number {
+  timeUntilWritesStop({ since }: Hold): number {
     const unseen = Math.max(FRESH_FOR, this.callTimeout);
     return Math.max(0, since + unseen + this.callTimeout - this.clock.now());
   }
 
   /** Throws HeldError if there is a hold. */
-  async pass(): Promise<void> {
+  async throwIfHeld(): Promise<void> {
     const now = this.clock.now();
-    if (now - this.freeAt < FRESH_FOR) return;
+    if (now - this.lastSeenFreeAt < FRESH_FOR) return;
     const hold = (await this.read())?.value;
     if (hold) {
       const remedy = isRestoring(hold) ? '"slipway restore" again' : '"slipway resume"';
       throw new HeldError(`${describeHold(hold)}, so nothing can change; run ${remedy}`);
     }
-    this.freeAt = now;
+    this.lastSeenFreeAt = now;
   }
 
-  /** The table, with writes that a hold refuses, as it does the handing out of work that is due. */
+  /** Wraps a table so that, during a hold, writes and queries that find due rows throw HeldError. */
   fence(table: Table): Table {
     return {
       get: (...args) => table.get(...args),
       page: async (query) => {
         const page = await table.page(query);
-        if (query.dueBy !== undefined && page.rows.length > 0) await this.pass();
+        if (query.dueBy !== undefined && page.rows.length > 0) await this.throwIfHeld();
         return page;
       },
-      put: (...args) => this.pass().then(() => table.put(...args)),
-      commit: (...args) => this.pass().then(() => table.commit(...args)),
-      delete: (...args) => this.pass().then(() => table.delete(...args)),
+      put: (...args) => this.throwIfHeld().then(() => table.put(...args)),
+      commit: (...args) => this.throwIfHeld().then(() => table.commit(...args)),
+      delete: (...args) => this.throwIfHeld().then(() => table.delete(...args)),
     };
   }
 }

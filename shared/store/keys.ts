@@ -27,11 +27,9 @@ export function partitionOf({ kind, group, namespace, name }: ObjectKey): string
 }
 
 /** What the partitions of a kind's objects start with, in one namespace or in all. */
-export function partitionPrefixOf(scope: {
-  group: string;
-  kind: string;
-  namespace?: string | undefined;
-}): string {
+export function partitionPrefixOf(
+  scope: Pick<ObjectKey, "group" | "kind"> & { namespace?: string },
+): string {
   const { group, kind, namespace } = scope;
   return keyPrefix(kind, group, ...(namespace === undefined ? [] : [namespace]));
 }

@@ -2,9 +2,11 @@ import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
-import { pagesOf, type Table, type Write } from "./table.ts";
+import { pagesOf, type Query, type Table, type Write } from "./table.ts";
 
 export const OBJECT_ROW = "object";
+
+type GroupKind = Pick<ObjectKey, "group" | "kind">;
 
 export interface ListQuery {
   group: string;
@@ -47,24 +49,19 @@ export class ObjectStore {
     return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
   }
 
-  async *keys({ group, kind }: Pick<ObjectKey, "group" | "kind">): AsyncGenerator<ObjectKey> {
-    const query = {
-      partitionPrefix: partitionPrefixOf({ group, kind }),
-      row: OBJECT_ROW,
+  async *keys(kind: GroupKind): AsyncGenerator<ObjectKey> {
+    for await (const rows of pagesOf(this.table, {
+      ...rowsOf(kind),
       keysOnly: true,
-    };
-    for await (const rows of pagesOf(this.table, { ...query, limit: 1000 })) {
+      limit: 1000,
+    })) {
       yield* rows.map(({ partition }) => objectKeyOf(partition));
     }
   }
 
   /** For each object of a kind, why it cannot be decrypted; undefined if it can. */
-  async *decryptionProblems({
-    group,
-    kind,
-  }: Pick<ObjectKey, "group" | "kind">): AsyncGenerator<string | undefined> {
-    const query = { partitionPrefix: partitionPrefixOf({ group, kind }), row: OBJECT_ROW };
-    for await (const rows of pagesOf(this.table, { ...query, limit: 100 })) {
+  async *decryptionProblems(kind: GroupKind): AsyncGenerator<string | undefined> {
+    for await (const rows of pagesOf(this.table, { ...rowsOf(kind), limit: 100 })) {
       for (const row of rows) {
         try {
           decodeRow(row, this.cipher);
@@ -105,6 +102,10 @@ export class ObjectStore {
   erase(): Write {
     return { action: "delete", row: OBJECT_ROW };
   }
+}
+
+function rowsOf({ group, kind }: GroupKind): Pick<Query, "partitionPrefix" | "row"> {
+  return { partitionPrefix: partitionPrefixOf({ group, kind }), row: OBJECT_ROW };
 }
 
 /** Rises with each write, and follows the clock so that a recreated object never repeats one. */

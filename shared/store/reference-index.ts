@@ -24,11 +24,8 @@ export class ReferenceIndex {
 
   async add(target: ObjectKey, referrer: ObjectKey, now: number): Promise<void> {
     const fields = encodeRow({ addedAt: now });
-    await this.table.put(partitionFor(target), {
-      action: "upsert",
-      row: partitionOf(referrer),
-      fields,
-    });
+    const row = partitionOf(referrer);
+    await this.table.put(partitionFor(target), { action: "upsert", row, fields });
   }
 
   async page(
@@ -45,7 +42,7 @@ export class ReferenceIndex {
     return row && entryOf(row);
   }
 
-  /** Drops an entry that its referrer does not bear out, unless that write may still come. */
+  /** Drops a stale entry, unless it is so new that the referrer's write may still be coming. */
   async prune(target: ObjectKey, entry: IndexEntry, now: number): Promise<void> {
     if (now - entry.addedAt < UNCONFIRMED_FOR) return;
     try {

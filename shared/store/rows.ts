@@ -32,40 +32,41 @@ export type NewEvent = Pick<EventRecord, "type" | "reason" | "message"> & { at: 
 
 export interface RunRow extends Due {
   uid: string;
-  /** Counts every step of every run, so that a message can tell how stale it is. */
+  /** Counts every step of every run. A message with a lower position is stale. */
   position: number;
-  /** Absent while the object rests. */
+  /** Absent while no run is under way or scheduled. */
   run?: Run | undefined;
-  /** The wake-up that the latest full run answered. */
+  /** The token of the wake row when the latest full run started. */
   wakeToken?: string | undefined;
   /** The `hops` of that wake-up, until the next resync. */
   hops?: number | undefined;
-  /** When the latest full run began to look at the world afresh. */
+  /** When the latest full run started. */
   refreshedAt?: number | undefined;
   resyncAt: number;
+  /** By phase name. */
   setbacks: Record<string, Setback>;
-  /** Checkpointed here, and moved to the journal when the run closes. */
+  /** Saved here during the run, and moved to the journal when the run closes. */
   events: NewEvent[];
-  /** The job's own checkpoint, which outlives the run. */
+  /** The job's checkpoint, which is kept from run to run. */
   memory: unknown;
 }
 
-/** Rewritten by each change that needs a run. It has a due time until a run has answered it. */
+/** Rewritten by each change that needs a run. It has a due time until a run has covered it. */
 export interface WakeRow extends Due {
   token: string;
   /** How many status changes, each waking the next object, led to this wake-up. */
   hops?: number | undefined;
-  /** Once the object has gone: what it referred to, for tidying the index. */
+  /** For a deleted object: the objects that it referred to, so that the index can be pruned. */
   referred?: ObjectKey[];
 }
 
-/** All that is left of an object that has been removed, for what it owned. */
+/** What is needed of a removed object to delete the objects that it owned. */
 export interface Removal {
   uid: string;
   orphans: boolean;
 }
 
-/** A change that the objects around this one have yet to hear of. */
+/** A change whose related objects have not all been woken yet. */
 export interface NoticeRow extends Due {
   /** Objects that this one refers to, or did. Those that refer to it are in the index. */
   targets: ObjectKey[];
@@ -82,7 +83,7 @@ export interface JournalRow extends Due {
   events: EventRecord[];
 }
 
-/** The latest command for an object. It outlives the object, to stop a redelivered older one. */
+/** The latest command for an object. It outlives the object, to reject an older command that is redelivered. */
 export interface CommandRow extends Due {
   sequence: number;
   enqueuedAt: number;

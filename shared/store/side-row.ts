@@ -4,7 +4,7 @@ import type { ListQuery } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import type { Fields, Table, Write } from "./table.ts";
 
-/** A value that the timer attends to once `dueAt` has passed. */
+/** A value that the timer handles once `dueAt` has passed. */
 export interface Due {
   dueAt?: number | undefined;
 }

@@ -37,7 +37,7 @@ export class Store {
     private readonly tables: Tables,
     cipher: Cipher,
     isSecret: (key: ObjectKey) => boolean,
-    /** Whether the table of kinds may lack its kind or version, so that only `types` tells of it. */
+    /** Whether the table of kinds may lack the kind or version, so that `types` must record it. */
     private readonly isUnlisted: (key: ObjectKey) => boolean = () => false,
   ) {
     this.objects = new ObjectStore(tables.objects, cipher, isSecret);
@@ -67,7 +67,7 @@ export class Store {
     await this.tables.objects.commit(partitionOf(key), writes);
   }
 
-  /** The keys of the rows whose time has come, page by page. No body is read. */
+  /** The keys of the rows that are due, page by page. No body is read. */
   async *due(now: number): AsyncGenerator<DueRow[]> {
     const query = { dueBy: new Date(now).toISOString(), keysOnly: true, limit: 1000 };
     for await (const rows of pagesOf(this.tables.objects, query)) {

@@ -32,7 +32,7 @@ export interface Page {
   next: string | undefined;
 }
 
-/** The part of Table Storage that Slipway uses. A lost condition throws ConflictError. */
+/** The part of Table Storage that Slipway uses. A failed ETag check throws ConflictError. */
 export interface Table {
   get(partition: string, row: string): Promise<Row | undefined>;
   page(query: Query): Promise<Page>;

@@ -1,5 +1,5 @@
-import type { Bus, Sending } from "../../shared/bus/bus.ts";
-import type { Peek, Queues } from "../../shared/bus/queues.ts";
+import type { Bus, SendOptions } from "../../shared/bus/bus.ts";
+import type { PeekOptions, Queues } from "../../shared/bus/queues.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 
 const MAX_DELIVERIES = 10;
@@ -30,7 +30,7 @@ export class MemoryBus implements Bus, Queues {
     private readonly receive: Receiver,
   ) {}
 
-  async send(queue: string, body: unknown, sending: Sending & { replyTo?: string } = {}) {
+  async send(queue: string, body: unknown, sending: SendOptions & { replyTo?: string } = {}) {
     const { at = 0, correlationId, replyTo } = sending;
     const delivery = {
       queue,
@@ -57,7 +57,7 @@ export class MemoryBus implements Bus, Queues {
     this.held.set(cancel, { queue: delivery.queue, at: this.clock.now() + delay });
   }
 
-  async peek(queue: string, { limit, deadLetters }: Peek) {
+  async peek(queue: string, { limit, deadLetters }: PeekOptions) {
     const now = this.clock.now();
     const messages = deadLetters
       ? this.deadLetters.map((letter) => ({ queue: letter.queue, at: now }))

@@ -9,7 +9,7 @@ import { deleteIf } from "../writes/save-object.ts";
  * Deletes those of a removed object's referrers that it was the last owner of. Only a removal sets
  * this off, never an owner's absence: an export from another cluster names owners that were never here.
  */
-export async function cascade(
+export async function deleteLeftovers(
   environment: Environment,
   { uid, orphans }: Removal,
   referrers: Referrer[],

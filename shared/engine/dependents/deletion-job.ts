@@ -13,19 +13,19 @@ export const DELETE_DEPENDENTS = "delete-dependents";
 const DELETION_BLOCKED = "DeletionBlocked";
 
 interface Checkpoint {
-  /** Absent until the phase has looked. */
+  /** Absent until the phase has run. */
   waitsFor?: { reason: "Deleting" | "InUse"; names: string[] } | undefined;
   /** Protected objects that the deletion would cascade to. */
   protectedKeys?: ObjectKey[];
 }
 
-/** Each of the others wakes this object when it goes, so nothing here needs to be polled. */
+/** Each user or owned object wakes this object when it is removed, so the phase never polls. */
 const deleteDependents: Phase<unknown, Checkpoint> = {
   name: DELETE_DEPENDENTS,
   dueAt: ({ waitsFor }) => (waitsFor ? undefined : 0),
   async run({ object, objects, checkpoint }) {
     const users = await objects.users(object);
-    // What is in use may yet be wanted whole, so nothing that it owns is deleted before then.
+    // An object that is in use must stay complete, so nothing that it owns is deleted yet.
     const owned = users.length > 0 ? [] : await objects.owned(object);
     checkpoint.protectedKeys = owned.length > 0 ? await objects.protectedInCascade(object) : [];
     if (checkpoint.protectedKeys.length === 0) {
@@ -35,7 +35,7 @@ const deleteDependents: Phase<unknown, Checkpoint> = {
       reason: users.length > 0 ? "InUse" : "Deleting",
       names: [...users, ...owned].map(describeKey),
     };
-    const { message } = verdictOf(checkpoint);
+    const { message } = readyConditionOf(checkpoint);
     return message ? { outcome: "Waiting", message } : { outcome: "Done" };
   },
 };
@@ -51,15 +51,15 @@ export const dependentsJob: Job<unknown, Checkpoint> = {
   },
 };
 
-/** All of the status but the one condition may be a provider's, and stays. */
+/** Sets one condition. The rest of the status may be a provider's, and is kept. */
 function report({ object, checkpoint, now }: ReportInput<Checkpoint>): Report {
   const { generation } = object.metadata;
   const before = conditionsOf(object);
-  const { severity: _, ...cause } = verdictOf(checkpoint);
-  const verdict: ConditionUpdate = hasProvidersReady(object)
+  const { severity: _, ...cause } = readyConditionOf(checkpoint);
+  const condition: ConditionUpdate = hasProvidersReady(object)
     ? { ...cause, type: DELETION_BLOCKED, status: "True" }
-    : verdictOf(checkpoint);
-  const own = stampConditions([verdict], before, { generation, now });
+    : readyConditionOf(checkpoint);
+  const own = stampConditions([condition], before, { generation, now });
   const conditions = withOthersConditions(own, before, [DELETION_BLOCKED]);
   const status = isJsonObject(object["status"]) ? object["status"] : {};
   return {
@@ -74,11 +74,11 @@ function hasProvidersReady(object: StoredObject): boolean {
   return keyOf(object).group.endsWith("cluster.x-k8s.io");
 }
 
-function verdictOf({ waitsFor, protectedKeys = [] }: Checkpoint): ConditionUpdate {
+function readyConditionOf({ waitsFor, protectedKeys = [] }: Checkpoint): ConditionUpdate {
   if (protectedKeys.length > 0) return { type: "Ready", ...protectedCondition(protectedKeys) };
   const { reason = "Deleting", names = [] } = waitsFor ?? {};
-  const verdict = { type: "Ready", status: "False", severity: "Info", reason } as const;
-  if (names.length === 0) return verdict;
+  const condition = { type: "Ready", status: "False", severity: "Info", reason } as const;
+  if (names.length === 0) return condition;
   const why = reason === "InUse" ? "it stays while it is used by" : "it waits for the deletion of";
-  return { ...verdict, message: `${why} ${names.join(", ")}` };
+  return { ...condition, message: `${why} ${names.join(", ")}` };
 }

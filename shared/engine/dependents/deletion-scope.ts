@@ -31,7 +31,7 @@ export async function protectedInCascade(
   return found;
 }
 
-/** The objects that go directly with one that is in a cascade. */
+/** The objects that are deleted directly because `object` is. */
 export async function dependentsOf(
   environment: Environment,
   objects: ObjectAccess,
@@ -47,7 +47,7 @@ export async function dependentsOf(
   ];
 }
 
-/** What an object owns, by its own references or by theirs, that no owner outside the cascade keeps. */
+/** The objects that `owner` owns, by a reference in either direction, with no owner outside the cascade. */
 async function ownedOnlyWithin(
   environment: Environment,
   cascade: Cascade,

@@ -2,13 +2,13 @@ import { noticeMessage, parseMessage } from "../../bus/messages.ts";
 import { findKind } from "../../model/kind.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
-import { cascade } from "./cascade.ts";
+import { deleteLeftovers } from "./cascade.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { referrersOf } from "./references.ts";
 import { newNotice, sendNotice } from "./send-notice.ts";
 import { wake } from "../runs/start-run.ts";
 
-/** Wakes or deletes one page of dependents. Doing either twice is harmless, so it needs no lease. */
+/** Wakes or deletes one page of dependents. Repeating either is harmless, so no lease is needed. */
 export async function deliverNotice(environment: Environment, body: unknown): Promise<void> {
   const { store, clock, timing } = environment;
   const { key, notice: id } = parseMessage(noticeMessage, body);
@@ -20,7 +20,7 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const { hops } = notice;
   const targets = await Promise.all(notice.targets.map((other) => store.objects.get(other)));
   const { referrers, next } = await referrersOf(environment, key, notice.from);
-  if (notice.removal) await cascade(environment, notice.removal, referrers);
+  if (notice.removal) await deleteLeftovers(environment, notice.removal, referrers);
   const watchers = referrers
     .filter(({ references }) => references.some(({ watches }) => watches))
     .map(({ object }) => object);
@@ -28,7 +28,7 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
     ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object, hops) : [])),
     ...watchers.flatMap((object) => [
       wakeIfNeeded(environment, object, hops),
-      relay(environment, object, hops),
+      relayNotice(environment, object, hops),
     ]),
   ]);
 
@@ -52,7 +52,11 @@ async function wakeIfNeeded(
   if (workFor(environment, object)) await wake(environment, keyOf(object), hops);
 }
 
-async function relay(environment: Environment, object: StoredObject, hops?: number): Promise<void> {
+async function relayNotice(
+  environment: Environment,
+  object: StoredObject,
+  hops?: number,
+): Promise<void> {
   const key = keyOf(object);
   if (!findKind(environment.kinds, key)?.relaysChanges) return;
   const notice = newNotice(environment, { targets: [], hops });

@@ -10,7 +10,7 @@ export function describeProtected(keys: ObjectKey[]): string {
   return `${names} ${verb} protected by the annotation ${DELETION_POLICY}: protect; remove it to allow the deletion`;
 }
 
-/** The condition of an object whose work would delete these. */
+/** The condition of an object whose run would delete these protected objects. */
 export function protectedCondition(
   keys: ObjectKey[],
 ): Omit<ConditionUpdate, "type"> & { severity: "Error"; message: string } {

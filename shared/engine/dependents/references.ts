@@ -26,7 +26,7 @@ export function referencesOf(
 
 /**
  * The owners in an object's metadata, as far as they are of kinds that could exist here. A
- * controlling owner hears of every change, so that it can undo it or act on it.
+ * controlling owner is woken by each change, so that it can undo it or act on it.
  */
 export function ownersOf({ kinds }: Environment, { metadata }: StoredObject): Reference[] {
   return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid, controller }) => {
@@ -85,7 +85,7 @@ export async function usersOf(
   return users;
 }
 
-/** What goes with an object: those that it owns, unless another that is staying owns them too. */
+/** The objects that are deleted with this object: those it owns, unless a remaining owner does too. */
 export async function ownedBy(
   environment: Environment,
   object: StoredObject,

@@ -12,13 +12,13 @@ import { workFor, type Environment } from "../environment.ts";
 import { withRun } from "./journal.ts";
 import { objectAccess } from "../writes/object-access.ts";
 import { fieldsOf, runEnded } from "./observability.ts";
-import { advance, beginFullRun, rest } from "./positions.ts";
+import { withNextPosition, beginFullRun, withoutRun } from "./positions.ts";
 import { dueAt, nextPhase, nextWork } from "./schedule.ts";
 import { sendNotice } from "../dependents/send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
 import { withPrintableStatus } from "./status-text.ts";
 import type { Step } from "./step.ts";
-import { lastingTrouble, STUCK } from "./stuck.ts";
+import { stuckCauseOf, STUCK } from "./stuck.ts";
 
 /** Milliseconds before each attempt, as in client-go. After the last, the message is sent again. */
 const CONFLICT_BACKOFF = [0, 10, 50, 250];
@@ -49,13 +49,9 @@ export async function closeRun(environment: Environment, step: Step): Promise<Ru
 /** Ends a run whose generation is no longer the object's, and starts one for the new. */
 export async function supersedeRun(environment: Environment, step: Step): Promise<RunRow> {
   const { store, clock } = environment;
-  const { key, object, work, row } = step;
+  const { key, row } = step;
   const journal = await store.journals.read(key);
-  const next = beginFullRun(
-    environment,
-    { ...row, events: [] },
-    { object, work, trigger: "Change" },
-  );
+  const next = beginFullRun(environment, { ...row, events: [] }, step, "Change");
   await store.commit(key, [
     store.runs.write(next, step),
     store.journals.write(withRun(journal?.value, step, "Superseded", clock.now()), journal),
@@ -78,19 +74,17 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
 
   await work.pipeline.observe?.(object, row.memory, objectAccess(environment));
   const now = clock.now();
-  const report = work.pipeline.report({
-    object,
-    checkpoint: row.memory,
-    setbacks: row.setbacks,
-    now,
-  });
+  const { memory: checkpoint, setbacks } = row;
+  const report = work.pipeline.report({ object, checkpoint, setbacks, now });
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
   const woken = wake.value.token !== row.wakeToken;
   const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;
   const printable = withPrintableStatus(report.object, object);
   const reported = finalizer ? withoutFinalizer(printable, finalizer) : printable;
   const closed = { ...step, object, row: { ...row, events: [] } };
-  const next = finalizer ? rest(closed.row, undefined) : whatFollows(environment, closed, woken);
+  const next = finalizer
+    ? withoutRun(closed.row, undefined)
+    : planNextRun(environment, closed, woken);
   const answered = woken ? wake.value : { token: wake.value.token };
   const notice = finalizer
     ? noticeFor(environment, object, reported)
@@ -105,10 +99,10 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     ...(notice ? [notice.write] : []),
   ]);
   runEnded(environment, step, outcome);
-  const trouble = finalizer ? undefined : lastingTrouble(reported, now, timing.stuck);
-  if (trouble) log.warn(STUCK, { ...fieldsOf(step), ...trouble });
+  const stuckCause = finalizer ? undefined : stuckCauseOf(reported, now, timing.stuck);
+  if (stuckCause) log.warn(STUCK, { ...fieldsOf(step), ...stuckCause });
   if (notice) await sendNotice(environment, key, notice.id);
-  // Another finalizer of ours has a pipeline of its own.
+  // The object may have a second Slipway finalizer, with a separate pipeline.
   if (finalizer && workFor(environment, reported)) await startRunIfDue(environment, key);
   return next;
 }
@@ -120,14 +114,14 @@ function objectWrites(
 ): Write[] {
   if (isFinalized(reported)) return [store.objects.erase()];
   if (isAsStored(reported, read.value)) return [];
-  // What a run patches into the spec follows from this generation, so it starts no new one.
+  // What a run patches into the spec follows from this generation, so it does not raise it.
   return [store.objects.write(withNextVersion(reported, clock.now()), read)];
 }
 
-function whatFollows(environment: Environment, step: Step, woken: boolean): RunRow {
-  const { object, work, row, run } = step;
+function planNextRun(environment: Environment, step: Step, woken: boolean): RunRow {
+  const { work, row, run } = step;
   const now = environment.clock.now();
-  if (woken) return beginFullRun(environment, row, { object, work, trigger: "Change" });
+  if (woken) return beginFullRun(environment, row, step, "Change");
 
   const notBefore = Math.max(now, nextWork(work.pipeline, row));
   const interrupted = work.pipeline.phases.find(({ name }) => name === run.interruptedAt);
@@ -135,14 +129,14 @@ function whatFollows(environment: Environment, step: Step, woken: boolean): RunR
   // A resync goes back to the first phase, so it waits for a run that has yet to reach the last.
   const resumesAtOnce = resumeAt !== undefined && notBefore === now;
   if (now >= row.resyncAt && !resumesAtOnce) {
-    return beginFullRun(environment, row, { object, work, trigger: "Resync" });
+    return beginFullRun(environment, row, step, "Resync");
   }
   // The timer is coarse, so work that is due just after the resync is not left to it.
   const timerWillDo = notBefore > Math.max(now, row.resyncAt) + environment.timing.overdue;
-  if (timerWillDo) return rest(row, row.resyncAt);
+  if (timerWillDo) return withoutRun(row, row.resyncAt);
 
   const trigger = "FollowUp";
-  return advance(environment, row, {
+  return withNextPosition(environment, row, {
     id: randomUUID(),
     pipeline: run.pipeline,
     trigger,

@@ -9,7 +9,7 @@ export const MAX_RUNS = 30;
 export const MAX_EVENTS = 100;
 export const MAX_MESSAGE_LENGTH = 2048;
 
-/** The journal with a finished run, and the events that it checkpointed, added. */
+/** The journal with a finished run, and its events, added. */
 export function withRun(
   journal: JournalRow | undefined,
   { row, run }: Pick<Step, "row" | "run">,
@@ -28,11 +28,7 @@ export function withRun(
   };
   const kept = journal?.uid === row.uid ? journal : { runs: [], events: [] };
   const events = row.events.reduce((all, event) => withEvent(all, event, row.uid), kept.events);
-  return {
-    uid: row.uid,
-    runs: [record, ...kept.runs].slice(0, MAX_RUNS),
-    events,
-  };
+  return { uid: row.uid, runs: [record, ...kept.runs].slice(0, MAX_RUNS), events };
 }
 
 function withEvent(events: EventRecord[], event: NewEvent, uid: string): EventRecord[] {

@@ -9,7 +9,7 @@ import type { Environment } from "../environment.ts";
 import { UPDATE_STATUS } from "../pipeline.ts";
 import type { Step } from "./step.ts";
 
-// What a run tells the log, the traces and the metrics. None of it steers the run.
+// The logs, traces and metrics of a run. Nothing here affects the run.
 
 const DRIFT_EVENTS = new Set(["DriftRepaired", "DriftObserved", "ReplacementRequired"]);
 
@@ -42,7 +42,7 @@ export function phaseEnded({ log }: Environment, step: Step, record: PhaseRecord
   if (isFailure(outcome)) markFailed(span, message);
 }
 
-/** Once the run is in the journal, so that its events are counted once however often it was tried. */
+/** Call this after the journal is committed, so that a retried close counts its events once. */
 export function runEnded(
   { log, clock }: Environment,
   step: Step,

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { MESSAGE_FORMAT, type PhaseMessage } from "../../bus/messages.ts";
-import type { ObjectKey, StoredObject } from "../../model/object.ts";
+import type { ObjectKey } from "../../model/object.ts";
 import type { Run, RunRow } from "../../store/rows.ts";
-import type { Environment, Work } from "../environment.ts";
+import type { Environment } from "../environment.ts";
 import { nextPhase } from "./schedule.ts";
+import type { Step } from "./step.ts";
 
-/** The row at its next position. The timer resends that position if nothing takes it up. */
-export function advance({ timing }: Environment, row: RunRow, run: Run): RunRow {
+/** The row at its next position. The timer resends that position if no worker takes the step. */
+export function withNextPosition({ timing }: Environment, row: RunRow, run: Run): RunRow {
   return {
     ...row,
     position: row.position + 1,
@@ -16,21 +17,16 @@ export function advance({ timing }: Environment, row: RunRow, run: Run): RunRow 
 }
 
 /** The row with no run, until the timer starts the next resync. */
-export function rest(row: RunRow, until: number | undefined): RunRow {
+export function withoutRun(row: RunRow, until: number | undefined): RunRow {
   return { ...row, position: row.position + 1, run: undefined, dueAt: until };
 }
 
-export interface FullRun {
-  object: StoredObject;
-  work: Work;
-  trigger: "Change" | "Resync";
-}
-
-/** The row at the start of a run through every phase. A new uid inherits only the position. */
+/** The row at the start of a full run. A recreated object (a new uid) keeps only the position. */
 export function beginFullRun(
   environment: Environment,
   previous: RunRow | undefined,
-  { object, work, trigger }: FullRun,
+  { object, work }: Pick<Step, "object" | "work">,
+  trigger: "Change" | "Resync",
 ): RunRow {
   const now = environment.clock.now();
   const { uid, generation } = object.metadata;
@@ -43,7 +39,7 @@ export function beginFullRun(
     });
     row.setbacks = Object.fromEntries(cutShort);
   }
-  return advance(environment, row, {
+  return withNextPosition(environment, row, {
     id: randomUUID(),
     pipeline: work.pipeline.name,
     trigger,

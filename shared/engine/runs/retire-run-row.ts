@@ -3,20 +3,20 @@ import type { ObjectKey } from "../../model/object.ts";
 import type { Versioned } from "../../store/row-format.ts";
 import type { RunRow, WakeRow } from "../../store/rows.ts";
 import type { Environment } from "../environment.ts";
-import { rest } from "./positions.ts";
+import { withoutRun } from "./positions.ts";
 
-export interface Remains {
+export interface LeftoverRows {
   /** Both were read before the object, so a change since then makes the writes here conflict. */
   saved: Versioned<RunRow> | undefined;
   wake: Versioned<WakeRow> | undefined;
   exists: boolean;
 }
 
-/** Quiets the rows of an object that needs no run, and in time removes those of one that has gone. */
-export async function standDown(
+/** Clears the due times of an object that needs no run. Later removes a deleted object's rows. */
+export async function retireRows(
   { store, clock, kinds, services }: Environment,
   key: ObjectKey,
-  { saved, wake, exists }: Remains,
+  { saved, wake, exists }: LeftoverRows,
 ): Promise<void> {
   const wakeIsDue = wake && (wake.value.dueAt ?? Infinity) <= clock.now();
   if (wakeIsDue && !exists) {
@@ -31,7 +31,7 @@ export async function standDown(
     return store.wakes.delete(key, wake);
   }
   if (saved?.value.dueAt !== undefined) {
-    await store.runs.save(key, rest(saved.value, undefined), saved);
+    await store.runs.save(key, withoutRun(saved.value, undefined), saved);
   }
   if (wakeIsDue) await store.wakes.save(key, { token: wake.value.token }, wake);
 }

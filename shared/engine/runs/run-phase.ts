@@ -10,15 +10,15 @@ import { Lease } from "./lease.ts";
 import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
-import { advance } from "./positions.ts";
+import { withNextPosition } from "./positions.ts";
 import { nextRetry } from "../retry.ts";
 import { nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
 
 type AnyPhase = Phase<unknown, unknown>;
-type Ending = Pick<PhaseRecord, "outcome" | "message"> & Pick<Outcome, "halt">;
+type PhaseResult = Pick<PhaseRecord, "outcome" | "message"> & Pick<Outcome, "halt">;
 
-/** Leases the run, takes one phase within its timeout, and saves the position after it. */
+/** Leases the run, runs one phase within its timeout, and saves the position after it. */
 export async function runPhase(
   environment: Environment,
   step: Step,
@@ -32,19 +32,19 @@ export async function runPhase(
   row.dueAt = began + timing.overdue;
   await lease.save(row);
 
-  let ending: Ending;
+  let ended: PhaseResult;
   try {
-    ending = await attempt(environment, step, phase, lease);
+    ended = await runWithinTimeouts(environment, step, phase, lease);
     delete row.setbacks[phase.name];
   } catch (error) {
-    ending =
+    ended =
       error instanceof Superseded
         ? { outcome: "Waiting", message: error.message, halt: true }
-        : interrupt(environment, step, error);
+        : recordInterruption(environment, step, error);
   }
 
   const now = clock.now();
-  const { halt, ...result } = ending;
+  const { halt, ...result } = ended;
   if (result.message) result.message = excerpt(result.message, MAX_MESSAGE_LENGTH);
   const startedAt = new Date(began).toISOString();
   const record = { name: phase.name, startedAt, ...result, durationMs: now - began };
@@ -52,13 +52,13 @@ export async function runPhase(
   const following = halt
     ? UPDATE_STATUS
     : nextPhase(work.pipeline, row, { trigger: run.trigger, after: phase.name, now });
-  const next = advance(environment, row, { ...run, phase: following, notBefore: now });
+  const next = withNextPosition(environment, row, { ...run, phase: following, notBefore: now });
   await lease.save(next);
   phaseEnded(environment, step, record);
   return next;
 }
 
-function attempt(
+function runWithinTimeouts(
   environment: Environment,
   { object, row, run }: Step,
   phase: AnyPhase,
@@ -96,14 +96,18 @@ function attempt(
   );
 }
 
-/** Keeps all progress and goes to the status. The next run resumes at this phase. */
-function interrupt(environment: Environment, { key, row, run }: Step, error: unknown): Ending {
+/** Keeps all progress and skips to `update-status`. The next run resumes at this phase. */
+function recordInterruption(
+  environment: Environment,
+  { key, row, run }: Step,
+  error: unknown,
+): PhaseResult {
   const { clock, log } = environment;
   const message = excerpt(messageOf(error), MAX_MESSAGE_LENGTH);
   const timedOut = error instanceof TimeoutError;
   run.interruptedAt = run.phase;
 
-  // Running out of the run's time says nothing against this phase.
+  // The run's timeout is not this phase's failure, and starts no backoff.
   const isCounted = !(timedOut && error.scope === "run");
   const { count, at } = nextRetry(environment, row.setbacks[run.phase]?.count, { isCounted });
   const until = count > 1 && isCounted ? at : clock.now();

@@ -20,7 +20,7 @@ export function nextResync(key: ObjectKey, now: number, interval: number): numbe
   return now + interval - ((now - offset) % interval);
 }
 
-/** The step after `after`, or the first one. A follow-up skips the phases with nothing due. */
+/** The phase after `after`, or the first phase. A follow-up skips the phases with nothing due. */
 export function nextPhase(
   pipeline: AnyPipeline,
   row: RunRow,
@@ -29,7 +29,7 @@ export function nextPhase(
   const start = pipeline.phases.findIndex(({ name }) => name === after) + 1;
   const next = pipeline.phases.slice(start).find((phase) => {
     if (trigger === "FollowUp") return dueAt(phase, row) <= now;
-    // Only a visit clears a setback, so a phase that has one is never passed over for good.
+    // Only running a phase clears its setback, so such a phase runs once its backoff is over.
     const setback = row.setbacks[phase.name];
     return setback ? setback.until <= now : (phase.isNeeded?.(row.memory) ?? true);
   });
@@ -41,11 +41,8 @@ export function nextWork(pipeline: AnyPipeline, row: RunRow): number {
   return Math.min(...pipeline.phases.map((phase) => dueAt(phase, row)));
 }
 
-export function dueAt(
-  phase: Phase<unknown, unknown>,
-  { memory: checkpoint, setbacks }: RunRow,
-): number {
-  const own = phase.dueAt(checkpoint);
-  const setback = setbacks[phase.name];
+export function dueAt(phase: Phase<unknown, unknown>, row: RunRow): number {
+  const own = phase.dueAt(row.memory);
+  const setback = row.setbacks[phase.name];
   return setback ? Math.max(setback.until, own ?? 0) : (own ?? Infinity);
 }

@@ -5,12 +5,12 @@ import { SECOND } from "../../runtime/clock.ts";
 import type { RunRow, WakeRow } from "../../store/rows.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
-import { standDown } from "./retire-run-row.ts";
+import { retireRows } from "./retire-run-row.ts";
 
-/** How far our clock may be ahead of the one that dated a change. */
+/** How far our clock may be ahead of the clock that timestamped a change. */
 const CLOCK_SKEW = 2 * SECOND;
 
-/** A wake-up that the timer will act on, should whoever wrote it crash before starting a run. */
+/** A wake row. It has a due time, so the timer starts the run if the writer crashes first. */
 export function newWake({ clock, timing }: Environment): WakeRow {
   return { token: randomUUID(), dueAt: clock.now() + timing.overdue };
 }
@@ -21,7 +21,7 @@ export async function wake(environment: Environment, key: ObjectKey, hops?: numb
   await startRunIfDue(environment, key);
 }
 
-/** Wakes an object for an outside change, unless a run has looked since. A burst shares a run. */
+/** Wakes an object for an outside change, unless a full run has started since the change. */
 export async function wakeUnlessSeen(
   environment: Environment,
   key: ObjectKey,
@@ -40,12 +40,12 @@ export async function startRunIfDue(environment: Environment, key: ObjectKey): P
     const object = await store.objects.get(key);
     const work = object && workFor(environment, object);
     if (!work) {
-      await standDown(environment, key, { saved, wake: wakeRow, exists: object !== undefined });
+      await retireRows(environment, key, { saved, wake: wakeRow, exists: object !== undefined });
       return undefined;
     }
 
     const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
-    // A run under way meets the wake-up when it closes; a full one in the queue, when it starts.
+    // A started run reads the wake row when it closes, and a queued full run when it starts.
     if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
       return undefined;
     }
@@ -53,7 +53,7 @@ export async function startRunIfDue(environment: Environment, key: ObjectKey): P
     if (!woken && clock.now() < row.resyncAt) return undefined;
 
     const trigger = woken ? "Change" : "Resync";
-    const next = beginFullRun(environment, saved?.value, { object, work, trigger });
+    const next = beginFullRun(environment, saved?.value, { object, work }, trigger);
     return (await store.runs.save(key, next, saved)).value;
   });
   if (started) await sendPosition(environment, key, started);

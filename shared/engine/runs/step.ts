@@ -2,7 +2,7 @@ import type { ObjectKey, StoredObject } from "../../model/object.ts";
 import type { Run, RunRow } from "../../store/rows.ts";
 import type { Work } from "../environment.ts";
 
-/** A run's current position, with all that was read to take it. */
+/** One handling of a phase's message: the run's current position, and the rows read for it. */
 export interface Step {
   key: ObjectKey;
   object: StoredObject;

@@ -5,7 +5,7 @@ import { isFailing } from "../conditions.ts";
 /** The log message that the deployment's alert looks for. */
 export const STUCK = "object is stuck";
 
-export interface Trouble {
+export interface StuckCause {
   reason: string;
   detail: string | undefined;
   since: string;
@@ -15,11 +15,11 @@ export interface Trouble {
  * Why an object needs a person, if it has been failing or being deleted for longer than `limit`.
  * A wait that is nobody's fault, such as a pause, has the severity Info and never counts.
  */
-export function lastingTrouble(
+export function stuckCauseOf(
   object: StoredObject,
   now: number,
   limit: number,
-): Trouble | undefined {
+): StuckCause | undefined {
   const conditions = conditionsOf(object);
   const ready = conditions.find(({ type }) => type === "Ready");
   const since = object.metadata.deletionTimestamp ?? failingSince(ready, conditions);
@@ -28,7 +28,7 @@ export function lastingTrouble(
   return { reason: cause?.reason ?? "Deleting", detail: cause?.message, since };
 }
 
-/** Ready may have long been False for a harmless reason, so the latest failure dates the trouble. */
+/** Ready may have long been False for a harmless reason, so count from the latest failure. */
 function failingSince(ready: Condition | undefined, conditions: Condition[]): string | undefined {
   if (!ready || !isFailing(ready)) return undefined;
   return conditions

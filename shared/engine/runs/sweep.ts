@@ -16,16 +16,16 @@ const CONCURRENCY = 16;
 /** More than a cold start or a crash can explain. */
 const UNANSWERED_RESENDS = 10;
 
-/** The timer: starts the resyncs that are due, and sends again whatever has gone unanswered. */
+/** The timer: starts the resyncs that are due, and resends the messages that are overdue. */
 export async function sweep(environment: Environment): Promise<void> {
   const { store, clock, log } = environment;
   const limit = pLimit(CONCURRENCY);
   for await (const rows of store.due(clock.now())) {
     await limit.map(rows, async (due) => {
       try {
-        await attendTo(environment, due);
+        await handleDueRow(environment, due);
       } catch (error) {
-        // A conflict means that someone is attending to it. Anything else is still due next time.
+        // A conflict means that another worker has the row. After any other error it stays due.
         if (error instanceof ConflictError) return;
         const fields = { object: describeKey(due.key), row: due.row, error: messageOf(error) };
         log.error("the timer could not attend to a row", fields);
@@ -34,7 +34,7 @@ export async function sweep(environment: Environment): Promise<void> {
   }
 }
 
-async function attendTo(environment: Environment, { key, row, id }: DueRow): Promise<void> {
+async function handleDueRow(environment: Environment, { key, row, id }: DueRow): Promise<void> {
   switch (row) {
     case "run":
       return resumeRun(environment, key);
@@ -57,8 +57,8 @@ async function resumeRun(environment: Environment, key: ObjectKey): Promise<void
 
   if (now - row.run.notBefore > UNANSWERED_RESENDS * timing.overdue) {
     const detail = `nothing has finished the step on queue ${row.run.phase}`;
-    const trouble = { reason: "Unanswered", detail, since: timestamp(row.run.notBefore) };
-    log.warn(STUCK, { ...fieldsOf({ key, run: row.run }), ...trouble });
+    const cause = { reason: "Unanswered", detail, since: timestamp(row.run.notBefore) };
+    log.warn(STUCK, { ...fieldsOf({ key, run: row.run }), ...cause });
   }
   // Writing to a leased row would take the lease from a phase that may be alive.
   if ((row.run.leasedUntil ?? 0) <= now) {

@@ -11,7 +11,7 @@ import { nextResync } from "./schedule.ts";
 import { startRunIfDue } from "./start-run.ts";
 import type { Step } from "./step.ts";
 
-/** What every phase function does with its message: save, then send, then settle by returning. */
+/** Handles a phase's message: saves the result, sends the next message, and returns to settle it. */
 export async function takeStep(environment: Environment, body: unknown): Promise<void> {
   const { store, clock, log } = environment;
   const { key, uid, position } = parseMessage(phaseMessage, body);
@@ -20,7 +20,7 @@ export async function takeStep(environment: Environment, body: unknown): Promise
   const { value: row, etag } = saved;
   const run = saved.value.run;
 
-  // One behind: whoever took this step may have crashed before sending the next.
+  // One position behind: the worker that took this step may have crashed before sending the next.
   if (position === row.position - 1) return sendPosition(environment, key, row);
   if (position !== row.position) return;
   if (clock.now() < (run.leasedUntil ?? 0)) return sendPosition(environment, key, row);
@@ -34,12 +34,16 @@ export async function takeStep(environment: Environment, body: unknown): Promise
 
   const step: Step = { key, object, work, row, run, etag };
   const isCurrent = run.pipeline === work.pipeline.name;
-  if (startsFullRun && isCurrent) pin(environment, step, wakeRow?.value);
+  if (startsFullRun && isCurrent) startFullRun(environment, step, wakeRow?.value);
   run.startedAt ??= clock.now();
   try {
     const stale = !isCurrent || run.generation !== object.metadata.generation;
     await inStepSpan(environment, step, async () => {
-      await sendPosition(environment, key, await (stale ? supersedeRun : take)(environment, step));
+      await sendPosition(
+        environment,
+        key,
+        await (stale ? supersedeRun : runCurrentPhase)(environment, step),
+      );
     });
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;
@@ -50,8 +54,8 @@ export async function takeStep(environment: Environment, body: unknown): Promise
   }
 }
 
-/** A full run answers every change up to the moment that it leaves the queue. */
-function pin({ clock, timing }: Environment, step: Step, wake: WakeRow | undefined): void {
+/** A full run covers every change made before its first message is taken from the queue. */
+function startFullRun({ clock, timing }: Environment, step: Step, wake: WakeRow | undefined): void {
   const { key, object, work, row, run } = step;
   const isWoken = wake?.token !== row.wakeToken;
   if (isWoken) run.trigger = "Change";
@@ -63,7 +67,7 @@ function pin({ clock, timing }: Environment, step: Step, wake: WakeRow | undefin
   work.pipeline.refresh(row.memory);
 }
 
-function take(environment: Environment, step: Step): Promise<RunRow> {
+function runCurrentPhase(environment: Environment, step: Step): Promise<RunRow> {
   if (step.run.phase === UPDATE_STATUS) return closeRun(environment, step);
   const phase = step.work.pipeline.phases.find(({ name }) => name === step.run.phase);
   // An upgrade may have removed the phase that the run was saved at.

@@ -19,11 +19,11 @@ import { TABLE_NAMES } from "../../store/table-names.ts";
 const TIMEOUT = 90 * SECOND;
 const IDENTITIES_AT_ONCE = 8;
 
-type Found = Check | Check[];
+type CheckResult = Check | Check[];
 
 export interface Installation {
   environment: Environment<{ azure: Azure }>;
-  /** Unfenced, so that a suspended installation can be checked too. */
+  /** Not wrapped by the hold, so that a suspended installation can be checked too. */
   tables: Tables;
   holds: HoldStore;
   queues: Queues;
@@ -31,14 +31,17 @@ export interface Installation {
   /** The kinds whose objects sign in to Azure. */
   azureUsers: NetworkUser[];
   /** The checks that jobs add, by name. */
-  jobChecks: Record<string, () => Promise<Found>>;
+  jobChecks: Record<string, () => Promise<CheckResult>>;
 }
 
-/** Everything that `slipway doctor` checks on the server. No check's trouble hides another's result. */
+/** Everything that `slipway doctor` checks on the server. A check that throws does not hide the others. */
 export async function diagnose(installation: Installation, focus: Focus): Promise<Check[]> {
   const { environment, tables, holds, queues, queueNames, jobChecks } = installation;
   const { clock } = environment;
-  const run = (name: string, check: (signal: AbortSignal) => Promise<Found>): Promise<Found> =>
+  const run = (
+    name: string,
+    check: (signal: AbortSignal) => Promise<CheckResult>,
+  ): Promise<CheckResult> =>
     withTimeout(clock, { scope: "call", limit: TIMEOUT }, check).catch((error: unknown) =>
       failed(
         name,

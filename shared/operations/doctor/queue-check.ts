@@ -1,4 +1,4 @@
-import { QueueError, type Peeked, type Queues } from "../../bus/queues.ts";
+import { QueueError, type PeekedMessage, type Queues } from "../../bus/queues.ts";
 import { MINUTE, timestamp, type Clock } from "../../runtime/clock.ts";
 import { count, failed, ok, someOf, warning, type Check } from "../../model/doctor-check.ts";
 
@@ -14,7 +14,7 @@ export async function checkQueue(queues: Queues, clock: Clock, queue: string): P
     const deadLetters = await queues.peek(queue, { limit: MOST_PEEKED, deadLetters: true });
     role = "Sender";
     await queues.trySending(queue);
-    return judge(queue, messages, deadLetters, clock.now());
+    return summarizeQueue(queue, messages, deadLetters, clock.now());
   } catch (error) {
     if (!(error instanceof QueueError)) throw error;
     const fixes = {
@@ -27,9 +27,15 @@ export async function checkQueue(queues: Queues, clock: Clock, queue: string): P
   }
 }
 
-function judge(queue: string, messages: Peeked[], deadLetters: Peeked[], now: number): Check {
+function summarizeQueue(
+  queue: string,
+  messages: PeekedMessage[],
+  deadLetters: PeekedMessage[],
+  now: number,
+): Check {
   const name = `queue ${queue}`;
-  const atLeast = ({ length }: Peeked[]): string => (length === MOST_PEEKED ? "at least " : "");
+  const atLeast = ({ length }: PeekedMessage[]): string =>
+    length === MOST_PEEKED ? "at least " : "";
   const waiting = messages.filter(({ scheduled }) => !scheduled);
   const reasons = new Set(
     deadLetters.map(({ deadLetterReason }) => deadLetterReason ?? "no reason"),

@@ -2,7 +2,12 @@ import { randomUUID } from "node:crypto";
 import { describeKey } from "../../model/object.ts";
 import { MINUTE } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
-import { describeHold, isRestoring, OWN_PARTITION, type HoldStore } from "../../store/hold.ts";
+import {
+  describeHold,
+  isRestoring,
+  INSTALLATION_PARTITION,
+  type HoldStore,
+} from "../../store/hold.ts";
 import { encodeRow } from "../../store/row-format.ts";
 import { failureOf } from "../../store/table-failures.ts";
 import type { Table } from "../../store/table.ts";
@@ -18,10 +23,14 @@ export async function checkTable(tableName: string, table: Table): Promise<Check
   const row = `probe-${randomUUID()}`;
   let verb = "read";
   try {
-    await table.get(OWN_PARTITION, row);
+    await table.get(INSTALLATION_PARTITION, row);
     verb = "written";
-    const etag = await table.put(OWN_PARTITION, { action: "insert", row, fields: encodeRow({}) });
-    await table.delete(OWN_PARTITION, row, etag);
+    const etag = await table.put(INSTALLATION_PARTITION, {
+      action: "insert",
+      row,
+      fields: encodeRow({}),
+    });
+    await table.delete(INSTALLATION_PARTITION, row, etag);
     return ok(name, "can be read and written");
   } catch (error) {
     const { status, code } = failureOf(error);
@@ -57,7 +66,7 @@ export async function checkEncryptionKey({ kinds, store }: Environment): Promise
   );
 }
 
-/** The timer moves every due time that it meets, so one that is long past means that it has not run. */
+/** The timer advances each due time that it handles, so an old due time means that it has not run. */
 export async function checkTimer({ store, clock }: Environment, holds: HoldStore): Promise<Check> {
   const name = "timer";
   const hold = (await holds.read())?.value;
