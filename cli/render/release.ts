@@ -1,5 +1,6 @@
 import type { StoredObject } from "../../shared/model/object.ts";
-import { describeStep, stepsOf } from "../../shared/jobs/rollout/release/steps.ts";
+import { describeStep } from "../../shared/jobs/rollout/release/steps.ts";
+import { stepsOf } from "../../shared/jobs/rollout/strategies/index.ts";
 import type { HistoryEntry } from "../../shared/jobs/rollout/status-schema.ts";
 import { isCurrent, specOf, statusOf } from "../rollout/state.ts";
 import { causeOf, currentCondition } from "./conditions.ts";

@@ -1,6 +1,6 @@
 import { DEFAULT_NAMESPACE } from "../../shared/model/admission/metadata.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
-import { stepsOf } from "../../shared/jobs/rollout/release/steps.ts";
+import { stepsOf } from "../../shared/jobs/rollout/strategies/index.ts";
 import type { RolloutSpec } from "../../shared/jobs/rollout/schema.ts";
 import type { RolloutStatus } from "../../shared/jobs/rollout/status-schema.ts";
 

@@ -8,7 +8,7 @@ import { sized } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
 import type { Release, RolloutCheckpoint } from "./checkpoint.ts";
 import type { Runs } from "./release/news.ts";
-import type { Gate } from "./release/steps.ts";
+import type { Gate } from "./strategies/strategy.ts";
 import type { Rollout } from "./schema.ts";
 import { ARGO_GROUP, clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
 

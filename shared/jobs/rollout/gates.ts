@@ -5,8 +5,8 @@ import { describeKey, type Manifest, type ObjectKey } from "../../model/object.t
 import { formatPath, parsePath } from "../../model/problem.ts";
 import { composeRun } from "./analysis/compose.ts";
 import type { AnalysisRunSpec, AnalysisTemplate } from "./analysis/kinds.ts";
-import type { Gate } from "./release/steps.ts";
-import type { RolloutAnalysis } from "./schema.ts";
+import type { RolloutAnalysis } from "./release/step-schema.ts";
+import type { Gate } from "./strategies/strategy.ts";
 import { ARGO_GROUP } from "./target.ts";
 
 /** What `podTemplateHashValue` stands for. */

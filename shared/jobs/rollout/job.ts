@@ -14,7 +14,7 @@ export const rolloutJob: Job<KubeServices, RolloutCheckpoint> = {
   newCheckpoint,
 
   // rollout-step → update-status, which schedules the next look. An abort is one hop from the
-  // Route this way, and measurements run in the AnalysisRun's pipeline, so none can hold it up.
+  // router this way, and measurements run in the AnalysisRun's pipeline, so none can hold it up.
   reconcile: { name: "rollout", phases: [rolloutStep], refresh: lookNow, report },
   delete: {
     name: "rollout-removal",

@@ -4,9 +4,10 @@ import { conditionsOf } from "../../model/condition.ts";
 import type { Column, Kind } from "../../model/kind.ts";
 import { rolloutActions } from "./actions.ts";
 import { templateKeysOf } from "./gates.ts";
-import { gatesOf, stepsOf } from "./release/steps.ts";
 import { rolloutSpec, type Rollout, type RolloutSpec } from "./schema.ts";
 import { rolloutStatus, type RolloutStatus } from "./status-schema.ts";
+import { ROUTER_NOUN } from "./routers/traffic-routing.ts";
+import { gatesOf, stepsOf } from "./strategies/index.ts";
 import { ARGO_GROUP, ARGO_VERSION, clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
 import { validateRollout } from "./validate.ts";
 
@@ -55,7 +56,7 @@ export const rolloutKind: Kind<Content> = {
     }),
     column(
       "Weight",
-      "The canary's share on the Routes.",
+      `The canary's share on the ${ROUTER_NOUN}s.`,
       (it) => it.status?.canary?.weights?.canary.weight,
     ),
     column(

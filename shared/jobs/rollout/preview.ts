@@ -15,18 +15,10 @@ import { readScene } from "./cluster/scene.ts";
 import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
 import { composeGate } from "./gates.ts";
 import { newCheckpoint, type RolloutCheckpoint } from "./checkpoint.ts";
-import { countsAt } from "./release/replicas.ts";
-import {
-  describeStep,
-  digestOf,
-  gatesOf,
-  isRouted,
-  scaleAt,
-  stepsOf,
-  weightAt,
-} from "./release/steps.ts";
+import { describeStep, digestOf, scaleAt, weightAt } from "./release/steps.ts";
 import type { Rollout, SizedSpec } from "./schema.ts";
 import { misplacedObjects } from "./pod-references.ts";
+import { gatesOf, isRouted, strategyOf } from "./strategies/index.ts";
 import { clusterKeyOf } from "./target.ts";
 
 const CALL_TIMEOUT = 10 * SECOND;
@@ -74,7 +66,7 @@ export async function previewRollout(context: Context): Promise<Preview> {
   const { spec } = sized(rollout, checkpoint);
   return {
     resources: [],
-    release: { ...change, routed: isRouted(spec), steps: stagesOf(spec) },
+    release: { ...change, routed: isRouted(spec), steps: previewSteps(spec) },
     warnings,
   };
 }
@@ -104,10 +96,12 @@ async function firstChange(context: Context, rollout: Rollout): Promise<Change> 
   return { action: adopts.some(({ role }) => role === "stable") ? "adopt" : "create", adopts };
 }
 
-function stagesOf(spec: SizedSpec): PreviewedStep[] {
-  const steps = stepsOf(spec).map((step, index) => {
-    const asked = weightAt(spec, index);
-    const { canary, stable } = countsAt(spec, asked, scaleAt(spec, index));
+function previewSteps(spec: SizedSpec): PreviewedStep[] {
+  const strategy = strategyOf(spec);
+  const steps = strategy.steps.map((step, index) => {
+    const asked = weightAt(strategy.steps, index);
+    const scale = scaleAt(strategy.steps, index);
+    const { canary, stable } = strategy.podCounts(spec.replicas, asked, scale);
     const weight = isRouted(spec) ? asked : Math.round((100 * canary) / (canary + stable || 1));
     const description = describeStep(step);
     return { step: index, description, canaryPods: canary, stablePods: stable, weight };

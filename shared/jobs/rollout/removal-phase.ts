@@ -13,7 +13,7 @@ import type { RolloutContext } from "./sync.ts";
 import { clusterKeyOf } from "./target.ts";
 import { takeTrouble } from "./trouble.ts";
 
-/** As in Argo, the pods go with their Rollout. The Services and Routes are the user's, and stay. */
+/** As in Argo, the pods go with their Rollout. The Services and traffic splits are the user's, and stay. */
 export const rolloutRemoval: Phase<KubeServices, RolloutCheckpoint> = {
   name: rolloutStep.name,
   dueAt: ({ removed, nextAt = 0 }) => (removed ? undefined : nextAt),
@@ -40,13 +40,13 @@ async function remove(
   rollout: Rollout,
 ): Promise<void> {
   const scene = await readScene(client, rollout);
-  for (const move of removalOf(rollout, scene)) {
+  for (const move of removalOf(scene)) {
     await context.saveCheckpoint();
     await perform(client, rollout, scene, move);
   }
 }
 
-function removalOf({ spec }: Rollout, scene: Scene): Move[] {
+function removalOf(scene: Scene): Move[] {
   const patch = {
     metadata: { annotations: { [MANAGED_BY]: null } },
     spec: { selector: { [HASH_LABEL]: null } },
@@ -59,5 +59,5 @@ function removalOf({ spec }: Rollout, scene: Scene): Move[] {
     .filter(({ metadata }) => metadata.annotations?.[OWNER])
     .map((object): Move => ({ verb: "delete", plural: "replicasets", object, summary: "" }));
   // The Services let go first, so that other pods with their labels can take over.
-  return [...services, ...scene.routes.flatMap((route) => weightMove(spec, route, 0)), ...sets];
+  return [...services, ...scene.splits.flatMap((split) => weightMove(split, 0)), ...sets];
 }

@@ -78,10 +78,10 @@ export const rolloutStatus = z.strictObject({
         .strictObject({
           canary: backend.describe("The alternate backend."),
           stable: backend.describe("The main backend."),
-          verified: z.boolean().describe("Every Route was read back with these weights."),
+          verified: z.boolean().describe("The router was read back with these weights."),
         })
         .optional()
-        .describe("What the Routes say."),
+        .describe("What the router says."),
       currentStepAnalysisRunStatus: runStatus.optional().describe("This step's analysis."),
       currentBackgroundAnalysisRunStatus: runStatus.optional().describe("The background's."),
     })

@@ -6,9 +6,10 @@ import { formatSelector } from "../../model/label-selector.ts";
 import { timestamp } from "../../runtime/clock.ts";
 import { sized } from "./cluster/size.ts";
 import type { Release, RolloutCheckpoint, Trouble } from "./checkpoint.ts";
-import { describeStep, digestOf, stepsOf } from "./release/steps.ts";
+import { describeStep, digestOf } from "./release/steps.ts";
 import type { Rollout, SizedRollout } from "./schema.ts";
 import type { RolloutStatus } from "./status-schema.ts";
+import { stepsOf } from "./strategies/index.ts";
 
 const OUTCOMES = {
   Healthy: "Succeeded",

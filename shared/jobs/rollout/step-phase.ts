@@ -9,7 +9,7 @@ import {
   stepShortfall,
   surplusOf,
 } from "./cluster/shortfall.ts";
-import { availablePods, ROUTER_LAG, type Stage } from "./cluster/stage.ts";
+import { availablePods, routerLag, type Stage } from "./cluster/stage.ts";
 import { viewOf } from "./cluster/view.ts";
 import type { RolloutCheckpoint } from "./checkpoint.ts";
 import {
@@ -19,7 +19,7 @@ import {
   keepDeadline,
   pauseEndOf,
 } from "./release/advance.ts";
-import { isRouted } from "./release/steps.ts";
+import { isRouted } from "./strategies/index.ts";
 import { Sync, type RolloutContext } from "./sync.ts";
 import { takeTrouble } from "./trouble.ts";
 
@@ -94,7 +94,7 @@ function nextLook(stage: Stage, isUnderWay: boolean, isWaiting: boolean): number
   const times = [
     isBusy || hasJustMoved ? now + poll : Infinity,
     isUnderWay ? now + SLOWEST_POLL : Infinity,
-    isBusy ? (checkpoint.trafficChangedAt ?? 0) + ROUTER_LAG : Infinity,
+    isBusy ? (checkpoint.trafficChangedAt ?? 0) + routerLag(stage) : Infinity,
     isWaiting ? deadlineOf(release, rollout.spec) : Infinity,
     pauseEndOf(release, rollout.spec),
     ...Object.values(checkpoint.reprieves).map(({ until = Infinity }) => until),

@@ -15,15 +15,15 @@ import { stepShortfall } from "./cluster/shortfall.ts";
 import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
 import { goalWithoutStable, inferScaledDownStable, trackStableSize } from "./cluster/stable.ts";
 import type { Stage } from "./cluster/stage.ts";
-import { routeMoves, serviceMoves, wantedWeight } from "./cluster/traffic.ts";
+import { serviceMoves, splitMoves, wantedWeight } from "./cluster/traffic.ts";
 import { composeGate } from "./gates.ts";
 import type { RolloutCheckpoint } from "./checkpoint.ts";
 import { advance, wantsBackgroundRun, whyGateIsClosed } from "./release/advance.ts";
 import { Course } from "./release/course.ts";
-import { goalOf } from "./release/goal.ts";
 import { takeRequests, takeVerdicts, type Runs } from "./release/news.ts";
-import { backgroundGate, digestOf, gatesOf, stepGate } from "./release/steps.ts";
+import { digestOf } from "./release/steps.ts";
 import type { Rollout } from "./schema.ts";
+import { gatesOf, strategyOf } from "./strategies/index.ts";
 import { clusterKeyOf } from "./target.ts";
 
 /** Past this many, something in the cluster is undoing the writes as they are made. */
@@ -58,8 +58,9 @@ export class Sync {
     const { release, stable } = checkpoint;
     if (!scene || !release || !stable || !this.isCurrent) return undefined;
     const restraints = { isHeld: this.isHeld, isGateClosed: this.closedGate !== undefined };
-    const goal = goalOf(rollout.spec, release, stable, restraints);
-    const stage = { rollout, checkpoint, release, scene, goal, now: clock.now() };
+    const strategy = strategyOf(rollout.spec);
+    const goal = strategy.goal(rollout.spec.replicas, release, stable, restraints);
+    const stage = { rollout, strategy, checkpoint, release, scene, goal, now: clock.now() };
     return { ...stage, goal: goalWithoutStable(stage) };
   }
 
@@ -141,7 +142,7 @@ export class Sync {
       if (this.isOutdated) return;
       const stage = await this.decide();
       // Traffic comes first, so that nothing else that fails can hold up an abort.
-      const [move] = [...routeMoves(stage), ...serviceMoves(stage), ...podMoves(stage)];
+      const [move] = [...splitMoves(stage), ...serviceMoves(stage), ...podMoves(stage)];
       if (!move || this.isOutdated) return;
       try {
         await this.make(client, stage, move);
@@ -153,7 +154,7 @@ export class Sync {
           this.obstacle ??= this.scene.obstacles[0];
           continue;
         }
-        if (move.plural === "routes") await this.relieveOtherRoutes(client, stage);
+        if (move.verb === "setWeight") await this.drainOtherSplits(client, stage);
         throw error;
       }
     }
@@ -171,7 +172,7 @@ export class Sync {
       this.forgetLeftRuns();
       if (!course.isUnderWay || this.isHeld) return stage;
 
-      this.obstacle = await obstacleIn(this.startDueRuns(isReached));
+      this.obstacle = await obstacleIn(this.startDueRuns(stage, isReached));
       if (this.obstacle) continue;
       // Becoming stable cannot be aborted, so it is checked like a write.
       if (isReached && course.release.cleared && !(await this.isGoalCurrent(stage))) {
@@ -190,14 +191,13 @@ export class Sync {
     throw new Error("the cluster has not been read");
   }
 
-  private async startDueRuns(isReached: boolean): Promise<void> {
+  private async startDueRuns({ strategy, release }: Stage, isReached: boolean): Promise<void> {
     const { context, runs } = this;
-    const { release } = this.course;
     const { spec } = this.rollout;
     const isWatchable = wantsBackgroundRun(release, spec) && (isReached || release.weight > 0);
     const due = [
-      !runs.background && isWatchable ? backgroundGate(spec) : undefined,
-      !runs.step && isReached ? stepGate(spec, release.index) : undefined,
+      !runs.background && isWatchable ? strategy.backgroundGate : undefined,
+      !runs.step && isReached ? strategy.stepGate(release.index) : undefined,
     ].filter((gate) => gate !== undefined);
     for (const gate of due) await startRun(context, release, gate);
     if (due.length > 0) this.runs = await readRuns(context, release);
@@ -235,22 +235,23 @@ export class Sync {
     this.scene = await perform(client, rollout, this.scene ?? stage.scene, move);
     this.stamp(stage, move);
     if (move.verb === "create") stage.release.progress.at = context.clock.now();
-    context.record({ type: "Normal", reason: REASONS[move.plural], message: move.summary });
+    const reason = move.verb === "setWeight" ? "WeightsSet" : REASONS[move.plural];
+    context.record({ type: "Normal", reason, message: move.summary });
   }
 
   private stamp({ checkpoint, scene, goal }: Stage, move: Move): void {
     const now = this.context.clock.now();
     const serving = selectedBy(scene.stableService) ?? goal.serving;
     checkpoint.busyAt = now;
-    if (move.plural !== "replicasets") checkpoint.trafficChangedAt = now;
+    if (move.verb === "setWeight" || move.plural === "services") checkpoint.trafficChangedAt = now;
     if (move.object === scene.stableService && serving !== goal.serving)
       checkpoint.stableMovedAt = now;
   }
 
-  /** One Route that cannot be written must not keep a bad canary on the others. */
-  private async relieveOtherRoutes(client: KubeClient, stage: Stage): Promise<void> {
+  /** One split that cannot be written must not keep a bad canary on the others. */
+  private async drainOtherSplits(client: KubeClient, stage: Stage): Promise<void> {
     if (wantedWeight(stage) > 0) return;
-    for (const move of routeMoves(stage).slice(1)) {
+    for (const move of splitMoves(stage).slice(1)) {
       await this.make(client, stage, move).catch((error: unknown) => {
         if (!(error instanceof KubeError)) throw error;
       });
@@ -258,7 +259,7 @@ export class Sync {
   }
 }
 
-const REASONS = { routes: "WeightsSet", services: "SelectorSet", replicasets: "ReplicaSetChanged" };
+const REASONS = { services: "SelectorSet", replicasets: "ReplicaSetChanged" };
 
 async function obstacleIn(attempt: Promise<unknown>): Promise<Blocked | undefined> {
   try {

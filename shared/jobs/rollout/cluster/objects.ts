@@ -1,6 +1,8 @@
+import { Blocked } from "../../../engine/blocked.ts";
 import type { Collection } from "../../../kube/client.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest, Stored } from "../../../model/object.ts";
+import type { TrafficSplit } from "../routers/router.ts";
 
 // The objects in a workload cluster, as far as a Rollout looks at them. The names are Argo's.
 
@@ -33,15 +35,7 @@ export type ReplicaSet = Stored<{
 
 export type Service = Stored<{ spec?: { selector?: Record<string, string> } }>;
 
-export interface Backend {
-  kind?: string;
-  name?: string;
-  weight?: number;
-}
-
-export type Route = Stored<{ spec?: { to?: Backend; alternateBackends?: Backend[] } }>;
-
-const API_VERSIONS = { replicasets: "apps/v1", services: "v1", routes: "route.openshift.io/v1" };
+const API_VERSIONS = { replicasets: "apps/v1", services: "v1" };
 
 export type Plural = keyof typeof API_VERSIONS;
 
@@ -54,7 +48,8 @@ export function collectionOf({ metadata }: Manifest, plural: Plural): Collection
 export type Move = { summary: string } & (
   | { verb: "create"; plural: "replicasets"; object: Manifest }
   | { verb: "delete"; plural: "replicasets"; object: ReplicaSet }
-  | { verb: "patch"; plural: Plural; object: ReplicaSet | Service | Route; patch: JsonObject }
+  | { verb: "patch"; plural: Plural; object: ReplicaSet | Service; patch: JsonObject }
+  | { verb: "setWeight"; object: TrafficSplit; weight: number }
 );
 
 export function hashOf({ metadata }: ReplicaSet): string {
@@ -80,21 +75,6 @@ export function selectedBy(service: Service | undefined): string | undefined {
   return service?.spec?.selector?.[HASH_LABEL];
 }
 
-/** In percent. Whatever is left goes to backends that the Rollout does not know. */
-export interface Shares {
-  stable: number;
-  canary: number;
-}
-
-export function sharesOf({ spec }: Route, canaryService: string | undefined): Shares {
-  // OpenShift takes a weight that is left out for 100.
-  const sum = (backends: Backend[]): number =>
-    backends.reduce((all, { weight = 100 }) => all + weight, 0);
-  const { to = {}, alternateBackends: others = [] } = spec ?? {};
-  const total = sum([to, ...others]);
-  const share = (backends: Backend[]): number => total && Math.round((100 * sum(backends)) / total);
-  return {
-    stable: share([to]),
-    canary: share(others.filter(({ name }) => name === canaryService)),
-  };
+export function notFound(reason: string, subject: string): Blocked {
+  return new Blocked(reason, `${subject} does not exist in the workload cluster; create it there`);
 }

@@ -1,6 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
 import { KubeError, type KubeClient } from "../../../kube/client.ts";
-import { mergePatch } from "../../../model/json/merge-patch.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import type { Rollout } from "../schema.ts";
 import { collectionOf, type Move, type ReplicaSet } from "./objects.ts";
@@ -13,6 +11,16 @@ export async function perform(
   scene: Scene,
   move: Move,
 ): Promise<Scene> {
+  if (move.verb === "setWeight") {
+    const written = await move.object.setWeight(move.weight);
+    if (!written.hasWeight(move.weight)) {
+      const advice = "something in the cluster undoes the write, such as a webhook or Argo CD";
+      throw new KubeError("WeightsNotKept", `"${move.summary}" was not read back; ${advice}`);
+    }
+    const splits = scene.splits.map((split) => (split === move.object ? written : split));
+    return { ...scene, splits };
+  }
+
   const collection = collectionOf(rollout, move.plural);
   if (move.verb === "create") {
     const made = await client.create<ReplicaSet>(collection, move.object);
@@ -23,20 +31,11 @@ export async function perform(
     return { ...scene, replicaSets: scene.replicaSets.filter((set) => set !== move.object) };
   }
 
-  const { name } = move.object.metadata;
-  const answer = await client.patch<StoredObject>(collection, move.object, move.patch);
-  const written = move.plural === "routes" ? await client.get(collection, name) : answer;
-  if (!written) throw new KubeError("Conflict", `Route ${name} has just been deleted`, 409);
-  const spec = written["spec"];
-  if (move.plural === "routes" && !isDeepStrictEqual(mergePatch({ spec }, move.patch), { spec })) {
-    const advice = "something in the cluster undoes the write, such as a webhook or Argo CD";
-    throw new KubeError("WeightsNotKept", `"${move.summary}" was not read back; ${advice}`);
-  }
+  const written = await client.patch<StoredObject>(collection, move.object, move.patch);
   const fresh = <T>(object: T): T => (object === move.object ? (written as T) : object);
   return {
     ...scene,
     replicaSets: scene.replicaSets.map(fresh),
-    routes: scene.routes.map(fresh),
     stableService: fresh(scene.stableService),
     canaryService: fresh(scene.canaryService),
   };

@@ -1,6 +1,7 @@
 import { SECOND, timestamp } from "../../../runtime/clock.ts";
-import { countsAt, leewayOf, podsFor, type PodCounts } from "../release/replicas.ts";
-import { isRouted } from "../release/steps.ts";
+import { podsFor } from "../release/replicas.ts";
+import { isRouted } from "../strategies/index.ts";
+import type { PodCounts } from "../strategies/strategy.ts";
 import { newReplicaSet } from "./identify.ts";
 import {
   availableOf,
@@ -16,7 +17,14 @@ import {
 } from "./objects.ts";
 import { setOf } from "./scene.ts";
 import { stablePodsForReturn } from "./stable.ts";
-import { availablePods, capacity, hasRouterSeen, podShare, type Stage } from "./stage.ts";
+import {
+  availablePods,
+  capacity,
+  hasRouterSeen,
+  podCountsAt,
+  podShare,
+  type Stage,
+} from "./stage.ts";
 import { wantedWeight } from "./traffic.ts";
 
 const DEFAULT_HISTORY_LIMIT = 10;
@@ -33,11 +41,14 @@ export function wantedPods(stage: Stage, set: ReplicaSet): number {
 function wantedCounts(stage: Stage): PodCounts {
   const { rollout, scene, goal } = stage;
   const { spec } = rollout;
-  const { stable } = countsAt(spec, isRouted(spec) ? wantedWeight(stage) : goal.weight);
+  const { stable } = podCountsAt(stage, isRouted(spec) ? wantedWeight(stage) : goal.weight);
   if (isRouted(spec) || !goal.isGateClosed) return { canary: goal.canaryPods, stable };
 
-  // With no Route, pods are traffic. Those still starting go, since nothing else can hold them back.
-  const kept = Math.max(countsAt(spec, goal.heldWeight).canary, availablePods(stage, goal.canary));
+  // With no router, pods are traffic. Those still starting go, since nothing else can hold them back.
+  const kept = Math.max(
+    podCountsAt(stage, goal.heldWeight).canary,
+    availablePods(stage, goal.canary),
+  );
   const canary = Math.min(goal.canaryPods, replicasOf(setOf(scene, goal.canary)), kept);
   const current = Math.min(replicasOf(setOf(scene, goal.stable)), spec.replicas);
   return { canary, stable: Math.max(stable, current, spec.replicas - canary) };
@@ -82,16 +93,16 @@ function scaleMove(stage: Stage, set: ReplicaSet): Move[] {
   return [{ verb: "patch", plural: "replicasets", object: set, patch, summary }];
 }
 
-function mostPods({ rollout: { spec }, scene }: Stage, set: ReplicaSet): number {
+function mostPods({ rollout: { spec }, strategy, scene }: Stage, set: ReplicaSet): number {
   // Its status still counts pods that are going, and they would pass for the new ones.
   if ((set.status?.availableReplicas ?? 0) > replicasOf(set)) return 0;
   if (isRouted(spec)) return Infinity;
   const others = scene.replicaSets.filter((other) => other !== set);
-  return spec.replicas + leewayOf(spec).surge - sum(others.map(replicasOf));
+  return spec.replicas + strategy.surgeLimits(spec.replicas).maxSurge - sum(others.map(replicasOf));
 }
 
 function fewestPods(stage: Stage, set: ReplicaSet): number {
-  const { rollout, scene, checkpoint, now } = stage;
+  const { rollout, strategy, scene, checkpoint } = stage;
   const { spec } = rollout;
   if (!isRouted(spec)) {
     const others = scene.replicaSets.filter((other) => other !== set);
@@ -100,15 +111,16 @@ function fewestPods(stage: Stage, set: ReplicaSet): number {
       isWithdrawn && hashOf(other) === stage.goal.stable
         ? stablePodsForReturn(stage)
         : availableOf(other);
-    const needed = spec.replicas - leewayOf(spec).gap - sum(others.map(podsOf));
+    const { maxUnavailable } = strategy.surgeLimits(spec.replicas);
+    const needed = spec.replicas - maxUnavailable - sum(others.map(podsOf));
     // A ReplicaSet removes its unready pods first.
     return Math.min(availableOf(set), needed);
   }
-  // A Route that cannot be read may be sending them anything.
-  const isKnown = scene.obstacles.length === 0 && hasRouterSeen(checkpoint.trafficChangedAt, now);
+  // A split that cannot be read may be sending them anything.
+  const isKnown = scene.obstacles.length === 0 && hasRouterSeen(stage, checkpoint.trafficChangedAt);
   const share = podShare(stage, hashOf(set));
   const isLeaving = ![stage.goal.stable, stage.goal.canary].includes(hashOf(set));
-  return !isKnown || (isLeaving && share > 0) ? Infinity : podsFor(spec, share);
+  return !isKnown || (isLeaving && share > 0) ? Infinity : podsFor(spec.replicas, share);
 }
 
 /** None of this touches the pod template, so adoption restarts no pod. */

@@ -1,17 +1,18 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import type { KubeClient } from "../../../kube/client.ts";
 import { formatSelector } from "../../../model/label-selector.ts";
-import { routesOf } from "../release/steps.ts";
+import type { TrafficSplit } from "../routers/router.ts";
 import type { Rollout } from "../schema.ts";
+import { strategyOf } from "../strategies/index.ts";
 import {
   collectionOf,
   HASH_LABEL,
   hashOf,
   MANAGED_BY,
+  notFound,
   OWNER,
   revisionOf,
   type ReplicaSet,
-  type Route,
   type Service,
 } from "./objects.ts";
 
@@ -21,8 +22,9 @@ export interface Scene {
   replicaSets: ReplicaSet[];
   stableService?: Service | undefined;
   canaryService?: Service | undefined;
-  routes: Route[];
-  /** What is wrong with a Service or a Route. One that is missing, or not ours, is left out. */
+  splits: TrafficSplit[];
+  hasAllSplits: boolean;
+  /** What is wrong with a Service or a split. One that is missing, or not ours, is left out. */
   obstacles: Blocked[];
 }
 
@@ -32,19 +34,22 @@ export function setOf({ replicaSets }: Scene, hash: string | undefined): Replica
 
 /** Throws Blocked while a Rollout in the cluster owns the pods. */
 export async function readScene(client: KubeClient, rollout: Rollout): Promise<Scene> {
-  const { stableService, canaryService } = rollout.spec.strategy.canary;
-  const [replicaSets, stable, canary, ...routes] = await Promise.all([
+  const { stableService = "", canaryService = "", routers } = strategyOf(rollout.spec);
+  const backends = { namespace: rollout.metadata.namespace ?? "", stableService, canaryService };
+  const [replicaSets, stable, canary, ...ofRouters] = await Promise.all([
     readReplicaSets(client, rollout),
     readService(client, rollout, stableService),
     readService(client, rollout, canaryService),
-    ...routesOf(rollout.spec).map((name) => readRoute(client, rollout, name)),
+    ...routers.map(({ router, config }) => router.read(config, backends, client)),
   ]);
+  const splits = ofRouters.flat();
   return {
     replicaSets,
     stableService: stable.service,
     canaryService: canary.service,
-    routes: routes.flatMap((route) => (route instanceof Blocked ? [] : [route])),
-    obstacles: [stable.obstacle, canary.obstacle, ...routes].filter(
+    splits: splits.flatMap((split) => (split instanceof Blocked ? [] : [split])),
+    hasAllSplits: !splits.some((split) => split instanceof Blocked),
+    obstacles: [stable.obstacle, canary.obstacle, ...splits].filter(
       (each) => each instanceof Blocked,
     ),
   };
@@ -73,9 +78,9 @@ async function readReplicaSets(client: KubeClient, rollout: Rollout): Promise<Re
 async function readService(
   client: KubeClient,
   rollout: Rollout,
-  name: string | undefined,
+  name: string,
 ): Promise<{ service?: Service | undefined; obstacle?: Blocked }> {
-  if (name === undefined) return {};
+  if (!name) return {};
   const service = await client.get<Service>(collectionOf(rollout, "services"), name);
   const subject = `Service ${rollout.metadata.namespace}/${name}`;
   if (!service) return { obstacle: notFound("ServiceNotFound", subject) };
@@ -99,23 +104,4 @@ async function readService(
     service: manager ? service : undefined,
     obstacle: new Blocked("ServiceMismatch", message),
   };
-}
-
-async function readRoute(
-  client: KubeClient,
-  rollout: Rollout,
-  name: string,
-): Promise<Route | Blocked> {
-  const route = await client.get<Route>(collectionOf(rollout, "routes"), name);
-  const subject = `Route ${rollout.metadata.namespace}/${name}`;
-  if (!route) return notFound("RouteNotFound", subject);
-  const { stableService } = rollout.spec.strategy.canary;
-  const main = route.spec?.to?.name;
-  if (main === stableService) return route;
-  const message = `${subject} leads to Service ${main}; its spec.to.name must be ${stableService}`;
-  return new Blocked("RouteMismatch", message);
-}
-
-function notFound(reason: string, subject: string): Blocked {
-  return new Blocked(reason, `${subject} does not exist in the workload cluster; create it there`);
 }

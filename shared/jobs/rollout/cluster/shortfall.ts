@@ -1,10 +1,8 @@
-import { countsAt } from "../release/replicas.ts";
-import { isRouted, routesOf } from "../release/steps.ts";
+import { isRouted } from "../strategies/index.ts";
 import { hashOf, replicasOf, selectedBy, type Service } from "./objects.ts";
 import { wantedPods } from "./pods.ts";
 import { setOf } from "./scene.ts";
-import { availablePods, hasRouterSeen, podShare, type Stage } from "./stage.ts";
-import { hasWeight } from "./traffic.ts";
+import { availablePods, hasRouterSeen, podCountsAt, podShare, type Stage } from "./stage.ts";
 
 /** What a step still waits for. Sick stable pods hold none up: the canary may be their cure. */
 export function stepShortfall(stage: Stage): string | undefined {
@@ -25,10 +23,10 @@ function oversizedCanary({ rollout, release, scene, goal }: Stage): string | und
 
 /** What is still to happen before the cluster is wholly as the goal wants it, old pods aside. */
 export function shortfall(stage: Stage): string | undefined {
-  const { rollout, goal, scene } = stage;
+  const { goal, scene } = stage;
   return (
     stepShortfall(stage) ??
-    podsLacking(stage, "stable", countsAt(rollout.spec, goal.weight).stable) ??
+    podsLacking(stage, "stable", podCountsAt(stage, goal.weight).stable) ??
     pointing(scene.stableService, goal.serving) ??
     pointing(scene.canaryService, goal.canary)
   );
@@ -42,17 +40,16 @@ export function surplusOf(stage: Stage): string | undefined {
 
 /** No revision but stable gets any traffic, and the router has had time to see that. */
 export function isAllOnStable(stage: Stage): boolean {
-  const { rollout, scene, goal, checkpoint, now } = stage;
-  const { spec } = rollout;
+  const { rollout, scene, goal, checkpoint } = stage;
   const others = scene.replicaSets.filter(
     (set) => hashOf(set) !== goal.stable && (replicasOf(set) > 0 || set.status?.readyReplicas),
   );
-  if (!isRouted(spec)) return others.length === 0;
+  if (!isRouted(rollout.spec)) return others.length === 0;
   return (
-    scene.routes.length === routesOf(spec).length &&
-    scene.routes.every((route) => hasWeight(spec, route, 0)) &&
+    scene.hasAllSplits &&
+    scene.splits.every((split) => split.hasWeight(0)) &&
     others.every((set) => podShare(stage, hashOf(set)) === 0) &&
-    hasRouterSeen(checkpoint.trafficChangedAt, now)
+    hasRouterSeen(stage, checkpoint.trafficChangedAt)
   );
 }
 
@@ -66,16 +63,16 @@ export function isWaitingAtGate(stage: Stage): boolean {
 
 function trafficLacking(stage: Stage): string | undefined {
   const { rollout, goal, scene } = stage;
-  const stable = podsLacking(stage, "stable", countsAt(rollout.spec, goal.weight).stable);
+  const stable = podsLacking(stage, "stable", podCountsAt(stage, goal.weight).stable);
   if (!isRouted(rollout.spec)) {
     if (goal.isGateClosed && goal.weight > goal.heldWeight) return "the analysis";
     // With no router, pods that should have gone still take their share.
     const surplus = surplusOf(stage);
     return surplus && (stable ?? surplus);
   }
-  const route = scene.routes.find((each) => !hasWeight(rollout.spec, each, goal.weight));
-  if (!route) return undefined;
-  const weights = `Route ${route.metadata.name} to give the canary ${goal.weight}%`;
+  const split = scene.splits.find((each) => !each.hasWeight(goal.weight));
+  if (!split) return undefined;
+  const weights = `${split.label} to give the canary ${goal.weight}%`;
   return stable ? `${stable}, and so for ${weights}` : weights;
 }
 

@@ -1,7 +1,7 @@
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { RolloutCheckpoint } from "../checkpoint.ts";
-import { scalesStableDown } from "../release/steps.ts";
 import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
+import { strategyOf } from "../strategies/index.ts";
 import { stableIn } from "./identify.ts";
 import { DESIRED_REPLICAS, OWNER, replicasOf, SCALE_DOWN_DEADLINE } from "./objects.ts";
 import { sum } from "./pods.ts";
@@ -58,7 +58,7 @@ function lacksReplicas(manifest: string): boolean {
 
 function liveReplicas(spec: RolloutSpec, checkpoint: RolloutCheckpoint, scene: Scene): number {
   const stable = setOf(scene, checkpoint.stable ?? stableIn(scene));
-  const keepsStable = !scalesStableDown(spec);
+  const keepsStable = !strategyOf(spec).scalesStableDown;
   const isStableWhole =
     checkpoint.release?.finished || (keepsStable && !checkpoint.scaledDownStable);
   // A ReplicaSet is made with no pods, so 0 may only mean that it has yet to be scaled.

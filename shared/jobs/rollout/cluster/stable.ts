@@ -1,13 +1,13 @@
 import type { RolloutCheckpoint } from "../checkpoint.ts";
 import { progressDeadlineOf } from "../release/advance.ts";
-import type { Goal } from "../release/goal.ts";
 import { capacityOf, podsFor } from "../release/replicas.ts";
-import { scalesStableDown } from "../release/steps.ts";
 import type { RolloutSpec } from "../schema.ts";
+import { strategyOf } from "../strategies/index.ts";
+import type { Goal } from "../strategies/strategy.ts";
 import { stableIn } from "./identify.ts";
 import { availableOf, replicasOf, type ReplicaSet } from "./objects.ts";
 import { setOf, type Scene } from "./scene.ts";
-import { availablePods, routeShares, type Stage } from "./stage.ts";
+import { availablePods, type Stage } from "./stage.ts";
 
 // When the stable revision can take traffic back from a canary. A stable pod that is unready must
 // not keep a bad canary serving, but pods that the release itself removed have to return first.
@@ -25,7 +25,7 @@ export function trackStableSize({ rollout: { spec }, scene, goal, checkpoint, no
     now < before.seenAt + progressDeadlineOf(spec);
   if (isGrowing) return;
 
-  const shrinks = before || scalesStableDown(spec);
+  const shrinks = before || strategyOf(spec).scalesStableDown;
   const isScaledDown = shrinks && hasOtherPods(scene, set) && pods < spec.replicas;
   checkpoint.scaledDownStable = isScaledDown ? { pods, unavailable, seenAt: now } : undefined;
 }
@@ -44,7 +44,12 @@ export function inferScaledDownStable(
   const isFirstReading = checkpoint.replicas === undefined;
   const isInMidStep = (checkpoint.release?.weight ?? 0) > 0;
   const set = setOf(scene, checkpoint.stable ?? stableIn(scene));
-  if (!isFirstReading || isInMidStep || !scalesStableDown(spec) || !hasOtherPods(scene, set))
+  if (
+    !isFirstReading ||
+    isInMidStep ||
+    !strategyOf(spec).scalesStableDown ||
+    !hasOtherPods(scene, set)
+  )
     return;
   const seenAt = checkpoint.busyAt ?? now;
   checkpoint.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
@@ -65,20 +70,24 @@ export function stablePodsForReturn(stage: Stage): number {
 
 /** The percentage of the traffic that may go back to stable. */
 export function stableCapacityForReturn(stage: Stage): number {
-  return capacityOf(stage.rollout.spec, stablePodsForReturn(stage));
+  return capacityOf(stage.rollout.spec.replicas, stablePodsForReturn(stage));
 }
 
 /**
- * While stable has no ready pod, the Routes cannot go down to an early step's weight. A new canary
+ * While stable has no ready pod, the splits cannot go down to an early step's weight. A new canary
  * then takes over the weight that the last one had, or it could never replace it.
  */
 export function goalWithoutStable(stage: Stage): Goal {
-  const { rollout, goal, checkpoint } = stage;
-  const [weight = 0, ...others] = new Set(routeShares(stage).map(({ canary }) => canary));
+  const { rollout, scene, goal, checkpoint } = stage;
+  const [weight = 0, ...others] = new Set(scene.splits.map(({ shares }) => shares.canary));
   const before = checkpoint.scaledDownStable;
   // Stable is worth waiting for if the release scaled it down, unless all of its pods were unready.
   const mayGrowBack = before && (before.pods === 0 || before.unavailable < before.pods);
   const isDown = stableCapacityForReturn(stage) === 0 && !mayGrowBack;
   if (!isDown || others.length > 0 || goal.weight === 0 || weight <= goal.weight) return goal;
-  return { ...goal, weight, canaryPods: Math.max(goal.canaryPods, podsFor(rollout.spec, weight)) };
+  return {
+    ...goal,
+    weight,
+    canaryPods: Math.max(goal.canaryPods, podsFor(rollout.spec.replicas, weight)),
+  };
 }

@@ -1,17 +1,15 @@
-import { SECOND } from "../../../runtime/clock.ts";
 import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
-import type { Goal } from "../release/goal.ts";
 import { capacityOf } from "../release/replicas.ts";
+import type { Shares } from "../routers/router.ts";
 import type { SizedRollout } from "../schema.ts";
-import { availableOf, selectedBy, sharesOf, type Service, type Shares } from "./objects.ts";
+import type { Goal, PodCounts, Strategy } from "../strategies/strategy.ts";
+import { availableOf, selectedBy, type Service } from "./objects.ts";
 import { setOf, type Scene } from "./scene.ts";
-
-/** OpenShift's router reloads at most this often, so it may go on by what it last read. */
-export const ROUTER_LAG = 5 * SECOND;
 
 /** What is, and what should be: all that a move is decided on. */
 export interface Stage {
   rollout: SizedRollout;
+  strategy: Strategy;
   checkpoint: RolloutCheckpoint;
   release: Release;
   scene: Scene;
@@ -25,30 +23,35 @@ export function availablePods({ scene }: Stage, hash: string | undefined): numbe
 
 /** The percentage of the traffic that a revision's available pods can carry. */
 export function capacity(stage: Stage, hash: string | undefined): number {
-  return capacityOf(stage.rollout.spec, availablePods(stage, hash));
+  return capacityOf(stage.rollout.spec.replicas, availablePods(stage, hash));
 }
 
-export function routeShares({ rollout, scene }: Stage): Shares[] {
-  const { canaryService } = rollout.spec.strategy.canary;
-  return scene.routes.map((route) => sharesOf(route, canaryService));
-}
-
-/** The most that any Route sends to one of the two Services. */
+/** The most that any split sends to one of the two Services. */
 export function serviceShare(stage: Stage, side: keyof Shares): number {
-  return Math.max(0, ...routeShares(stage).map((shares) => shares[side]));
+  return Math.max(0, ...stage.scene.splits.map(({ shares }) => shares[side]));
 }
 
-/** The most that any Route sends to a revision's pods, through either Service. */
+/** The most that any split sends to a revision's pods, through either Service. */
 export function podShare(stage: Stage, hash: string): number {
-  const { stableService, canaryService } = stage.scene;
+  const { stableService, canaryService, splits } = stage.scene;
   const through = (service: Service | undefined, share: number): number =>
     (selectedBy(service) ?? hash) === hash ? share : 0;
-  const shares = routeShares(stage).map(
-    ({ stable, canary }) => through(stableService, stable) + through(canaryService, canary),
+  const shares = splits.map(
+    ({ shares: { stable, canary } }) =>
+      through(stableService, stable) + through(canaryService, canary),
   );
   return Math.min(100, Math.max(0, ...shares));
 }
 
-export function hasRouterSeen(changedAt: number | undefined, now: number): boolean {
-  return changedAt === undefined || now >= changedAt + ROUTER_LAG;
+export function podCountsAt({ rollout, strategy }: Stage, weight: number): PodCounts {
+  return strategy.podCounts(rollout.spec.replicas, weight);
+}
+
+/** How long traffic may still follow an old weight or selector, in milliseconds. */
+export function routerLag({ strategy }: Stage): number {
+  return Math.max(0, ...strategy.routers.map(({ router }) => router.lag));
+}
+
+export function hasRouterSeen(stage: Stage, changedAt: number | undefined): boolean {
+  return changedAt === undefined || stage.now >= changedAt + routerLag(stage);
 }

@@ -1,15 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
-import type { RolloutSpec } from "../schema.ts";
+import type { TrafficSplit } from "../routers/router.ts";
 import {
   HASH_LABEL,
   hashOf,
   MANAGED_BY,
   selectedBy,
-  sharesOf,
   availableOf,
-  type Backend,
   type Move,
-  type Route,
   type Service,
 } from "./objects.ts";
 import { stableCapacityForReturn } from "./stable.ts";
@@ -23,39 +19,28 @@ export function wantedWeight(stage: Stage): number {
   return availablePods(stage, goal.canary) >= goal.canaryPods ? goal.weight : goal.heldWeight;
 }
 
-/** Each Route goes as near to the wanted weight as it can, with neither side raised beyond what it can take. */
-export function routeMoves(stage: Stage): Move[] {
-  const { rollout, scene, goal, checkpoint, now } = stage;
+/** Each split goes as near to the wanted weight as it can, with neither side raised beyond what it can take. */
+export function splitMoves(stage: Stage): Move[] {
+  const { scene, goal, checkpoint } = stage;
   const wanted = wantedWeight(stage);
   const isStableInPlace =
     scene.stableService !== undefined &&
     (selectedBy(scene.stableService) ?? goal.stable) === goal.stable &&
-    hasRouterSeen(checkpoint.stableMovedAt, now);
+    hasRouterSeen(stage, checkpoint.stableMovedAt);
   const stableCapacity = isStableInPlace ? stableCapacityForReturn(stage) : 0;
   const canaryCapacity = goal.isGateClosed ? 0 : Math.min(wanted, capacity(stage, goal.canary));
 
-  return scene.routes.flatMap((route) => {
-    const live = sharesOf(route, rollout.spec.strategy.canary.canaryService);
-    const least = 100 - Math.max(live.stable, stableCapacity);
-    const most = Math.max(live.canary, canaryCapacity);
-    if (least > most) return [];
-    return weightMove(rollout.spec, route, Math.min(most, Math.max(least, wanted)));
+  return scene.splits.flatMap((split) => {
+    const least = 100 - Math.max(split.shares.stable, stableCapacity);
+    const most = Math.max(split.shares.canary, canaryCapacity);
+    return least > most ? [] : weightMove(split, Math.min(most, Math.max(least, wanted)));
   });
 }
 
-export function weightMove(spec: RolloutSpec, route: Route, weight: number): Move[] {
-  if (hasWeight(spec, route, weight)) return [];
-  const summary = `Route ${route.metadata.name}: ${100 - weight}% stable, ${weight}% canary`;
-  const patch = { spec: backendsAt(spec, weight) };
-  return [{ verb: "patch", plural: "routes", object: route, patch, summary }];
-}
-
-export function hasWeight(spec: RolloutSpec, route: Route, weight: number): boolean {
-  const { to, alternateBackends } = backendsAt(spec, weight);
-  return (
-    route.spec?.to?.weight === to.weight &&
-    isDeepStrictEqual(route.spec?.alternateBackends, alternateBackends)
-  );
+export function weightMove(split: TrafficSplit, weight: number): Move[] {
+  if (split.hasWeight(weight)) return [];
+  const summary = `${split.label}: ${100 - weight}% stable, ${weight}% canary`;
+  return [{ verb: "setWeight", object: split, weight, summary }];
 }
 
 /** A selector takes its Service's traffic with it, so the pods that it moves to must be able to. */
@@ -106,13 +91,4 @@ function selectorMove(owner: string, service: Service | undefined, hash: string)
   };
   const summary = `Service ${name} selects ${hash}`;
   return [{ verb: "patch", plural: "services", object: service, patch, summary }];
-}
-
-/** Both are always written, because a weight that is left out is 100. */
-function backendsAt(
-  spec: RolloutSpec,
-  weight: number,
-): { to: Backend; alternateBackends: Backend[] } {
-  const { canaryService: name = "" } = spec.strategy.canary;
-  return { to: { weight: 100 - weight }, alternateBackends: [{ kind: "Service", name, weight }] };
 }

@@ -6,7 +6,6 @@ import { availableOf, hashOf, replicasOf, revisionOf, selectedBy } from "./objec
 import { sum } from "./pods.ts";
 import { setOf } from "./scene.ts";
 import { serviceShare, type Stage } from "./stage.ts";
-import { hasWeight } from "./traffic.ts";
 
 type Canary = NonNullable<View["canary"]>;
 
@@ -50,9 +49,9 @@ function replicaSetsOf({ scene, release, goal, checkpoint }: Stage): View["repli
 }
 
 function weightsOf(stage: Stage): Canary["weights"] {
-  const { rollout, scene } = stage;
-  if (scene.routes.length === 0) return undefined;
-  const { stableService, canaryService } = rollout.spec.strategy.canary;
+  const { strategy, scene } = stage;
+  if (scene.splits.length === 0) return undefined;
+  const { stableService, canaryService } = strategy;
   const weight = serviceShare(stage, "canary");
   return {
     canary: {
@@ -66,8 +65,7 @@ function weightsOf(stage: Stage): Canary["weights"] {
       podTemplateHash: selectedBy(scene.stableService),
     },
     verified:
-      scene.obstacles.length === 0 &&
-      scene.routes.every((route) => hasWeight(rollout.spec, route, weight)),
+      scene.obstacles.length === 0 && scene.splits.every((split) => split.hasWeight(weight)),
   };
 }
 

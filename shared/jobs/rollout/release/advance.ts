@@ -2,9 +2,10 @@ import { SECOND } from "../../../runtime/clock.ts";
 import { evidenceOf, lackOfEvidence } from "../analysis/evidence.ts";
 import type { Release } from "../checkpoint.ts";
 import type { RolloutSpec } from "../schema.ts";
+import { stepsOf, strategyOf } from "../strategies/index.ts";
 import type { Course } from "./course.ts";
 import { evidenceAt, type Runs } from "./news.ts";
-import { lengthOf, stepsOf, weightAt } from "./steps.ts";
+import { lengthOf, weightAt } from "./steps.ts";
 
 const DEFAULT_DEADLINE_SECONDS = 600;
 
@@ -48,8 +49,8 @@ export function pauseEndOf({ index, pausedAt }: Release, spec: RolloutSpec): num
 }
 
 export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean {
-  const { analysis } = spec.strategy.canary;
-  return analysis !== undefined && !release.full && release.index >= (analysis.startingStep ?? 0);
+  const gate = strategyOf(spec).backgroundGate;
+  return gate !== undefined && !release.full && release.index >= gate.startingStep;
 }
 
 /**
@@ -62,7 +63,7 @@ export function evidenceAwaited(
   { spec, runs, now }: Situation,
 ): string | undefined {
   const step = stepsOf(spec)[release.index];
-  const next = step ? weightAt(spec, release.index + 1) : 100;
+  const next = step ? weightAt(stepsOf(spec), release.index + 1) : 100;
   const isTrusted = release.weight > 0 && (next > release.weight || step?.pause !== undefined);
   const isPromoted = next === 100 && (!step || release.weight < 100);
   if (!wantsBackgroundRun(release, spec) || !(isTrusted || isPromoted)) return undefined;
@@ -79,7 +80,7 @@ export function whyGateIsClosed(
 ): string | undefined {
   if (release.inconclusive) return "an analysis was inconclusive";
   if (!wantsBackgroundRun(release, spec)) return undefined;
-  const wantsAll = release.cleared || weightAt(spec, release.index) === 100;
+  const wantsAll = release.cleared || weightAt(stepsOf(spec), release.index) === 100;
   if (release.weight === 0 && !(wantsAll && runs.background)) return undefined;
   return runs.background ? lackOfEvidence(runs.background, now) : "it has not started";
 }

@@ -3,11 +3,11 @@ import { timestamp } from "../../../runtime/clock.ts";
 import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
 import type { RolloutSpec } from "../schema.ts";
 import type { HistoryEntry, SteeringRequest } from "../status-schema.ts";
-import { digestOf, isRouted, stepsOf } from "./steps.ts";
+import { stepsOf, strategyOf } from "../strategies/index.ts";
+import { digestOf } from "./steps.ts";
 
 const MAX_HISTORY = 20;
 const MAX_EVIDENCE = 10;
-const DEFAULT_DELAY_SECONDS = 30;
 
 export interface Start extends Pick<Release, "template" | "hash" | "revision"> {
   stable: string;
@@ -105,17 +105,17 @@ export class Course {
     release.aborted = { at: this.now(), message };
     Object.assign(release, { index: 0, weight: 0, cleared: false, full: false, timedOut: false });
 
-    const { abortScaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
-    const isForEver = spec.strategy.canary.abortScaleDownDelaySeconds === 0;
-    if (isRouted(spec)) this.checkpoint.reprieves[release.hash] = isForEver ? {} : { seconds };
+    const { afterAbort } = strategyOf(spec).scaleDownDelays;
+    if (afterAbort) this.checkpoint.reprieves[release.hash] = afterAbort;
   }
 
   complete(evidence: string[]): void {
     const { checkpoint, release, spec } = this;
     this.note("Completed", { message: "it is the stable revision", evidence });
     this.leaveGates();
-    const { scaleDownDelaySeconds: seconds = this.usualDelay } = spec.strategy.canary;
-    if (checkpoint.stable && isRouted(spec)) checkpoint.reprieves[checkpoint.stable] = { seconds };
+    const { afterPromotion } = strategyOf(spec).scaleDownDelays;
+    if (checkpoint.stable && afterPromotion)
+      checkpoint.reprieves[checkpoint.stable] = afterPromotion;
     checkpoint.stable = release.hash;
     checkpoint.unproven = checkpoint.unproven.filter((hash) => hash !== release.hash);
     Object.assign(release, { weight: 0, full: false });
@@ -139,11 +139,6 @@ export class Course {
   dismiss({ action, by }: SteeringRequest): void {
     const message = `the ${action} that ${by} asked for did nothing: the release had moved on`;
     this.record({ type: "Warning", reason: "RequestOutrun", message });
-  }
-
-  /** Whoever scales stable down as it goes wants no spare pods kept. */
-  private get usualDelay(): number {
-    return this.spec.strategy.canary.dynamicStableScale ? 0 : DEFAULT_DELAY_SECONDS;
   }
 
   private begin({ template, hash, revision }: Omit<Start, "stable" | "isRollback">): void {

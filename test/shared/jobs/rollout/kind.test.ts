@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { admit } from "../../../../shared/model/admission/admit.ts";
 import { kinds } from "../../../../shared/kinds.ts";
 import { formatProblem } from "../../../../shared/model/problem.ts";
-import { countsAt } from "../../../../shared/jobs/rollout/release/replicas.ts";
+import { strategyOf } from "../../../../shared/jobs/rollout/strategies/index.ts";
 import { rolloutSpec } from "../../../../shared/jobs/rollout/schema.ts";
 import { pathOf } from "../../../support/api-client.ts";
 import { gate, GATE, PAUSE, rollout, routing, Shop, template, UNROUTED } from "./scenes.ts";
@@ -52,7 +52,8 @@ it.each([
 ])(
   "%j with %i replicas at %i%% has canary and stable pods %j",
   (canary, replicas, weight, pods) => {
-    const counts = countsAt(rolloutSpec.parse(rollout(canary, { replicas }).spec), weight);
+    const strategy = strategyOf(rolloutSpec.parse(rollout(canary, { replicas }).spec));
+    const counts = strategy.podCounts(replicas, weight);
     expect([counts.canary, counts.stable]).toEqual(pods);
   },
 );
