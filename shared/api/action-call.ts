@@ -17,7 +17,7 @@ export interface ActionCall {
 }
 
 /** The object is in no state for the action. Unlike a lost race, trying again will not help. */
-export class ActionRefusal extends StatusError {
+export class ActionRefusedError extends StatusError {
   constructor({ kind: { group, plural }, name }: Target, message: string) {
     super("Conflict", message, { name, group, kind: plural });
   }

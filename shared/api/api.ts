@@ -10,7 +10,7 @@ import { viewFor } from "./auth/view.ts";
 import { Author } from "./author.ts";
 import { operationsRoutes, type Operations } from "./routes/operations.ts";
 import { checkQuery } from "./query.ts";
-import { failure, refusal } from "./responses.ts";
+import { errorResponse, respondToError } from "./responses.ts";
 import type { Call, Route } from "./routes/route.ts";
 import { routesFor } from "./routes/index.ts";
 import { notServed, StatusError } from "./status.ts";
@@ -41,7 +41,7 @@ export function createApi(options: ApiOptions): Api {
   // This preset compiles no routing table, which a cold start would pay for.
   const app = new Hono<{ Variables: { caller: Caller } }>({ strict: false });
 
-  // The health checks are open to everyone, so why one fails goes only to the log.
+  // The health checks are open to everyone, so the cause of a failure goes only to the log.
   app.on("GET", LIVENESS, (context) => context.text("ok"));
   app.get("/readyz", async (context) => {
     const isReady = (await operations?.isReady()) ?? true;
@@ -52,17 +52,17 @@ export function createApi(options: ApiOptions): Api {
     context.set("caller", await authenticate(context.req.raw));
     await next();
   });
-  const ownRoutes = Object.entries(operations ? operationsRoutes(operations) : {});
-  for (const [path, route] of [...ownRoutes, ...routesFor(kinds)]) {
+  const installationRoutes = Object.entries(operations ? operationsRoutes(operations) : {});
+  for (const [path, route] of [...installationRoutes, ...routesFor(kinds)]) {
     app.all(path, ({ req, var: { caller } }) => {
       const controlPlane = viewFor(caller, plane, kinds);
       const writes = new Writes(controlPlane, kinds, clock, new Author(caller, kinds, log));
-      const asked = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
-      return dispatch(route, { ...asked, caller, controlPlane, writes, kinds, clock });
+      const parts = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
+      return dispatch(route, { ...parts, caller, controlPlane, writes, kinds, clock });
     });
   }
-  app.notFound(({ req }) => refusal(notServed(req.raw)));
-  app.onError((error, { req }) => failure(error, req.raw, log));
+  app.notFound(({ req }) => errorResponse(notServed(req.raw)));
+  app.onError((error, { req }) => respondToError(error, req.raw, log));
 
   return {
     async fetch(request) {
@@ -70,7 +70,7 @@ export function createApi(options: ApiOptions): Api {
         return await app.fetch(request);
       } catch (thrown) {
         // Hono hands only instances of Error to onError.
-        return failure(thrown, request, log);
+        return respondToError(thrown, request, log);
       }
     },
   };
@@ -87,7 +87,7 @@ async function dispatch(route: Route<Call>, call: Call): Promise<Response> {
 
 function methodNotAllowed(method: string, allowed: string[]): Response {
   const message = `${method} is not supported here; use ${anyOf(allowed)}`;
-  const response = refusal(new StatusError("MethodNotAllowed", message));
+  const response = errorResponse(new StatusError("MethodNotAllowed", message));
   response.headers.set("Allow", allowed.join(", "));
   return response;
 }

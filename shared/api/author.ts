@@ -5,7 +5,7 @@ import type { Log } from "../runtime/log.ts";
 import type { Caller } from "./auth/caller.ts";
 import { requireRightToWrite } from "./auth/view.ts";
 
-/** Whoever a write is made for: they must be allowed to make it, and it is put down to them. */
+/** Authorizes a caller's writes, and attributes them to the caller in an annotation and the log. */
 export class Author {
   constructor(
     private readonly caller: Caller,
@@ -17,22 +17,22 @@ export class Author {
     return this.caller.name;
   }
 
-  permit(object: StoredObject): void {
+  authorize(object: StoredObject): void {
     requireRightToWrite(this.caller, this.kinds, object);
   }
 
-  sign(object: StoredObject): StoredObject {
+  annotate(object: StoredObject): StoredObject {
     return withAnnotation(object, CHANGED_BY, this.caller.name);
   }
 
-  recordAction(saved: StoredObject, fields: { action: string; request: string }): void {
+  logAction(saved: StoredObject, fields: { action: string; request: string }): void {
     const { uid } = saved.metadata;
     const object = describeKey(keyOf(saved));
     this.log.info("action requested", { object, by: this.caller.name, uid, ...fields });
   }
 
   /** The annotation holds only the latest change; the log holds them all. */
-  record(saved: StoredObject): void {
+  logChange(saved: StoredObject): void {
     const { uid, generation, resourceVersion, deletionTimestamp } = saved.metadata;
     this.log.info(deletionTimestamp ? "object marked for deletion" : "object changed", {
       object: describeKey(keyOf(saved)),

@@ -6,7 +6,7 @@ import { OBJECT_FORMATS, readBody } from "./bodies/body.ts";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../model/admission/metadata.ts";
 import { json } from "./responses.ts";
 import type { Call, Operation } from "./routes/route.ts";
-import { badField, notFound } from "./status.ts";
+import { badField, notFound, parseOrRefuse } from "./status.ts";
 import { quote } from "../model/admission/wording.ts";
 
 const item = z.object({
@@ -27,15 +27,11 @@ const deletionRequest = z.strictObject({
 
 /** `POST /plan/deletion`: what deleting some stored objects together would do in Azure. */
 export const planDeletion: Operation<Call> = {
-  // Each object in the list is checked for itself.
+  // The role is checked for each object in the list.
   role: "any",
   parameters: [],
   async handle({ request, caller, controlPlane, kinds }) {
-    const { data, error } = deletionRequest.safeParse(await readBody(request, OBJECT_FORMATS));
-    if (!data) {
-      const [issue] = error.issues;
-      throw badField(issue?.path.map(String) ?? [], issue?.message ?? "is not valid");
-    }
+    const data = parseOrRefuse(deletionRequest, await readBody(request, OBJECT_FORMATS));
     const roots: StoredObject[] = [];
     for (const [index, { apiVersion, kind: kindName, metadata }] of data.items.entries()) {
       const group = groupOf(apiVersion);

@@ -1,6 +1,7 @@
 import type { ControlPlane } from "../engine/control-plane.ts";
 import type { Kind } from "../model/kind.ts";
 import type { StoredObject } from "../model/object.ts";
+import { kindsInUse, type KindSources } from "./provided-kinds.ts";
 import { StatusError } from "./status.ts";
 import { quote } from "../model/admission/wording.ts";
 
@@ -12,12 +13,15 @@ const MAX_NAMED = 5;
  * in it has gone, or is going.
  */
 export async function requireEmptyNamespace(
-  controlPlane: ControlPlane,
-  kinds: readonly Kind[],
+  sources: KindSources & { controlPlane: ControlPlane },
   namespace: string,
 ): Promise<void> {
+  const { controlPlane } = sources;
+  const kinds = await kindsInUse(sources);
   const samples = await Promise.all(
-    kinds.filter((kind) => kind.namespaced).map((kind) => firstOf(controlPlane, kind, namespace)),
+    kinds
+      .filter((kind) => kind.namespaced)
+      .map((kind) => firstRemaining(controlPlane, kind, namespace)),
   );
   const names = samples.flatMap((object) =>
     object ? `${object.kind} ${object.metadata.name}` : [],
@@ -30,7 +34,7 @@ export async function requireEmptyNamespace(
   );
 }
 
-async function firstOf(
+async function firstRemaining(
   controlPlane: ControlPlane,
   { group, kind }: Kind,
   namespace: string,

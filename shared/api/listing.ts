@@ -7,7 +7,7 @@ import type { Call } from "./routes/route.ts";
 import type { Selection } from "./selection.ts";
 import { tabulator, type Layout, type Tabulate } from "./table.ts";
 import { cursorOf, formatCursor, NO_CURSOR } from "./watch/cursor.ts";
-import { watch, type Change, type Signal } from "./watch/watch.ts";
+import { watch, type ObjectEvent, type ControlEvent } from "./watch/watch.ts";
 
 export const GET_PARAMETERS = ["includeObject"];
 export const LIST_PARAMETERS = [
@@ -20,13 +20,13 @@ export const LIST_PARAMETERS = [
   "allowWatchBookmarks",
 ];
 
-export function answerObject(call: Call, object: StoredObject, layout: Layout): Response {
+export function respondWithObject(call: Call, object: StoredObject, layout: Layout): Response {
   const { resourceVersion } = object.metadata;
   return json(tabulator(call, layout)?.([object], { resourceVersion }) ?? object);
 }
 
 /** Answers a GET of a collection: a list or a watch, of objects or of Tables. */
-export async function answerList(
+export async function respondWithList(
   call: Call,
   selection: Selection,
   layout: Layout,
@@ -50,15 +50,18 @@ export async function answerList(
   });
 }
 
-function eventLines(events: (Change | Signal)[], tabulate: Tabulate | undefined): Response {
+function eventLines(
+  events: (ObjectEvent | ControlEvent)[],
+  tabulate: Tabulate | undefined,
+): Response {
   const lines = events.map((event) => {
-    const object = "about" in event ? event.about : shown(event.object, tabulate);
+    const object = "body" in event ? event.body : objectOrTable(event.object, tabulate);
     return `${JSON.stringify({ type: event.type, object })}\n`;
   });
   const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
   return new Response(lines.join(""), { headers });
 }
 
-function shown(object: StoredObject, tabulate: Tabulate | undefined): object {
+function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): object {
   return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
 }

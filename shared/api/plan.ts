@@ -36,9 +36,9 @@ export async function planManifests(
   const applied: Applied[] = [];
   for (const item of items) applied.push(await dryRunApply(planner, kinds, item));
   const names = applied.map(({ object }) => object && describeKey(keyOf(object)));
-  const problems = applied.flatMap(({ problems: own }, index) => {
+  const problems = applied.flatMap(({ problems: ofItem }, index) => {
     const isRepeat = names[index] && names.indexOf(names[index]) < index;
-    const all = isRepeat ? [{ path: [], message: `${names[index]} is listed twice` }] : own;
+    const all = isRepeat ? [{ path: [], message: `${names[index]} is listed twice` }] : ofItem;
     return all.map(({ path, message }) => ({ path: ["items", index, ...path], message }));
   });
   if (problems.length > 0) throw invalidList(problems);
@@ -48,12 +48,12 @@ export async function planManifests(
       applied.flatMap(({ object }) => object ?? []),
       options,
     );
-    await requireSight(planner, plan.clusters ?? []);
+    await requireNamespaceAccess(planner, plan.clusters ?? []);
     const warnings = new Set([...applied.flatMap((each) => each.warnings), ...plan.warnings]);
     return { ...plan, warnings: [...warnings] };
   } catch (error) {
     if (!(error instanceof PlanError)) throw error;
-    await requireSight(
+    await requireNamespaceAccess(
       planner,
       error.failures.map(({ key }) => key),
     );
@@ -66,8 +66,11 @@ export async function planManifests(
   }
 }
 
-/** A class can serve other namespaces. The planner refuses a read in one that is not the caller's. */
-async function requireSight(planner: Planner, reached: { namespace: string }[]): Promise<void> {
+/** A class can serve other namespaces. The planner refuses a read outside the caller's. */
+async function requireNamespaceAccess(
+  planner: Planner,
+  reached: { namespace: string }[],
+): Promise<void> {
   for (const namespace of new Set(reached.map((each) => each.namespace))) {
     await planner.get({ group: "", kind: "ConfigMap", namespace, name: "any" });
   }

@@ -17,7 +17,7 @@ export function checkPreconditions(kind: Kind, live: StoredObject, expected: Pre
   if ((expected.resourceVersion ?? resourceVersion) !== resourceVersion) throw conflict(kind, name);
 }
 
-/** A document that has a uid or a resourceVersion is meant only for the object that has it too. */
+/** A document that has a uid or a resourceVersion may replace only the object with the same value. */
 export function preconditionsIn(document: JsonObject): Preconditions {
   const read = (field: keyof Preconditions): string | undefined => {
     const value = metadataOf(document)?.[field] ?? "";
@@ -27,8 +27,8 @@ export function preconditionsIn(document: JsonObject): Preconditions {
   return { uid: read("uid"), resourceVersion: read("resourceVersion") };
 }
 
-/** Refuses a document that names another object than the one that it was sent to. */
-export function checkAddress(
+/** Refuses a document that names a different object than the request's path does. */
+export function checkMatchesTarget(
   { kind, version, namespace, name }: Collection & { name?: string },
   document: JsonObject,
   type = { apiVersion: apiVersionOf(kind, version), kind: kind.kind },

@@ -15,18 +15,18 @@ export interface Resource {
   plural: string;
 }
 
-/** Every kind that there may be an object of. */
+/** The table's kinds, and every provider's kind that an object has been stored in. */
 export async function kindsInUse({ kinds, controlPlane }: KindSources): Promise<Kind[]> {
   return withProviderKinds(kinds, await controlPlane.storedTypes());
 }
 
 /** Every kind that discovery lists. */
-export async function kindsOnOffer({ kinds, controlPlane }: KindSources): Promise<Kind[]> {
+export async function discoverableKinds({ kinds, controlPlane }: KindSources): Promise<Kind[]> {
   const types = [...WELL_KNOWN_TYPES, ...(await controlPlane.storedTypes())];
   return withProviderKinds(kinds, types);
 }
 
-/** A plural has lost its capitals, so it can stand only for a kind that has been seen. */
+/** A plural is in lower case, so it can be resolved only to a well-known or already stored kind. */
 export async function providerKindAt(
   { kinds, controlPlane }: KindSources,
   { group, version, plural }: Resource,

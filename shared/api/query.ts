@@ -11,7 +11,7 @@ import type { WriteOptions } from "./writes.ts";
  * Kubernetes clients add these, and the answer is right without them: reads are always current,
  * watches are always short, and validation is always strict.
  */
-const HARMLESS = [
+const IGNORED_PARAMETERS = [
   "fieldManager",
   "fieldValidation",
   "pretty",
@@ -20,16 +20,21 @@ const HARMLESS = [
   "timeoutSeconds",
 ];
 
-/** Parameters that only a list understands, with the values that ask for nothing. */
-const SWITCHED_OFF = new Set(["labelSelector=", "fieldSelector=", "watch=false", "watch=0"]);
+/** List parameters with values that ask for nothing, which any route may therefore ignore. */
+const EMPTY_LIST_PARAMETERS = new Set([
+  "labelSelector=",
+  "fieldSelector=",
+  "watch=false",
+  "watch=0",
+]);
 
 const MAX_SELECTOR_LENGTH = 8192;
 
 /** Refuses every other parameter: ignoring a selector, or `dryrun`, would do the wrong thing. */
 export function checkQuery(query: URLSearchParams, understood: readonly string[]): void {
   for (const [name, value] of query) {
-    if (understood.includes(name) || HARMLESS.includes(name)) continue;
-    if (SWITCHED_OFF.has(`${name}=${value}`)) continue;
+    if (understood.includes(name) || IGNORED_PARAMETERS.includes(name)) continue;
+    if (EMPTY_LIST_PARAMETERS.has(`${name}=${value}`)) continue;
     const meant = closest(name, understood);
     const advice = meant ? `did you mean "${meant}"?` : "remove it";
     throw badRequest(`the query parameter ${quote(name)} is not supported here; ${advice}`);

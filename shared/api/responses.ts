@@ -4,31 +4,32 @@ import { TimeoutError } from "../runtime/timeout.ts";
 import { BadContinuationError, HeldError } from "../store/errors.ts";
 import { badRequest, StatusError, unavailable } from "./status.ts";
 import { formatWarnings } from "./warnings.ts";
-import type { Written } from "./writes.ts";
+import type { WriteResult } from "./writes.ts";
 
 export function json(body: object, status = 200): Response {
   // An answer may hold a Secret, and is out of date as soon as a run ends.
   return Response.json(body, { status, headers: { "Cache-Control": "no-store" } });
 }
 
-export function written({ object, warnings }: Written, status = 200): Response {
+export function writeResponse({ object, warnings }: WriteResult, status = 200): Response {
   const response = json(object, status);
   for (const warning of formatWarnings(warnings)) response.headers.append("Warning", warning);
   return response;
 }
 
-export function refusal({ status }: StatusError): Response {
+export function errorResponse({ status }: StatusError): Response {
   const response = json(status, status.code);
   if (status.reason === "Unauthorized") response.headers.set("WWW-Authenticate", "Bearer");
   return response;
 }
 
-/** Answers an error. What is not meant for the client goes only to the log. */
-export function failure(error: unknown, { method, url }: Request, log: Log): Response {
-  if (error instanceof StatusError) return refusal(error);
-  if (error instanceof BadContinuationError) return refusal(badRequest(error.message));
-  if (error instanceof WrongStateError) return refusal(new StatusError("Conflict", error.message));
-  if (error instanceof HeldError) return refusal(unavailable(error.message));
+/** Answers an error. An unexpected error's details go only to the log. */
+export function respondToError(error: unknown, { method, url }: Request, log: Log): Response {
+  if (error instanceof StatusError) return errorResponse(error);
+  if (error instanceof BadContinuationError) return errorResponse(badRequest(error.message));
+  if (error instanceof WrongStateError)
+    return errorResponse(new StatusError("Conflict", error.message));
+  if (error instanceof HeldError) return errorResponse(unavailable(error.message));
 
   const stack = error instanceof Error ? error.stack : undefined;
   log.error("request failed", {
@@ -37,7 +38,7 @@ export function failure(error: unknown, { method, url }: Request, log: Log): Res
     error: messageOf(error),
     stack,
   });
-  return refusal(
+  return errorResponse(
     error instanceof TimeoutError
       ? new StatusError(
           "ServiceUnavailable",

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { ScalePaths } from "../model/kind.ts";
 import { patchAt, mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
-import { valueAt } from "../model/json/json-pointer.ts";
+import { fieldAt } from "../model/json/json-values.ts";
 import type { Edit } from "./bodies/patch-body.ts";
 import { plainData } from "../model/admission/plain-data.ts";
-import { checkAddress, metadataOf, preconditionsIn } from "./preconditions.ts";
+import { checkMatchesTarget, metadataOf, preconditionsIn } from "./preconditions.ts";
 import { checkShape } from "../model/admission/shape.ts";
 import { invalid } from "./status.ts";
 import type { Target } from "./target.ts";
@@ -24,27 +24,30 @@ const scaleSchema = z.strictObject({
 export function scaleOf(object: JsonObject, paths: ScalePaths): JsonObject {
   const { name, namespace, uid, resourceVersion, creationTimestamp } = metadataOf(object) ?? {};
   const countAt = (path: readonly string[]): unknown => {
-    const count = valueAt(object, path);
+    const count = fieldAt(object, path);
     return Number.isInteger(count) ? count : 0;
   };
-  const desired = valueAt(object, paths.desired) === undefined ? paths.implied : undefined;
+  const desired = fieldAt(object, paths.desired) === undefined ? paths.implied : undefined;
   return {
     ...SCALE,
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
     spec: { replicas: countAt(desired ?? paths.desired) },
-    status: { replicas: countAt(paths.observed), selector: valueAt(object, paths.selector) },
+    status: { replicas: countAt(paths.observed), selector: fieldAt(object, paths.selector) },
   };
 }
 
 /** Turns an edit of an object's Scale into an edit of the object. */
-export function throughScale(target: Target, paths: ScalePaths, edit: Edit): Edit {
+export function editThroughScale(target: Target, paths: ScalePaths, edit: Edit): Edit {
   return (object) => {
     const edited = edit(scaleOf(object, paths));
-    checkAddress(target, edited, SCALE);
-    const { data, problems: unfit } = plainData(edited);
+    checkMatchesTarget(target, edited, SCALE);
+    const { data, problems: dataProblems } = plainData(edited);
     const { value, problems } = checkShape(scaleSchema, data);
-    if (!value || unfit.length + problems.length > 0) {
-      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, [...unfit, ...problems]);
+    if (!value || dataProblems.length + problems.length > 0) {
+      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, [
+        ...dataProblems,
+        ...problems,
+      ]);
     }
     const patch = patchAt(paths.desired, value.spec.replicas);
     return mergePatch(object, { ...patch, metadata: preconditionsIn(edited) });

@@ -2,12 +2,12 @@ import type { ControlPlane, ListPage } from "../engine/control-plane.ts";
 import { meets, type Requirement } from "../model/label-selector.ts";
 import type { StoredObject } from "../model/object.ts";
 import { isName, isNamespace } from "../model/admission/metadata.ts";
-import { passes, pinned, type FieldTest } from "./selectors/fields.ts";
+import { matchesField, requiredValue, type FieldTest } from "./selectors/fields.ts";
 import { inVersion, type Collection } from "./target.ts";
 
 export const OBJECT_FIELDS: readonly string[] = ["metadata.name", "metadata.namespace"];
 
-export const NOTHING: ListPage = { items: [], next: undefined };
+export const EMPTY_PAGE: ListPage = { items: [], next: undefined };
 
 export interface Selectors {
   labels: Requirement[];
@@ -29,18 +29,20 @@ export function selectObjects(
   selectors: Selectors,
 ): Selection {
   const { fields } = selectors;
-  const namespace = kind.namespaced ? inPath || (pinned(fields, "metadata.namespace") ?? "") : "";
-  const name = namespace || !kind.namespaced ? pinned(fields, "metadata.name") : undefined;
+  const namespace = kind.namespaced
+    ? inPath || (requiredValue(fields, "metadata.namespace") ?? "")
+    : "";
+  const name = namespace || !kind.namespaced ? requiredValue(fields, "metadata.name") : undefined;
   const collection = { kind, version, namespace };
   const type = { group: kind.group, kind: kind.kind };
 
   async function candidates(limit: number, from: string | undefined): Promise<ListPage> {
-    if (namespace && !isNamespace(namespace)) return NOTHING;
+    if (namespace && !isNamespace(namespace)) return EMPTY_PAGE;
     if (name === undefined) {
       return controlPlane.list({ ...type, namespace: namespace || undefined, limit, from });
     }
     const object = isName(name) && (await controlPlane.get({ ...type, namespace, name }));
-    return object ? { items: [object], next: undefined } : NOTHING;
+    return object ? { items: [object], next: undefined } : EMPTY_PAGE;
   }
 
   return {
@@ -57,6 +59,6 @@ export function selectObjects(
 export function isSelected(object: StoredObject, { labels, fields }: Selectors): boolean {
   return (
     labels.every((requirement) => meets(requirement, object.metadata.labels ?? {})) &&
-    fields.every((test) => passes(test, object))
+    fields.every((test) => matchesField(test, object))
   );
 }

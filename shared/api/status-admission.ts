@@ -4,7 +4,7 @@ import type { Kind } from "../model/kind.ts";
 import type { JsonObject } from "../model/json/merge-patch.ts";
 import type { StoredObject } from "../model/object.ts";
 import type { Problem } from "../model/problem.ts";
-import { valueAt } from "../model/json/json-pointer.ts";
+import { fieldAt } from "../model/json/json-values.ts";
 import { MAX_PROBLEMS } from "../model/admission/limits.ts";
 import { plainData } from "../model/admission/plain-data.ts";
 import { checkShape } from "../model/admission/shape.ts";
@@ -18,14 +18,15 @@ export function withAdmittedStatus(
   document: JsonObject,
   live: StoredObject,
 ): StoredObject | undefined {
-  const { data, problems: unfit } = plainData(document);
+  const { data, problems: dataProblems } = plainData(document);
   const given = { status: data["status"] };
-  if (unfit.length === 0 && isDeepStrictEqual(given.status, live["status"])) return undefined;
+  if (dataProblems.length === 0 && isDeepStrictEqual(given.status, live["status"]))
+    return undefined;
 
   const reserved = changedReservedFields(kind, given, live);
   const schema = z.object({ status: (kind.status ?? z.never()).optional() });
-  const { value, problems: misshapen } = checkShape(schema, given);
-  const problems = [...unfit, ...reserved, ...misshapen].slice(0, MAX_PROBLEMS);
+  const { value, problems: shapeProblems } = checkShape(schema, given);
+  const problems = [...dataProblems, ...reserved, ...shapeProblems].slice(0, MAX_PROBLEMS);
   if (!value || problems.length > 0) throw invalid(kind, live.metadata.name, problems);
   return { ...live, status: value.status };
 }
@@ -33,6 +34,6 @@ export function withAdmittedStatus(
 function changedReservedFields(kind: Kind, given: JsonObject, live: StoredObject): Problem[] {
   return (kind.reservedStatus ?? [])
     .map((field) => ["status", field])
-    .filter((path) => !isDeepStrictEqual(valueAt(given, path), valueAt(live, path)))
+    .filter((path) => !isDeepStrictEqual(fieldAt(given, path), fieldAt(live, path)))
     .map((path) => ({ path, message: RESERVED }));
 }

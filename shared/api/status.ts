@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Kind } from "../model/kind.ts";
 import { formatPath, formatProblem, type FieldPath, type Problem } from "../model/problem.ts";
 import { MAX_DEPTH } from "../model/admission/limits.ts";
@@ -35,7 +36,7 @@ export interface StatusDetails {
   /** As in Kubernetes: the kind when an object is invalid, and otherwise its plural. */
   kind?: string;
   causes?: StatusCause[];
-  /** The id of the request that an action left on the object, if it left one. */
+  /** The id of the request that an action stored in the object, if any. */
   request?: string | undefined;
 }
 
@@ -83,6 +84,17 @@ export function badRequest(message: string): StatusError {
 export function badField(path: FieldPath, message: string): StatusError {
   const problem = { path, message };
   return new StatusError("BadRequest", formatProblem(problem), { causes: [causeOf(problem)] });
+}
+
+/** Parses part of a request, or throws a BadRequest that names the first bad field. */
+export function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const { path = [], message = "is not valid" } = error.issues[0] ?? {};
+  throw badField(
+    path.filter((step) => typeof step !== "symbol"),
+    message,
+  );
 }
 
 export function unavailable(message: string): StatusError {

@@ -38,7 +38,7 @@ export function layoutOf(kind: Kind): Layout {
 
 /** Undefined unless the client prefers a Table to the objects themselves. */
 export function tabulator({ request, query, clock }: Call, layout: Layout): Tabulate | undefined {
-  const embed = embedding(query.get("includeObject") || "Metadata");
+  const embed = rowObjectFor(query.get("includeObject") || "Metadata");
   if (!prefersTable(request.headers.get("accept") ?? "")) return undefined;
   return (objects, metadata) => {
     const columns = layout(clock.now());
@@ -66,7 +66,7 @@ function prefersTable(accept: string): boolean {
 }
 
 /** kubectl takes namespaces and labels from a row's object, and asks for all of it to sort. */
-function embedding(policy: string): (object: StoredObject) => object | undefined {
+function rowObjectFor(policy: string): (object: StoredObject) => object | undefined {
   switch (policy) {
     case "None":
       return () => undefined;

@@ -3,7 +3,7 @@ import type { ObjectKey, StoredObject } from "../model/object.ts";
 import { isName, isNamespace } from "../model/admission/metadata.ts";
 import { notFound } from "./status.ts";
 
-/** The objects that a request is about, and the version that it speaks. */
+/** The objects that a request is about, and the API version that it uses. */
 export interface Collection {
   kind: Kind;
   version: string;

@@ -10,13 +10,13 @@ import type { Problem } from "../model/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { sizeErrorOf } from "../store/row-format.ts";
-import { ActionRefusal, type ActionCall } from "./action-call.ts";
+import { ActionRefusedError, type ActionCall } from "./action-call.ts";
 import { Admission } from "../model/admission/revise.ts";
 import type { Author } from "./author.ts";
 import { withGeneratedName } from "./generate-name.ts";
 import type { Edit } from "./bodies/patch-body.ts";
 import {
-  checkAddress,
+  checkMatchesTarget,
   checkPreconditions,
   metadataOf,
   preconditionsIn,
@@ -33,21 +33,21 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
-export interface Written {
+export interface WriteResult {
   object: StoredObject;
   warnings: Problem[];
 }
 
-export interface Acted {
+export interface ActionOutcome {
   object: StoredObject;
   message: string;
-  /** Its id. Absent if nothing was stored. */
+  /** The request's id. Absent if nothing was stored. */
   request?: string;
 }
 
 const BEING_DELETED = { path: [], message: "it is being deleted, and this does not stop that" };
 
-/** What a write means, whichever way it came in. A refusal is a StatusError. */
+/** Carries out a user's writes, from HTTP or from the commands queue. A refusal is a StatusError. */
 export class Writes {
   constructor(
     private readonly controlPlane: Objects,
@@ -60,12 +60,12 @@ export class Writes {
     collection: Collection,
     document: JsonObject,
     options: WriteOptions = {},
-  ): Promise<Written> {
+  ): Promise<WriteResult> {
     const { kind } = collection;
-    checkAddress(collection, document);
+    checkMatchesTarget(collection, document);
     const { object, warnings } = this.revise(collection, withGeneratedName(document));
     const { name } = object.metadata;
-    return retrying(kind, name, async () => {
+    return retryWrite(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
       const advice = await this.controlPlane.advise(object);
       return { object: await this.save(object, options), warnings: [...advice, ...warnings] };
@@ -76,8 +76,8 @@ export class Writes {
     target: Target,
     document: JsonObject,
     options: WriteOptions = {},
-  ): Promise<Written> {
-    checkAddress(target, document);
+  ): Promise<WriteResult> {
+    checkMatchesTarget(target, document);
     const edit: Edit = (live) => {
       const metadata = metadataOf(document);
       if (!metadata) return document;
@@ -88,12 +88,12 @@ export class Writes {
     return this.edit(target, edit, options);
   }
 
-  async patch(target: Target, patch: JsonObject, options: WriteOptions = {}): Promise<Written> {
+  async patch(target: Target, patch: JsonObject, options: WriteOptions = {}): Promise<WriteResult> {
     return this.edit(target, (live) => mergePatch(live, patch), options);
   }
 
   /** Changes anything but the status. */
-  async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
+  async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<WriteResult> {
     return this.update(target, edit, async (document, live) => {
       const completed = completeApply(target.kind, document, inVersion(target, live));
       const { object: next, warnings } = this.revise(target, completed, live);
@@ -105,25 +105,25 @@ export class Writes {
     });
   }
 
-  /** Changes only the status. It is logged but not signed, so the spec's author stays on record. */
-  async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<Written> {
+  /** Changes only the status. The changed-by annotation is left alone, so it names the spec's author. */
+  async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<WriteResult> {
     return this.update(target, edit, async (document, live) => {
       const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
       const status = written && converted(target.kind, written, live.apiVersion)["status"];
       const next = written && { ...live, status };
-      const object = next ? await this.save(next, options, { signed: false }) : live;
+      const object = next ? await this.save(next, options, { annotate: false }) : live;
       return { object, warnings: [] };
     });
   }
 
-  /** Returns the object as it was last stored. It lives on for as long as it has finalizers. */
+  /** Returns the object as it was last stored. It remains for as long as it has finalizers. */
   async delete(
     target: Target,
     preconditions: Preconditions = {},
     options: WriteOptions = {},
   ): Promise<StoredObject> {
     const { kind, name } = target;
-    return retrying(kind, name, async () => {
+    return retryWrite(kind, name, async () => {
       const live = await getStored(this.controlPlane, target);
       checkPreconditions(kind, live, preconditions);
       if (live.metadata.deletionTimestamp) return inVersion(target, live);
@@ -133,22 +133,22 @@ export class Writes {
     });
   }
 
-  /** The kind decides what an action changes, so that is neither admitted nor signed. */
+  /** The kind decides what an action changes, so it skips admission and the changed-by annotation. */
   async act(
     target: Target,
     { name, action, parameters }: ActionCall,
     { dryRun, uid }: WriteOptions & Pick<Preconditions, "uid"> = {},
-  ): Promise<Acted> {
+  ): Promise<ActionOutcome> {
     const { author, clock, controlPlane } = this;
     const id = randomUUID();
-    return retrying(target.kind, target.name, async () => {
+    return retryWrite(target.kind, target.name, async () => {
       const live = await getStored(controlPlane, target);
       checkPreconditions(target.kind, live, { uid });
       const result = action.take(live, { id, by: author.name, now: clock.now(), parameters });
-      if ("refusal" in result) throw new ActionRefusal(target, result.refusal);
+      if ("refusal" in result) throw new ActionRefusedError(target, result.refusal);
       if (dryRun || !result.object) return { object: live, message: result.message };
       const object = await controlPlane.save(result.object);
-      author.recordAction(object, { action: name, request: id });
+      author.logAction(object, { action: name, request: id });
       return { object, message: result.message, request: id };
     });
   }
@@ -157,19 +157,19 @@ export class Writes {
   private async update(
     target: Target,
     edit: Edit,
-    write: (document: JsonObject, live: StoredObject) => Promise<Written>,
-  ): Promise<Written> {
-    return retrying(target.kind, target.name, async () => {
+    write: (document: JsonObject, live: StoredObject) => Promise<WriteResult>,
+  ): Promise<WriteResult> {
+    return retryWrite(target.kind, target.name, async () => {
       const live = await getStored(this.controlPlane, target);
       const document = edit(inVersion(target, live));
-      checkAddress(target, document);
+      checkMatchesTarget(target, document);
       checkPreconditions(target.kind, live, preconditionsIn(document));
       const { object, warnings } = await write(document, live);
       return { object: inVersion(target, object), warnings };
     });
   }
 
-  private revise(collection: Collection, document: JsonObject, live?: StoredObject): Written {
+  private revise(collection: Collection, document: JsonObject, live?: StoredObject): WriteResult {
     const admission = new Admission(this.kinds, this.clock);
     const revised = admission.revise(inNamespace(collection, document), live);
     if (revised.ok) return { object: revised.next, warnings: revised.warnings };
@@ -180,22 +180,22 @@ export class Writes {
   private async save(
     object: StoredObject,
     { dryRun }: WriteOptions,
-    { signed = true } = {},
+    { annotate = true } = {},
   ): Promise<StoredObject> {
-    this.author.permit(object);
+    this.author.authorize(object);
     if (dryRun) {
       const tooLarge = sizeErrorOf(object);
       if (tooLarge) throw tooLarge;
       return object;
     }
-    const saved = await this.controlPlane.save(signed ? this.author.sign(object) : object);
-    this.author.record(saved);
+    const saved = await this.controlPlane.save(annotate ? this.author.annotate(object) : object);
+    this.author.logChange(saved);
     return saved;
   }
 }
 
 /** The engine writes status at any time, so losing a race is routine and not the client's fault. */
-async function retrying<T>(kind: Kind, name: string, attempt: () => Promise<T>): Promise<T> {
+async function retryWrite<T>(kind: Kind, name: string, attempt: () => Promise<T>): Promise<T> {
   try {
     return await retryOnConflict(attempt);
   } catch (error) {
@@ -205,11 +205,15 @@ async function retrying<T>(kind: Kind, name: string, attempt: () => Promise<T>):
   }
 }
 
-function deletionRefusal(target: Target, live: StoredObject, kept: ObjectKey[]): ActionRefusal {
+function deletionRefusal(
+  target: Target,
+  live: StoredObject,
+  kept: ObjectKey[],
+): ActionRefusedError {
   const cascade = isProtected(live)
     ? ""
     : `deleting ${describeKey(keyOf(live))} deletes what it owns, and `;
-  return new ActionRefusal(target, cascade + describeProtected(kept));
+  return new ActionRefusedError(target, cascade + describeProtected(kept));
 }
 
 function inNamespace({ namespace }: Collection, document: JsonObject): JsonObject {

@@ -19,7 +19,7 @@ export function isOrphaning({ metadata }: Manifest): boolean {
 /** Who made the latest change. The server sets it, and ignores what a client sends for it. */
 export const CHANGED_BY = "slipway.dev/changed-by";
 
-/** What a topology last asked of an object, which tells its fields from those that others set. */
+/** The manifest that a topology last rendered. It tells the topology's fields from other writers'. */
 export const LAST_RENDERED = "topology.slipway.dev/last-rendered";
 
 /** In place of an annotation's possible values: it takes the name of an object. */

@@ -14,8 +14,8 @@ export function clusterNameOf(object: Manifest): string | undefined {
 }
 
 /**
- * Cluster API ties objects to a Cluster by name. The Cluster must hear of one that its topology
- * could adopt, and of the end of one whose deletion it may be waiting for.
+ * Cluster API ties objects to a Cluster by name. The Cluster is woken by an object that its
+ * topology could adopt, and by an object that is being deleted, since it may be waiting for that.
  */
 export function membershipOf(object: StoredObject): Reference[] {
   const { namespace = "", labels = {}, ownerReferences = [], deletionTimestamp } = object.metadata;

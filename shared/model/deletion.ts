@@ -1,14 +1,14 @@
 import { timestamp } from "../runtime/clock.ts";
 import type { StoredObject } from "./object.ts";
 
-/** As in Kubernetes, deletion is a new generation, which the object lives on in until it is clean. */
+/** As in Kubernetes, deletion starts a new generation. The object stays until it has no finalizer. */
 export function markedForDeletion(object: StoredObject, now: number): StoredObject {
   const { metadata } = object;
   const marks = { deletionTimestamp: timestamp(now), generation: metadata.generation + 1 };
   return { ...object, metadata: { ...metadata, ...marks } };
 }
 
-/** Nothing holds it any longer, so it is removed instead of stored. */
+/** The object is being deleted and has no finalizer left, so it is removed instead of stored. */
 export function isFinalized({ metadata }: StoredObject): boolean {
   return metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
 }

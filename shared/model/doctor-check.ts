@@ -8,7 +8,7 @@ export interface Check {
   fix?: string;
 }
 
-/** Narrows the check of access to Azure, or points it at what no object uses yet. */
+/** Limits the check of Azure access to an identity or subscription, even one that is unused. */
 export interface Focus {
   identity?: { namespace: string; name: string } | undefined;
   subscription?: string | undefined;

@@ -27,7 +27,7 @@ export type LabelSelector = z.infer<typeof labelSelector>;
 const LABEL_KEY = /^([a-z\d][a-z\d.-]{0,252}\/)?[A-Za-z\d][\w.-]{0,62}$/;
 const LABEL_VALUE = /^[\w.-]{0,63}$/;
 
-/** One that goes into a query, where a comma or a bracket in its text would change its meaning. */
+/** A selector that goes into a query, where a comma or a bracket in its text would change its meaning. */
 export const querySelector = labelSelector.superRefine((selector, context) => {
   for (const { key, values = [] } of requirementsOf(selector)) {
     const wrong = LABEL_KEY.test(key) ? values.find((value) => !LABEL_VALUE.test(value)) : key;

@@ -1,6 +1,9 @@
-/** One Azure resource in the answer to `POST /plan`. One that is ours and matches is not listed. */
+/** An absent `from` is an addition, and an absent `to` a removal. */
+export type FieldChange = { field: string; from?: unknown; to?: unknown };
+
+/** One Azure resource in the answer to `POST /plan`. Unchanged resources of ours are not listed. */
 export interface PreviewedResource {
-  /** `leave` is for what is someone else's, or cannot be touched. */
+  /** `leave` is for a resource that Slipway does not own, or cannot change. */
   action: "create" | "change" | "delete" | "leave";
   /** As ARM writes it. */
   type: string;
@@ -9,8 +12,8 @@ export interface PreviewedResource {
   id: string;
   /** For `create`: what would be sent. */
   body?: object;
-  /** For `change`. An absent `from` is an addition, and an absent `to` a removal. */
-  changes?: { field: string; from?: unknown; to?: unknown }[];
+  /** For `change`. */
+  changes?: FieldChange[];
   /** For `leave`. */
   reason?: string;
   /** For `leave`: the network cannot become ready while this is so. */
@@ -25,11 +28,11 @@ export interface PreviewedObject {
   name: string;
   /** For `create`: what would be stored. */
   body?: object;
-  /** For `change`. An absent `from` is an addition, and an absent `to` a removal. */
-  changes?: { field: string; from?: unknown; to?: unknown }[];
+  /** For `change`. */
+  changes?: FieldChange[];
 }
 
-/** How things stand once a step of a release is done. */
+/** The pods and traffic once a step of a release is done. */
 export interface PreviewedStep {
   /** From 0. The last entry is the end of the release, and has none. */
   step?: number;

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import type { Kind } from "./kind.ts";
+import type { Kind } from "./kind-definition.ts";
 import type { Manifest, ObjectKey } from "./object.ts";
 import { reportedReplicas, reportedStatus } from "./reported-status.ts";
 import { WELL_KNOWN_TYPES } from "./well-known-providers.ts";
@@ -24,7 +24,7 @@ const schema = z.strictObject({
 
 /**
  * The kind of a Cluster API provider that has no row in the table. Any is served at any version,
- * unless it looks like a slip of the hand, which would be stored and then never acted on.
+ * unless it looks like a typo, which would be stored and then never acted on.
  */
 export function providerKind(kinds: readonly Kind[], type: ObjectType): Kind | undefined {
   const { group, kind, version } = type;
@@ -34,7 +34,19 @@ export function providerKind(kinds: readonly Kind[], type: ObjectType): Kind | u
   return kind.endsWith("ControlPlane") ? scalable(row) : row;
 }
 
-/** One kind for each that the types name, with all of its versions among them. */
+/** The table, extended with the providers' kinds and versions that `types` lists. */
+export function withProviderKinds(kinds: readonly Kind[], types: readonly ObjectType[]): Kind[] {
+  const all = [...kinds];
+  for (const provided of providerKinds(kinds, types)) {
+    const row = kinds.find(({ group, kind }) => group === provided.group && kind === provided.kind);
+    const added = provided.versions.filter((version) => !row?.versions.includes(version));
+    if (row) all[kinds.indexOf(row)] = { ...row, versions: [...row.versions, ...added] };
+    else all.push(provided);
+  }
+  return all;
+}
+
+/** Groups types into kinds, each with all of its versions. */
 export function providerKinds(kinds: readonly Kind[], types: readonly ObjectType[]): Kind[] {
   const found = new Map<string, Kind>();
   for (const type of types) {
@@ -47,29 +59,17 @@ export function providerKinds(kinds: readonly Kind[], types: readonly ObjectType
   return [...found.values()];
 }
 
-/** The table and the kinds that the types name, each kind once with all of its versions. */
-export function withProviderKinds(kinds: readonly Kind[], types: readonly ObjectType[]): Kind[] {
-  const all = [...kinds];
-  for (const provided of providerKinds(kinds, types)) {
-    const row = kinds.find(({ group, kind }) => group === provided.group && kind === provided.kind);
-    const added = provided.versions.filter((version) => !row?.versions.includes(version));
-    if (row) all[kinds.indexOf(row)] = { ...row, versions: [...row.versions, ...added] };
-    else all.push(provided);
-  }
-  return all;
-}
-
 export function isProviderGroup(group: string): boolean {
   return group.length <= MAX_GROUP_LENGTH && GROUP.test(group);
 }
 
-/** The kind that a name in a provider's group was meant to be, if it is no kind of its own. */
+/** The kind that a name in a provider's group is probably a misspelling of, if any. */
 export function intendedKind(kinds: readonly Kind[], name: string): string | undefined {
   const lower = name.toLowerCase();
   const edits = ({ kind }: Kind): number => distance(lower, kind.toLowerCase());
   const [near] = kinds
     .filter(
-      (kind) => !kind.sharesName && edits(kind) <= MAX_TYPO_EDITS && !isProvidersOwn(name, kind),
+      (kind) => !kind.sharesName && edits(kind) <= MAX_TYPO_EDITS && !hasProviderPrefix(name, kind),
     )
     .toSorted((a, b) => edits(a) - edits(b));
   const known = WELL_KNOWN_TYPES.find(({ kind }) => kind.toLowerCase() === lower);
@@ -78,7 +78,7 @@ export function intendedKind(kinds: readonly Kind[], name: string): string | und
 }
 
 /** Providers put their initials before Cluster API's own kinds, as in DOCluster and VCluster. */
-function isProvidersOwn(name: string, { group, kind }: Kind): boolean {
+function hasProviderPrefix(name: string, { group, kind }: Kind): boolean {
   if (isProviderGroup(group) || !name.endsWith(kind)) return false;
   const initials = name.slice(0, -kind.length);
   return initials !== "" && initials !== kind[0];
@@ -90,7 +90,7 @@ export function opaqueKind(
   omission: string,
 ): Kind {
   const { kind } = names;
-  // A template asks for nothing. It is what is made from one that Slipway may not act on.
+  // A template describes no infrastructure, so only objects made from it need the warning.
   const warnings = kind.endsWith("Template")
     ? []
     : [{ path: [], message: `${kind} is stored only: Slipway ${omission}` }];

@@ -1,6 +1,6 @@
 import { groupOf } from "./object.ts";
 
-/** Named, not guessed from being unknown: a misspelt Rollout must stay an error. */
+/** These are listed, because treating any unknown kind as a workload's would hide a misspelt Rollout. */
 const CORE_KINDS = new Set([
   "Endpoints",
   "LimitRange",

@@ -26,7 +26,7 @@ export class Caller {
     });
   }
 
-  /** As they are written, less those of other applications. */
+  /** The roles as text, without those of other applications. */
   get roles(): string[] {
     return this.grants.map(({ role, namespace }) => (namespace ? `${role}:${namespace}` : role));
   }

@@ -35,7 +35,7 @@ export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kin
   };
 }
 
-/** A plan signs in with what its list describes, so it takes the rights to apply that list. */
+/** A plan signs in to Azure with the identities in its list, so it takes the rights to apply that list. */
 export function plannerFor(caller: Caller, plane: ControlPlane, kinds: readonly Kind[]): Planner {
   return {
     get(key) {
@@ -63,7 +63,7 @@ export function requireRightToWrite(
   if (privilege) caller.require("admin", "", privilege);
 }
 
-/** Names what may be shown, not what may not: kubectl copies the data into an annotation. */
+/** An allow-list that leaves out annotations, because kubectl copies a Secret's data into one. */
 function withoutSecrets({ apiVersion, kind, metadata, type, status }: StoredObject): StoredObject {
   const { annotations: _, ...shown } = metadata;
   return { apiVersion, kind, metadata: shown, type, status };

@@ -53,7 +53,7 @@ export function unsupportedMediaType(given: string, accepted: string[], advice =
   return new StatusError("UnsupportedMediaType", message);
 }
 
-/** An object or a patch. What an apply or a topology records in it is outside the limit. */
+/** An object or a patch. The annotations that apply and topologies keep in it do not count to the limit. */
 export async function readObjectBytes(request: Request): Promise<Uint8Array> {
   const bytes = await readUpTo(request, MAX_APPLY_BYTES);
   if (bytes && (bytes.length <= MAX_BODY_BYTES || fitsWithoutRecords(bytes))) return bytes;
@@ -80,7 +80,7 @@ function fitsWithoutRecords(bytes: Uint8Array): boolean {
   }
 }
 
-/** Resolves with nothing as soon as the body is known to be over the limit. */
+/** Resolves with undefined as soon as the body is known to be over the limit. */
 async function readUpTo(
   { headers, body }: Request,
   limit: number,
@@ -100,13 +100,13 @@ async function readUpTo(
 }
 
 function decode(bytes: Uint8Array): string {
-  const text = asUtf8(bytes);
+  const text = decodeUtf8(bytes);
   if (text.trim() === "") throw badRequest("the body is empty");
   return text;
 }
 
 /** The decoder also drops a byte order mark. */
-function asUtf8(bytes: Uint8Array): string {
+export function decodeUtf8(bytes: Uint8Array): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {

@@ -3,7 +3,7 @@ import type { Problem } from "../../model/problem.ts";
 import { OBJECT_FORMATS, readBody } from "./body.ts";
 import type { Preconditions } from "../preconditions.ts";
 import { writeOptionsOf } from "../query.ts";
-import { badField } from "../status.ts";
+import { parseOrRefuse } from "../status.ts";
 
 const NO_ORPHANS =
   'must be "Background" or "Foreground"; to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan. An object that it owns can be kept by removing the reference between them first, unless a topology made that object';
@@ -18,7 +18,7 @@ export const DELETE_PARAMETERS = ["dryRun", "gracePeriodSeconds", "propagationPo
 const deleteOptions = z.strictObject({
   apiVersion: z.string().optional(),
   kind: z.string().optional(),
-  // Nothing here runs in a pod, so there is no grace to give.
+  // Nothing here runs in a pod, so a grace period is accepted and ignored.
   gracePeriodSeconds: z.int().nullish(),
   propagationPolicy: z.enum(["Background", "Foreground"], NO_ORPHANS).nullish(),
   preconditions: z
@@ -32,9 +32,12 @@ export async function readDeleteOptions(
   request: Request,
   query: URLSearchParams,
 ): Promise<{ preconditions: Preconditions; dryRun: boolean; warnings: Problem[] }> {
-  const body = check(await readBody(request, OBJECT_FORMATS, { optional: true }));
+  const body = parseOrRefuse(
+    deleteOptions,
+    await readBody(request, OBJECT_FORMATS, { optional: true }),
+  );
   const policies = query.getAll("propagationPolicy");
-  for (const propagationPolicy of policies) check({ propagationPolicy });
+  for (const propagationPolicy of policies) parseOrRefuse(deleteOptions, { propagationPolicy });
   return {
     preconditions: body.preconditions ?? {},
     dryRun: Boolean(writeOptionsOf(query).dryRun || body.dryRun?.length),
@@ -42,11 +45,4 @@ export async function readDeleteOptions(
       ? [NOT_IN_FOREGROUND]
       : [],
   };
-}
-
-function check(options: object): z.infer<typeof deleteOptions> {
-  const { data = {}, error } = deleteOptions.safeParse(options);
-  const [issue] = error?.issues ?? [];
-  if (issue) throw badField(issue.path.map(String), issue.message);
-  return data;
 }

@@ -4,7 +4,7 @@ import { addAt, type Fault, NO_VALUE, removeAt } from "../../model/json/json-edi
 import { parsePointer, valueAt } from "../../model/json/json-pointer.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "../../model/admission/limits.ts";
-import { badField, StatusError, tooDeep } from "../status.ts";
+import { parseOrRefuse, StatusError, tooDeep } from "../status.ts";
 
 const MAX_OPERATIONS = 1000;
 const POINTER = 'must be a JSON pointer, such as "/spec/replicas"';
@@ -32,10 +32,7 @@ const operations = z
 export type PatchOperation = z.infer<typeof operation>;
 
 export function parseJsonPatch(body: unknown): PatchOperation[] {
-  const { data = [], error } = operations.safeParse(body);
-  const [issue] = error?.issues ?? [];
-  if (issue) throw badField(issue.path.map(String), issue.message);
-  return data;
+  return parseOrRefuse(operations, body);
 }
 
 /**

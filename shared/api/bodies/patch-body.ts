@@ -5,7 +5,7 @@ import { jsonPatch, parseJsonPatch } from "./json-patch.ts";
 import { StatusError } from "../status.ts";
 import { strategicMerge } from "./strategic-merge.ts";
 
-/** What a request makes of a document. It is applied again if another write gets in first. */
+/** A request's change to a document. It is applied again if another write gets in first. */
 export type Edit = (current: JsonObject) => JsonObject;
 
 const MERGE = "application/merge-patch+json";
@@ -21,7 +21,7 @@ export function patchTypesOf({ group }: Kind): string[] {
 export async function readPatch(request: Request, kind: Kind): Promise<Edit> {
   const bytes = await readObjectBytes(request);
   const type = mediaTypeOf(request);
-  if (!patchTypesOf(kind).includes(type)) throw refusalOf(type, kind);
+  if (!patchTypesOf(kind).includes(type)) throw unsupportedPatchType(type, kind);
 
   const body = readJson(bytes);
   if (type === JSON_PATCH) {
@@ -32,7 +32,7 @@ export async function readPatch(request: Request, kind: Kind): Promise<Edit> {
   return (current) => (type === MERGE ? mergePatch : strategicMerge)(current, patch);
 }
 
-function refusalOf(type: string, kind: Kind): StatusError {
+function unsupportedPatchType(type: string, kind: Kind): StatusError {
   if (type === SERVER_SIDE_APPLY) {
     const message =
       "server-side apply is not supported; use kubectl apply without --server-side, or slipway apply";

@@ -64,7 +64,7 @@ function asJson([name, , repeats]: Field, values: unknown[]): [string, unknown][
     const entries = values.filter(isJsonObject).map(({ key = "", value = "" }) => [key, value]);
     return [[name, Object.fromEntries(entries)]];
   }
-  // Kubernetes writes an empty string for every one that is not set.
+  // Kubernetes writes an empty string for every string field that is not set.
   const value = values.at(-1) ?? "";
   return value === "" ? [] : [[name, value]];
 }

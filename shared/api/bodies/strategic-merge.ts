@@ -5,10 +5,10 @@ import { badField } from "../status.ts";
 const REMOVE_FROM = "$deleteFromPrimitiveList/";
 const ORDER_OF = "$setElementOrder/";
 
-type Identify = (item: unknown) => unknown;
+type MergeKey = (item: unknown) => unknown;
 
-/** The only lists of the core kinds that merge, both in metadata, with what tells items apart. */
-const MERGED_LISTS = new Map<string, Identify>([
+/** The only lists of the core kinds that merge, both in metadata, each with its merge key. */
+const MERGED_LISTS = new Map<string, MergeKey>([
   ["finalizers", (item) => item],
   ["ownerReferences", (item) => (isJsonObject(item) ? item["uid"] : undefined)],
 ]);
@@ -34,24 +34,24 @@ export function strategicMerge(target: unknown, patch: JsonObject, at: FieldPath
   }
   for (const [name, items] of directives) {
     const list = name.slice(name.indexOf("/") + 1);
-    const identify = identifierAt([...at, list]);
+    const mergeKey = mergeKeyAt([...at, list]);
     const change = name === REMOVE_FROM + list ? without : name === ORDER_OF + list && inOrder;
-    if (!identify || !change || !Array.isArray(items)) {
+    if (!mergeKey || !change || !Array.isArray(items)) {
       throw badField([...at, name], "is not a directive that applies here; use a merge patch");
     }
-    fields.set(list, change(listOf(fields.get(list)), items, identify));
+    fields.set(list, change(listOf(fields.get(list)), items, mergeKey));
   }
   return Object.fromEntries(fields);
 }
 
 function merged(current: unknown, value: unknown, at: FieldPath): unknown {
   if (isJsonObject(value)) return strategicMerge(current, value, at);
-  const identify = identifierAt(at);
-  if (!identify || !Array.isArray(value)) return value;
+  const mergeKey = mergeKeyAt(at);
+  if (!mergeKey || !Array.isArray(value)) return value;
 
-  const items = new Map(listOf(current).map((item) => [identify(item), item]));
+  const items = new Map(listOf(current).map((item) => [mergeKey(item), item]));
   for (const [index, item] of value.entries()) {
-    const id = identify(item);
+    const id = mergeKey(item);
     if (id === undefined) throw badField([...at, index], "needs a uid to be merged by");
     if (isJsonObject(item) && item["$patch"] === "delete") items.delete(id);
     else items.set(id, merged(items.get(id), item, [...at, index]));
@@ -59,19 +59,19 @@ function merged(current: unknown, value: unknown, at: FieldPath): unknown {
   return [...items.values()];
 }
 
-function without(list: unknown[], unwanted: unknown[], identify: Identify): unknown[] {
-  const ids = new Set(unwanted.map(identify));
-  return list.filter((item) => !ids.has(identify(item)));
+function without(list: unknown[], unwanted: unknown[], mergeKey: MergeKey): unknown[] {
+  const ids = new Set(unwanted.map(mergeKey));
+  return list.filter((item) => !ids.has(mergeKey(item)));
 }
 
 /** Items that the order does not name were added by someone else, and go last. */
-function inOrder(list: unknown[], order: unknown[], identify: Identify): unknown[] {
-  const ranks = new Map(order.map((item, rank) => [identify(item), rank]));
-  const rankOf = (item: unknown): number => ranks.get(identify(item)) ?? order.length;
+function inOrder(list: unknown[], order: unknown[], mergeKey: MergeKey): unknown[] {
+  const ranks = new Map(order.map((item, rank) => [mergeKey(item), rank]));
+  const rankOf = (item: unknown): number => ranks.get(mergeKey(item)) ?? order.length;
   return list.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
-function identifierAt([parent, name, ...deeper]: FieldPath): Identify | undefined {
+function mergeKeyAt([parent, name, ...deeper]: FieldPath): MergeKey | undefined {
   return parent === "metadata" && deeper.length === 0 ? MERGED_LISTS.get(String(name)) : undefined;
 }
 

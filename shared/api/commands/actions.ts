@@ -8,7 +8,7 @@ import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../mod
 import type { Clock } from "../../runtime/clock.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { partitionOf } from "../../store/keys.ts";
-import { actionCall, ActionRefusal } from "../action-call.ts";
+import { actionCall, ActionRefusedError } from "../action-call.ts";
 import type { Author } from "../author.ts";
 import { getObject } from "../reads.ts";
 import { notFound, StatusError, type StatusReason } from "../status.ts";
@@ -24,16 +24,16 @@ export interface OrderedControlPlane extends Objects, Pick<ControlPlane, "reconc
   inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T>;
 }
 
-/** How a write says that the object is no longer as it was just read. */
-const OVERTAKEN: readonly StatusReason[] = ["Conflict", "AlreadyExists", "NotFound"];
+/** The errors of a write whose object changed after it was read. */
+const RACE_REASONS: readonly StatusReason[] = ["Conflict", "AlreadyExists", "NotFound"];
 
 const WRITES = new Map([
   ["apply", apply],
   ["delete", remove],
 ]);
 
-/** What each command means. A refusal is a StatusError; any other error is worth a redelivery. */
-export class Actions {
+/** Carries out a command. A refusal is a StatusError; any other error is worth a redelivery. */
+export class CommandHandler {
   constructor(
     private readonly controlPlane: OrderedControlPlane,
     private readonly kinds: readonly Kind[],
@@ -55,11 +55,11 @@ export class Actions {
     } catch (error) {
       if (!(error instanceof StaleCommandError)) throw error;
       const object = await this.controlPlane.get(key);
-      return error.isRepeat ? repeated(command, object) : { result: "superseded", object };
+      return error.isRepeat ? redeliveryOutcome(command, object) : { result: "superseded", object };
     }
   }
 
-  /** It changes no object, so it needs no place in the order. */
+  /** It changes no object, so it is not ordered against other commands. */
   private async reconcile(command: Command, target: Target): Promise<Outcome> {
     const object = await getObject(this.controlPlane, target);
     checkUid(command, object);
@@ -86,7 +86,7 @@ async function apply({ writes, command, target, live }: Attempt): Promise<Outcom
   }
   const document = applyPatch(command.object, live, target.kind);
   if (!live) {
-    const written = await unlessOvertaken(target, writes.create(target, document));
+    const written = await retryIfRaced(target, writes.create(target, document));
     return { result: "created", ...written };
   }
 
@@ -94,7 +94,7 @@ async function apply({ writes, command, target, live }: Attempt): Promise<Outcom
   const { resourceVersion } = live.metadata;
   const metadata = isJsonObject(document["metadata"]) ? document["metadata"] : {};
   const patch = { ...document, metadata: { ...metadata, resourceVersion } };
-  const written = await unlessOvertaken(target, writes.patch(target, patch));
+  const written = await retryIfRaced(target, writes.patch(target, patch));
   const isSame = written.object.metadata.resourceVersion === resourceVersion;
   return { result: isSame ? "unchanged" : "configured", ...written };
 }
@@ -107,7 +107,7 @@ async function remove({ writes, command, target, live }: Attempt): Promise<Outco
   if (asksToOrphan && !isOrphaning(live)) {
     throw conflictOver(live, `is not annotated ${DELETION_POLICY}: orphan; apply that first`);
   }
-  const object = await unlessOvertaken(target, writes.delete(target, { uid: live.metadata.uid }));
+  const object = await retryIfRaced(target, writes.delete(target, { uid: live.metadata.uid }));
   return { result: isFinalized(object) ? "deleted" : "deleting", object };
 }
 
@@ -115,26 +115,26 @@ async function act({ writes, command, target, live }: Attempt): Promise<Outcome>
   const call = actionCall(target, command.action, command.parameters ?? {}, ["parameters"]);
   if (!live) throw notFound(target.kind, target.name);
   checkUid(command, live);
-  const acted = await unlessOvertaken(target, writes.act(target, call, { uid: live.metadata.uid }));
+  const acted = await retryIfRaced(target, writes.act(target, call, { uid: live.metadata.uid }));
   return { result: "accepted", ...acted };
 }
 
-/** Only a command that succeeded is remembered, but not what it found. */
-function repeated({ action }: Command, object: StoredObject | undefined): Outcome {
+/** The outcome of a redelivered command. Only its success was recorded, and not its result. */
+function redeliveryOutcome({ action }: Command, object: StoredObject | undefined): Outcome {
   if (action === "apply") return { result: "applied", object };
   if (action !== "delete") return { result: "accepted", object };
-  // One that is not being deleted has been made since.
+  // An object that is not being deleted was created after the command.
   const isDeleting = object?.metadata.deletionTimestamp !== undefined;
   return isDeleting ? { result: "deleting", object } : { result: "deleted", object: undefined };
 }
 
 /** Losing a race is not the sender's fault, so the command starts again from its read. */
-async function unlessOvertaken<T>(target: Target, write: Promise<T>): Promise<T> {
+async function retryIfRaced<T>(target: Target, write: Promise<T>): Promise<T> {
   try {
     return await write;
   } catch (error) {
-    if (error instanceof ActionRefusal) throw error;
-    if (!(error instanceof StatusError && OVERTAKEN.includes(error.reason))) throw error;
+    if (error instanceof ActionRefusedError) throw error;
+    if (!(error instanceof StatusError && RACE_REASONS.includes(error.reason))) throw error;
     throw new ConflictError(partitionOf(keyOfTarget(target)));
   }
 }

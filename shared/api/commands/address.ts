@@ -17,8 +17,8 @@ export function targetOf(kinds: readonly Kind[], { action, object }: Command): T
   }
   if (!kind) throw badRequest(kindProblems.map(formatProblem).join(", "));
 
-  // A three-way patch is made before admission, and needs sound metadata to be made from.
-  // A delete needs it no less: with its namespace misspelt, it would reach another object.
+  // A three-way patch is made before admission, and needs valid metadata.
+  // So does a delete: with its namespace misspelt, it would reach another object.
   const relevant = action === "apply" ? object : { metadata: given };
   const { data, problems: dataProblems } = plainData(relevant);
   const { metadata, problems: metadataProblems } = checkMetadata(data["metadata"], kind.namespaced);

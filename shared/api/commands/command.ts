@@ -2,29 +2,30 @@ import { z } from "zod";
 import { MalformedMessageError, parseMessage } from "../../bus/messages.ts";
 import type { Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
+import { decodeUtf8 } from "../bodies/body.ts";
 import { parseJson } from "../bodies/json-body.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "../../model/admission/limits.ts";
 import { badField, badRequest, StatusError, tooDeep } from "../status.ts";
 
 /** The queue, and the function that serves it. */
 export const COMMANDS = "commands";
-/** Of commands and replies. It is a public contract, so it moves apart from our own messages'. */
+/** The format of commands and replies. It is public, so it is versioned apart from internal messages. */
 export const COMMAND_FORMAT = 1;
 
-/** Only what says which object is meant. The rest is for admission to judge. */
-const named = z.looseObject({
+/** Only the fields that identify the object. Admission checks the rest. */
+const objectIdentity = z.looseObject({
   apiVersion: z.string(),
   kind: z.string(),
   metadata: z.looseObject({ name: z.string(), uid: z.string().nullish() }),
 });
 
-/** What any kind takes. The other actions are a kind's own. */
+/** Every kind takes these. A kind's `actions` add more. */
 const COMMON_ACTIONS = ["apply", "delete", "reconcile"];
 
 const command = z.strictObject({
   format: z.literal(COMMAND_FORMAT),
   action: z.string(),
-  object: named,
+  object: objectIdentity,
   parameters: z.record(z.string(), z.unknown()).nullish(),
 });
 
@@ -36,11 +37,11 @@ export function parseCommand(body: Uint8Array, kinds: readonly Kind[]): Command 
     const message = `the body is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`;
     throw new StatusError("RequestEntityTooLarge", message);
   }
-  const value = parseJson(decode(body));
+  const value = parseJson(decodeUtf8(body));
   if (nestsTooDeeply(value)) throw tooDeep();
-  const own = kinds.flatMap(actionsOf).map(([name]) => name);
+  const kindActions = kinds.flatMap(actionsOf).map(([name]) => name);
   try {
-    const schema = command.extend({ action: z.enum([...COMMON_ACTIONS, ...own]) });
+    const schema = command.extend({ action: z.enum([...COMMON_ACTIONS, ...kindActions]) });
     const { action, parameters } = parseMessage(schema, value);
     if (parameters && COMMON_ACTIONS.includes(action)) {
       throw badField(["parameters"], `${action} takes none; remove them`);
@@ -50,12 +51,4 @@ export function parseCommand(body: Uint8Array, kinds: readonly Kind[]): Command 
   }
   // Not the schema's copy, which drops keys such as __proto__ that admission refuses by name.
   return value as Command;
-}
-
-function decode(body: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(body);
-  } catch {
-    throw badRequest("the body is not UTF-8 text");
-  }
 }

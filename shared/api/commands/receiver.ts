@@ -7,13 +7,13 @@ import { HeldError } from "../../store/errors.ts";
 import { Caller } from "../auth/caller.ts";
 import { Author } from "../author.ts";
 import { StatusError, unavailable } from "../status.ts";
-import { Actions, type OrderedControlPlane } from "./actions.ts";
+import { CommandHandler, type OrderedControlPlane } from "./actions.ts";
 import { targetOf } from "./address.ts";
 import { parseCommand, type Command } from "./command.ts";
 import { replyQueueProblem } from "./reply-queue.ts";
 import { failure, success, type Reply } from "./reply.ts";
 
-/** A reply that cannot be sent brings its command back, until this delivery. */
+/** If a reply cannot be sent, its command is redelivered, up to this many deliveries. */
 const LAST_REPLY_ATTEMPT = 3;
 
 export interface CommandMessage extends Place {
@@ -43,16 +43,16 @@ export interface CommandOptions {
 
 /** Carries out the messages of the commands queue, and answers them. */
 export class CommandReceiver {
-  private readonly actions: Actions;
+  private readonly handler: CommandHandler;
 
   constructor(private readonly options: CommandOptions) {
     const { controlPlane, kinds, clock, log } = options;
     // Service Bus has decided who may send, and does not say who did.
     const author = new Author(new Caller("commands-queue", ["admin"]), kinds, log);
-    this.actions = new Actions(controlPlane, kinds, clock, author);
+    this.handler = new CommandHandler(controlPlane, kinds, clock, author);
   }
 
-  /** Resolves with nothing to complete the message, and rejects to have it delivered again. */
+  /** Resolves with undefined to complete the message, and rejects to have it delivered again. */
   async receive(message: CommandMessage): Promise<DeadLetter | undefined> {
     const { ownQueues, log } = this.options;
     const { replyTo, messageId, sequence } = message;
@@ -65,7 +65,7 @@ export class CommandReceiver {
 
     const isAnswered = await this.send(message, reply);
     if (result === "malformed") return { reason: "MalformedCommand", description };
-    // A refusal that nobody has heard of must not vanish.
+    // A refusal that could not be replied to is dead-lettered, so that it is not lost.
     return reason && !isAnswered ? { reason, description } : undefined;
   }
 
@@ -74,7 +74,7 @@ export class CommandReceiver {
     try {
       command = parseCommand(body, this.options.kinds);
       const target = targetOf(this.options.kinds, command);
-      return success(target, await this.actions.perform(command, target, { sequence, enqueuedAt }));
+      return success(target, await this.handler.perform(command, target, { sequence, enqueuedAt }));
     } catch (error) {
       if (error instanceof HeldError) return failure("refused", unavailable(error.message));
       if (!(error instanceof StatusError)) throw error;

@@ -6,15 +6,15 @@ import { keyOfTarget, type Target } from "../target.ts";
 import { COMMAND_FORMAT } from "./command.ts";
 
 const SUCCESSES = {
-  created: { code: 201, says: "is created" },
-  configured: { code: 200, says: "is configured" },
-  unchanged: { code: 200, says: "is unchanged" },
-  applied: { code: 200, says: "was applied by an earlier delivery of this command" },
-  deleting: { code: 202, says: "is being deleted" },
-  deleted: { code: 200, says: "is deleted" },
-  reconciling: { code: 202, says: "has a run requested" },
-  accepted: { code: 202, says: "had this request from an earlier delivery of this command" },
-  superseded: { code: 200, says: "is left as a newer command made it" },
+  created: { code: 201, text: "is created" },
+  configured: { code: 200, text: "is configured" },
+  unchanged: { code: 200, text: "is unchanged" },
+  applied: { code: 200, text: "was applied by an earlier delivery of this command" },
+  deleting: { code: 202, text: "is being deleted" },
+  deleted: { code: 200, text: "is deleted" },
+  reconciling: { code: 202, text: "has a run requested" },
+  accepted: { code: 202, text: "had this request from an earlier delivery of this command" },
+  superseded: { code: 200, text: "is left as a newer command made it" },
 } as const;
 
 /** What came of a command that was not refused. */
@@ -23,7 +23,7 @@ export interface Outcome {
   /** Absent when there is none. */
   object: StoredObject | undefined;
   warnings?: Problem[];
-  /** An action's own words, and the id of the request that it left. */
+  /** For an action: its message, and the id of the request that it stored. */
   message?: string;
   request?: string;
 }
@@ -38,12 +38,12 @@ export interface Reply extends Status {
 
 export function success(target: Target, outcome: Outcome): Reply {
   const { result, object, warnings = [], message, request } = outcome;
-  const { code, says } = SUCCESSES[result];
+  const { code, text } = SUCCESSES[result];
   const key = keyOfTarget(target);
   const { uid, generation } = object?.metadata ?? {};
   return {
     format: COMMAND_FORMAT,
-    ...accepted(message ?? `${describeKey(key)} ${says}`),
+    ...accepted(message ?? `${describeKey(key)} ${text}`),
     code,
     result,
     details: { ...key, uid, generation, request },

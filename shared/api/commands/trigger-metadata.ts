@@ -12,7 +12,7 @@ const utcTime = z
 
 const count = z.union([z.number(), z.string()]).transform(Number).pipe(z.int());
 
-const brokerFacts = z.object({
+const brokerProperties = z.object({
   sequenceNumber: count,
   deliveryCount: count,
   enqueuedTimeUtc: utcTime,
@@ -26,7 +26,11 @@ export async function readTriggerMetadata(
   metadata: Record<string, unknown>,
   original: (sequence: number) => Promise<Texts | undefined>,
 ): Promise<Omit<CommandMessage, "body">> {
-  const { sequenceNumber: sequence, deliveryCount, enqueuedTimeUtc } = brokerFacts.parse(metadata);
+  const {
+    sequenceNumber: sequence,
+    deliveryCount,
+    enqueuedTimeUtc,
+  } = brokerProperties.parse(metadata);
   const given: Texts = metadata;
   const isIntact = [given.messageId, given.correlationId, given.replyTo].every(
     (value) => value === undefined || value === null || typeof value === "string",

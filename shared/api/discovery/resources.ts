@@ -55,11 +55,11 @@ function resourcesOf(kind: Kind): object[] {
   const { plural, namespaced, shortNames } = kind;
   const singularName = kind.kind.toLowerCase();
   const verbs = isWritable(kind) ? ALL_VERBS : READ_VERBS;
-  const part = { singularName: "", namespaced, verbs: SUBRESOURCE_VERBS };
-  const status = { name: `${plural}/status`, ...part, kind: kind.kind };
+  const subresource = { singularName: "", namespaced, verbs: SUBRESOURCE_VERBS };
+  const status = { name: `${plural}/status`, ...subresource, kind: kind.kind };
   const scale = {
     name: `${plural}/scale`,
-    ...part,
+    ...subresource,
     group: "autoscaling",
     version: "v1",
     kind: "Scale",
@@ -70,7 +70,7 @@ function resourcesOf(kind: Kind): object[] {
     ...(kind.scale ? [scale] : []),
     ...actionsOf(kind).map(([action]) => ({
       name: `${plural}/${action}`,
-      ...part,
+      ...subresource,
       kind: kind.kind,
       verbs: ["create"],
     })),

@@ -1,6 +1,6 @@
 import type { Kind } from "../../model/kind.ts";
 import { isProviderGroup } from "../../model/provider-kinds.ts";
-import { kindsOnOffer } from "../provided-kinds.ts";
+import { discoverableKinds } from "../provided-kinds.ts";
 import { json } from "../responses.ts";
 import { PROVIDER_GROUP, type Call, type Route, type Routes } from "../routes/route.ts";
 import { notServed } from "../status.ts";
@@ -9,7 +9,7 @@ import { apiGroup, apiResourceList, groupVersionsOf, type GroupVersion } from ".
 import { SERVER_VERSION } from "./version.ts";
 
 /** kubectl fetches this as protobuf, in which no bytes at all are a document with no schemas. */
-const EMPTY_PROTOBUF = open(
+const EMPTY_PROTOBUF = signedInRoute(
   async () => new Response(null, { headers: { "Content-Type": "application/octet-stream" } }),
 );
 
@@ -18,27 +18,27 @@ export function discoveryRoutes(kinds: readonly Kind[]): Routes<Call> {
   const fixed = groupVersionsOf(kinds).filter(({ group }) => !isProviderGroup(group));
   const core = fixed.filter(({ group }) => !group).map(({ version }) => version);
   const routes: Record<string, Route<Call>> = {
-    "/version": document(() => SERVER_VERSION),
-    "/api": document(() => ({ kind: "APIVersions", versions: core })),
-    "/apis": current((served) => ({
+    "/version": cachedRoute(() => SERVER_VERSION),
+    "/api": cachedRoute(() => ({ kind: "APIVersions", versions: core })),
+    "/apis": dynamicRoute((served) => ({
       kind: "APIGroupList",
       apiVersion: "v1",
       groups: groupsOf(served).map((name) => apiGroup(name, served)),
     })),
     "/openapi/v2": EMPTY_PROTOBUF,
-    "/openapi/v3": current(openApiIndex),
-    [`/apis/${PROVIDER_GROUP}`]: current((served, { group = "" }) =>
+    "/openapi/v3": dynamicRoute(openApiIndex),
+    [`/apis/${PROVIDER_GROUP}`]: dynamicRoute((served, { group = "" }) =>
       groupsOf(served).includes(group) ? groupDocument(group, served) : undefined,
     ),
     [`/apis/${PROVIDER_GROUP}/:version`]: ofGroupVersion(apiResourceList),
     [`/openapi/v3/apis/${PROVIDER_GROUP}/:version`]: ofGroupVersion(openApiDocument),
   };
   for (const name of groupsOf(fixed)) {
-    routes[`/apis/${name}`] = document(() => groupDocument(name, fixed));
+    routes[`/apis/${name}`] = cachedRoute(() => groupDocument(name, fixed));
   }
   for (const each of fixed) {
-    routes[each.root] = document(() => apiResourceList(each));
-    routes[openApiPath(each)] = document(() => openApiDocument(each));
+    routes[each.root] = cachedRoute(() => apiResourceList(each));
+    routes[openApiPath(each)] = cachedRoute(() => openApiDocument(each));
   }
   return routes;
 }
@@ -52,29 +52,29 @@ function groupDocument(name: string, served: readonly GroupVersion[]): object {
 }
 
 /** Built when it is first asked for, so that a cold start does not pay for it. */
-function document(build: () => object): Route<Call> {
+function cachedRoute(build: () => object): Route<Call> {
   let built: object | undefined;
-  return open(async () => json((built ??= build())));
+  return signedInRoute(async () => json((built ??= build())));
 }
 
 /** Built for each request, since any instance may have stored a new kind. */
-function current(
+function dynamicRoute(
   build: (served: GroupVersion[], params: Call["params"]) => object | undefined,
 ): Route<Call> {
-  return open(async (call) => {
-    const built = build(groupVersionsOf(await kindsOnOffer(call)), call.params);
+  return signedInRoute(async (call) => {
+    const built = build(groupVersionsOf(await discoverableKinds(call)), call.params);
     if (!built) throw notServed(call.request);
     return json(built);
   });
 }
 
 function ofGroupVersion(build: (served: GroupVersion) => object): Route<Call> {
-  return current((served, { group, version }) => {
+  return dynamicRoute((served, { group, version }) => {
     const found = served.find((each) => each.group === group && each.version === version);
     return found && build(found);
   });
 }
 
-function open(handle: (call: Call) => Promise<Response>): Route<Call> {
+function signedInRoute(handle: (call: Call) => Promise<Response>): Route<Call> {
   return { GET: { role: "any", parameters: [], handle } };
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { CheckedKind } from "../../model/checked-kind.ts";
 import { schemaIn, type Kind } from "../../model/kind.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 
@@ -20,7 +19,7 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
 }
 
 /** The schema that editors and `kubectl explain` are given. */
-export function publishedSchema(kind: CheckedKind, version: string): z.ZodType {
+export function publishedSchema(kind: Kind, version: string): z.ZodType {
   return kind.fields?.[version] ?? schemaIn(kind, version);
 }
 

@@ -39,7 +39,7 @@ export const eventKind: Kind<EventContent> = {
 };
 
 export function eventOf(kind: Kind, { namespace, name }: ObjectKey, record: EventRecord): Event {
-  const { id, uid, ...facts } = record;
+  const { id, uid, ...fields } = record;
   return {
     apiVersion: "v1",
     kind: "Event",
@@ -49,16 +49,16 @@ export function eventOf(kind: Kind, { namespace, name }: ObjectKey, record: Even
       uid: id,
       generation: 1,
       // Only a repeat changes an event.
-      resourceVersion: String(facts.count),
-      creationTimestamp: facts.firstTimestamp,
+      resourceVersion: String(fields.count),
+      creationTimestamp: fields.firstTimestamp,
     },
     involvedObject: { apiVersion: apiVersionOf(kind), kind: kind.kind, namespace, name, uid },
-    ...facts,
+    ...fields,
     source: { component: "slipway" },
   };
 }
 
-/** An Event's name says whose journal holds it. The kind is in lower case. */
+/** An Event's name says which object's journal holds it. The kind is in lower case. */
 export function subjectOf(eventName: string): { name: string; kind: string } {
   const parts = eventName.split(".");
   return { name: parts.slice(0, -2).join("."), kind: parts.at(-2) ?? "" };

@@ -1,6 +1,6 @@
 import type { Column } from "../../model/kind.ts";
 import { age } from "../age.ts";
-import { answerList, answerObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
+import { respondWithList, respondWithObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
 import { kindsInUse } from "../provided-kinds.ts";
 import { selectorsOf } from "../query.ts";
 import { listSelected } from "../reads.ts";
@@ -20,7 +20,7 @@ const list: Operation<Call> = {
       namespace,
       selectors,
     );
-    return answerList(call, selection, layout);
+    return respondWithList(call, selection, layout);
   },
 };
 
@@ -33,7 +33,7 @@ const get: Operation<Call> = {
     const sources = { ...call, kinds: await kindsInUse(call) };
     const { items } = await listSelected(selectEvents(sources, namespace, { labels: [], fields }));
     if (!items[0]) throw notFound(eventKind, name);
-    return answerObject(call, items[0], layout);
+    return respondWithObject(call, items[0], layout);
   },
 };
 

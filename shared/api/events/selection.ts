@@ -5,12 +5,12 @@ import { BadContinuationError } from "../../store/errors.ts";
 import { isName, isNamespace } from "../../model/admission/metadata.ts";
 import {
   isSelected,
-  NOTHING,
+  EMPTY_PAGE,
   OBJECT_FIELDS,
   type Selection,
   type Selectors,
 } from "../selection.ts";
-import { pinned } from "../selectors/fields.ts";
+import { requiredValue } from "../selectors/fields.ts";
 import { eventKind, eventOf, subjectOf, type Event } from "./event.ts";
 
 export const EVENT_FIELDS: readonly string[] = [
@@ -20,10 +20,10 @@ export const EVENT_FIELDS: readonly string[] = [
   "type",
 ];
 
-/** Each holds up to a hundred events. */
+/** A journal holds up to a hundred events. */
 const JOURNALS_PER_READ = 50;
 
-/** Where a list goes on: at which kind, at which page of its journals, and after which event. */
+/** Where a list continues: at which kind, at which page of its journals, and after which event. */
 const position = z.strictObject({
   kind: z.int().min(0),
   from: z.string().optional(),
@@ -37,7 +37,7 @@ export function selectEvents(
   inPath: string,
   selectors: Selectors,
 ): Selection {
-  const given = (field: string): string | undefined => pinned(selectors.fields, field);
+  const given = (field: string): string | undefined => requiredValue(selectors.fields, field);
   const namespace =
     inPath || given("metadata.namespace") || given("involvedObject.namespace") || "";
   const eventName = given("metadata.name");
@@ -66,15 +66,15 @@ export function selectEvents(
   async function page(limit: number, token: string | undefined): Promise<ListPage> {
     const at = token === undefined ? { kind: 0 } : decode(token);
     const kind = kinds[at.kind];
-    if (!kind || (namespace && !isNamespace(namespace))) return NOTHING;
+    if (!kind || (namespace && !isNamespace(namespace))) return EMPTY_PAGE;
     const { events, next } = await read(kind, at.from);
     const due = events
-      .filter((event) => isSelected(event, selectors) && placeOf(event) > (at.after ?? ""))
-      .toSorted((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
+      .filter((event) => isSelected(event, selectors) && sortKeyOf(event) > (at.after ?? ""))
+      .toSorted((a, b) => (sortKeyOf(a) < sortKeyOf(b) ? -1 : 1));
 
     const items = due.slice(0, limit);
     const last = due.length > limit && items.at(-1);
-    if (last) return { items, next: encode({ ...at, after: placeOf(last) }) };
+    if (last) return { items, next: encode({ ...at, after: sortKeyOf(last) }) };
     if (next !== undefined) return { items, next: encode({ kind: at.kind, from: next }) };
     return { items, next: kinds[at.kind + 1] && encode({ kind: at.kind + 1 }) };
   }
@@ -88,8 +88,12 @@ export function selectEvents(
   };
 }
 
-/** Sorts by object and then by time. A repeat leaves it as it is, so no page skips an event. */
-function placeOf({ involvedObject: { namespace, name }, firstTimestamp, metadata }: Event): string {
+/** Sorts by object and then by time. A repeated event keeps its key, so no page skips an event. */
+function sortKeyOf({
+  involvedObject: { namespace, name },
+  firstTimestamp,
+  metadata,
+}: Event): string {
   return [namespace, name, firstTimestamp, metadata.uid].join(" ");
 }
 

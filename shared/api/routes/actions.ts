@@ -16,8 +16,8 @@ function operationOf(name: string): Operation {
       const options = writeOptionsOf(query);
       const call = actionCall(target, name, await readBody(request, JSON_ONLY, { optional: true }));
       const { message, request: id } = await writes.act(target, call, options);
-      const said = options.dryRun ? `${message} (dry run)` : message;
-      return json({ ...accepted(said), details: { request: id } }, 202);
+      const text = options.dryRun ? `${message} (dry run)` : message;
+      return json({ ...accepted(text), details: { request: id } }, 202);
     },
   };
 }

@@ -7,18 +7,18 @@ import { providerRoutes } from "./providers.ts";
 import type { Call, Route } from "./route.ts";
 import { SERVICE_ROUTES } from "./service.ts";
 
-/** Every path that is served, with what it serves. The first that matches a request has it. */
+/** Every path that is served, with what it serves. The first match wins. */
 export function routesFor(kinds: readonly Kind[]): [path: string, route: Route<Call>][] {
   return [
     ...Object.entries(SERVICE_ROUTES),
     ...Object.entries(discoveryRoutes(kinds)),
     // Ahead of the kinds, or a namespace's Events would be taken for those of the Namespace object.
     ...Object.entries(EVENT_ROUTES),
-    ...kinds.flatMap((kind) => kind.versions.flatMap((version) => routesOf(kind, version))),
+    ...kinds.flatMap((kind) =>
+      kind.versions.flatMap((version) =>
+        kindRoutes(rootOf(kind, version), kind, async (call) => ({ call, kind, version })),
+      ),
+    ),
     ...providerRoutes(),
   ];
-}
-
-function routesOf(kind: Kind, version: string): [string, Route<Call>][] {
-  return kindRoutes(rootOf(kind, version), kind, async (call) => ({ call, kind, version }));
 }

@@ -10,15 +10,15 @@ export interface Resolved {
   version: string;
 }
 
-/** The paths under `root` of a kind like `model`. `resolve` runs once the caller is let in. */
+/** The paths under `root` for kinds shaped like `template`. `resolve` runs after authorization. */
 export function kindRoutes(
   root: string,
-  model: Kind,
+  template: Kind,
   resolve: (call: Call, path: string) => Promise<Resolved>,
 ): [string, Route<Call>][] {
-  const { plural, namespaced } = model;
+  const { plural, namespaced } = template;
   const collection = namespaced ? `${root}/namespaces/:namespace/${plural}` : `${root}/${plural}`;
-  const writes = writeRoutes(model);
+  const writes = writeRoutes(template);
   const paths = new Set([...Object.keys(READ_ROUTES), ...Object.keys(writes)]);
   const routes = [...paths].map((path): [string, Route] => [
     collection + path,
@@ -28,8 +28,8 @@ export function kindRoutes(
 
   const bind = (path: string, operation: Operation): Operation<Call> => ({
     ...operation,
-    async handle(asked) {
-      const { call, kind, version } = await resolve(asked, path);
+    async handle(unresolved) {
+      const { call, kind, version } = await resolve(unresolved, path);
       const { namespace = "", name = "" } = call.params;
       return operation.handle({ ...call, target: { kind, version, namespace, name } });
     },

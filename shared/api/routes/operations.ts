@@ -9,7 +9,7 @@ import { ROW_FORMAT } from "../../store/row-format.ts";
 import { readBytes, readJson } from "../bodies/body.ts";
 import { json } from "../responses.ts";
 import type { Call, Operation, Routes } from "./route.ts";
-import { badField, badRequest } from "../status.ts";
+import { badField, badRequest, parseOrRefuse } from "../status.ts";
 
 /** The largest row that a table holds is more than the usual limit once it is in base64. */
 const MAX_BATCH_BYTES = 2 * 2 ** 20;
@@ -43,7 +43,7 @@ export function operationsRoutes(operations: Operations): Routes<Call> {
     "/whoami": { GET: whoami(backups) },
     "/doctor": {
       POST: forAdmins(async (call) => ({
-        checks: await operations.diagnose(await read(call, focus)),
+        checks: await operations.diagnose(await readRequest(call, focus)),
       })),
     },
     "/rotate-key": { POST: forAdmins(async () => ({ rewritten: await operations.rotateKey() })) },
@@ -61,12 +61,12 @@ export function operationsRoutes(operations: Operations): Routes<Call> {
     },
     "/restore": {
       POST: forAdmins(async (call) => {
-        const { id, rows } = await read(call, restore);
+        const { id, rows } = await readRequest(call, restore);
         return backups.beginRestore(call.caller.name, { id, rows });
       }),
       PUT: forAdmins(async (call) => {
-        const { id, from, deflated } = await read(call, batch);
-        const { rows } = parse(batchRows, { rows: readJson(inflate(deflated)) });
+        const { id, from, deflated } = await readRequest(call, batch);
+        const { rows } = parseOrRefuse(batchRows, { rows: readJson(inflate(deflated)) });
         const done = await backups.restoreRows(id, from, rows).catch((error: unknown) => {
           if (!(error instanceof TooLargeError)) throw error;
           throw badRequest(`a row is too large to store: ${error.message}`);
@@ -85,7 +85,7 @@ function whoami(backups: Backups): Operation<Call> {
     role: "any",
     parameters: [],
     handle: async ({ caller: { name, roles } }) => {
-      // Doctor asks this first, and must get as far as saying that the tables do not answer.
+      // Doctor asks this first, so it must succeed even when the tables do not answer.
       const suspended = await backups.suspension().catch(() => undefined);
       return json({ name, roles, suspended });
     },
@@ -100,20 +100,9 @@ function forAdmins(
   return { role: "admin", parameters, handle: async (call) => json(await answer(call)) };
 }
 
-async function read<T>({ request }: Call, schema: z.ZodType<T>): Promise<T> {
+async function readRequest<T>({ request }: Call, schema: z.ZodType<T>): Promise<T> {
   const bytes = await readBytes(request, MAX_BATCH_BYTES);
-  return parse(schema, bytes.length === 0 ? {} : readJson(bytes));
-}
-
-function parse<T>(schema: z.ZodType<T>, value: unknown): T {
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data;
-  const [issue] = error.issues;
-  const path = issue?.path ?? [];
-  throw badField(
-    path.filter((step) => typeof step !== "symbol"),
-    issue?.message ?? "is not valid",
-  );
+  return parseOrRefuse(schema, bytes.length === 0 ? {} : readJson(bytes));
 }
 
 function inflate(base64: string): Uint8Array {

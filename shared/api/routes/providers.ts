@@ -8,8 +8,12 @@ import { badField, notServed } from "../status.ts";
 
 /** One set of routes serves all the providers' kinds that have no row in the table. */
 export function providerRoutes(): [string, Route<Call>][] {
-  const model = scalable(opaqueKind({ group: "", kind: "", versions: [""] }, ""));
-  return kindRoutes(`/apis/${PROVIDER_GROUP}/:version`, { ...model, plural: ":plural" }, resolve);
+  const template = scalable(opaqueKind({ group: "", kind: "", versions: [""] }, ""));
+  return kindRoutes(
+    `/apis/${PROVIDER_GROUP}/:version`,
+    { ...template, plural: ":plural" },
+    resolve,
+  );
 }
 
 async function resolve(call: Call, path: string): Promise<Resolved> {
@@ -20,13 +24,13 @@ async function resolve(call: Call, path: string): Promise<Resolved> {
   if (isInTable) throw notServed(call.request);
 
   const kind = await providerKindAt(call, { group, version, plural });
-  if (!kind && call.request.method === "POST" && name === undefined) return firstOfItsKind(call);
+  if (!kind && call.request.method === "POST" && name === undefined) return resolveNewKind(call);
   if (!kind || (path.endsWith("/scale") && !kind.scale)) throw notServed(call.request);
   return { call, kind, version };
 }
 
-/** Only the body tells how the kind is spelt. */
-async function firstOfItsKind(call: Call): Promise<Resolved> {
+/** For the first object of a provider's kind. The path has only the plural, so the body names the kind. */
+async function resolveNewKind(call: Call): Promise<Resolved> {
   const { group = "", version = "", plural = "" } = call.params;
   const { url, method, headers } = call.request;
   const body = await readObjectBytes(call.request);

@@ -1,4 +1,4 @@
-import { answerList, answerObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
+import { respondWithList, respondWithObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
 import { selectorsOf } from "../query.ts";
 import { getObject } from "../reads.ts";
 import { json } from "../responses.ts";
@@ -15,7 +15,7 @@ const list: Operation = {
   async handle(call) {
     const { controlPlane, target, query } = call;
     const selection = selectObjects(controlPlane, target, selectorsOf(query, OBJECT_FIELDS));
-    return answerList(call, selection, layoutOf(target.kind));
+    return respondWithList(call, selection, layoutOf(target.kind));
   },
 };
 
@@ -24,7 +24,7 @@ const get: Operation = {
   parameters: GET_PARAMETERS,
   async handle(call) {
     const { controlPlane, target } = call;
-    return answerObject(call, await getObject(controlPlane, target), layoutOf(target.kind));
+    return respondWithObject(call, await getObject(controlPlane, target), layoutOf(target.kind));
   },
 };
 
@@ -42,7 +42,7 @@ const events: Operation = {
   role: "reader",
   parameters: [],
   async handle({ controlPlane, target }) {
-    // They outlive the object for a while, to tell what its deletion left behind.
+    // Events outlive the object for a while, to tell what its deletion left behind.
     const items = await controlPlane.events(keyOfTarget(target));
     if (items.length === 0) await getObject(controlPlane, target);
     return json({ kind: "EventList", apiVersion: SLIPWAY_VERSION, items });

@@ -8,11 +8,11 @@ import { badRequest } from "../status.ts";
 import { quote } from "../../model/admission/wording.ts";
 
 const plan: Operation<Call> = {
-  // Each object in the list is checked for itself.
+  // The role is checked for each object in the list.
   role: "any",
   parameters: ["scope"],
-  async handle({ request, caller, controlPlane, kinds }) {
-    const scope = new URL(request.url).searchParams.get("scope") ?? "all";
+  async handle({ request, query, caller, controlPlane, kinds }) {
+    const scope = query.get("scope") ?? "all";
     if (scope !== "all" && scope !== "objects") {
       throw badRequest(`scope must be "all" or "objects", not ${quote(scope)}`);
     }

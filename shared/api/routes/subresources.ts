@@ -4,9 +4,9 @@ import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { readPatch, type Edit } from "../bodies/patch-body.ts";
 import { writeOptionsOf } from "../query.ts";
 import { getObject } from "../reads.ts";
-import { json, written } from "../responses.ts";
+import { json, writeResponse } from "../responses.ts";
 import type { KindCall, Route, Routes } from "./route.ts";
-import { scaleOf, throughScale } from "../scale.ts";
+import { scaleOf, editThroughScale } from "../scale.ts";
 
 /** A part of an object that has a path of its own. */
 interface Subresource {
@@ -17,7 +17,7 @@ interface Subresource {
 const status: Subresource = {
   show: (object) => object,
   async write({ writes, target, query }, edit) {
-    return written(await writes.editStatus(target, edit, writeOptionsOf(query)));
+    return writeResponse(await writes.editStatus(target, edit, writeOptionsOf(query)));
   },
 };
 
@@ -25,9 +25,9 @@ function scale(paths: ScalePaths): Subresource {
   return {
     show: (object) => scaleOf(object, paths),
     async write({ writes, target, query }, edit) {
-      const editObject = throughScale(target, paths, edit);
+      const editObject = editThroughScale(target, paths, edit);
       const { object, warnings } = await writes.edit(target, editObject, writeOptionsOf(query));
-      const { headers } = written({ object, warnings });
+      const { headers } = writeResponse({ object, warnings });
       return Response.json(scaleOf(object, paths), { headers });
     },
   };
@@ -50,7 +50,7 @@ function routeOf({ show, write }: Subresource): Route {
     },
     PATCH: {
       role: "admin",
-      // Server-side apply sends `force`, and must get as far as its own refusal.
+      // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
       parameters: ["dryRun", "force"],
       handle: async (call) => write(call, await readPatch(call.request, call.target.kind)),
     },

@@ -5,9 +5,8 @@ import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { DELETE_PARAMETERS, readDeleteOptions } from "../bodies/delete-options.ts";
 import { requireEmptyNamespace } from "../empty-namespace.ts";
 import { readPatch } from "../bodies/patch-body.ts";
-import { kindsInUse } from "../provided-kinds.ts";
 import { writeOptionsOf } from "../query.ts";
-import { json, written } from "../responses.ts";
+import { json, writeResponse } from "../responses.ts";
 import type { Operation, Routes } from "./route.ts";
 import { accepted, notFound } from "../status.ts";
 import { subresourceRoutes } from "./subresources.ts";
@@ -18,7 +17,7 @@ const create: Operation = {
   parameters: ["dryRun"],
   async handle({ writes, target, request, query }) {
     const document = await readBody(request, OBJECT_FORMATS);
-    return written(await writes.create(target, document, writeOptionsOf(query)), 201);
+    return writeResponse(await writes.create(target, document, writeOptionsOf(query)), 201);
   },
 };
 
@@ -27,17 +26,17 @@ const replace: Operation = {
   parameters: ["dryRun"],
   async handle({ writes, target, request, query }) {
     const document = await readBody(request, OBJECT_FORMATS);
-    return written(await writes.replace(target, document, writeOptionsOf(query)));
+    return writeResponse(await writes.replace(target, document, writeOptionsOf(query)));
   },
 };
 
 const patch: Operation = {
   role: "admin",
-  // Server-side apply sends `force`, and must get as far as its own refusal.
+  // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
   parameters: ["dryRun", "force"],
   async handle({ writes, target, request, query }) {
     const edit = await readPatch(request, target.kind);
-    return written(await writes.edit(target, edit, writeOptionsOf(query)));
+    return writeResponse(await writes.edit(target, edit, writeOptionsOf(query)));
   },
 };
 
@@ -47,13 +46,12 @@ const remove: Operation = {
   async handle({ writes, controlPlane, kinds, target, request, query }) {
     const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
     if (target.kind === namespaceKind) {
-      await requireEmptyNamespace(
-        controlPlane,
-        await kindsInUse({ controlPlane, kinds }),
-        keyOfTarget(target).name,
-      );
+      await requireEmptyNamespace({ controlPlane, kinds }, keyOfTarget(target).name);
     }
-    return written({ object: await writes.delete(target, preconditions, { dryRun }), warnings });
+    return writeResponse({
+      object: await writes.delete(target, preconditions, { dryRun }),
+      warnings,
+    });
   },
 };
 

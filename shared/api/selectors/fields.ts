@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../model/json/merge-patch.ts";
+import { valueAt } from "../../model/json/json-values.ts";
 import { badRequest } from "../status.ts";
 import { anyOf, quote } from "../../model/admission/wording.ts";
 
@@ -13,7 +13,7 @@ export interface FieldTest {
 const TERM = /(?:\\.?|[^\\,])+/gs;
 const TEST = /^([^!=]*)(!=|==?)((?:\\[\\,=]|[^\\=])*)$/;
 
-/** Refuses any other field than those given: ignored, it would select the wrong objects. */
+/** Refuses a field that is not in `fields`, because ignoring it would select the wrong objects. */
 export function parseFieldSelector(text: string, fields: readonly string[]): FieldTest[] {
   return [...text.matchAll(TERM)].map(([term]) => {
     const [, field, sign, value = ""] = TEST.exec(term) ?? [];
@@ -29,14 +29,11 @@ export function parseFieldSelector(text: string, fields: readonly string[]): Fie
   });
 }
 
-export function passes({ field, equal, value }: FieldTest, object: object): boolean {
-  const found = field
-    .split(".")
-    .reduce<unknown>((parent, name) => (isJsonObject(parent) ? parent[name] : undefined), object);
-  return ((found ?? "") === value) === equal;
+export function matchesField({ field, equal, value }: FieldTest, object: object): boolean {
+  return ((valueAt(object, field) ?? "") === value) === equal;
 }
 
-/** The one value that the tests leave a field, if they fix it. */
-export function pinned(tests: readonly FieldTest[], field: string): string | undefined {
+/** The value that the selector requires a field to equal, if any. */
+export function requiredValue(tests: readonly FieldTest[], field: string): string | undefined {
   return tests.find((test) => test.equal && test.field === field)?.value;
 }

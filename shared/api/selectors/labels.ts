@@ -28,7 +28,7 @@ export function parseLabelSelector(text: string): Requirement[] {
     if (piece === ",") terms.push("");
     else terms[terms.length - 1] = piece.trim();
   }
-  return terms.map((term) => checked(term, requirementOf(term)));
+  return terms.map((term) => checkRequirement(term, requirementOf(term)));
 }
 
 function requirementOf(term: string): Requirement {
@@ -43,7 +43,7 @@ function requirementOf(term: string): Requirement {
   return { key, operator, values: values.split(",").map((value) => value.trim()) };
 }
 
-function checked(term: string, requirement: Requirement): Requirement {
+function checkRequirement(term: string, requirement: Requirement): Requirement {
   const { key, operator, values = [] } = requirement;
   const slash = key.indexOf("/");
   const word = key.slice(slash + 1);

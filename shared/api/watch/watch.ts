@@ -10,30 +10,30 @@ import { cursorOf, formatCursor, NO_CURSOR, parseCursor } from "./cursor.ts";
  * that one is answered. So this plus a poll is how late `kubectl wait` returns.
  */
 const WATCH_DURATION = 2 * SECOND;
-/** A look at a named object reads one row, and a look at a collection reads all of it. */
+/** A poll of a named object reads one row, and a poll of a collection reads all of it. */
 const POLL_INTERVAL = { named: SECOND / 4, collection: SECOND };
 
-export interface Change {
+export interface ObjectEvent {
   type: "ADDED" | "MODIFIED" | "DELETED";
   object: StoredObject;
 }
 
-/** An event about no stored object, which therefore makes no row of a Table. */
-export interface Signal {
+/** An event whose object is not a stored one, so it is never shown as a row of a Table. */
+export interface ControlEvent {
   type: "DELETED" | "BOOKMARK" | "ERROR";
-  about: object;
+  body: object;
 }
 
 export interface WatchOptions {
-  /** Where the client's last list or watch left it. */
+  /** From the client's last list or watch. */
   resourceVersion: string;
   bookmarks: boolean;
 }
 
 /** Makes a client list again. */
-const EXPIRED: Signal = {
+const EXPIRED: ControlEvent = {
   type: "ERROR",
-  about: {
+  body: {
     kind: "Status",
     apiVersion: "v1",
     metadata: {},
@@ -49,7 +49,7 @@ export async function watch(
   selection: Selection,
   { resourceVersion, bookmarks }: WatchOptions,
   clock: Clock,
-): Promise<(Change | Signal)[]> {
+): Promise<(ObjectEvent | ControlEvent)[]> {
   const deadline = clock.now() + WATCH_DURATION;
   const { items: first } = await listSelected(selection);
   const missed = missedSince(resourceVersion, selection, first);
@@ -57,7 +57,7 @@ export async function watch(
 
   const last = missed ? first : await untilChanged(selection, first, { clock, deadline });
   const cursor = formatCursor(cursorOf(selection, last));
-  const bookmark = signal("BOOKMARK", selection, { resourceVersion: cursor });
+  const bookmark = controlEvent("BOOKMARK", selection, { resourceVersion: cursor });
   return [
     ...(missed ?? []),
     ...changes([], first),
@@ -66,12 +66,12 @@ export async function watch(
   ];
 }
 
-/** What a replay alone would not tell the client. Undefined unless it is known to be behind. */
+/** What a replay alone would not tell the client. Undefined unless the client is known to be behind. */
 function missedSince(
   resourceVersion: string,
   selection: Selection,
   current: StoredObject[],
-): Signal[] | undefined {
+): ControlEvent[] | undefined {
   const { name, namespace } = selection;
   const now = cursorOf(selection, current);
   const seen = parseCursor(resourceVersion);
@@ -85,10 +85,10 @@ function missedSince(
   if (seen.members === "") return [];
   if (name === undefined) return [EXPIRED];
 
-  // Listing again would show a successor as a mere update, and `kubectl delete` would wait for ever.
+  // Listing again would show a recreated object as a mere update, and `kubectl delete` would wait for ever.
   const { members: uid, versions: lastVersion } = seen;
   const gone = { name, namespace: namespace || undefined, uid, resourceVersion: lastVersion };
-  return [signal("DELETED", selection, gone)];
+  return [controlEvent("DELETED", selection, gone)];
 }
 
 async function untilChanged(
@@ -107,7 +107,7 @@ async function untilChanged(
 }
 
 /** By uid, and deletions first, so that a recreated object is never taken for the old one. */
-function changes(before: StoredObject[], after: StoredObject[]): Change[] {
+function changes(before: StoredObject[], after: StoredObject[]): ObjectEvent[] {
   const known = new Map(before.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
   const remaining = new Set(after.map(({ metadata }) => metadata.uid));
   const gone = before.filter(({ metadata }) => !remaining.has(metadata.uid));
@@ -115,13 +115,17 @@ function changes(before: StoredObject[], after: StoredObject[]): Change[] {
     ({ metadata }) => known.get(metadata.uid) !== metadata.resourceVersion,
   );
   return [
-    ...gone.map((object): Change => ({ type: "DELETED", object })),
-    ...changed.map((object): Change => {
+    ...gone.map((object): ObjectEvent => ({ type: "DELETED", object })),
+    ...changed.map((object): ObjectEvent => {
       return { type: known.has(object.metadata.uid) ? "MODIFIED" : "ADDED", object };
     }),
   ];
 }
 
-function signal(type: Signal["type"], { kind, version }: Selection, metadata: object): Signal {
-  return { type, about: { apiVersion: apiVersionOf(kind, version), kind: kind.kind, metadata } };
+function controlEvent(
+  type: ControlEvent["type"],
+  { kind, version }: Selection,
+  metadata: object,
+): ControlEvent {
+  return { type, body: { apiVersion: apiVersionOf(kind, version), kind: kind.kind, metadata } };
 }

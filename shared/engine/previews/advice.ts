@@ -4,7 +4,7 @@ import { formatProblem, type Problem } from "../../model/problem.ts";
 import { informedBy, overlay } from "./overlay.ts";
 import type { ManagedKind, ObjectReader } from "../pipeline.ts";
 
-/** The warnings that take more than one object to see: its own, and any that it causes in others. */
+/** Warnings that depend on other objects: the object's own, and new ones that it causes in others. */
 export async function adviceFor(
   kinds: readonly ManagedKind<unknown>[],
   stored: ObjectReader,

@@ -20,8 +20,8 @@ export async function previewDeletion<Services>(
 ): Promise<DeletionPlan> {
   const { kinds, store, services, clock, timing } = environment;
   const objects = objectAccess(environment);
-  const going = await cascadeFrom(environment, objects, roots);
-  const networks = await pLimit(CONCURRENCY).map(going, async (object) => {
+  const deleted = await cascadeFrom(environment, objects, roots);
+  const networks = await pLimit(CONCURRENCY).map(deleted, async (object) => {
     const key = keyOf(object);
     const job = findKind(kinds, key)?.job;
     if (!job?.previewDeletion) return [];
@@ -44,7 +44,7 @@ export async function previewDeletion<Services>(
   return { networks: networks.flat() };
 }
 
-/** Each object as its deletion would find it: an owner hands on its orphan policy. */
+/** Every object in the cascade, with the orphan policy that it would inherit from its owner. */
 async function cascadeFrom(
   environment: Environment,
   objects: ObjectAccess,

@@ -3,7 +3,7 @@ import { declaredReferences, findKind, inVersionOf } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { PreviewedObject } from "../../model/preview.ts";
 import type { Clock } from "../../runtime/clock.ts";
-import { previewDeletion, previewWrite } from "./object-changes.ts";
+import { previewRemoval, previewWrite } from "./object-changes.ts";
 import type { ManagedKind, ObjectReader } from "../pipeline.ts";
 import { PreviewError } from "./preview-error.ts";
 
@@ -11,7 +11,7 @@ import { PreviewError } from "./preview-error.ts";
 export interface Derived {
   name: string;
   namespace: string;
-  /** Those that would be created or visibly changed, as they would be stored. */
+  /** The objects that would be created or visibly changed, as they would be stored. */
   written: StoredObject[];
   previews: PreviewedObject[];
   warnings: string[];
@@ -19,7 +19,7 @@ export interface Derived {
   hasClass: boolean;
 }
 
-/** Undefined for an object whose runs write no others. */
+/** Undefined for an object whose job writes no other objects. */
 export async function deriveFrom<Services>(
   { kinds, clock }: { kinds: readonly ManagedKind<Services>[]; clock: Clock },
   objects: ObjectReader,
@@ -40,7 +40,7 @@ export async function deriveFrom<Services>(
     name: describeKey(keyOf(object)),
     namespace: keyOf(object).namespace,
     written: visible.map(({ next }) => next),
-    previews: [...visible.map(({ preview }) => preview), ...deletions.map(previewDeletion)],
+    previews: [...visible.map(({ preview }) => preview), ...deletions.map(previewRemoval)],
     warnings,
     hasClass: declaredReferences(kinds, object).some(
       ({ target, watches }) => watches && findKind(kinds, target)?.relaysChanges,

@@ -1,30 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
+import { LAST_APPLIED } from "../../model/admission/apply-record.ts";
 import { CHANGED_BY, LAST_RENDERED } from "../../model/annotations.ts";
 import { asStored, fieldAt } from "../../model/json/json-values.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
-import type { PreviewedObject } from "../../model/preview.ts";
+import type { FieldChange, PreviewedObject } from "../../model/preview.ts";
 import { formatPath } from "../../model/problem.ts";
 
-type Change = NonNullable<PreviewedObject["changes"]>[number];
+const BOOKKEEPING = new Set([CHANGED_BY, LAST_RENDERED, LAST_APPLIED]);
 
-const BOOKKEEPING = new Set([
-  CHANGED_BY,
-  LAST_RENDERED,
-  "kubectl.kubernetes.io/last-applied-configuration",
-]);
-
-/** A write as a plan shows it, or undefined if only bookkeeping changes. Both are of one version. */
+/** A write as a plan shows it, or undefined if only bookkeeping changes. Both share an apiVersion. */
 export function previewWrite(
   live: StoredObject | undefined,
   next: StoredObject,
 ): PreviewedObject | undefined {
-  if (!live) return { action: "create", ...identityOf(next), body: shown(next) };
-  const changes = changesBetween(shown(live), shown(next), "");
+  if (!live) return { action: "create", ...identityOf(next), body: visibleFields(next) };
+  const changes = changesBetween(visibleFields(live), visibleFields(next), "");
   return changes.length > 0 ? { action: "change", ...identityOf(next), changes } : undefined;
 }
 
-export function previewDeletion(object: StoredObject): PreviewedObject {
+export function previewRemoval(object: StoredObject): PreviewedObject {
   return { action: "delete", ...identityOf(object) };
 }
 
@@ -33,10 +28,10 @@ function identityOf(object: StoredObject): Pick<PreviewedObject, "kind" | "names
   return { kind, namespace, name };
 }
 
-function shown(object: StoredObject): JsonObject {
+function visibleFields(object: StoredObject): JsonObject {
   const { apiVersion, kind, metadata, status: _, ...content } = object;
   const { name, namespace, labels = {}, annotations = {}, ownerReferences } = metadata;
-  const told = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.has(key));
+  const visible = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.has(key));
   return asStored({
     apiVersion,
     kind,
@@ -44,14 +39,14 @@ function shown(object: StoredObject): JsonObject {
       name,
       namespace,
       labels,
-      annotations: Object.fromEntries(told),
+      annotations: Object.fromEntries(visible),
       ownerReferences: ownerReferences?.map(({ uid: _uid, ...owner }) => owner),
     },
     ...content,
   });
 }
 
-function changesBetween(from: unknown, to: unknown, field: string): Change[] {
+function changesBetween(from: unknown, to: unknown, field: string): FieldChange[] {
   if (isDeepStrictEqual(from, to)) return [];
   if (isJsonObject(from) && isJsonObject(to)) {
     return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) => {
@@ -60,7 +55,7 @@ function changesBetween(from: unknown, to: unknown, field: string): Change[] {
       return changesBetween(fieldAt(from, [key]), fieldAt(to, [key]), inner);
     });
   }
-  const [before, after] = [byName(from), byName(to)];
+  const [before, after] = [entriesByName(from), entriesByName(to)];
   if (before && after && keepsOrder([...before.keys()], [...after.keys()])) {
     return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) =>
       changesBetween(before.get(name), after.get(name), `${field}[${name}]`),
@@ -70,7 +65,7 @@ function changesBetween(from: unknown, to: unknown, field: string): Change[] {
 }
 
 /** A list whose entries each have a name of their own, as subnets and rules do. */
-function byName(list: unknown): Map<string, unknown> | undefined {
+function entriesByName(list: unknown): Map<string, unknown> | undefined {
   if (!Array.isArray(list)) return undefined;
   const entries = new Map<string, unknown>();
   for (const entry of list) {

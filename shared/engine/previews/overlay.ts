@@ -38,8 +38,8 @@ export function overlay(
   };
 }
 
-/** Reads each object once, however many others share it, as a fleet does its class. */
-export function remembering(objects: ObjectReader): ObjectReader {
+/** Reads each object once, however many others share it, as many Clusters share a ClusterClass. */
+export function withReadCache(objects: ObjectReader): ObjectReader {
   const reads = new Map<string, Promise<StoredObject | undefined>>();
   return {
     get(key) {
@@ -64,7 +64,7 @@ function targetsOf(kinds: readonly Kind[], object: StoredObject): ObjectKey[] {
   return [...references.map(({ target }) => target), ...owners];
 }
 
-/** Whoever a change to these would wake: their watchers, and those of each watcher that relays. */
+/** The objects that a change to these would wake: their watchers, followed through `relaysChanges`. */
 export async function watchersOf(
   kinds: readonly Kind[],
   objects: ObjectReader,

@@ -38,22 +38,24 @@ export async function requireNoConflict<Services>(
 
 /**
  * Whether the edit is to blame for an object that cannot be derived. It is not if the object fails
- * in the same way without the edit, or has never worked and only waits for one that is to come.
+ * in the same way without the edit, or has never worked and only lacks another object.
  */
 export async function isCausedByEdit<Services>(
   sources: Sources<Services>,
   failure: PreviewError,
 ): Promise<boolean> {
   const { stored } = sources;
-  const waits = failure.cause instanceof Blocked && failure.cause.reason.endsWith("NotFound");
   const live = await stored.get(failure.key);
-  if (!live) return !waits;
+  if (!live) return !isMissingObject(failure);
   try {
     await deriveFrom(sources, stored, live);
     return true;
   } catch (error) {
     if (!(error instanceof PreviewError)) throw error;
-    const waited = error.cause instanceof Blocked && error.cause.reason.endsWith("NotFound");
-    return error.message !== failure.message && !(waits && waited);
+    return error.message !== failure.message && ![failure, error].every(isMissingObject);
   }
+}
+
+function isMissingObject({ cause }: PreviewError): boolean {
+  return cause instanceof Blocked && cause.reason.endsWith("NotFound");
 }

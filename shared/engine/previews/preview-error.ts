@@ -1,7 +1,7 @@
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { messageOf } from "../../runtime/log.ts";
 
-/** A plan with a hole in it would read as "no changes", so there is none at all. */
+/** Fails the whole plan, because a plan that left this object out would read as "no changes". */
 export class PreviewError extends Error {
   override readonly name = "PreviewError";
   readonly key: ObjectKey;

@@ -4,7 +4,7 @@ import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { Plan, Preview } from "../../model/preview.ts";
 import type { PreviewOptions } from "../control-plane.ts";
 import { deriveFrom, type Derived } from "./derived.ts";
-import { informedBy, overlay, remembering, watchersOf } from "./overlay.ts";
+import { informedBy, overlay, withReadCache, watchersOf } from "./overlay.ts";
 import type { ManagedKind, ObjectReader, PreviewContext } from "../pipeline.ts";
 import { isCausedByEdit, requireNoConflict, withStatusAfter } from "./preview-edits.ts";
 import { PlanError, PreviewError } from "./preview-error.ts";
@@ -32,10 +32,10 @@ export async function previewObjects<Services>(
   { objectsOnly = false }: PreviewOptions = {},
 ): Promise<Plan> {
   const { kinds, services, clock, signal } = sources;
-  const before = { kinds, clock, stored: remembering(sources.stored) };
+  const before = { kinds, clock, stored: withReadCache(sources.stored) };
   const admitted = await Promise.all(given.map((object) => withStatusAfter(before, object)));
   const failures: PreviewError[] = [];
-  const visit = async <Result>(
+  const collect = async <Result>(
     subjects: StoredObject[],
     action: (object: StoredObject) => Promise<Result | undefined>,
   ): Promise<Result[]> => {
@@ -55,17 +55,17 @@ export async function previewObjects<Services>(
 
   const applied = overlay(kinds, before.stored, admitted);
   const woken = [...admitted, ...(await watchersOf(kinds, applied, admitted))];
-  const derived = await visit(woken, (object) => deriveFrom(sources, applied, object));
+  const derived = await collect(woken, (object) => deriveFrom(sources, applied, object));
   if (failures.length === 0) {
-    await visit(admitted, (object) => requireNoConflict(before, applied, object));
+    await collect(admitted, (object) => requireNoConflict(before, applied, object));
   }
 
-  // Being woken is not enough to be previewed, or a plan of one Secret would read the whole fleet.
+  // An object that is only woken is not previewed, or a plan of one Secret would read every cluster.
   const written = derived.flatMap((each) => each.written);
   const objects = overlay(kinds, applied, written);
   const changed = objectsOnly ? [] : [...admitted, ...written];
-  const informed = await visit(changed, (object) => informedBy(kinds, objects, object));
-  const previews = await visit([...changed, ...informed.flat()], async (object) => {
+  const informed = await collect(changed, (object) => informedBy(kinds, objects, object));
+  const previews = await collect([...changed, ...informed.flat()], async (object) => {
     const job = findKind(kinds, keyOf(object))?.job;
     if (!job?.preview) return undefined;
     const checkpoint = (await sources.checkpointOf(object)) ?? job.newCheckpoint();

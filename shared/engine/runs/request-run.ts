@@ -2,7 +2,7 @@ import { findKind } from "../../model/kind.ts";
 import type { ObjectKey } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { workFor, type Environment } from "../environment.ts";
-import { hasten, saveObject } from "../writes/save-object.ts";
+import { tryFollowUps, saveObject } from "../writes/save-object.ts";
 import { newWake, startRunIfDue } from "./start-run.ts";
 
 /** `reconcile`. False if there is no such object. */
@@ -17,7 +17,7 @@ export function requestRun(environment: Environment, key: ObjectKey): Promise<bo
       await saveObject(environment, restarted);
     } else {
       await store.commit(key, [store.wakes.overwrite(newWake(environment))]);
-      await hasten(environment, key, [startRunIfDue(environment, key)]);
+      await tryFollowUps(environment, key, [startRunIfDue(environment, key)]);
     }
     return true;
   });

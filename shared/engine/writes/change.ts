@@ -13,21 +13,21 @@ import { isMeaningfulChange } from "../dependents/status-change.ts";
 import { newWake } from "../runs/start-run.ts";
 
 /** How long the history of a deleted object stays readable. */
-const AFTERLIFE = HOUR;
+const HISTORY_RETENTION = HOUR;
 /** Longer than any chain of owners. Objects that wake each other in a circle stop here. */
 const MAX_HOPS = 8;
 
-/** The wake row that goes with a change. A removed object's tells the timer when to tidy up. */
+/** The wake row that goes with a change. For a removed object, it says when its history expires. */
 export function wakeFor(environment: Environment, object: StoredObject): WakeRow {
   const token = randomUUID();
   if (isFinalized(object)) {
     const referred = referencesOf(environment, object).map(({ target }) => target);
-    return { token, referred, dueAt: environment.clock.now() + AFTERLIFE };
+    return { token, referred, dueAt: environment.clock.now() + HISTORY_RETENTION };
   }
   return workFor(environment, object) ? newWake(environment) : { token };
 }
 
-/** The notice that goes with a change: to those it informs, and to those it has stopped using. */
+/** The notice that goes with a change: to the objects that it informs or has stopped using. */
 export function noticeFor(
   environment: Environment,
   before: StoredObject | undefined,

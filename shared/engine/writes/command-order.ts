@@ -6,7 +6,7 @@ import type { Write } from "../../store/table.ts";
 import type { Environment } from "../environment.ts";
 
 /** Longer than a broker holds on to a message that it will deliver again. */
-const REMEMBERED_FOR = 7 * 24 * HOUR;
+const RETENTION = 7 * 24 * HOUR;
 
 /** Where the broker put a command in its queue. */
 export type Place = Pick<CommandRow, "sequence" | "enqueuedAt"> & { lane?: string | undefined };
@@ -22,7 +22,7 @@ export class StaleCommandError extends Error {
 
 /**
  * Runs a command unless it is stale. The command must put what `record` returns into the same
- * transaction as its change; if it changes nothing, its place is recorded here.
+ * transaction as its change; if it changes nothing, its position in the queue is recorded here.
  */
 export function inOrder<T>(
   environment: Environment,
@@ -36,10 +36,10 @@ export function inOrder<T>(
     if (latest && !isAfter(place, latest.value)) {
       throw new StaleCommandError(place.sequence === latest.value.sequence);
     }
-    return commands.write({ ...place, dueAt: clock.now() + REMEMBERED_FOR }, latest);
+    return commands.write({ ...place, dueAt: clock.now() + RETENTION }, latest);
   };
   return retryOnConflict(async () => {
-    // Taken first: if an older command lands meanwhile, this conflicts and ours is looked at anew.
+    // Read first: if another command is stored meanwhile, this write conflicts and the command is retried.
     const ifUnchanged = await record();
     const { result, recorded } = await command(record);
     if (!recorded) await store.commit(key, [ifUnchanged]);

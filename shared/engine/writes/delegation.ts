@@ -4,8 +4,8 @@ import { keyOf, sameKey, type StoredObject } from "../../model/object.ts";
 // A run acts for whoever wrote its object, `actor`, who may be an admin of only that namespace.
 
 /**
- * An object that names `actor` as its owner was given to it by someone who may write that object.
- * Otherwise Secrets are out of reach too, because the commands queue is an admin of all but them.
+ * An object that names `actor` as its owner was handed over by someone who may write that object.
+ * Otherwise a Secret may not be deleted, because the commands queue may write any kind but Secrets.
  */
 export function mayDelete(
   kinds: readonly Kind[],

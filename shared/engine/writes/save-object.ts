@@ -17,8 +17,8 @@ import { sendNotice } from "../dependents/send-notice.ts";
 import { startRunIfDue } from "../runs/start-run.ts";
 
 /**
- * Stores a change together with its wake-up and its notice, and then sets both going. An object
- * that is being deleted and has no finalizer left is removed. `also` joins the transaction.
+ * Stores a change with its wake-up and its notice, then sends the notice and starts a run. An
+ * object being deleted with no finalizer left is removed. `also` joins the transaction.
  */
 export async function saveObject(
   environment: Environment,
@@ -27,7 +27,7 @@ export async function saveObject(
 ): Promise<StoredObject> {
   const { store, clock } = environment;
   const key = keyOf(object);
-  // A delete cannot be conditional, so the wake row, which every edit rewrites, stands guard.
+  // A delete cannot be conditional, so the wake row, which every edit rewrites, carries the condition.
   const guard = object.metadata.deletionTimestamp ? await store.wakes.read(key) : undefined;
   const read = await store.objects.read(key);
   if ((read?.value.metadata.resourceVersion ?? "") !== object.metadata.resourceVersion) {
@@ -35,13 +35,14 @@ export async function saveObject(
   }
   const beginsDeletion =
     object.metadata.deletionTimestamp && !read?.value.metadata.deletionTimestamp;
-  const held = beginsDeletion ? await heldByDependents(environment, object) : object;
+  const held = beginsDeletion ? await withDependentsFinalizer(environment, object) : object;
   const kind = findKind(environment.kinds, key);
   const status = read && kind?.statusAfter?.(held, read.value);
   const saved = withNextVersion(status ? { ...held, status } : held, clock.now());
   const wake = wakeFor(environment, saved);
-  // A status is news to those that watch the object, and none to the object's own pipeline.
-  const wakes = !read || !differsOnlyInStatus(read.value, held) || asksMore(kind, read.value, held);
+  // A change of status alone wakes the object's watchers, but not its own pipeline.
+  const wakes =
+    !read || !differsOnlyInStatus(read.value, held) || changesWakingStatus(kind, read.value, held);
   const writes = isFinalized(saved)
     ? [store.objects.erase(), store.wakes.write(wake, guard)]
     : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
@@ -50,14 +51,14 @@ export async function saveObject(
   const notice = noticeFor(environment, read?.value, saved);
   await store.commit(key, [...writes, notice.write, ...also]);
 
-  await hasten(environment, key, [
+  await tryFollowUps(environment, key, [
     sendNotice(environment, key, notice.id),
     ...(wakes && workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
   ]);
   return saved;
 }
 
-/** Begins the deletion of an object, handing on its owner's policy, which must outlive the owner. */
+/** Begins the deletion of an object, copying its owner's orphan policy, which must outlive the owner. */
 export function deleteOwned(
   environment: Environment,
   key: ObjectKey,
@@ -67,20 +68,19 @@ export function deleteOwned(
 }
 
 /**
- * The condition and protection are judged on the very version that is marked.
- * The policy goes even to a kind that
- * makes nothing in Azure, because that may own one that does.
+ * Begins a deletion, checking `shouldDelete` and protection on the same version that it marks.
+ * Even a kind with nothing in Azure inherits the orphan policy, for the objects that it owns.
  */
 export async function deleteIf(
   environment: Environment,
   key: ObjectKey,
-  isMeant: (object: StoredObject) => Promise<boolean>,
+  shouldDelete: (object: StoredObject) => Promise<boolean>,
   { orphans }: { orphans: boolean },
 ): Promise<void> {
   const { store, clock } = environment;
   await retryOnConflict(async () => {
     const object = await store.objects.get(key);
-    if (!object || isProtected(object) || !(await isMeant(object))) return;
+    if (!object || isProtected(object) || !(await shouldDelete(object))) return;
     const { deletionTimestamp, annotations } = object.metadata;
     const lacksPolicy = orphans && !isOrphaning(object);
     if (deletionTimestamp && !lacksPolicy) return;
@@ -90,8 +90,8 @@ export async function deleteIf(
   });
 }
 
-/** The change is durable by now. If these fail, the timer does them, so the caller need not know. */
-export async function hasten(
+/** Awaits the work that follows a stored change. The timer repeats what fails, so this only logs. */
+export async function tryFollowUps(
   { log }: Environment,
   key: ObjectKey,
   attempts: Promise<void>[],
@@ -104,7 +104,7 @@ export async function hasten(
 }
 
 function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean {
-  // The version that a client speaks is only a label.
+  // A different apiVersion alone is no change.
   const aside = { apiVersion: undefined, status: undefined };
   return (
     !isDeepStrictEqual(before["status"], after["status"]) &&
@@ -112,17 +112,21 @@ function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean
   );
 }
 
-function asksMore(kind: Kind | undefined, before: StoredObject, after: StoredObject): boolean {
+function changesWakingStatus(
+  kind: Kind | undefined,
+  before: StoredObject,
+  after: StoredObject,
+): boolean {
   return (kind?.wakingStatus ?? [])
     .map((field) => `status.${field}`)
     .some((path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)));
 }
 
-async function heldByDependents(
+async function withDependentsFinalizer(
   environment: Environment,
   object: StoredObject,
 ): Promise<StoredObject> {
-  // A kind with a deletion pipeline of its own sees to what it owns.
+  // A kind with a deletion pipeline of its own deletes what it owns there.
   const cleansUp = workFor(environment, object) !== undefined;
   const dependents = await Promise.all([
     usersOf(environment, object),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { templateFields } from "../../model/cluster-api/kind-fields.ts";
-import type { CheckedKind } from "../../model/checked-kind.ts";
+import type { Kind } from "../../model/kind.ts";
 import { opaqueKind } from "../../model/provider-kinds.ts";
 import { azureClusterSchema } from "./schema.ts";
 
@@ -8,7 +8,7 @@ import { azureClusterSchema } from "./schema.ts";
  * A class's patches fill in what a template leaves out, or holds a placeholder for. So only names
  * and types are checked here. The AzureCluster that is made from it has to pass every rule.
  */
-export const azureClusterTemplateKind: CheckedKind = {
+export const azureClusterTemplateKind: Kind = {
   ...opaqueKind(
     {
       group: "infrastructure.cluster.x-k8s.io",

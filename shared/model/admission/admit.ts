@@ -8,7 +8,7 @@ import { identify } from "./identify.ts";
 import { MAX_DEPTH, MAX_PROBLEMS, nestsTooDeeply } from "./limits.ts";
 import { checkMetadata } from "./metadata.ts";
 import { plainData } from "./plain-data.ts";
-import { beyondReach, notAboutStandIns, type Repair } from "./repairs.ts";
+import { withoutRepairEffects, withoutSubstitutedDefaults, type Repair } from "./repairs.ts";
 import { checkShape } from "./shape.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 import { typeOf } from "./wording.ts";
@@ -19,8 +19,8 @@ export type Admitted =
 
 /**
  * Checks a document against the table of kinds, and returns either the defaulted object or
- * everything that is wrong with it. The object has no server-set metadata, and no status but what
- * its kind has users supply. `stored` is the object that it would replace, in whichever version.
+ * everything that is wrong with it. The object has no server-set metadata, and no status but
+ * its kind's `suppliedStatus`. `stored` is the object that it would replace, in whichever version.
  */
 export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObject): Admitted {
   if (!isJsonObject(input)) {
@@ -66,18 +66,18 @@ function applyRules(
   const { problems = [], warnings = [] } = kind.validate?.(object, previous) ?? {};
   const unaffected = [
     ...annotationProblems(object, annotationsOf(kind, previous)),
-    ...lateProtection(object, previous),
-    ...beyondReach(problems, repairs),
+    ...lateProtectionProblems(object, previous),
+    ...withoutRepairEffects(problems, repairs),
   ];
   return {
     object,
-    warnings: [...strayFinalizers(object), ...warnings],
-    problems: notAboutStandIns(unaffected, repairs, { given, defaulted: object }),
+    warnings: [...clusterApiFinalizerWarnings(object), ...warnings],
+    problems: withoutSubstitutedDefaults(unaffected, repairs, { given, defaulted: object }),
   };
 }
 
-/** Every export from a management cluster has these, and they would show only at deletion. */
-function strayFinalizers({ metadata: { finalizers = [] } }: Manifest): Problem[] {
+/** Objects exported from a management cluster have these finalizers, which would block deletion. */
+function clusterApiFinalizerWarnings({ metadata: { finalizers = [] } }: Manifest): Problem[] {
   return finalizers.flatMap((finalizer, index) => {
     if (!/\.cluster\.x-k8s\.io(\/|$)/.test(finalizer)) return [];
     const message = `${finalizer} is Cluster API's, and nothing here removes it, so a deletion would never end; remove it`;
@@ -85,15 +85,15 @@ function strayFinalizers({ metadata: { finalizers = [] } }: Manifest): Problem[]
   });
 }
 
-/** Any kind can be protected. An owner hands "orphan" to objects of any kind, which must stay open to edits. */
+/** Any kind can be protected. Any kind can inherit "orphan" from an owner, and must stay editable. */
 function annotationsOf({ annotations }: Kind, previous?: StoredObject): Kind["annotations"] {
   const inherited = previous?.metadata.annotations?.[DELETION_POLICY];
   const policies = new Set(["delete", "protect", inherited ?? "delete"]);
   return { [DELETION_POLICY]: [...policies], ...annotations };
 }
 
-/** It would stop nothing, and in place of "orphan" it would destroy what was to be kept. */
-function lateProtection(object: Manifest, previous?: StoredObject): Problem[] {
+/** During a deletion "protect" stops nothing, and replacing "orphan" would delete the Azure resources. */
+function lateProtectionProblems(object: Manifest, previous?: StoredObject): Problem[] {
   if (!previous?.metadata.deletionTimestamp || !isProtected(object)) return [];
   const message = `"protect" cannot stop a deletion that has already begun; "orphan" keeps what is left in Azure`;
   return [{ path: ["metadata", "annotations", DELETION_POLICY], message }];

@@ -10,7 +10,7 @@ export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** The field of a record that holds the digests, one after another. */
 const DIGESTS = "slipway.dev/field-digests";
-/** 48 bits: even among 30,000 fields, another is mistaken for one of them once in ten billion. */
+/** 48 bits: with 30,000 fields recorded, an unrecorded field matches a digest once in ten billion. */
 const DIGEST_LENGTH = 8;
 
 /** The fullest record of a manifest that fits in `room` bytes, or else the smallest. */
@@ -31,7 +31,7 @@ export function expandRecord(record: JsonObject, live: JsonObject): JsonObject {
   const { [DIGESTS]: digests, ...named } = record;
   if (typeof digests !== "string") return named;
   const known = new Set(digests.match(new RegExp(`.{${DIGEST_LENGTH}}`, "g")));
-  return { ...fieldsAmong(known, contentOf(live), ""), ...named };
+  return { ...fieldsWithDigests(known, contentOf(live), ""), ...named };
 }
 
 function contentOf(object: JsonObject): JsonObject {
@@ -58,11 +58,11 @@ function* digestsOf(map: JsonObject, parent: string): Generator<string> {
   }
 }
 
-function fieldsAmong(known: Set<string>, map: JsonObject, parent: string): JsonObject {
+function fieldsWithDigests(known: Set<string>, map: JsonObject, parent: string): JsonObject {
   const entries = Object.entries(map).flatMap(([name, value]): [string, unknown][] => {
     const digest = digestOf(parent, name);
     if (!known.has(digest)) return [];
-    return [[name, isJsonObject(value) ? fieldsAmong(known, value, digest) : value]];
+    return [[name, isJsonObject(value) ? fieldsWithDigests(known, value, digest) : value]];
   });
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,4 @@
-import type { CheckedKind } from "../checked-kind.ts";
-import { converted, versionOf } from "../kind.ts";
+import { converted, versionOf, type Kind } from "../kind.ts";
 import type { Manifest } from "../object.ts";
 import type { Problem } from "../problem.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
@@ -11,7 +10,7 @@ import { checkShape } from "./shape.ts";
  * `fields`. The caller decides whether these are warnings or errors. `stored` is the object that
  * this one replaces.
  */
-export function fieldProblems(kind: CheckedKind, object: Manifest, stored?: Manifest): Problem[] {
+export function fieldProblems(kind: Kind, object: Manifest, stored?: Manifest): Problem[] {
   const problems = problemsIn(kind, object);
   if (problems.length === 0 || !stored || stored.apiVersion === object.apiVersion) return problems;
   // An edit through another version sees the stored version's fields, where they are not converted.
@@ -20,7 +19,7 @@ export function fieldProblems(kind: CheckedKind, object: Manifest, stored?: Mani
   return isKnown && asStored.length < problems.length ? asStored : problems;
 }
 
-function problemsIn(kind: CheckedKind, { apiVersion, spec }: Manifest): Problem[] {
+function problemsIn(kind: Kind, { apiVersion, spec }: Manifest): Problem[] {
   const schema = kind.fields?.[versionOf(apiVersion)];
   if (!schema) return [];
   // The check repairs what it is given, so it gets a copy.

@@ -6,25 +6,28 @@ import { intendedKind, isProviderGroup, providerKind } from "../provider-kinds.t
 import { isWorkloadKind } from "../workload-kinds.ts";
 import { anyOf, closest, quote, REQUIRED, typeOf } from "./wording.ts";
 
-export interface Identity {
+export interface IdentifiedKind {
   /** Known even under a wrong apiVersion, so that the other fields can still be checked. */
   kind: Kind | undefined;
   problems: Problem[];
 }
 
 /** Finds the kind that a document's apiVersion and kind name: in the table, or a provider's. */
-export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: JsonObject): Identity {
-  const namesakes = kinds.filter((candidate) => candidate.kind === name);
+export function identify(
+  kinds: readonly Kind[],
+  { apiVersion, kind: name }: JsonObject,
+): IdentifiedKind {
+  const sameName = kinds.filter((candidate) => candidate.kind === name);
   // Cluster API and Gardener both have a Cluster. Where the group does not tell, the first is meant.
-  const inGroup = namesakes.find(
+  const inGroup = sameName.find(
     ({ group }) => group === (typeof apiVersion === "string" && groupOf(apiVersion)),
   );
-  const named = inGroup ? [inGroup] : namesakes.slice(0, 1);
+  const named = inGroup ? [inGroup] : sameName.slice(0, 1);
   const served = named.find((kind) => apiVersionsOf(kind).some((known) => known === apiVersion));
   if (served) return { kind: served, problems: [] };
   const isReserved = named.some((kind) => !kind.sharesName);
   if (!isReserved && typeof apiVersion === "string" && typeof name === "string") {
-    if (isProviderGroup(groupOf(apiVersion))) return identifyProvided(kinds, apiVersion, name);
+    if (isProviderGroup(groupOf(apiVersion))) return identifyProviderKind(kinds, apiVersion, name);
   }
 
   const problems: Problem[] = [];
@@ -43,7 +46,11 @@ export function identify(kinds: readonly Kind[], { apiVersion, kind: name }: Jso
   return { kind: named[0], problems };
 }
 
-function identifyProvided(kinds: readonly Kind[], apiVersion: string, name: string): Identity {
+function identifyProviderKind(
+  kinds: readonly Kind[],
+  apiVersion: string,
+  name: string,
+): IdentifiedKind {
   const type = { group: groupOf(apiVersion), kind: name };
   const kind = providerKind(kinds, { ...type, version: versionOf(apiVersion) });
   if (kind) return { kind, problems: [] };

@@ -7,25 +7,25 @@ import type { FieldPath, Problem } from "../problem.ts";
  * may itself have broken is not reported: the user would look for a mistake that is not there.
  */
 export interface Repair {
-  /** The field that was dropped, or that a misspelt one was taken for. */
+  /** The field that was dropped, or that a misspelt field was renamed to. */
   field: FieldPath;
-  /** Nothing at or under this path can be judged any more. */
-  reach: FieldPath;
+  /** Nothing at or under this path can be checked reliably any more. */
+  affected: FieldPath;
 }
 
 /** Removes the field that holds a bad value. A list goes whole, so that no index shifts. */
 export function dropField(document: unknown, path: FieldPath): Repair | undefined {
   const field = path.slice(0, path.findLastIndex((step) => typeof step === "string") + 1);
-  const reach = field.slice(0, -1);
-  const parent = fieldAt(document, reach);
+  const affected = field.slice(0, -1);
+  const parent = fieldAt(document, affected);
   const name = field.at(-1);
   if (name === undefined || !isJsonObject(parent) || !Object.hasOwn(parent, name)) return undefined;
   delete parent[name];
-  return { field, reach };
+  return { field, affected };
 }
 
 /** Removes an unknown field, and gives its value to the one that was meant if that is absent. */
-export function respellField(
+export function renameField(
   document: unknown,
   path: FieldPath,
   meant: string | undefined,
@@ -38,17 +38,18 @@ export function respellField(
   if (meant === undefined || Object.hasOwn(parent, meant)) return undefined;
   parent[meant] = value;
   const field = [...path.slice(0, -1), meant];
-  return { field, reach: field };
+  return { field, affected: field };
 }
 
-/** Leaves out the problems within a repair's reach, or about a map or list that holds it. */
-export function beyondReach(problems: Problem[], repairs: readonly Repair[]): Problem[] {
+/** Leaves out the problems under a path that a repair affected, or about a repaired field's parents. */
+export function withoutRepairEffects(problems: Problem[], repairs: readonly Repair[]): Problem[] {
   if (repairs.length === 0) return problems;
-  const reaches = new Set(repairs.map(({ reach }) => JSON.stringify(reach)));
-  const holders = new Set(repairs.flatMap(({ field }) => prefixesOf(field)));
+  const affected = new Set(repairs.map((repair) => JSON.stringify(repair.affected)));
+  const ancestors = new Set(repairs.flatMap(({ field }) => prefixesOf(field)));
   return problems.filter(
     ({ path }) =>
-      !holders.has(JSON.stringify(path)) && !prefixesOf(path).some((prefix) => reaches.has(prefix)),
+      !ancestors.has(JSON.stringify(path)) &&
+      !prefixesOf(path).some((prefix) => affected.has(prefix)),
   );
 }
 
@@ -56,14 +57,16 @@ export function beyondReach(problems: Problem[], repairs: readonly Repair[]): Pr
  * Leaves out the problems that quote a default which took a dropped value's place, such as an
  * overlap with a subnet's default range. These can turn up anywhere in the object.
  */
-export function notAboutStandIns(
+export function withoutSubstitutedDefaults(
   problems: Problem[],
   repairs: readonly Repair[],
   { given, defaulted }: { given: unknown; defaulted: unknown },
 ): Problem[] {
   const dropped = repairs.filter(({ field }) => fieldAt(given, field) === undefined);
-  const standIns = [...new Set(dropped.flatMap(({ field }) => textsIn(fieldAt(defaulted, field))))];
-  return problems.filter(({ message }) => !standIns.some((text) => message.includes(text)));
+  const substitutes = [
+    ...new Set(dropped.flatMap(({ field }) => textsIn(fieldAt(defaulted, field)))),
+  ];
+  return problems.filter(({ message }) => !substitutes.some((text) => message.includes(text)));
 }
 
 function prefixesOf(path: FieldPath): string[] {

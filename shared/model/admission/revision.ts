@@ -1,9 +1,8 @@
 import { CHANGED_BY } from "../annotations.ts";
-import { asStored, isAsStored } from "../json/json-values.ts";
+import { asStored, fieldAt, isAsStored } from "../json/json-values.ts";
 import { converted, type Kind } from "../kind.ts";
 import { mergePatch, patchAt, type JsonObject } from "../json/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../object.ts";
-import { valueAt } from "../json/json-pointer.ts";
 import { suppliedStatus } from "./supplied-status.ts";
 import { appliedVersion } from "./three-way.ts";
 
@@ -17,18 +16,18 @@ export function firstRevision(kind: Kind, admitted: Manifest, origin: Origin): S
 }
 
 /**
- * What an admitted object makes of the stored one, or undefined if it changes nothing. It takes
- * the version that its content was written in: a change to only the metadata or the replicas
- * leaves the rest as it is stored, which a conversion or a new label might misrepresent.
+ * The stored object after an admitted edit, or undefined if the edit changes nothing. The object
+ * moves to the edit's apiVersion, unless only metadata or replicas change: then it keeps its stored
+ * version, because a conversion could alter fields that nobody edited.
  */
 export function nextRevision(
   kind: Kind,
   admitted: Manifest,
   stored: StoredObject,
 ): StoredObject | undefined {
-  if (admitted.apiVersion === stored.apiVersion) return succeeding(kind, admitted, stored);
+  if (admitted.apiVersion === stored.apiVersion) return revisionAfter(kind, admitted, stored);
   const live = asIfWrittenIn(kind, stored, admitted.apiVersion);
-  const next = succeeding(kind, admitted, live);
+  const next = revisionAfter(kind, admitted, live);
   if (!next) return undefined;
 
   const isMigration =
@@ -45,12 +44,16 @@ function asIfWrittenIn(kind: Kind, stored: StoredObject, apiVersion: string): St
 }
 
 function withReplicasOf({ scale }: Kind, source: StoredObject, object: StoredObject): StoredObject {
-  const replicas = scale && valueAt(source, scale.desired);
+  const replicas = scale && fieldAt(source, scale.desired);
   if (!scale || typeof replicas !== "number") return object;
   return { ...object, ...mergePatch(contentOf(object), patchAt(scale.desired, replicas)) };
 }
 
-function succeeding(kind: Kind, admitted: Manifest, live: StoredObject): StoredObject | undefined {
+function revisionAfter(
+  kind: Kind,
+  admitted: Manifest,
+  live: StoredObject,
+): StoredObject | undefined {
   const { uid, creationTimestamp, deletionTimestamp, resourceVersion, generation } = live.metadata;
   const next: StoredObject = {
     ...admitted,

@@ -12,7 +12,7 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: "true or false",
 };
 
-/** Words for an issue whose schema has none of its own. Undefined leaves zod's. */
+/** The message for an issue whose schema sets none. Undefined keeps zod's default. */
 export function messageFor(issue: RawIssue, secret: boolean): string | undefined {
   const { input } = issue;
   if (input === undefined && issue.code !== "custom") return REQUIRED;
@@ -60,7 +60,7 @@ function noAlternative(issue: Extract<RawIssue, { code: "invalid_union" }>): str
   const expected: string[] = [];
   for (const [first] of issue.errors) {
     if (first === undefined) continue;
-    // An alternative of the right type knows best what is wrong.
+    // The alternative whose type matches has the most useful message.
     if (first.code !== "invalid_type" || first.path.length > 0) {
       return [first.path.join("."), first.message].join(" ").trim();
     }

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { JsonObject } from "../json/merge-patch.ts";
 import { formatPath, formatProblem, type FieldPath, type Problem } from "../problem.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
-import { beyondReach, dropField, respellField, type Repair } from "./repairs.ts";
+import { withoutRepairEffects, dropField, renameField, type Repair } from "./repairs.ts";
 import { messageFor } from "./schema-messages.ts";
 import { closest, REQUIRED } from "./wording.ts";
 
@@ -17,7 +17,7 @@ export interface Shape<T> {
 const ROUNDS = 4;
 
 /** A problem, and for an unknown field the name that was probably meant. */
-type Fault = Problem & ({ unknown: false } | { unknown: true; meant: string | undefined });
+type ShapeProblem = Problem & ({ unknown: false } | { unknown: true; meant: string | undefined });
 
 /** Parses a document, repairing it in place until the schema accepts it or nothing more helps. */
 export function checkShape<T>(
@@ -32,14 +32,14 @@ export function checkShape<T>(
     const { value, faults } = parse(schema, document, secret);
     if (faults.length === 0) return { value, problems: [...problems.values()], repairs };
 
-    const mistakes = withoutEchoes(faults);
-    for (const { path, message } of beyondReach(mistakes, repairs)) {
+    const mistakes = withoutDuplicates(faults);
+    for (const { path, message } of withoutRepairEffects(mistakes, repairs)) {
       problems.set(formatProblem({ path, message }), { path, message });
     }
     if (problems.size > MAX_PROBLEMS) break;
     for (const fault of mistakes) {
       const repair = fault.unknown
-        ? respellField(document, fault.path, fault.meant)
+        ? renameField(document, fault.path, fault.meant)
         : dropField(document, fault.path);
       if (repair) repairs.push(repair);
     }
@@ -51,7 +51,7 @@ function parse<T>(
   schema: z.ZodType<T>,
   document: JsonObject,
   secret: boolean,
-): { value: T | undefined; faults: Fault[] } {
+): { value: T | undefined; faults: ShapeProblem[] } {
   // Only the error hook sees the schema that refused a key. The issue keeps the same `keys` list.
   const knownFields = new Map<readonly string[], string[]>();
   const { data, error } = schema.safeParse(document, {
@@ -60,7 +60,7 @@ function parse<T>(
       return messageFor(issue, secret);
     },
   });
-  const faults = (error?.issues ?? []).flatMap((issue): Fault[] => {
+  const faults = (error?.issues ?? []).flatMap((issue): ShapeProblem[] => {
     const path = issue.path.map((step) => (typeof step === "number" ? step : String(step)));
     if (issue.code !== "unrecognized_keys")
       return [{ path, message: issue.message, unknown: false }];
@@ -73,14 +73,14 @@ function fieldsOf(schema: object | undefined): string[] {
   return schema && "shape" in schema ? Object.keys(schema.shape ?? {}) : [];
 }
 
-function unknownField(parent: FieldPath, name: string, known: readonly string[]): Fault {
+function unknownField(parent: FieldPath, name: string, known: readonly string[]): ShapeProblem {
   const meant = closest(name, known);
   const advice = meant ? `did you mean "${meant}"?` : "remove it, or check its indentation";
   return { path: [...parent, name], message: `unknown field; ${advice}`, unknown: true, meant };
 }
 
 /** A required field that is misspelt is one mistake, although the schema finds two. */
-function withoutEchoes(faults: Fault[]): Fault[] {
+function withoutDuplicates(faults: ShapeProblem[]): ShapeProblem[] {
   const meant = new Set(
     faults.flatMap((fault) =>
       fault.unknown && fault.meant ? [formatPath([...fault.path.slice(0, -1), fault.meant])] : [],

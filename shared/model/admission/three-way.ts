@@ -2,7 +2,7 @@ import { LAST_RENDERED } from "../annotations.ts";
 import { converted, findKind, type Kind } from "../kind.ts";
 import { isJsonObject, mergePatch, type JsonObject } from "../json/merge-patch.ts";
 import { keyOf, type Manifest, type StoredObject } from "../object.ts";
-import { valueAt } from "../json/json-pointer.ts";
+import { fieldAt } from "../json/json-values.ts";
 import { expandRecord, LAST_APPLIED, recordOf } from "./apply-record.ts";
 import { MAX_ANNOTATION_BYTES, nestsTooDeeply } from "./limits.ts";
 import { SERVER_SET_METADATA } from "./metadata.ts";
@@ -17,7 +17,7 @@ const SHARED_METADATA = { labels: {}, annotations: {} };
  * Client-side apply, compatible with kubectl's. Returns the object to create or, given the live
  * one, a JSON merge patch that sets the manifest's fields and removes those applied last time
  * that it no longer has. Pass the manifest as the user wrote it, not the defaulted one.
- * Its status is left out, but for what `kind` has users supply.
+ * Its status is left out, except for the kind's `suppliedStatus`.
  */
 export function applyPatch(
   manifest: Manifest,
@@ -35,12 +35,12 @@ export function applyPatch(
 
   const before = secret ? asStoredSecret(lastApplied(live)) : lastApplied(live);
   const now = mergePatch(stored, { metadata: SHARED_METADATA });
-  // What is supplied replaces what is there, whoever wrote that.
+  // A supplied status field replaces the stored field, whoever wrote it.
   const replaced = supplied.status && suppliedStatus(kind, manifest, live);
   return overlay(removals({ ...before, ...replaced }, now), annotated);
 }
 
-/** The whole document that applying a manifest makes of a stored object, of whichever version. */
+/** The whole document after applying a manifest to a stored object, which may be in another version. */
 export function appliedTo(
   kinds: readonly Kind[],
   manifest: Manifest,
@@ -78,7 +78,7 @@ export function appliedVersion(object: JsonObject): unknown {
   return lastApplied(object)["apiVersion"];
 }
 
-/** The manifest without null fields, and without what an export brings along from a server. */
+/** The manifest without null fields, and without the status and metadata that a server sets. */
 function userFields(manifest: Manifest): JsonObject {
   const serverSet = Object.fromEntries(SERVER_SET_METADATA.map((name) => [name, null]));
   const { [LAST_APPLIED]: _record, ...annotations } = manifest.metadata.annotations ?? {};
@@ -90,9 +90,9 @@ function userFields(manifest: Manifest): JsonObject {
   return mergePatch({}, hasAnnotations ? mergePatch(bare, { metadata: { annotations } }) : bare);
 }
 
-/** Anyone can edit the annotation, so one that makes no sense counts as none. */
+/** Anyone can edit the annotation, so an unreadable record counts as empty. */
 function lastApplied(object: JsonObject): JsonObject {
-  const text = valueAt(object, ["metadata", "annotations", LAST_APPLIED]);
+  const text = fieldAt(object, ["metadata", "annotations", LAST_APPLIED]);
   try {
     const record: unknown = JSON.parse(typeof text === "string" ? text : "{}");
     if (!isJsonObject(record) || nestsTooDeeply(record)) return {};

@@ -40,7 +40,7 @@ const environment = z.lazy(() => {
   });
 });
 
-/** What both versions spell alike. */
+/** The fields that are the same in both versions. */
 const parts = z.lazy(() => {
   const extraEnvs = z.array(environment).optional().describe("More environment variables.");
   const image = {

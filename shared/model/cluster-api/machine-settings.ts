@@ -11,7 +11,7 @@ import {
   text,
 } from "./fields.ts";
 
-// What several kinds can say about machines, in each version's spelling.
+// The machine fields that several kinds share, for each version.
 
 const DRAIN = "How long a node may take to drain.";
 const DETACH = "How long a node's volumes may take to detach.";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isJsonObject } from "./merge-patch.ts";
 import type { FieldPath } from "../problem.ts";
 
-/** The value at a dotted path through maps. No shape is taken for granted. */
+/** The value at a dotted path through maps. Undefined if any step is not a map. */
 export function valueAt(root: unknown, path: string): unknown {
   let value = root;
   for (const step of path.split(".")) value = isJsonObject(value) ? value[step] : undefined;
@@ -15,7 +15,7 @@ export function textAt(root: unknown, path: string): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
-/** The value that a problem's path names. Its steps may be users' text, so none is inherited. */
+/** The value that a problem's path names. A step may be a user's text, so inherited fields are skipped. */
 export function fieldAt(document: unknown, path: FieldPath): unknown {
   let value = document;
   for (const step of path) {
