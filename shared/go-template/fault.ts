@@ -1,14 +1,14 @@
 /** A mistake in a template or its data. `at` is an offset into the template, where known. */
 export class Fault extends Error {
-  readonly at: number | undefined;
-
-  constructor(message: string, at?: number) {
+  constructor(
+    message: string,
+    readonly at?: number,
+  ) {
     super(message);
-    this.at = at;
   }
 }
 
-/** Gives a place to the faults of `work` that have none yet. */
+/** Runs `work`, and adds this offset to any Fault that has none yet. */
 export function faultsAt<T>(at: number, work: () => T, prefix = ""): T {
   try {
     return work();

@@ -2,21 +2,21 @@ import { Fault } from "./fault.ts";
 
 export const LIMITS = {
   templateLength: 65_536,
-  /** Of blocks, parentheses, template calls and values. */
+  /** The deepest nesting of blocks, parentheses, template calls and values. */
   depth: 100,
   steps: 500_000,
-  /** Of any string, and of the output. */
+  /** The longest string, and the longest output. */
   textLength: 1_048_576,
   items: 10_000,
   patternLength: 1024,
-  /** Of a regular expression with its counted repeats written out. */
+  /** The largest regular expression, with its counted repeats written out. */
   patternSize: 20_000,
 } as const;
 
 const CHARACTERS_PER_STEP = 16;
 const SHORT_PART = 250;
 
-/** The work that one render may still do. It counts steps and not time, so a result repeats. */
+/** Limits the work of one render. It counts steps and not time, so that results are repeatable. */
 export class Budget {
   #steps = 0;
 

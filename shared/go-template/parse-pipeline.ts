@@ -14,7 +14,7 @@ const CONSTANTS = new Map<string, Value>([
 
 const ENDS = [")", "}}"];
 
-export interface Place {
+export interface ParseState {
   tokens: Tokens;
   /** The variables in scope. A declaration adds to them. */
   variables: string[];
@@ -22,20 +22,20 @@ export interface Place {
 }
 
 /** Reads up to a `}}` or `)`, which it leaves. Only `range` may declare two variables. */
-export function parsePipeline(place: Place, mayDeclareTwo = false): Pipeline {
-  const { tokens } = place;
-  checkDepth(place.depth, tokens.peek().at);
+export function parsePipeline(state: ParseState, mayDeclareTwo = false): Pipeline {
+  const { tokens } = state;
+  checkDepth(state.depth, tokens.peek().at);
   const targets = parseTargets(tokens, mayDeclareTwo);
   const assigns = targets.length > 0 && tokens.next().text === "=";
-  if (assigns) for (const target of targets) checkDeclared(target, place);
+  if (assigns) for (const target of targets) checkDeclared(target, state);
 
-  const commands = [parseCommand(place, false)];
+  const commands = [parseCommand(state, false)];
   // Go allows a | with nothing after it.
   while (tokens.take("|") && !ENDS.includes(tokens.peek().text)) {
-    commands.push(parseCommand(place, true));
+    commands.push(parseCommand(state, true));
   }
   const variables = targets.map((target) => target.text);
-  if (!assigns) place.variables.push(...variables);
+  if (!assigns) state.variables.push(...variables);
   return { variables, assigns, commands };
 }
 
@@ -51,14 +51,14 @@ function parseTargets(tokens: Tokens, mayDeclareTwo: boolean): Token[] {
   return [first, second];
 }
 
-function parseCommand(place: Place, piped: boolean): Command {
-  const { tokens } = place;
+function parseCommand(state: ParseState, piped: boolean): Command {
+  const { tokens } = state;
   const first = tokens.peek();
-  const head = parseTerm(place, piped);
+  const head = parseTerm(state, piped);
   const args: Term[] = [];
   while (!["|", ...ENDS].includes(tokens.peek().text)) {
     if (!tokens.peek().spaced) throw unexpected(tokens.peek(), "a space");
-    const arg = parseTerm(place, false);
+    const arg = parseTerm(state, false);
     checkArity(arg, 0);
     args.push(arg);
   }
@@ -69,17 +69,17 @@ function parseCommand(place: Place, piped: boolean): Command {
 
 function checkArity(term: Term, given: number): void {
   if (term.kind !== "function") return;
-  const { least, most } = term.definition;
-  if (given >= least && given <= most) return;
-  const range = most === Infinity ? `at least ${least}` : `${least} to ${most}`;
-  const wanted = `${least === most ? least : range} argument${/\b1$/.test(range) ? "" : "s"}`;
+  const { minArgs, maxArgs } = term.definition;
+  if (given >= minArgs && given <= maxArgs) return;
+  const range = maxArgs === Infinity ? `at least ${minArgs}` : `${minArgs} to ${maxArgs}`;
+  const wanted = `${minArgs === maxArgs ? minArgs : range} argument${/\b1$/.test(range) ? "" : "s"}`;
   throw new Fault(`${term.name} takes ${wanted}, but is given ${given}`, term.at);
 }
 
-function parseTerm(place: Place, piped: boolean): Term {
-  const { tokens } = place;
+function parseTerm(state: ParseState, piped: boolean): Term {
+  const { tokens } = state;
   const token = tokens.next();
-  const term = faultsAt(token.at, () => termOf(token, place));
+  const term = faultsAt(token.at, () => termOf(token, state));
   if (piped && term.kind === "literal") throw unexpected(token, "a function after |");
   const takesFields = term.kind !== "literal" && token.text !== ".";
   while (takesFields && tokens.peek().kind === "field" && !tokens.peek().spaced) {
@@ -88,20 +88,20 @@ function parseTerm(place: Place, piped: boolean): Term {
   return term;
 }
 
-function termOf(token: Token, place: Place): Term {
+function termOf(token: Token, state: ParseState): Term {
   const { kind, text, at } = token;
   if (kind === "field") return { kind: "dot", at, fields: [text.slice(1)] };
   if (text === ".") return { kind: "dot", at, fields: [] };
   if (kind === "variable") {
-    checkDeclared(token, place);
+    checkDeclared(token, state);
     return { kind: "variable", at, fields: [], name: text };
   }
   if (kind === "word" && !CONSTANTS.has(text)) {
     return { kind: "function", at, fields: [], name: text, definition: functionNamed(text) };
   }
   if (text !== "(") return { kind: "literal", at, fields: [], value: literalOf(token) };
-  const pipeline = parsePipeline({ ...place, depth: place.depth + 1 });
-  if (!place.tokens.take(")")) throw new Fault("this parenthesis is never closed");
+  const pipeline = parsePipeline({ ...state, depth: state.depth + 1 });
+  if (!state.tokens.take(")")) throw new Fault("this parenthesis is never closed");
   return { kind: "group", at, fields: [], pipeline };
 }
 
@@ -120,6 +120,6 @@ function literalOf(token: Token): Value {
   return number;
 }
 
-function checkDeclared({ text, at }: Token, place: Place): void {
-  if (!place.variables.includes(text)) throw new Fault(`variable ${text} is not declared`, at);
+function checkDeclared({ text, at }: Token, state: ParseState): void {
+  if (!state.variables.includes(text)) throw new Fault(`variable ${text} is not declared`, at);
 }

@@ -1,11 +1,11 @@
 import { excerpt, Fault, faultsAt } from "./fault.ts";
 import { checkDepth } from "./limits.ts";
 import { unquote } from "./literals.ts";
-import { parsePipeline, type Place } from "./parse-pipeline.ts";
+import { parsePipeline, type ParseState } from "./parse-pipeline.ts";
 import type { Block, Node, Program } from "./syntax.ts";
 import { type Token, Tokens } from "./tokens.ts";
 
-interface Context extends Place {
+interface Context extends ParseState {
   defined: Program["defined"];
   inRange: boolean;
 }

@@ -1,6 +1,6 @@
 import type { Node, Pipeline, Term } from "./syntax.ts";
 
-/** The fields of the data that these nodes name outright: `.a.b` and `$.a.b` are both `a.b`. */
+/** The data fields that these nodes refer to directly: `.a.b` and `$.a.b` are both `a.b`. */
 export function* rootFields(nodes: Node[], dotIsRoot = true): Iterable<string> {
   for (const node of nodes) {
     if ("pipeline" in node && node.pipeline) yield* inPipeline(node.pipeline, dotIsRoot);

@@ -12,7 +12,7 @@ export class TemplateError extends Error {
 export interface Template {
   /** Renders JSON data, which is never changed. Throws a TemplateError. */
   render(data: unknown, budget?: Budget): string;
-  /** The fields of the data that it names outright, as dotted paths. */
+  /** The data fields that the template refers to directly, as dotted paths. */
   fields(): Iterable<string>;
 }
 

@@ -7,7 +7,7 @@ type Address = ipaddr.IPv4 | ipaddr.IPv6;
 const WIRE_SERVER = "168.63.129.16";
 
 /** By ipaddr.js's name for the range. The last four hide an IPv4 address inside an IPv6 one. */
-const NEVER: Record<string, string> = {
+const FORBIDDEN_RANGES: Record<string, string> = {
   linkLocal: "link-local",
   unspecified: "not the address of a host",
   broadcast: "a broadcast address",
@@ -30,8 +30,9 @@ export function refusalOf(
   const address = ipaddr.process(resolved);
   const subject = host === resolved ? host : `${host} resolves to ${resolved}, which`;
   const range = address.range();
-  const nature = address.toString() === WIRE_SERVER ? "Azure's host agent" : NEVER[range];
-  if (nature) return `${subject} is ${nature}`;
+  const forbidden =
+    address.toString() === WIRE_SERVER ? "Azure's host agent" : FORBIDDEN_RANGES[range];
+  if (forbidden) return `${subject} is ${forbidden}`;
   if (range === "loopback" && !allowLoopback) {
     return `${subject} is loopback, and SLIPWAY_ALLOW_LOOPBACK is not set`;
   }

@@ -16,7 +16,7 @@ export const addressMapping = z.strictObject({
 
 export type AddressMapping = z.infer<typeof addressMapping>;
 
-/** Where to send what is addressed to `address`. Undefined if only the cluster could resolve it. */
+/** Applies the address mappings. Undefined for an unmapped Service name, which only pods resolve. */
 export function reachableAddress(
   address: URL,
   mappings: readonly AddressMapping[] = [],

@@ -60,7 +60,7 @@ export class KubeClient {
   }
 
   async get<T = StoredObject>(collection: Collection, name: string): Promise<T | undefined> {
-    return (await unlessAbsent(this.call("GET", pathOf(collection, name)))) as T | undefined;
+    return (await ignoreNotFound(this.call("GET", pathOf(collection, name)))) as T | undefined;
   }
 
   async list<T = StoredObject>(collection: Collection, labelSelector: string): Promise<T[]> {
@@ -101,16 +101,16 @@ export class KubeClient {
   async delete(collection: Collection, { metadata }: StoredObject): Promise<void> {
     const { name, uid, resourceVersion } = metadata;
     const options = { preconditions: { uid, resourceVersion }, propagationPolicy: "Background" };
-    await unlessAbsent(this.call("DELETE", pathOf(collection, name), options));
+    await ignoreNotFound(this.call("DELETE", pathOf(collection, name), options));
   }
 
   private async call(method: string, path: string, sent?: object): Promise<JsonObject> {
     const { status, body } = await this.send(method, path, sent);
-    const value = parsed(body);
+    const value = parseObject(body);
     const [bare = ""] = path.split("?");
     if (status < 300) return value ?? Promise.reject(this.notKubernetes(bare));
 
-    // Only what a Status says is repeated: the server may be anything that a user pointed us at.
+    // Quote only a Kubernetes Status: a user can point Slipway at any server.
     const { reason, message } = value?.["kind"] === "Status" ? value : ({} as JsonObject);
     const detail = typeof message === "string" ? `: ${this.masked(message)}` : "";
     const isWord = typeof reason === "string" && /^[A-Za-z]{1,40}$/.test(reason);
@@ -169,7 +169,7 @@ function hasName(item: unknown): boolean {
   return isJsonObject(metadata) && typeof metadata["name"] === "string";
 }
 
-function parsed(body: string): JsonObject | undefined {
+function parseObject(body: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(body);
     return isJsonObject(value) ? value : undefined;
@@ -178,7 +178,7 @@ function parsed(body: string): JsonObject | undefined {
   }
 }
 
-async function unlessAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+async function ignoreNotFound<T>(call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {

@@ -12,11 +12,11 @@ import { readKubeconfig, type KubeAccess } from "./kubeconfig.ts";
 import type { Outbound } from "./outbound.ts";
 import { identityKeyOf, kubeconfigKeyOf, type WorkloadCluster } from "./workload-cluster-kind.ts";
 
-/** AKS's own application. Users cannot choose another, or they could have an ARM token sent to them. */
+/** AKS's Entra application. It is fixed, or a user could have an ARM token sent to their server. */
 const AKS_SCOPE = "6dae42f8-4368-4678-94ff-3960e28e3630/.default";
 
-/** Gardener's name for it, and then Cluster API's. */
-const USUAL_KEYS = ["kubeconfig", "value"];
+/** The Secret key that holds a kubeconfig: Gardener's, and then Cluster API's. */
+const DEFAULT_SECRET_KEYS = ["kubeconfig", "value"];
 
 export interface KubeServices {
   outbound: Outbound;
@@ -59,7 +59,12 @@ async function accessTo(context: ConnectContext, cluster: WorkloadCluster): Prom
   const { spec } = cluster;
   const secret = kubeconfigKeyOf(cluster);
   const { key } = spec.kubeconfigSecretRef;
-  const text = await readSecret(context.objects, secret, key ? [key] : USUAL_KEYS, keyOf(cluster));
+  const text = await readSecret(
+    context.objects,
+    secret,
+    key ? [key] : DEFAULT_SECRET_KEYS,
+    keyOf(cluster),
+  );
   const invalid = (message: string): Blocked =>
     new Blocked("InvalidKubeconfig", `the kubeconfig in ${describeKey(secret)}: ${message}`);
 

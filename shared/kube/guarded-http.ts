@@ -13,13 +13,13 @@ export const MAX_REPLY_BYTES = 16 * 2 ** 20;
 /** Well within the four minutes after which Azure's load balancers drop a quiet connection. */
 const POOL = { keepAlive: true, timeout: 30_000 };
 
-/** The guard judges the very address that the socket connects to, so no DNS answer can outwit it. */
+/** HTTP that checks the resolved address each socket connects to, which defeats DNS rebinding. */
 export function guardedHttp(settings: OutboundSettings): Outbound {
   const options = { ...POOL, lookup: guardedLookup(settings) };
   const agents = { plain: new http.Agent(options), secure: new https.Agent(options) };
 
   const open = ({ method, url, headers, tls, signal }: OutboundRequest): ClientRequest => {
-    // Node looks up names only.
+    // Node skips `lookup` for an IP address, so that is checked here.
     const host = url.hostname.replace(/^\[|]$/g, "");
     const refusal = isIP(host) ? refusalOf({ host, resolved: host }, settings) : undefined;
     if (refusal) throw new OutboundError("AddressRefused", refusal);

@@ -45,14 +45,14 @@ type Section = "context" | "cluster" | "user";
 type Fields = Record<string, unknown>;
 
 const entries = z.array(z.looseObject({ name: z.coerce.string() })).nullish();
-const outline = z.object({
+const kubeconfigSchema = z.object({
   "current-context": z.coerce.string().nullish(),
   contexts: entries,
   clusters: entries,
   users: entries,
 });
 
-type Outline = z.infer<typeof outline>;
+type Kubeconfig = z.infer<typeof kubeconfigSchema>;
 
 /** Reads one context of a kubeconfig. Throws Blocked, which names fields but quotes no value. */
 export function readKubeconfig(text: string, contextName: string | undefined): KubeAccess {
@@ -77,7 +77,7 @@ export function readKubeconfig(text: string, contextName: string | undefined): K
   return { server: serverOf(cluster), token: tokenOf(user), tls };
 }
 
-function parse(text: string): Outline {
+function parse(text: string): Kubeconfig {
   const document = parseDocument(text, { logLevel: "error" });
   const [error] = document.errors;
   if (error) throw invalid(`line ${error.linePos?.[0].line ?? 1} is not valid YAML`);
@@ -87,9 +87,9 @@ function parse(text: string): Outline {
   } catch {
     throw invalid("its aliases cannot be resolved");
   }
-  const { data, error: misshapen } = outline.safeParse(value);
+  const { data, error: schemaError } = kubeconfigSchema.safeParse(value);
   if (data) return data;
-  const path = (misshapen.issues[0]?.path ?? []).filter((step) => typeof step !== "symbol");
+  const path = (schemaError.issues[0]?.path ?? []).filter((step) => typeof step !== "symbol");
   throw invalid(
     path.length > 0
       ? `${formatPath(path)} is not as kubectl writes it`
@@ -97,7 +97,7 @@ function parse(text: string): Outline {
   );
 }
 
-function entryOf(config: Outline, section: Section, name: unknown): Fields {
+function entryOf(config: Kubeconfig, section: Section, name: unknown): Fields {
   const entry = config[`${section}s`]?.find((each) => each.name === String(name));
   if (!entry) throw invalid(`it has no ${section} named ${JSON.stringify(name ?? "")}`);
   const fields = entry[section];

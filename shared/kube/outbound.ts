@@ -23,7 +23,7 @@ export interface OutboundReply {
   body: string;
 }
 
-/** The one way to an address that a user supplied. It throws OutboundError, or the signal's reason. */
+/** Sends every request to a user-supplied address. Throws OutboundError, or the signal's reason. */
 export type Outbound = (request: OutboundRequest) => Promise<OutboundReply>;
 
 /** A request that got no reply that can be used. */

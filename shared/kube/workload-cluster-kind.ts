@@ -67,36 +67,28 @@ export const workloadClusterKind: Kind<{ spec: WorkloadClusterSpec }> = {
     return { problems, warnings };
   },
   references(cluster) {
+    const kubeconfig = { target: kubeconfigKeyOf(cluster), watches: true, protects: true };
     const identity = identityKeyOf(cluster);
-    return [
-      { target: kubeconfigKeyOf(cluster), watches: true, protects: true },
-      // Merely naming another namespace's identity must not keep that from being deleted.
-      ...(identity
-        ? [
-            {
-              target: identity,
-              watches: true,
-              protects: identity.namespace === cluster.metadata.namespace,
-            },
-          ]
-        : []),
-    ];
+    if (!identity) return [kubeconfig];
+    // Naming another namespace's identity must not keep that identity from being deleted.
+    const protects = identity.namespace === cluster.metadata.namespace;
+    return [kubeconfig, { target: identity, watches: true, protects }];
   },
 };
 
-type Given = Manifest & { spec: WorkloadClusterSpec };
+type WorkloadClusterManifest = Manifest & { spec: WorkloadClusterSpec };
 
 export function workloadClusterKey({ metadata }: Manifest, name: string): ObjectKey {
   const { group, kind } = workloadClusterKind;
   return { group, kind, namespace: metadata.namespace ?? "", name };
 }
 
-export function kubeconfigKeyOf({ metadata, spec }: Given): ObjectKey {
+export function kubeconfigKeyOf({ metadata, spec }: WorkloadClusterManifest): ObjectKey {
   const { group, kind } = secretKind;
   return { group, kind, namespace: metadata.namespace ?? "", name: spec.kubeconfigSecretRef.name };
 }
 
-export function identityKeyOf({ metadata, spec }: Given): ObjectKey | undefined {
+export function identityKeyOf({ metadata, spec }: WorkloadClusterManifest): ObjectKey | undefined {
   if (!spec.identityRef) return undefined;
   const { name, namespace = metadata.namespace ?? "" } = spec.identityRef;
   return { group: identityKind.group, kind: identityKind.kind, namespace, name };

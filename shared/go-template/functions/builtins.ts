@@ -17,7 +17,7 @@ export const builtins: Functions = {
   ge: takes(2, (call) => order(call) >= 0),
   len: takes(1, length),
   index: takesAtLeast(1, index),
-  slice: { least: 1, most: 3, run: slice },
+  slice: { minArgs: 1, maxArgs: 3, run: slice },
   print: takesAtLeast(0, print),
   println: takesAtLeast(0, (call) => `${joinWithin(call.values, " ", (v) => call.show(v))}\n`),
   printf: takesAtLeast(1, (call) => printf(call.text(0), call.values.slice(1), call.budget)),

@@ -5,8 +5,8 @@ import { describe, type Dict, type Value } from "../values.ts";
 
 export interface TemplateFunction {
   /** How many arguments it takes, counting a piped one. */
-  least: number;
-  most: number;
+  minArgs: number;
+  maxArgs: number;
   /** For `and` and `or`: the truth of the argument after which no more are evaluated. */
   stopsAt?: boolean;
   run(call: Call): Value;
@@ -15,11 +15,11 @@ export interface TemplateFunction {
 export type Functions = Record<string, TemplateFunction>;
 
 export function takes(count: number, run: (call: Call) => Value): TemplateFunction {
-  return { least: count, most: count, run };
+  return { minArgs: count, maxArgs: count, run };
 }
 
 export function takesAtLeast(count: number, run: (call: Call) => Value): TemplateFunction {
-  return { least: count, most: Infinity, run };
+  return { minArgs: count, maxArgs: Infinity, run };
 }
 
 /** A function whose arguments are all strings. */
@@ -29,13 +29,10 @@ export function ofText(run: (...texts: string[]) => Value): TemplateFunction {
 
 /** The arguments of one call. As in Go, one of the wrong type is an error and is not converted. */
 export class Call {
-  readonly values: Value[];
-  readonly budget: Budget;
-
-  constructor(values: Value[], budget: Budget) {
-    this.values = values;
-    this.budget = budget;
-  }
+  constructor(
+    readonly values: Value[],
+    readonly budget: Budget,
+  ) {}
 
   text(index: number): string {
     const value = this.values[index];

@@ -12,7 +12,7 @@ import { strings } from "./strings.ts";
 
 const TABLES = [builtins, dicts, encodings, lists, logic, numbers, patterns, strings];
 
-/** Sprig's `mustX` is `X` with an error for a failure, which here every function has. */
+/** Sprig's `mustX` reports failures as errors. Here every function does, so it is an alias of `X`. */
 const WITH_MUST_FORM = `append prepend push first last rest initial reverse uniq without has compact
   slice merge mergeOverwrite deepCopy toJson toPrettyJson toRawJson regexMatch regexFind
   regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit`.split(/\s+/);

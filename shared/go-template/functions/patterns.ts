@@ -24,14 +24,14 @@ export const patterns: Functions = {
   regexQuoteMeta: ofText((text) => text.replaceAll(/[\\.+*?()|[\]{}^$]/g, "\\$&")),
 };
 
-/** Finds up to `most` matches, or all of them if that is negative. */
-function findMatches(call: Call, most: number): Match[] {
+/** Finds up to `limit` matches, or all of them if that is negative. */
+function findMatches(call: Call, limit: number): Match[] {
   const pattern = compile(call);
   const input = call.text(1);
   const matcher = pattern.matcher(input);
   const matches: Match[] = [];
   let searched = 0;
-  while (matches.length !== most) {
+  while (matches.length !== limit) {
     // Any one search may read to the end of the text, however early its match is.
     call.budget.spendOnText((input.length - searched) * pattern.programSize());
     call.budget.spend(1 + pattern.groupCount());
@@ -125,11 +125,11 @@ function expand(call: Call, { groups }: Match): string {
 
 function split(call: Call): string[] {
   const input = call.text(1);
-  const most = call.integer(2);
-  if (most === 0) return [];
-  const cuts = findMatches(call, most)
+  const limit = call.integer(2);
+  if (limit === 0) return [];
+  const cuts = findMatches(call, limit)
     .filter(({ start, end }) => end > 0 && start < input.length)
-    .slice(0, most < 0 ? undefined : most - 1);
+    .slice(0, limit < 0 ? undefined : limit - 1);
   const parts = cuts.map(({ start }, index) => input.slice(cuts[index - 1]?.end ?? 0, start));
   return [...parts, input.slice(cuts.at(-1)?.end ?? 0)];
 }

@@ -9,11 +9,11 @@ const MAX_QUOTED_LENGTH = 500;
 /** What one poll found wrong. With no findings, the Etcd objects are ready. */
 export interface Inspection {
   findings: string[];
-  /** The one finding is an Etcd's own last error, which in time becomes severe. */
+  /** The finding is an Etcd's `lastError`, which fails the wait after `severeThreshold`. */
   isError: boolean;
 }
 
-export function inspect(etcds: StoredObject[], count: number): Inspection {
+export function inspectEtcds(etcds: StoredObject[], count: number): Inspection {
   if (etcds.length < count) {
     return { findings: [`${etcds.length} of ${count} found`], isError: false };
   }
@@ -22,13 +22,13 @@ export function inspect(etcds: StoredObject[], count: number): Inspection {
     const name = `Etcd ${etcd.metadata.name}`;
     const error = lastErrorOf(etcd);
     if (error) return { findings: [`${name} reports an error: ${error}`], isError: true };
-    const shortfall = shortfallOf(etcd);
+    const shortfall = whyNotReady(etcd);
     if (shortfall) findings.push(`${name} ${shortfall}`);
   }
   return { findings, isError: false };
 }
 
-/** `lastError` was one text; etcd-druid now keeps a list. */
+/** Older versions of etcd-druid report one `lastError`, and newer ones a list of `lastErrors`. */
 function lastErrorOf(etcd: StoredObject): string | undefined {
   const errors = [valueAt(etcd, "status.lastError"), valueAt(etcd, "status.lastErrors")]
     .flat()
@@ -41,8 +41,8 @@ function lastErrorOf(etcd: StoredObject): string | undefined {
   return excerpt(errors.join("; "), MAX_QUOTED_LENGTH) || undefined;
 }
 
-/** The first that applies. */
-function shortfallOf(etcd: StoredObject): string | undefined {
+/** The first reason why an Etcd is not ready, if there is one. */
+function whyNotReady(etcd: StoredObject): string | undefined {
   const { deletionTimestamp, generation, annotations } = etcd.metadata;
   if (deletionTimestamp) return "is being deleted";
 

@@ -18,7 +18,7 @@ export const etcdReadinessJob: Job<KubeServices, EtcdCheckpoint> = {
   reconcile: {
     name: "etcd-readiness",
     phases: [pollEtcd],
-    // A resync must leave a verdict standing, so the poll decides whether a wait is out of date.
+    // A resync must keep a finished wait's result, so the poll decides when a wait is out of date.
     refresh: () => {},
     report,
   },
@@ -30,9 +30,9 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoin
   const readiness = object as EtcdReadiness;
   const { generation } = object.metadata;
   const wait = isCurrent(checkpoint.wait, readiness) ? checkpoint.wait : undefined;
-  const verdict = verdictOf(readiness, wait, setbacks[pollEtcd.name]?.message);
+  const ready = readyConditionOf(readiness, wait, setbacks[pollEtcd.name]?.message);
   const before = conditionsOf(object);
-  const own = stampConditions([verdict], before, { generation, now });
+  const own = stampConditions([ready], before, { generation, now });
   const status = {
     observedGeneration: generation,
     conditions: withOthersConditions(own, before),
@@ -43,11 +43,11 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoin
     deadline: wait && timestamp(wait.deadline),
     finishedAt: wait?.verdict && timestamp(wait.verdict.at),
   };
-  const ended = verdict.status === "True" ? "Succeeded" : "Failed";
+  const ended = ready.status === "True" ? "Succeeded" : "Failed";
   return { object: { ...object, status }, outcome: wait?.verdict ? ended : "Waiting" };
 }
 
-function verdictOf(
+function readyConditionOf(
   { spec }: EtcdReadiness,
   wait: Wait | undefined,
   setback?: string,

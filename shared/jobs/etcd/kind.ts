@@ -69,7 +69,7 @@ export const etcdReadinessKind: Kind<{ spec: ReadinessSpec }> = {
     const last = Date.parse(restartOf(wait) ?? "") || 0;
     return withAnnotation(wait, RESTARTED_AT, new Date(last === now ? now + 1 : now).toISOString());
   },
-  // The last verdict goes in the same write, so that nobody takes it for the new wait's.
+  // The same write clears the last result, so that nobody takes it for the new wait's.
   statusAfter(wait, previous) {
     const isRestart = restartOf(wait) !== undefined && restartOf(wait) !== restartOf(previous);
     if (!isRestart) return undefined;

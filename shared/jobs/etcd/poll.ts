@@ -5,7 +5,7 @@ import { connect, readWorkloadCluster, type KubeServices } from "../../kube/conn
 import { formatSelector } from "../../model/label-selector.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { TimeoutError } from "../../runtime/timeout.ts";
-import { inspect } from "./findings.ts";
+import { inspectEtcds } from "./findings.ts";
 import { clusterKeyOf, type EtcdReadiness } from "./kind.ts";
 import { afterPoll, isCurrent, newWait, type Poll, type Wait } from "./wait.ts";
 
@@ -20,10 +20,10 @@ const ETCDS = { apiVersion: "druid.gardener.cloud/v1alpha1", plural: "etcds" };
 /** A selector cannot say "or", so each is a list of its own. */
 const GARDENER_ROLES = ["gardener.cloud/role=controlplane", "garden.sapcloud.io/role=controlplane"];
 
-/** What has yet to be applied may come in time, so it is waited for like the Etcd objects. */
-const YET_TO_COME = ["WorkloadClusterNotFound", "SecretNotFound", "IdentityNotFound"];
+/** A missing object may be applied soon, so it is waited for like the Etcd objects. */
+const NOT_APPLIED_YET = ["WorkloadClusterNotFound", "SecretNotFound", "IdentityNotFound"];
 
-/** One poll. A run that comes between two, or after the verdict, finds nothing to do. */
+/** Polls once, if a poll is due. Between polls, and after the wait has ended, it does nothing. */
 export const pollEtcd: Phase<KubeServices, EtcdCheckpoint> = {
   name: "etcd-poll",
   dueAt: ({ wait }) => (wait?.verdict ? undefined : (wait?.nextPollAt ?? 0)),
@@ -42,26 +42,28 @@ export const pollEtcd: Phase<KubeServices, EtcdCheckpoint> = {
         await poll(context, readiness),
         now,
       );
-      const { verdict, findings, polls } = checkpoint.wait;
-      const type = verdict?.reason === "Ready" ? "Normal" : "Warning";
+      const { verdict: result, findings, polls } = checkpoint.wait;
+      const type = result?.reason === "Ready" ? "Normal" : "Warning";
       const message = findings.join("; ") || `at poll ${polls}`;
-      if (verdict) context.record({ type, reason: verdict.reason, message });
+      if (result) context.record({ type, reason: result.reason, message });
     }
 
-    const { verdict, findings } = checkpoint.wait;
-    if (verdict?.reason === "Ready") return { outcome: "Done" };
-    return { outcome: verdict ? "Failed" : "Waiting", message: findings.join("; ") };
+    const { verdict: result, findings } = checkpoint.wait;
+    if (result?.reason === "Ready") return { outcome: "Done" };
+    return { outcome: result ? "Failed" : "Waiting", message: findings.join("; ") };
   },
 };
 
 async function poll(context: Context, readiness: EtcdReadiness): Promise<Poll> {
   try {
-    return inspect(await listEtcds(context, readiness), readiness.spec.count);
+    return inspectEtcds(await listEtcds(context, readiness), readiness.spec.count);
   } catch (error) {
     const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
     if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
-    const mayCome = error instanceof Blocked && YET_TO_COME.includes(error.reason);
-    return mayCome ? { findings: [error.message], isError: false } : { listFailure: error.message };
+    const isMissing = error instanceof Blocked && NOT_APPLIED_YET.includes(error.reason);
+    return isMissing
+      ? { findings: [error.message], isError: false }
+      : { listFailure: error.message };
   }
 }
 

@@ -1,10 +1,11 @@
 import { millisecondsOf } from "../../model/duration.ts";
+import { firstFew } from "../../runtime/first-few.ts";
 import type { Inspection } from "./findings.ts";
 import { RESTARTED_AT, type EtcdReadiness, type ReadinessSpec } from "./kind.ts";
 
 const MAX_FINDINGS = 20;
 
-/** One wait, from its first poll to its verdict. A stored format: add fields, never change them. */
+/** One wait, from its first poll to its result. A stored format: add fields, never change them. */
 export interface Wait {
   generation: number;
   restartedAt?: string | undefined;
@@ -13,7 +14,7 @@ export interface Wait {
   polls: number;
   nextPollAt: number;
   findings: string[];
-  /** Final, once it is set. */
+  /** The wait's result. It never changes once it is set. */
   verdict?: { reason: "Ready" | "ListFailed" | "EtcdError" | "TimedOut"; at: number };
 }
 
@@ -41,8 +42,9 @@ export function isCurrent(wait: Wait | undefined, { metadata }: EtcdReadiness): 
 export function afterPoll(wait: Wait, spec: ReadinessSpec, poll: Poll, now: number): Wait {
   const interval = millisecondsOf(spec.interval);
   const polls = wait.polls + 1;
-  const findings = "listFailure" in poll ? [poll.listFailure] : shortened(poll.findings);
-  // Counted from when it was due, so that time in the queue does not add up; an outage is not made up for.
+  const findings =
+    "listFailure" in poll ? [poll.listFailure] : firstFew(poll.findings, MAX_FINDINGS);
+  // Count from when the poll was due, so that queue delays do not add up. Missed polls are skipped.
   const onTime = wait.nextPollAt + interval;
   const nextPollAt = Math.min(onTime > now ? onTime : now + interval, wait.deadline);
   const next = { ...wait, polls, findings, nextPollAt };
@@ -57,9 +59,4 @@ export function afterPoll(wait: Wait, spec: ReadinessSpec, poll: Poll, now: numb
   const tolerated = Math.floor(millisecondsOf(spec.severeThreshold) / interval);
   if (poll.isError && polls > tolerated) return ended("EtcdError");
   return now >= wait.deadline ? ended("TimedOut") : next;
-}
-
-function shortened(findings: string[]): string[] {
-  const more = findings.length - MAX_FINDINGS;
-  return more > 0 ? [...findings.slice(0, MAX_FINDINGS), `and ${more} more`] : findings;
 }

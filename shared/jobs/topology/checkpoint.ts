@@ -3,43 +3,44 @@ import type { ConditionUpdate } from "../../engine/conditions.ts";
 export const INFRASTRUCTURE = "infrastructure-cluster";
 export const CONTROL_PLANE = "control-plane";
 export const WORKERS = "machine-deployments";
-export const STAGES = [INFRASTRUCTURE, CONTROL_PLANE, WORKERS] as const;
+export const PHASES = [INFRASTRUCTURE, CONTROL_PLANE, WORKERS] as const;
 
-export type Stage = (typeof STAGES)[number];
-export type Finding = Omit<ConditionUpdate, "type">;
+export type PhaseName = (typeof PHASES)[number];
+export type ConditionState = Omit<ConditionUpdate, "type">;
 
+/** A Cluster's checkpoint. This is a stored format: add fields, never change them. */
 export interface TopologyCheckpoint {
   /** The phases that may still have something to do. */
-  pending: Stage[];
+  pending: PhaseName[];
   /** What keeps the topology, or its deletion, from being complete. */
-  obstacle?: Finding | undefined;
-  /** Set while the machine objects that were last rendered have faulty fields. */
-  fields?: Finding | undefined;
-  /** For an obstacle whose going wakes nobody. */
+  obstacle?: ConditionState | undefined;
+  /** The MachineFieldsValid condition, set while rendered machine objects have invalid fields. */
+  fields?: ConditionState | undefined;
+  /** When to try again, for an obstacle that can clear without waking the Cluster. */
   retry?: { count: number; at: number } | undefined;
   /** What `update-status` last read of the objects that the Cluster refers to. */
-  seen?: Seen;
+  seen?: Observed;
 }
 
-export interface Seen {
-  infrastructure: Finding;
-  controlPlane: Finding;
-  etcd?: Finding | undefined;
+export interface Observed {
+  infrastructure: ConditionState;
+  controlPlane: ConditionState;
+  etcd?: ConditionState | undefined;
   endpoint?: { host: string; port: number } | undefined;
 }
 
 export function newCheckpoint(): TopologyCheckpoint {
-  return { pending: [...STAGES] };
+  return { pending: [...PHASES] };
 }
 
 export function refresh(checkpoint: TopologyCheckpoint): void {
-  checkpoint.pending = [...STAGES];
+  checkpoint.pending = [...PHASES];
   checkpoint.obstacle = undefined;
   if (checkpoint.retry) checkpoint.retry.at = 0;
 }
 
-export function waiting(reason: string, message: string): Finding {
+export function waiting(reason: string, message: string): ConditionState {
   return { status: "False", severity: "Info", reason, message };
 }
 
-export const PAUSED_FINDING = waiting("Paused", "the Cluster is paused");
+export const PAUSED_STATE = waiting("Paused", "the Cluster is paused");

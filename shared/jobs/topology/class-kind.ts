@@ -70,7 +70,7 @@ export function templateKey({ namespace }: ClassModel, ref: TemplateRef): Object
   return { group: groupOf(ref.apiVersion), kind: ref.kind, namespace, name: ref.name };
 }
 
-/** Each template that a cluster can be made from, once. */
+/** The keys of all the templates that a class refers to, without duplicates. */
 export function templateKeys(clusterClass: ClassModel): ObjectKey[] {
   const { infrastructure, controlPlane, deployments } = clusterClass;
   const keys = [

@@ -36,7 +36,7 @@ function defaultReplicas(object: Manifest, previous: Manifest | undefined): numb
   if (min === undefined || max === undefined) return previous ? count : 1;
   if (!previous || count !== undefined) return Math.max(min, Math.min(count ?? min, max));
 
-  // The first release stored it with no size. It gets one when its range is edited, and not before.
+  // The first release stored no default. Such an object gets one only when its range is edited.
   if (isDeepStrictEqual(rangeOf(previous), [min, max])) return undefined;
   return Math.max(min, countAt(previous, "status.replicas") ?? min);
 }
@@ -55,7 +55,7 @@ function sizeOf({ metadata }: Manifest, annotation: string): number | undefined 
   return SIZE.test(text) ? Number(text) : undefined;
 }
 
-/** A value that is already stored is let through, so that its object stays open to edits. */
+/** An invalid value that is already stored is accepted, so that the object can still be edited. */
 function sizeProblems(object: Manifest, previous: Manifest | undefined): Problem[] {
   return [MIN_SIZE, MAX_SIZE].flatMap((name) => {
     const text = object.metadata.annotations?.[name];

@@ -17,47 +17,55 @@ import {
 } from "../../model/object.ts";
 import { isProviderGroup } from "../../model/provider-kinds.ts";
 import { retryOnConflict } from "../../store/errors.ts";
-import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, waiting, WORKERS } from "./checkpoint.ts";
-import type { Finding, Stage, TopologyCheckpoint } from "./checkpoint.ts";
-import { belongsTo, deploymentOf, isAccessory, isPaused, readFamily } from "./reconcile/family.ts";
-import { isNamedForAnother, isUsedByAnother, type Cluster } from "./reconcile/family.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, waiting, WORKERS } from "./checkpoint.ts";
+import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
+import {
+  belongsTo,
+  deploymentOf,
+  isTemplateOrCheck,
+  isPaused,
+  readClusterObjects,
+  isNamedForAnother,
+  isUsedByAnother,
+} from "./reconcile/family.ts";
+import type { Cluster } from "./reconcile/family.ts";
 import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
 type Context = PhaseContext<unknown, TopologyCheckpoint>;
 
 const ORDER = [WORKERS, CONTROL_PLANE, INFRASTRUCTURE] as const;
 
-/** Each of the others wakes the Cluster when it goes, so nothing here needs to be polled. */
-export const deletionPhases: Phase<unknown, TopologyCheckpoint>[] = ORDER.map((stage) => ({
-  name: stage,
-  isNeeded: ({ pending }) => stage === WORKERS || pending.includes(stage),
-  dueAt: ({ pending }) => (pending[0] === stage ? 0 : undefined),
+/** A deleted object wakes its Cluster when it is gone, so these phases never poll. */
+export const deletionPhases: Phase<unknown, TopologyCheckpoint>[] = ORDER.map((phase) => ({
+  name: phase,
+  isNeeded: ({ pending }) => phase === WORKERS || pending.includes(phase),
+  dueAt: ({ pending }) => (pending[0] === phase ? 0 : undefined),
   run: (context) =>
-    deleteStage(context, stage).catch((error: unknown) => {
+    runPhase(context, phase).catch((error: unknown) => {
       if (!(error instanceof Blocked)) throw error;
       const { severity, reason, message } = error;
       return waitFor(context.checkpoint, { status: "False", severity, reason, message });
     }),
 }));
 
-async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
+async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
   const { object, objects, checkpoint } = context;
-  if (isPaused(object as Cluster)) return waitFor(checkpoint, PAUSED_FINDING);
+  if (isPaused(object as Cluster)) return waitFor(checkpoint, PAUSED_STATE);
 
   const kept = await objects.protectedInCascade(object);
   if (kept.length > 0) return waitFor(checkpoint, protectedCondition(kept));
 
-  const remains = await remainsOf(object, objects);
-  const first = ORDER.find((other) => remains[other].flat().length > 0);
-  // An earlier phase that is sitting out a backoff must not be overtaken.
-  if (first !== stage) {
+  const remaining = await listRemaining(object, objects);
+  const first = ORDER.find((other) => remaining[other].flat().length > 0);
+  // Keep the order: an earlier phase with objects left may be waiting for its retry.
+  if (first !== phase) {
     checkpoint.pending = first ? ORDER.slice(ORDER.indexOf(first)) : [];
     return { outcome: "Done" };
   }
-  for (const batch of remains[stage]) {
+  for (const batch of remaining[phase]) {
     for (const key of batch) {
       await context.saveCheckpoint();
-      if (stage === WORKERS) await labelAsMember(context, key);
+      if (phase === WORKERS) await labelAsMember(context, key);
       await objects.delete(key, object);
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
@@ -68,32 +76,32 @@ async function deleteStage(context: Context, stage: Stage): Promise<Outcome> {
       waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`),
     );
   }
-  checkpoint.pending = ORDER.slice(ORDER.indexOf(stage) + 1);
+  checkpoint.pending = ORDER.slice(ORDER.indexOf(phase) + 1);
   return { outcome: "Done" };
 }
 
-/** All that the phases would delete. */
+/** Every object that deleting the Cluster would delete. */
 export async function deletedWith(
   object: StoredObject,
   objects: ObjectAccess,
 ): Promise<ObjectKey[]> {
-  return Object.values(await remainsOf(object, objects)).flat(2);
+  return Object.values(await listRemaining(object, objects)).flat(2);
 }
 
 /** For each phase, what it deletes: first the objects, and once those have gone their templates. */
-async function remainsOf(
+async function listRemaining(
   object: StoredObject,
   objects: ObjectAccess,
-): Promise<Record<Stage, ObjectKey[][]>> {
+): Promise<Record<PhaseName, ObjectKey[][]>> {
   const cluster = object as Cluster;
-  const [family, owned, listed] = await Promise.all([
-    readFamily(cluster, objects),
+  const [related, owned, listed] = await Promise.all([
+    readClusterObjects(cluster, objects),
     objects.owned(cluster),
     listWorkers(cluster, objects),
   ]);
-  const { controlPlane } = family;
-  const children = [...family.children, ...family.labelled.filter(isAccessory)];
-  const machines = [...listed, ...family.labelled, ...family.others].filter(
+  const { controlPlane } = related;
+  const children = [...related.children, ...related.labelled.filter(isTemplateOrCheck)];
+  const machines = [...listed, ...related.labelled, ...related.others].filter(
     (each) => listed.includes(each) || (isMachineObject(each) && !isNamedForAnother(cluster, each)),
   );
   const workers = children.filter((child) => deploymentOf(child) !== undefined);
@@ -102,20 +110,23 @@ async function remainsOf(
     key.group.includes("controlplane.") ||
     (controlPlane !== undefined && sameKey(key, keyOf(controlPlane)));
   const referenced =
-    controlPlane && (await goesWith(cluster, controlPlane, objects)) ? [controlPlane] : [];
-  const main = [...others.filter((child) => !isAccessory(child)), ...referenced].map(keyOf);
+    controlPlane && (await isDeletedWith(cluster, controlPlane, objects)) ? [controlPlane] : [];
+  const main = [...others.filter((child) => !isTemplateOrCheck(child)), ...referenced].map(keyOf);
   return {
     [WORKERS]: [
-      distinct([...machines, ...workers.filter((child) => !isAccessory(child))].map(keyOf)),
-      workers.filter(isAccessory).map(keyOf),
+      distinct([...machines, ...workers.filter((child) => !isTemplateOrCheck(child))].map(keyOf)),
+      workers.filter(isTemplateOrCheck).map(keyOf),
     ],
-    [CONTROL_PLANE]: [distinct(main.filter(isControlPlane)), others.filter(isAccessory).map(keyOf)],
+    [CONTROL_PLANE]: [
+      distinct(main.filter(isControlPlane)),
+      others.filter(isTemplateOrCheck).map(keyOf),
+    ],
     [INFRASTRUCTURE]: [distinct([...main.filter((key) => !isControlPlane(key)), ...owned])],
   };
 }
 
-/** A topology makes its own control plane, so one that it was given instead is the user's to keep. */
-async function goesWith(
+/** Whether the control plane is deleted too. With a topology, one that the user supplied is kept. */
+async function isDeletedWith(
   cluster: Cluster,
   controlPlane: StoredObject,
   objects: ObjectReader,
@@ -128,7 +139,7 @@ async function goesWith(
   return !(await isUsedByAnother(cluster, controlPlane, objects));
 }
 
-/** With Cluster API's label, a pool's parts are still found, and waited for, once the pool has gone. */
+/** Adds the cluster-name label, so that a pool's objects can still be found after the pool is gone. */
 async function labelAsMember({ object, objects }: Context, key: ObjectKey): Promise<void> {
   await retryOnConflict(async () => {
     const live = await objects.get(key);
@@ -146,7 +157,7 @@ function distinct(keys: ObjectKey[]): ObjectKey[] {
   ];
 }
 
-function waitFor(checkpoint: TopologyCheckpoint, obstacle: Finding): Outcome {
+function waitFor(checkpoint: TopologyCheckpoint, obstacle: ConditionState): Outcome {
   checkpoint.pending = [];
   checkpoint.obstacle = obstacle;
   return { outcome: "Waiting", message: obstacle.message, halt: true };

@@ -4,12 +4,12 @@ import type { Admission } from "../../model/admission/revise.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { readTopology } from "./cluster-kind.ts";
 import type { ClassModel } from "./model.ts";
-import { shortfallOf } from "./phases.ts";
+import { obstacleOf } from "./phases.ts";
 import { findChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
 import { fieldWarnings } from "./reconcile/field-warnings.ts";
 
-/** What the three phases would write, found by the very code that they run. */
+/** Previews what the three phases would write, using the same code as they do. */
 export async function deriveTopology(
   cluster: Cluster,
   objects: ObjectReader,
@@ -40,16 +40,16 @@ export async function deriveTopology(
       .flatMap(({ deletions }) => deletions)
       .filter(({ metadata }) => !metadata.deletionTimestamp),
     warnings: [
-      shortfallOf(topology, changes)?.message ?? [],
+      obstacleOf(topology, changes)?.message ?? [],
       fieldWarnings(changes, admission),
-      isNew && namesAtRandom(changes.clusterClass)
+      isNew && usesRandomNames(changes.clusterClass)
         ? "its class makes names from .random, which follows from the Cluster's uid, so the real names will differ in those five characters"
         : [],
     ].flat(),
   };
 }
 
-function namesAtRandom({ infrastructure, controlPlane, deployments }: ClassModel): boolean {
+function usesRandomNames({ infrastructure, controlPlane, deployments }: ClassModel): boolean {
   return [infrastructure, controlPlane, ...deployments].some(({ naming }) =>
     naming?.includes(".random"),
   );

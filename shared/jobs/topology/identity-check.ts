@@ -16,7 +16,7 @@ export async function checkIdentitiesFromClasses(store: Store): Promise<Check[]>
   let from: string | undefined;
   do {
     const page = await store.objects.list({ group, kind, limit: 200, from });
-    checks.push(...(page.items as Identity[]).filter(isFromClass).map(findingOn));
+    checks.push(...(page.items as Identity[]).filter(isFromClass).map(checkIdentity));
     from = page.next;
   } while (from !== undefined);
   return checks;
@@ -26,7 +26,7 @@ function isFromClass({ metadata: { labels = {}, annotations = {} } }: Identity):
   return TOPOLOGY_OWNED in labels || LAST_RENDERED in annotations;
 }
 
-function findingOn(identity: Identity): Check {
+function checkIdentity(identity: Identity): Check {
   const name = describeKey(keyOf(identity));
   const cluster = identity.metadata.labels?.[CLUSTER_NAME];
   const origin = `was made from the class of ${cluster ? `Cluster ${cluster}` : "a Cluster"}`;

@@ -3,18 +3,18 @@ import type { FieldPath } from "../../model/problem.ts";
 
 // A ClusterClass and a Cluster's topology as the job reads them: one shape for both API versions.
 
-/** Labels and annotations that are handed on to an object. */
-export interface Markings {
+/** The labels and annotations to put on a generated object. Cluster API has the same type. */
+export interface ObjectMeta {
   labels?: Record<string, string> | undefined;
   annotations?: Record<string, string> | undefined;
 }
 
-/** Every part knows where its author wrote it, in their API version, so that errors can point there. */
+/** A part's path in its manifest, in the author's API version, so that errors can point there. */
 export interface Located {
   path: FieldPath;
 }
 
-/** A template, which is in its class's namespace. */
+/** A reference to a template, which is always in its class's namespace. */
 export interface TemplateRef extends Located {
   apiVersion: string;
   kind: string;
@@ -27,7 +27,7 @@ export type MachineSettings = JsonObject;
 export interface ControlPlaneClass extends Located {
   template: TemplateRef;
   machineTemplate?: TemplateRef | undefined;
-  metadata: Markings;
+  metadata: ObjectMeta;
   /** A Go template for the object's name. */
   naming?: string | undefined;
   settings: MachineSettings;
@@ -37,7 +37,7 @@ export interface DeploymentClass extends Located {
   class: string;
   bootstrapTemplate: TemplateRef;
   machineTemplate: TemplateRef;
-  metadata: Markings;
+  metadata: ObjectMeta;
   naming?: string | undefined;
   /** With `failureDomain`, if it has one. */
   settings: MachineSettings;
@@ -95,7 +95,7 @@ export interface DeploymentTopology extends Located {
   class: string;
   /** Absent where an autoscaler decides. */
   replicas?: number | undefined;
-  metadata: Markings;
+  metadata: ObjectMeta;
   overrides: VariableValue[];
   /** With `failureDomain`, if it has one. */
   settings: MachineSettings;
@@ -108,7 +108,7 @@ export interface TopologyModel extends Located {
   version: string;
   controlPlane: Located & {
     replicas?: number | undefined;
-    metadata: Markings;
+    metadata: ObjectMeta;
     overrides: VariableValue[];
     settings: MachineSettings;
   };

@@ -11,12 +11,12 @@ import { mergePatch } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { readTopology } from "./cluster-kind.ts";
-import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_FINDING, STAGES, WORKERS } from "./checkpoint.ts";
-import type { Finding, Stage, TopologyCheckpoint } from "./checkpoint.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, PHASES, WORKERS } from "./checkpoint.ts";
+import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
 import type { TopologyModel } from "./model.ts";
 import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
 import { isPaused, type Cluster } from "./reconcile/family.ts";
-import { fieldsFinding, fieldWarnings } from "./reconcile/field-warnings.ts";
+import { fieldsCondition, fieldWarnings } from "./reconcile/field-warnings.ts";
 import type { Changes } from "./reconcile/machines.ts";
 import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
 import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
@@ -32,52 +32,52 @@ const PARTS = {
   [WORKERS]: "workers",
 } as const;
 
-/** Each phase works out the whole topology afresh, and then does its own part of it. */
-export const topologyPhases: Phase<unknown, TopologyCheckpoint>[] = STAGES.map((stage) => ({
-  name: stage,
-  isNeeded: ({ pending }) => stage === INFRASTRUCTURE || pending.includes(stage),
+/** Each phase computes the changes for the whole topology, and applies only its own part. */
+export const topologyPhases: Phase<unknown, TopologyCheckpoint>[] = PHASES.map((phase) => ({
+  name: phase,
+  isNeeded: ({ pending }) => phase === INFRASTRUCTURE || pending.includes(phase),
   dueAt({ pending, retry }) {
-    if (pending.includes(stage)) return 0;
-    return stage === INFRASTRUCTURE ? retry?.at : undefined;
+    if (pending.includes(phase)) return 0;
+    return phase === INFRASTRUCTURE ? retry?.at : undefined;
   },
   async run(context) {
     try {
-      return await retryOnConflict(() => takeStage(context, stage));
+      return await retryOnConflict(() => runPhase(context, phase));
     } catch (error) {
       if (!(error instanceof Blocked)) throw error;
-      return standBack(context, error);
+      return recordBlocked(context, error);
     }
   },
 }));
 
-async function takeStage(context: Context, stage: Stage): Promise<Outcome> {
+async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
   const { object, objects, checkpoint } = context;
   const cluster = (await objects.get(keyOf(object))) as Cluster | undefined;
-  const isPinned =
+  const isUnchanged =
     cluster?.metadata.uid === object.metadata.uid &&
     cluster.metadata.generation === object.metadata.generation;
-  const topology = isPinned ? readTopology(cluster) : undefined;
+  const topology = isUnchanged ? readTopology(cluster) : undefined;
   if (!cluster || !topology) return { outcome: "Waiting", halt: true };
   if (isPaused(cluster)) {
-    throw new Blocked(PAUSED_FINDING.reason, "the Cluster is paused", { severity: "Info" });
+    throw new Blocked(PAUSED_STATE.reason, "the Cluster is paused", { severity: "Info" });
   }
 
   const changes = await findChanges(cluster, topology, objects, objects.admission);
-  await carryOut(context, await keepDefaults(context, cluster, changes), changes[PARTS[stage]]);
-  const later = STAGES.slice(STAGES.indexOf(stage) + 1);
+  await applyChanges(context, await saveDefaults(context, cluster, changes), changes[PARTS[phase]]);
+  const later = PHASES.slice(PHASES.indexOf(phase) + 1);
   checkpoint.pending = [
-    ...checkpoint.pending.filter((other) => other !== stage && !later.includes(other)),
+    ...checkpoint.pending.filter((other) => other !== phase && !later.includes(other)),
     ...later.filter((other) => hasWork(changes[PARTS[other]])),
   ];
-  checkpoint.obstacle = shortfallOf(topology, changes);
-  if (stage === INFRASTRUCTURE)
-    checkpoint.fields = fieldsFinding(fieldWarnings(changes, objects.admission));
+  checkpoint.obstacle = obstacleOf(topology, changes);
+  if (phase === INFRASTRUCTURE)
+    checkpoint.fields = fieldsCondition(fieldWarnings(changes, objects.admission));
   checkpoint.retry = undefined;
   return { outcome: "Done" };
 }
 
-/** This comes before any object, so that none is ever made from a default that is not on record. */
-async function keepDefaults(
+/** Records the variable defaults in status, before any object is rendered from them and stored. */
+async function saveDefaults(
   context: Context,
   cluster: Cluster,
   { defaults }: TopologyChanges,
@@ -87,7 +87,7 @@ async function keepDefaults(
   return (await context.updateStatus((live) => statusWithDefaults(live, defaults))) as Cluster;
 }
 
-async function carryOut(context: Context, cluster: Cluster, changes: Changes): Promise<void> {
+async function applyChanges(context: Context, cluster: Cluster, changes: Changes): Promise<void> {
   const { objects } = context;
   const note = (reason: string, subject: StoredObject): void =>
     context.record({ type: "Normal", reason, message: describeKey(keyOf(subject)) });
@@ -125,15 +125,15 @@ function hasWork({ revisions, references, deletions }: Changes): boolean {
   );
 }
 
-/** What the topology asks for and does not have, even once all the changes are made. */
-export function shortfallOf(
+/** Why the topology will still be incomplete after all the changes are applied, if it will. */
+export function obstacleOf(
   { pools }: TopologyModel,
-  { holdUp, protectedKeys, duplicates }: TopologyChanges,
-): Finding | undefined {
+  { blockedBy, protectedKeys, duplicates }: TopologyChanges,
+): ConditionState | undefined {
   if (protectedKeys.length > 0) return protectedCondition(protectedKeys);
-  if (holdUp) {
-    const severity = holdUp.reason === VERSION_REFUSED ? "Error" : "Info";
-    return { status: "False", severity, ...holdUp };
+  if (blockedBy) {
+    const severity = blockedBy.reason === VERSION_REFUSED ? "Error" : "Info";
+    return { status: "False", severity, ...blockedBy };
   }
   if (duplicates.length > 0) {
     const message = `${duplicates.map(describeKey).join(", ")} is not adopted, because its entry has a deployment with machines; delete one of the two`;
@@ -144,7 +144,7 @@ export function shortfallOf(
   return { status: "False", severity: "Warning", reason: POOL_UNSUPPORTED, message };
 }
 
-function standBack(context: Context, { reason, message, severity, retries }: Blocked): Outcome {
+function recordBlocked(context: Context, { reason, message, severity, retries }: Blocked): Outcome {
   const { checkpoint, clock, timing } = context;
   const count = (checkpoint.retry?.count ?? 0) + 1;
   checkpoint.pending = [];

@@ -3,7 +3,7 @@ import type { Kind } from "../../model/kind.ts";
 import { opaqueKind, scalable } from "../../model/provider-kinds.ts";
 import { machineDeploymentVersioning } from "./schema/machine-deployment.ts";
 
-interface Family {
+interface ApiGroup {
   group: string;
   versions: Kind["versions"];
   /** What Slipway does not do for these kinds. */
@@ -12,15 +12,16 @@ interface Family {
 
 const NO_MACHINES = "makes no machines for it";
 const NO_ADDONS = "installs nothing for it";
+const AZURE = "infrastructure.cluster.x-k8s.io";
 const BOTH = ["v1beta1", "v1beta2"] as const;
 
-const core: Family = { group: "cluster.x-k8s.io", versions: BOTH, omission: NO_MACHINES };
-const controlPlane: Family = { ...core, group: "controlplane.cluster.x-k8s.io" };
-const bootstrap: Family = { ...core, group: "bootstrap.cluster.x-k8s.io" };
-const azure: Family = { ...core, group: "infrastructure.cluster.x-k8s.io", versions: ["v1beta1"] };
-const addons: Family = { group: "addons.cluster.x-k8s.io", versions: BOTH, omission: NO_ADDONS };
+const core: ApiGroup = { group: "cluster.x-k8s.io", versions: BOTH, omission: NO_MACHINES };
+const controlPlane: ApiGroup = { ...core, group: "controlplane.cluster.x-k8s.io" };
+const bootstrap: ApiGroup = { ...core, group: "bootstrap.cluster.x-k8s.io" };
+const azure: ApiGroup = { ...core, group: AZURE, versions: ["v1beta1"] };
+const addons: ApiGroup = { group: "addons.cluster.x-k8s.io", versions: BOTH, omission: NO_ADDONS };
 
-/** The rest of a cluster template: kept for a machine provider to read, so that whole files apply. */
+/** Kinds that are only stored, for a machine provider to read, so that whole files can be applied. */
 export const storedKinds: readonly Kind[] = [
   scalable(stored(controlPlane, "KubeadmControlPlane", ["kcp"])),
   stored(controlPlane, "KubeadmControlPlaneTemplate"),
@@ -41,7 +42,7 @@ export const storedKinds: readonly Kind[] = [
   stored(addons, "ClusterResourceSet"),
 ];
 
-function stored({ omission, ...family }: Family, kind: string, shortNames: string[] = []): Kind {
+function stored({ omission, ...served }: ApiGroup, kind: string, shortNames: string[] = []): Kind {
   const fields = MACHINE_FIELDS[kind];
-  return { ...opaqueKind({ ...family, kind, shortNames }, omission), ...(fields && { fields }) };
+  return { ...opaqueKind({ ...served, kind, shortNames }, omission), ...(fields && { fields }) };
 }

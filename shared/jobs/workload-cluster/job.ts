@@ -17,7 +17,7 @@ export const CHECK_CONNECTION = "check-connection";
 interface Checkpoint {
   server?: string | undefined;
   version?: string | undefined;
-  /** Absent until the cluster has been asked. */
+  /** The Ready condition. Absent until the connection has been checked. */
   verdict?: Omit<ConditionUpdate, "type"> | undefined;
   failures: number;
   retryAt?: number | undefined;
@@ -55,7 +55,7 @@ const checkConnection: Phase<KubeServices, Checkpoint> = {
   },
 };
 
-/** Tells whether a WorkloadCluster can be reached. Those that use it connect for themselves. */
+/** Reports whether a WorkloadCluster can be reached. Other jobs make their own connections. */
 export const connectionJob: Job<KubeServices, Checkpoint> = {
   newCheckpoint: () => ({ failures: 0 }),
   reconcile: {
@@ -69,13 +69,13 @@ export const connectionJob: Job<KubeServices, Checkpoint> = {
 function report({ object, checkpoint, setbacks, now }: ReportInput<Checkpoint>): Report {
   const { generation } = object.metadata;
   const { reason = "Connecting", message } = setbacks[CHECK_CONNECTION] ?? {};
-  const verdict = checkpoint.verdict ?? { status: "False", severity: "Warning", reason, message };
+  const ready = checkpoint.verdict ?? { status: "False", severity: "Warning", reason, message };
   const before = conditionsOf(object);
-  const own = stampConditions([{ type: "Ready", ...verdict }], before, { generation, now });
+  const own = stampConditions([{ type: "Ready", ...ready }], before, { generation, now });
   const conditions = withOthersConditions(own, before);
   const { server, version } = checkpoint;
   return {
     object: { ...object, status: { observedGeneration: generation, conditions, server, version } },
-    outcome: verdict.status === "True" ? "Succeeded" : "Failed",
+    outcome: ready.status === "True" ? "Succeeded" : "Failed",
   };
 }

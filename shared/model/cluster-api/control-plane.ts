@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { objectReference, quotedText } from "../fields.ts";
-import { choice, count, countOrPercentage, duration, group, markings } from "./fields.ts";
+import { choice, count, countOrPercentage, duration, group, objectMeta } from "./fields.ts";
 import { referenceV2, timestamp, integer } from "./fields.ts";
 import { kubeadmConfigSpec } from "./kubeadm-config.ts";
 import { machineNaming, readinessGates, taints } from "./machine-settings.ts";
@@ -14,7 +14,7 @@ const RETRIES = "How often a failed repair is tried again.";
 const RETRY_PERIOD = "How long to wait between tries.";
 const HEALTHY_PERIOD = "After this long, a new failure is not a failed repair.";
 
-const metadata = markings("Handed on to each machine.");
+const metadata = objectMeta("Handed on to each machine.");
 
 const rollout = z.lazy(() =>
   z.strictObject({

@@ -64,16 +64,24 @@ export function group<Shape extends z.ZodRawShape>(
   return z.strictObject(shape).optional().describe(description);
 }
 
+export function list<Item extends z.ZodType>(
+  description: string,
+  limit: number,
+  item: Item,
+): z.ZodOptional<z.ZodArray<Item>> {
+  return z.array(item).max(limit).optional().describe(description);
+}
+
 /** An optional list of maps. */
 export function listOf<Shape extends z.ZodRawShape>(
   description: string,
   limit: number,
   shape: Shape,
 ): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
-  return z.array(z.strictObject(shape)).max(limit).optional().describe(description);
+  return list(description, limit, z.strictObject(shape));
 }
 
-export function markings(description: string): z.ZodOptional<typeof labelsAndAnnotations> {
+export function objectMeta(description: string): z.ZodOptional<typeof labelsAndAnnotations> {
   return labelsAndAnnotations.optional().describe(description);
 }
 

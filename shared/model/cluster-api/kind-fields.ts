@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { azureMachineSpec } from "./azure-machine.ts";
 import { controlPlaneSpec, controlPlaneTemplateSpec } from "./control-plane.ts";
-import { markings } from "./fields.ts";
+import { objectMeta } from "./fields.ts";
 import { kubeadmConfigSpec } from "./kubeadm-config.ts";
 import { machineDeploymentSpec, machineHealthCheckSpec } from "./machines.ts";
 import { machineSetSpec, machineSpec } from "./machines.ts";
@@ -28,7 +28,7 @@ export function templateFields(specs: ByVersion): ByVersion {
   return objectFields(
     eachVersion(specs, (spec) => {
       const template = z.strictObject({
-        metadata: markings("Handed on to each object."),
+        metadata: objectMeta("Handed on to each object."),
         spec: spec.optional().describe("Each object's spec."),
       });
       return z.strictObject({ template: template.describe("What is made from it.") });

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { objectReference } from "../fields.ts";
 import { labelSelector } from "../label-selector.ts";
-import { count, flag, group, markings, referenceV2 } from "./fields.ts";
-import { text, timestamp, integer } from "./fields.ts";
+import { count, flag, group, objectMeta, referenceV2, text, timestamp, integer } from "./fields.ts";
 import * as settings from "./machine-settings.ts";
 
 // A Machine, and the kinds that keep a number of Machines or watch over them.
@@ -16,7 +15,7 @@ const DELETION = "How machines are deleted.";
 const { machineNaming, minReadySeconds, order } = settings;
 const clusterName = z.string().describe("The Cluster that it belongs to.");
 const selector = labelSelector.optional().describe("The labels of its machines.");
-const metadata = markings("Handed on to each machine.");
+const metadata = objectMeta("Handed on to each machine.");
 const dataSecretName = text("A Secret that holds the finished bootstrap data.");
 const after = timestamp.optional().describe("Machines older than this time are replaced after it.");
 const paused = flag("Whether its machines are left as they are.");

@@ -9,7 +9,7 @@ import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
 import { isCopyName } from "../render/names.ts";
 import type { AdoptedCopies, AdoptedCopy } from "../render/rendering.ts";
 import { belongsTo, deploymentOf, isDeployment, isRendered, isUsedByAnother } from "./family.ts";
-import type { Cluster, Family } from "./family.ts";
+import type { Cluster, ClusterObjects } from "./family.ts";
 import { lastRenderedOf } from "./last-rendered.ts";
 import { covers } from "./merge.ts";
 import { hasMachines } from "./provider-reports.ts";
@@ -23,9 +23,9 @@ const DEPLOYMENT = { group: "cluster.x-k8s.io", kind: "MachineDeployment" };
 export interface Deployments {
   /** By topology name, with those that the topology has dropped. */
   deployments: Map<string, StoredObject>;
-  /** Slipway's own, made just before the ones that they stood in for were written. */
+  /** Empty deployments that Slipway created just before the ones to adopt were applied. */
   superseded: StoredObject[];
-  /** Labelled as an entry that has a deployment with machines already. They are left alone. */
+  /** Extra deployments labelled for an entry whose deployment has machines. They are left alone. */
   duplicates: StoredObject[];
 }
 
@@ -33,14 +33,14 @@ export interface Deployments {
 export class Adoption {
   constructor(
     private readonly cluster: Cluster,
-    private readonly family: Family,
+    private readonly related: ClusterObjects,
     private readonly objects: ObjectReader,
   ) {}
 
   /** The infrastructure cluster or control plane of a Cluster that has no reference to one. */
-  async madeFrom({ apiVersion, kind }: TemplateRef): Promise<StoredObject | undefined> {
+  async findMadeFrom({ apiVersion, kind }: TemplateRef): Promise<StoredObject | undefined> {
     const type = { group: groupOf(apiVersion), kind: kind.replace(/Template$/, "") };
-    const own = this.family.children.find((each) => isOfType(each, type) && isRendered(each));
+    const own = this.related.children.find((each) => isOfType(each, type) && isRendered(each));
     if (own) return own;
     const free: StoredObject[] = [];
     for (const each of await this.labelled(type)) {
@@ -50,7 +50,7 @@ export class Adoption {
   }
 
   async deployments(topology: TopologyModel): Promise<Deployments> {
-    const { children, labelled } = this.family;
+    const { children, labelled } = this.related;
     const owned = children.filter(isDeployment);
     const deployments = new Map(owned.map((each) => [deploymentOf(each) ?? "", each]));
     const found: Deployments = { deployments, superseded: [], duplicates: [] };
@@ -61,7 +61,7 @@ export class Adoption {
     for (const { name } of topology.deployments) {
       const matches = all.filter((each) => deploymentOf(each) === name);
       const own = matches.filter(isRendered).find(isInUse) ?? matches.find(isRendered);
-      const others = matches.filter((each) => !isRendered(each) && !isLeaving(each));
+      const others = matches.filter((each) => !isRendered(each) && !isBeingDeleted(each));
       if (own && isInUse(own)) {
         deployments.set(name, own);
         found.duplicates.push(...others);
@@ -75,7 +75,7 @@ export class Adoption {
     return found;
   }
 
-  /** The templates, under names that Slipway did not choose, that these objects' machines use. */
+  /** The template copies in use that Cluster API named, which are adopted under those names. */
   async copies(
     clusterClass: ClassModel,
     topology: TopologyModel,
@@ -92,11 +92,11 @@ export class Adoption {
       const { namespace } = keyOf(this.cluster);
       const key = { group: groupOf(ref.apiVersion), kind: ref.kind, namespace, name };
       const live = await this.objects.get(key);
-      if (!live || !this.isLabelled(live) || isLeaving(live)) return undefined;
+      if (!live || !this.isLabelled(live) || isBeingDeleted(live)) return undefined;
       if ((deploymentOf(live) ?? deployment) !== deployment) return undefined;
       if (taken.has(describeKey(key))) return undefined;
       taken.add(describeKey(key));
-      return { name, holds: (spec) => holds(live, spec) };
+      return { name, matchesSpec: (spec) => matchesSpec(live, spec) };
     };
 
     const adopted: AdoptedCopies = {
@@ -121,7 +121,7 @@ export class Adoption {
 
   /** The first release did not index objects by their labels, so the likely names are read too. */
   private async labelled(type: Type): Promise<StoredObject[]> {
-    const { children, labelled } = this.family;
+    const { children, labelled } = this.related;
     const found = [...children, ...labelled].filter((each) => isOfType(each, type));
     const { namespace, name: namePrefix } = keyOf(this.cluster);
     for await (const other of this.objects.list?.({ ...type, namespace, namePrefix }) ?? []) {
@@ -136,8 +136,8 @@ export class Adoption {
   }
 }
 
-/** What Cluster API stored has its defaults beside the class's fields. */
-function holds(template: StoredObject, spec: unknown): boolean {
+/** Whether a template has this spec. One that Cluster API stored may have defaults added. */
+function matchesSpec(template: StoredObject, spec: unknown): boolean {
   const last = lastRenderedOf(template);
   return last ? isDeepStrictEqual(last["spec"], spec) : covers(template["spec"], spec, true);
 }
@@ -150,7 +150,7 @@ function isInUse(deployment: StoredObject): boolean {
   return hasMachines(deployment) || Boolean(deployment.metadata.finalizers?.length);
 }
 
-function isLeaving({ metadata }: StoredObject): boolean {
+function isBeingDeleted({ metadata }: StoredObject): boolean {
   return metadata.deletionTimestamp !== undefined;
 }
 

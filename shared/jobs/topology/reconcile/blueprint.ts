@@ -12,7 +12,7 @@ export interface Blueprint extends Pick<RenderInput, "clusterClass" | "templateO
   storedClass: Manifest;
 }
 
-/** The class and the templates that a topology uses. Their arrival wakes the Cluster. */
+/** Reads a topology's class and templates. If one is missing, creating it wakes the Cluster. */
 export async function readBlueprint(
   topology: TopologyModel,
   objects: ObjectReader,

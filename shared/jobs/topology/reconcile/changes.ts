@@ -17,23 +17,23 @@ import {
 import { defaultsFor } from "../variables/resolve.ts";
 import { Adoption } from "./adoption.ts";
 import { readBlueprint, type Blueprint } from "./blueprint.ts";
-import { belongsTo, isRendered, readFamily } from "./family.ts";
-import type { Cluster, Family } from "./family.ts";
+import { belongsTo, isRendered, readClusterObjects } from "./family.ts";
+import type { Cluster, ClusterObjects } from "./family.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
 import { withoutProtected } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";
 import { Revisions, type Revision } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
 
-/** What each phase has to do. All of it has passed admission, so none of it is done by half. */
+/** The changes for each phase. All have passed admission, so an invalid topology writes nothing. */
 export interface TopologyChanges {
   infrastructure: Changes;
   controlPlane: Changes;
   workers: Changes;
-  holdUp: Upgrade["holdUp"];
-  /** What the topology has dropped, and may not delete. */
+  blockedBy: Upgrade["blockedBy"];
+  /** Objects that were removed from the topology, but are protected from deletion. */
   protectedKeys: ObjectKey[];
-  /** Deployments that are labelled as an entry which has its own. */
+  /** Extra deployments labelled for a topology entry that already has one. */
   duplicates: ObjectKey[];
   /** The class's defaults that were used, which the Cluster is to keep. */
   defaults: KeptDefault[];
@@ -43,7 +43,7 @@ export interface TopologyChanges {
 interface Existing {
   cluster: Cluster;
   topology: TopologyModel;
-  family: Family;
+  related: ClusterObjects;
   blueprint: Blueprint;
   withControlPlane: boolean;
   objects: ObjectReader;
@@ -56,19 +56,19 @@ export async function findChanges(
   objects: ObjectReader,
   admission: Admission,
 ): Promise<TopologyChanges> {
-  const family = await readFamily(cluster, objects);
+  const related = await readClusterObjects(cluster, objects);
   const withControlPlane =
     !cluster.spec.controlPlaneRef ||
-    (family.controlPlane !== undefined && belongsTo(cluster, family.controlPlane));
+    (related.controlPlane !== undefined && belongsTo(cluster, related.controlPlane));
   const blueprint = await readBlueprint(topology, objects, { withControlPlane });
-  const existing = { cluster, topology, family, blueprint, withControlPlane, objects };
+  const existing = { cluster, topology, related, blueprint, withControlPlane, objects };
   const kept = keptDefaultsOf(cluster);
-  const isFromFirstRelease = !kept && family.children.some(isRendered);
+  const isFromFirstRelease = !kept && related.children.some(isRendered);
   const original = isFromFirstRelease && withOriginalVariables(blueprint.storedClass);
   try {
     if (original) return await changesFor(existing, defaultsFor(original, topology), admission);
   } catch (error) {
-    // Those defaults may be the ones that blocked it, which the class's edit was to correct.
+    // The class may have been edited to correct those very defaults, so try the current ones.
     if (!(error instanceof Blocked)) throw error;
     const changes = await changesFor(existing, undefined, admission);
     if (changes.controlPlane.revisions.concat(changes.workers.revisions).some(isNewCopy))
@@ -83,25 +83,25 @@ function isNewCopy({ live, next }: Revision): boolean {
 }
 
 async function changesFor(
-  { cluster, topology, family, blueprint, withControlPlane, objects }: Existing,
+  { cluster, topology, related, blueprint, withControlPlane, objects }: Existing,
   keptDefaults: KeptDefault[] | undefined,
   admission: Admission,
 ): Promise<TopologyChanges> {
   const { clusterClass } = blueprint;
   const className = describeKey(classKey(topology));
 
-  // A takeover, a crash or a user may have left an object without the reference to it.
-  const adoption = new Adoption(cluster, family, objects);
+  // After a move from Cluster API, a crash or an edit, an object may exist with no reference to it.
+  const adoption = new Adoption(cluster, related, objects);
   const madeFrom = ({ kind }: { kind: string }): StoredObject | undefined =>
-    family.children.find((child) => `${child.kind}Template` === kind);
+    related.children.find((child) => `${child.kind}Template` === kind);
   const infrastructure = infrastructureKey(cluster);
   requireOwnNetwork(infrastructure, madeFrom(clusterClass.infrastructure.template));
   const infrastructureName =
     infrastructure?.name ??
-    (await adoption.madeFrom(clusterClass.infrastructure.template))?.metadata.name;
+    (await adoption.findMadeFrom(clusterClass.infrastructure.template))?.metadata.name;
   const controlPlane = cluster.spec.controlPlaneRef
-    ? (family.controlPlane ?? madeFrom(clusterClass.controlPlane.template))
-    : await adoption.madeFrom(clusterClass.controlPlane.template);
+    ? (related.controlPlane ?? madeFrom(clusterClass.controlPlane.template))
+    : await adoption.findMadeFrom(clusterClass.controlPlane.template);
   const { deployments, superseded, duplicates } = await adoption.deployments(topology);
 
   const upgrade = planUpgrade({
@@ -132,18 +132,18 @@ async function changesFor(
   const { rendering, defaults } = result;
   requireSameKind(className, infrastructure, rendering.infrastructure);
   requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
-  const revisions = new Revisions(cluster, className, objects, admission, known(family));
-  const site = { revisions, children: family.children };
+  const revisions = new Revisions(cluster, className, objects, admission, knownObjects(related));
+  const input = { revisions, children: related.children };
   const infrastructureRevision = await revisions.of(rendering.infrastructure);
-  const ofControlPlane = await controlPlaneChanges(site, rendering.controlPlane);
-  const ofWorkers = await workerChanges(site, { topology, rendering, upgrade, deployments });
+  const ofControlPlane = await controlPlaneChanges(input, rendering.controlPlane);
+  const ofWorkers = await workerChanges(input, { topology, rendering, upgrade, deployments });
   ofWorkers.deletions.unshift(...superseded);
   return {
     infrastructure: {
       revisions: [infrastructureRevision],
       references: infrastructure
         ? {}
-        : { infrastructureRef: to(rendering.infrastructure, cluster) },
+        : { infrastructureRef: refTo(rendering.infrastructure, cluster) },
       deletions: [],
     },
     controlPlane: {
@@ -151,14 +151,14 @@ async function changesFor(
       deletions: withoutProtected(ofControlPlane.deletions),
       references:
         rendering.controlPlane && !cluster.spec.controlPlaneRef
-          ? { controlPlaneRef: to(rendering.controlPlane.object, cluster) }
+          ? { controlPlaneRef: refTo(rendering.controlPlane.object, cluster) }
           : {},
     },
     workers: { ...ofWorkers, deletions: withoutProtected(ofWorkers.deletions) },
     protectedKeys: [...ofControlPlane.deletions, ...ofWorkers.deletions]
       .filter(isProtected)
       .map(keyOf),
-    holdUp: waitForDeletion(revisions.leaving) ?? upgrade.holdUp,
+    blockedBy: waitForDeletion(revisions.leaving) ?? upgrade.blockedBy,
     duplicates: duplicates.map(keyOf),
     defaults,
     clusterClass,
@@ -178,13 +178,13 @@ function stateOf(
   };
 }
 
-function waitForDeletion(leaving: string[]): Upgrade["holdUp"] {
+function waitForDeletion(leaving: string[]): Upgrade["blockedBy"] {
   if (leaving.length === 0) return undefined;
   const message = `${leaving.join(", ")} is being deleted, and is made again once it has gone`;
   return { reason: "WaitingForDeletion", message };
 }
 
-/** A slip in the reference must not build a second network. */
+/** A mistyped reference must not build a second network. */
 function requireOwnNetwork(named: ObjectKey | undefined, made: StoredObject | undefined): void {
   if (!named || !made || sameKey(named, keyOf(made))) return;
   const message = `spec.infrastructureRef names ${describeKey(named)}, but the Cluster's own is ${describeKey(keyOf(made))}; remove the reference, and it is set again`;
@@ -198,12 +198,12 @@ function requireSameKind(className: string, has: ObjectKey | undefined, wanted?:
   throw new Blocked("IncompatibleClass", message);
 }
 
-function known({ children, infrastructure, controlPlane }: Family): StoredObject[] {
+function knownObjects({ children, infrastructure, controlPlane }: ClusterObjects): StoredObject[] {
   return [children, infrastructure ?? [], controlPlane ?? []].flat();
 }
 
 /** A reference as the Cluster's own API version spells it. */
-function to({ apiVersion, kind, metadata: { name } }: Manifest, cluster: Cluster): object {
+function refTo({ apiVersion, kind, metadata: { name } }: Manifest, cluster: Cluster): object {
   return cluster.apiVersion.endsWith("/v1beta1")
     ? { apiVersion, kind, name }
     : { apiGroup: groupOf(apiVersion), kind, name };

@@ -7,23 +7,26 @@ import { CLUSTER_NAME, DEPLOYMENT_NAME, PAUSED, TOPOLOGY_OWNED } from "../marks.
 
 export type Cluster = StoredObject & { spec: ClusterSpec };
 
-/** What exists of a Cluster. */
-export interface Family {
-  /** What its references name, whoever made it. */
+/** The stored objects that are related to one Cluster. */
+export interface ClusterObjects {
+  /** The objects that the Cluster's spec refers to, whoever made them. */
   infrastructure: StoredObject | undefined;
   controlPlane: StoredObject | undefined;
-  /** All that names it as an owner and is labelled as its topology's. */
+  /** Objects with the topology's labels and an owner reference to the Cluster. */
   children: StoredObject[];
-  /** What has those labels and no such owner, as a manifest taken from Cluster API has. */
+  /** Objects with those labels but no such owner, as in manifests exported from Cluster API. */
   labelled: StoredObject[];
-  /** Whatever else refers to it. */
+  /** Any other objects that refer to the Cluster. */
   others: StoredObject[];
 }
 
 type Referenced = "infrastructure" | "controlPlane";
 
-export async function readFamily(cluster: Cluster, objects: ObjectReader): Promise<Family> {
-  const found: Omit<Family, Referenced> = { children: [], labelled: [], others: [] };
+export async function readClusterObjects(
+  cluster: Cluster,
+  objects: ObjectReader,
+): Promise<ClusterObjects> {
+  const found: Omit<ClusterObjects, Referenced> = { children: [], labelled: [], others: [] };
   for await (const other of objects.referrers(keyOf(cluster))) {
     const group = owningClusters(other).length > 0 ? "children" : "labelled";
     found[belongsTo(cluster, other) ? group : "others"].push(other);
@@ -34,7 +37,7 @@ export async function readFamily(cluster: Cluster, objects: ObjectReader): Promi
 export async function readReferenced(
   cluster: Cluster,
   objects: ObjectReader,
-): Promise<Pick<Family, Referenced>> {
+): Promise<Pick<ClusterObjects, Referenced>> {
   const [infrastructure, controlPlane] = await Promise.all(
     [infrastructureKey(cluster), controlPlaneKey(cluster)].map(
       async (key) => key && objects.get(key),
@@ -53,17 +56,17 @@ export function belongsTo(cluster: Manifest, object: Manifest): boolean {
   );
 }
 
-/** Whether its label, its owners or its `spec.clusterName` give it to another Cluster. */
+/** Whether the object's label, owners or `spec.clusterName` name a different Cluster. */
 export function isNamedForAnother({ metadata: { name } }: Manifest, object: Manifest): boolean {
   const owners = owningClusters(object);
   const label = object.metadata.labels?.[CLUSTER_NAME];
-  // An edit to the spec of what the topology has made is undone, and gives nothing away.
+  // A rendered object's `spec.clusterName` is ignored, because the topology reverts edits to it.
   const isOwn = isRendered(object) && owners.includes(name);
-  const claims = isOwn ? [label] : [label, clusterNameOf(object), ...owners];
-  return claims.some((claim) => claim !== undefined && claim !== name);
+  const clusterNames = isOwn ? [label] : [label, clusterNameOf(object), ...owners];
+  return clusterNames.some((named) => named !== undefined && named !== name);
 }
 
-/** Whether another Cluster, which is staying, has it as its infrastructure or control plane. */
+/** Whether another Cluster that is not being deleted refers to the object. */
 export async function isUsedByAnother(
   cluster: Cluster,
   object: StoredObject,
@@ -76,7 +79,7 @@ export async function isUsedByAnother(
   return false;
 }
 
-/** Whether Slipway has made or adopted it. */
+/** Whether a topology has created or adopted the object. */
 export function isRendered({ metadata }: Manifest): boolean {
   return metadata.annotations?.[LAST_RENDERED] !== undefined;
 }
@@ -95,7 +98,7 @@ export function isDeployment({ kind }: Manifest): boolean {
 }
 
 /** A template's copy or a health check, which only serves a control plane or a deployment. */
-export function isAccessory({ kind }: Manifest): boolean {
+export function isTemplateOrCheck({ kind }: Manifest): boolean {
   return kind.endsWith("Template") || kind === "MachineHealthCheck";
 }
 

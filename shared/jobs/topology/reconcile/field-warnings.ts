@@ -1,8 +1,9 @@
 import type { Admission } from "../../../model/admission/revise.ts";
 import { formatProblem, type FieldPath } from "../../../model/problem.ts";
 import { CLONED_FROM_GROUP_KIND, CLONED_FROM_NAME } from "../marks.ts";
-import type { Finding } from "../checkpoint.ts";
+import type { ConditionState } from "../checkpoint.ts";
 import type { ClassModel } from "../model.ts";
+import { firstFew } from "../../../runtime/first-few.ts";
 import type { TopologyChanges } from "./changes.ts";
 
 const MOST_SHOWN = 10;
@@ -33,11 +34,9 @@ export function fieldWarnings(
   return [...new Set(warnings)];
 }
 
-export function fieldsFinding(warnings: string[]): Finding | undefined {
+export function fieldsCondition(warnings: string[]): ConditionState | undefined {
   if (warnings.length === 0) return undefined;
-  const rest = warnings.length - MOST_SHOWN;
-  const more = rest > 0 ? [`and ${rest} more, which "slipway plan" lists`] : [];
-  const message = [...warnings.slice(0, MOST_SHOWN), ...more].join("; ");
+  const message = firstFew(warnings, MOST_SHOWN, ', which "slipway plan" lists').join("; ");
   return { status: "False", severity: "Warning", reason: "InvalidField", message };
 }
 

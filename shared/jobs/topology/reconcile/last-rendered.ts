@@ -2,7 +2,7 @@ import { LAST_RENDERED } from "../../../model/annotations.ts";
 import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest } from "../../../model/object.ts";
 
-/** Anyone can edit the annotation, so one that makes no sense counts as none. */
+/** What the topology last rendered for an object. Anyone can edit it, so bad JSON counts as absent. */
 export function lastRenderedOf({ metadata }: Manifest): JsonObject | undefined {
   try {
     const record: unknown = JSON.parse(metadata.annotations?.[LAST_RENDERED] ?? "");

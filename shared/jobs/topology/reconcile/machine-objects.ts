@@ -12,9 +12,9 @@ const WORKER_KINDS = [
   "Machine",
 ];
 const CONTROL_PLANE_LABEL = "cluster.x-k8s.io/control-plane";
-const PARTS = ["infrastructureRef", "bootstrap.configRef"];
+const REFERENCES = ["infrastructureRef", "bootstrap.configRef"];
 
-/** What stands for machines, as opposed to a template, an identity or a cluster. */
+/** Whether an object represents machines, as opposed to a template, an identity or a cluster. */
 export function isMachineObject({ kind }: StoredObject): boolean {
   return /(Machine(Deployment|Set|Pool|HealthCheck)?|KubeadmConfig)$/.test(kind);
 }
@@ -29,15 +29,15 @@ export async function listWorkers(
   for (const kind of WORKER_KINDS) {
     for await (const worker of objects.list?.({ group, kind, namespace }) ?? []) {
       if (clusterNameOf(worker) !== name || isNamedForAnother(cluster, worker)) continue;
-      if (goesWithAnother(worker)) continue;
-      found.push(...(await partsOf(worker, objects)), worker);
+      if (isDeletedByOwner(worker)) continue;
+      found.push(...(await readReferencedObjects(worker, objects)), worker);
     }
   }
   return found.filter((each) => !isNamedForAnother(cluster, each));
 }
 
 /** A deployment deletes its own sets and machines, and a control plane its own machines. */
-function goesWithAnother({ kind, metadata }: StoredObject): boolean {
+function isDeletedByOwner({ kind, metadata }: StoredObject): boolean {
   if (kind !== "Machine" && kind !== "MachineSet") return false;
   const { ownerReferences = [], labels = {} } = metadata;
   return (
@@ -47,10 +47,13 @@ function goesWithAnother({ kind, metadata }: StoredObject): boolean {
 }
 
 /** A pool or a Machine names objects of its own, where a deployment names templates that others may share. */
-async function partsOf(worker: StoredObject, objects: ObjectReader): Promise<StoredObject[]> {
+async function readReferencedObjects(
+  worker: StoredObject,
+  objects: ObjectReader,
+): Promise<StoredObject[]> {
   if (worker.kind !== "MachinePool" && worker.kind !== "Machine") return [];
   const spec = worker.kind === "Machine" ? "spec" : "spec.template.spec";
-  const parts = PARTS.map(async (reference) => {
+  const parts = REFERENCES.map(async (reference) => {
     const field = (name: string): string => textAt(worker, `${spec}.${reference}.${name}`) ?? "";
     const group = field("apiGroup") || groupOf(field("apiVersion"));
     const key = { ...keyOf(worker), group, kind: field("kind"), name: field("name") };

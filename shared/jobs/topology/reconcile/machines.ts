@@ -2,8 +2,8 @@ import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { keyOf, sameKey, type Manifest, type StoredObject } from "../../../model/object.ts";
 import { DEPLOYMENT_NAME } from "../marks.ts";
 import type { TopologyModel } from "../model.ts";
-import type { Machines, Rendering } from "../render/rendering.ts";
-import { deploymentOf, isAccessory, isRendered } from "./family.ts";
+import type { MachineGroup, Rendering } from "../render/rendering.ts";
+import { deploymentOf, isTemplateOrCheck, isRendered } from "./family.ts";
 import { hasMachines, isRollingOut } from "./provider-reports.ts";
 import type { Revision, Revisions } from "./revisions.ts";
 import type { Upgrade } from "./upgrade.ts";
@@ -16,7 +16,7 @@ export interface Changes {
   deletions: StoredObject[];
 }
 
-interface Site {
+interface ChangeInput {
   revisions: Revisions;
   children: StoredObject[];
 }
@@ -25,47 +25,53 @@ interface Workers {
   topology: TopologyModel;
   rendering: Rendering;
   upgrade: Upgrade;
-  /** Those that exist, by topology name. */
+  /** The existing deployments, by topology name. */
   deployments: Map<string, StoredObject>;
 }
 
-export async function controlPlaneChanges(site: Site, wanted?: Machines): Promise<Changes> {
+export async function controlPlaneChanges(
+  input: ChangeInput,
+  wanted?: MachineGroup,
+): Promise<Changes> {
   return wanted
-    ? machineChanges(site, wanted, undefined)
+    ? machineChanges(input, wanted, undefined)
     : { revisions: [], references: {}, deletions: [] };
 }
 
-export async function workerChanges(site: Site, workers: Workers): Promise<Changes> {
+export async function workerChanges(input: ChangeInput, workers: Workers): Promise<Changes> {
   const { topology, rendering, upgrade, deployments } = workers;
   const all: Changes = { revisions: [], references: {}, deletions: [] };
   for (const { name, replicas } of topology.deployments) {
     const [live, wanted] = [deployments.get(name), rendering.deployments.get(name)];
-    // Any other change would roll its machines twice, or give them the new version's settings.
+    // Until its upgrade, only scale it: other changes would roll it twice, or suit only the new
+    // version.
     if (live && hasMachines(live) && upgrade.deployments.get(name) !== upgrade.goal) {
-      all.revisions.push(site.revisions.scaled(live, replicas));
+      all.revisions.push(input.revisions.scaled(live, replicas));
     } else if (wanted) {
-      const { revisions, deletions } = await machineChanges(site, wanted, name);
+      const { revisions, deletions } = await machineChanges(input, wanted, name);
       all.revisions.push(...revisions);
       all.deletions.push(...deletions);
     }
   }
-  all.deletions.push(...removedDeployments(site.children, workers));
+  all.deletions.push(...removedDeployments(input.children, workers));
   return all;
 }
 
 /** The copies come first, so that nothing ever refers to a template that is not there. */
 async function machineChanges(
-  { revisions, children }: Site,
-  { templates, object, healthCheck }: Machines,
+  { revisions, children }: ChangeInput,
+  { templates, object, healthCheck }: MachineGroup,
   deployment: string | undefined,
 ): Promise<Changes> {
   const wanted = [...templates, object, ...(healthCheck ? [healthCheck] : [])];
-  const revised = await Promise.all(wanted.map((each) => revisions.of(marked(each, deployment))));
-  // Machines that are on their way out may still be read against their old templates.
+  const revised = await Promise.all(
+    wanted.map((each) => revisions.of(withDeploymentLabel(each, deployment))),
+  );
+  // During a rollout, the old machines may still need their old templates.
   const keepsTemplates = revised.some(({ next }) => isRollingOut(next));
   const deletions = children.filter(
     (child) =>
-      isAccessory(child) &&
+      isTemplateOrCheck(child) &&
       deploymentOf(child) === deployment &&
       // Cluster API leaves the deployment's name off some of a deployment's objects.
       (deployment !== undefined || isRendered(child)) &&
@@ -85,14 +91,14 @@ function removedDeployments(
   const leaving = [...deployments].filter(([name]) => name && isRemoved(name));
   const accessories = children.filter((child) => {
     const name = deploymentOf(child);
-    if (!isAccessory(child) || !isRemoved(name)) return false;
+    if (!isTemplateOrCheck(child) || !isRemoved(name)) return false;
     return !deployments.get(name)?.metadata.finalizers?.length;
   });
   return [...leaving.map(([, deployment]) => deployment), ...accessories];
 }
 
-/** The label is how a later run tells whose an object was. */
-function marked(object: Manifest, deployment: string | undefined): Manifest {
+/** The label tells later runs which deployment an object belongs to. */
+function withDeploymentLabel(object: Manifest, deployment: string | undefined): Manifest {
   if (deployment === undefined) return object;
   const labels = { ...object.metadata.labels, [DEPLOYMENT_NAME]: deployment };
   return { ...object, metadata: { ...object.metadata, labels } };

@@ -39,9 +39,9 @@ function mergeField(name: string, last: unknown, wanted: unknown, live: unknown)
 }
 
 /**
- * What is left of a field that is no longer wanted. A map goes whole, since the defaults inside it
- * could keep alive what it stood for, such as a Bastion; only a named list or a shared map
- * holds what others put there on purpose.
+ * What remains of a field that is no longer rendered. A map is removed whole, or the defaults
+ * inside it could keep a resource such as a Bastion alive. Only named lists and shared maps keep
+ * the entries that others added.
  */
 function withoutRendered(name: string, last: unknown, live: unknown): unknown {
   if (isNamedList(name, last) && isNamedList(name, live)) {

@@ -2,17 +2,17 @@ import { DELETION_POLICY, isProtected, withAnnotation } from "../../../model/ann
 import { fieldAt } from "../../../model/json/json-values.ts";
 import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../../../model/object.ts";
-import { deploymentOf, isAccessory, isDeployment } from "./family.ts";
+import { deploymentOf, isTemplateOrCheck, isDeployment } from "./family.ts";
 
-/** A template's protection is not its copies', which are replaced whenever the template changes. */
+/** Copies do not inherit a template's deletion protection, since every edit replaces them. */
 export function withoutCopiedProtection(rendered: Manifest): Manifest {
-  if (!isAccessory(rendered) || !isProtected(rendered)) return rendered;
+  if (!isTemplateOrCheck(rendered) || !isProtected(rendered)) return rendered;
   return mergePatch(rendered, {
     metadata: { annotations: { [DELETION_POLICY]: null } },
   }) as Manifest;
 }
 
-/** A topology lifts only the protection that it set itself. */
+/** Keeps deletion protection on the live object, unless the topology itself had set it. */
 export function keepingProtection(
   merged: JsonObject,
   live: StoredObject,

@@ -3,7 +3,7 @@ import type { StoredObject } from "../../../model/object.ts";
 
 // What a machine provider tells Slipway through `status`. docs/clusters.md is the contract.
 
-/** The version of its oldest machine. */
+/** The Kubernetes version of the control plane's oldest machine. */
 export function reportedVersion(controlPlane: StoredObject | undefined): string | undefined {
   const version = textAt(controlPlane, "status.version");
   return version && `v${version.replace(/^v/, "")}`;
@@ -13,7 +13,7 @@ export function hasMachines(object: StoredObject): boolean {
   return valueAt(object, "status.replicas") !== undefined;
 }
 
-/** Whether it has machines that are not yet as its spec says. One with no report has none at all. */
+/** Whether some machines are outdated or unavailable. With no status, there are no machines. */
 export function isRollingOut(object: StoredObject): boolean {
   const count = (field: string): number | undefined => {
     const value = valueAt(object, `status.${field}`);

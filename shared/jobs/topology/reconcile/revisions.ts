@@ -25,7 +25,7 @@ export interface Revision {
 
 /** Turns what was rendered for one Cluster into what would be stored. It stores nothing. */
 export class Revisions {
-  /** Those that are wanted, but are being deleted. Each is made again once it has gone. */
+  /** Rendered objects that are being deleted. Each is created again once it is gone. */
   readonly leaving: string[] = [];
 
   constructor(
@@ -116,7 +116,7 @@ function nameTaken({ metadata, spec }: Cluster, live: StoredObject): Blocked {
     spec.infrastructureRef?.kind === live.kind
       ? "remove spec.infrastructureRef, and whatever else was copied from another Cluster"
       : "give this Cluster or its deployment another name";
-  // Nothing refers to the other object, so its going wakes nobody.
+  // Retry on a timer: deleting the other object does not wake this Cluster.
   return new Blocked("NameTaken", `${describeKey(keyOf(live))} exists and ${whose}; ${advice}`, {
     retries: true,
   });

@@ -15,12 +15,12 @@ export interface DeploymentState {
 }
 
 export interface UpgradeState {
-  /** The topology's. */
+  /** The version in `spec.topology`. */
   version: string;
   controlPlane: {
-    /** What Slipway has asked of it; absent if it does not exist yet, or is the user's. */
+    /** Its `spec.version`. Absent if it does not exist yet, or the user supplied it. */
     given: string | undefined;
-    /** What its provider says that it runs. */
+    /** Its `status.version`, which its provider reports. */
     reported: string | undefined;
   };
   deployments: DeploymentState[];
@@ -29,52 +29,52 @@ export interface UpgradeState {
 }
 
 export interface Upgrade {
-  /** The version that the cluster is heading for now, which may be a stage short of the topology's. */
+  /** The version being rolled out. An upgrade in progress finishes before the topology's begins. */
   goal: string;
   deployments: Map<string, string>;
   /** Why not everything has the topology's version yet. */
-  holdUp?: { reason: string; message: string };
+  blockedBy?: { reason: string; message: string };
 }
 
 /** The version for each object: the control plane first, then the deployments in their order. */
 export function planUpgrade(state: UpgradeState): Upgrade {
   const { version, controlPlane, deployments } = state;
   const { reported } = controlPlane;
-  const stage = stageOf(state);
-  const refusal = refusalOf(stage, version);
+  const current = currentVersionOf(state);
+  const refusal = refusalOf(current, version);
   const isBusy =
     controlPlane.given !== undefined &&
-    (!hasReached(reported ?? stage, stage) ||
-      deployments.some((each) => (each.version ?? stage) !== stage || each.rollingOut));
-  const goal = refusal || isBusy ? stage : version;
+    (!hasReached(reported ?? current, current) ||
+      deployments.some((each) => (each.version ?? current) !== current || each.rollingOut));
+  const goal = refusal || isBusy ? current : version;
 
-  const arrived = reported !== undefined && hasReached(reported, goal);
-  const next = arrived ? nextToUpgrade(state, goal) : [];
+  const isControlPlaneDone = reported !== undefined && hasReached(reported, goal);
+  const next = isControlPlaneDone ? nextToUpgrade(state, goal) : [];
   // A kubelet may not be newer than its API server, so a new deployment starts on what that runs.
-  const initial = arrived ? goal : (reported ?? goal);
+  const initial = isControlPlaneDone ? goal : (reported ?? goal);
   const versions = new Map(
     deployments.map(({ name, version: own = initial }) => [name, next.includes(name) ? goal : own]),
   );
   const upgrade = { goal, deployments: versions };
   const behind = deployments.filter(({ name }) => versions.get(name) !== goal);
 
-  if (refusal) return { ...upgrade, holdUp: { reason: VERSION_REFUSED, message: refusal } };
-  if (!arrived && (behind.length > 0 || goal !== version)) {
+  if (refusal) return { ...upgrade, blockedBy: { reason: VERSION_REFUSED, message: refusal } };
+  if (!isControlPlaneDone && (behind.length > 0 || goal !== version)) {
     const has = reported ? `reports ${reported}` : "has reported no version";
     const message = `waiting for the control plane to report ${goal} in status.version; it ${has}`;
-    return { ...upgrade, holdUp: { reason: "ControlPlaneUpgradePending", message } };
+    return { ...upgrade, blockedBy: { reason: "ControlPlaneUpgradePending", message } };
   }
   if (behind.length === 0 && goal === version) return upgrade;
-  return { ...upgrade, holdUp: waitingFor(deployments, behind, goal) };
+  return { ...upgrade, blockedBy: waitingFor(deployments, behind, goal) };
 }
 
-/** The version that the cluster has, or is on its way to. The next step is measured from it. */
-function stageOf({
+/** The version that the cluster has or is upgrading to, from which the next upgrade starts. */
+function currentVersionOf({
   version,
   controlPlane: { given, reported },
   deployments,
 }: UpgradeState): string {
-  // A first report can show that edits ran ahead while nothing was known.
+  // A provider's first report may show that the spec has moved more than one upgrade ahead.
   const isOutOfReach =
     given && reported && !hasReached(reported, given) && obstacleToUpgrade(reported, given);
   if (given && !isOutOfReach) return given;
@@ -84,8 +84,8 @@ function stageOf({
 }
 
 /** Admission checks each edit against the one before, but edits can come faster than upgrades. */
-function refusalOf(stage: string, wanted: string): string | undefined {
-  const obstacle = obstacleToUpgrade(stage, wanted);
+function refusalOf(current: string, wanted: string): string | undefined {
+  const obstacle = obstacleToUpgrade(current, wanted);
   return obstacle && `the cluster ${obstacle}; spec.topology.version may be set back for that`;
 }
 
@@ -105,7 +105,7 @@ function waitingFor(
   all: DeploymentState[],
   behind: DeploymentState[],
   goal: string,
-): NonNullable<Upgrade["holdUp"]> {
+): NonNullable<Upgrade["blockedBy"]> {
   const hold = all.findIndex(({ defers }) => defers === "rest");
   const isDeferred = (each: DeploymentState): boolean =>
     each.defers !== undefined || (hold >= 0 && all.indexOf(each) > hold);

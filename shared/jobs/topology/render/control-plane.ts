@@ -2,7 +2,7 @@ import { asStored, fieldAt } from "../../../model/json/json-values.ts";
 import { type JsonObject, mergePatch } from "../../../model/json/merge-patch.ts";
 import type { Manifest } from "../../../model/object.ts";
 import { formatPath } from "../../../model/problem.ts";
-import type { Markings, TemplateRef } from "../model.ts";
+import type { ObjectMeta, TemplateRef } from "../model.ts";
 import { RESERVED_FIELDS } from "../rules/reserved-fields.ts";
 import { TIMEOUT_MOVES } from "../schema/machine-settings.ts";
 import { versionOf } from "../schema/moves.ts";
@@ -16,61 +16,64 @@ import {
   referenceTo,
 } from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";
-import { mergeMarkings, ownedBy, readMarkings } from "./markings.ts";
+import { mergeObjectMeta, ownedBy, readObjectMeta } from "./object-meta.ts";
 import { controlPlaneName } from "./names.ts";
 import type { PatchTarget } from "./patches.ts";
-import type { Machines } from "./rendering.ts";
-import { patchData, type Scene } from "./scene.ts";
-import { mergeSettings, speltFor, unlessEmpty } from "./settings.ts";
+import type { MachineGroup } from "./rendering.ts";
+import { patchData, type RenderContext } from "./context.ts";
+import { mergeSettings, convertSettings, unlessEmpty } from "./settings.ts";
 
 const CONTROL_PLANE_MACHINE = "cluster.x-k8s.io/control-plane";
 
-export function renderControlPlane(scene: Scene): Machines {
-  const { cluster, clusterClass, topology, names, versions, variables } = scene;
+export function renderControlPlane(context: RenderContext): MachineGroup {
+  const { cluster, clusterClass, topology, names, versions, variables } = context;
   const { controlPlane: ofClass } = clusterClass;
   const { controlPlane: entry } = topology;
   const name = names.controlPlane ?? controlPlaneName(cluster, ofClass.naming);
   const owned = ownedBy(cluster.metadata.name);
-  const markings = mergeMarkings(ofClass.metadata, entry.metadata, owned);
-  const decided = { replicas: entry.replicas, version: versions.controlPlane };
+  const objectMeta = mergeObjectMeta(ofClass.metadata, entry.metadata, owned);
+  const fromTopology = { replicas: entry.replicas, version: versions.controlPlane };
 
   const target = (ref: TemplateRef, copy: string | undefined): PatchTarget => ({
     ref,
     role: { part: "controlPlane" },
-    data: patchData(scene, variables.controlPlane, {
+    data: patchData(context, variables.controlPlane, {
       controlPlane: {
         name,
-        ...decided,
-        metadata: markings,
+        ...fromTopology,
+        metadata: objectMeta,
         machineTemplate: copy && { infrastructureRef: { name: copy } },
       },
     }),
   });
   const copyMachineTemplate = (ref: TemplateRef): Manifest => {
     const stem = `${name}-control-plane`;
-    const adopted = scene.adoptedCopies?.controlPlane;
-    const copy = adopted?.holds(patchedSpec(scene, target(ref, adopted.name)))
+    const adopted = context.adoptedCopies?.controlPlane;
+    const copy = adopted?.matchesSpec(patchedSpec(context, target(ref, adopted.name)))
       ? adopted.name
-      : nameOfCopy(scene, target(ref, placeholderName(stem)), stem);
-    return copyOf(scene, target(ref, copy), { name: copy, markings: owned });
+      : nameOfCopy(context, target(ref, placeholderName(stem)), stem);
+    return copyOf(context, target(ref, copy), { name: copy, objectMeta: owned });
   };
 
   const machine = ofClass.machineTemplate && copyMachineTemplate(ofClass.machineTemplate);
   const object = objectFrom(
-    scene,
+    context,
     { ...target(ofClass.template, machine?.metadata.name), reserved: RESERVED_FIELDS },
-    { name, markings },
+    { name, objectMeta },
   );
-  const machineTemplate = machineTemplateOf(scene, { object, machine, markings });
+  const machineTemplate = machineTemplateOf(context, { object, machine, objectMeta });
   return {
-    object: asStored({ ...object, spec: mergePatch(object.spec, { ...decided, machineTemplate }) }),
+    object: asStored({
+      ...object,
+      spec: mergePatch(object.spec, { ...fromTopology, machineTemplate }),
+    }),
     templates: machine ? [machine] : [],
-    healthCheck: healthCheckOf(scene, name),
+    healthCheck: healthCheckOf(context, name),
   };
 }
 
 function healthCheckOf(
-  { cluster, clusterClass, topology }: Scene,
+  { cluster, clusterClass, topology }: RenderContext,
   name: string,
 ): Manifest | undefined {
   const { settings: ofClass, machineTemplate } = clusterClass.controlPlane;
@@ -88,18 +91,18 @@ interface Parts {
   object: Manifest;
   /** Absent for a managed control plane, which has no machines. */
   machine: Manifest | undefined;
-  markings: Markings;
+  objectMeta: ObjectMeta;
 }
 
-/** A provider declares its contract on a CRD, which Slipway does not have, so its version tells. */
+/** A provider declares its contract version on a CRD. Slipway has none, so it uses the API version. */
 function machineTemplateOf(
-  scene: Scene,
-  { object, machine, markings }: Parts,
+  context: RenderContext,
+  { object, machine, objectMeta }: Parts,
 ): JsonObject | undefined {
-  const { template, settings } = scene.clusterClass.controlPlane;
+  const { template, settings } = context.clusterClass.controlPlane;
   const contract = versionOf(object);
-  const merged = mergeSettings(settings, scene.topology.controlPlane.settings);
-  const spec = speltFor(contract, TIMEOUT_MOVES, {
+  const merged = mergeSettings(settings, context.topology.controlPlane.settings);
+  const spec = convertSettings(contract, TIMEOUT_MOVES, {
     infrastructureRef: machine && referenceTo(machine, contract),
     deletion: merged.deletion,
     readinessGates: merged.readinessGates,
@@ -107,8 +110,8 @@ function machineTemplateOf(
   });
 
   const given = fieldAt(object, ["spec", "machineTemplate", "metadata"]);
-  const own = readMarkings(given, template, "spec.template.spec.machineTemplate.metadata");
-  const metadata = machine && mergeMarkings(own, markings);
+  const own = readObjectMeta(given, template, "spec.template.spec.machineTemplate.metadata");
+  const metadata = machine && mergeObjectMeta(own, objectMeta);
   return unlessEmpty({
     metadata,
     ...(contract === "v1beta1" ? spec : { spec: unlessEmpty(spec) }),

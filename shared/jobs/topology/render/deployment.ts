@@ -2,17 +2,17 @@ import { asStored } from "../../../model/json/json-values.ts";
 import type { Manifest } from "../../../model/object.ts";
 import { formatPath } from "../../../model/problem.ts";
 import { DEPLOYMENT_NAME } from "../marks.ts";
-import type { DeploymentClass, DeploymentTopology, Markings, TemplateRef } from "../model.ts";
+import type { DeploymentClass, DeploymentTopology, ObjectMeta, TemplateRef } from "../model.ts";
 import { machineDeploymentVersioning } from "../schema/machine-deployment.ts";
 import { versionOf } from "../schema/moves.ts";
 import { RenderFailure } from "./failure.ts";
 import { copyOf, nameOfCopy, patchedSpec, placeholderName, referenceTo } from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";
-import { mergeMarkings, ownedBy } from "./markings.ts";
+import { mergeObjectMeta, ownedBy } from "./object-meta.ts";
 import { deploymentName } from "./names.ts";
 import type { PatchTarget } from "./patches.ts";
-import type { AdoptedCopy, Machines } from "./rendering.ts";
-import { patchData, type Scene } from "./scene.ts";
+import type { AdoptedCopy, MachineGroup } from "./rendering.ts";
+import { patchData, type RenderContext } from "./context.ts";
 import { mapAt, mergeSettings, unlessEmpty } from "./settings.ts";
 
 interface Deployment {
@@ -20,9 +20,9 @@ interface Deployment {
   ofClass: DeploymentClass;
   name: string;
   version: string;
-  /** The labels by which it and all that belongs to it are found. */
-  identity: Markings;
-  markings: Markings;
+  /** The labels that identify the deployment and its objects. */
+  ownerLabels: ObjectMeta;
+  objectMeta: ObjectMeta;
 }
 
 interface Copies<T> {
@@ -30,11 +30,11 @@ interface Copies<T> {
   bootstrap: T;
 }
 
-export function renderDeployment(scene: Scene, entry: DeploymentTopology): Machines {
-  const { cluster, names, versions, topology } = scene;
-  const ofClass = classOf(scene, entry);
+export function renderDeployment(context: RenderContext, entry: DeploymentTopology): MachineGroup {
+  const { cluster, names, versions, topology } = context;
+  const ofClass = classOf(context, entry);
   const labels = { [DEPLOYMENT_NAME]: entry.name };
-  const identity = mergeMarkings(ownedBy(cluster.metadata.name), { labels });
+  const ownerLabels = mergeObjectMeta(ownedBy(cluster.metadata.name), { labels });
   const name =
     names.deployments.get(entry.name) ?? deploymentName(cluster, ofClass.naming, entry.name);
   const deployment = {
@@ -42,10 +42,14 @@ export function renderDeployment(scene: Scene, entry: DeploymentTopology): Machi
     ofClass,
     name,
     version: versions.deployments.get(entry.name) ?? topology.version,
-    identity,
-    markings: mergeMarkings(ofClass.metadata, entry.metadata, identity),
+    ownerLabels,
+    objectMeta: mergeObjectMeta(ofClass.metadata, entry.metadata, ownerLabels),
   };
-  const copies = copyTemplates(scene, deployment, scene.adoptedCopies?.deployments.get(entry.name));
+  const copies = copyTemplates(
+    context,
+    deployment,
+    context.adoptedCopies?.deployments.get(entry.name),
+  );
   return {
     object: machineDeployment(cluster, deployment, copies),
     templates: [copies.machine, copies.bootstrap],
@@ -53,7 +57,7 @@ export function renderDeployment(scene: Scene, entry: DeploymentTopology): Machi
   };
 }
 
-function classOf({ clusterClass }: Scene, entry: DeploymentTopology): DeploymentClass {
+function classOf({ clusterClass }: RenderContext, entry: DeploymentTopology): DeploymentClass {
   const found = clusterClass.deployments.find((each) => each.class === entry.class);
   if (found) return found;
   const known = clusterClass.deployments.map((each) => `"${each.class}"`).join(", ") || "none";
@@ -69,11 +73,11 @@ function classOf({ clusterClass }: Scene, entry: DeploymentTopology): Deployment
  * which renames a copy whenever one that it mentions has changed.
  */
 function copyTemplates(
-  scene: Scene,
+  context: RenderContext,
   deployment: Deployment,
   adopted: Partial<Copies<AdoptedCopy | undefined>> = {},
 ): Copies<Manifest> {
-  const { name, ofClass, identity: markings } = deployment;
+  const { name, ofClass, ownerLabels: objectMeta } = deployment;
   const refs = { machine: ofClass.machineTemplate, bootstrap: ofClass.bootstrapTemplate };
   const stems = { machine: `${name}-infra`, bootstrap: `${name}-bootstrap` };
 
@@ -81,17 +85,20 @@ function copyTemplates(
   const round = (others: Copies<string>): Copies<string> =>
     both((role) => {
       const seen = { ...others, [role]: placeholders[role] };
-      const target = targetOf(scene, deployment, refs[role], seen);
-      return adopted[role]?.name ?? nameOfCopy(scene, target, stems[role]);
+      const target = targetOf(context, deployment, refs[role], seen);
+      return adopted[role]?.name ?? nameOfCopy(context, target, stems[role]);
     });
   const names = round(round(placeholders));
   const outdated = (["machine", "bootstrap"] as const).find((role) => {
-    const target = targetOf(scene, deployment, refs[role], names);
-    return adopted[role]?.holds(patchedSpec(scene, target)) === false;
+    const target = targetOf(context, deployment, refs[role], names);
+    return adopted[role]?.matchesSpec(patchedSpec(context, target)) === false;
   });
-  if (outdated) return copyTemplates(scene, deployment, { ...adopted, [outdated]: undefined });
+  if (outdated) return copyTemplates(context, deployment, { ...adopted, [outdated]: undefined });
   return both((role) =>
-    copyOf(scene, targetOf(scene, deployment, refs[role], names), { name: names[role], markings }),
+    copyOf(context, targetOf(context, deployment, refs[role], names), {
+      name: names[role],
+      objectMeta,
+    }),
   );
 }
 
@@ -100,32 +107,32 @@ function both<T>(make: (role: keyof Copies<T>) => T): Copies<T> {
 }
 
 function targetOf(
-  scene: Scene,
-  { entry, name, version, markings }: Deployment,
+  context: RenderContext,
+  { entry, name, version, objectMeta }: Deployment,
   ref: TemplateRef,
   copies: Copies<string>,
 ): PatchTarget {
-  const values = scene.variables.deployments.get(entry.name) ?? scene.variables.cluster;
+  const values = context.variables.deployments.get(entry.name) ?? context.variables.cluster;
   const builtin = {
     name,
     topologyName: entry.name,
     class: entry.class,
     version,
     replicas: entry.replicas,
-    metadata: markings,
+    metadata: objectMeta,
     infrastructureRef: { name: copies.machine },
     bootstrap: { configRef: { name: copies.bootstrap } },
   };
   return {
     ref,
     role: { part: "deployment", class: entry.class, name: entry.name },
-    data: patchData(scene, values, { machineDeployment: builtin }),
+    data: patchData(context, values, { machineDeployment: builtin }),
   };
 }
 
 function machineDeployment(
   cluster: Manifest,
-  { entry, ofClass, name, version, identity, markings }: Deployment,
+  { entry, ofClass, name, version, ownerLabels, objectMeta }: Deployment,
   copies: Copies<Manifest>,
 ): Manifest {
   const { name: clusterName, namespace } = cluster.metadata;
@@ -136,16 +143,16 @@ function machineDeployment(
   const object = {
     apiVersion: "cluster.x-k8s.io/v1beta2",
     kind: "MachineDeployment",
-    metadata: { name, namespace, ...markings },
+    metadata: { name, namespace, ...objectMeta },
     spec: {
       clusterName,
       replicas: entry.replicas,
-      selector: { matchLabels: identity.labels },
+      selector: { matchLabels: ownerLabels.labels },
       rollout: unlessEmpty(mapAt(settings, "rollout")),
       deletion: unlessEmpty({ order }),
       remediation: unlessEmpty({ maxInFlight }),
       template: {
-        metadata: markings,
+        metadata: objectMeta,
         spec: {
           clusterName,
           version,

@@ -1,62 +1,66 @@
 import { fieldAt } from "../../../model/json/json-values.ts";
 import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
 import { groupOf, type Manifest } from "../../../model/object.ts";
-import type { Markings } from "../model.ts";
+import type { ObjectMeta } from "../model.ts";
 import type { Version } from "../schema/moves.ts";
 import { RenderFailure } from "./failure.ts";
-import { clonedFrom, mergeMarkings, readMarkings } from "./markings.ts";
+import { clonedFrom, mergeObjectMeta, readObjectMeta } from "./object-meta.ts";
 import { copyName } from "./names.ts";
 import type { PatchTarget } from "./patches.ts";
-import type { Scene } from "./scene.ts";
+import type { RenderContext } from "./context.ts";
 
-export interface Identity {
+export interface NewMetadata {
   name: string;
-  markings: Markings;
+  objectMeta: ObjectMeta;
 }
 
 /** The object that a template describes, once patched. */
 export function objectFrom(
-  scene: Scene,
+  context: RenderContext,
   target: PatchTarget,
-  { name, markings }: Identity,
+  { name, objectMeta }: NewMetadata,
 ): Manifest & { spec: JsonObject } {
   const { ref } = target;
-  const template = fieldAt(patchedSpec(scene, target), ["template"]);
+  const template = fieldAt(patchedSpec(context, target), ["template"]);
   const spec = fieldAt(template, ["spec"]) ?? {};
   if (!isJsonObject(template) || !isJsonObject(spec)) {
     const field = isJsonObject(template) ? "spec.template.spec" : "spec.template";
     throw new RenderFailure("InvalidClass", `${ref.kind} ${ref.name}: ${field} must be a map`);
   }
-  const own = readMarkings(template.metadata, ref, "spec.template.metadata");
-  const { namespace } = scene.cluster.metadata;
+  const own = readObjectMeta(template.metadata, ref, "spec.template.metadata");
+  const { namespace } = context.cluster.metadata;
   return {
     apiVersion: ref.apiVersion,
     kind: ref.kind.replace(/Template$/, ""),
-    metadata: { name, namespace, ...mergeMarkings(own, markings, clonedFrom(ref)) },
+    metadata: { name, namespace, ...mergeObjectMeta(own, objectMeta, clonedFrom(ref)) },
     spec,
   };
 }
 
 /** A patched copy of a machine or bootstrap template. */
-export function copyOf(scene: Scene, target: PatchTarget, { name, markings }: Identity): Manifest {
+export function copyOf(
+  context: RenderContext,
+  target: PatchTarget,
+  { name, objectMeta }: NewMetadata,
+): Manifest {
   const { ref } = target;
-  const own = scene.templateOf(ref).metadata;
-  const { namespace } = scene.cluster.metadata;
+  const own = context.templateOf(ref).metadata;
+  const { namespace } = context.cluster.metadata;
   return {
     apiVersion: ref.apiVersion,
     kind: ref.kind,
-    metadata: { name, namespace, ...mergeMarkings(own, markings, clonedFrom(ref)) },
-    spec: patchedSpec(scene, target),
+    metadata: { name, namespace, ...mergeObjectMeta(own, objectMeta, clonedFrom(ref)) },
+    spec: patchedSpec(context, target),
   };
 }
 
-/** A new name replaces machines, so a template's own labels and annotations have no part in it. */
-export function nameOfCopy(scene: Scene, target: PatchTarget, stem: string): string {
+/** Hashes only the type and spec: a new name replaces machines, which a label edit must not do. */
+export function nameOfCopy(context: RenderContext, target: PatchTarget, stem: string): string {
   const { apiVersion, kind } = target.ref;
-  return copyName(stem, { group: groupOf(apiVersion), kind, spec: patchedSpec(scene, target) });
+  return copyName(stem, { group: groupOf(apiVersion), kind, spec: patchedSpec(context, target) });
 }
 
-/** Stands in for a copy's name while its content is worked out, because patches can mention it. */
+/** A temporary name for a copy whose content is being computed, since patches can use the name. */
 export function placeholderName(stem: string): string {
   return copyName(stem, null);
 }
@@ -71,8 +75,8 @@ export function referenceTo(
   return { apiGroup: groupOf(apiVersion), kind, name };
 }
 
-export function patchedSpec(scene: Scene, target: PatchTarget): unknown {
-  return withoutNulls(scene.patcher.apply(scene.templateOf(target.ref).spec, target));
+export function patchedSpec(context: RenderContext, target: PatchTarget): unknown {
+  return withoutNulls(context.patcher.apply(context.templateOf(target.ref).spec, target));
 }
 
 /** Kubernetes drops null fields, and classes rely on it: `tag: {{ .tag }}` with an empty tag. */

@@ -7,11 +7,11 @@ import type { Located, MachineSettings } from "../model.ts";
 import { CONTROL_PLANE_MOVES } from "../schema/machine-settings.ts";
 import { versionOf } from "../schema/moves.ts";
 import { RenderFailure } from "./failure.ts";
-import { ownedBy } from "./markings.ts";
-import { mapAt, speltFor, unlessEmpty } from "./settings.ts";
+import { ownedBy } from "./object-meta.ts";
+import { mapAt, convertSettings, unlessEmpty } from "./settings.ts";
 
-interface Watched {
-  /** That of the control plane or MachineDeployment. */
+interface HealthCheckTarget {
+  /** The name of the control plane or MachineDeployment. */
   name: string;
   /** The labels that tell its machines from the cluster's others. */
   labels: Record<string, string>;
@@ -19,9 +19,12 @@ interface Watched {
   entry: Located & { settings: MachineSettings };
 }
 
-/** A topology's health check stands in for the class's as a whole, and can turn it off. */
-export function renderHealthCheck(cluster: Manifest, watched: Watched): Manifest | undefined {
-  const { name, labels, ofClass, entry } = watched;
+/** A topology's health check replaces the class's as a whole, and can turn it off. */
+export function renderHealthCheck(
+  cluster: Manifest,
+  target: HealthCheckTarget,
+): Manifest | undefined {
+  const { name, labels, ofClass, entry } = target;
   const { enabled } = mapAt(entry.settings, "healthCheck");
   const healthCheck = healthCheckRules(entry.settings) ?? healthCheckRules(ofClass);
   if (enabled === true && !healthCheck) {
@@ -33,7 +36,7 @@ export function renderHealthCheck(cluster: Manifest, watched: Watched): Manifest
   if (enabled === false || !healthCheck) return undefined;
 
   const version = versionOf(cluster);
-  const spelt = speltFor(version, CONTROL_PLANE_MOVES, { healthCheck });
+  const converted = convertSettings(version, CONTROL_PLANE_MOVES, { healthCheck });
   return asStored({
     apiVersion: cluster.apiVersion,
     kind: "MachineHealthCheck",
@@ -41,7 +44,7 @@ export function renderHealthCheck(cluster: Manifest, watched: Watched): Manifest
     spec: {
       clusterName: cluster.metadata.name,
       selector: { matchLabels: { [TOPOLOGY_OWNED]: "", ...labels } },
-      ...mapAt(spelt, version === "v1beta1" ? "machineHealthCheck" : "healthCheck"),
+      ...mapAt(converted, version === "v1beta1" ? "machineHealthCheck" : "healthCheck"),
     },
   });
 }

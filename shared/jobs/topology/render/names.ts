@@ -10,7 +10,7 @@ const MAX_LENGTH = 63;
 const MAX_AZURE_CLUSTER_LENGTH = 44;
 const HASH_LENGTH = 10;
 const NAME_PART = /^[a-z\d]([a-z\d-]*[a-z\d])?$/;
-/** Kubernetes' own, which spells no words. */
+/** Kubernetes' alphabet for generated names, which has no vowels and so spells no words. */
 const RANDOM_ALPHABET = "bcdfghjklmnpqrstvwxz2456789";
 
 export function infrastructureName(
@@ -46,7 +46,7 @@ export function isCopyName(name: string): boolean {
   return new RegExp(`-[\\da-f]{${HASH_LENGTH}}$`).test(name);
 }
 
-/** The role goes into `.random`: other words for it would name objects differently. */
+/** `role` seeds `.random`, so rewording a role would change the names of objects. */
 function wantedName(
   { metadata }: StoredObject,
   role: string,

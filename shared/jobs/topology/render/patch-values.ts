@@ -4,7 +4,7 @@ import { parsePath } from "../../../model/problem.ts";
 import type { PatchOperation } from "../model.ts";
 import { Budget } from "../../../go-template/limits.ts";
 import { compileTemplate } from "../../../go-template/template.ts";
-import { PatchFault } from "./failure.ts";
+import { PatchError } from "./failure.ts";
 import { parseGoYaml } from "./go-yaml.ts";
 
 const MAX_RUNS = 50_000;
@@ -28,16 +28,16 @@ export class PatchValues {
 
   /** The result is shared, so it must be copied before it goes into a document. */
   valueOf(source: PatchOperation["source"], data: JsonObject): unknown {
-    if (!source) throw new PatchFault("it has neither value nor valueFrom");
+    if (!source) throw new PatchError("it has neither value nor valueFrom");
     if ("value" in source) return source.value ?? null;
     if ("variable" in source) return variableAt(source.variable, data);
 
     const output = this.run(source.template, data);
     const value = this.parse(output);
-    // A comment may hold the words without harm.
+    // The marker is harmless in a YAML comment, so check the parsed value too.
     if (output.includes(NO_VALUE) && JSON.stringify(value).includes(NO_VALUE)) {
       const line = output.slice(0, output.indexOf(NO_VALUE)).split("\n").length;
-      throw new PatchFault(
+      throw new PatchError(
         `line ${line} of the output has ${NO_VALUE}, because the template reads a variable that is not set; set it, or use default or enabledIf`,
       );
     }
@@ -47,7 +47,7 @@ export class PatchValues {
   private run(text: string, data: JsonObject): string {
     this.runs += 1;
     if (this.runs > MAX_RUNS) {
-      throw new PatchFault(`the class runs more than ${MAX_RUNS} templates for this cluster`);
+      throw new PatchError(`the class runs more than ${MAX_RUNS} templates for this cluster`);
     }
     const template = this.compiled.get(text) ?? compileTemplate(text);
     this.compiled.set(text, template);
@@ -55,7 +55,7 @@ export class PatchValues {
     const output = template.render(data, budget);
     this.steps += budget.spent;
     if (this.steps <= MAX_STEPS) return output;
-    throw new PatchFault(
+    throw new PatchError(
       `the class's templates take more than ${MAX_STEPS} steps for this cluster`,
     );
   }
@@ -64,7 +64,7 @@ export class PatchValues {
     if (!this.parsed.has(output)) {
       this.parsedLength += output.length;
       if (this.parsedLength > MAX_PARSED_LENGTH) {
-        throw new PatchFault("the class's templates put out more than 4 MiB for this cluster");
+        throw new PatchError("the class's templates put out more than 4 MiB for this cluster");
       }
       this.parsed.set(output, parseGoYaml(output));
     }
@@ -76,7 +76,7 @@ function variableAt(path: string, data: JsonObject): unknown {
   // Quoted steps are no part of a variable's path, and parsePath would take them for JSON.
   const value = path.includes('"') || path === "" ? undefined : fieldAt(data, parsePath(path));
   if (value !== undefined) return value;
-  throw new PatchFault(
+  throw new PatchError(
     `the variable "${path}" is not set; set it, give it a default, or guard the patch with enabledIf`,
   );
 }

@@ -24,7 +24,7 @@ export class PatchedTemplate {
   edit(op: Op, steps: string[], value: unknown): Fault {
     if (this.upstream) {
       this.supplyDefaults(neededBy(op, steps));
-      // Its faults are the document's too, and are reported from there.
+      // Any error also arises in `document`, and is reported from there.
       editAt(this.upstream, op, steps, structuredClone(value));
     }
     return editAt(this.document, op, steps, value);

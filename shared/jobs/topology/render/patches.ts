@@ -3,10 +3,10 @@ import { parsePointer, valueAt } from "../../../model/json/json-pointer.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { type FieldPath, formatPath } from "../../../model/problem.ts";
 import type { Patch, PatchOperation, PatchSelector, TemplateRef } from "../model.ts";
-import { reservedFault, reservedFieldAt } from "../rules/reserved-fields.ts";
+import { reservedFieldMessage, reservedFieldAt } from "../rules/reserved-fields.ts";
 import { matchesClass } from "../rules/selector.ts";
 import { TemplateError } from "../../../go-template/template.ts";
-import { PatchFault, RenderFailure } from "./failure.ts";
+import { PatchError, RenderFailure } from "./failure.ts";
 import { PatchValues } from "./patch-values.ts";
 import { neededBy, PatchedTemplate } from "./patched-template.ts";
 
@@ -32,13 +32,10 @@ export interface PatchTarget {
 
 /** Applies a class's patches to the templates of one cluster. */
 export class Patcher {
-  private readonly patches: readonly Patch[];
   private readonly values = new PatchValues();
   private added = 0;
 
-  constructor(patches: readonly Patch[]) {
-    this.patches = patches;
-  }
+  constructor(private readonly patches: readonly Patch[]) {}
 
   /** A patched copy of a template's spec. */
   apply(spec: unknown, target: PatchTarget): unknown {
@@ -52,10 +49,10 @@ export class Patcher {
 
       for (const operation of operations) {
         const action = `${operation.op} ${operation.pointer} in`;
-        located({ patch, path: operation.path, action, target }, () => {
+        withPatchLocation({ patch, path: operation.path, action, target }, () => {
           edit(template, operation, this.valueOf(operation, target), target.reserved ?? []);
           if (this.added - addedBefore > MAX_ADDED_TO_TEMPLATE) {
-            throw new PatchFault("the patches add more than 1 MiB to this template");
+            throw new PatchError("the patches add more than 1 MiB to this template");
           }
         });
       }
@@ -67,14 +64,14 @@ export class Patcher {
     const { enabledIf } = patch;
     if (!enabledIf) return true;
     const place = { patch, path: [...patch.path, "enabledIf"], action: "evaluate it for", target };
-    return located(place, () => this.values.isEnabled(enabledIf, target.data));
+    return withPatchLocation(place, () => this.values.isEnabled(enabledIf, target.data));
   }
 
   private valueOf({ op, source }: PatchOperation, { data }: PatchTarget): unknown {
     const text = JSON.stringify(op === "remove" ? null : this.values.valueOf(source, data));
     this.added += text.length + OPERATION_COST;
     if (this.added > MAX_ADDED_TO_CLUSTER) {
-      throw new PatchFault("the patches add too much to this cluster's templates");
+      throw new PatchError("the patches add too much to this cluster's templates");
     }
     return JSON.parse(text);
   }
@@ -95,20 +92,20 @@ function edit(
   const { document } = template;
   const steps = parsePointer(pointer);
   if (steps?.[0] !== "spec" || steps.length > MAX_POINTER_STEPS || steps.includes("__proto__")) {
-    throw new PatchFault(
+    throw new PatchError(
       `the path must be a JSON pointer under /spec, of at most ${MAX_POINTER_STEPS} steps and without __proto__`,
     );
   }
   const read = (field: string): unknown => valueAt(document, parsePointer(field) ?? []);
   const refuse = (field: string | undefined): void => {
-    if (field) throw new PatchFault(reservedFault(field));
+    if (field) throw new PatchError(reservedFieldMessage(field));
   };
   refuse(reservedFieldAt(pointer, reserved));
 
   const before = reserved.map(read);
-  const fault = template.edit(op, steps, value);
-  if (fault) {
-    throw new PatchFault(missingPart(document, neededBy(op, steps), pointer) ?? `it ${fault}`);
+  const problem = template.edit(op, steps, value);
+  if (problem) {
+    throw new PatchError(missingPart(document, neededBy(op, steps), pointer) ?? `it ${problem}`);
   }
   refuse(reserved.find((field, index) => !isDeepStrictEqual(read(field), before[index])));
 }
@@ -120,18 +117,21 @@ function missingPart(document: JsonObject, steps: string[], pointer: string): st
   return `${parent} has no "${steps[index]}"; add that first`;
 }
 
-interface Place {
+interface PatchLocation {
   patch: Patch;
   path: FieldPath;
   action: string;
   target: PatchTarget;
 }
 
-function located<T>({ patch, path, action, target: { ref, role } }: Place, work: () => T): T {
+function withPatchLocation<T>(
+  { patch, path, action, target: { ref, role } }: PatchLocation,
+  work: () => T,
+): T {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof PatchFault || error instanceof TemplateError)) throw error;
+    if (!(error instanceof PatchError || error instanceof TemplateError)) throw error;
     const user = role.part === "deployment" ? ` of deployment "${role.name}"` : "";
     throw new RenderFailure(
       "InvalidPatch",

@@ -4,11 +4,11 @@ import { renderControlPlane } from "./control-plane.ts";
 import { renderDeployment } from "./deployment.ts";
 import { RenderFailure } from "./failure.ts";
 import { objectFrom } from "./from-template.ts";
-import { ownedBy } from "./markings.ts";
+import { ownedBy } from "./object-meta.ts";
 import { infrastructureName } from "./names.ts";
 import { Patcher } from "./patches.ts";
-import type { Machines, RenderInput, Rendering, RenderResult } from "./rendering.ts";
-import { patchData, type Scene } from "./scene.ts";
+import type { MachineGroup, RenderInput, Rendering, RenderResult } from "./rendering.ts";
+import { patchData, type RenderContext } from "./context.ts";
 
 const MAX_PROBLEMS = 10;
 
@@ -20,11 +20,11 @@ export function renderTopology(input: RenderInput): RenderResult {
     return { ...resolution, problems: resolution.problems.slice(0, MAX_PROBLEMS) };
 
   const { variables, defaults } = resolution;
-  const scene = { ...input, variables, patcher: new Patcher(clusterClass.patches) };
+  const context = { ...input, variables, patcher: new Patcher(clusterClass.patches) };
   const failures: RenderFailure[] = [];
-  const attempt = <T>(render: (scene: Scene) => T): T | undefined => {
+  const attempt = <T>(render: (context: RenderContext) => T): T | undefined => {
     try {
-      return failures.length < MAX_PROBLEMS ? render(scene) : undefined;
+      return failures.length < MAX_PROBLEMS ? render(context) : undefined;
     } catch (error) {
       if (!(error instanceof RenderFailure)) throw error;
       failures.push(error);
@@ -34,9 +34,9 @@ export function renderTopology(input: RenderInput): RenderResult {
 
   const infrastructure = attempt(renderInfrastructure);
   const controlPlane = input.withControlPlane ? attempt(renderControlPlane) : undefined;
-  const deployments = new Map<string, Machines>();
+  const deployments = new Map<string, MachineGroup>();
   for (const deployment of topology.deployments) {
-    const machines = attempt(() => renderDeployment(scene, deployment));
+    const machines = attempt(() => renderDeployment(context, deployment));
     if (machines) deployments.set(deployment.name, machines);
   }
 
@@ -53,18 +53,18 @@ export function renderTopology(input: RenderInput): RenderResult {
   };
 }
 
-function renderInfrastructure(scene: Scene): Manifest {
-  const { cluster, clusterClass, names, variables } = scene;
+function renderInfrastructure(context: RenderContext): Manifest {
+  const { cluster, clusterClass, names, variables } = context;
   return objectFrom(
-    scene,
+    context,
     {
       ref: clusterClass.infrastructure.template,
       role: { part: "infrastructureCluster" },
-      data: patchData(scene, variables.cluster),
+      data: patchData(context, variables.cluster),
     },
     {
       name: names.infrastructure ?? infrastructureName(cluster, clusterClass.infrastructure),
-      markings: ownedBy(cluster.metadata.name),
+      objectMeta: ownedBy(cluster.metadata.name),
     },
   );
 }

@@ -19,10 +19,10 @@ export interface RenderInput {
   adoptedCopies?: AdoptedCopies | undefined;
 }
 
-/** A template that machines already use. It keeps its name for as long as it holds what is wanted. */
+/** A template copy that machines already use. It keeps its name while its spec is the wanted one. */
 export interface AdoptedCopy {
   name: string;
-  holds(spec: unknown): boolean;
+  matchesSpec(spec: unknown): boolean;
 }
 
 export interface AdoptedCopies {
@@ -32,7 +32,7 @@ export interface AdoptedCopies {
 }
 
 /** A control plane or a MachineDeployment, with what belongs to it. */
-export interface Machines {
+export interface MachineGroup {
   object: Manifest;
   /** Its own copies of the class's templates. A copy with other content has another name. */
   templates: Manifest[];
@@ -42,9 +42,9 @@ export interface Machines {
 /** Every object that a topology asks for, with its labels but without its owner. */
 export interface Rendering {
   infrastructure: Manifest;
-  controlPlane?: Machines | undefined;
+  controlPlane?: MachineGroup | undefined;
   /** By topology name, in the topology's order. */
-  deployments: Map<string, Machines>;
+  deployments: Map<string, MachineGroup>;
 }
 
 export type RenderResult =

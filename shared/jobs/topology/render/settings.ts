@@ -9,8 +9,12 @@ export function mergeSettings(ofClass: MachineSettings, own: MachineSettings): M
   return mergePatch(hasStrategy ? { ...ofClass, rollout: undefined } : ofClass, own);
 }
 
-/** Fields that are spelt as in v1beta2, in the given version's spelling. */
-export function speltFor(version: Version, moves: readonly Move[], spec: JsonObject): JsonObject {
+/** Converts settings from v1beta2 to the given API version. */
+export function convertSettings(
+  version: Version,
+  moves: readonly Move[],
+  spec: JsonObject,
+): JsonObject {
   const holder = { apiVersion: "settings/v1beta2", kind: "", metadata: { name: "" }, spec };
   return convert({ spec: moves }, holder, version).spec;
 }

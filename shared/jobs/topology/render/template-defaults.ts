@@ -32,7 +32,7 @@ const AZURE_CLUSTER: Defaults = [
 const AZURE_MACHINE: Defaults = [
   // CAPZ generates a key, so a patch can replace it.
   ["", { identity: "None", osDisk: {}, sshPublicKey: "" }],
-  ["", (spec) => (hasOlderInterface(spec) ? {} : { networkInterfaces: [{}] })],
+  ["", (spec) => (hasDeprecatedNicFields(spec) ? {} : { networkInterfaces: [{}] })],
   ["osDisk", { osType: "Linux", cachingType: "None" }],
   ["image.marketplace", { thirdPartyImage: false }],
   ["networkInterfaces.*", { privateIPConfigs: 1 }],
@@ -118,6 +118,6 @@ function addSubnets(spec: unknown): void {
 }
 
 /** The fields that `networkInterfaces` replaced, which cannot be set beside it. */
-function hasOlderInterface(spec: JsonObject): boolean {
+function hasDeprecatedNicFields(spec: JsonObject): boolean {
   return "subnetName" in spec || "acceleratedNetworking" in spec;
 }

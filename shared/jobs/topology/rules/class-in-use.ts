@@ -12,7 +12,7 @@ import { topologySpecOf } from "../schema/topology.ts";
 
 const MAX_NAMED_CLUSTERS = 5;
 
-/** In every refusal that an edit to the Clusters themselves could lift. */
+/** Appears in the message of every class edit that is refused because Clusters use the class. */
 export const IN_USE = "while it is used by";
 
 interface Edit {
@@ -80,10 +80,16 @@ function* droppedHealthChecks({ before, after }: Edit, topology: TopologyModel):
       settings,
     ]),
   ];
-  for (const [was, is, own] of parts) {
+  for (const [from, to, own] of parts) {
     const needsOne = valueAt(own, "healthCheck.enabled") === true && !healthCheckRules(own);
-    if (needsOne && was && is && healthCheckRules(was.settings) && !healthCheckRules(is.settings)) {
-      yield { path: is.path, message: "its health check cannot be removed" };
+    if (
+      needsOne &&
+      from &&
+      to &&
+      healthCheckRules(from.settings) &&
+      !healthCheckRules(to.settings)
+    ) {
+      yield { path: to.path, message: "its health check cannot be removed" };
     }
   }
 }
@@ -97,10 +103,13 @@ function* changedKinds({ before, after }: Edit, topology: TopologyModel): Iterab
     ...topology.deployments.map((each) => workerClass(clusterClass, each.class)?.machineTemplate),
   ];
   const earlier = templates(before);
-  for (const [index, is] of templates(after).entries()) {
-    const was = earlier[index];
-    if (!was || !is || typeOf(was) === typeOf(is)) continue;
-    yield { path: is.path, message: `cannot change from ${typeOf(was)} to ${typeOf(is)}` };
+  for (const [index, to] of templates(after).entries()) {
+    const from = earlier[index];
+    if (!from || !to || typeOf(from) === typeOf(to)) continue;
+    yield {
+      path: to.path,
+      message: `cannot change from ${typeOf(from)} to ${typeOf(to)}`,
+    };
   }
 }
 

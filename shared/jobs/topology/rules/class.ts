@@ -8,7 +8,7 @@ import { templateUses, WORKER_LISTS } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
 import { patchProblems } from "./patches.ts";
 import { unusedReferenceFields } from "./reference-fields.ts";
-import { repeats } from "./repeats.ts";
+import { duplicateProblems } from "./duplicates.ts";
 import { templateRefusal } from "./template-kinds.ts";
 
 const ONE_MINOR = "a Cluster is upgraded one minor version at a time, to the version that it names";
@@ -27,7 +27,7 @@ export function validateClass(object: Manifest): Findings {
     message,
   });
   const problems = [
-    ...strayTemplates(spec, object.metadata.namespace),
+    ...foreignNamespaceProblems(spec, object.metadata.namespace),
     ...partProblems(spec),
     ...variables.problems,
     ...patchProblems(spec),
@@ -36,7 +36,10 @@ export function validateClass(object: Manifest): Findings {
   return { problems: problems.map(asWritten), warnings: warnings.map(asWritten) };
 }
 
-function* strayTemplates(spec: ClassSpec, namespace: string | undefined): Iterable<Problem> {
+function* foreignNamespaceProblems(
+  spec: ClassSpec,
+  namespace: string | undefined,
+): Iterable<Problem> {
   for (const { template, path } of templateUses(spec)) {
     if (!template.namespace || template.namespace === namespace) continue;
     yield {
@@ -46,7 +49,7 @@ function* strayTemplates(spec: ClassSpec, namespace: string | undefined): Iterab
   }
 }
 
-/** Its clusters are blocked. The class itself is not refused, so that a stored one stays editable. */
+/** Only a warning, so that a stored class stays editable. Clusters that use it are blocked. */
 function* refusedTemplates(spec: ClassSpec): Iterable<Problem> {
   for (const { template, path } of templateUses(spec)) {
     const message = templateRefusal(template);
@@ -61,7 +64,7 @@ function* partProblems(spec: ClassSpec): Iterable<Problem> {
   for (const [list] of WORKER_LISTS) {
     const path = ["spec", "workers", list];
     const classes = spec.workers?.[list] ?? [];
-    yield* repeats(path, classes, "class");
+    yield* duplicateProblems(path, classes, "class");
     for (const [index, { naming }] of classes.entries()) {
       yield* templateProblems(naming?.template, [...path, index, "naming", "template"]);
     }
@@ -75,7 +78,7 @@ function* partProblems(spec: ClassSpec): Iterable<Problem> {
 }
 
 function variableFindings({ variables = [] }: ClassSpec): Findings {
-  const problems = [...repeats(["spec", "variables"], variables, "name")];
+  const problems = [...duplicateProblems(["spec", "variables"], variables, "name")];
   const warnings: Problem[] = [];
   for (const [index, { name, schema }] of variables.entries()) {
     const variable = ["spec", "variables", index];

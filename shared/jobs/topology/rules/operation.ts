@@ -24,8 +24,8 @@ export function* operationProblems(
   variables: ReadonlySet<string>,
   path: FieldPath,
 ): Iterable<Problem> {
-  const pointerFault = faultInPointer(operation);
-  if (pointerFault) yield { path: [...path, "path"], message: pointerFault };
+  const badPointer = pointerProblem(operation);
+  if (badPointer) yield { path: [...path, "path"], message: badPointer };
 
   const { op, value, valueFrom: { variable, template } = {} } = operation;
   const sources = [value, variable, template].filter((source) => source !== undefined).length;
@@ -38,11 +38,11 @@ export function* operationProblems(
     };
   }
 
-  const variableFault = variable && faultInVariable(variable, variables);
-  if (variableFault) yield { path: [...path, "valueFrom", "variable"], message: variableFault };
+  const badVariable = variable && variableProblem(variable, variables);
+  if (badVariable) yield { path: [...path, "valueFrom", "variable"], message: badVariable };
 }
 
-function faultInPointer({ op, path }: OperationSpec): string | undefined {
+function pointerProblem({ op, path }: OperationSpec): string | undefined {
   if (!`${path}/`.startsWith("/spec/"))
     return 'must start with "/spec/", or be "/spec": a patch can change nothing else';
   if (/~(?![01])/.test(path))
@@ -54,17 +54,17 @@ function faultInPointer({ op, path }: OperationSpec): string | undefined {
   return other && `cannot name position ${other} in a list; use 0 to prepend or "-" to append`;
 }
 
-function faultInVariable(variable: string, variables: ReadonlySet<string>): string | undefined {
+function variableProblem(variable: string, variables: ReadonlySet<string>): string | undefined {
   const [name = ""] = variable.split(/[.[]/);
   if (name !== "builtin") {
     return variables.has(name)
       ? undefined
       : `"${name}" is not one of spec.variables; define it there`;
   }
-  return faultInBuiltin(variable);
+  return builtinProblem(variable);
 }
 
-export function faultInBuiltin(variable: string): string | undefined {
+export function builtinProblem(variable: string): string | undefined {
   const dotted = `${variable.replaceAll("[", ".")}.`;
   const exists = BUILTINS.some(
     (known) => `${known}.`.startsWith(dotted) || dotted.startsWith(`${known}.`),

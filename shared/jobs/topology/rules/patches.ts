@@ -4,14 +4,14 @@ import type { PatchSpec } from "../schema/patch.ts";
 import { templateUses, type TemplateUse } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";
 import { operationProblems } from "./operation.ts";
-import { reservedFieldAt, reservedFault } from "./reserved-fields.ts";
-import { repeats } from "./repeats.ts";
+import { reservedFieldAt, reservedFieldMessage } from "./reserved-fields.ts";
+import { duplicateProblems } from "./duplicates.ts";
 import { selectorProblems } from "./selector.ts";
 
 const PATH = ["spec", "patches"];
 
 export function* patchProblems(spec: ClassSpec): Iterable<Problem> {
-  yield* repeats(PATH, spec.patches, "name");
+  yield* duplicateProblems(PATH, spec.patches, "name");
   const uses = templateUses(spec);
   const variables = new Set(spec.variables?.map(({ name }) => name));
   const { kind } = spec.controlPlane.templateRef;
@@ -45,7 +45,7 @@ function* problemsIn(
       const path: FieldPath = ["definitions", index, "jsonPatches", step];
       yield* operationProblems(operation, variables, path);
       const reserved = isControlPlane && reservedFieldAt(operation.path);
-      if (reserved) yield { path: [...path, "path"], message: reservedFault(reserved) };
+      if (reserved) yield { path: [...path, "path"], message: reservedFieldMessage(reserved) };
       yield* templateProblems(operation.valueFrom?.template, [...path, "valueFrom", "template"]);
     }
   }

@@ -14,6 +14,6 @@ export function reservedFieldAt(
   return fields.find((field) => `${pointer}/`.startsWith(`${field}/`));
 }
 
-export function reservedFault(field: string): string {
+export function reservedFieldMessage(field: string): string {
   return `${field} follows the topology, and no patch can alter it`;
 }

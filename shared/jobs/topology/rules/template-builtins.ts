@@ -3,11 +3,11 @@ import type { Manifest } from "../../../model/object.ts";
 import type { FieldPath, Problem } from "../../../model/problem.ts";
 import { classSpecOf } from "../schema/class.ts";
 import { compileTemplate, TemplateError } from "../../../go-template/template.ts";
-import { faultInBuiltin } from "./operation.ts";
+import { builtinProblem } from "./operation.ts";
 
 /**
- * A builtin that is not there reads as false in a condition, so it is refused. One that the stored
- * class already names is only warned of, so that the class stays open to edits.
+ * An unknown builtin would silently read as false in a condition, so it is refused. If the stored
+ * class already names it, it is only a warning, so that the class stays editable.
  */
 export function builtinFindings(object: Manifest, previous: Manifest | undefined): Findings {
   const known = new Set(previous ? unknownBuiltins(previous).map(({ message }) => message) : []);
@@ -39,7 +39,7 @@ function problemsIn(source: string | undefined, path: FieldPath): Problem[] {
   try {
     return [...new Set(compileTemplate(source).fields())]
       .filter((field) => field.startsWith("builtin."))
-      .flatMap((field) => faultInBuiltin(field) ?? [])
+      .flatMap((field) => builtinProblem(field) ?? [])
       .map((message) => ({ path, message }));
   } catch (error) {
     // The rules for patches report a template that does not compile.

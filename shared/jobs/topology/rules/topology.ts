@@ -2,13 +2,13 @@ import { conditionsOf } from "../../../model/condition.ts";
 import type { Findings } from "../../../model/kind.ts";
 import type { FieldPath, Problem } from "../../../model/problem.ts";
 import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
-import type { Markings } from "../model.ts";
+import type { ObjectMeta } from "../model.ts";
 import type { Cluster } from "../schema/cluster.ts";
 import { topologySpecOf, type TopologySpec } from "../schema/topology.ts";
 import { WORKER_LISTS } from "./class-templates.ts";
 import { obstacleToUpgrade, VERSION_REFUSED } from "./kubernetes-version.ts";
 import { unusedReferenceFields } from "./reference-fields.ts";
-import { repeats } from "./repeats.ts";
+import { duplicateProblems } from "./duplicates.ts";
 
 const PATH = ["spec", "topology"];
 const MAX_LABEL_LENGTH = 63;
@@ -17,7 +17,7 @@ const NO_ROLLOUTS = "is stored only: Slipway starts no rollout at a set time";
 /** The control plane or a worker. All that the rules name is in the same place in both versions. */
 interface Part {
   path: FieldPath;
-  metadata?: Markings | undefined;
+  metadata?: ObjectMeta | undefined;
   variables?: { overrides?: TopologySpec["variables"] } | undefined;
   rollout?: { after?: string | undefined } | undefined;
   version?: string | undefined;
@@ -32,7 +32,7 @@ export function validateTopology(cluster: Cluster, previous?: Cluster): Findings
   if (!topology) return { problems: changes, warnings: unused };
   return {
     problems: [...clusterProblems(cluster), ...repeatedNames(topology), ...changes],
-    warnings: [...unused, ...storedOnly(topology), ...idleAnnotations(cluster, topology)],
+    warnings: [...unused, ...storedOnly(topology), ...ineffectiveAnnotations(cluster, topology)],
   };
 }
 
@@ -56,7 +56,7 @@ function* changeProblems({ spec }: Cluster, previous: Cluster): Iterable<Problem
     before.topology &&
     spec.topology &&
     obstacleToUpgrade(before.topology.version, spec.topology.version);
-  // A version that the pipeline refused has reached nothing, so it can be taken back.
+  // A version that the pipeline refused was never rolled out, so it may be lowered again.
   const wasRefused = conditionsOf(previous).some(({ reason }) => reason === VERSION_REFUSED);
   if (obstacle && !wasRefused) yield { path: [...PATH, "version"], message: obstacle };
 }
@@ -85,9 +85,10 @@ function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
 
 function* repeatedNames(topology: TopologySpec): Iterable<Problem> {
   for (const [list] of WORKER_LISTS) {
-    yield* repeats([...PATH, "workers", list], topology.workers?.[list] ?? [], "name");
+    yield* duplicateProblems([...PATH, "workers", list], topology.workers?.[list] ?? [], "name");
   }
-  for (const { path, values } of valueLists(topology)) yield* repeats(path, values, "name");
+  for (const { path, values } of valueLists(topology))
+    yield* duplicateProblems(path, values, "name");
 }
 
 function* storedOnly(topology: TopologySpec): Iterable<Problem> {
@@ -118,8 +119,8 @@ function* storedOnly(topology: TopologySpec): Iterable<Problem> {
   }
 }
 
-/** An upgrade that someone meant to hold back must not go ahead without a word. */
-function* idleAnnotations({ metadata }: Cluster, topology: TopologySpec): Iterable<Problem> {
+/** Warns of misplaced upgrade annotations, or an upgrade meant to wait would silently go ahead. */
+function* ineffectiveAnnotations({ metadata }: Cluster, topology: TopologySpec): Iterable<Problem> {
   const places: Part[] = [{ path: [], metadata }, ...partsOf(topology)];
   for (const { path: place, metadata: { annotations = {} } = {} } of places) {
     const at = (name: string): FieldPath => [...place, "metadata", "annotations", name];

@@ -6,7 +6,7 @@ import {
   failureDomains,
   group,
   listOf,
-  markings,
+  objectMeta,
   shortText,
   templateReference,
 } from "../../../model/cluster-api/fields.ts";
@@ -27,7 +27,7 @@ const SPEC = "The shape that its clusters share.";
 const template = templateReference.describe("The template, in the class's own namespace.");
 const ref = z.strictObject({ ref: template });
 const templateRef = z.strictObject({ templateRef: template });
-const metadata = markings("Handed on to the object and its machines.");
+const metadata = objectMeta("Handed on to the object and its machines.");
 const className = shortText.describe("The name by which a cluster asks for it.");
 const naming = group("How the object is named.", {
   template: z.string().min(1).max(1024).optional().describe("A Go template for the name."),
@@ -42,7 +42,7 @@ const variable = {
     })
     .describe("The values that it may take."),
 };
-const variableMetadata = markings("For other tools to read.");
+const variableMetadata = objectMeta("For other tools to read.");
 
 const common = {
   patches,

@@ -4,7 +4,7 @@ import type { Cluster } from "./cluster.ts";
 import { canonical, convert, versionOf } from "./moves.ts";
 import { TOPOLOGY_MOVES } from "./topology.ts";
 
-/** Gives a topology the one spelling in which it is stored. */
+/** Normalizes a Cluster's topology to the form in which it is stored. */
 export function clusterDefaults(given: Cluster, previous?: Cluster): Cluster {
   const cluster = canonical(TOPOLOGY_MOVES, withoutManaged(given, previous));
   const { topology } = cluster.spec;
@@ -12,7 +12,7 @@ export function clusterDefaults(given: Cluster, previous?: Cluster): Cluster {
   return cluster;
 }
 
-/** Where the author wrote both spellings, both stay, for validation to refuse. */
+/** Turns `spec.managed` into `spec.topology`. If both are given, both stay and validation refuses. */
 function withoutManaged(cluster: Cluster, previous?: Cluster): Cluster {
   const { managed, topology: beside, ...spec } = cluster.spec;
   // Applying `managed` again merges it into the stored object, whose topology then comes along.

@@ -13,7 +13,7 @@ import {
   failureDomains,
   group,
   listOf,
-  markings,
+  objectMeta,
   shortText,
   timestamp,
 } from "../../../model/cluster-api/fields.ts";
@@ -48,7 +48,7 @@ const common = {
 
 const after = timestamp.optional().describe("Stored only.");
 const part = {
-  metadata: markings("Handed on to the object and its machines, over the class's."),
+  metadata: objectMeta("Handed on to the object and its machines, over the class's."),
   replicas: count.optional().describe("How many machines. Leave it out for an autoscaler to set."),
   variables: group("Variables of its own.", {
     overrides: listOf("Values that win over the cluster's.", 1000, variable),

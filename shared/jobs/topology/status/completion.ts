@@ -4,8 +4,8 @@ import type { StoredObject } from "../../../model/object.ts";
 import { DUPLICATE_DEPLOYMENT, POOL_UNSUPPORTED } from "../phases.ts";
 import { NO_PROVIDER, NO_REFERENCE } from "./observe.ts";
 
-/** Slipway has done its part, and the rest is up to a provider or a person. */
-const NOT_OURS = [
+/** Reasons which mean that Slipway has done its part, and a provider or a person must act. */
+const WAITS_FOR_OTHERS = [
   NO_PROVIDER,
   NO_REFERENCE,
   POOL_UNSUPPORTED,
@@ -15,7 +15,7 @@ const NOT_OURS = [
   "MachineDeploymentsUpgradeDeferred",
 ];
 
-/** Slipway's own work on a Cluster is its topology, its network and its etcd wait, and never its machines. */
+/** A Cluster is complete when its topology, network and etcd wait are. Machines do not count. */
 export function completionOf(cluster: StoredObject): Completion {
   const current = conditionsOf(cluster).filter(
     ({ observedGeneration }) => observedGeneration === cluster.metadata.generation,
@@ -23,15 +23,15 @@ export function completionOf(cluster: StoredObject): Completion {
   const find = (type: string): Condition | undefined => current.find((each) => each.type === type);
   const ready = find("Ready");
   if (!ready) return { state: "waiting", reason: "Reconciling" };
-  if (cluster.metadata.deletionTimestamp) return { state: "waiting", ...wordsOf(ready) };
+  if (cluster.metadata.deletionTimestamp) return { state: "waiting", ...reasonOf(ready) };
 
   const open = [find("TopologyReconciled"), find("InfrastructureReady"), find("EtcdReady")].find(
-    (each) => each && each.status !== "True" && !NOT_OURS.includes(each.reason),
+    (each) => each && each.status !== "True" && !WAITS_FOR_OTHERS.includes(each.reason),
   );
-  if (!open) return { state: "done", ...wordsOf(ready) };
-  return { state: open.severity === "Error" ? "failed" : "waiting", ...wordsOf(open) };
+  if (!open) return { state: "done", ...reasonOf(ready) };
+  return { state: open.severity === "Error" ? "failed" : "waiting", ...reasonOf(open) };
 }
 
-function wordsOf({ reason, message }: Condition): Omit<Completion, "state"> {
+function reasonOf({ reason, message }: Condition): Omit<Completion, "state"> {
   return { reason, message };
 }

@@ -4,19 +4,19 @@ import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
 import { excerpt } from "../../../runtime/text.ts";
 import { controlPlaneKey, etcdReadinessKey, infrastructureKey } from "../cluster-kind.ts";
-import { waiting, type Finding, type Seen } from "../checkpoint.ts";
+import { waiting, type ConditionState, type Observed } from "../checkpoint.ts";
 import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
 
-/** Of what a provider says about its object. */
+/** The longest part of a provider's message that is copied into a condition. */
 const MAX_QUOTED_LENGTH = 1000;
 
 /** Only someone other than Slipway can end this wait. */
 export const NO_PROVIDER = "WaitingForProvider";
 export const NO_REFERENCE = "NoReference";
 
-const READY: Finding = { status: "True", reason: "Ready" };
+const READY: ConditionState = { status: "True", reason: "Ready" };
 
-export async function observeCluster(cluster: Cluster, objects: ObjectReader): Promise<Seen> {
+export async function observeCluster(cluster: Cluster, objects: ObjectReader): Promise<Observed> {
   const { infrastructure, controlPlane } = await readReferenced(cluster, objects);
   if (cluster.spec.topology && infrastructure && !belongsTo(cluster, infrastructure)) {
     const foreign = waiting(
@@ -27,25 +27,29 @@ export async function observeCluster(cluster: Cluster, objects: ObjectReader): P
   }
   const etcd = etcdReadinessKey(cluster);
   return {
-    etcd: etcd && ownFinding(etcd, await objects.get(etcd), ["Polling"]),
-    infrastructure: infrastructureFinding(infrastructureKey(cluster), infrastructure),
-    controlPlane: controlPlaneFinding(controlPlaneKey(cluster), controlPlane),
+    etcd: etcd && readyStateOf(etcd, await objects.get(etcd), ["Polling"]),
+    infrastructure: infrastructureState(infrastructureKey(cluster), infrastructure),
+    controlPlane: controlPlaneState(controlPlaneKey(cluster), controlPlane),
     endpoint: endpointOf(infrastructure) ?? endpointOf(controlPlane),
   };
 }
 
-function infrastructureFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+function infrastructureState(key: ObjectKey | undefined, object?: StoredObject): ConditionState {
   if (!key) return waiting(NO_REFERENCE, "spec.infrastructureRef is not set");
   if (!object || key.kind === "AzureCluster") {
-    return ownFinding(key, object, ["Creating", "Updating", "Waiting"]);
+    return readyStateOf(key, object, ["Creating", "Updating", "Waiting"]);
   }
   const name = describeKey(key);
-  const silence = `Slipway makes nothing for ${name}, and no provider has reported on it`;
-  return reportOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, silence);
+  const noReport = `Slipway makes nothing for ${name}, and no provider has reported on it`;
+  return providerStateOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, noReport);
 }
 
-/** The Ready condition of an object that Slipway reconciles, which has these reasons while it does. */
-function ownFinding(key: ObjectKey, object: StoredObject | undefined, progress: string[]): Finding {
+/** The Ready state of an object that Slipway reconciles. `progress` lists its in-progress reasons. */
+function readyStateOf(
+  key: ObjectKey,
+  object: StoredObject | undefined,
+  progress: string[],
+): ConditionState {
   const name = describeKey(key);
   if (!object) return waiting("NotFound", `${name} does not exist`);
   const ready = conditionsOf(object).find(
@@ -60,22 +64,22 @@ function ownFinding(key: ObjectKey, object: StoredObject | undefined, progress: 
   return { status: "False", severity, reason, message: detail };
 }
 
-function controlPlaneFinding(key: ObjectKey | undefined, object?: StoredObject): Finding {
+function controlPlaneState(key: ObjectKey | undefined, object?: StoredObject): ConditionState {
   if (!key) return waiting(NO_REFERENCE, "spec.controlPlaneRef is not set");
   const name = describeKey(key);
   if (!object) {
     return waiting("NotFound", `${name} does not exist; apply it, or clear spec.controlPlaneRef`);
   }
-  const silence = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
-  return reportOf(name, object, "controlPlane") ?? waiting(NO_PROVIDER, silence);
+  const noReport = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
+  return providerStateOf(name, object, "controlPlane") ?? waiting(NO_PROVIDER, noReport);
 }
 
-/** A condition says how things stand now, so it outranks the flags, which never go back. */
-function reportOf(
+/** A provider's condition wins over its ready flags, which stay true once they are set. */
+function providerStateOf(
   name: string,
   object: StoredObject,
   role: "infrastructure" | "controlPlane",
-): Finding | undefined {
+): ConditionState | undefined {
   const conditions = conditionsOf(object);
   const [condition] = ["Available", "Ready"].flatMap((type) =>
     conditions.filter((each) => each.type === type),
@@ -93,7 +97,7 @@ function reportOf(
   );
 }
 
-function endpointOf(object: StoredObject | undefined): Seen["endpoint"] {
+function endpointOf(object: StoredObject | undefined): Observed["endpoint"] {
   const host = textAt(object, "spec.controlPlaneEndpoint.host");
   const port = valueAt(object, "spec.controlPlaneEndpoint.port");
   const isPort = typeof port === "number" && Number.isInteger(port) && port > 0 && port < 65_536;

@@ -4,13 +4,18 @@ import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf } from "../../../model/object.ts";
-import { waiting, type Finding, type Seen, type TopologyCheckpoint } from "../checkpoint.ts";
+import {
+  waiting,
+  type ConditionState,
+  type Observed,
+  type TopologyCheckpoint,
+} from "../checkpoint.ts";
 import { isPaused, type Cluster } from "../reconcile/family.ts";
 import { completionOf } from "./completion.ts";
 
 type Input = ReportInput<TopologyCheckpoint>;
 
-const OURS = [
+const OWN_CONDITIONS = [
   "Ready",
   "Paused",
   "TopologyReconciled",
@@ -19,18 +24,18 @@ const OURS = [
   "EtcdReady",
   "MachineFieldsValid",
 ];
-const UNSEEN = waiting("Reconciling", "it has not been read yet");
+const NOT_READ_YET = waiting("Reconciling", "it has not been read yet");
 const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
 
 /** The status and the endpoint that `update-status` stores at the end of every run. */
 export function reportCluster(input: Input): Report {
   const cluster = input.object as Cluster;
   const {
-    infrastructure = UNSEEN,
-    controlPlane = UNSEEN,
+    infrastructure = NOT_READ_YET,
+    controlPlane = NOT_READ_YET,
     endpoint,
-  }: Partial<Seen> = input.checkpoint.seen ?? {};
-  const topology = cluster.spec.topology && (unfinished(input) ?? RECONCILED);
+  }: Partial<Observed> = input.checkpoint.seen ?? {};
+  const topology = cluster.spec.topology && (unfinishedState(input) ?? RECONCILED);
   const parts: ConditionUpdate[] = [
     ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
     { type: "InfrastructureReady", ...infrastructure },
@@ -72,7 +77,7 @@ export function reportCluster(input: Input): Report {
 }
 
 export function reportDeletion(input: Input): Report {
-  const obstacle = unfinished(input);
+  const obstacle = unfinishedState(input);
   const finding = obstacle ?? { status: "False", severity: "Info", reason: "Deleting" };
   const status = {
     ...statusWith(input, [{ type: "Ready", ...finding }]),
@@ -83,9 +88,9 @@ export function reportDeletion(input: Input): Report {
   return { object: { ...input.object, status }, outcome: obstacle ? "Waiting" : "Succeeded" };
 }
 
-const RECONCILED: Finding = { status: "True", reason: "ReconcileSucceeded" };
+const RECONCILED: ConditionState = { status: "True", reason: "ReconcileSucceeded" };
 
-function unfinished({ checkpoint, setbacks }: Input): Finding | undefined {
+function unfinishedState({ checkpoint, setbacks }: Input): ConditionState | undefined {
   const [interrupted] = Object.entries(setbacks);
   if (interrupted) {
     const [phase, { reason, message }] = interrupted;
@@ -96,7 +101,7 @@ function unfinished({ checkpoint, setbacks }: Input): Finding | undefined {
 }
 
 /** Fields and conditions that others have written stay. */
-function statusWith({ object, now }: Input, verdicts: ConditionUpdate[]): object {
+function statusWith({ object, now }: Input, updates: ConditionUpdate[]): object {
   const { generation } = object.metadata;
   const before = conditionsOf(object);
   const message = `${describeKey(keyOf(object))} is paused`;
@@ -107,8 +112,8 @@ function statusWith({ object, now }: Input, verdicts: ConditionUpdate[]): object
     ...(isJsonObject(object["status"]) ? object["status"] : {}),
     observedGeneration: generation,
     conditions: [
-      ...stampConditions([...verdicts, ...pause], before, { generation, now }),
-      ...before.filter(({ type }) => !OURS.includes(type)),
+      ...stampConditions([...updates, ...pause], before, { generation, now }),
+      ...before.filter(({ type }) => !OWN_CONDITIONS.includes(type)),
     ],
   };
 }

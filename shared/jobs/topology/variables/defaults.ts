@@ -1,13 +1,13 @@
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import type { FieldPath } from "../../../model/problem.ts";
-import type { Effort } from "./effort.ts";
+import type { StepBudget } from "./budget.ts";
 import { type Schema, schemaOfField } from "./schema.ts";
 
-/** Gives the default for a place within a value, which need not be the one that the schema offers. */
+/** Chooses the default at a path in a value: the schema's, or one that the Cluster has kept. */
 export type ChooseDefault = (path: FieldPath, offered: unknown) => unknown;
 
 interface Defaulting {
-  effort: Effort;
+  budget: StepBudget;
   choose?: ChooseDefault | undefined;
 }
 
@@ -18,7 +18,7 @@ export function withDefaults(
   defaulting: Defaulting,
   path: FieldPath = [],
 ): unknown {
-  defaulting.effort.spend(1);
+  defaulting.budget.spend(1);
   if (!schema) return given;
   const value = given ?? defaultOf(schema, defaulting, path) ?? given;
   if (Array.isArray(value)) {
@@ -36,9 +36,9 @@ export function withDefaults(
   return Object.fromEntries(fields);
 }
 
-function defaultOf(schema: Schema, { effort, choose }: Defaulting, path: FieldPath): unknown {
+function defaultOf(schema: Schema, { budget, choose }: Defaulting, path: FieldPath): unknown {
   const value = choose ? choose(path, schema.default) : schema.default;
   // A long list can repeat a large default.
-  effort.spendOnText(JSON.stringify(value ?? null).length);
+  budget.spendOnText(JSON.stringify(value ?? null).length);
   return value;
 }

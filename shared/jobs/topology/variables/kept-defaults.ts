@@ -29,7 +29,7 @@ export function statusWithDefaults(cluster: Manifest, variableDefaults: KeptDefa
   return { ...(isJsonObject(cluster["status"]) ? cluster["status"] : {}), variableDefaults };
 }
 
-/** Another controller that writes the whole status may not know of the record. */
+/** Restores `variableDefaults` when another controller writes a whole status without it. */
 export function statusKeepingDefaults(cluster: Manifest, previous: Manifest): object | undefined {
   const kept = keptDefaultsOf(previous);
   return kept && !keptDefaultsOf(cluster) ? statusWithDefaults(cluster, kept) : undefined;

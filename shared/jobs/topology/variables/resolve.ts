@@ -1,7 +1,7 @@
 import { formatPath, formatProblem, type Problem } from "../../../model/problem.ts";
 import type { ClassModel, TopologyModel, VariableDefinition, VariableValue } from "../model.ts";
 import type { ChooseDefault } from "./defaults.ts";
-import { Effort } from "./effort.ts";
+import { StepBudget } from "./budget.ts";
 import type { KeptDefault } from "./kept-defaults.ts";
 import { checkVariableSchema } from "./schema-check.ts";
 import { checkValue } from "./value-check.ts";
@@ -22,20 +22,21 @@ export type Resolution =
   | { ok: true; variables: Variables; defaults: KeptDefault[] }
   | { ok: false; reason: "InvalidClass" | "InvalidVariable"; problems: string[] };
 
-/** A default that the cluster has kept stands in for the class's. */
+/** Resolves and checks a topology's variables. The Cluster's kept defaults win over the class's. */
 export function resolveVariables(
   clusterClass: ClassModel,
   topology: TopologyModel,
   kept: KeptDefault[] = [],
 ): Resolution {
   const owner = `ClusterClass ${clusterClass.namespace}/${clusterClass.name}`;
-  const unsound = clusterClass.variables.flatMap(({ name, path, schema }) =>
+  const schemaProblems = clusterClass.variables.flatMap(({ name, path, schema }) =>
     checkVariableSchema(schema).problems.map((problem) => {
       const place = formatPath([...path, "schema", "openAPIV3Schema", ...problem.path]);
       return `${owner}, variable "${name}": ${place}: ${problem.message}`;
     }),
   );
-  if (unsound.length > 0) return { ok: false, reason: "InvalidClass", problems: unsound };
+  if (schemaProblems.length > 0)
+    return { ok: false, reason: "InvalidClass", problems: schemaProblems };
 
   const reader = new ValueReader(clusterClass.variables, owner, kept);
   const variables = reader.readAll(topology);
@@ -46,31 +47,37 @@ export function resolveVariables(
 
 /** The defaults that a class gives a topology, whether or not its values are valid. */
 export function defaultsFor(clusterClass: ClassModel, topology: TopologyModel): KeptDefault[] {
-  const sound = clusterClass.variables.filter(
+  const valid = clusterClass.variables.filter(
     ({ schema }) => checkVariableSchema(schema).problems.length === 0,
   );
-  const reader = new ValueReader(sound, "", []);
+  const reader = new ValueReader(valid, "", []);
   reader.readAll(topology);
   return reader.defaults;
 }
 
-function placeOf({ name, controlPlane = false, deployment }: Omit<KeptDefault, "value">): string {
+function keyOfDefault({
+  name,
+  controlPlane = false,
+  deployment,
+}: Omit<KeptDefault, "value">): string {
   return JSON.stringify([name, controlPlane, deployment]);
 }
 
 class ValueReader {
   readonly problems: string[] = [];
-  /** Those that have been used. */
+  /** The defaults that were used. */
   readonly defaults: KeptDefault[] = [];
   private readonly kept: Map<string, unknown>;
-  private readonly effort = new Effort();
+  private readonly budget = new StepBudget();
   private readonly definitions: Map<string, VariableDefinition>;
-  private readonly owner: string;
 
-  constructor(definitions: VariableDefinition[], owner: string, kept: KeptDefault[]) {
+  constructor(
+    definitions: VariableDefinition[],
+    private readonly owner: string,
+    kept: KeptDefault[],
+  ) {
     this.definitions = new Map(definitions.map((definition) => [definition.name, definition]));
-    this.owner = owner;
-    this.kept = new Map(kept.map((each) => [placeOf(each), each.value]));
+    this.kept = new Map(kept.map((each) => [keyOfDefault(each), each.value]));
   }
 
   readAll(topology: TopologyModel): Variables {
@@ -101,7 +108,7 @@ class ValueReader {
       const checked = checkValue(
         value ?? null,
         definition.schema,
-        this.effort,
+        this.budget,
         this.chooser(name, scope),
       );
       for (const problem of checked.problems) {
@@ -121,10 +128,10 @@ class ValueReader {
       const { value, problems } = checkValue(
         undefined,
         schema,
-        this.effort,
+        this.budget,
         this.chooser(name, {}),
       );
-      const advice = this.kept.has(placeOf({ name }))
+      const advice = this.kept.has(keyOfDefault({ name }))
         ? "; the Cluster has kept an earlier default, so give it a value"
         : "";
       for (const { message } of problems) this.report(name, { path, message: message + advice });
@@ -137,7 +144,7 @@ class ValueReader {
   private chooser(variable: string, scope: Scope): ChooseDefault {
     return (path, offered) => {
       const place = { name: formatPath([variable, ...path]), ...scope };
-      const value = this.kept.get(placeOf(place)) ?? offered;
+      const value = this.kept.get(keyOfDefault(place)) ?? offered;
       if (value !== undefined && value !== null) this.defaults.push({ ...place, value });
       return value;
     };

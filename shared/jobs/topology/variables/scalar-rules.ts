@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import type { Effort } from "./effort.ts";
+import type { StepBudget } from "./budget.ts";
 import { FORMATS } from "./formats.ts";
 import type { Schema } from "./schema.ts";
 
@@ -12,7 +12,7 @@ export function patternOf(schema: Schema): RE2JS {
   return pattern;
 }
 
-export function* numberFaults(value: number, schema: Schema): Iterable<string> {
+export function* numberErrors(value: number, schema: Schema): Iterable<string> {
   const { minimum = -Infinity, maximum = Infinity, multipleOf } = schema;
   if (schema.exclusiveMinimum ? value <= minimum : value < minimum) {
     yield `must be ${schema.exclusiveMinimum ? "more than" : "at least"} ${minimum}`;
@@ -23,18 +23,18 @@ export function* numberFaults(value: number, schema: Schema): Iterable<string> {
   if (multipleOf && !isMultiple(value, multipleOf)) yield `must be a multiple of ${multipleOf}`;
 }
 
-export function* stringFaults(value: string, schema: Schema, effort: Effort): Iterable<string> {
+export function* stringErrors(value: string, schema: Schema, budget: StepBudget): Iterable<string> {
   const { pattern, format = "" } = schema;
-  effort.spendOnText(value.length);
-  yield* sizeFaults(Array.from(value).length, "character", schema.minLength, schema.maxLength);
+  budget.spendOnText(value.length);
+  yield* sizeErrors(Array.from(value).length, "character", schema.minLength, schema.maxLength);
   if (pattern !== undefined) {
-    effort.spendOnText(value.length * patternOf(schema).programSize());
+    budget.spendOnText(value.length * patternOf(schema).programSize());
     if (!patternOf(schema).matcher(value).find()) yield `must match the pattern ${pattern}`;
   }
   if (FORMATS.get(format)?.(value) === false) yield `must have the format ${format}`;
 }
 
-export function* sizeFaults(size: number, unit: string, min = 0, max = Infinity): Iterable<string> {
+export function* sizeErrors(size: number, unit: string, min = 0, max = Infinity): Iterable<string> {
   if (size < min) yield `must have at least ${min} ${unit}${min === 1 ? "" : "s"}`;
   if (size > max) yield `must have at most ${max} ${unit}${max === 1 ? "" : "s"}`;
 }

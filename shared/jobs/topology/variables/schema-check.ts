@@ -2,7 +2,7 @@ import { RE2JSException } from "re2js";
 import type { Findings } from "../../../model/kind.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { FieldPath, Problem } from "../../../model/problem.ts";
-import { Effort } from "./effort.ts";
+import { StepBudget } from "./budget.ts";
 import { DESCRIPTIVE_FORMATS, FORMATS } from "./formats.ts";
 import { patternOf } from "./scalar-rules.ts";
 import { keywords, type Schema } from "./schema.ts";
@@ -14,7 +14,7 @@ const MAX_PATTERN_LENGTH = 512;
 /** For all patterns together. Counted repeats make a short pattern into a long program. */
 const MAX_PATTERN_INSTRUCTIONS = 50_000;
 
-interface Part {
+interface Subschema {
   schema: Schema;
   path: FieldPath;
   depth: number;
@@ -23,12 +23,12 @@ interface Part {
 
 /** Checks a variable's `openAPIV3Schema`. The paths of the findings start at the schema. */
 export function checkVariableSchema(schema: JsonObject): Findings {
-  const parts: Part[] = [{ schema, path: [], depth: 1, isBranch: false }];
+  const parts: Subschema[] = [{ schema, path: [], depth: 1, isBranch: false }];
   const problems: Problem[] = [];
   const warnings: Problem[] = [];
   let instructions = 0;
 
-  // The list grows as it is gone through, and a part is trusted only once its keywords are checked.
+  // `parts` grows during the loop. A subschema is entered only after its keywords are checked.
   for (const part of parts) {
     const within = (found: Iterable<Problem>): Problem[] => under(part.path, found);
     const malformed = within(keywordProblems(part.schema));
@@ -37,18 +37,18 @@ export function checkVariableSchema(schema: JsonObject): Findings {
 
     problems.push(...within(structureProblems(part)));
     warnings.push(...within(unenforced(part.schema)).slice(0, 20));
-    for (const inner of partsWithin(part)) parts.push(inner);
+    for (const inner of subschemasOf(part)) parts.push(inner);
     if (part.schema.pattern) instructions += patternOf(part.schema).programSize();
-    const excess = excessOf(part.depth, parts.length, instructions);
+    const excess = limitProblem(part.depth, parts.length, instructions);
     if (excess) return { problems: [{ path: [], message: excess }], warnings: [] };
   }
   if (problems.length > 0) return { problems, warnings };
 
-  const effort = new Effort();
-  return { problems: parts.flatMap((part) => sampleProblems(part, effort)), warnings };
+  const budget = new StepBudget();
+  return { problems: parts.flatMap((part) => sampleProblems(part, budget)), warnings };
 }
 
-function excessOf(depth: number, schemas: number, instructions: number): string | undefined {
+function limitProblem(depth: number, schemas: number, instructions: number): string | undefined {
   if (depth > MAX_DEPTH) return `nests more than ${MAX_DEPTH} schemas deep; flatten it`;
   if (schemas > MAX_SCHEMAS) return `holds more than ${MAX_SCHEMAS} schemas; split the variable`;
   if (instructions > MAX_PATTERN_INSTRUCTIONS)
@@ -69,11 +69,11 @@ function* keywordProblems(schema: Schema): Iterable<Problem> {
     if (Object.hasOwn(keywords.shape, name)) continue;
     yield { path: [name], message: `"${name}" is not a keyword of a variable's schema; remove it` };
   }
-  const message = patternFault(schema);
+  const message = patternProblem(schema);
   if (message) yield { path: ["pattern"], message };
 }
 
-function patternFault(schema: Schema): string | undefined {
+function patternProblem(schema: Schema): string | undefined {
   if (!schema.pattern) return undefined;
   if (schema.pattern.length > MAX_PATTERN_LENGTH) {
     return `must have at most ${MAX_PATTERN_LENGTH} characters`;
@@ -87,7 +87,7 @@ function patternFault(schema: Schema): string | undefined {
   }
 }
 
-function* structureProblems({ schema, isBranch }: Part): Iterable<Problem> {
+function* structureProblems({ schema, isBranch }: Subschema): Iterable<Problem> {
   if (isBranch) {
     if (schema.default === undefined) return;
     yield { path: ["default"], message: "has no effect within allOf, anyOf, oneOf or not" };
@@ -117,8 +117,8 @@ function* unenforced(schema: Schema): Iterable<Problem> {
   }
 }
 
-function* partsWithin({ schema, path, depth, isBranch }: Part): Iterable<Part> {
-  const part = (inner: Schema, steps: FieldPath, branches: boolean): Part => ({
+function* subschemasOf({ schema, path, depth, isBranch }: Subschema): Iterable<Subschema> {
+  const part = (inner: Schema, steps: FieldPath, branches: boolean): Subschema => ({
     schema: inner,
     path: [...path, ...steps],
     depth: depth + 1,
@@ -138,11 +138,11 @@ function* partsWithin({ schema, path, depth, isBranch }: Part): Iterable<Part> {
   }
 }
 
-function sampleProblems({ schema, path }: Part, effort: Effort): Problem[] {
+function sampleProblems({ schema, path }: Subschema, budget: StepBudget): Problem[] {
   return (["default", "example"] as const)
     .filter((keyword) => schema[keyword] !== undefined)
     .flatMap((keyword) =>
-      under([...path, keyword], checkValue(schema[keyword], schema, effort).problems),
+      under([...path, keyword], checkValue(schema[keyword], schema, budget).problems),
     );
 }
 

@@ -2,8 +2,8 @@ import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.t
 import type { FieldPath, Problem } from "../../../model/problem.ts";
 import { canonicalJson } from "../../../model/json/canonical-json.ts";
 import { type ChooseDefault, withDefaults } from "./defaults.ts";
-import { type Effort, TooMuchEffort } from "./effort.ts";
-import { numberFaults, sizeFaults, stringFaults } from "./scalar-rules.ts";
+import { type StepBudget, BudgetExceeded } from "./budget.ts";
+import { numberErrors, sizeErrors, stringErrors } from "./scalar-rules.ts";
 import { type Schema, schemaOfField } from "./schema.ts";
 
 const MAX_PROBLEMS = 20;
@@ -19,7 +19,7 @@ const TYPES = {
 
 interface Place {
   path: FieldPath;
-  effort: Effort;
+  budget: StepBudget;
   /** Within allOf, anyOf, oneOf and not, which add rules but do not say what fields there are. */
   isBranch: boolean;
 }
@@ -28,32 +28,32 @@ interface Place {
 export function checkValue(
   given: unknown,
   schema: Schema,
-  effort: Effort,
+  budget: StepBudget,
   choose?: ChooseDefault,
 ): { value: unknown; problems: Problem[] } {
   try {
-    const value = withDefaults(given, schema, { effort, choose });
+    const value = withDefaults(given, schema, { budget, choose });
     const problems: Problem[] = [];
     if (value === undefined) return { value, problems };
-    for (const problem of problemsOf(value, schema, { path: [], effort, isBranch: false })) {
+    for (const problem of problemsOf(value, schema, { path: [], budget, isBranch: false })) {
       if (problems.push(problem) === MAX_PROBLEMS) break;
     }
     return { value, problems };
   } catch (error) {
-    if (!(error instanceof TooMuchEffort)) throw error;
+    if (!(error instanceof BudgetExceeded)) throw error;
     return { value: given, problems: [{ path: [], message: error.message }] };
   }
 }
 
 function* problemsOf(value: unknown, schema: Schema, place: Place): Generator<Problem> {
-  const { path, effort } = place;
-  effort.spend(1 + path.length);
+  const { path, budget } = place;
+  budget.spend(1 + path.length);
   const expected = expectedType(value, schema);
   if (expected) {
     yield { path, message: `must be ${expected}` };
     return;
   }
-  for (const message of ownFaults(value, schema, effort)) yield { path, message };
+  for (const message of keywordProblems(value, schema, budget)) yield { path, message };
   if (isJsonObject(value)) yield* fieldProblems(value, schema, place);
   if (Array.isArray(value) && schema.items) {
     for (const [index, item] of value.entries()) {
@@ -72,20 +72,20 @@ function expectedType(value: unknown, schema: Schema): string | undefined {
   return type && !type.has(value) ? type.name : undefined;
 }
 
-function* ownFaults(value: unknown, schema: Schema, effort: Effort): Iterable<string> {
+function* keywordProblems(value: unknown, schema: Schema, budget: StepBudget): Iterable<string> {
   const textOf = (each: unknown): string => {
     const text = canonicalJson(each);
-    effort.spendOnText(text.length + 16);
+    budget.spendOnText(text.length + 16);
     return text;
   };
   const choices = schema.enum?.map(textOf) ?? [];
   if (choices.length > 0 && !choices.includes(textOf(value))) {
     yield `must be one of ${choices.join(", ")}`;
   }
-  if (typeof value === "number") yield* numberFaults(value, schema);
-  if (typeof value === "string") yield* stringFaults(value, schema, effort);
+  if (typeof value === "number") yield* numberErrors(value, schema);
+  if (typeof value === "string") yield* stringErrors(value, schema, budget);
   if (Array.isArray(value)) {
-    yield* sizeFaults(value.length, "item", schema.minItems, schema.maxItems);
+    yield* sizeErrors(value.length, "item", schema.minItems, schema.maxItems);
     if (schema.uniqueItems && new Set(value.map(textOf)).size < value.length) {
       yield "must not have the same item twice";
     }
@@ -95,8 +95,8 @@ function* ownFaults(value: unknown, schema: Schema, effort: Effort): Iterable<st
 function* fieldProblems(value: JsonObject, schema: Schema, place: Place): Iterable<Problem> {
   const { required = [], minProperties, maxProperties } = schema;
   const fields = Object.entries(value);
-  place.effort.spend(fields.length + required.length);
-  for (const message of sizeFaults(fields.length, "field", minProperties, maxProperties)) {
+  place.budget.spend(fields.length + required.length);
+  for (const message of sizeErrors(fields.length, "field", minProperties, maxProperties)) {
     yield { path: place.path, message };
   }
   for (const name of required) {

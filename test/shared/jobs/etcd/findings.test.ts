@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { inspect } from "../../../../shared/jobs/etcd/findings.ts";
+import { inspectEtcds } from "../../../../shared/jobs/etcd/findings.ts";
 import { etcd } from "./etcds.ts";
 
 const DELETED = { deletionTimestamp: "2026-01-01T00:00:00Z" };
@@ -18,20 +18,23 @@ it.each([
   [{ ...updated("True"), ready: false }, {}, "is not ready"],
   [{ ready: undefined }, {}, "is not ready"],
 ])("the first match wins: %j %j", (status, metadata, finding) => {
-  expect(inspect([etcd("main", status, metadata)], 1)).toEqual({
+  expect(inspectEtcds([etcd("main", status, metadata)], 1)).toEqual({
     findings: [`Etcd main ${finding}`],
     isError: false,
   });
 });
 
 it.each([{}, updated("True"), { lastErrors: [], lastError: "" }])("%j is ready", (status) => {
-  expect(inspect([etcd("a", status), etcd("b"), etcd("c")], 2).findings).toEqual([]);
+  expect(inspectEtcds([etcd("a", status), etcd("b"), etcd("c")], 2).findings).toEqual([]);
 });
 
 it("collects what is minor across all objects", () => {
   const etcds = [etcd("a", { ready: false }), etcd("b"), etcd("c", {}, DELETED)];
 
-  expect(inspect(etcds, 2).findings).toEqual(["Etcd a is not ready", "Etcd c is being deleted"]);
+  expect(inspectEtcds(etcds, 2).findings).toEqual([
+    "Etcd a is not ready",
+    "Etcd c is being deleted",
+  ]);
 });
 
 it.each([
@@ -40,14 +43,14 @@ it.each([
 ])("a last error ends the poll: %j", (status, error) => {
   const etcds = [etcd("a", { ready: false }), etcd("b", status, DELETED), etcd("c", status)];
 
-  expect(inspect(etcds, 2)).toEqual({
+  expect(inspectEtcds(etcds, 2)).toEqual({
     findings: [`Etcd b reports an error: ${error}`],
     isError: true,
   });
 });
 
 it("looks no further when there are too few", () => {
-  expect(inspect([etcd("a", { lastError: "disk full" })], 2)).toEqual({
+  expect(inspectEtcds([etcd("a", { lastError: "disk full" })], 2)).toEqual({
     findings: ["1 of 2 found"],
     isError: false,
   });

@@ -15,13 +15,13 @@ it.each`
 `(
   "no minor version is skipped: $story",
   ({ wanted, given, reported, worker, rolling, ...then }) => {
-    const { goal, holdUp } = planUpgrade({
+    const { goal, blockedBy } = planUpgrade({
       version: v(wanted)!,
       controlPlane: { given: v(given), reported: v(reported) },
       deployments: [{ name: "a", version: v(worker), rollingOut: rolling, defers: undefined }],
       concurrency: 1,
     });
 
-    expect([goal, holdUp?.reason]).toEqual([v(then.goal), then.reason]);
+    expect([goal, blockedBy?.reason]).toEqual([v(then.goal), then.reason]);
   },
 );

@@ -3,7 +3,7 @@ import type { StoredObject } from "../../../../../shared/model/object.ts";
 import { readClass } from "../../../../../shared/jobs/topology/class-kind.ts";
 import { readTopology } from "../../../../../shared/jobs/topology/cluster-kind.ts";
 import { renderTopology } from "../../../../../shared/jobs/topology/render/render.ts";
-import type { Machines } from "../../../../../shared/jobs/topology/render/rendering.ts";
+import type { MachineGroup } from "../../../../../shared/jobs/topology/render/rendering.ts";
 import { accepted, classWith, clusterWith } from "../schema/samples.ts";
 
 export interface Setting {
@@ -51,11 +51,11 @@ export function problemsOf(setting: Setting) {
 }
 
 /** What the machines of a control plane or deployment are made from. */
-export function machineSpec({ templates }: Machines) {
+export function machineSpec({ templates }: MachineGroup) {
   return valueAt(templates[0], "spec.template.spec");
 }
 
 /** The names of its machine template and, for a deployment, its bootstrap template. */
-export function copyNames({ templates }: Machines) {
+export function copyNames({ templates }: MachineGroup) {
   return templates.map(({ metadata }) => metadata.name);
 }

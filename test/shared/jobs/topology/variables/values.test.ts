@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../../../../shared/model/json/merge-patch.ts";
 import { formatProblem } from "../../../../../shared/model/problem.ts";
-import { Effort } from "../../../../../shared/jobs/topology/variables/effort.ts";
+import { StepBudget } from "../../../../../shared/jobs/topology/variables/budget.ts";
 import { checkVariableSchema } from "../../../../../shared/jobs/topology/variables/schema-check.ts";
 import { checkValue } from "../../../../../shared/jobs/topology/variables/value-check.ts";
 
@@ -9,7 +9,7 @@ const text = { type: "string" };
 const integer = { type: "integer" };
 const map = (properties: object, more = {}) => ({ type: "object", properties, ...more });
 const list = (items: object, more = {}) => ({ type: "array", items, ...more });
-const check = (value: unknown, schema: object) => checkValue(value, schema, new Effort());
+const check = (value: unknown, schema: object) => checkValue(value, schema, new StepBudget());
 const faults = (value: unknown, schema: object) => check(value, schema).problems.map(formatProblem);
 
 describe("a variable's value", () => {

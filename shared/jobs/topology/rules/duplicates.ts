@@ -1,7 +1,7 @@
 import { formatPath, type FieldPath, type Problem } from "../../../model/problem.ts";
 
 /** A problem for each item of the list at the path whose name an earlier item has. */
-export function* repeats<Field extends string>(
+export function* duplicateProblems<Field extends string>(
   path: FieldPath,
   items: readonly Record<Field, string>[] | undefined,
   field: Field,

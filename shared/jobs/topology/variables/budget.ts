@@ -1,6 +1,6 @@
 const MAX_STEPS = 1_000_000;
 
-export class TooMuchEffort extends Error {
+export class BudgetExceeded extends Error {
   override name = "TooMuchEffort";
 
   constructor() {
@@ -9,12 +9,12 @@ export class TooMuchEffort extends Error {
 }
 
 /** Bounds the work on values, which grows with the size of a value times that of its schema. */
-export class Effort {
+export class StepBudget {
   private steps = 0;
 
   spend(steps: number): void {
     this.steps += steps;
-    if (this.steps > MAX_STEPS) throw new TooMuchEffort();
+    if (this.steps > MAX_STEPS) throw new BudgetExceeded();
   }
 
   /** Text is far cheaper to go through than a tree. */

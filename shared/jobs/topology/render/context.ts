@@ -1,12 +1,12 @@
 import { asStored, fieldAt } from "../../../model/json/json-values.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Values, Variables } from "../variables/resolve.ts";
-import { mergeMarkings } from "./markings.ts";
+import { mergeObjectMeta } from "./object-meta.ts";
 import type { Patcher } from "./patches.ts";
 import type { RenderInput } from "./rendering.ts";
 
 /** What every part of one cluster is rendered from. */
-export interface Scene extends RenderInput {
+export interface RenderContext extends RenderInput {
   variables: Variables;
   patcher: Patcher;
 }
@@ -24,7 +24,7 @@ function clusterBuiltin({ cluster, topology }: RenderInput): JsonObject {
     name,
     namespace,
     uid,
-    metadata: mergeMarkings(cluster.metadata),
+    metadata: mergeObjectMeta(cluster.metadata),
     topology: {
       version: topology.version,
       class: topology.class.name,

@@ -9,11 +9,11 @@ import {
   HOLD_UPGRADE_SEQUENCE,
   TOPOLOGY_OWNED,
 } from "../marks.ts";
-import type { Markings, TemplateRef } from "../model.ts";
+import type { ObjectMeta, TemplateRef } from "../model.ts";
 import { RenderFailure } from "./failure.ts";
 
-/** These speak of the object or entry that bears them, and of nothing that is made from it. */
-const NOT_HANDED_ON = new Set([
+/** Annotations that apply only where they are written, and are not copied to generated objects. */
+const NOT_PROPAGATED = new Set([
   DEFER_UPGRADE,
   HOLD_UPGRADE_SEQUENCE,
   CHANGED_BY,
@@ -22,36 +22,36 @@ const NOT_HANDED_ON = new Set([
 ]);
 
 const texts = z.record(z.string(), z.string()).optional();
-const markings = z.object({ labels: texts, annotations: texts }).optional();
+const objectMeta = z.object({ labels: texts, annotations: texts }).optional();
 
 /** Later layers win. A map that would be empty is left out. */
-export function mergeMarkings(...layers: (Markings | undefined)[]): Markings {
+export function mergeObjectMeta(...layers: (ObjectMeta | undefined)[]): ObjectMeta {
   const labels = layers.flatMap((layer) => Object.entries(layer?.labels ?? {}));
   const annotations = layers
     .flatMap((layer) => Object.entries(layer?.annotations ?? {}))
-    .filter(([name]) => !NOT_HANDED_ON.has(name));
+    .filter(([name]) => !NOT_PROPAGATED.has(name));
   return {
     ...(labels.length > 0 && { labels: Object.fromEntries(labels) }),
     ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
   };
 }
 
-export function ownedBy(clusterName: string): Markings {
+export function ownedBy(clusterName: string): ObjectMeta {
   return { labels: { [CLUSTER_NAME]: clusterName, [TOPOLOGY_OWNED]: "" } };
 }
 
-export function clonedFrom({ apiVersion, kind, name }: TemplateRef): Markings {
+export function clonedFrom({ apiVersion, kind, name }: TemplateRef): ObjectMeta {
   const groupKind = `${kind}.${groupOf(apiVersion)}`;
   return { annotations: { [CLONED_FROM_NAME]: name, [CLONED_FROM_GROUP_KIND]: groupKind } };
 }
 
 /** Metadata within a template's spec, which no schema has checked. */
-export function readMarkings(
+export function readObjectMeta(
   value: unknown,
   ref: TemplateRef,
   place: string,
-): Markings | undefined {
-  const { data, success } = markings.safeParse(value);
+): ObjectMeta | undefined {
+  const { data, success } = objectMeta.safeParse(value);
   if (success) return data;
   throw new RenderFailure(
     "InvalidClass",
