@@ -4,12 +4,12 @@ import { stepsOf } from "../../shared/jobs/rollout/strategies/index.ts";
 import type { RolloutSpec } from "../../shared/jobs/rollout/schema.ts";
 import type { RolloutStatus } from "../../shared/jobs/rollout/status-schema.ts";
 
-/** The server has checked it against the schema. */
+/** The server has validated the status against its schema. */
 export function statusOf(rollout: StoredObject): RolloutStatus {
   return rollout["status"] ?? {};
 }
 
-/** Whether the status tells of the spec as it is now, and of all that has been asked. */
+/** Whether the status reflects the current spec, and every request has been applied. */
 export function isCurrent(rollout: StoredObject): boolean {
   const { observedGeneration, requests = [] } = statusOf(rollout);
   return observedGeneration === String(rollout.metadata.generation) && requests.length === 0;
@@ -23,7 +23,7 @@ export function specOf(rollout: StoredObject): RolloutSpec {
   return rollout["spec"] as RolloutSpec;
 }
 
-/** Those of the current step and of the background. */
+/** The names of the current step's AnalysisRun and of the background one. */
 export function runNamesOf(rollout: StoredObject): string[] {
   const { currentStepAnalysisRunStatus: step, currentBackgroundAnalysisRunStatus: background } =
     statusOf(rollout).canary ?? {};

@@ -18,9 +18,9 @@ export interface StatusOptions {
   interval: number;
 }
 
-const UNSEEN = { update(): void {}, close(): void {} };
+const NO_PROGRESS = { update(): void {}, close(): void {} };
 
-/** Throws if the Rollout is Degraded when it stops looking. */
+/** Throws if the Rollout is Degraded when the command ends. */
 export async function showStatus(
   client: Pick<Client, "get" | "find">,
   address: Address,
@@ -29,17 +29,17 @@ export async function showStatus(
 ): Promise<void> {
   const release = new ReleaseWatch(client, address, await client.get(address));
   try {
-    const progress = watch && !json ? openView(release, terminal) : UNSEEN;
+    const progress = watch && !json ? openView(release, terminal) : NO_PROGRESS;
     await (watch ? follow([release], { ...timing, progress }) : release.poll());
   } finally {
     const data = { rollout: release.object, analysisRuns: release.runs };
     if (json) terminal.print([renderData(data, "json")]);
   }
   if (!watch && !json) terminal.print(renderRelease(release, terminal.colors));
-  if (phaseOf(release.object) === "Degraded") throw degraded(address, release.object);
+  if (phaseOf(release.object) === "Degraded") throw degradedError(address, release.object);
 }
 
-function degraded(address: Address, rollout: StoredObject): CliError {
+function degradedError(address: Address, rollout: StoredObject): CliError {
   const { abort, history = [] } = statusOf(rollout);
   const entry = abort ? history.findLast(({ action }) => action === "Aborted") : undefined;
   const message = `${labelOf(address)} is ${headlineOf(rollout)}`;

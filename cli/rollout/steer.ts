@@ -25,7 +25,7 @@ const RECORDED_AS: Record<Steering["action"], HistoryEntry["action"][]> = {
   retry: ["Retried"],
 };
 
-/** Asks, waits until Slipway has acted on that, and says what came of it. An abort waits for the router. */
+/** Sends the request, and prints its result once it is applied. An abort waits for the router. */
 export async function steer(
   client: SteeringClient,
   address: Address,
@@ -36,7 +36,7 @@ export async function steer(
   const label = labelOf(address);
   const before = await client.get(address);
   const { action, ...given } = steering;
-  const parameters = action === "promote" ? pinned(given, before, label) : given;
+  const parameters = action === "promote" ? pinToCurrentStep(given, before, label) : given;
   if (action === "promote") {
     const step = parameters.step === undefined ? "" : ` at step ${parameters.step}`;
     const how = parameters.full ? ", past all its remaining steps" : "";
@@ -60,8 +60,8 @@ export async function steer(
   }
 }
 
-/** A promote is tied to what has just been read, so that it cannot pass a gate that came since. */
-function pinned(
+/** Ties a promote to the revision and step just read, so that it cannot pass a later gate. */
+function pinToCurrentStep(
   { revision, step, full }: Omit<Steering, "action">,
   rollout: StoredObject,
   label: string,
@@ -88,7 +88,7 @@ class PendingRequest implements Followed {
   readonly failed = false;
   done = false;
 
-  /** With no id, the same had been asked before, and may be any of the requests that are left. */
+  /** A repeated request gets no id, so it is pending while any request is. */
   constructor(
     private readonly client: SteeringClient,
     private readonly address: Address,

@@ -55,7 +55,7 @@ export function renderRelease(release: Release, colors: Colors, recent = HISTORY
 /** Shows the release as it is at each update. */
 export function openView(release: Release, terminal: Terminal): Progress {
   const { screen, colors } = terminal;
-  if (!screen) return logged(release, terminal);
+  if (!screen) return openLog(release, terminal);
   const draw = createLogUpdate(screen, { showCursor: true });
   return {
     update() {
@@ -68,14 +68,14 @@ export function openView(release: Release, terminal: Terminal): Progress {
 }
 
 /** For pipes and CI logs: one line for each change. */
-function logged(release: Release, terminal: Terminal): Progress {
+function openLog(release: Release, terminal: Terminal): Progress {
   let shown = new Map<string, string>();
   return {
     update(_, elapsed) {
       const time = formatDuration(elapsed).padStart(5);
       const facts = new Map(factsOf(release));
-      const news = [...facts].filter(([subject, text]) => shown.get(subject) !== text);
-      terminal.print(news.map(([, text]) => `${time}  ${printable(text)}`));
+      const changed = [...facts].filter(([subject, text]) => shown.get(subject) !== text);
+      terminal.print(changed.map(([, text]) => `${time}  ${printable(text)}`));
       shown = facts;
     },
     close: () => shown.clear(),

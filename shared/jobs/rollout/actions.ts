@@ -7,7 +7,7 @@ import type { RolloutStatus, SteeringRequest } from "./status-schema.ts";
 const MAX_REQUESTS = 20;
 
 type Content = { spec: RolloutSpec; status?: RolloutStatus };
-type Asked = Pick<SteeringRequest, "action" | "attempt" | "step">;
+type RequestFields = Pick<SteeringRequest, "action" | "attempt" | "step">;
 
 const revision = z.int().min(0).describe("The revision that is meant: status.revision.");
 const anyRevision = z.strictObject({ revision: revision.optional() });
@@ -32,7 +32,8 @@ const promote: Action<Content, z.infer<typeof promotion>> = {
     const { step, full } = request.parameters;
     const at = `revision ${status.revision}, step ${status.currentStepIndex}`;
     const isAborting = status.requests?.some(({ action }) => action === "abort");
-    const refusal = otherRevision(rollout, request.parameters.revision) ?? nothingOut(rollout);
+    const refusal =
+      refuseOtherRevision(rollout, request.parameters.revision) ?? refuseIfStable(rollout);
     if (refusal) return { refusal };
     if (status.abort || isAborting) return { refusal: "the release is aborted; retry it first" };
     if (step !== undefined && step !== status.currentStepIndex) {
@@ -61,7 +62,8 @@ const abort: Action<Content, z.infer<typeof anyRevision>> = {
   lane: "abort",
   parameters: anyRevision,
   take(rollout, request) {
-    const refusal = otherRevision(rollout, request.parameters.revision) ?? nothingOut(rollout);
+    const refusal =
+      refuseOtherRevision(rollout, request.parameters.revision) ?? refuseIfStable(rollout);
     if (refusal) return { refusal };
     if (isAborted(rollout)) return { message: "the release is already aborted" };
     return enqueue(rollout, request, { action: "abort" }, "the release is to be aborted");
@@ -73,7 +75,7 @@ const retry: Action<Content, z.infer<typeof anyRevision>> = {
   lane: "abort",
   parameters: anyRevision,
   take(rollout, request) {
-    const refusal = otherRevision(rollout, request.parameters.revision);
+    const refusal = refuseOtherRevision(rollout, request.parameters.revision);
     if (refusal) return { refusal };
     const isRepeat = rollout.status?.requests?.at(-1)?.action === "retry";
     if (!isAborted(rollout) && !isRepeat) return { refusal: "the release is not aborted" };
@@ -83,12 +85,12 @@ const retry: Action<Content, z.infer<typeof anyRevision>> = {
 
 export const rolloutActions = { promote, abort, retry };
 
-/** The status speaks of the pod template that the spec has now. */
+/** Whether the status describes the spec's current pod template. */
 function isDescribed({ spec, status }: Rollout): boolean {
   return status?.template === digestOf(spec.template);
 }
 
-function otherRevision(rollout: Rollout, meant: number | undefined): string | undefined {
+function refuseOtherRevision(rollout: Rollout, meant: number | undefined): string | undefined {
   const current = rollout.status?.revision;
   if (rollout.metadata.deletionTimestamp) return "it is being deleted";
   if (meant === undefined) return undefined;
@@ -96,13 +98,13 @@ function otherRevision(rollout: Rollout, meant: number | undefined): string | un
   return meant === current ? undefined : `it is at revision ${current}, not ${meant}`;
 }
 
-function nothingOut(rollout: Rollout): string | undefined {
+function refuseIfStable(rollout: Rollout): string | undefined {
   const { currentPodHash, stableRS, revision: current } = rollout.status ?? {};
   if (!isDescribed(rollout) || currentPodHash !== stableRS) return undefined;
   return `no release is under way: revision ${current} is stable; to go back, apply the old template`;
 }
 
-/** As it will be once the waiting requests have been acted on. */
+/** Whether the release is aborted once the queued requests have been applied. */
 function isAborted(rollout: Rollout): boolean {
   const template = digestOf(rollout.spec.template);
   const latest = rollout.status?.requests?.findLast(
@@ -116,7 +118,7 @@ function isAborted(rollout: Rollout): boolean {
 function enqueue(
   rollout: Rollout,
   { id, by }: ActionRequest<unknown>,
-  asked: Asked,
+  asked: RequestFields,
   message: string,
 ): ActionResult {
   const template = digestOf(rollout.spec.template);

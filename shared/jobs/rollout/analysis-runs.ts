@@ -4,10 +4,10 @@ import { keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
 import type { AnalysisRun, AnalysisRunSpec } from "./analysis/kinds.ts";
 import { HASH_LABEL, REVISION } from "./cluster/objects.ts";
-import { sized } from "./cluster/size.ts";
+import { withReplicas } from "./cluster/replica-count.ts";
 import { composeGate } from "./gates.ts";
 import type { Release, RolloutCheckpoint } from "./checkpoint.ts";
-import type { Runs } from "./release/news.ts";
+import type { Runs } from "./release/inputs.ts";
 import type { Gate } from "./strategies/strategy.ts";
 import type { Rollout } from "./schema.ts";
 import { ARGO_GROUP, clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
@@ -26,15 +26,20 @@ export async function readRuns(context: Context, release: Release): Promise<Runs
   return { step, background };
 }
 
-/** Its name is saved first, so that a crash cannot leave a run that nobody knows of. */
+/** Saves the AnalysisRun's name first, so that a crash cannot orphan the run. */
 export async function startRun(context: Context, release: Release, gate: Gate): Promise<void> {
   const { object: rollout, objects, checkpoint } = context;
   const hashes = { Stable: checkpoint.stable ?? "", Latest: release.hash };
-  const spec = await composeGate(objects, sized(rollout as Rollout, checkpoint), gate, hashes);
+  const spec = await composeGate(
+    objects,
+    withReplicas(rollout as Rollout, checkpoint),
+    gate,
+    hashes,
+  );
   const slot = gate.mustEnd ? "stepRun" : "backgroundRun";
   const purpose = gate.mustEnd ? `step${release.index}` : "background";
   let name = release[slot];
-  // An earlier Rollout of the same name may have left one behind.
+  // An earlier Rollout of the same name may have left a run with this name.
   while (name === undefined || (await objects.get(runKey(context, name)))) {
     checkpoint.runCount += 1;
     name = `${rollout.metadata.name}-${release.revision}-${purpose}-${checkpoint.runCount}`;
@@ -45,7 +50,7 @@ export async function startRun(context: Context, release: Release, gate: Gate): 
 }
 
 /** Stops the runs that the release has left behind, and deletes those past the history limits. */
-export async function tidyRuns(context: Context, release: Release): Promise<void> {
+export async function cleanUpRuns(context: Context, release: Release): Promise<void> {
   const { objects, checkpoint } = context;
   const rollout = context.object as Rollout;
   const left: AnalysisRun[] = [];
@@ -67,11 +72,11 @@ export async function tidyRuns(context: Context, release: Release): Promise<void
   await context.saveCheckpoint();
   for (const run of expired) await objects.delete(keyOf(run), rollout);
   for (const run of running) await terminate(context, run);
-  // One that is still stopping wakes the Rollout when it has, and then counts against the limits.
+  // A run wakes the Rollout once it has stopped, and then counts against the history limits.
   checkpoint.hasLeftRuns = running.length > 0;
 }
 
-/** A run writes its status at every measurement, so this often loses a race. */
+/** A run writes its status at every measurement, so this write often conflicts. */
 async function terminate(context: Context, run: AnalysisRun): Promise<void> {
   if (run.spec.terminate) return;
   try {

@@ -1,8 +1,8 @@
 import type { HistoryEntry, RolloutStatus } from "./status-schema.ts";
 
-// What a Rollout's runs checkpoint. This is a stored format: add fields, never change them.
+// A Rollout's saved state. This is a stored format: add fields, never change them.
 
-/** One pod template on its way to being stable. */
+/** The release of one pod template, from its first step until it is the stable revision. */
 export interface Release {
   /** The template's digest. */
   template: string;
@@ -12,13 +12,14 @@ export interface Release {
   /** The digest of the steps. */
   steps: string;
   attempt: number;
+  /** The current step. */
   index: number;
   /** The largest weight that this attempt has reached, which holds while more pods start. */
   weight: number;
   pausedAt?: number | undefined;
-  /** Nothing stands between it and all of the traffic, but its pods. */
+  /** All steps and gates are passed: the canary gets all traffic once it has the pods. */
   cleared?: boolean | undefined;
-  /** It skips the steps and the background analysis. */
+  /** A full promotion, which skips the steps and the background analysis. */
   full?: boolean | undefined;
   inconclusive?: { at: number; message: string } | undefined;
   /** `isDone`: the cluster was last read with no traffic on any canary. */
@@ -27,16 +28,16 @@ export interface Release {
   backgroundRun?: string | undefined;
   /** What the latest analysis step showed. */
   evidence: string[];
-  /** When it last got further, and the most pods that it has had available since the step began. */
+  /** When the release last progressed, and the most pods available since the step began. */
   progress: { at: number; pods: number };
   timedOut?: boolean | undefined;
-  /** It has been Healthy, so the progress deadline is behind it. */
+  /** The release has been Healthy, so the progress deadline no longer applies. */
   finished?: boolean | undefined;
 }
 
-/** Pods that stay for a while after their traffic has gone. */
-export interface Reprieve {
-  /** Absent for ever. */
+/** How long a ReplicaSet keeps its pods after its traffic has gone. */
+export interface ScaleDownDelay {
+  /** If absent, the pods stay indefinitely. */
   seconds?: number | undefined;
   /** Set once the traffic has gone. */
   until?: number | undefined;
@@ -49,15 +50,15 @@ export interface ScaledDownStable {
   seenAt: number;
 }
 
-export interface Trouble {
+export interface SyncError {
   reason: string;
   message: string;
-  /** Trying again soon will not help. */
+  /** Retrying soon will not help. */
   severe: boolean;
 }
 
 /** The workload cluster as it was last seen. */
-export type View = Pick<
+export type ClusterView = Pick<
   RolloutStatus,
   "replicas" | "updatedReplicas" | "readyReplicas" | "availableReplicas" | "replicaSets" | "canary"
 > & {
@@ -71,29 +72,31 @@ export interface RolloutCheckpoint {
   stable?: string | undefined;
   /** The count that the pods were last sized for: `spec.replicas`, or else what was running. */
   replicas?: number | undefined;
-  /** `spec.replicas` is a default of 1 that the first release stored, and counts as absent. */
+  /** `spec.replicas` is a default of 1 that Slipway's first version stored, and counts as absent. */
   hasDefaultedReplicas?: boolean | undefined;
   scaledDownStable?: ScaledDownStable | undefined;
-  /** By hash. */
-  reprieves: Record<string, Reprieve>;
+  /** The scale-down delays, by pod template hash. */
+  reprieves: Record<string, ScaleDownDelay>;
   /** The hashes of canaries that never became stable, and that no rollback window lets through. */
   unproven: string[];
   /** When a weight or a selector was last written. */
   trafficChangedAt?: number | undefined;
+  /** When the stable Service was last pointed at another revision. */
   stableMovedAt?: number | undefined;
-  /** When it last wrote anything, or took a step. */
+  /** When the job last wrote to the cluster, or took a step. */
   busyAt?: number | undefined;
-  /** How many AnalysisRuns it has named. */
+  /** Numbers the AnalysisRuns' names. */
   runCount: number;
-  /** Some of them may have to be stopped or deleted. */
+  /** Abandoned AnalysisRuns may have to be stopped or deleted. */
   hasLeftRuns?: boolean | undefined;
   /** The ids of the requests in the status that have been dealt with. */
   handled: string[];
   history: HistoryEntry[];
-  view?: View | undefined;
-  trouble?: Trouble | undefined;
+  view?: ClusterView | undefined;
+  /** Why the last sync failed. */
+  trouble?: SyncError | undefined;
   failures: number;
-  /** Absent at rest. */
+  /** When to sync again. Absent if the resync is soon enough. */
   nextAt?: number | undefined;
   /** For a deletion: nothing is left to do in the workload cluster. */
   removed?: boolean | undefined;

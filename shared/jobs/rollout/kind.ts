@@ -33,7 +33,7 @@ export const rolloutKind: Kind<Content> = {
     spec: rolloutSpec.describe("The pods, and how a change reaches them."),
   }),
   status: rolloutStatus,
-  // Argo's plugin steers by patching the status, which here would be accepted and then lost.
+  // Argo's kubectl plugin steers by patching the status, which here would be accepted and then lost.
   reservedStatus: Object.keys(rolloutStatus.shape),
   wakingStatus: ["requests"],
   actions: rolloutActions,

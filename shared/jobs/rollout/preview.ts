@@ -1,18 +1,16 @@
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../../engine/pipeline.ts";
-import { KubeError } from "../../kube/client.ts";
 import { connect, type KubeServices } from "../../kube/connect.ts";
 import type { WorkloadCluster } from "../../kube/workload-cluster-kind.ts";
 import { describeKey, type StoredObject } from "../../model/object.ts";
 import type { Preview, PreviewedRelease, PreviewedStep } from "../../model/preview.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
 import { SECOND } from "../../runtime/clock.ts";
-import { TimeoutError } from "../../runtime/timeout.ts";
-import { gateWarnings } from "./analysis/advice.ts";
-import { findCurrent, startOf } from "./cluster/identify.ts";
-import { hashOf, replicasOf } from "./cluster/objects.ts";
-import { readScene } from "./cluster/scene.ts";
-import { sized, trackDefaultedReplicas, trackReplicas } from "./cluster/size.ts";
+import { gateWarnings } from "./analysis/warnings.ts";
+import { findCurrent, identifyRelease } from "./cluster/revisions.ts";
+import { replicasOf, roleOf } from "./cluster/objects.ts";
+import { readSnapshot } from "./cluster/snapshot.ts";
+import { withReplicas, trackDefaultedReplicas, trackReplicas } from "./cluster/replica-count.ts";
 import { composeGate } from "./gates.ts";
 import { newCheckpoint, type RolloutCheckpoint } from "./checkpoint.ts";
 import { describeStep, digestOf, scaleAt, weightAt } from "./release/steps.ts";
@@ -20,15 +18,19 @@ import type { Rollout, SizedSpec } from "./schema.ts";
 import { misplacedObjects } from "./pod-references.ts";
 import { gatesOf, isRouted, strategyOf } from "./strategies/index.ts";
 import { clusterKeyOf } from "./target.ts";
+import { isExpected } from "./errors.ts";
 
 const CALL_TIMEOUT = 10 * SECOND;
 
 type Change = Pick<PreviewedRelease, "action" | "adopts">;
 type Context = PreviewContext<KubeServices, RolloutCheckpoint>;
 
-/** What is missing or weak in the objects around a Rollout. */
-export async function adviseOn(object: StoredObject, objects: ObjectReader): Promise<Problem[]> {
-  const rollout = sized(object as Rollout, newCheckpoint());
+/** Warns of missing or weak objects that the Rollout refers to. */
+export async function findWarnings(
+  object: StoredObject,
+  objects: ObjectReader,
+): Promise<Problem[]> {
+  const rollout = withReplicas(object as Rollout, newCheckpoint());
   const hashes = { Stable: "stable", Latest: digestOf(rollout.spec.template) };
   const ofGates = gatesOf(rollout.spec).map(async (gate): Promise<Problem[]> => {
     try {
@@ -39,12 +41,12 @@ export async function adviseOn(object: StoredObject, objects: ObjectReader): Pro
       return [{ path: [], message: `no release can start: ${error.message}` }];
     }
   });
-  const advice = (await Promise.all([...ofGates, misplacedObjects(rollout, objects)])).flat();
+  const warnings = (await Promise.all([...ofGates, misplacedObjects(rollout, objects)])).flat();
   const cluster = clusterKeyOf(rollout);
-  if (await objects.get(cluster)) return advice;
+  if (await objects.get(cluster)) return warnings;
   return [
     { path: [], message: `it waits for ${describeKey(cluster)}, which does not exist` },
-    ...advice,
+    ...warnings,
   ];
 }
 
@@ -52,18 +54,17 @@ export async function adviseOn(object: StoredObject, objects: ObjectReader): Pro
 export async function previewRollout(context: Context): Promise<Preview> {
   const { object, objects, checkpoint } = context;
   const rollout = object as Rollout;
-  const warnings = (await adviseOn(object, objects)).map(formatProblem);
+  const warnings = (await findWarnings(object, objects)).map(formatProblem);
   const isSame = checkpoint.release?.template === digestOf(rollout.spec.template);
   let change: Change = { action: isSame ? "none" : "release" };
   if (!checkpoint.release) {
     change = await firstChange(context, rollout).catch((error: unknown) => {
-      const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
-      if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+      if (!isExpected(error)) throw error;
       warnings.push(`the plan cannot tell which running pods it would adopt: ${error.message}`);
       return { action: "create" };
     });
   }
-  const { spec } = sized(rollout, checkpoint);
+  const { spec } = withReplicas(rollout, checkpoint);
   return {
     resources: [],
     release: { ...change, routed: isRouted(spec), steps: previewSteps(spec) },
@@ -76,22 +77,18 @@ async function firstChange(context: Context, rollout: Rollout): Promise<Change> 
   const cluster = (await objects.get(clusterKeyOf(rollout))) as WorkloadCluster | undefined;
   if (!services || !cluster) return { action: "create" };
   const client = await connect({ ...context, services, timing: { call: CALL_TIMEOUT } }, cluster);
-  const scene = await readScene(client, rollout);
-  if (scene.replicaSets.length === 0) return { action: "create" };
+  const snapshot = await readSnapshot(client, rollout);
+  if (snapshot.replicaSets.length === 0) return { action: "create" };
 
   trackDefaultedReplicas(rollout, checkpoint);
-  trackReplicas(rollout, checkpoint, scene);
-  const { hash, stable } = startOf(
-    rollout,
-    checkpoint,
-    scene,
-    await findCurrent(client, rollout, scene),
-  );
-  const adopts = scene.replicaSets.map((set) => {
-    const otherRole = hashOf(set) === hash ? ("canary" as const) : ("old" as const);
-    const role = hashOf(set) === stable ? ("stable" as const) : otherRole;
-    return { name: set.metadata.name, role, pods: replicasOf(set) };
-  });
+  trackReplicas(rollout, checkpoint, snapshot);
+  const current = await findCurrent(client, rollout, snapshot);
+  const { hash, stable } = identifyRelease(rollout, checkpoint, snapshot, current);
+  const adopts = snapshot.replicaSets.map((set) => ({
+    name: set.metadata.name,
+    role: roleOf(set, stable, hash),
+    pods: replicasOf(set),
+  }));
   if (hash !== stable) return { action: "release", adopts };
   return { action: adopts.some(({ role }) => role === "stable") ? "adopt" : "create", adopts };
 }

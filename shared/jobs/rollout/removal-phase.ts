@@ -2,18 +2,18 @@ import type { Phase } from "../../engine/pipeline.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { connect, readWorkloadCluster, type KubeServices } from "../../kube/connect.ts";
 import { isOrphaning } from "../../model/annotations.ts";
-import { HASH_LABEL, MANAGED_BY, OWNER, type Move } from "./cluster/objects.ts";
-import { perform } from "./cluster/perform.ts";
-import { readScene, type Scene } from "./cluster/scene.ts";
-import { weightMove } from "./cluster/traffic.ts";
+import { HASH_LABEL, MANAGED_BY, OWNER, type Write } from "./cluster/objects.ts";
+import { applyWrite } from "./cluster/apply-write.ts";
+import { readSnapshot, type ClusterSnapshot } from "./cluster/snapshot.ts";
+import { weightWrite } from "./cluster/traffic.ts";
 import type { RolloutCheckpoint } from "./checkpoint.ts";
 import type { Rollout } from "./schema.ts";
 import { rolloutStep } from "./step-phase.ts";
 import type { RolloutContext } from "./sync.ts";
 import { clusterKeyOf } from "./target.ts";
-import { takeTrouble } from "./trouble.ts";
+import { recordError } from "./errors.ts";
 
-/** As in Argo, the pods go with their Rollout. The Services and traffic splits are the user's, and stay. */
+/** As in Argo, the pods go with their Rollout. The user's Services and splits stay. */
 export const rolloutRemoval: Phase<KubeServices, RolloutCheckpoint> = {
   name: rolloutStep.name,
   dueAt: ({ removed, nextAt = 0 }) => (removed ? undefined : nextAt),
@@ -21,7 +21,7 @@ export const rolloutRemoval: Phase<KubeServices, RolloutCheckpoint> = {
     const { checkpoint, objects } = context;
     const rollout = context.object as Rollout;
     try {
-      // One that never started a release has written nothing.
+      // A Rollout that never started a release has written nothing.
       if (checkpoint.release && !isOrphaning(rollout)) {
         const cluster = await readWorkloadCluster(objects, clusterKeyOf(rollout));
         await remove(context, await connect(context, cluster), rollout);
@@ -29,7 +29,7 @@ export const rolloutRemoval: Phase<KubeServices, RolloutCheckpoint> = {
       Object.assign(checkpoint, { removed: true, trouble: undefined });
       return { outcome: "Done" };
     } catch (error) {
-      return { outcome: "Failed", message: takeTrouble(context, error) };
+      return { outcome: "Failed", message: recordError(context, error) };
     }
   },
 };
@@ -39,25 +39,25 @@ async function remove(
   client: KubeClient,
   rollout: Rollout,
 ): Promise<void> {
-  const scene = await readScene(client, rollout);
-  for (const move of removalOf(scene)) {
+  const snapshot = await readSnapshot(client, rollout);
+  for (const write of removalOf(snapshot)) {
     await context.saveCheckpoint();
-    await perform(client, rollout, scene, move);
+    await applyWrite(client, rollout, snapshot, write);
   }
 }
 
-function removalOf(scene: Scene): Move[] {
+function removalOf(snapshot: ClusterSnapshot): Write[] {
   const patch = {
     metadata: { annotations: { [MANAGED_BY]: null } },
     spec: { selector: { [HASH_LABEL]: null } },
   };
-  const services = [scene.stableService, scene.canaryService]
+  const services = [snapshot.stableService, snapshot.canaryService]
     .filter((service) => service !== undefined)
     .filter(({ metadata }) => metadata.annotations?.[MANAGED_BY])
-    .map((object): Move => ({ verb: "patch", plural: "services", object, patch, summary: "" }));
-  const sets = scene.replicaSets
+    .map((object): Write => ({ verb: "patch", plural: "services", object, patch, summary: "" }));
+  const sets = snapshot.replicaSets
     .filter(({ metadata }) => metadata.annotations?.[OWNER])
-    .map((object): Move => ({ verb: "delete", plural: "replicasets", object, summary: "" }));
-  // The Services let go first, so that other pods with their labels can take over.
-  return [...services, ...scene.splits.flatMap((split) => weightMove(split, 0)), ...sets];
+    .map((object): Write => ({ verb: "delete", plural: "replicasets", object, summary: "" }));
+  // The Services' selectors are unpinned first, so that other pods with their labels can take over.
+  return [...services, ...snapshot.splits.flatMap((split) => weightWrite(split, 0)), ...sets];
 }

@@ -4,8 +4,8 @@ import { DELETION_POLICY } from "../../model/annotations.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { formatSelector } from "../../model/label-selector.ts";
 import { timestamp } from "../../runtime/clock.ts";
-import { sized } from "./cluster/size.ts";
-import type { Release, RolloutCheckpoint, Trouble } from "./checkpoint.ts";
+import { withReplicas } from "./cluster/replica-count.ts";
+import type { Release, RolloutCheckpoint, SyncError } from "./checkpoint.ts";
 import { describeStep, digestOf } from "./release/steps.ts";
 import type { Rollout, SizedRollout } from "./schema.ts";
 import type { RolloutStatus } from "./status-schema.ts";
@@ -30,20 +30,20 @@ export function report({
   setbacks,
   now,
 }: ReportInput<RolloutCheckpoint>): Report {
-  const rollout = sized(object as Rollout, checkpoint);
+  const rollout = withReplicas(object as Rollout, checkpoint);
   const { generation } = rollout.metadata;
   const { release, history, handled } = checkpoint;
   const [setback] = Object.values(setbacks);
-  const trouble = setback ? { ...setback, severe: false } : checkpoint.trouble;
-  const summary = summaryOf(rollout, checkpoint, trouble);
-  const verdicts = verdictsOf(rollout, checkpoint, summary);
+  const error = setback ? { ...setback, severe: false } : checkpoint.trouble;
+  const summary = summaryOf(rollout, checkpoint, error);
+  const updates = conditionUpdates(rollout, checkpoint, summary);
   const requests = rollout.status?.requests?.filter(({ id }) => !handled.includes(id));
   const { waitsFor: _, ...view } = checkpoint.view ?? {};
   const status: RolloutStatus = {
     observedGeneration: String(generation),
     phase: summary.phase,
     message: summary.message,
-    conditions: stampConditions(verdicts, conditionsOf(object), { generation, now }),
+    conditions: stampConditions(updates, conditionsOf(object), { generation, now }),
     ...(release && positionOf(release)),
     stableRS: checkpoint.stable,
     ...view,
@@ -58,16 +58,16 @@ export function report({
 
 export function reportRemoval({ object, checkpoint, now }: ReportInput<RolloutCheckpoint>): Report {
   const { generation } = object.metadata;
-  const { trouble, removed } = checkpoint;
-  const way = `to leave its pods as they are, annotate it ${DELETION_POLICY}: orphan`;
-  const verdict: ConditionUpdate = {
+  const { trouble: error, removed } = checkpoint;
+  const advice = `to leave its pods as they are, annotate it ${DELETION_POLICY}: orphan`;
+  const condition: ConditionUpdate = {
     type: "Ready",
     status: "False",
-    severity: trouble?.severe ? "Error" : "Info",
-    reason: trouble?.reason ?? "Deleting",
-    ...(trouble && { message: `${trouble.message}; ${way}` }),
+    severity: error?.severe ? "Error" : "Info",
+    reason: error?.reason ?? "Deleting",
+    ...(error && { message: `${error.message}; ${advice}` }),
   };
-  const conditions = stampConditions([verdict], conditionsOf(object), { generation, now });
+  const conditions = stampConditions([condition], conditionsOf(object), { generation, now });
   const status = { ...(object as Rollout).status, conditions };
   return { object: { ...object, status }, outcome: removed ? "Succeeded" : "Waiting" };
 }
@@ -95,8 +95,8 @@ function positionOf(release: Release): RolloutStatus {
   };
 }
 
-/** The first that applies, in Argo's order. */
-function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, trouble?: Trouble): Summary {
+/** The first phase that applies, in Argo's order of precedence. */
+function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, error?: SyncError): Summary {
   const release =
     checkpoint.release?.template === digestOf(spec.template) ? checkpoint.release : undefined;
   const waiting = checkpoint.view?.waitsFor && `waiting for ${checkpoint.view.waitsFor}`;
@@ -110,32 +110,32 @@ function summaryOf({ spec }: Rollout, checkpoint: RolloutCheckpoint, trouble?: T
 
   if (release?.aborted) {
     const what = `revision ${release.revision} is aborted: ${release.aborted.message}`;
-    return say("Degraded", "RolloutAborted", what, trouble?.message ?? waiting);
+    return say("Degraded", "RolloutAborted", what, error?.message ?? waiting);
   }
-  if (trouble?.severe) return say("Degraded", trouble.reason, trouble.message);
-  if (!release) return say("Progressing", trouble?.reason ?? "Starting", trouble?.message);
+  if (error?.severe) return say("Degraded", error.reason, error.message);
+  if (!release) return say("Progressing", error?.reason ?? "Starting", error?.message);
   if (release.timedOut)
     return say("Degraded", "ProgressDeadlineExceeded", "no progress by the deadline", waiting);
 
   const step = stepsOf(spec)[release.index];
   const place = step && `step ${release.index}: ${describeStep(step)}`;
-  const detail = trouble?.message ?? waiting;
+  const detail = error?.message ?? waiting;
   if (release.inconclusive) {
-    return say("Paused", "InconclusiveAnalysisRun", release.inconclusive.message, trouble?.message);
+    return say("Paused", "InconclusiveAnalysisRun", release.inconclusive.message, error?.message);
   }
-  if (spec.paused) return say("Paused", "RolloutPaused", "spec.paused is true", trouble?.message);
+  if (spec.paused) return say("Paused", "RolloutPaused", "spec.paused is true", error?.message);
   if (release.pausedAt !== undefined) return say("Paused", "CanaryPauseStep", place, detail);
   if (!detail && release.hash === checkpoint.stable) return say("Healthy", "RolloutHealthy");
-  return say("Progressing", trouble?.reason ?? "ReplicaSetUpdated", place, detail);
+  return say("Progressing", error?.reason ?? "ReplicaSetUpdated", place, detail);
 }
 
-function verdictsOf(
+function conditionUpdates(
   { spec }: SizedRollout,
   checkpoint: RolloutCheckpoint,
   summary: Summary,
 ): ConditionUpdate[] {
   const { phase, reason, message } = summary;
-  const verdict = (type: string, holds: boolean, why = reason): ConditionUpdate => {
+  const condition = (type: string, holds: boolean, why = reason): ConditionUpdate => {
     return { type, status: holds ? "True" : "False", reason: why };
   };
   const isHealthy = phase === "Healthy";
@@ -145,14 +145,14 @@ function verdictsOf(
   const severity = phase === "Degraded" ? "Error" : checkpoint.trouble ? "Warning" : "Info";
   return [
     {
-      ...verdict("Ready", isHealthy),
+      ...condition("Ready", isHealthy),
       ...(!isHealthy && { severity }),
       ...(message && { message }),
     },
-    verdict("Healthy", isHealthy),
-    verdict("Available", isAvailable, "AvailableReason"),
-    verdict("Progressing", phase !== "Degraded", isHealthy ? "NewReplicaSetAvailable" : reason),
-    verdict("Paused", phase === "Paused", "RolloutPaused"),
-    verdict("Completed", isStable, "RolloutCompleted"),
+    condition("Healthy", isHealthy),
+    condition("Available", isAvailable, "AvailableReason"),
+    condition("Progressing", phase !== "Degraded", isHealthy ? "NewReplicaSetAvailable" : reason),
+    condition("Paused", phase === "Paused", "RolloutPaused"),
+    condition("Completed", isStable, "RolloutCompleted"),
   ];
 }

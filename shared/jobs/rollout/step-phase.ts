@@ -1,27 +1,27 @@
 import type { Outcome, Phase } from "../../engine/pipeline.ts";
 import type { KubeServices } from "../../kube/connect.ts";
 import { SECOND } from "../../runtime/clock.ts";
-import { tidyRuns } from "./analysis-runs.ts";
+import { cleanUpRuns } from "./analysis-runs.ts";
 import {
   isAllOnStable,
   isWaitingAtGate,
-  shortfall,
-  stepShortfall,
-  surplusOf,
-} from "./cluster/shortfall.ts";
-import { availablePods, routerLag, type Stage } from "./cluster/stage.ts";
+  goalWaitsFor,
+  stepWaitsFor,
+  pendingScaleDown,
+} from "./cluster/waits-for.ts";
+import { availablePods, routerLag, type ReleaseState } from "./cluster/state.ts";
 import { viewOf } from "./cluster/view.ts";
 import type { RolloutCheckpoint } from "./checkpoint.ts";
 import {
   deadlineOf,
   evidenceAwaited,
   isStepOver,
-  keepDeadline,
+  enforceDeadline,
   pauseEndOf,
 } from "./release/advance.ts";
 import { isRouted } from "./strategies/index.ts";
 import { Sync, type RolloutContext } from "./sync.ts";
-import { takeTrouble } from "./trouble.ts";
+import { recordError } from "./errors.ts";
 
 const QUICKEST_POLL = SECOND;
 /** Also how soon drift is repaired during a release. */
@@ -36,65 +36,70 @@ export const rolloutStep: Phase<KubeServices, RolloutCheckpoint> = {
     let failure: string | undefined;
     try {
       await sync.run();
-      if (sync.obstacle) throw sync.obstacle;
+      if (sync.blocker) throw sync.blocker;
       Object.assign(checkpoint, { trouble: undefined, failures: 0 });
     } catch (error) {
-      failure = takeTrouble(context, error);
+      failure = recordError(context, error);
     }
 
-    const { stage } = sync;
-    if (stage) takeStock(context, sync, stage);
-    if (checkpoint.release && checkpoint.hasLeftRuns) await tidyRuns(context, checkpoint.release);
+    const { state } = sync;
+    if (state) recordProgress(context, sync, state);
+    if (checkpoint.release && checkpoint.hasLeftRuns)
+      await cleanUpRuns(context, checkpoint.release);
     if (failure) return { outcome: "Failed", message: failure };
     const message = checkpoint.view?.waitsFor;
     return message ? { outcome: "Waiting", message } : { outcome: "Done" };
   },
 };
 
-/** Decides what the status shows, whether the release has stalled, and when to look again. */
-function takeStock({ checkpoint }: RolloutContext, sync: Sync, stage: Stage): void {
-  const { course, runs } = sync;
-  const { rollout, release, now } = stage;
+/** Decides what the status shows, whether the release has stalled, and when to sync again. */
+function recordProgress({ checkpoint }: RolloutContext, sync: Sync, state: ReleaseState): void {
+  const { machine, runs } = sync;
+  const { rollout, release, now } = state;
   const { spec } = rollout;
-  const { isUnderWay } = course;
+  const { isUnderWay } = machine;
   const inCluster = isUnderWay
-    ? stepShortfall(stage)
-    : (shortfall(stage) ?? (isRouted(spec) ? undefined : surplusOf(stage)));
-  const situation = { spec, runs, now, isReached: inCluster === undefined };
-  const isDue = isUnderWay && isStepOver(release, situation);
-  const isAtGate = isWaitingAtGate(stage);
-  const awaited = isDue ? evidenceAwaited(release, situation) : undefined;
+    ? stepWaitsFor(state)
+    : (goalWaitsFor(state) ?? (isRouted(spec) ? undefined : pendingScaleDown(state)));
+  const inputs = { spec, runs, now, isReached: inCluster === undefined };
+  const isDue = isUnderWay && isStepOver(release, inputs);
+  const isAtGate = isWaitingAtGate(state);
+  const awaited = isDue ? evidenceAwaited(release, inputs) : undefined;
   const evidence = isAtGate ? sync.closedGate : awaited;
   const forCluster = isAtGate ? undefined : inCluster;
   const waitsFor = forCluster ?? (evidence && `the background analysis (${evidence})`);
-  if (release.aborted) release.aborted.isDone = isAllOnStable(stage);
-  checkpoint.view = { ...viewOf(stage, runs), waitsFor };
+  if (release.aborted) release.aborted.isDone = isAllOnStable(state);
+  checkpoint.view = { ...viewOf(state, runs), waitsFor };
   if (!isUnderWay && !release.aborted && !waitsFor && !checkpoint.trouble) {
     Object.assign(release, { finished: true, timedOut: false });
   }
 
-  const isResting = spec.paused || (release.pausedAt ?? release.inconclusive ?? release.stepRun);
-  const pace = { waitsFor: isResting ? undefined : forCluster, now };
-  keepDeadline(course, spec, { ...pace, availablePods: availablePods(stage, release.hash) });
-  const hasJustAborted = isUnderWay && !course.isUnderWay;
+  const isPaused = spec.paused || (release.pausedAt ?? release.inconclusive ?? release.stepRun);
+  const sample = { waitsFor: isPaused ? undefined : forCluster, now };
+  enforceDeadline(machine, spec, { ...sample, availablePods: availablePods(state, release.hash) });
+  const hasJustAborted = isUnderWay && !machine.isUnderWay;
   if (hasJustAborted) checkpoint.nextAt = now;
   else if (!checkpoint.trouble)
-    checkpoint.nextAt = nextLook(stage, isUnderWay, waitsFor !== undefined);
+    checkpoint.nextAt = nextSyncTime(state, isUnderWay, waitsFor !== undefined);
 }
 
 /** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */
-function nextLook(stage: Stage, isUnderWay: boolean, isWaiting: boolean): number | undefined {
-  const { checkpoint, release, rollout, now } = stage;
+function nextSyncTime(
+  state: ReleaseState,
+  isUnderWay: boolean,
+  isWaiting: boolean,
+): number | undefined {
+  const { checkpoint, release, rollout, now } = state;
   const isAborting = release.aborted !== undefined && !release.aborted.isDone;
-  const isBusy = isWaiting || isAborting || surplusOf(stage) !== undefined;
-  const patience = Math.round((now - (checkpoint.busyAt ?? 0)) / 10);
-  const poll = Math.min(SLOWEST_POLL, Math.max(QUICKEST_POLL, patience));
+  const isBusy = isWaiting || isAborting || pendingScaleDown(state) !== undefined;
+  const backoff = Math.round((now - (checkpoint.busyAt ?? 0)) / 10);
+  const poll = Math.min(SLOWEST_POLL, Math.max(QUICKEST_POLL, backoff));
   // A ReplicaSet's status follows a write by a moment, and the Rollout's should show it.
-  const hasJustMoved = now < (checkpoint.busyAt ?? 0) + QUICKEST_POLL;
+  const hasJustWritten = now < (checkpoint.busyAt ?? 0) + QUICKEST_POLL;
   const times = [
-    isBusy || hasJustMoved ? now + poll : Infinity,
+    isBusy || hasJustWritten ? now + poll : Infinity,
     isUnderWay ? now + SLOWEST_POLL : Infinity,
-    isBusy ? (checkpoint.trafficChangedAt ?? 0) + routerLag(stage) : Infinity,
+    isBusy ? (checkpoint.trafficChangedAt ?? 0) + routerLag(state) : Infinity,
     isWaiting ? deadlineOf(release, rollout.spec) : Infinity,
     pauseEndOf(release, rollout.spec),
     ...Object.values(checkpoint.reprieves).map(({ until = Infinity }) => until),

@@ -4,7 +4,7 @@ import type { Manifest, ObjectKey } from "../../model/object.ts";
 export const ARGO_GROUP = "argoproj.io";
 export const ARGO_VERSION = "v1alpha1";
 
-/** On a Rollout or an AnalysisRun: the WorkloadCluster that it is about. */
+/** On a Rollout or an AnalysisRun: the WorkloadCluster that it belongs to. */
 export const WORKLOAD_CLUSTER = "slipway.dev/workload-cluster";
 
 /** With no annotation it is the namespace's default, so that Argo's manifests need no edit. */

@@ -13,9 +13,9 @@ import { clusterKeyOf, WORKLOAD_CLUSTER } from "./target.ts";
 /** Leaves room for what is added to name a ReplicaSet or an AnalysisRun. */
 const MAX_NAME_LENGTH = 200;
 
-type Given = Manifest & { spec: RolloutSpec };
+type RolloutManifest = Manifest & { spec: RolloutSpec };
 
-export function validateRollout(rollout: Given, previous?: Rollout): Findings {
+export function validateRollout(rollout: RolloutManifest, previous?: Rollout): Findings {
   const { spec, metadata } = rollout;
   const [strategy, config] = selected(STRATEGIES, spec.strategy);
   const path = ["spec", "strategy", strategy.name];
@@ -35,7 +35,7 @@ export function validateRollout(rollout: Given, previous?: Rollout): Findings {
   };
 }
 
-function* identityProblems({ metadata, spec }: Given): Iterable<Problem> {
+function* identityProblems({ metadata, spec }: RolloutManifest): Iterable<Problem> {
   const { labels } = spec.template.metadata;
   const labelsPath = ["spec", "template", "metadata", "labels"];
   if (metadata.name.length > MAX_NAME_LENGTH) {
@@ -52,7 +52,7 @@ function* identityProblems({ metadata, spec }: Given): Iterable<Problem> {
 }
 
 /** Slipway would lose sight of the pods that it has made. */
-function* changeProblems(rollout: Given, previous: Rollout): Iterable<Problem> {
+function* changeProblems(rollout: RolloutManifest, previous: Rollout): Iterable<Problem> {
   const { spec } = rollout;
   if (!previous.status?.stableRS) return;
   if (canonicalJson(spec.selector) !== canonicalJson(previous.spec.selector)) {

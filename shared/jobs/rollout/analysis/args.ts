@@ -48,7 +48,7 @@ export function placeholdersIn(value: unknown, path: FieldPath = []): Placeholde
   return Object.entries(value).flatMap(([key, each]) => placeholdersIn(each, [...path, key]));
 }
 
-/** False while it still depends on an arg. */
+/** False while the value holds a placeholder. */
 export function isResolved(value: unknown): boolean {
   return placeholdersIn(value).length === 0;
 }

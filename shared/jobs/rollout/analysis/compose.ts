@@ -4,14 +4,14 @@ import { asStored } from "../../../model/json/json-values.ts";
 import { formatProblem, type Problem } from "../../../model/problem.ts";
 import type { Arg } from "./args.ts";
 import type { AnalysisTemplate } from "./kinds.ts";
-import { rulesOf } from "./rules.ts";
+import { settingsOf } from "./settings.ts";
 import { runSpec, type AnalysisRunSpec } from "./schema.ts";
 import { runProblems } from "./validate.ts";
 
 const MAX_SHOWN = 5;
 
-/** What a Rollout adds to its templates. */
-export interface Given {
+/** What a Rollout's gate adds to its AnalysisTemplates. */
+export interface GateInputs {
   args: { name: string; value: string }[];
   dryRun?: { metricName: string }[] | undefined;
   measurementRetention?: { metricName: string; limit: number }[] | undefined;
@@ -20,7 +20,7 @@ export interface Given {
 }
 
 /** The spec of one run of all these templates, as admission would store it. Throws Blocked. */
-export function composeRun(templates: AnalysisTemplate[], given: Given): AnalysisRunSpec {
+export function composeRun(templates: AnalysisTemplate[], given: GateInputs): AnalysisRunSpec {
   const specs = templates.map(({ spec }) => spec);
   const merged = asStored({
     metrics: specs.flatMap(({ metrics }) => metrics),
@@ -43,11 +43,11 @@ export function composeRun(templates: AnalysisTemplate[], given: Given): Analysi
   if (problems.length === 0) return spec;
   throw invalid(
     templates,
-    problems.map((problem) => located(problem, spec)),
+    problems.map((problem) => describeProblem(problem, spec)),
   );
 }
 
-function mergedArgs(templates: AnalysisTemplate[], given: Given): Arg[] {
+function mergedArgs(templates: AnalysisTemplate[], given: GateInputs): Arg[] {
   const overrides = new Map(given.args.map(({ name, value }) => [name, { name, value }]));
   const args = new Map<string, Arg>();
   for (const arg of templates.flatMap(({ spec }) => spec.args ?? [])) {
@@ -67,14 +67,14 @@ function isSet({ value, valueFrom }: Arg): boolean {
 }
 
 function endlessMetrics(spec: AnalysisRunSpec): Problem[] {
-  return rulesOf(spec).flatMap(({ count }, index) => {
+  return settingsOf(spec).flatMap(({ count }, index) => {
     const message = "is required in a step: with an interval and no count, it would never end";
     return count === Infinity ? { path: ["spec", "metrics", index, "count"], message } : [];
   });
 }
 
-/** Positions in the merged lists would mean nothing to whoever wrote the templates. */
-function located({ path, message }: Problem, spec: AnalysisRunSpec): string {
+/** Names the metric or arg, since its index in the merged list would mean nothing to the user. */
+function describeProblem({ path, message }: Problem, spec: AnalysisRunSpec): string {
   const [, list, index, ...rest] = path;
   const item = list === "metrics" || list === "args" ? spec[list]?.[Number(index)] : undefined;
   if (!item) return `${list}: ${message}`;

@@ -14,7 +14,7 @@ export const analysisRunJob: Job<KubeServices, AnalysisCheckpoint> = {
   reconcile: {
     name: "analysis",
     phases: [analysisMeasure],
-    // A resync must neither hurry a measurement nor undo a verdict.
+    // A resync must neither bring a measurement forward nor undo a verdict.
     refresh: () => {},
     report,
   },
@@ -27,7 +27,7 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<AnalysisCheck
   const message = verdict ? verdict.message : setbacks[analysisMeasure.name]?.message;
   const results = checkpoint.metrics.map(({ result }) => result);
   const dry = results.filter(({ dryRun }) => dryRun);
-  const ready = readyIn(phase, message);
+  const ready = readyCondition(phase, message);
   const status: AnalysisRunStatus = {
     observedGeneration: generation,
     conditions: stampConditions([ready], conditionsOf(object), { generation, now }),
@@ -43,7 +43,7 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<AnalysisCheck
   return { object: { ...object, status }, outcome: verdict ? ended : "Waiting" };
 }
 
-function readyIn(reason: AnalysisPhase, message: string | undefined): ConditionUpdate {
+function readyCondition(reason: AnalysisPhase, message: string | undefined): ConditionUpdate {
   if (reason === "Successful") return { type: "Ready", status: "True", reason };
   const severity = isVerdict(reason) ? "Error" : "Info";
   return { type: "Ready", status: "False", severity, reason, message };

@@ -1,7 +1,7 @@
 import type { Result } from "../metrics/provider.ts";
 import { holds, parseCondition } from "./expression/condition.ts";
 import { ExpressionError, mentions, type Expression } from "./expression/parse.ts";
-import type { Rules } from "./rules.ts";
+import type { MetricSettings } from "./settings.ts";
 import type { AnalysisVerdict, Measurement } from "./status-schema.ts";
 import { MATCHED_NOTHING } from "./wording.ts";
 
@@ -9,9 +9,9 @@ const SHOWN_VALUES = 10;
 
 export type Judgement = Pick<Measurement, "phase" | "value" | "message">;
 
-type Conditions = Pick<Rules, "successCondition" | "failureCondition">;
+type Conditions = Pick<MetricSettings, "successCondition" | "failureCondition">;
 
-/** Argo's table, except that no data and NaN pass only where a condition provides for them. */
+/** Judges as Argo does, except that no data and NaN pass only where a condition provides for them. */
 export function judge(conditions: Conditions, result: Result): Judgement {
   const [success, failure] = [conditions.successCondition, conditions.failureCondition].map(
     (text) => (text ? parseCondition(text) : undefined),

@@ -6,7 +6,7 @@ import type { Stored } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { argoMetadataWarnings } from "../argo-metadata.ts";
 import { ARGO_GROUP, ARGO_VERSION, WORKLOAD_CLUSTER } from "../target.ts";
-import { gateWarnings } from "./advice.ts";
+import { gateWarnings } from "./warnings.ts";
 import { runSpec, templateSpec } from "./schema.ts";
 import type { AnalysisRunSpec, AnalysisTemplateSpec } from "./schema.ts";
 import { isVerdict, runStatus, type AnalysisRunStatus } from "./status-schema.ts";
@@ -47,7 +47,7 @@ export const analysisRunKind: Kind<{ spec: AnalysisRunSpec }> = {
   namespaced: true,
   schema: z.strictObject({ spec: runSpec.describe("What to measure, and how to judge it.") }),
   status: runStatus,
-  // A Rollout promotes on what this says.
+  // A Rollout promotes on this status, so only Slipway may write it.
   reservedStatus: Object.keys(runStatus.shape),
   annotations: { [WORKLOAD_CLUSTER]: ANY_NAME },
   columns: [

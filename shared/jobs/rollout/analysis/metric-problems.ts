@@ -3,7 +3,7 @@ import { SECOND } from "../../../runtime/clock.ts";
 import { under } from "../implementations.ts";
 import { parseCondition } from "./expression/condition.ts";
 import { check, durationFrom, readableBy, type Rule } from "./fields.ts";
-import { providerOf } from "./rules.ts";
+import { providerOf } from "./settings.ts";
 import type { Metric } from "./schema.ts";
 
 const LEAST = {
@@ -14,7 +14,7 @@ const LEAST = {
   consecutiveSuccessLimit: 0,
 };
 
-/** Passes over each field that still awaits an arg. Paths start at the metric. */
+/** Skips each field that still awaits an arg. Paths start at the metric. */
 export function* metricProblems(metric: Metric): Iterable<Problem> {
   for (const field of Object.keys(LEAST) as (keyof typeof LEAST)[]) {
     yield* check([field], metric[field], wholeNumberFrom(LEAST[field]));

@@ -10,10 +10,10 @@ import { TimeoutError, withTimeout } from "../../../runtime/timeout.ts";
 import type { Reading } from "../metrics/provider.ts";
 import { isResolved, MASK, placeholdersIn, plainValues, withArgs } from "./args.ts";
 import type { AnalysisRun } from "./kinds.ts";
-import { providerOf } from "./rules.ts";
+import { providerOf } from "./settings.ts";
 import type { Metric } from "./schema.ts";
 
-/** The rest of the phase is for saving, so that a silent server is counted as an error. */
+/** The rest of the phase's time is for saving, so that a server's timeout is recorded as an error. */
 const SHARE_OF_PHASE = 5 / 6;
 const MAX_SECRET_LENGTH = 16_000;
 

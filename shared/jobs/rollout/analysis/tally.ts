@@ -1,16 +1,16 @@
-import type { Rules } from "./rules.ts";
+import type { MetricSettings } from "./settings.ts";
 import { isVerdict } from "./status-schema.ts";
 import type { AnalysisVerdict, Measurement, MetricResult } from "./status-schema.ts";
 
-export interface Ending {
+export interface Verdict {
   phase: AnalysisVerdict;
   message?: string | undefined;
 }
 
 const WORST_FIRST = ["Failed", "Error", "Inconclusive"] as const;
-const NO_SUCCESS: Ending = { phase: "Inconclusive", message: "no measurement was successful" };
+const NO_SUCCESS: Verdict = { phase: "Inconclusive", message: "no measurement was successful" };
 
-export function unmeasured({ name, dryRun, provider, config }: Rules): MetricResult {
+export function emptyResult({ name, dryRun, provider, config }: MetricSettings): MetricResult {
   return {
     name,
     phase: "Pending",
@@ -30,7 +30,7 @@ export function unmeasured({ name, dryRun, provider, config }: Rules): MetricRes
 export function afterMeasurement(
   before: MetricResult,
   measurement: Measurement,
-  rules: Rules,
+  settings: MetricSettings,
 ): MetricResult {
   const one = (phase: AnalysisVerdict): number => (measurement.phase === phase ? 1 : 0);
   const result: MetricResult = {
@@ -43,13 +43,14 @@ export function afterMeasurement(
     error: before.error + one("Error"),
     consecutiveError: one("Error") && before.consecutiveError + 1,
     consecutiveSuccess: one("Successful") && before.consecutiveSuccess + 1,
-    measurements: [...before.measurements, measurement].slice(-rules.retention),
+    measurements: [...before.measurements, measurement].slice(-settings.retention),
   };
-  return { ...result, ...endingOf(result, rules) };
+  return { ...result, ...metricVerdict(result, settings) };
 }
 
-function endingOf(result: MetricResult, rules: Rules): Ending | undefined {
-  const { failureLimit, inconclusiveLimit, consecutiveErrorLimit, consecutiveSuccessLimit } = rules;
+function metricVerdict(result: MetricResult, settings: MetricSettings): Verdict | undefined {
+  const { failureLimit, inconclusiveLimit, consecutiveErrorLimit, consecutiveSuccessLimit } =
+    settings;
   const { failed, inconclusive, consecutiveError, consecutiveSuccess } = result;
   if (failed > failureLimit) {
     return { phase: "Failed", message: `failed (${failed}) > failureLimit (${failureLimit})` };
@@ -66,30 +67,30 @@ function endingOf(result: MetricResult, rules: Rules): Ending | undefined {
   if (consecutiveSuccessLimit > 0 && consecutiveSuccess >= consecutiveSuccessLimit) {
     return { phase: "Successful" };
   }
-  if (result.count < rules.count) return undefined;
-  const ending = withinLimits(result, rules);
+  if (result.count < settings.count) return undefined;
+  const verdict = withinLimits(result, settings);
   const hadOnlyStreak = consecutiveSuccessLimit > 0 && failureLimit === Infinity;
-  return hadOnlyStreak ? { ...ending, phase: "Failed" } : ending;
+  return hadOnlyStreak ? { ...verdict, phase: "Failed" } : verdict;
 }
 
-/** Argo calls this Successful even if nothing ever succeeded. */
-function withinLimits({ successful }: MetricResult, rules: Rules): Ending {
-  if (rules.consecutiveSuccessLimit > 0) {
-    const message = `consecutiveSuccessLimit (${rules.consecutiveSuccessLimit}) was not reached`;
+/** The verdict on a metric that broke no limit. Argo says Successful even with no success. */
+function withinLimits({ successful }: MetricResult, settings: MetricSettings): Verdict {
+  if (settings.consecutiveSuccessLimit > 0) {
+    const message = `consecutiveSuccessLimit (${settings.consecutiveSuccessLimit}) was not reached`;
     return { phase: "Inconclusive", message };
   }
   return successful > 0 ? { phase: "Successful" } : NO_SUCCESS;
 }
 
-/** A metric once its run has ended, whether or not it had. */
-export function stopped(result: MetricResult, rules: Rules): MetricResult {
+/** Gives a verdict to a metric that was still running when its run ended. */
+export function stopEarly(result: MetricResult, settings: MetricSettings): MetricResult {
   if (isVerdict(result.phase)) return result;
-  const { phase, message } = withinLimits(result, rules);
+  const { phase, message } = withinLimits(result, settings);
   return { ...result, phase, message: message ? `stopped early: ${message}` : "stopped early" };
 }
 
 /** The run's verdict, if it has one: one deciding metric has ended badly, or all have ended. */
-export function runEnding(results: MetricResult[]): Ending | undefined {
+export function runVerdict(results: MetricResult[]): Verdict | undefined {
   for (const phase of WORST_FIRST) {
     const worst = results.find((result) => !result.dryRun && result.phase === phase);
     if (worst)

@@ -1,10 +1,10 @@
 import type { Findings } from "../../../model/kind.ts";
 import { formatProblem, type FieldPath, type Problem } from "../../../model/problem.ts";
 import { under } from "../implementations.ts";
-import { gateWarnings } from "./advice.ts";
+import { gateWarnings } from "./warnings.ts";
 import { isResolved, placeholdersIn, plainValues, withArgs, type Placeholder } from "./args.ts";
 import { metricProblems } from "./metric-problems.ts";
-import { metricsNamed, providerOf } from "./rules.ts";
+import { metricsNamed, providerOf } from "./settings.ts";
 import type { AnalysisRunSpec, Metric } from "./schema.ts";
 
 /** Bounds what substitution can grow to. */
@@ -14,30 +14,30 @@ const TOO_MANY: Problem = {
   message: `use args over ${MAX_PLACEHOLDERS} times`,
 };
 
-/** Everything must resolve. */
+/** Unlike a template, a run must have a value for every arg. */
 export function runProblems(spec: AnalysisRunSpec): Problem[] {
   if (placeholders(spec.metrics).length > MAX_PLACEHOLDERS) return [TOO_MANY];
   const unset = (spec.args ?? []).flatMap(({ name, value, valueFrom }, index) => {
     if (value !== undefined || valueFrom) return [];
     return { path: ["spec", "args", index], message: `the arg "${name}" needs a value` };
   });
-  return [...formProblems(spec), ...unset, ...undeclaredArgs(spec), ...valueProblems(spec)];
+  return [...structureProblems(spec), ...unset, ...undeclaredArgs(spec), ...valueProblems(spec)];
 }
 
-/** What a Rollout's args or its other templates could still mend is only a warning. */
+/** What a Rollout's args or its other templates could still fix is only a warning. */
 export function templateFindings(spec: AnalysisRunSpec): Findings {
   if (placeholders(spec.metrics).length > MAX_PLACEHOLDERS)
     return { problems: [TOO_MANY], warnings: [] };
-  const problems = [...formProblems(spec), ...inMetrics(spec.metrics)];
+  const problems = [...structureProblems(spec), ...inMetrics(spec.metrics)];
   const known = new Set(problems.map(formatProblem));
-  const doubts = [...undeclaredArgs(spec), ...valueProblems(spec)];
-  const warnings = doubts.filter((doubt) => !known.has(formatProblem(doubt)));
+  const fixable = [...undeclaredArgs(spec), ...valueProblems(spec)];
+  const warnings = fixable.filter((problem) => !known.has(formatProblem(problem)));
   return { problems, warnings: [...warnings, ...gateWarnings(spec)] };
 }
 
-function* formProblems({ args = [], metrics }: AnalysisRunSpec): Iterable<Problem> {
-  yield* repeats(args, ["spec", "args"]);
-  yield* repeats(metrics, ["spec", "metrics"]);
+function* structureProblems({ args = [], metrics }: AnalysisRunSpec): Iterable<Problem> {
+  yield* duplicateNames(args, ["spec", "args"]);
+  yield* duplicateNames(metrics, ["spec", "metrics"]);
   for (const [index, { value, valueFrom }] of args.entries()) {
     const path = ["spec", "args", index, "value"];
     if (value !== undefined && valueFrom) yield { path, message: "cannot go with valueFrom" };
@@ -66,7 +66,7 @@ function* valueProblems(spec: AnalysisRunSpec): Iterable<Problem> {
   yield* inMetrics(metrics);
   const names = metrics.map(({ name }) => name);
   if (!spec.metrics.every(({ name }) => isResolved(name))) {
-    yield* repeats(metrics, ["spec", "metrics"]);
+    yield* duplicateNames(metrics, ["spec", "metrics"]);
   }
   for (const field of ["dryRun", "measurementRetention"] as const) {
     for (const [index, { metricName }] of (spec[field] ?? []).entries()) {
@@ -85,7 +85,7 @@ function inMetrics(metrics: Metric[]): Problem[] {
   return metrics.flatMap((metric, at) => under(["spec", "metrics", at], metricProblems(metric)));
 }
 
-function repeats(items: { name: string }[], path: FieldPath): Problem[] {
+function duplicateNames(items: { name: string }[], path: FieldPath): Problem[] {
   return items.flatMap(({ name }, index) => {
     if (items.findIndex((other) => other.name === name) === index) return [];
     return { path: [...path, index, "name"], message: `"${name}" is used twice; rename one` };

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest, Stored } from "../../../model/object.ts";
 import type { TrafficSplit } from "../routers/router.ts";
 
-// The objects in a workload cluster, as far as a Rollout looks at them. The names are Argo's.
+// The objects in a workload cluster, with the fields that a Rollout reads. Label names are Argo's.
 
 export const HASH_LABEL = "rollouts-pod-template-hash";
 export const REVISION = "rollout.argoproj.io/revision";
@@ -39,13 +39,13 @@ const API_VERSIONS = { replicasets: "apps/v1", services: "v1" };
 
 export type Plural = keyof typeof API_VERSIONS;
 
-/** They are in the namespace that has the name of the Rollout's. */
+/** The workload cluster's namespace has the same name as the Rollout's. */
 export function collectionOf({ metadata }: Manifest, plural: Plural): Collection {
   return { apiVersion: API_VERSIONS[plural], plural, namespace: metadata.namespace ?? "" };
 }
 
 /** One write to the workload cluster. */
-export type Move = { summary: string } & (
+export type Write = { summary: string } & (
   | { verb: "create"; plural: "replicasets"; object: Manifest }
   | { verb: "delete"; plural: "replicasets"; object: ReplicaSet }
   | { verb: "patch"; plural: Plural; object: ReplicaSet | Service; patch: JsonObject }
@@ -54,6 +54,15 @@ export type Move = { summary: string } & (
 
 export function hashOf({ metadata }: ReplicaSet): string {
   return metadata.labels?.[HASH_LABEL] ?? "";
+}
+
+export function roleOf(
+  set: ReplicaSet,
+  stable: string,
+  latest: string,
+): "stable" | "canary" | "old" {
+  if (hashOf(set) === stable) return "stable";
+  return hashOf(set) === latest ? "canary" : "old";
 }
 
 export function revisionOf({ metadata }: ReplicaSet): number {
@@ -65,12 +74,12 @@ export function replicasOf(set: ReplicaSet | undefined): number {
   return set ? (set.spec.replicas ?? 1) : 0;
 }
 
-/** Its status may still count pods that it has been told to remove. */
+/** Capped at `spec.replicas`, since the status may still count pods that are being removed. */
 export function availableOf(set: ReplicaSet | undefined): number {
   return Math.min(set?.status?.availableReplicas ?? 0, replicasOf(set));
 }
 
-/** Absent if it selects the pods of every revision. */
+/** The pod template hash in the selector. Absent if the Service selects every revision. */
 export function selectedBy(service: Service | undefined): string | undefined {
   return service?.spec?.selector?.[HASH_LABEL];
 }

@@ -1,41 +1,44 @@
 import { timestamp } from "../../../runtime/clock.ts";
 import type { AnalysisRun } from "../analysis/kinds.ts";
-import type { View } from "../checkpoint.ts";
-import type { Runs } from "../release/news.ts";
-import { availableOf, hashOf, replicasOf, revisionOf, selectedBy } from "./objects.ts";
+import type { ClusterView } from "../checkpoint.ts";
+import type { Runs } from "../release/inputs.ts";
+import { availableOf, hashOf, replicasOf, revisionOf, roleOf, selectedBy } from "./objects.ts";
 import { sum } from "./pods.ts";
-import { setOf } from "./scene.ts";
-import { serviceShare, type Stage } from "./stage.ts";
+import { replicaSetOf } from "./snapshot.ts";
+import { serviceShare, type ReleaseState } from "./state.ts";
 
-type Canary = NonNullable<View["canary"]>;
+type Canary = NonNullable<ClusterView["canary"]>;
 
 /** The part of the status that shows the workload cluster. */
-export function viewOf(stage: Stage, runs: Runs): View {
-  const { scene, release } = stage;
+export function viewOf(state: ReleaseState, runs: Runs): ClusterView {
+  const { snapshot, release } = state;
   const total = (field: "replicas" | "readyReplicas" | "availableReplicas"): number =>
-    sum(scene.replicaSets.map(({ status }) => status?.[field] ?? 0));
+    sum(snapshot.replicaSets.map(({ status }) => status?.[field] ?? 0));
   return {
     replicas: total("replicas"),
     readyReplicas: total("readyReplicas"),
     availableReplicas: total("availableReplicas"),
-    updatedReplicas: setOf(scene, release.hash)?.status?.replicas ?? 0,
-    replicaSets: replicaSetsOf(stage),
+    updatedReplicas: replicaSetOf(snapshot, release.hash)?.status?.replicas ?? 0,
+    replicaSets: replicaSetsOf(state),
     canary: {
-      weights: weightsOf(stage),
+      weights: weightsOf(state),
       currentStepAnalysisRunStatus: runStatusOf(runs.step),
       currentBackgroundAnalysisRunStatus: runStatusOf(runs.background),
     },
   };
 }
 
-function replicaSetsOf({ scene, release, goal, checkpoint }: Stage): View["replicaSets"] {
-  const all = scene.replicaSets.map((set) => {
-    const hash = hashOf(set);
-    const until = checkpoint.reprieves[hash]?.until;
-    const otherRole = hash === release.hash ? ("canary" as const) : ("old" as const);
+function replicaSetsOf({
+  snapshot,
+  release,
+  goal,
+  checkpoint,
+}: ReleaseState): ClusterView["replicaSets"] {
+  const all = snapshot.replicaSets.map((set) => {
+    const until = checkpoint.reprieves[hashOf(set)]?.until;
     return {
       name: set.metadata.name,
-      role: hash === goal.stable ? ("stable" as const) : otherRole,
+      role: roleOf(set, goal.stable, release.hash),
       revision: revisionOf(set),
       images: (set.spec.template.spec?.containers ?? []).map(({ image = "" }) => image),
       replicas: replicasOf(set),
@@ -48,24 +51,24 @@ function replicaSetsOf({ scene, release, goal, checkpoint }: Stage): View["repli
     .toSorted((a, b) => b.revision - a.revision);
 }
 
-function weightsOf(stage: Stage): Canary["weights"] {
-  const { strategy, scene } = stage;
-  if (scene.splits.length === 0) return undefined;
+function weightsOf(state: ReleaseState): Canary["weights"] {
+  const { strategy, snapshot } = state;
+  if (snapshot.splits.length === 0) return undefined;
   const { stableService, canaryService } = strategy;
-  const weight = serviceShare(stage, "canary");
+  const weight = serviceShare(state, "canary");
   return {
     canary: {
       weight,
       serviceName: canaryService,
-      podTemplateHash: selectedBy(scene.canaryService),
+      podTemplateHash: selectedBy(snapshot.canaryService),
     },
     stable: {
       weight: 100 - weight,
       serviceName: stableService,
-      podTemplateHash: selectedBy(scene.stableService),
+      podTemplateHash: selectedBy(snapshot.stableService),
     },
     verified:
-      scene.obstacles.length === 0 && scene.splits.every((split) => split.hasWeight(weight)),
+      snapshot.blockers.length === 0 && snapshot.splits.every((split) => split.hasWeight(weight)),
   };
 }
 

@@ -10,7 +10,7 @@ export type HttpRequest = Omit<OutboundRequest, "tls" | "signal">;
 
 interface Server {
   address: string;
-  /** An error may quote any part of an address in any form, so a secret one is left out of errors. */
+  /** An error may quote an address in any form, so a secret address is left out of errors. */
   isSecret: boolean;
   insecure: boolean | undefined;
 }

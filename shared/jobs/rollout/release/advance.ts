@@ -3,13 +3,13 @@ import { evidenceOf, lackOfEvidence } from "../analysis/evidence.ts";
 import type { Release } from "../checkpoint.ts";
 import type { RolloutSpec } from "../schema.ts";
 import { stepsOf, strategyOf } from "../strategies/index.ts";
-import type { Course } from "./course.ts";
-import { evidenceAt, type Runs } from "./news.ts";
-import { lengthOf, weightAt } from "./steps.ts";
+import type { ReleaseMachine } from "./state-machine.ts";
+import { evidenceAt, type Runs } from "./inputs.ts";
+import { pauseLength, weightAt } from "./steps.ts";
 
 const DEFAULT_DEADLINE_SECONDS = 600;
 
-export interface Situation {
+export interface StepInputs {
   spec: RolloutSpec;
   runs: Runs;
   /** The canary has the pods and the traffic that the current step wants. */
@@ -17,26 +17,26 @@ export interface Situation {
   now: number;
 }
 
-/** Takes the release one step further, if it may go. */
-export function advance(course: Course, situation: Situation): boolean {
-  const { release } = course;
-  const { spec, runs, now } = situation;
+/** Moves the release to its next step if the current one is over. Returns whether it did. */
+export function advance(machine: ReleaseMachine, inputs: StepInputs): boolean {
+  const { release } = machine;
+  const { spec, runs, now } = inputs;
   const step = stepsOf(spec)[release.index];
   if (step?.pause) release.pausedAt ??= now;
-  if (!isStepOver(release, situation) || evidenceAwaited(release, situation)) return false;
+  if (!isStepOver(release, inputs) || evidenceAwaited(release, inputs)) return false;
 
   if (runs.step) {
     release.evidence = evidenceOf(runs.step);
     const message = `AnalysisRun ${runs.step.metadata.name} was Successful`;
-    course.note("Passed", { message, evidence: release.evidence });
+    machine.addHistory("Passed", { message, evidence: release.evidence });
   }
-  if (step) course.nextStep();
-  else if (release.cleared) course.complete(evidenceAt(release, runs));
+  if (step) machine.nextStep();
+  else if (release.cleared) machine.complete(evidenceAt(release, runs));
   else release.cleared = true;
   return true;
 }
 
-export function isStepOver(release: Release, { spec, runs, isReached, now }: Situation): boolean {
+export function isStepOver(release: Release, { spec, runs, isReached, now }: StepInputs): boolean {
   const step = stepsOf(spec)[release.index];
   if (step?.pause) return now >= pauseEndOf(release, spec);
   if (step?.analysis) return runs.step?.status?.phase === "Successful";
@@ -45,7 +45,7 @@ export function isStepOver(release: Release, { spec, runs, isReached, now }: Sit
 
 export function pauseEndOf({ index, pausedAt }: Release, spec: RolloutSpec): number {
   const pause = stepsOf(spec)[index]?.pause;
-  return pause && pausedAt !== undefined ? pausedAt + lengthOf(pause) : Infinity;
+  return pause && pausedAt !== undefined ? pausedAt + pauseLength(pause) : Infinity;
 }
 
 export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean {
@@ -55,12 +55,12 @@ export function wantsBackgroundRun(release: Release, spec: RolloutSpec): boolean
 
 /**
  * What the background analysis has yet to show. The canary gets no more traffic without it, and no
- * pause ends, since its clock ran on while nothing was measured. Only a first share is exempt: a
+ * pause ends, since its clock ran on while nothing was measured. Only the first weight is exempt: a
  * canary with no traffic can show nothing.
  */
 export function evidenceAwaited(
   release: Release,
-  { spec, runs, now }: Situation,
+  { spec, runs, now }: StepInputs,
 ): string | undefined {
   const step = stepsOf(spec)[release.index];
   const next = step ? weightAt(stepsOf(spec), release.index + 1) : 100;
@@ -72,11 +72,11 @@ export function evidenceAwaited(
 
 /**
  * Why no write may give the canary more traffic right now. Pods can take minutes to start, so what
- * the analysis showed when the step began is not enough. A first share is exempt, as above.
+ * the analysis showed when the step began is not enough. The first weight is exempt, as above.
  */
 export function whyGateIsClosed(
   release: Release,
-  { spec, runs, now }: Omit<Situation, "isReached">,
+  { spec, runs, now }: Omit<StepInputs, "isReached">,
 ): string | undefined {
   if (release.inconclusive) return "an analysis was inconclusive";
   if (!wantsBackgroundRun(release, spec)) return undefined;
@@ -94,24 +94,28 @@ export function deadlineOf({ progress }: Release, spec: RolloutSpec): number {
   return progress.at + progressDeadlineOf(spec);
 }
 
-export interface Pace {
-  /** It waits for the workload cluster, and not for a person, a clock or an analysis. */
+export interface ProgressSample {
+  /** What the release waits for in the cluster. Pauses and analyses do not count. */
   waitsFor: string | undefined;
   availablePods: number;
   now: number;
 }
 
 /** Only a new high counts as progress, or a pod that keeps crashing would count for ever. */
-export function keepDeadline(course: Course, spec: RolloutSpec, pace: Pace): void {
-  const { release } = course;
-  const { waitsFor, availablePods, now } = pace;
+export function enforceDeadline(
+  machine: ReleaseMachine,
+  spec: RolloutSpec,
+  sample: ProgressSample,
+): void {
+  const { release } = machine;
+  const { waitsFor, availablePods, now } = sample;
   if (release.finished || release.aborted) return;
   if (!waitsFor || availablePods > release.progress.pods) {
     release.progress = { at: now, pods: Math.max(availablePods, release.progress.pods) };
   }
   const deadline = deadlineOf(release, spec);
   release.timedOut = now >= deadline;
-  if (!release.timedOut || !spec.progressDeadlineAbort || !course.isUnderWay) return;
+  if (!release.timedOut || !spec.progressDeadlineAbort || !machine.isUnderWay) return;
   const seconds = (deadline - release.progress.at) / SECOND;
-  course.abort({ message: `no progress in ${seconds} s, waiting for ${waitsFor}` });
+  machine.abort({ message: `no progress in ${seconds} s, waiting for ${waitsFor}` });
 }

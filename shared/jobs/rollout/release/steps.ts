@@ -15,8 +15,8 @@ export function scaleAt(steps: Step[], index: number): Step["setCanaryScale"] {
   return taken.findLast(({ setCanaryScale }) => setCanaryScale)?.setCanaryScale;
 }
 
-/** In milliseconds. A bare number is seconds, and no duration is for ever. */
-export function lengthOf({ duration }: NonNullable<Step["pause"]>): number {
+/** In milliseconds. A bare number is seconds, and a pause with no duration is endless. */
+export function pauseLength({ duration }: NonNullable<Step["pause"]>): number {
   if (duration === undefined) return Infinity;
   return isSeconds(duration) ? Number(duration) * SECOND : millisecondsOf(String(duration));
 }

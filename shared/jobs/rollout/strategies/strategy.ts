@@ -1,6 +1,6 @@
 import type { Findings } from "../../../model/kind.ts";
 import type { FieldPath } from "../../../model/problem.ts";
-import type { Release, Reprieve } from "../checkpoint.ts";
+import type { Release, ScaleDownDelay } from "../checkpoint.ts";
 import type { Implementation } from "../implementations.ts";
 import type { RolloutAnalysis, Step } from "../release/step-schema.ts";
 import type { ConfiguredRouter } from "../routers/traffic-routing.ts";
@@ -32,12 +32,12 @@ export interface Strategy {
   /** Stable loses pods as the canary gains traffic. */
   scalesStableDown: boolean;
   /** For the pods that lose their traffic. With no delay they go at once. */
-  scaleDownDelays: { afterPromotion?: Reprieve; afterAbort?: Reprieve };
+  scaleDownDelays: { afterPromotion?: ScaleDownDelay; afterAbort?: ScaleDownDelay };
   backgroundGate: (Gate & { startingStep: number }) | undefined;
   stepGate(index: number): Gate | undefined;
   podCounts(replicas: number, weight: number, scale?: Step["setCanaryScale"]): PodCounts;
   surgeLimits(replicas: number): SurgeLimits;
-  goal(replicas: number, release: Release, stable: string, restraints: Restraints): Goal;
+  goal(replicas: number, release: Release, stable: string, holds: Holds): Goal;
 }
 
 /** An analysis that a release has to pass. */
@@ -59,10 +59,10 @@ export interface SurgeLimits {
   maxUnavailable: number;
 }
 
-/** How the workload cluster should be. Hashes name the pods. */
+/** The desired state of the workload cluster. Revisions are named by their pod template hash. */
 export interface Goal {
   stable: string;
-  /** The stable hash too, while no canary is wanted. */
+  /** Equal to `stable` while no canary is wanted. */
   canary: string;
   canaryPods: number;
   weight: number;
@@ -74,7 +74,7 @@ export interface Goal {
   isGateClosed: boolean;
 }
 
-export interface Restraints {
+export interface Holds {
   /** The release stays at the weight that it last reached. */
   isHeld: boolean;
   isGateClosed: boolean;

@@ -13,7 +13,7 @@ interface Operation {
   apply(first: Argument, second: Argument, all: Argument[]): Value;
 }
 
-/** A value that the result does not have. Only `default` puts up with it. */
+/** A value that the result does not have. Only `default` tolerates it. */
 class MissingValue extends ExpressionError {}
 
 function mismatch(wanted: string, value: Value): ExpressionError {

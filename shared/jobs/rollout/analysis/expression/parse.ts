@@ -71,7 +71,7 @@ function simplified(tree: jsep.Expression | null, depth: number): Expression {
       return call("?:", [node.test, node.consequent, node.alternate]);
     case "MemberExpression":
       if (node.computed && !node.optional) return call("[]", [node.object, node.property]);
-      throw new ExpressionError("a Prometheus result has no fields; use result[0]");
+      throw new ExpressionError("a result has no fields; use result[0]");
     case "CallExpression":
       if (node.callee.type !== "Identifier") throw new ExpressionError("methods are not supported");
       return call((node.callee as jsep.Identifier).name, node.arguments);

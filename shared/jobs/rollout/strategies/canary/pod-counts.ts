@@ -1,4 +1,4 @@
-import { podsFor } from "../../release/replicas.ts";
+import { podsFor } from "../../release/capacity.ts";
 import type { Step } from "../../release/step-schema.ts";
 import type { PodCounts, SurgeLimits } from "../strategy.ts";
 import type { Canary } from "./schema.ts";

@@ -1,7 +1,7 @@
 import type { Release } from "../../checkpoint.ts";
 import { scaleAt, weightAt } from "../../release/steps.ts";
 import { routersIn } from "../../routers/traffic-routing.ts";
-import type { Goal, Restraints, Strategy, StrategyType } from "../strategy.ts";
+import type { Goal, Holds, Strategy, StrategyType } from "../strategy.ts";
 import { podCounts, surgeLimits } from "./pod-counts.ts";
 import { canarySchema, type Canary } from "./schema.ts";
 import { validateCanary } from "./validate.ts";
@@ -55,7 +55,7 @@ function goalOf(
   replicas: number,
   release: Release,
   stable: string,
-  { isHeld, isGateClosed }: Restraints,
+  { isHeld, isGateClosed }: Holds,
 ): Goal {
   const { steps = [], trafficRouting } = config;
   const atRest = {

@@ -1,7 +1,7 @@
 import type { Findings } from "../../../../model/kind.ts";
 import type { Problem } from "../../../../model/problem.ts";
 import { under } from "../../implementations.ts";
-import { podsFor } from "../../release/replicas.ts";
+import { podsFor } from "../../release/capacity.ts";
 import { scaleAt, weightAt } from "../../release/steps.ts";
 import { droppedObjects, missingRouter, routersIn } from "../../routers/traffic-routing.ts";
 import type { ValidationContext } from "../strategy.ts";

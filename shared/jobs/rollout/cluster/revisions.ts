@@ -2,7 +2,7 @@ import type { KubeClient } from "../../../kube/client.ts";
 import { canonicalJson } from "../../../model/json/canonical-json.ts";
 import type { Manifest } from "../../../model/object.ts";
 import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
-import type { Start } from "../release/course.ts";
+import type { ReleaseStart } from "../release/state-machine.ts";
 import { digestOf } from "../release/steps.ts";
 import type { Rollout } from "../schema.ts";
 import {
@@ -18,9 +18,9 @@ import {
   TEMPLATE,
   type ReplicaSet,
 } from "./objects.ts";
-import { setOf, type Scene } from "./scene.ts";
+import { replicaSetOf, type ClusterSnapshot } from "./snapshot.ts";
 
-/** It starts with no pods, so that one rule decides how any ReplicaSet may grow. */
+/** A ReplicaSet is created with no pods, so that all scaling goes through the same rules. */
 export function newReplicaSet(
   { metadata: { name }, spec: { selector, template, minReadySeconds } }: Rollout,
   release: Pick<Release, "template" | "hash" | "revision">,
@@ -47,12 +47,12 @@ export function newReplicaSet(
 
 /**
  * The ReplicaSet that has the Rollout's template, if any has. Argo's hash cannot be computed here,
- * so one of Argo's is compared with what the server would make of the template, defaults and all.
+ * so a ReplicaSet made by Argo is compared with a dry-run create, which has the server's defaults.
  */
 export async function findCurrent(
   client: KubeClient,
   rollout: Rollout,
-  { replicaSets }: Scene,
+  { replicaSets }: ClusterSnapshot,
 ): Promise<ReplicaSet | undefined> {
   const template = digestOf(rollout.spec.template);
   const known = replicaSets.find(({ metadata }) => metadata.annotations?.[TEMPLATE] === template);
@@ -63,22 +63,25 @@ export async function findCurrent(
   return replicaSets.findLast((set) => withoutHash(set) === withoutHash(stored));
 }
 
-/** Where a release of the Rollout's template starts from. */
-export function startOf(
+/** The hashes and the revision with which a release of the Rollout's template starts. */
+export function identifyRelease(
   { spec }: Rollout,
   checkpoint: RolloutCheckpoint,
-  scene: Scene,
+  snapshot: ClusterSnapshot,
   current: ReplicaSet | undefined,
-): Start {
+): ReleaseStart {
   const template = digestOf(spec.template);
   const hash = current ? hashOf(current) : template;
-  const stable = checkpoint.stable ?? stableIn(scene) ?? hash;
-  const latest = Math.max(checkpoint.release?.revision ?? 0, ...scene.replicaSets.map(revisionOf));
+  const stable = checkpoint.stable ?? inferStable(snapshot) ?? hash;
+  const latest = Math.max(
+    checkpoint.release?.revision ?? 0,
+    ...snapshot.replicaSets.map(revisionOf),
+  );
   const isLatest = current !== undefined && latest > 0 && revisionOf(current) === latest;
 
   // As in Argo, the window counts the ReplicaSets between the two.
-  const [from, to] = [current, setOf(scene, stable)].map((set) => set && revisionOf(set));
-  const between = scene.replicaSets
+  const [from, to] = [current, replicaSetOf(snapshot, stable)].map((set) => set && revisionOf(set));
+  const between = snapshot.replicaSets
     .map(revisionOf)
     .filter((revision) => revision > (from ?? 0) && revision < (to ?? 0));
   const isOlder = from !== undefined && to !== undefined && from < to;
@@ -92,11 +95,11 @@ export function startOf(
   };
 }
 
-/** For pods that were there first. A canary is newer than stable, and what is older has a deadline. */
-export function stableIn(scene: Scene): string | undefined {
-  const serving = scene.replicaSets.filter((set) => replicasOf(set) > 0);
+/** Infers stable among adopted ReplicaSets: a canary is newer, and older ones have a deadline. */
+export function inferStable(snapshot: ClusterSnapshot): string | undefined {
+  const serving = snapshot.replicaSets.filter((set) => replicasOf(set) > 0);
   const stable =
-    setOf(scene, selectedBy(scene.stableService)) ??
+    replicaSetOf(snapshot, selectedBy(snapshot.stableService)) ??
     serving.find(({ metadata }) => !metadata.annotations?.[SCALE_DOWN_DEADLINE]) ??
     serving.at(-1);
   return stable && hashOf(stable);

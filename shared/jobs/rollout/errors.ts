@@ -8,10 +8,14 @@ import type { RolloutContext } from "./sync.ts";
 /** Nothing tells Slipway of a change in a workload cluster, and a bad canary may have traffic. */
 const LONGEST_RETRY = 30 * SECOND;
 
-/** Puts what went wrong on record, and schedules another try. Anything unexpected is thrown. */
-export function takeTrouble({ checkpoint, clock, timing }: RolloutContext, error: unknown): string {
+export function isExpected(error: unknown): error is Blocked | KubeError | TimeoutError {
   const isSlowSignIn = error instanceof TimeoutError && error.scope === "call";
-  if (!(error instanceof Blocked || error instanceof KubeError || isSlowSignIn)) throw error;
+  return error instanceof Blocked || error instanceof KubeError || isSlowSignIn;
+}
+
+/** Records the error in the checkpoint, and schedules a retry. Rethrows an unexpected one. */
+export function recordError({ checkpoint, clock, timing }: RolloutContext, error: unknown): string {
+  if (!isExpected(error)) throw error;
   const { message } = error;
   checkpoint.trouble =
     error instanceof TimeoutError

@@ -9,16 +9,16 @@ import { digestOf } from "./steps.ts";
 const MAX_HISTORY = 20;
 const MAX_EVIDENCE = 10;
 
-export interface Start extends Pick<Release, "template" | "hash" | "revision"> {
+export interface ReleaseStart extends Pick<Release, "template" | "hash" | "revision"> {
   stable: string;
-  /** It returns to a revision inside the rollback window. */
+  /** The release returns to a revision inside the rollback window. */
   isRollback: boolean;
 }
 
-type Note = Pick<HistoryEntry, "by" | "message" | "evidence">;
+type HistoryNote = Pick<HistoryEntry, "by" | "message" | "evidence">;
 
-/** Every turn that a release can take. It changes the checkpoint, and nothing outside. */
-export class Course {
+/** A release's transitions. They change the checkpoint and record events, and write nothing else. */
+export class ReleaseMachine {
   constructor(
     private readonly checkpoint: RolloutCheckpoint,
     private readonly spec: RolloutSpec,
@@ -31,7 +31,7 @@ export class Course {
     return this.checkpoint.release;
   }
 
-  /** A canary is out, or on its way. */
+  /** The release is neither complete nor aborted. */
   get isUnderWay(): boolean {
     return this.release.hash !== this.checkpoint.stable && !this.release.aborted;
   }
@@ -40,17 +40,20 @@ export class Course {
     return this.release.index >= stepsOf(this.spec).length;
   }
 
-  start({ stable, isRollback, ...identity }: Start, by: string | undefined): void {
+  start({ stable, isRollback, ...identity }: ReleaseStart, by: string | undefined): void {
     const { checkpoint } = this;
-    // What an abort spared was kept for a look or a retry, and neither will come now.
+    // An aborted canary's pods were kept for debugging or a retry, which a new release rules out.
     if (checkpoint.release) delete checkpoint.reprieves[checkpoint.release.hash];
     checkpoint.stable = stable;
-    this.begin(identity);
+    this.beginAttempt(identity);
 
     const isStable = identity.hash === stable;
     const images = this.spec.template.spec.containers.map(({ image }) => image).join(", ");
     const skips = isRollback ? ", inside the rollback window, so it skips the steps" : "";
-    this.note("Started", { by, message: `${images}${isStable ? ", as the stable one" : skips}` });
+    this.addHistory("Started", {
+      by,
+      message: `${images}${isStable ? ", as the stable one" : skips}`,
+    });
     if (isStable || isRollback) this.skipSteps();
     else checkpoint.unproven = [...new Set([...checkpoint.unproven, identity.hash])];
   }
@@ -64,18 +67,21 @@ export class Course {
       Object.assign(release, { steps, index: release.aborted ? 0 : stepsOf(this.spec).length });
       return;
     }
-    this.begin(release);
+    this.beginAttempt(release);
     this.release.weight = release.weight;
-    this.note("Started", { by, message: "again from step 0, because the steps have changed" });
+    this.addHistory("Started", {
+      by,
+      message: "again from step 0, because the steps have changed",
+    });
   }
 
   retry(by: string): void {
-    this.begin(this.release);
-    this.note("Retried", { by, message: "again from step 0" });
+    this.beginAttempt(this.release);
+    this.addHistory("Retried", { by, message: "again from step 0" });
   }
 
-  /** What was measured before the canary had any traffic says nothing of it, so that starts anew. */
-  reach(weight: number): void {
+  /** Restarts the background analysis at the first weight: it has seen no canary traffic yet. */
+  recordWeight(weight: number): void {
     const { release } = this;
     if (release.weight === 0 && weight > 0 && release.backgroundRun) {
       delete release.backgroundRun;
@@ -92,15 +98,15 @@ export class Course {
   }
 
   skipSteps(): void {
-    this.leaveGates();
+    this.abandonGates();
     Object.assign(this.release, { index: stepsOf(this.spec).length, cleared: true, full: true });
     this.release.progress = { at: this.now(), pods: 0 };
   }
 
-  abort(note: Note): void {
+  abort(note: HistoryNote): void {
     const { release, spec } = this;
-    this.note("Aborted", note);
-    this.leaveGates();
+    this.addHistory("Aborted", note);
+    this.abandonGates();
     const message = [note.message, ...(note.evidence ?? [])].join("; ");
     release.aborted = { at: this.now(), message };
     Object.assign(release, { index: 0, weight: 0, cleared: false, full: false, timedOut: false });
@@ -111,8 +117,8 @@ export class Course {
 
   complete(evidence: string[]): void {
     const { checkpoint, release, spec } = this;
-    this.note("Completed", { message: "it is the stable revision", evidence });
-    this.leaveGates();
+    this.addHistory("Completed", { message: "it is the stable revision", evidence });
+    this.abandonGates();
     const { afterPromotion } = strategyOf(spec).scaleDownDelays;
     if (checkpoint.stable && afterPromotion)
       checkpoint.reprieves[checkpoint.stable] = afterPromotion;
@@ -121,7 +127,7 @@ export class Course {
     Object.assign(release, { weight: 0, full: false });
   }
 
-  note(action: HistoryEntry["action"], { by, message, evidence = [] }: Note): void {
+  addHistory(action: HistoryEntry["action"], { by, message, evidence = [] }: HistoryNote): void {
     const { revision, index: step } = this.release;
     const entry = { at: timestamp(this.now()), action, revision, step, by, message };
     const kept = evidence.length > 0 ? evidence.slice(0, MAX_EVIDENCE) : undefined;
@@ -136,14 +142,18 @@ export class Course {
     });
   }
 
-  dismiss({ action, by }: SteeringRequest): void {
+  warnOfStaleRequest({ action, by }: SteeringRequest): void {
     const message = `the ${action} that ${by} asked for did nothing: the release had moved on`;
     this.record({ type: "Warning", reason: "RequestOutrun", message });
   }
 
-  private begin({ template, hash, revision }: Omit<Start, "stable" | "isRollback">): void {
+  private beginAttempt({
+    template,
+    hash,
+    revision,
+  }: Omit<ReleaseStart, "stable" | "isRollback">): void {
     const { checkpoint } = this;
-    if (checkpoint.release) this.leaveGates();
+    if (checkpoint.release) this.abandonGates();
     delete checkpoint.reprieves[hash];
     checkpoint.release = {
       template,
@@ -158,7 +168,7 @@ export class Course {
     };
   }
 
-  private leaveGates(): void {
+  private abandonGates(): void {
     const { release } = this;
     if (release.stepRun ?? release.backgroundRun) this.checkpoint.hasLeftRuns = true;
     delete release.stepRun;

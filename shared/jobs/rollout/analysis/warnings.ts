@@ -3,21 +3,16 @@ import { under } from "../implementations.ts";
 import { isResolved, placeholdersIn } from "./args.ts";
 import { holds, parseCondition } from "./expression/condition.ts";
 import { ExpressionError, mentions, type Expression } from "./expression/parse.ts";
-import { rulesOf, type Rules } from "./rules.ts";
+import { settingsOf, type MetricSettings } from "./settings.ts";
 import type { AnalysisRunSpec } from "./schema.ts";
 
 const CANNOT_FAIL = "this gate cannot fail";
 
-/** Gates that would let a bad release through. Whatever still awaits an arg is passed over. */
+/** Warns of gates that would let a bad release through. Skips values that still await an arg. */
 export function gateWarnings(spec: AnalysisRunSpec): Problem[] {
-  const metrics = rulesOf(spec);
-  const warnings = metrics.flatMap((rules, index) =>
-    [...(rules.dryRun ? [] : weaknesses(rules)), ...providerWarnings(rules)].map(
-      ({ path, message }) => ({
-        path: ["spec", "metrics", index, ...path],
-        message: `metric "${rules.name}": ${message}`,
-      }),
-    ),
+  const metrics = settingsOf(spec);
+  const warnings = metrics.flatMap((settings, index) =>
+    under(["spec", "metrics", index], metricWarnings(settings)),
   );
   if (metrics.length > 0 && metrics.every(({ dryRun }) => dryRun)) {
     warnings.push({
@@ -28,13 +23,20 @@ export function gateWarnings(spec: AnalysisRunSpec): Problem[] {
   return [...warnings, ...unusedArgs(spec)];
 }
 
-function* weaknesses(rules: Rules): Iterable<Problem> {
-  const { successCondition, failureCondition, failureLimit, count } = rules;
+function metricWarnings(settings: MetricSettings): Problem[] {
+  const { name, dryRun, provider, config } = settings;
+  const ofProvider = under(["provider", provider.name], provider.warnings?.(config) ?? []);
+  const all = [...(dryRun ? [] : weaknesses(settings)), ...ofProvider];
+  return all.map(({ path, message }) => ({ path, message: `metric "${name}": ${message}` }));
+}
+
+function* weaknesses(settings: MetricSettings): Iterable<Problem> {
+  const { successCondition, failureCondition, failureLimit, count } = settings;
   if (!successCondition && !failureCondition) {
     yield { path: [], message: `${CANNOT_FAIL}: it has no successCondition or failureCondition` };
   }
   for (const field of ["successCondition", "failureCondition"] as const) {
-    const flaw = flawOf(rules[field], field === "successCondition");
+    const flaw = flawOf(settings[field], field === "successCondition");
     const isAlone = !successCondition || !failureCondition;
     const harm = isAlone && flaw?.lenient ? `${CANNOT_FAIL}: ` : "";
     if (flaw) yield { path: [field], message: `${harm}the condition ${flaw.text}` };
@@ -43,7 +45,7 @@ function* weaknesses(rules: Rules): Iterable<Problem> {
   const path = ["failureLimit"];
   if (failureLimit === Infinity) {
     // With no limit, missing the successes in a row by the last measurement is the failure.
-    if (rules.consecutiveSuccessLimit !== 0 && count !== Infinity) return;
+    if (settings.consecutiveSuccessLimit !== 0 && count !== Infinity) return;
     yield { path, message: `${CANNOT_FAIL}: a failureLimit of -1 puts up with every failure` };
   } else if (failureLimit >= count) {
     const message = `${CANNOT_FAIL}: it puts up with ${failureLimit} failure(s) in ${count} measurement(s); lower failureLimit, or raise count`;
@@ -53,7 +55,7 @@ function* weaknesses(rules: Rules): Iterable<Problem> {
 
 interface Flaw {
   text: string;
-  /** It never fails a measurement. */
+  /** The condition can never fail a measurement. */
   lenient: boolean;
 }
 
@@ -79,10 +81,6 @@ function isNegativityTest(condition: Expression, passing: boolean): boolean {
   const [left, right] = condition.args;
   const isPlain = left?.type === "name" || (left?.type === "call" && left.name === "[]");
   return isPlain && right?.type === "literal" && right.value === 0;
-}
-
-function providerWarnings({ provider, config }: Rules): Problem[] {
-  return under(["provider", provider.name], provider.warnings?.(config) ?? []);
 }
 
 /** A misspelt override would otherwise leave the template's default in force, unnoticed. */

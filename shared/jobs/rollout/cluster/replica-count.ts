@@ -2,25 +2,25 @@ import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { RolloutCheckpoint } from "../checkpoint.ts";
 import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
 import { strategyOf } from "../strategies/index.ts";
-import { stableIn } from "./identify.ts";
+import { inferStable } from "./revisions.ts";
 import { DESIRED_REPLICAS, OWNER, replicasOf, SCALE_DOWN_DEADLINE } from "./objects.ts";
 import { sum } from "./pods.ts";
-import { setOf, type Scene } from "./scene.ts";
+import { replicaSetOf, type ClusterSnapshot } from "./snapshot.ts";
 
-// A Rollout beside an autoscaler has no `replicas`. Then the number of pods that is running stands.
+// A Rollout beside an autoscaler has no `replicas`. It then keeps the number of running pods.
 
 const DEFAULT_REPLICAS = 1;
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
-export function sized(rollout: Rollout, checkpoint: RolloutCheckpoint): SizedRollout {
+export function withReplicas(rollout: Rollout, checkpoint: RolloutCheckpoint): SizedRollout {
   const replicas = askedReplicas(rollout, checkpoint) ?? checkpoint.replicas ?? DEFAULT_REPLICAS;
   return { ...rollout, spec: { ...rollout.spec, replicas } };
 }
 
 /**
- * The first release stored `replicas: 1` where the manifest had none. The last applied manifest
- * tells which it was. Without one, a 1 counts as absent only if that release tried the Rollout and
- * could not start it, since it would scale a takeover down. Call it before anything can fail.
+ * Slipway's first version stored `replicas: 1` where the manifest had none, which would scale adopted
+ * pods down. The last applied manifest tells whether the user wrote the 1. Without that, a 1 counts as
+ * absent only if that version failed to start the Rollout. Call this before anything can fail.
  */
 export function trackDefaultedReplicas(
   { metadata, spec }: Rollout,
@@ -29,7 +29,7 @@ export function trackDefaultedReplicas(
   const applied = metadata.annotations?.[LAST_APPLIED];
   const wasLeftWaiting = !checkpoint.release && checkpoint.trouble !== undefined;
   const mayBeDefault = checkpoint.hasDefaultedReplicas ?? (applied !== undefined || wasLeftWaiting);
-  // Once it has had another count, a 1 is the user's own.
+  // Once the spec has had another count, a 1 was written by the user.
   checkpoint.hasDefaultedReplicas =
     mayBeDefault &&
     spec.replicas === DEFAULT_REPLICAS &&
@@ -37,10 +37,14 @@ export function trackDefaultedReplicas(
 }
 
 /** Call it on each reading of the cluster, before any release starts from that reading. */
-export function trackReplicas(rollout: Rollout, checkpoint: RolloutCheckpoint, scene: Scene): void {
+export function trackReplicas(
+  rollout: Rollout,
+  checkpoint: RolloutCheckpoint,
+  snapshot: ClusterSnapshot,
+): void {
   if (checkpoint.release) checkpoint.replicas ??= rollout.spec.replicas;
   checkpoint.replicas =
-    askedReplicas(rollout, checkpoint) ?? liveReplicas(rollout.spec, checkpoint, scene);
+    askedReplicas(rollout, checkpoint) ?? liveReplicas(rollout.spec, checkpoint, snapshot);
 }
 
 function askedReplicas({ spec }: Rollout, checkpoint: RolloutCheckpoint): number | undefined {
@@ -56,8 +60,12 @@ function lacksReplicas(manifest: string): boolean {
   }
 }
 
-function liveReplicas(spec: RolloutSpec, checkpoint: RolloutCheckpoint, scene: Scene): number {
-  const stable = setOf(scene, checkpoint.stable ?? stableIn(scene));
+function liveReplicas(
+  spec: RolloutSpec,
+  checkpoint: RolloutCheckpoint,
+  snapshot: ClusterSnapshot,
+): number {
+  const stable = replicaSetOf(snapshot, checkpoint.stable ?? inferStable(snapshot));
   const keepsStable = !strategyOf(spec).scalesStableDown;
   const isStableWhole =
     checkpoint.release?.finished || (keepsStable && !checkpoint.scaledDownStable);
@@ -66,7 +74,7 @@ function liveReplicas(spec: RolloutSpec, checkpoint: RolloutCheckpoint, scene: S
   if (checkpoint.replicas !== undefined) return checkpoint.replicas;
   if (!stable) return DEFAULT_REPLICAS;
 
-  const serving = scene.replicaSets.filter(
+  const serving = snapshot.replicaSets.filter(
     (set) => replicasOf(set) > 0 && !set.metadata.annotations?.[SCALE_DOWN_DEADLINE],
   );
   // In mid-release the pods are shared out and may include a surge. Argo notes the true count.

@@ -7,7 +7,7 @@ import { maskedValues, withArgs } from "./args.ts";
 import type { AnalysisRunSpec, Metric } from "./schema.ts";
 
 /** A metric with its args and Argo's defaults filled in, and its secrets masked. */
-export interface Rules {
+export interface MetricSettings {
   name: string;
   provider: MetricProvider;
   config: unknown;
@@ -29,7 +29,7 @@ export interface Rules {
 }
 
 /** One for each metric. In a template, a number that awaits an arg is NaN. */
-export function rulesOf(spec: AnalysisRunSpec): Rules[] {
+export function settingsOf(spec: AnalysisRunSpec): MetricSettings[] {
   const metrics = withArgs(spec.metrics, maskedValues(spec.args));
   const names = metrics.map(({ name }) => name);
   const dry = new Set(spec.dryRun?.flatMap(({ metricName }) => metricsNamed(metricName, names)));
@@ -55,7 +55,7 @@ export function rulesOf(spec: AnalysisRunSpec): Rules[] {
   }));
 }
 
-export function providerOf(metric: Metric): Pick<Rules, "provider" | "config"> {
+export function providerOf(metric: Metric): Pick<MetricSettings, "provider" | "config"> {
   const [provider, config] = selected(METRIC_PROVIDERS, metric.provider);
   return { provider, config };
 }

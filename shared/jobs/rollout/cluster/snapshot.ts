@@ -16,24 +16,27 @@ import {
   type Service,
 } from "./objects.ts";
 
-/** All that a Rollout has in its workload cluster. */
-export interface Scene {
+/** A Rollout's objects in the workload cluster, as last read or written. */
+export interface ClusterSnapshot {
   /** The oldest revision first. */
   replicaSets: ReplicaSet[];
   stableService?: Service | undefined;
   canaryService?: Service | undefined;
   splits: TrafficSplit[];
   hasAllSplits: boolean;
-  /** What is wrong with a Service or a split. One that is missing, or not ours, is left out. */
-  obstacles: Blocked[];
+  /** What is wrong with the Services and splits. A missing or foreign one is left out above. */
+  blockers: Blocked[];
 }
 
-export function setOf({ replicaSets }: Scene, hash: string | undefined): ReplicaSet | undefined {
+export function replicaSetOf(
+  { replicaSets }: ClusterSnapshot,
+  hash: string | undefined,
+): ReplicaSet | undefined {
   return replicaSets.find((set) => hashOf(set) === hash);
 }
 
 /** Throws Blocked while a Rollout in the cluster owns the pods. */
-export async function readScene(client: KubeClient, rollout: Rollout): Promise<Scene> {
+export async function readSnapshot(client: KubeClient, rollout: Rollout): Promise<ClusterSnapshot> {
   const { stableService = "", canaryService = "", routers } = strategyOf(rollout.spec);
   const backends = { namespace: rollout.metadata.namespace ?? "", stableService, canaryService };
   const [replicaSets, stable, canary, ...ofRouters] = await Promise.all([
@@ -49,9 +52,7 @@ export async function readScene(client: KubeClient, rollout: Rollout): Promise<S
     canaryService: canary.service,
     splits: splits.flatMap((split) => (split instanceof Blocked ? [] : [split])),
     hasAllSplits: !splits.some((split) => split instanceof Blocked),
-    obstacles: [stable.obstacle, canary.obstacle, ...splits].filter(
-      (each) => each instanceof Blocked,
-    ),
+    blockers: [stable.blocker, canary.blocker, ...splits].filter((each) => each instanceof Blocked),
   };
 }
 
@@ -79,17 +80,17 @@ async function readService(
   client: KubeClient,
   rollout: Rollout,
   name: string,
-): Promise<{ service?: Service | undefined; obstacle?: Blocked }> {
+): Promise<{ service?: Service | undefined; blocker?: Blocked }> {
   if (!name) return {};
   const service = await client.get<Service>(collectionOf(rollout, "services"), name);
   const subject = `Service ${rollout.metadata.namespace}/${name}`;
-  if (!service) return { obstacle: notFound("ServiceNotFound", subject) };
+  if (!service) return { blocker: notFound("ServiceNotFound", subject) };
 
   const manager = service.metadata.annotations?.[MANAGED_BY];
   if (manager !== undefined && manager !== rollout.metadata.name) {
     const advice = `use another, or remove its annotation ${MANAGED_BY}`;
     return {
-      obstacle: new Blocked("ServiceTaken", `${subject} belongs to Rollout ${manager}; ${advice}`),
+      blocker: new Blocked("ServiceTaken", `${subject} belongs to Rollout ${manager}; ${advice}`),
     };
   }
   const { labels } = rollout.spec.template.metadata;
@@ -99,9 +100,9 @@ async function readService(
     ) ?? [];
   if (key === undefined) return { service };
   const message = `${subject} selects ${key}=${value}, which the pod template's labels lack`;
-  // One that is already ours still serves the earlier revisions, and an abort needs it.
+  // A Service that the Rollout already manages still serves older revisions, and an abort needs it.
   return {
     service: manager ? service : undefined,
-    obstacle: new Blocked("ServiceMismatch", message),
+    blocker: new Blocked("ServiceMismatch", message),
   };
 }
