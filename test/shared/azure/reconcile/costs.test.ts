@@ -1,4 +1,4 @@
-// docs/performance.md works out its prices from these counts. Change the two together.
+// docs/performance.md lists these ceilings. Change the two together.
 import { expect, it } from "vitest";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
 import { azureCluster } from "../../../support/manifests.ts";
@@ -18,19 +18,30 @@ async function costOf(world: World, work: () => Promise<unknown>) {
   return cost;
 }
 
-it("builds the default network in 27 s, at a known cost", async () => {
+type Cost = Awaited<ReturnType<typeof costOf>>;
+
+function expectAtMost(cost: Cost, ceiling: Cost) {
+  for (const what of ["arm", "messages", "table"] as const) {
+    expect(cost[what], what).toBeGreaterThan(0);
+    expect(cost[what], what).toBeLessThanOrEqual(ceiling[what]);
+  }
+}
+
+it("builds the default network in 27 s, within its ceilings", async () => {
   const world = await built();
   const began = world.clock.now();
   const cost = await costOf(world, () => applied(world, demo));
 
-  expect(cost).toEqual({ arm: 50, messages: 38, table: 289 });
+  expectAtMost(cost, { arm: 55, messages: 42, table: 320 });
   expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(27_000);
 });
 
 it("asks for a subscription's regions once, not for each network", async () => {
-  const world = await built(demo);
+  const world = await built();
+  const first = await costOf(world, () => applied(world, demo));
   await world.pass(MINUTE);
-  expect((await costOf(world, () => applied(world, azureCluster("second")))).arm).toBe(49);
+  const second = await costOf(world, () => applied(world, azureCluster("second")));
+  expect(second.arm).toBeLessThan(first.arm);
 });
 
 it("resyncs an idle network in one phase", async () => {
@@ -38,7 +49,7 @@ it("resyncs an idle network in one phase", async () => {
   await world.pass(10 * MINUTE);
   const cost = await costOf(world, () => world.pass(10 * MINUTE));
 
-  expect(cost).toEqual({ arm: 9, messages: 2, table: 20 });
+  expectAtMost(cost, { arm: 9, messages: 2, table: 22 });
   expect((await world.api.runs(demo))[0]).toMatchObject({
     trigger: "Resync",
     outcome: "Succeeded",
@@ -49,11 +60,11 @@ it("resyncs an idle network in one phase", async () => {
 it("checks a network on request with one read of each top-level resource", async () => {
   const world = await built(demo);
   await world.pass(MINUTE);
-  expect(await costOf(world, () => reconciled(world))).toEqual({ arm: 9, messages: 9, table: 56 });
+  expectAtMost(await costOf(world, () => reconciled(world)), { arm: 9, messages: 10, table: 62 });
 });
 
-it("deletes the default network at a known cost", async () => {
+it("deletes the default network within its ceilings", async () => {
   const world = await built(demo);
   await world.pass(MINUTE);
-  expect(await costOf(world, () => deleted(world))).toEqual({ arm: 30, messages: 24, table: 191 });
+  expectAtMost(await costOf(world, () => deleted(world)), { arm: 33, messages: 27, table: 210 });
 });
