@@ -1,14 +1,20 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { parseAllDocuments } from "yaml";
 import { loadDrafts } from "../../cli/apply/load.ts";
 import { review } from "../../cli/apply/review.ts";
 import { store } from "../../cli/apply/store.ts";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
-import { commandIn } from "../cli/command.ts";
+import { createCertificates } from "../../infra/local/certificates.ts";
+import { KUBE_HOST, kubeconfigFor, workloadCluster } from "../support/kubeconfig.ts";
 import { filesIn } from "../support/files-in.ts";
 import { World } from "../support/world.ts";
+import { commandIn } from "../cli/command.ts";
+import { etcd } from "../shared/jobs/etcd/etcds.ts";
+import { scriptedPrometheus } from "../shared/jobs/rollout/analysis/prometheus.ts";
+import { Workload } from "../shared/jobs/rollout/workload.ts";
 
-/** Those that need only Azure run here. Each number is how many resources it makes. */
+/** The examples that need only Azure. Each number is how many resources it makes. */
 const ON_AZURE = {
   "class.yaml": 22,
   "cluster.yaml": 11,
@@ -16,30 +22,107 @@ const ON_AZURE = {
   "plain.yaml": 11,
 };
 
-/** The others need a real cluster. Each is applied to one by this file of the end-to-end tests. */
-const ON_A_CLUSTER = {
-  "etcd-readiness.yaml": "test/e2e/etcd.test.ts",
-  "rollout.yaml": "test/support/openshift/release.ts",
-  "workload-cluster/etcd-reader.yaml": "test/e2e/etcd.test.ts",
-  "workload-cluster/rollout-access.yaml": "test/support/openshift/project.ts",
-  "workload-cluster/rollout-app.yaml": "test/support/openshift/project.ts",
-};
+/** Each example that the tests below have read. */
+const used = new Set<string>();
 
-test("every example has a test that runs it", () => {
-  const tested = Object.keys({ ...ON_AZURE, ...ON_A_CLUSTER }).toSorted();
+/** As `slipway apply -f examples/NAME --wait`, which throws unless every object becomes ready. */
+async function applyAndWait(world: World, name: string) {
+  used.add(name);
+  const { client, terminal, wait } = commandIn(world);
+  const input = await loadDrafts({ filename: [`examples/${name}`] }, terminal);
+  await waitUntilReady(client, await store(client, await review(client, input), terminal), wait);
+}
 
-  expect(filesIn("examples"), "run it in a test, and list it in this file").toEqual(tested);
-  for (const [name, file] of Object.entries(ON_A_CLUSTER)) {
-    expect(readFileSync(file, "utf8"), file).toContain(`"examples/${name}"`);
-  }
-});
+/** The objects of an example that is meant for the workload cluster. */
+function workloadObjects(name: string) {
+  used.add(`workload-cluster/${name}`);
+  const text = readFileSync(`examples/workload-cluster/${name}`, "utf8");
+  return parseAllDocuments(text.replaceAll("${NAMESPACE}", "default")).map((each) => each.toJS());
+}
+
+/** Refuses what the example does not grant to the ServiceAccount "slipway". Returns the refusals. */
+function enforceRoles(world: World, name: string) {
+  const objects = workloadObjects(name);
+  const find = (kind: string, named: string) =>
+    objects.find((each) => each.kind === kind && each.metadata.name === named);
+  const account = find("ServiceAccount", "slipway");
+  const rules: Record<string, string[]>[] = objects
+    .filter(({ subjects = [] }) => subjects[0]?.name === account.metadata.name)
+    .flatMap(({ roleRef }) => find(roleRef.kind, roleRef.name).rules);
+
+  const refused: string[] = [];
+  const cluster = world.hosts.get(KUBE_HOST)!;
+  world.hosts.set(KUBE_HOST, async (request) => {
+    const { method, url } = request;
+    if (url.pathname === "/version") return { status: 200, body: '{"gitVersion": "v1.34.3"}' };
+    const path = /^\/api(?:s\/([^/]+))?\/[^/]+\/namespaces\/[^/]+\/([^/]+)(\/.+)?$/;
+    const [, group = "", plural = "", object] = path.exec(url.pathname) ?? [];
+    const verbs = { GET: object ? "get" : "list", POST: "create", PUT: "update" };
+    const verb = verbs[method] ?? method.toLowerCase();
+    const isGranted = rules.some(
+      (rule) =>
+        rule.apiGroups.includes(group) &&
+        rule.resources.includes(plural) &&
+        rule.verbs.includes(verb),
+    );
+    if (isGranted) return cluster(request);
+    refused.push(`${method} ${url.pathname}`);
+    return { status: 403, body: '{"kind": "Status", "reason": "Forbidden"}' };
+  });
+  return refused;
+}
 
 test.each(Object.entries(ON_AZURE))("%s becomes ready, with %i resources", async (name, count) => {
   const world = new World();
-  const { client, terminal, wait } = commandIn(world);
-  const input = await loadDrafts({ filename: [`examples/${name}`] }, terminal);
 
-  await waitUntilReady(client, await store(client, await review(client, input), terminal), wait);
+  await applyAndWait(world, name);
 
   expect(world.writesSince()).toHaveLength(count);
+});
+
+test("etcd-readiness.yaml becomes ready, with only the rights of etcd-reader.yaml", async () => {
+  const world = new World();
+  const body = JSON.stringify({ items: [etcd("events"), etcd("main")], metadata: {} });
+  world.hosts.set(KUBE_HOST, async () => ({ status: 200, body }));
+  const refused = enforceRoles(world, "etcd-reader.yaml");
+  const [secret] = workloadCluster(kubeconfigFor(), {}, "seed");
+  await world.api.apply(secret);
+
+  await applyAndWait(world, "etcd-readiness.yaml");
+
+  const path = "/apis/slipway.dev/v1alpha1/namespaces/default/etcdreadinesses/shop";
+  expect((await world.api.request("GET", path)).body.status.phase).toBe("Ready");
+  expect(refused).toEqual([]);
+});
+
+test("rollout.yaml releases to rollout-app.yaml, with only the rights of rollout-access.yaml", async () => {
+  const world = new World();
+  const workload = new Workload(world, 5);
+  for (const object of workloadObjects("rollout-app.yaml")) {
+    workload.put(`${object.kind.toLowerCase()}s`, object);
+  }
+  const refused = enforceRoles(world, "rollout-access.yaml");
+  const prometheus = scriptedPrometheus(world, 1, "metrics.test");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("NAMESPACE", "default");
+  vi.stubEnv("KUBECONFIG_BASE64", btoa(kubeconfigFor()));
+  vi.stubEnv("METRICS_TOKEN", "a-token");
+  vi.stubEnv("METRICS_URL", "https://metrics.test");
+  vi.stubEnv("METRICS_CA_BASE64", btoa((await createCertificates()).ca));
+
+  for (const image of ["v1", "v2"]) {
+    vi.stubEnv("IMAGE", image);
+    await applyAndWait(world, "rollout.yaml");
+  }
+
+  const weights = workload.writes.filter(({ plural }) => plural === "routes");
+  expect(weights.map(({ body }) => body.spec.to.weight)).toContain(80);
+  expect(workload.shares("storefront")).toEqual({ v2: 100 });
+  expect(prometheus.queries).toHaveLength(5);
+  expect(refused).toEqual([]);
+  expect(workload.violations).toEqual([]);
+});
+
+test("the tests above ran every example", () => {
+  expect([...used].toSorted(), "add a test that runs it").toEqual(filesIn("examples"));
 });
