@@ -67,7 +67,7 @@ export async function lockFolder(
 
     const holder = Number(readIfPresent(holderPath)) || undefined;
     if (holder !== undefined && !isRunning(holder)) {
-      // After kill -9 there is no need to wait for the lock to go stale.
+      // The library alone would make a restart after kill -9 wait for the lock to go stale.
       rmSync(holderPath, { force: true });
       rmSync(lockPath, { force: true, recursive: true });
     } else if (Date.now() >= deadline && renewedAt() !== firstSeen) {
@@ -81,9 +81,7 @@ export async function lockFolder(
 
 function isRunning(pid: number): boolean {
   try {
-    process.kill(pid, 0);
-    // A killed process answers until its parent reaps it. Linux shows it as a zombie meanwhile.
-    return !/^State:\s+Z/m.test(readIfPresent(`/proc/${pid}/status`) ?? "");
+    return process.kill(pid, 0);
   } catch (error) {
     return !hasCode(error, "ESRCH");
   }

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -43,6 +44,17 @@ test("a lock that nobody renews is taken over, although its process id is in use
   mkdirSync(join(paths.state, "lock"));
   utimesSync(join(paths.state, "lock"), nearlyStale, nearlyStale);
   writeFileSync(join(paths.state, "lock.pid"), String(process.pid));
+  expect((await visit(root)).secrets).toEqual(secrets);
+});
+
+test("a killed process's lock is taken over without waiting for it to go stale", async () => {
+  const root = scratchFolder();
+  const { secrets, paths } = await visit(root);
+  const neverStale = new Date(Date.now() + HOUR);
+  mkdirSync(join(paths.state, "lock"));
+  utimesSync(join(paths.state, "lock"), neverStale, neverStale);
+  const { pid } = spawnSync(process.execPath, ["-e", "process.kill(process.pid, 'SIGKILL')"]);
+  writeFileSync(join(paths.state, "lock.pid"), String(pid));
   expect((await visit(root)).secrets).toEqual(secrets);
 });
 

@@ -3,8 +3,13 @@ import { lastSegment } from "../state/resource-id.ts";
 import { guidFrom } from "../state/state.ts";
 import { assignAddresses, type IpConfiguration } from "./ip-configuration.ts";
 import { networkInterface } from "./network-interface.ts";
-import type { EndpointProperties } from "./private-endpoint.ts";
-import type { Surroundings } from "./resource-type.ts";
+import type { Link, Surroundings } from "./resource-type.ts";
+
+type EndpointProperties = {
+  subnet: Link;
+  ipConfigurations: { properties: { privateIPAddress: string } }[];
+  networkInterfaces: [Link];
+};
 
 /** The network interface that Azure makes for a new endpoint. Throws if an address is refused. */
 export function interfaceFor(endpoint: Root, state: Surroundings["state"]): Root {

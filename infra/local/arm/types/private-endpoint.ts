@@ -29,7 +29,7 @@ const schema = z.object({
 });
 
 type Wanted = z.infer<typeof schema>;
-export type EndpointProperties = Wanted & { networkInterfaces: [Link] };
+type EndpointProperties = Wanted & { networkInterfaces: [Link] };
 
 function connectionsOf(properties: Wanted): Connection[] {
   const { privateLinkServiceConnections, manualPrivateLinkServiceConnections } = properties;
