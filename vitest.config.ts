@@ -9,6 +9,7 @@ const CRASHES = "test/proof/{crash-*,rollout-*,schedules,plan}.test.ts";
  */
 const ISOLATED = [
   "test/shared/azure/client/credentials.test.ts",
+  "test/shared/jobs/rollout/extension.test.ts",
   "test/infra/local/arm/server.test.ts",
   "test/infra/local/tables/table-server.test.ts",
 ];
