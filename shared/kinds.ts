@@ -9,7 +9,7 @@ import type { KubeServices } from "./kube/connect.ts";
 import { connectionJob } from "./jobs/workload-cluster/job.ts";
 import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
 import { gardenerKinds } from "./jobs/gardener/job.ts";
-import type { NetworkServices } from "./azure/reconcile/visit.ts";
+import type { AzureServices } from "./azure/reconcile/scope.ts";
 import { configMapKind, namespaceKind, secretKind } from "./model/core-kinds.ts";
 import { analysisRunJob } from "./jobs/rollout/analysis/job.ts";
 import {
@@ -25,7 +25,7 @@ import { managedCluster } from "./jobs/topology/job.ts";
 import { storedKinds } from "./jobs/topology/stored-kinds.ts";
 
 /** What the jobs, between them, reach the world with. */
-export type Services = NetworkServices & KubeServices;
+export type Services = AzureServices & KubeServices;
 
 /** Every kind that Slipway serves. The API and the engine are handed this table. */
 export const kinds: readonly ManagedKind<Services>[] = [

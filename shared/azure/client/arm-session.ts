@@ -83,10 +83,12 @@ export class ArmSession implements Arm {
     const url = reply.headers[header];
     const passedOn = creates ? { createReply: { status: reply.status, body: result } } : {};
     if (isDone || !url) return { finished: result, ...passedOn };
-    return { operation: { method, url, header, pollAt: this.nextPoll(reply) }, ...passedOn };
+    const operation: Operation = { method, url, header, pollAt: this.nextPoll(reply) };
+    if (method === "POST" && header !== "location") operation.resultUrl = reply.headers["location"];
+    return { operation, ...passedOn };
   }
 
-  async poll({ url, header }: Operation): Promise<Progress> {
+  async poll({ method, url, header, resultUrl }: Operation): Promise<Progress> {
     if (!this.isArm(url)) {
       const message = `the stored operation's address is not on ${this.options.origin}`;
       return { state: "ended", error: new ArmError({ code: "OperationUnreadable", message }) };
@@ -95,6 +97,11 @@ export class ArmSession implements Arm {
     if (reply.status === 429 || reply.status >= 500) throw this.errorOf(reply);
 
     const state = operationStateOf(reply, header);
+    if (state === "succeeded" && method === "POST") {
+      const last = resultUrl ? await this.send({ method: "GET", url: resultUrl }) : reply;
+      if (last.status >= 300) throw this.errorOf(last);
+      return { state, result: isJsonObject(last.body) ? last.body : undefined };
+    }
     if (state === "succeeded") return { state };
     if (state === "running") return { state, pollAt: this.nextPoll(reply) };
     // The poll's own status says nothing about the operation, so it must not decide the severity.

@@ -18,7 +18,7 @@ export interface ArmAddress {
 }
 
 export interface ArmWrite extends ArmAddress {
-  method: "PUT" | "PATCH" | "DELETE";
+  method: "PUT" | "PATCH" | "POST" | "DELETE";
   body?: ArmBody;
   ifMatch?: string | undefined;
   /** It is sent with `If-None-Match: *`, and its reply is passed on. */
@@ -32,6 +32,8 @@ export interface Operation {
   /** Which header named the URL. The two report progress differently. */
   header: "azure-asyncoperation" | "location";
   pollAt: number;
+  /** Where the result of a POST is read, if that is not the polled URL. */
+  resultUrl?: string | undefined;
 }
 
 export interface CreateReply {
@@ -45,7 +47,8 @@ export type Accepted = ({ operation: Operation } | { finished: ArmBody | undefin
 
 export type Progress =
   | { state: "running"; pollAt: number }
-  | { state: "succeeded" }
+  /** Only a POST has a result. */
+  | { state: "succeeded"; result?: ArmBody | undefined }
   /** Failed, or no longer to be found. Only reading the resource tells where that left it. */
   | { state: "ended"; error: ArmError };
 

@@ -17,7 +17,7 @@ import { ThrottleGate } from "./throttle-gate.ts";
 
 const MAX_CLIENTS = 256;
 
-const VERBS = { GET: "get", PUT: "put", PATCH: "patch", DELETE: "delete" } as const;
+const VERBS = { GET: "get", PUT: "put", PATCH: "patch", POST: "post", DELETE: "delete" } as const;
 
 export interface SdkAzureOptions {
   settings: AzureSettings;

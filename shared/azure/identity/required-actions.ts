@@ -3,14 +3,8 @@ import type { Access } from "../client/azure.ts";
 import { groupIdOf } from "../client/resource-id.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import type { ObjectKey, StoredObject } from "../../model/object.ts";
-import {
-  entriesOf,
-  entryOf,
-  parentIdOf,
-  type Entry,
-  type Ledger,
-} from "../reconcile/ledger/ledger.ts";
-import { RESOURCE_TYPES } from "../types/index.ts";
+import { entriesOf, entryOf, parentIdOf, type Ledger } from "../reconcile/ledger/ledger.ts";
+import type { Entry } from "../reconcile/ledger/entry.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
 import { natGateway } from "../types/nat-gateway.ts";
 import { privateDnsLink } from "../types/private-dns.ts";
@@ -21,6 +15,7 @@ import { securityGroup } from "../types/security-group.ts";
 import { subnet } from "../types/subnet.ts";
 import { virtualNetwork } from "../types/virtual-network.ts";
 import { vnetPeering } from "../types/vnet-peering.ts";
+import { NETWORK_TYPES } from "../network/types.ts";
 
 /** How the objects of a kind that builds networks get into Azure. */
 export interface NetworkUser {
@@ -43,7 +38,7 @@ const POOL_NETWORKS = [virtualNetwork.name, subnet.name];
 
 /** What a network takes that has no optional parts, and nothing of anyone else's. */
 export function usualNeeds(scope: string): Need[] {
-  const types = RESOURCE_TYPES.filter(({ optional }) => !optional);
+  const types = NETWORK_TYPES.all.filter(({ optional }) => !optional);
   const actions = [
     ...types.flatMap(({ name }) => managing(name)),
     ...JOINED.map((type) => `${type}/join/action`),

@@ -1,26 +1,29 @@
 import type { ArmBody } from "../client/arm.ts";
-import { Blocked } from "../../engine/blocked.ts";
 import { DELETION_POLICY } from "../../model/annotations.ts";
 import { SKIP_MACHINE_CHECK, skipsMachineCheck } from "../../model/skip-machine-check.ts";
 import { textAt } from "../reconcile/diff/body.ts";
-import type { Entry } from "../reconcile/ledger/ledger.ts";
+import type { Entry } from "../reconcile/ledger/entry.ts";
 import { findMachines, findMachinesIn, membersOf } from "./machines.ts";
 import { listNames } from "../reconcile/status/list-names.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
-import type { Visit } from "../reconcile/visit.ts";
+import type { Scope } from "../reconcile/scope.ts";
+import { InUseError } from "../reconcile/refusals.ts";
+import type { NetworkCheckpoint } from "./checkpoint.ts";
 
 const GATEWAY = "properties.natGateway.id";
 const ANNOTATE = `annotate this object ${SKIP_MACHINE_CHECK}=true`;
 
-export class InUseByMachines extends Blocked {
+class InUseByMachines extends InUseError {
+  readonly summary = "machines use the network";
+
   constructor(message: string) {
     super("InUseByMachines", message, { severity: "Warning" });
   }
 }
 
 /** Comes before each step of a network's deletion. */
-export async function requireNoMachines(visit: Visit): Promise<void> {
-  const machines = isSkipped(visit) ? [] : await findMachines(visit);
+export async function requireNoMachines(scope: Scope): Promise<void> {
+  const machines = isSkipped(scope) ? [] : await findMachines(scope);
   if (machines.length === 0) return;
   throw new InUseByMachines(
     `the network is not deleted while machines use it: ${listNames(machines)}. Delete them; or ${ANNOTATE} to delete it regardless, or ${DELETION_POLICY}=orphan to leave it in Azure`,
@@ -28,20 +31,20 @@ export async function requireNoMachines(visit: Visit): Promise<void> {
 }
 
 /** Comes before an edit deletes a resource. Azure itself refuses to delete an occupied subnet. */
-export function requireNoMembers(visit: Visit, entry: Entry, actual: ArmBody): void {
-  if (entry.type !== loadBalancer.name || isSkipped(visit)) return;
+export function requireNoMembers(scope: Scope, entry: Entry, actual: ArmBody): void {
+  if (entry.type !== loadBalancer.name || isSkipped(scope)) return;
   const members = membersOf(entry, actual);
   if (members.length > 0) throw heldEdit("it is not deleted", members);
 }
 
 /** Comes before an update, which must not leave a subnet's machines without their NAT gateway. */
 export async function requireGatewayUnused(
-  visit: Visit,
+  scope: Scope,
   actual: ArmBody,
   next: ArmBody,
 ): Promise<void> {
   const losesGateway = textAt(actual, GATEWAY) && !textAt(next, GATEWAY);
-  const machines = losesGateway && !isSkipped(visit) ? await findMachinesIn(visit, actual) : [];
+  const machines = losesGateway && !isSkipped(scope) ? await findMachinesIn(scope, actual) : [];
   if (machines.length > 0) throw heldEdit("its NAT gateway is not removed", machines);
 }
 
@@ -51,6 +54,8 @@ function heldEdit(what: string, machines: string[]): InUseByMachines {
   );
 }
 
-function isSkipped({ context: { object, checkpoint } }: Visit): boolean {
-  return skipsMachineCheck(object) || checkpoint.owner?.skipsMachineCheck === true;
+function isSkipped({ context: { object, checkpoint } }: Scope): boolean {
+  return (
+    skipsMachineCheck(object) || (checkpoint as NetworkCheckpoint).owner?.skipsMachineCheck === true
+  );
 }

@@ -1,32 +1,23 @@
 import type { ArmBody } from "../client/arm.ts";
 import { groupIdOf, groupNameOf, nameOf, sameId, topLevelIdOf } from "../client/resource-id.ts";
 import { idsAt, listAt, textAt } from "../reconcile/diff/body.ts";
-import { hasOwnerTag, isOurs } from "../reconcile/decide.ts";
+import { hasOwnerTag, isOurs } from "../reconcile/ownership/identify.ts";
 import { ignoreForbidden } from "../reconcile/failures.ts";
-import {
-  entriesOf,
-  entryOf,
-  parentIdOf,
-  type Entry,
-  type Ledger,
-} from "../reconcile/ledger/ledger.ts";
+import { entriesOf, entryOf, parentIdOf, type Ledger } from "../reconcile/ledger/ledger.ts";
+import type { Entry } from "../reconcile/ledger/entry.ts";
 import { isOwned } from "../reconcile/ownership/ownership.ts";
 import { attachmentsOf } from "../reconcile/diff/parts.ts";
-import {
-  listFromProvider,
-  NETWORK_INTERFACES,
-  SCALE_SETS,
-  typeOf,
-} from "../reconcile/deletion/providers.ts";
+import { listFromProvider, typeOf } from "../reconcile/deletion/providers.ts";
+import { NETWORK_INTERFACES, SCALE_SETS } from "../types/group-contents.ts";
 import { bastionHost } from "../types/bastion-host.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
 import { privateDnsLink } from "../types/private-dns.ts";
 import { privateEndpoint } from "../types/private-endpoint.ts";
-import { NETWORK_API } from "../types/resource-type.ts";
+import { NETWORK_API } from "../types/network-provider.ts";
 import { subnet as subnetType } from "../types/subnet.ts";
 import { virtualNetwork } from "../types/virtual-network.ts";
 import { vnetPeering } from "../types/vnet-peering.ts";
-import type { Visit } from "../reconcile/visit.ts";
+import type { Scope } from "../reconcile/scope.ts";
 
 // A machine, as far as a network shows one, is a network interface, a scale set or a pool's member.
 
@@ -35,25 +26,25 @@ const MACHINE_TYPES = [NETWORK_INTERFACES, SCALE_SETS];
 const VNET_WIDE = new Set([vnetPeering.name, privateDnsLink.name, bastionHost.name]);
 
 /** Names the machines that deleting this cluster's network would cut off. */
-export async function findMachines(visit: Visit): Promise<string[]> {
-  const { ledger, arm } = visit;
+export async function findMachines(scope: Scope): Promise<string[]> {
+  const { ledger, arm } = scope;
   const found: string[] = [];
   for (const id of vnetIdsOf(ledger)) {
     const reading = arm.get({ id, apiVersion: NETWORK_API });
     const vnet = await (ownsAnyOf(ledger, id) ? reading : reading.catch(ignoreForbidden));
-    if (vnet) found.push(...(await machinesInVnet(visit, id, vnet)));
+    if (vnet) found.push(...(await machinesInVnet(scope, id, vnet)));
   }
   for (const entry of entriesOf(ledger)) {
     if (entry.type !== loadBalancer.name || !isOwned(ledger, entry.id)) continue;
     const actual = await arm.get({ id: entry.id, apiVersion: NETWORK_API });
-    if (actual && isOurs(ledger, entry, actual)) found.push(...membersOf(entry, actual));
+    if (actual && isOurs(scope, entry, actual)) found.push(...membersOf(entry, actual));
   }
   return [...new Set(found)];
 }
 
 /** Names the machines in one subnet. */
-export async function findMachinesIn(visit: Visit, subnet: ArmBody): Promise<string[]> {
-  return (await withoutEndpoints(visit, subnet, machinesIn(subnet))).map(describeMachine);
+export async function findMachinesIn(scope: Scope, subnet: ArmBody): Promise<string[]> {
+  return (await withoutEndpoints(scope, subnet, machinesIn(subnet))).map(describeMachine);
 }
 
 /** The ids of the network interfaces and scale sets that have an address in a subnet. */
@@ -96,8 +87,8 @@ function ownsAnyOf(ledger: Ledger, vnetId: string): boolean {
 }
 
 /** Every machine in a subnet that only this cluster serves, and its own machines in the others. */
-async function machinesInVnet(visit: Visit, id: string, vnet: ArmBody): Promise<string[]> {
-  const { context, ledger } = visit;
+async function machinesInVnet(scope: Scope, id: string, vnet: ArmBody): Promise<string[]> {
+  const { context, ledger } = scope;
   const occupied = listAt(vnet, "properties.subnets").filter((each) => machinesIn(each).length > 0);
   if (occupied.length === 0) return [];
 
@@ -106,7 +97,7 @@ async function machinesInVnet(visit: Visit, id: string, vnet: ArmBody): Promise<
   const entry = entryOf(ledger, id);
   const servesAll =
     entry !== undefined &&
-    isOurs(ledger, entry, vnet) &&
+    isOurs(scope, entry, vnet) &&
     entriesOf(ledger).some((other) => VNET_WIDE.has(other.type) && isOwned(ledger, other.id));
 
   const certain: string[] = [];
@@ -115,28 +106,28 @@ async function machinesInVnet(visit: Visit, id: string, vnet: ArmBody): Promise<
     const { id: subnetId = "" } = subnet;
     const attached = attachmentsOf(subnet).map(([, other]) => other);
     const isServed = servesAll || [subnetId, ...attached].some((each) => isOwned(ledger, each));
-    const machines = await withoutEndpoints(visit, subnet, machinesIn(subnet));
+    const machines = await withoutEndpoints(scope, subnet, machinesIn(subnet));
     (isServed && !shared.has(subnetId.toLowerCase()) ? certain : possible).push(...machines);
   }
-  return [...certain, ...(await clusterMachinesAmong(visit, possible))].map(describeMachine);
+  return [...certain, ...(await clusterMachinesAmong(scope, possible))].map(describeMachine);
 }
 
 /** Those in a group that is this cluster's alone, and those with its tag in a group that it shares. */
-async function clusterMachinesAmong(visit: Visit, machines: string[]): Promise<string[]> {
-  const { context, ledger } = visit;
+async function clusterMachinesAmong(scope: Scope, machines: string[]): Promise<string[]> {
+  const { context, ledger } = scope;
   const found: string[] = [];
   for (const group of new Set(machines.map((id) => groupIdOf(id).toLowerCase()))) {
     if (!entryOf(ledger, group)) continue;
     const within = machines.filter((id) => sameId(groupIdOf(id), group));
     const others = await context.services.claims.othersInGroup(group, context.object.metadata.uid);
     const isExclusive = isOwned(ledger, group) && others.length === 0;
-    const tagged = isExclusive ? undefined : await taggedMachinesIn(visit, group);
+    const tagged = isExclusive ? undefined : await taggedMachinesIn(scope, group);
     found.push(...within.filter((id) => tagged?.has(id.toLowerCase()) ?? true));
   }
   return found;
 }
 
-async function taggedMachinesIn({ arm, ledger }: Visit, group: string): Promise<Set<string>> {
+async function taggedMachinesIn({ arm, ledger }: Scope, group: string): Promise<Set<string>> {
   const tagged = new Set<string>();
   for (const type of MACHINE_TYPES) {
     const listed = await listFromProvider(arm, group, type).catch(ignoreForbidden);
@@ -149,7 +140,7 @@ async function taggedMachinesIn({ arm, ledger }: Visit, group: string): Promise<
 
 /** A private endpoint has a network interface too, in its own group. */
 async function withoutEndpoints(
-  { arm }: Visit,
+  { arm }: Scope,
   subnet: ArmBody,
   machines: string[],
 ): Promise<string[]> {

@@ -1,7 +1,6 @@
 import type { Arm, ArmBody } from "../client/arm.ts";
 import { sameId } from "../client/resource-id.ts";
 import { textAt } from "../reconcile/diff/body.ts";
-import type { PlannedResource } from "../reconcile/plan.ts";
 import { frontendOfRule } from "../types/load-balancer.ts";
 import { publicIp } from "../types/public-ip.ts";
 import type { Facts } from "../types/resource-type.ts";
@@ -11,11 +10,11 @@ import type { Facts } from "../types/resource-type.ts";
  * names. Undefined if that is a public IP of the plan's, whose own entry tells.
  */
 export async function servingAddress(
-  { arm }: { arm: Pick<Arm, "get"> },
-  { servingRule, prerequisites }: PlannedResource,
-  actual: ArmBody | undefined,
+  arm: Pick<Arm, "get">,
+  actual: ArmBody,
+  { rule, prerequisites }: { rule: string; prerequisites: string[] },
 ): Promise<Facts | undefined> {
-  const frontend = actual && servingRule ? frontendOfRule(actual, servingRule) : undefined;
+  const frontend = frontendOfRule(actual, rule);
   if (!frontend) return undefined;
   const id = textAt(frontend, "properties.publicIPAddress.id");
   if (!id) return { address: textAt(frontend, "properties.privateIPAddress") };

@@ -1,17 +1,17 @@
 import { ArmError } from "../client/arm-error.ts";
 import type { Accepted, ArmBody } from "../client/arm.ts";
 import { Blocked } from "../../engine/blocked.ts";
-import { ownerTagIsWithdrawn } from "./ownership/creates.ts";
+import { removeMisplacedOwnerTag } from "./ownership/creates.ts";
 import { describeDifferences, type Difference } from "./diff/difference.ts";
-import { describeEntry, type Entry } from "./ledger/ledger.ts";
-import { requireGatewayUnused } from "../network/machine-check.ts";
-import { observe, observeChildren, type Change, type Subject } from "./observe.ts";
-import { lookAgainSoon, operationIsOver, send } from "./operations.ts";
+import type { Entry } from "./ledger/entry.ts";
+import { observeWithChildren, type BodyChange, type Change, type Target } from "./observe.ts";
+import { pollOperation, post, readAgainSoon, send } from "./operations.ts";
 import { read } from "./read.ts";
-import type { NetworkPlan } from "./plan.ts";
-import { awaited } from "./scheduling.ts";
-import { servingAddress } from "../network/serving-address.ts";
-import type { Visit } from "./visit.ts";
+import type { ResourcePlan } from "./plan.ts";
+import { blockerOf } from "./scheduling.ts";
+import type { Scope } from "./scope.ts";
+import { markUnchecked, prepareChange } from "./ledger/transitions.ts";
+import { patchFor } from "./diff/patch.ts";
 
 /** A resource that still differs after this many successful writes would do so for ever. */
 const MAX_WRITES = 3;
@@ -19,101 +19,84 @@ const MAX_WRITES = 3;
 const MAX_RACES = 3;
 
 /** The one algorithm for every type: poll, observe, compare, merge, write. It never waits. */
-export async function converge(visit: Visit, plan: NetworkPlan, subject: Subject): Promise<void> {
-  const { entry } = subject;
-  entry.checked = false;
-  if (!(await operationIsOver(visit, entry)) || awaited(visit.ledger, entry)) return;
+export async function converge(scope: Scope, plan: ResourcePlan, target: Target): Promise<void> {
+  const { resource, entry } = target;
+  markUnchecked(entry);
+  if (!(await pollOperation(scope, entry, resource.actions)) || blockerOf(scope, entry)) return;
 
-  let actual = await read(visit, entry);
+  let actual = await read(scope, entry);
   let races = 0;
   for (;;) {
-    if (!(await ownerTagIsWithdrawn(visit, entry, actual))) return lookAgainSoon(visit, entry);
-    const change = await takeIn(visit, plan, subject, actual);
-    if (!change || awaited(visit.ledger, entry)) return;
+    if (!(await removeMisplacedOwnerTag(scope, entry, actual))) return readAgainSoon(scope, entry);
+    const change = await observeWithChildren(scope, plan, target, actual);
+    if (!change || blockerOf(scope, entry)) return;
     try {
-      const accepted = await write(visit, subject, change, actual);
+      const accepted = await write(scope, target, change, actual);
       if ("operation" in accepted) return;
-      actual = accepted.finished ?? (await read(visit, entry));
+      actual = accepted.finished ?? (await read(scope, entry));
     } catch (error) {
       races += 1;
       const lostRace = error instanceof ArmError && error.fault.status === 412;
       if (!lostRace || races > MAX_RACES) throw error;
-      actual = await read(visit, entry);
+      actual = await read(scope, entry);
     }
   }
 }
 
-/** Takes in a reading of a resource and its children, and returns the write that it calls for. */
-export async function takeIn(
-  visit: Visit,
-  plan: NetworkPlan,
-  subject: Subject,
-  actual: ArmBody | undefined,
-): Promise<Change | undefined> {
-  const { resource, entry } = subject;
-  const serving = await servingAddress(visit, resource, actual);
-  const change = await observe(visit, subject, actual);
-  if (serving) entry.facts = serving;
-  if (entry.standing) await observeChildren(visit, plan, entry, actual);
-  return change;
-}
-
 async function write(
-  visit: Visit,
-  { resource, entry }: Subject,
+  scope: Scope,
+  { resource, entry }: Target,
   change: Change,
   actual: ArmBody | undefined,
 ): Promise<Accepted> {
+  if (change.action === "post") return post(scope, entry, change.planned);
   if ((entry.writes ?? 0) >= MAX_WRITES) {
     const what = change.action === "create" ? "it is missing" : describeDifferences(change.changes);
     const message = `Azure accepts each write, yet ${what}; a policy may be undoing it`;
     throw new Blocked("NotConverging", message);
   }
-  if (change.action === "discard") return discard(visit, entry, change.changes, actual);
-  await prepareWrite(visit, { resource, entry }, change, actual);
+  if (change.action === "discard") return discard(scope, entry, change.changes, actual);
+  await prepareWrite(scope, { resource, entry }, change, actual);
   if (change.action === "create") {
-    return send(visit, entry, { method: "PUT", body: change.body, activity: "Creating" });
+    return send(scope, entry, { method: "PUT", body: change.body, activity: "Creating" });
   }
   const { updateWith: method = "PUT" } = resource.type;
-  const body = method === "PATCH" ? { tags: change.body.tags } : change.body;
-  return send(visit, entry, { method, body, ifMatch: actual?.etag, activity: "Updating" });
+  const body = method === "PATCH" ? patchFor(actual ?? {}, change.body) : change.body;
+  return send(scope, entry, { method, body, ifMatch: actual?.etag, activity: "Updating" });
 }
 
 /** Checks that a create or an update may go ahead, and notes in the entry what it is for. */
 export async function prepareWrite(
-  visit: Visit,
-  { resource, entry }: Subject,
-  change: Extract<Change, { body: ArmBody }>,
+  scope: Scope,
+  { resource, entry }: Target,
+  change: BodyChange,
   actual: ArmBody | undefined,
 ): Promise<void> {
-  if (actual && !resource.replacesGateway) await requireGatewayUnused(visit, actual, change.body);
-  // Saved with the write, so that a crash cannot lose what the repair was for.
-  if (entry.activity !== "Creating" || change.action === "create") {
-    entry.change = eventFor(entry, change);
-  }
-  if (change.action === "create") entry.addressed = true;
+  if (actual && !resource.skipUpdateCheck)
+    await scope.hooks.beforeUpdate?.(scope, actual, change.body);
+  const event = eventFor(scope.types.describe(entry), entry, change);
+  prepareChange(entry, event, change.action === "create");
 }
 
 async function discard(
-  visit: Visit,
+  scope: Scope,
   entry: Entry,
-  ruin: Difference[],
+  damage: Difference[],
   actual: ArmBody | undefined,
 ): Promise<Accepted> {
   const request = { method: "DELETE", ifMatch: actual?.etag, activity: "Deleting" } as const;
-  const accepted = await send(visit, entry, request);
-  const message = `${describeEntry(entry)} had ${describeDifferences(ruin)}, so it is made anew`;
-  visit.context.record({ type: "Warning", reason: "Discarded", message });
+  const accepted = await send(scope, entry, request);
+  const message = `${scope.types.describe(entry)} had ${describeDifferences(damage)}, so it is made anew`;
+  scope.context.record({ type: "Warning", reason: "Discarded", message });
   return "operation" in accepted ? accepted : { finished: undefined };
 }
 
-function eventFor(entry: Entry, change: Change): Entry["change"] {
-  const subject = describeEntry(entry);
+function eventFor(name: string, entry: Entry, change: BodyChange): Entry["change"] {
   if (change.action === "create") {
     return entry.agreed === undefined
-      ? { reason: "Created", message: subject }
-      : { reason: "DriftRepaired", message: `${subject} had been deleted, and was made again` };
+      ? { reason: "Created", message: name }
+      : { reason: "DriftRepaired", message: `${name} had been deleted, and was made again` };
   }
   const reason = entry.agreed === entry.wanted ? "DriftRepaired" : "Updated";
-  return { reason, message: `${subject} had ${describeDifferences(change.changes)}` };
+  return { reason, message: `${name} had ${describeDifferences(change.changes)}` };
 }

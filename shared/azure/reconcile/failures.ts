@@ -1,8 +1,9 @@
 import { ArmError } from "../client/arm-error.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import { nextRetry } from "../../engine/retry.ts";
-import type { Failing } from "./ledger/ledger.ts";
-import type { NetworkContext } from "./visit.ts";
+import type { Failing } from "./ledger/entry.ts";
+import type { AzureContext } from "./scope.ts";
+import { markFailed } from "./ledger/transitions.ts";
 
 /** Something in Azure or the spec stands in the way. Any other error is Slipway's own. */
 export function isExpected(error: unknown): error is ArmError | Blocked {
@@ -15,7 +16,7 @@ export function ignoreExpected(error: unknown): undefined {
   return undefined;
 }
 
-/** For a look around: the identity may have rights on the cluster's resources and on no others. */
+/** For an optional read: the identity may have rights on the cluster's resources and on no others. */
 export function ignoreForbidden(error: unknown): undefined {
   if (error instanceof ArmError && error.fault.status === 403) return undefined;
   throw error;
@@ -23,32 +24,26 @@ export function ignoreForbidden(error: unknown): undefined {
 
 /** Records an expected error where a condition will show it, and rethrows any other. */
 export function recordFailure(
-  context: NetworkContext,
+  context: AzureContext,
   failing: Failing,
   error: unknown,
   subject?: string,
 ): void {
   if (!isExpected(error)) throw error;
   const message = subject ? `${subject}: ${error.message}` : error.message;
-  const { reason, severity } = error instanceof Blocked ? error : judge(error);
+  const { reason, severity } = error instanceof Blocked ? error : classify(error);
   const retryAfter = error instanceof ArmError ? error.fault.retryAt : undefined;
   const isThrottle = error instanceof ArmError && error.isThrottle;
 
-  // A throttle is the subscription's trouble, and says nothing against this resource.
+  // A throttle applies to the whole subscription, so it does not lengthen this resource's backoff.
   const retry = nextRetry(context, failing.failures, { isCounted: !isThrottle });
-  failing.failures = retry.count;
-  failing.notBefore = retryAfter;
   const retries = severity === "Warning" || (error instanceof Blocked && error.retries);
-  failing.failure = { severity, reason, message, retryAt: retries ? retry.at : undefined };
+  const failure = { severity, reason, message, retryAt: retries ? retry.at : undefined };
+  markFailed(failing, { failure, failures: retry.count, notBefore: retryAfter });
   if (severity !== "Info" && !isThrottle) context.record({ type: "Warning", reason, message });
 }
 
-export function clearFailure(failing: Failing): void {
-  failing.failure = undefined;
-  failing.failures = undefined;
-}
-
-function judge(error: ArmError): Pick<Blocked, "reason" | "severity"> {
+function classify(error: ArmError): Pick<Blocked, "reason" | "severity"> {
   if (error.isSevere) return { reason: "Failed", severity: "Error" };
   return { reason: error.isThrottle ? "Throttled" : "Retrying", severity: "Warning" };
 }

@@ -1,177 +1,203 @@
 import type { ArmBody } from "../client/arm.ts";
 import { sameId } from "../client/resource-id.ts";
-import { listedChildren } from "./children.ts";
 import { claimAsOwner, claimAsUser, refuseIfClosing } from "./ownership/claims.ts";
+import { needsNewPlan, partsAdopted } from "./ownership/adoption.ts";
+import { decide, type Decision } from "./decide.ts";
+import { isOurs } from "./ownership/identify.ts";
+import { describeDifferences } from "./diff/difference.ts";
 import {
-  needsNewPlan,
-  noteAdoption,
-  noteCreation,
-  noteUnwritten,
-  noteWritten,
-} from "./diff/corrections.ts";
-import { decide, isOurs, type Decision } from "./decide.ts";
-import { describeDifferences, type Difference } from "./diff/difference.ts";
-import { clearFailure, recordFailure } from "./failures.ts";
-import { ignoredFieldsOf, ignoredRangesOf } from "../network/ignored-fields.ts";
-import {
-  describeEntry,
-  entriesOf,
-  entryOf,
-  parentIdOf,
+  beginAdoption,
+  confirmOwned,
+  markCompared,
+  markMissing,
+  markPartsUnwritten,
+  markPartsWritten,
+  markUnchecked,
+  markUnusable,
+  needCreate,
+  needUpdate,
   recheck,
-  relativesOf,
-  type Entry,
-} from "./ledger/ledger.ts";
-import { lookAgainSoon, mayYetAppear, recognise } from "./operations.ts";
-import type { NetworkPlan, PlannedResource } from "./plan.ts";
-import { missing, notOurs } from "./refusals.ts";
-import { typeNamed } from "../types/index.ts";
-import type { Visit } from "./visit.ts";
+  resetRevision,
+  setFacts,
+  settle,
+} from "./ledger/transitions.ts";
+import { recordFailure } from "./failures.ts";
+import { entriesOf, entryOf, parentIdOf, relativesOf, type Ledger } from "./ledger/ledger.ts";
+import type { Entry } from "./ledger/entry.ts";
+import { mayYetAppear, nextAction, readAgainSoon } from "./operations.ts";
+import type { PlannedAction, PlannedResource, ResourcePlan } from "./plan.ts";
+import type { Scope } from "./scope.ts";
+import { describeIgnored, notFoundError, notOwnedError } from "./refusals.ts";
+import type { Merged } from "./diff/merge.ts";
+import { childrenIn } from "./diff/body.ts";
 
-export interface Subject {
+/** A planned resource, with its ledger entry. */
+export interface Target {
   resource: PlannedResource;
   entry: Entry;
 }
 
-export type Change = Extract<Decision, { body: ArmBody } | { action: "discard" }>;
+export type BodyChange = Extract<Decision, { body: ArmBody }>;
 
-/** Takes in a reading of a resource, and returns the write that it calls for, if any. */
+export type Change =
+  | BodyChange
+  | Extract<Decision, { action: "discard" }>
+  | { action: "post"; planned: PlannedAction };
+
+export function targetsOf(ledger: Ledger, resources: PlannedResource[]): Target[] {
+  return resources.flatMap((resource) => {
+    const entry = entryOf(ledger, resource.id);
+    return entry ? { resource, entry } : [];
+  });
+}
+
+/** Records a read of a resource, and returns the write that it calls for, if any. */
 export async function observe(
-  visit: Visit,
-  subject: Subject,
+  scope: Scope,
+  target: Target,
   actual: ArmBody | undefined,
 ): Promise<Change | undefined> {
-  const { context, ledger } = visit;
-  const { resource, entry } = subject;
-  if (mayYetAppear(visit, entry, actual)) {
-    lookAgainSoon(visit, entry);
+  const { resource, entry } = target;
+  if (mayYetAppear(scope, entry, actual)) {
+    readAgainSoon(scope, entry);
     return undefined;
   }
-  if (actual && isOurs(ledger, entry, actual)) await takeCharge(visit, subject, actual);
-  if (actual) noteWritten(entry, resource, actual);
-  // It stays due, and the next phase to run plans again.
+  if (actual && isOurs(scope, entry, actual)) await takeOwnership(scope, target, actual);
+  if (actual) markPartsWritten(entry, resource.type, actual);
+  // The entry stays due, and the next phase to run plans again.
   if (needsNewPlan(entry, resource)) return undefined;
 
-  const decision = decide(ledger, entry, resource, actual);
+  const decision = decide(scope, entry, resource, actual);
   switch (decision.action) {
     case "wait":
-      entry.usable = false;
-      if (decision.state === "Deleting") await refuseIfClosing(context, entry);
-      lookAgainSoon(visit, entry);
+      markUnusable(entry);
+      if (decision.state === "Deleting") await refuseIfClosing(scope.context, entry);
+      readAgainSoon(scope, entry);
       return undefined;
     case "missing":
-      entry.standing = "foreign";
-      entry.usable = false;
-      throw missing(entry);
+      markMissing(entry);
+      throw notFoundError(entry);
     case "discard":
-      entry.usable = false;
+      markUnusable(entry);
       return decision;
     case "use":
-      await claimAsUser(context, entry);
-      if (decision.lacks.length > 0) throw notOurs(ledger, resource, decision.lacks);
-      settleForeign(visit, subject, actual);
+      await claimAsUser(scope, entry);
+      if (decision.lacks.length > 0) throw notOwnedError(scope.ledger, resource, decision.lacks);
+      settleForeign(scope, target, actual);
       return undefined;
     case "create":
-      noteCreation(entry);
-      await claimAsOwner(context, entry, decision.parts);
-      entry.activity = "Creating";
+      resetRevision(entry);
+      await claimAsOwner(scope, entry, decision.parts);
+      needCreate(entry);
       return decision;
     case "update":
     case "keep":
-      noteUnwritten(entry, decision.parts);
-      await claimAsOwner(context, entry, decision.parts);
-      entry.addressed ||= !decision.keptAddress;
-      reportDrift(visit, entry, decision.unfixable);
-      if (decision.action === "update") {
-        entry.usable = !decision.changes.some(({ field }) => field === "provisioningState");
-        entry.activity ??= "Updating";
-        return decision;
-      }
-      if (entry.change) completeChange(visit, entry, entry.change);
-      entry.parts = decision.parts;
-      settle(subject, actual);
-      return undefined;
+      markPartsUnwritten(entry, decision.parts);
+      await claimAsOwner(scope, entry, decision.parts);
+      reportDrift(scope, entry, decision);
+      if (decision.action === "keep") return settleOwned(scope, target, actual, decision.parts);
+      needUpdate(entry, !decision.changes.some(({ field }) => field === "provisioningState"));
+      return decision;
   }
 }
 
-/** A child that comes with its parent, and needs no write, needs no read of its own either. */
-export async function observeChildren(
-  visit: Visit,
-  plan: NetworkPlan,
+/** As `observe`, and also for the children in the body, which then need no read of their own. */
+export async function observeWithChildren(
+  scope: Scope,
+  plan: ResourcePlan,
+  target: Target,
+  actual: ArmBody | undefined,
+): Promise<Change | undefined> {
+  const { resource, entry } = target;
+  const facts = actual && (await resource.readFacts?.(scope.arm, actual));
+  const change = await observe(scope, target, actual);
+  if (facts) setFacts(entry, facts);
+  if (entry.standing) await observeChildren(scope, plan, entry, actual);
+  return change;
+}
+
+async function observeChildren(
+  scope: Scope,
+  plan: ResourcePlan,
   parent: Entry,
   actual: ArmBody | undefined,
 ): Promise<void> {
-  const listed = listedChildren(parent.type, actual);
-  if (!listed) return;
-  for (const resource of plan.resources) {
-    const { id, type } = resource;
-    const entry = entryOf(visit.ledger, id);
-    if (!type.child?.list || !entry || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
+  const { context, ledger, types } = scope;
+  const lists = types.listedIn(parent.type);
+  if (lists.length === 0) return;
+  const listed = childrenIn(actual, lists);
+  for (const { resource, entry } of targetsOf(ledger, plan.resources)) {
+    if (!resource.type.child?.list || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
     if (entry.operation || (entry.checked && actual)) continue;
 
-    const child = listed.get(id.toLowerCase());
-    entry.checked = false;
+    markUnchecked(entry);
     try {
-      await observe(visit, { resource, entry }, child);
+      await observe(scope, { resource, entry }, listed.get(entry.id.toLowerCase()));
     } catch (error) {
-      recordFailure(visit.context, entry, error, describeEntry(entry));
+      recordFailure(context, entry, error, types.describe(entry));
     }
   }
 }
 
-async function takeCharge(visit: Visit, subject: Subject, actual: ArmBody): Promise<void> {
-  const { context } = visit;
-  const { entry } = subject;
-  await claimAsOwner(context, entry, entry.made ? [] : noteAdoption(visit.ledger, subject, actual));
-  if (!entry.made) {
-    entry.addressed = false;
-    context.record({ type: "Normal", reason: "Adopted", message: describeEntry(entry) });
+async function takeOwnership(
+  scope: Scope,
+  { resource, entry }: Target,
+  actual: ArmBody,
+): Promise<void> {
+  const { context, ledger, types } = scope;
+  if (entry.made) {
+    await claimAsOwner(scope, entry, []);
+  } else {
+    beginAdoption(entry);
+    await claimAsOwner(scope, entry, partsAdopted(ledger, resource, actual));
+    context.record({ type: "Normal", reason: "Adopted", message: types.describe(entry) });
   }
-  recognise(entry, actual);
+  confirmOwned(entry, resource.type, actual);
 }
 
-function completeChange(visit: Visit, entry: Entry, change: NonNullable<Entry["change"]>): void {
-  visit.context.record({ type: "Normal", ...change });
-  // New ranges leave a VNet's peerings out of sync, and they were read before that.
-  if (parentIdOf(entry)) return;
-  const joining = entriesOf(visit.ledger).filter(({ type }) => typeNamed(type).joins);
-  relativesOf(entry, joining).forEach(recheck);
+/** Settles a resource that matches the plan, unless it has an action to send first. */
+function settleOwned(
+  { context, ledger, types }: Scope,
+  { resource, entry }: Target,
+  actual: ArmBody | undefined,
+  parts: string[],
+): Change | undefined {
+  const planned = nextAction(entry, resource.actions);
+  if (planned) return { action: "post", planned };
+  if (entry.change) context.record({ type: "Normal", ...entry.change });
+  if (entry.change && !parentIdOf(entry)) {
+    // The change affects the resources that join this one to others, and they were read before it.
+    const joining = entriesOf(ledger).filter(({ type }) => types.get(type).joins);
+    relativesOf(types, entry, joining).forEach(recheck);
+  }
+  settle(entry, { ...foundIn(resource, actual), parts });
+  return undefined;
 }
 
-function settle({ resource, entry }: Subject, actual: ArmBody | undefined): void {
-  clearFailure(entry);
-  entry.unconfirmed = undefined;
-  entry.checked = true;
-  entry.usable = true;
-  entry.agreed = entry.wanted;
-  entry.facts = actual && resource.type.facts?.(actual);
-  entry.caveat = actual && resource.type.caveat?.(actual);
-  entry.ignored = undefined;
-  entry.stillUses = undefined;
-  entry.unwritten = undefined;
-  entry.activity = undefined;
-  entry.change = undefined;
-  entry.notBefore = undefined;
-}
-
-function settleForeign({ context }: Visit, subject: Subject, actual: ArmBody | undefined): void {
-  const { resource, entry } = subject;
-  const reported = entry.ignored;
-  const ranges = entry.facts ? undefined : ignoredRangesOf(resource, actual);
-  settle(subject, actual);
-  entry.ignored = ignoredFieldsOf(resource, actual);
-  for (const ignored of [ranges, entry.ignored]) {
-    if (!ignored || ignored === reported) continue;
-    const message = `${describeEntry(entry)} ${ignored}`;
+function settleForeign(
+  { context, types }: Scope,
+  { resource, entry }: Target,
+  actual: ArmBody | undefined,
+): void {
+  const { mismatch, fields } = describeIgnored(resource, actual);
+  // An entry has facts once it has settled, so a mismatch is reported only the first time.
+  for (const ignored of [entry.facts ? undefined : mismatch, fields]) {
+    if (!ignored || ignored === entry.ignored) continue;
+    const message = `${types.describe(entry)} ${ignored}`;
     context.record({ type: "Warning", reason: "FieldsIgnored", message });
   }
+  settle(entry, { ...foundIn(resource, actual), ignored: fields });
 }
 
-function reportDrift({ context }: Visit, entry: Entry, unfixable: Difference[]): void {
-  const drift = describeDifferences(unfixable) || undefined;
+function foundIn({ type }: PlannedResource, actual?: ArmBody): Pick<Entry, "facts" | "caveat"> {
+  return { facts: actual && type.facts?.(actual), caveat: actual && type.warning?.(actual) };
+}
+
+function reportDrift({ context, types }: Scope, entry: Entry, merged: Merged): void {
+  const drift = describeDifferences(merged.unfixable) || undefined;
   if (drift && drift !== entry.drift) {
-    const message = `${describeEntry(entry)} is left as it is: ${drift}`;
+    const message = `${types.describe(entry)} is left as it is: ${drift}`;
     context.record({ type: "Warning", reason: "ReplacementRequired", message });
   }
-  entry.drift = drift;
+  markCompared(entry, drift, merged.keptAddress);
 }

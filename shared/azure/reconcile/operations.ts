@@ -1,12 +1,23 @@
 import { ArmError } from "../client/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../client/arm.ts";
-import { addressOf, disown, noteCreateReply } from "./ownership/creates.ts";
-import { guidOf } from "./decide.ts";
-import type { Entry } from "./ledger/ledger.ts";
+import { addressOf } from "./ownership/identify.ts";
+import {
+  beginWrite,
+  disown,
+  dropOperation,
+  markActionAccepted,
+  markPolled,
+  markRead,
+  markWriteAccepted,
+  markWriteRefused,
+  postpone,
+} from "./ledger/transitions.ts";
+import { noteCreateReply } from "./ownership/creates.ts";
+import type { Entry } from "./ledger/entry.ts";
 import { invalidateIndex } from "./ledger/ledger-index.ts";
 import { isReadable } from "./ledger/stored-operation.ts";
-import { typeNamed } from "../types/index.ts";
-import type { Visit } from "./visit.ts";
+import type { Scope } from "./scope.ts";
+import type { PlannedAction } from "./plan.ts";
 
 /** After this many polls in a row have failed, reading the resource is the better way to know. */
 const MAX_FAILED_POLLS = 5;
@@ -17,116 +28,94 @@ export type Write = Pick<ArmWrite, "method" | "body" | "ifMatch"> & {
 
 /** Sends a write, having first saved that it may have been sent. It never waits for the result. */
 export async function send(
-  visit: Visit,
+  scope: Scope,
   entry: Entry,
   { activity, ...write }: Write,
 ): Promise<Accepted> {
-  const { context, ledger, arm } = visit;
-  const { clock, timing } = context;
-  const before = { made: entry.made, unanswered: entry.unanswered };
-  const creates = activity === "Creating";
-  if (creates) entry.sentAddress = addressOf(entry, write.body);
-  entry.made = true;
-  entry.unanswered = { until: clock.now() + timing.settle, creates };
-  entry.activity = activity;
+  const { context, ledger, types, arm } = scope;
+  const type = types.get(entry.type);
+  const before = { ...entry };
+  const until = context.clock.now() + context.timing.settle;
+  beginWrite(entry, { activity, until, sentAddress: addressOf(type, write.body) });
   await context.saveCheckpoint();
 
   let accepted: Accepted;
   try {
-    accepted = await arm.write({
-      ...write,
-      creates,
-      id: entry.id,
-      apiVersion: typeNamed(entry.type).apiVersion,
-    });
+    const creates = activity === "Creating";
+    accepted = await arm.write({ ...write, creates, id: entry.id, apiVersion: type.apiVersion });
   } catch (error) {
     if (error instanceof ArmError && !error.fault.unanswered) {
-      // After a server error only a read can tell whether the write took effect.
-      const mayHaveLanded = (error.fault.status ?? 0) >= 500;
-      if (!mayHaveLanded) Object.assign(entry, before);
-      else entry.unanswered = { until: before.unanswered?.until ?? 0, creates };
-      if (creates && error.fault.status === 412) disown(entry);
+      markWriteRefused(entry, before, error.fault.status);
     }
     throw error;
   }
-  entry.unanswered = before.unanswered;
-  entry.usable = false;
-  entry.failure = undefined;
-  if ("operation" in accepted) entry.operation = accepted.operation;
-  else entry.writes = (entry.writes ?? 0) + 1;
+  markWriteAccepted(entry, before, accepted);
   invalidateIndex(ledger);
-  if (accepted.createReply) await noteCreateReply(visit, entry, accepted.createReply);
+  if (accepted.createReply) await noteCreateReply(scope, entry, accepted.createReply);
   return accepted;
 }
 
+/** The first planned action that is not done yet. */
+export function nextAction(entry: Entry, actions: PlannedAction[] = []): PlannedAction | undefined {
+  return actions.find(({ name, token = "" }) => entry.posted?.[name] !== token);
+}
+
+/** POSTs an action. If it is long-running, `pollOperation` delivers its result. */
+export async function post(scope: Scope, entry: Entry, action: PlannedAction): Promise<Accepted> {
+  const { name, body, token = "" } = action;
+  const { apiVersion } = scope.types.get(entry.type);
+  await scope.context.saveCheckpoint();
+  const id = `${entry.id}/${name}`;
+  const accepted = await scope.arm.write({ method: "POST", id, apiVersion, body });
+  if ("finished" in accepted) await action.onResult?.(accepted.finished);
+  markActionAccepted(entry, { name, token }, accepted);
+  invalidateIndex(scope.ledger);
+  return "operation" in accepted ? accepted : { finished: undefined };
+}
+
 /** Polls the entry's operation, if it has one. True once there is none. */
-export async function operationIsOver({ arm }: Visit, entry: Entry): Promise<boolean> {
-  const { operation } = entry;
+export async function pollOperation(
+  { arm }: Scope,
+  entry: Entry,
+  actions: PlannedAction[] = [],
+): Promise<boolean> {
+  const { operation, posting } = entry;
   if (!operation) return true;
   if (!isReadable(operation)) {
-    entry.operation = undefined;
+    dropOperation(entry);
     throw new ArmError({ code: "OperationUnreadable", message: "the stored operation is damaged" });
   }
   if ((entry.failures ?? 0) >= MAX_FAILED_POLLS && entry.failure) {
-    entry.operation = undefined;
+    dropOperation(entry);
     return true;
   }
   const progress = await arm.poll(operation);
-  entry.failure = undefined;
-  if (progress.state === "running") {
-    operation.pollAt = progress.pollAt;
-    return false;
+  if (progress.state === "succeeded") {
+    await actions.find(({ name }) => name === posting?.name)?.onResult?.(progress.result);
   }
-  entry.operation = undefined;
-  if (progress.state === "ended") {
-    // A provider that answers 202 may check If-None-Match only afterwards.
-    if (entry.justCreated && progress.error.fault.code === "PreconditionFailed") disown(entry);
-    throw progress.error;
-  }
-  entry.writes = (entry.writes ?? 0) + 1;
-  return true;
+  markPolled(entry, progress);
+  if (progress.state !== "ended") return progress.state === "succeeded";
+  // A provider that answers 202 may check If-None-Match only afterwards.
+  if (entry.justCreated && progress.error.fault.code === "PreconditionFailed") disown(entry);
+  throw progress.error;
 }
 
 /**
- * Takes in what a read shows about a write that got no answer. True if that write may yet create
- * the resource, in which case it must be neither sent again nor given up.
+ * True if a create that got no answer may still take effect, in which case it must be neither sent
+ * again nor given up. Otherwise records the read in the entry.
  */
 export function mayYetAppear(
-  { context }: Visit,
+  { context, types }: Scope,
   entry: Entry,
   actual: ArmBody | undefined,
 ): boolean {
-  const { unanswered } = entry;
-  const isOpen = unanswered !== undefined && context.clock.now() < unanswered.until;
-  if (!actual) {
-    if (isOpen && unanswered.creates) return true;
-    Object.assign(entry, { made: false, guid: undefined, usable: false, facts: undefined });
-    entry.justCreated = undefined;
-  } else if (
-    unanswered?.creates &&
-    entry.sentAddress &&
-    entry.sentAddress !== addressOf(entry, actual)
-  ) {
-    disown(entry);
-  } else if (entry.justCreated) {
-    entry.guid = guidOf(actual);
-  }
-  if (!isOpen && !(actual && unanswered?.creates)) entry.unanswered = undefined;
+  const now = context.clock.now();
+  if (!actual && entry.unanswered?.creates && now < entry.unanswered.until) return true;
+  markRead(entry, types.get(entry.type), actual, now);
   return false;
 }
 
-/** Notes that the resource that exists is the one that we made or adopted. */
-export function recognise(entry: Entry, actual: ArmBody): void {
-  entry.made = true;
-  entry.guid = guidOf(actual);
-  entry.justCreated = undefined;
-  entry.sentAddress = undefined;
-  entry.companions = typeNamed(entry.type).companions?.(actual);
-  if (entry.unanswered?.creates) entry.unanswered = undefined;
-}
-
-/** Someone is writing to the resource, or an unanswered write is outstanding: read it again soon. */
-export function lookAgainSoon({ context }: Visit, entry: Entry): void {
-  entry.failure = undefined;
-  entry.notBefore = context.clock.now() + context.timing.poll;
+/** For a resource that someone is writing to, or that has an unanswered write. */
+export function readAgainSoon({ context }: Scope, entry: Entry): void {
+  postpone(entry, context.clock.now() + context.timing.poll);
 }

@@ -1,72 +1,79 @@
 import { ArmError } from "../client/arm-error.ts";
 import type { Arm } from "../client/arm.ts";
 import type { Outcome, Phase } from "../../engine/pipeline.ts";
-import { batchIsOver, writeInBatches } from "./batch.ts";
+import { pollBatch, writeInBatches } from "./batch.ts";
 import { converge } from "./converge.ts";
-import { clearFailure, recordFailure } from "./failures.ts";
-import {
-  describeEntry,
-  entriesOf,
-  entryOf,
-  followGeneration,
-  followPlan,
-  recheck,
-  type Entry,
-  type Ledger,
-} from "./ledger/ledger.ts";
-import { lookOver } from "./read-all.ts";
-import type { NetworkPlan } from "./plan.ts";
+import { beginAttempt, clearFailure, recheck } from "./ledger/transitions.ts";
+import { recordFailure } from "./failures.ts";
+import { entriesOf, entryOf, type TypedLedger } from "./ledger/ledger.ts";
+import { followGeneration, followPlan } from "./ledger/follow-plan.ts";
+import type { Entry } from "./ledger/entry.ts";
+import { readAllResources } from "./read-all.ts";
+import type { ResourcePlan } from "./plan.ts";
 import { dueAt, isDue, retryAt } from "./scheduling.ts";
 import { remove } from "./deletion/remove.ts";
 import { takeTurn, waitsForTurn } from "./turns.ts";
-import { NETWORK_PHASES, RESOURCE_TYPES, typeNamed } from "../types/index.ts";
-import { phaseVerdict } from "./status/resource-conditions.ts";
-import type { NetworkContext, NetworkCheckpoint, NetworkServices, Visit } from "./visit.ts";
+import {
+  ledgerIn,
+  scopeFor,
+  type AzureContext,
+  type AzureServices,
+  type ManagedResources,
+  type Scope,
+} from "./scope.ts";
+import { redactError } from "./diff/secrets.ts";
+import { conditionFor, relevantEntries } from "./status/resource-conditions.ts";
 
-/** How a job's object leads to Azure. Each function throws Blocked when it cannot go on. */
-export interface NetworkSource<Checkpoint, Connection extends Arm = Arm> {
+/** What a job gives the reconciler. Each function throws Blocked when it cannot go on. */
+export interface Source<
+  Checkpoint,
+  Connection extends Arm = Arm,
+> extends ManagedResources<Checkpoint> {
   /** Asked before anything else, in every phase: a pause must not wait for the next run. */
-  permit(context: NetworkContext<Checkpoint>): Promise<void>;
-  connect(context: NetworkContext<Checkpoint>): Promise<Connection>;
-  plan(context: NetworkContext<Checkpoint>, arm: Connection): Promise<NetworkPlan>;
+  permit(context: AzureContext<Checkpoint>): Promise<void>;
+  connect(context: AzureContext<Checkpoint>): Promise<Connection>;
+  plan(context: AzureContext<Checkpoint>, arm: Connection): Promise<ResourcePlan>;
   /** Whether the last plan leaves something out until a deletion has finished. */
   hasInterimPlan?(checkpoint: Checkpoint): boolean;
   /** Comes before a deletion, to claim what is the object's though no run has claimed it yet. */
-  inherit?(context: NetworkContext<Checkpoint>): Promise<void>;
+  inherit?(context: AzureContext<Checkpoint>): Promise<void>;
   /** Whether the object's deletion leaves its resources in Azure. */
-  orphans(context: NetworkContext<Checkpoint>): boolean;
+  orphans(context: AzureContext<Checkpoint>): boolean;
 }
 
-export type NetworkPhase<Checkpoint> = Phase<NetworkServices, Checkpoint>;
+export type AzurePhase<Checkpoint> = Phase<AzureServices, Checkpoint>;
 
 /** The phases that make Azure match a plan, each for its own types of resource. */
-export function reconcilePhases<Checkpoint extends NetworkCheckpoint, Connection extends Arm>(
-  source: NetworkSource<Checkpoint, Connection>,
-): NetworkPhase<Checkpoint>[] {
-  return NETWORK_PHASES.map((name) =>
-    networkPhase<Checkpoint>(name, async (context) => {
-      const ledger = context.checkpoint.network;
+export function reconcilePhases<Checkpoint, Connection extends Arm>(
+  source: Source<Checkpoint, Connection>,
+): AzurePhase<Checkpoint>[] {
+  return source.types.phases.map((name) =>
+    ledgerPhase(source, name, async (context) => {
+      const ledger = source.ledgerOf(context.checkpoint);
       await source.permit(context);
       const arm = await source.connect(context);
       const plan = await source.plan(context, arm);
       const beginsResync = context.run.trigger === "Resync" && !ledger.current;
       if (followPlan(ledger, plan, context.object.metadata.uid)) await context.saveCheckpoint();
 
-      const visit = { context, ledger, arm };
+      const scope = scopeFor(source, context, arm);
       if (beginsResync) {
-        await lookOver(visit, plan);
+        await readAllResources(scope, plan);
         ledger.lookedOver = true;
       }
       const resources = new Map(plan.resources.map((each) => [entryOf(ledger, each.id), each]));
       await writeInBatches(
-        visit,
+        scope,
         plan.resources.filter(({ type }) => type.phase === name),
       );
-      await visitDue(visit, name, (entry) => {
+      await forEachDue(scope, name, async (entry) => {
         const resource = resources.get(entry);
-        return resource ? converge(visit, plan, { resource, entry }) : remove(visit, entry);
+        if (!resource) return remove(scope, entry);
+        await converge(scope, plan, { resource, entry }).catch((error: unknown) => {
+          throw redactError(resource, error);
+        });
       });
-      // Otherwise a run that ends with that deletion would report an incomplete network as ready.
+      // Otherwise a run that ends with that deletion would report Ready with resources missing.
       if (source.hasInterimPlan?.(context.checkpoint)) {
         followPlan(ledger, await source.plan(context, arm), context.object.metadata.uid);
       }
@@ -74,22 +81,28 @@ export function reconcilePhases<Checkpoint extends NetworkCheckpoint, Connection
   );
 }
 
-export function networkPhase<Checkpoint extends NetworkCheckpoint>(
+/** A phase that is due whenever one of its entries is, and that records failures in the ledger. */
+export function ledgerPhase<Checkpoint>(
+  managed: ManagedResources<Checkpoint>,
   name: string,
-  work: (context: NetworkContext<Checkpoint>) => Promise<void>,
-): NetworkPhase<Checkpoint> {
-  const isOptional = RESOURCE_TYPES.every(({ phase, optional }) => phase !== name || optional);
+  work: (context: AzureContext<Checkpoint>) => Promise<void>,
+): AzurePhase<Checkpoint> {
+  const { types } = managed;
+  const isOptional = types.all.every(({ phase, optional }) => phase !== name || optional);
   return {
     name,
-    isNeeded: ({ network }) =>
+    isNeeded(checkpoint) {
+      const scope = ledgerIn(managed, checkpoint);
       // A run's first phase is chosen while the ledger is still the last run's.
-      network.lookedOver && name !== NETWORK_PHASES[0]
-        ? phaseDueAt(network, name) !== undefined
-        : !isOptional || entriesIn(network, name).length > 0,
-    dueAt: ({ network }) => phaseDueAt(network, name),
+      return scope.ledger.lookedOver && name !== types.phases[0]
+        ? phaseDueAt(scope, name) !== undefined
+        : !isOptional || entriesIn(scope, name).length > 0;
+    },
+    dueAt: (checkpoint) => phaseDueAt(ledgerIn(managed, checkpoint), name),
     async run(context) {
-      const ledger = context.checkpoint.network;
-      followGeneration(ledger, context.object.metadata.generation);
+      const scope = ledgerIn(managed, context.checkpoint);
+      const { ledger } = scope;
+      followGeneration(scope, context.object.metadata.generation);
       if ((ledger.notBefore ?? 0) <= context.clock.now()) {
         try {
           await work(context);
@@ -98,31 +111,31 @@ export function networkPhase<Checkpoint extends NetworkCheckpoint>(
           recordFailure(context, ledger, error);
         }
       }
-      return outcomeOf(ledger, name, context.clock.now());
+      return outcomeOf(scope, name, context.clock.now());
     },
   };
 }
 
 /** Acts on each of the phase's entries that is due. One that fails does not stop the others. */
-export async function visitDue(
-  visit: Visit,
+export async function forEachDue(
+  scope: Scope,
   phase: string,
   act: (entry: Entry) => Promise<void>,
 ): Promise<void> {
-  const { context, ledger } = visit;
-  // What is to go comes first: its name or addresses may be wanted for something new.
-  const entries = entriesIn(ledger, phase).toSorted(
+  const { context, ledger, types } = scope;
+  // Deletions come first: a new resource may need their names or addresses.
+  const entries = entriesIn(scope, phase).toSorted(
     (a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined),
   );
-  const due = entries.filter((entry) => isDue(ledger, entry, context.clock.now()));
-  if (due.length === 0 || !takeTurn(visit, due)) return;
+  const due = entries.filter((entry) => isDue(scope, entry, context.clock.now()));
+  if (due.length === 0 || !takeTurn(scope, due)) return;
   for (const entry of entries) {
-    if (!isDue(ledger, entry, context.clock.now())) continue;
-    entry.unconfirmed = undefined;
+    if (!isDue(scope, entry, context.clock.now())) continue;
+    beginAttempt(entry);
     try {
-      if (!entry.isBatch || (await batchIsOver(visit, entry))) await act(entry);
+      if (!entry.isBatch || (await pollBatch(scope, entry))) await act(entry);
     } catch (error) {
-      recordFailure(context, entry, error, describeEntry(entry));
+      recordFailure(context, entry, error, types.describe(entry));
       if (error instanceof ArmError && error.lacksPrerequisite) {
         entry.prerequisites.flatMap((id) => entryOf(ledger, id) ?? []).forEach(recheck);
       }
@@ -130,22 +143,25 @@ export async function visitDue(
   }
 }
 
-function entriesIn(ledger: Ledger, phase: string): Entry[] {
-  return entriesOf(ledger).filter(({ type }) => typeNamed(type).phase === phase);
+function entriesIn({ ledger, types }: TypedLedger, phase: string): Entry[] {
+  return entriesOf(ledger).filter(({ type }) => types.get(type).phase === phase);
 }
 
-function phaseDueAt(ledger: Ledger, phase: string): number | undefined {
+function phaseDueAt(scope: TypedLedger, phase: string): number | undefined {
+  const { ledger } = scope;
   if (ledger.failure) return retryAt(ledger);
   if (!ledger.current) return ledger.notBefore ?? 0;
-  const times = entriesIn(ledger, phase).flatMap((entry) => dueAt(ledger, entry) ?? []);
+  const times = entriesIn(scope, phase).flatMap((entry) => dueAt(scope, entry) ?? []);
   return times.length > 0 ? Math.max(Math.min(...times), ledger.turn?.at ?? 0) : undefined;
 }
 
-function outcomeOf(ledger: Ledger, phase: string, now: number): Outcome {
+function outcomeOf(scope: TypedLedger, phase: string, now: number): Outcome {
+  const { ledger } = scope;
   if (!ledger.failure && waitsForTurn(ledger, now)) {
     return { outcome: "Waiting", message: "others are first in line for ARM's budget", halt: true };
   }
-  const { severity, message } = ledger.failure ?? phaseVerdict(ledger, phase);
+  const { severity, message } =
+    ledger.failure ?? conditionFor(scope, relevantEntries(ledger, entriesIn(scope, phase)));
   if (!severity) return { outcome: "Done" };
   const outcome = severity === "Info" ? "Waiting" : "Failed";
   return { outcome, message, halt: ledger.failure !== undefined };

@@ -1,7 +1,7 @@
-import type { ArmBody } from "../client/arm.ts";
-import type { CorrectedPart, Withheld } from "./diff/corrections.ts";
-import type { Ledger } from "./ledger/ledger.ts";
-import type { ResourceType } from "../types/resource-type.ts";
+import type { Arm, ArmBody } from "../client/arm.ts";
+import type { Ledger, OwnerTag } from "./ledger/ledger.ts";
+import type { Facts, ResourceType } from "../types/resource-type.ts";
+import type { RevisedPart } from "./ledger/revisions.ts";
 
 export interface PlannedResource {
   type: ResourceType;
@@ -12,51 +12,57 @@ export interface PlannedResource {
   createOnly?: Record<string, unknown>;
   /** The ids that must exist first, and be deleted after. A parent is one of them. */
   prerequisites: string[];
-  /** Made only if one of these is ours: a NAT gateway is no use for someone else's subnet. */
+  /** It is created only if one of these resources, which would use it, is ours. */
   neededBy?: string[];
   /** It must exist already, and is only ever used, whatever its tags say. */
   external?: boolean;
   /** Restored state says that it is this cluster's, which counts as the owner tag does. */
   handedOver?: boolean;
-  /** Someone else's will do only if it is as we would make it, even where its type is less strict. */
+  /** If the resource is not ours it must match the plan, even if its type is `usedAsFound`. */
   exact?: boolean;
-  /** On a load balancer: the rule whose frontend is the address to pass on. */
-  servingRule?: string | undefined;
-  /** On a subnet: its NAT gateway is detached only to be made again, which machines do not hold up. */
-  replacesGateway?: boolean;
+  /** Reads facts that depend on other resources. They replace the facts of its type. */
+  readFacts?: ((arm: Pick<Arm, "get">, actual: ArmBody) => Promise<Facts | undefined>) | undefined;
+  /** Its updates skip the job's `beforeUpdate` check. */
+  skipUpdateCheck?: boolean;
+  /** POSTs to send, in order, once the resource is ours and matches the plan. */
+  actions?: PlannedAction[];
   /** A prerequisite whose address, once that is known, decides some properties. */
   pointsAt?: { id: string; properties(address: string): Record<string, unknown> };
   /** Objects that give the same name here cannot both use the resource, even if neither owns it. */
   usedAs?: string;
-  /** Entries that another tool put in it for this cluster, to be removed if no longer desired. */
+  /** Parts that another tool added for this cluster. They are removed if no longer desired. */
   inherited?: string[];
-  /** Parts of `desired` that it must not get unasked, should it turn out to exist without them. */
-  corrected?: CorrectedPart[];
-  /** For someone else's, which is used as it is: the fields of the spec that it does not match. */
+  /** Parts of `desired` to withhold if the resource turns out to exist without them. */
+  corrected?: RevisedPart[];
+  /** For a resource that is not ours: the fields of the spec that it does not match. */
   unmetFields?: (actual: ArmBody) => string[];
 }
 
+/** An ARM action, such as `restart`. A crash may repeat it, so it must be safe to send twice. */
+export interface PlannedAction {
+  name: string;
+  body?: ArmBody;
+  /** The action is sent once for each value. With no token, it is sent in every full run. */
+  token?: string;
+  /** Gets Azure's answer, which is never stored. If this throws, the action does not count as done. */
+  onResult?(result: ArmBody | undefined): Promise<void>;
+}
+
 /** What a job wants of Azure. Phases and deletion both work from this list. */
-export interface NetworkPlan {
-  /** Upstream's mark on the resources that belong to this cluster. */
-  ownerTag: {
-    name: string;
-    value: string;
-    /** What other clusters' marks start with too. */
-    prefix?: string;
-  };
+export interface ResourcePlan {
+  ownerTag: OwnerTag;
   resources: PlannedResource[];
-  /** What is left out of `resources` because it would change a live network unasked. */
-  withheld?: Withheld[];
+  /** Describes what the plan leaves out because it would change live resources unasked. */
+  withheld?: { corrections: string | undefined; defaults: string | undefined };
   /** The plan again, for a ledger that has since learnt which resources are adopted. */
-  replan?(ledger: Ledger): NetworkPlan;
+  replan?(ledger: Ledger): ResourcePlan;
 }
 
 export function idIn(group: string, type: ResourceType, name: string): string {
   return `${group}/providers/${type.name}/${name}`;
 }
 
-/** Something that the spec refers to, and that someone else provides. */
+/** A resource that the spec refers to, and that someone else provides. */
 export function external(type: ResourceType, id: string): PlannedResource {
   return { type, id, external: true, prerequisites: [], desired: {} };
 }

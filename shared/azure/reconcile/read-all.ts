@@ -1,57 +1,45 @@
 import pLimit from "p-limit";
-import { takeIn } from "./converge.ts";
+import { observeWithChildren, targetsOf, type Target } from "./observe.ts";
 import { ignoreExpected } from "./failures.ts";
-import { entryOf } from "./ledger/ledger.ts";
-import type { Subject } from "./observe.ts";
-import type { NetworkPlan } from "./plan.ts";
+import type { ResourcePlan } from "./plan.ts";
 import { isDue } from "./scheduling.ts";
 import { read } from "./read.ts";
 import { takeTurn } from "./turns.ts";
-import { RESOURCE_TYPES } from "../types/index.ts";
 import { isSettled } from "./status/resource-conditions.ts";
-import type { Visit } from "./visit.ts";
+import type { Scope } from "./scope.ts";
 
 const READS_AT_ONCE = 8;
 
 /**
- * Reads, side by side, all that was right when last seen. Most resyncs find that it still is, and so
- * need no other phase. What has changed, or cannot be read, is left for its own phase to read again.
+ * Reads, in parallel, every resource that matched the plan when last seen. Most resyncs find no
+ * change and need no other phase. A resource that has changed, or cannot be read, is left to its phase.
  */
-export async function lookOver(visit: Visit, plan: NetworkPlan): Promise<void> {
-  const { context, ledger } = visit;
-  const isQuiet = ({ entry }: Subject): boolean =>
+export async function readAllResources(scope: Scope, plan: ResourcePlan): Promise<void> {
+  const { context, ledger, types } = scope;
+  const isQuiet = ({ entry }: Target): boolean =>
     isSettled(entry) &&
     !entry.operation &&
     !entry.unanswered &&
-    isDue(ledger, entry, context.clock.now());
+    isDue(scope, entry, context.clock.now());
   // A child in a list comes with its parent.
-  const subjects = RESOURCE_TYPES.filter(({ child }) => !child?.list)
-    .flatMap((type) => plan.resources.filter((resource) => resource.type === type))
-    .flatMap((resource) => {
-      const entry = entryOf(ledger, resource.id);
-      return entry ? { resource, entry } : [];
-    })
-    .filter(isQuiet);
-  if (
-    subjects.length === 0 ||
-    !takeTurn(
-      visit,
-      subjects.map(({ entry }) => entry),
-    )
-  )
-    return;
+  const resources = types.all
+    .filter(({ child }) => !child?.list)
+    .flatMap((type) => plan.resources.filter((resource) => resource.type === type));
+  const targets = targetsOf(ledger, resources).filter(isQuiet);
+  const entries = targets.map(({ entry }) => entry);
+  if (entries.length === 0 || !takeTurn(scope, entries)) return;
 
   // However many reads hang, this phase must have time left for its own work.
   const deadline = context.clock.now() + context.timing.call;
-  const readings = await pLimit(READS_AT_ONCE).map(subjects, async ({ entry }) =>
+  const readings = await pLimit(READS_AT_ONCE).map(targets, async ({ entry }) =>
     context.clock.now() < deadline
-      ? read(visit, entry).then((actual) => ({ actual }), ignoreExpected)
+      ? read(scope, entry).then((actual) => ({ actual }), ignoreExpected)
       : undefined,
   );
   context.signal.throwIfAborted();
-  for (const [index, subject] of subjects.entries()) {
+  for (const [index, target] of targets.entries()) {
     const reading = readings[index];
-    if (!reading || !isQuiet(subject)) continue;
-    await takeIn(visit, plan, subject, reading.actual).catch(ignoreExpected);
+    if (!reading || !isQuiet(target)) continue;
+    await observeWithChildren(scope, plan, target, reading.actual).catch(ignoreExpected);
   }
 }

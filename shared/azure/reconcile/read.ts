@@ -1,18 +1,18 @@
 import type { Arm, ArmBody } from "../client/arm.ts";
 import { groupIdOf, sameId } from "../client/resource-id.ts";
-import { guidOf, hasFormerOwnerTag, hasOwnerTag } from "./decide.ts";
-import { entriesOf, type Entry, type Ledger } from "./ledger/ledger.ts";
-import { typeNamed } from "../types/index.ts";
+import { guidOf, hasFormerOwnerTag, hasOwnerTag } from "./ownership/identify.ts";
+import { entriesOf, type TypedLedger } from "./ledger/ledger.ts";
+import type { Entry } from "./ledger/entry.ts";
 import { resourceGroup } from "../types/resource-group.ts";
+import { markReplaced } from "./ledger/transitions.ts";
 
-interface Reader {
+export interface Reader extends TypedLedger {
   arm: Pick<Arm, "get">;
-  ledger: Ledger;
 }
 
 /**
- * Reads a resource. A group has no GUID to tell it from a namesake, so one of ours that has lost
- * its tag stays ours only while it still holds something that we made.
+ * Reads a resource. A resource group has no GUID, so a group that has lost our tag stays ours only
+ * while it still holds a resource that we made.
  */
 export async function read(reader: Reader, entry: Entry): Promise<ArmBody | undefined> {
   const actual = await get(reader, entry);
@@ -22,7 +22,7 @@ export async function read(reader: Reader, entry: Entry): Promise<ArmBody | unde
     actual &&
     !hasOwnerTag(reader.ledger, actual) &&
     !hasFormerOwnerTag(reader.ledger, entry, actual);
-  if (isInDoubt && !(await holdsOurs(reader, entry))) entry.made = false;
+  if (isInDoubt && !(await holdsOurs(reader, entry))) markReplaced(entry);
   return actual;
 }
 
@@ -35,6 +35,6 @@ async function holdsOurs(reader: Reader, group: Entry): Promise<boolean> {
   return false;
 }
 
-function get({ arm }: Reader, { id, type }: Entry): Promise<ArmBody | undefined> {
-  return arm.get({ id, apiVersion: typeNamed(type).apiVersion });
+function get({ arm, types }: Reader, { id, type }: Entry): Promise<ArmBody | undefined> {
+  return arm.get({ id, apiVersion: types.get(type).apiVersion });
 }

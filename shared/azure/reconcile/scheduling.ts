@@ -1,21 +1,14 @@
 import { groupIdOf, sameId } from "../client/resource-id.ts";
-import {
-  entriesOf,
-  entryOf,
-  relativesOf,
-  type Entry,
-  type Failing,
-  type Ledger,
-} from "./ledger/ledger.ts";
+import { entriesOf, entryOf, relativesOf, type Ledger, type TypedLedger } from "./ledger/ledger.ts";
+import type { Entry, Failing } from "./ledger/entry.ts";
 import { indexOf, usedIds } from "./ledger/ledger-index.ts";
 import { isReadable } from "./ledger/stored-operation.ts";
-import { typeNamed } from "../types/index.ts";
 import { resourceGroup } from "../types/resource-group.ts";
 
 /** An operation's signed URLs take kilobytes of the run's row, which holds at most 984 KiB. */
 export const MAX_OPERATIONS = 50;
 
-/** Whether the plan's condition for making it is known not to hold. */
+/** Whether the resource will not be created, because none of its `neededBy` is ours. */
 export function isSkipped(ledger: Ledger, entry: Entry): boolean {
   if (entry.wanted === undefined || !entry.neededBy) return false;
   const consumers = indexOf(ledger).consumersOf(entry);
@@ -24,19 +17,19 @@ export function isSkipped(ledger: Ledger, entry: Entry): boolean {
 }
 
 /** When the entry can next be acted on. Undefined while it is done, stuck, or waits for another. */
-export function dueAt(ledger: Ledger, entry: Entry): number | undefined {
+export function dueAt(scope: TypedLedger, entry: Entry): number | undefined {
   const time = retryAt(entry);
   if (time === undefined) return undefined;
   const { operation } = entry;
   if (operation) return isReadable(operation) ? Math.max(time, operation.pollAt) : time;
   const isDone = entry.checked && !entry.unanswered;
-  if (isDone || isSkipped(ledger, entry) || awaited(ledger, entry)) return undefined;
+  if (isDone || isSkipped(scope.ledger, entry) || blockerOf(scope, entry)) return undefined;
   // A write that is still on its way may undo what now looks right, so look again after it.
   return entry.checked ? Math.max(time, entry.unanswered?.until ?? 0) : time;
 }
 
-export function isDue(ledger: Ledger, entry: Entry, now: number): boolean {
-  return (dueAt(ledger, entry) ?? Infinity) <= now;
+export function isDue(scope: TypedLedger, entry: Entry, now: number): boolean {
+  return (dueAt(scope, entry) ?? Infinity) <= now;
 }
 
 export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined {
@@ -44,24 +37,25 @@ export function retryAt({ failure, notBefore = 0 }: Failing): number | undefined
   return Math.max(notBefore, failure?.retryAt ?? 0);
 }
 
-/** Another entry that must move before this one can. */
-export function awaited(ledger: Ledger, entry: Entry): Entry | undefined {
-  const first =
-    entry.wanted === undefined ? awaitedToGo(ledger, entry) : awaitedToBe(ledger, entry);
-  return first ?? blockingWrite(ledger, entry);
+/** Another entry that must make progress before this one can. */
+export function blockerOf(scope: TypedLedger, entry: Entry): Entry | undefined {
+  const isRetired = entry.wanted === undefined;
+  const blocker = isRetired ? deleteBlocker(scope.ledger, entry) : writeBlocker(scope, entry);
+  return blocker ?? blockingOperation(scope, entry);
 }
 
-function awaitedToBe(ledger: Ledger, entry: Entry): Entry | undefined {
+function writeBlocker(scope: TypedLedger, entry: Entry): Entry | undefined {
+  const { ledger } = scope;
   const consumers = [...indexOf(ledger).consumersOf(entry)];
   const undecided = consumers.some(({ standing }) => standing === "ours")
     ? undefined
     : consumers.find(({ standing }) => standing === undefined);
-  return missingPrerequisite(ledger, entry) ?? undecided ?? predecessor(ledger, entry);
+  return missingPrerequisite(ledger, entry) ?? undecided ?? predecessor(scope, entry);
 }
 
-/** One that waits for its own has not been read in this run, and may have been deleted with it. */
+/** A prerequisite that itself waits for one has not been read in this run, and may be gone too. */
 function missingPrerequisite(ledger: Ledger, entry: Entry): Entry | undefined {
-  // What is made only if this is ours cannot come before the read that tells whether it is.
+  // A prerequisite that is needed only if this resource is ours waits for this read, not the reverse.
   const awaitsThis = (other: Entry): boolean =>
     entry.standing === undefined && indexOf(ledger).consumersOf(other).has(entry);
   return entriesAt(ledger, entry.prerequisites).find(
@@ -72,26 +66,26 @@ function missingPrerequisite(ledger: Ledger, entry: Entry): Entry | undefined {
   );
 }
 
-/** An entry that is to go, and until then holds something that this one needs to itself. */
-function predecessor(ledger: Ledger, { prerequisites }: Entry): Entry | undefined {
-  const needed = entriesAt(ledger, prerequisites).filter(({ type }) => typeNamed(type).exclusive);
+/** A retired entry that still refers to an `exclusive` prerequisite of this one. */
+function predecessor({ ledger, types }: TypedLedger, { prerequisites }: Entry): Entry | undefined {
+  const needed = entriesAt(ledger, prerequisites).filter(({ type }) => types.get(type).exclusive);
   return needed
     .map((each) => indexOf(ledger).findUser(each, ({ wanted }) => wanted === undefined))
     .find((user) => user !== undefined);
 }
 
-function entriesAt(ledger: Ledger, ids: string[]): Entry[] {
+function entriesAt(ledger: Ledger, ids: readonly string[]): Entry[] {
   return ids.flatMap((id) => entryOf(ledger, id) ?? []);
 }
 
-/** Azure takes one write at a time under a VNet, or under any other parent. */
-function blockingWrite(ledger: Ledger, entry: Entry): Entry | undefined {
+/** Azure takes one write at a time under a top-level resource. */
+function blockingOperation({ ledger, types }: TypedLedger, entry: Entry): Entry | undefined {
   const writing = indexOf(ledger).writing();
   const isFull = writing.length >= MAX_OPERATIONS && !entry.operation;
-  return isFull ? writing[0] : relativesOf(entry, writing)[0];
+  return isFull ? writing[0] : relativesOf(types, entry, writing)[0];
 }
 
-function awaitedToGo(ledger: Ledger, entry: Entry): Entry | undefined {
+function deleteBlocker(ledger: Ledger, entry: Entry): Entry | undefined {
   if (entry.type !== resourceGroup.name) {
     const group = entryOf(ledger, groupIdOf(entry.id));
     if (group && (isUndecided(group) || goesWithGroup(ledger, entry))) return group;
@@ -99,7 +93,7 @@ function awaitedToGo(ledger: Ledger, entry: Entry): Entry | undefined {
   }
   if (isUndecided(entry)) return undefined;
   const others = entriesOf(ledger).filter((other) => other !== entry);
-  // Whatever stays out of the one call goes before it, and so does any write still in flight.
+  // Deleting a group whole waits for operations, and for resources that need their own DELETE.
   return entry.disposal === "whole"
     ? others.find((other) => other.operation ?? !mayOutlast(ledger, other, entry))
     : others.find((other) => sameId(groupIdOf(other.id), entry.id));
@@ -111,12 +105,12 @@ function mayOutlast(ledger: Ledger, entry: Entry, group: Entry): boolean {
   return !involved || goesWithGroup(ledger, entry);
 }
 
-/** A group of ours that is to go, before anyone has looked at what else is in it. */
+/** A retired group of ours whose contents have not been checked yet. */
 function isUndecided(group: Entry): boolean {
   return group.wanted === undefined && group.claimed === "owner" && group.disposal === undefined;
 }
 
-/** Azure can delete it along with its group, as long as it leads to nothing outside that group. */
+/** Azure can delete a resource along with its group, if it refers to nothing outside that group. */
 function goesWithGroup(ledger: Ledger, entry: Entry): boolean {
   const group = groupIdOf(entry.id);
   if (entryOf(ledger, group)?.disposal !== "whole") return false;

@@ -1,14 +1,16 @@
 import type { Demand } from "../client/budget.ts";
-import { entriesOf, type Entry, type Ledger } from "./ledger/ledger.ts";
+import { entriesOf, type Ledger } from "./ledger/ledger.ts";
+import type { Entry } from "./ledger/entry.ts";
 import { isDue } from "./scheduling.ts";
 import { isSettled } from "./status/resource-conditions.ts";
-import type { Visit } from "./visit.ts";
+import type { Scope } from "./scope.ts";
 
 /**
- * Whether a phase may act on these entries now. When a subscription's networks want more than ARM
- * allows, they take turns, each a whole run, instead of being refused. Waiting for one is no failure.
+ * Whether a phase may act on these entries now. When a subscription's objects want more than ARM
+ * allows, they take turns, each a whole run, instead of being refused. Waiting is no failure.
  */
-export function takeTurn({ context, ledger, arm }: Visit, entries: Entry[]): boolean {
+export function takeTurn(scope: Scope, entries: Entry[]): boolean {
+  const { context, ledger, arm } = scope;
   const now = context.clock.now();
   const { turn } = ledger;
   const hasCome =
@@ -18,7 +20,7 @@ export function takeTurn({ context, ledger, arm }: Visit, entries: Entry[]): boo
     return true;
   }
   if (!waitsForTurn(ledger, now)) {
-    const due = entriesOf(ledger).filter((entry) => isDue(ledger, entry, now));
+    const due = entriesOf(ledger).filter((entry) => isDue(scope, entry, now));
     ledger.turn = { at: arm.budget.enqueue(demandOf(due)) };
   }
   return false;

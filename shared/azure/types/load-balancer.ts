@@ -3,7 +3,8 @@ import { sameId, topLevelIdOf } from "../client/resource-id.ts";
 import { valueAt } from "../../model/json/json-values.ts";
 import { idsAt, listAt, textAt, withProperties } from "../reconcile/diff/body.ts";
 import { sameName } from "../network/names.ts";
-import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+import type { ResourceType } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 const RULES = "properties.loadBalancingRules";
 const FRONTENDS = "properties.frontendIPConfigurations";
@@ -11,7 +12,7 @@ const FRONTENDS = "properties.frontendIPConfigurations";
 export const loadBalancer: ResourceType = {
   name: "Microsoft.Network/loadBalancers",
   label: "load balancer",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "load-balancers",
   lists: {
     frontendIPConfigurations: "name",
@@ -27,7 +28,7 @@ export const loadBalancer: ResourceType = {
     `${RULES}.properties.frontendIPConfiguration`,
     "properties.outboundRules.properties.frontendIPConfigurations",
   ],
-  tailor: namePoolsAsFound,
+  adjustDesired: namePoolsAsFound,
   isOccupied: (_, entry) =>
     listAt(entry, "properties.backendIPConfigurations").length > 0 ||
     listAt(entry, "properties.loadBalancerBackendAddresses").length > 0,

@@ -1,10 +1,11 @@
 import { idsAt } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+import type { ResourceType } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 export const natGateway: ResourceType = {
   name: "Microsoft.Network/natGateways",
   label: "NAT gateway",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "nat-gateways",
   lists: { publicIpAddresses: "id" },
   fixed: ["sku", "zones"],

@@ -1,7 +1,13 @@
 import { listAt, textAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
-const PRIVATE_DNS = { apiVersion: "2020-06-01", phase: "private-dns", optional: true };
+const PRIVATE_DNS = {
+  ...NETWORK_PROVIDER,
+  apiVersion: "2020-06-01",
+  phase: "private-dns",
+  optional: true,
+};
 
 export const privateDnsZone: ResourceType = {
   ...PRIVATE_DNS,

@@ -1,6 +1,7 @@
 import type { ArmBody } from "../client/arm.ts";
 import { idsAt, listAt, textAt, withProperties } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type Caveat, type ResourceType } from "./resource-type.ts";
+import type { ResourceType, ResourceWarning } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 const ADDRESSES = "properties.ipConfigurations";
 const CONNECTIONS = [
@@ -11,15 +12,15 @@ const CONNECTIONS = [
 export const privateEndpoint: ResourceType = {
   name: "Microsoft.Network/privateEndpoints",
   label: "private endpoint",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "private-endpoints",
   optional: true,
   lists: { applicationSecurityGroups: "id" },
   fixed: ["properties.subnet", "properties.customNetworkInterfaceName", ADDRESSES, ...CONNECTIONS],
   essential: ["properties.subnet"],
-  tailor: compareAddressesOnly,
+  adjustDesired: compareAddressesOnly,
   companions: (actual) => idsAt(actual, "properties.networkInterfaces"),
-  caveat: unapprovedConnection,
+  warning: unapprovedConnection,
 };
 
 /** What a fixed address is called is up to whoever made the endpoint. */
@@ -30,7 +31,7 @@ function compareAddressesOnly(desired: ArmBody): ArmBody {
   return ipConfigurations.length > 0 ? withProperties(desired, { ipConfigurations }) : desired;
 }
 
-function unapprovedConnection(actual: ArmBody): Caveat | undefined {
+function unapprovedConnection(actual: ArmBody): ResourceWarning | undefined {
   for (const connection of CONNECTIONS.flatMap((path) => listAt(actual, path))) {
     const status = textAt(connection, "properties.privateLinkServiceConnectionState.status");
     if (status === undefined || status === "Approved") continue;

@@ -1,11 +1,12 @@
 import { topLevelIdOf } from "../client/resource-id.ts";
 import { idsAt, textAt } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+import type { ResourceType } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 export const publicIp: ResourceType = {
   name: "Microsoft.Network/publicIPAddresses",
   label: "public IP",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "public-ips",
   settings: { dnsSettings: "domainNameLabel" },
   fixed: ["sku", "zones", "properties.publicIPAddressVersion", "properties.ipTags"],

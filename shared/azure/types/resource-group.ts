@@ -9,5 +9,5 @@ export const resourceGroup: ResourceType = {
   usedAsFound: true,
   shareable: true,
   // A group's location says only where its metadata is kept.
-  tailor: ({ tags }) => ({ tags }),
+  adjustDesired: ({ tags }) => ({ tags }),
 };

@@ -1,67 +1,80 @@
 import type { ArmBody } from "../client/arm.ts";
+import type { Comparison } from "../reconcile/diff/compare.ts";
 import type { Difference } from "../reconcile/diff/difference.ts";
 
-/** The version that @azure/arm-network is generated from. */
-export const NETWORK_API = "2026-05-01";
-
-/** All that sets one kind of Azure resource apart. Paths are dotted, from the top of the body. */
+/** The rules for one type of Azure resource. Paths are dotted, and pass through lists. */
 export interface ResourceType {
   /** As ARM writes it. */
   name: string;
-  /** As people say it. */
+  /** For messages, such as "public IP". */
   label: string;
   apiVersion: string;
+  /** The phase that creates, updates and deletes resources of this type. */
   phase: string;
-  /** Most networks have none, so a run passes over its phase unless this one does. */
+  /** Most objects have no such resource. A run skips the phase when its object has none. */
   optional?: boolean;
-  /** PATCH, for a type with no ETag, so that an update can never bring a deleted one back. */
+  /** An update sends only what changed, and so can never recreate a deleted resource. Default: PUT. */
   updateWith?: "PATCH";
   /**
-   * Unless a child has tags, its parent's decide whose it is. `list` is where the parent shows it,
-   * if it does. With `batches`, one write of the parent can carry many children.
+   * A child resource belongs to the owner of its parent, unless it `hasTags`. `list` is the path
+   * where the parent's body shows it. With `batches`, one write of the parent can carry many children.
    */
   child?: { list?: string; hasTags?: boolean; batches?: boolean };
-  /** It is part of each of its prerequisites: a write to it is one to them, and theirs affect it. */
+  /** It links its prerequisites: writing it keeps them busy, and changing them affects it. */
   joins?: boolean;
-  /** Lists under `properties` that others add to as well, each with the field that names an entry. */
+
+  /** How Azure respells what it was sent. Default: values must match exactly. */
+  comparison?: Comparison;
+  /** Paths whose values are never shown or stored. The key of a list's entries cannot be one. */
+  secret?: string[];
+  /** Paths that Azure never returns. They are sent with every write, and never compared. */
+  writeOnly?: string[];
+  /** Lists under `properties` that others add to as well, each with the key of its entries. */
   lists?: Record<string, string>;
-  /** Properties that others may set when we do not, each with the field that tells whose it is. */
+  /** Properties that others may set when the plan does not, each with its identifying field. */
   settings?: Record<string, string>;
-  /** Properties that are on or off, and that others may set when we do not, each with its default. */
+  /** Booleans that others may set when the plan does not, each with its default. */
   switches?: Record<string, boolean>;
-  /** What only a replacement could change. */
+  /** Paths that cannot change without replacing the resource. Differences there are only reported. */
   fixed?: string[];
-  /** What others depend on, and so is not changed while a resource is being adopted. */
+  /** Paths that others depend on, so adopting a resource does not change them. */
   addresses?: string[];
-  /** Someone else's is used if it exists at all. Otherwise it must already hold what we need. */
+  /** Adjusts the desired body to the existing resource, before the two are compared. */
+  adjustDesired?(desired: ArmBody, actual: ArmBody): ArmBody;
+  /** Whether a list entry that we added, and no longer want, must stay because others use it. */
+  isOccupied?(list: string, entry: ArmBody): boolean;
+  /** The difference that only recreating the resource can repair. For types that hold no data. */
+  needsReplacement?(actual: ArmBody): Difference | undefined;
+
+  /** A resource that is not ours is accepted even if it differs from the plan. */
   usedAsFound?: boolean;
-  /** Where someone else's must be as we need it, if not everywhere. */
+  /** Paths that must match the plan when the resource is not ours. Default: all. */
   essential?: string[];
-  /** Other clusters may use it while one owns it. */
+  /** Describes a difference in a resource that is used as found. It is reported once. */
+  describeMismatch?(desired: ArmBody, actual: ArmBody): string | undefined;
+  /** Other clusters may use the resource while one owns it. */
   shareable?: boolean;
   /** Only one resource at a time can refer to it. */
   exclusive?: boolean;
-  /** Adjusts what we want to what is there, before the two are compared. */
-  tailor?(desired: ArmBody, actual: ArmBody): ArmBody;
-  /** Whether an entry that we added, and no longer want, must stay because others use it. */
-  isOccupied?(list: string, entry: ArmBody): boolean;
+
   /** The ids of the resources that deleting it would destroy. */
   contents?(actual: ArmBody): string[];
   /** The collections under it that list such contents, where its body does not. */
   listings?: { paths: string[]; isBuiltIn(id: string): boolean };
-  /** The ids of the resources that Azure makes and deletes along with it. */
+  /** The ids of the resources that Azure creates and deletes along with it. */
   companions?(actual: ArmBody): string[];
-  /** What has put it beyond repair, for a type that loses nothing by being made again. */
-  ruin?(actual: ArmBody): Difference | undefined;
-  /** What is wrong with it that is for a person to put right. */
-  caveat?(actual: ArmBody): Caveat | undefined;
   /** The ids of the resources that keep Azure from deleting it. */
   users?(actual: ArmBody): string[];
-  /** What is worth showing or passing on. */
+  /** The ids of the resources that it keeps Azure from deleting. */
+  uses?(actual: ArmBody): string[];
+
+  /** A problem that only a person can put right. InSync reports it. */
+  warning?(actual: ArmBody): ResourceWarning | undefined;
+  /** Values for the status and for other resources. They are stored, so none may be secret. */
   facts?(actual: ArmBody): Facts;
 }
 
-export interface Caveat {
+export interface ResourceWarning {
   reason: string;
   /** Follows the resource's name. */
   message: string;
@@ -71,3 +84,6 @@ export interface Facts {
   address?: string | undefined;
   dnsName?: string | undefined;
 }
+
+/** Enough to read or list a type that Slipway does not manage. */
+export type ArmType = Pick<ResourceType, "name" | "apiVersion">;

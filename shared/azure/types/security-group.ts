@@ -1,10 +1,11 @@
 import { idsAt } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+import type { ResourceType } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 export const securityGroup: ResourceType = {
   name: "Microsoft.Network/networkSecurityGroups",
   label: "security group",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "security-groups",
   lists: { securityRules: "name" },
   users: (actual) => [

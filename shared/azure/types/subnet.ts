@@ -1,19 +1,22 @@
 import type { ArmBody } from "../client/arm.ts";
 import { topLevelIdOf } from "../client/resource-id.ts";
 import { idsAt, listAt, textAt, withProperties } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type ResourceType } from "./resource-type.ts";
+import type { ResourceType } from "./resource-type.ts";
+import { describeOtherRanges, NETWORK_PROVIDER } from "./network-provider.ts";
 
 export const subnet: ResourceType = {
   name: "Microsoft.Network/virtualNetworks/subnets",
   label: "subnet",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "subnets",
   child: { list: "properties.subnets", batches: true },
   lists: { serviceEndpoints: "service" },
   addresses: ["properties.addressPrefix", "properties.addressPrefixes"],
   usedAsFound: true,
   shareable: true,
-  tailor: spellPrefixesAsFound,
+  adjustDesired: spellPrefixesAsFound,
+  describeMismatch: (desired, actual) =>
+    describeOtherRanges(prefixesOf(desired), prefixesOf(actual)),
   users: (actual) => idsAt(actual, "properties.ipConfigurations").map(topLevelIdOf),
   facts: (actual) => ({ address: prefixesOf(actual).join(", ") }),
 };

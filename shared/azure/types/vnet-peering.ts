@@ -1,7 +1,8 @@
 import type { ArmBody } from "../client/arm.ts";
 import { groupNameOf, nameOf, topLevelIdOf } from "../client/resource-id.ts";
 import { textAt } from "../reconcile/diff/body.ts";
-import { NETWORK_API, type Caveat, type ResourceType } from "./resource-type.ts";
+import type { ResourceType, ResourceWarning } from "./resource-type.ts";
+import { NETWORK_PROVIDER } from "./network-provider.ts";
 
 const REMOTE = "properties.remoteVirtualNetwork";
 
@@ -16,7 +17,7 @@ const SWITCHES = {
 export const vnetPeering: ResourceType = {
   name: "Microsoft.Network/virtualNetworks/virtualNetworkPeerings",
   label: "peering",
-  apiVersion: NETWORK_API,
+  ...NETWORK_PROVIDER,
   phase: "vnet-peerings",
   optional: true,
   child: { list: "properties.virtualNetworkPeerings" },
@@ -25,15 +26,15 @@ export const vnetPeering: ResourceType = {
   fixed: [REMOTE],
   essential: [REMOTE, ...Object.keys(SWITCHES).map((name) => `properties.${name}`)],
   // Once the other direction has been deleted, Azure never connects this one again.
-  ruin: (actual) =>
+  needsReplacement: (actual) =>
     textAt(actual, "properties.peeringState") === "Disconnected"
       ? { field: "peeringState", from: "Disconnected", to: "Connected" }
       : undefined,
-  caveat: staleRanges,
+  warning: staleRanges,
 };
 
 /** A sync changes the routes of all that is in the VNet, which may be a whole company's hub. */
-function staleRanges(actual: ArmBody): Caveat | undefined {
+function staleRanges(actual: ArmBody): ResourceWarning | undefined {
   if (!textAt(actual, "properties.peeringSyncLevel")?.startsWith("Local")) return undefined;
   const { id = "" } = actual;
   const place = `--resource-group ${groupNameOf(id)} --vnet-name ${nameOf(topLevelIdOf(id))}`;

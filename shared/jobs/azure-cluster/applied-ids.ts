@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { revisionOf } from "../../azure/reconcile/diff/corrections.ts";
+import { FIRST_RELEASE, revisionOf } from "../../azure/reconcile/ledger/revisions.ts";
 import { entriesOf, entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import { FIRST_RELEASE } from "../../azure/reconcile/ledger/revisions.ts";
 import { subnetId } from "./plan/site.ts";
 import { ATTACHMENT_FIELDS, externalId } from "./resource-ids.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "./schema.ts";

@@ -1,5 +1,5 @@
 import type { Zones } from "../../azure/client/arm.ts";
-import type { NetworkCheckpoint } from "../../azure/reconcile/visit.ts";
+import type { NetworkCheckpoint } from "../../azure/network/checkpoint.ts";
 import type { ObjectKey } from "../../model/object.ts";
 
 /** What an AzureCluster takes from the Cluster that refers to it. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { BuiltNetwork } from "../../azure/reconcile/status/built.ts";
+import type { BuiltNetwork } from "../../azure/network/built.ts";
 import { canonicalCidr } from "../../azure/network/cidr.ts";
 import { bastionHost } from "../../azure/types/bastion-host.ts";
 import { loadBalancer } from "../../azure/types/load-balancer.ts";

@@ -1,16 +1,17 @@
 import type { Job } from "../../engine/pipeline.ts";
-import { dropAbandonedClaims } from "../../azure/reconcile/ownership/claims.ts";
+import { dropAbandonedClaims } from "../../azure/network/network.ts";
 import { deletionPhases } from "../../azure/reconcile/deletion/phases.ts";
 import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
-import { newLedger, refresh } from "../../azure/reconcile/ledger/ledger.ts";
+import { newLedger } from "../../azure/reconcile/ledger/ledger.ts";
+import { refresh } from "../../azure/reconcile/ledger/follow-plan.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
-import type { NetworkServices } from "../../azure/reconcile/visit.ts";
+import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { adviseAzureCluster, previewAzureCluster } from "./preview.ts";
 import { azureClusterSource } from "./source.ts";
 import { reportAzureCluster } from "./status.ts";
 
-export const azureClusterJob: Job<NetworkServices, ClusterCheckpoint> = {
+export const azureClusterJob: Job<AzureServices, ClusterCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
   preview: previewAzureCluster,
   previewDeletion: deletionPreview(azureClusterSource),

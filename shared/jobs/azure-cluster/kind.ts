@@ -1,5 +1,5 @@
 import { identityKind } from "../../azure/identity/kind.ts";
-import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/reconcile/diff/corrections.ts";
+import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/network/corrections.ts";
 import { DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { conditionsOf } from "../../model/condition.ts";
@@ -12,7 +12,7 @@ import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";
 import { azureClusterStatusSchema } from "./status-schema.ts";
-import { type DefaultedCluster, validateCluster } from "./validate.ts";
+import { validateCluster, type DefaultedCluster } from "./validate.ts";
 
 export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   group: "infrastructure.cluster.x-k8s.io",

@@ -2,12 +2,13 @@ import type { Arm } from "../../azure/client/arm.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { ConditionUpdate } from "../../engine/conditions.ts";
 import { describeDifferences } from "../../azure/reconcile/diff/difference.ts";
-import { describeEntry } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
-import { previewNetwork } from "../../azure/reconcile/preview/preview.ts";
-import type { NetworkContext } from "../../azure/reconcile/visit.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
+import type { AzureContext } from "../../azure/reconcile/scope.ts";
 import { isWrite, type PreviewedResource } from "../../model/preview.ts";
 import type { ClusterCheckpoint, Observation } from "./checkpoint.ts";
+import { NETWORK_TYPES } from "../../azure/network/types.ts";
+import { previewResources } from "../../azure/reconcile/preview/preview.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
 export const OBSERVING = "ObserveOnly";
 
@@ -15,12 +16,13 @@ const MAX_FINDINGS = 10;
 
 /** Compares Azure with the plan and notes what differs. Returns what ends the run there. */
 export async function observeOnly(
-  context: NetworkContext<ClusterCheckpoint>,
-  plan: NetworkPlan,
+  context: AzureContext<ClusterCheckpoint>,
+  plan: ResourcePlan,
   arm: Arm,
 ): Promise<Blocked> {
   const { object, checkpoint, services } = context;
-  const { resources, warnings, adoptedParts } = await previewNetwork({
+  const { resources, warnings, adoptedParts } = await previewResources({
+    ...NETWORK,
     plan,
     ledger: checkpoint.network,
     uid: object.metadata.uid,
@@ -55,6 +57,7 @@ export function observedVerdicts({ drift, isWhole }: Observation): ConditionUpda
 
 function describeFinding(resource: PreviewedResource): string {
   const { action, changes = [] } = resource;
-  if (action === "change") return `${describeEntry(resource)} has ${describeDifferences(changes)}`;
-  return `${describeEntry(resource)} is ${action === "create" ? "missing" : "no longer wanted"}`;
+  if (action === "change")
+    return `${NETWORK_TYPES.describe(resource)} has ${describeDifferences(changes)}`;
+  return `${NETWORK_TYPES.describe(resource)} is ${action === "create" ? "missing" : "no longer wanted"}`;
 }

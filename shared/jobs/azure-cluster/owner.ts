@@ -1,5 +1,5 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
-import { ACCEPT_CORRECTIONS } from "../../azure/reconcile/diff/corrections.ts";
+import { ACCEPT_CORRECTIONS } from "../../azure/network/corrections.ts";
 import { isOrphaning, listedIn } from "../../model/annotations.ts";
 import { groupOf, keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { skipsMachineCheck } from "../../model/skip-machine-check.ts";

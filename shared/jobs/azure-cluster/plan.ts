@@ -1,5 +1,5 @@
 import { nameOf } from "../../azure/client/resource-id.ts";
-import type { NetworkPlan, PlannedResource } from "../../azure/reconcile/plan.ts";
+import type { ResourcePlan, PlannedResource } from "../../azure/reconcile/plan.ts";
 import { resourceGroup } from "../../azure/types/resource-group.ts";
 import { virtualNetwork } from "../../azure/types/virtual-network.ts";
 import { planBastion } from "./plan/bastion.ts";
@@ -20,7 +20,7 @@ import {
 import { planSubnets } from "./plan/subnets.ts";
 
 /** The network that CAPZ would build for this spec, under the same names and tags. */
-export function planNetwork(site: Site): NetworkPlan {
+export function planNetwork(site: Site): ResourcePlan {
   const subnets = allSubnets(site.spec);
   const resources = [
     // Two clusters of one name cannot share a group: their tags would be the same.

@@ -3,7 +3,7 @@ import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../../engine/pipeline.ts";
 import { explainingFailure, previewPlan } from "../../azure/reconcile/preview/job.ts";
 import { securityGroup } from "../../azure/types/security-group.ts";
-import type { NetworkServices } from "../../azure/reconcile/visit.ts";
+import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { StoredObject } from "../../model/object.ts";
 import type { Preview } from "../../model/preview.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
@@ -15,8 +15,9 @@ import { regretsOf } from "./regrets.ts";
 import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } from "./source.ts";
 import type { AzureClusterStatus } from "./status.ts";
 import { unusedFailureDomains } from "./unsupported.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
-type Context = PreviewContext<NetworkServices, ClusterCheckpoint>;
+type Context = PreviewContext<AzureServices, ClusterCheckpoint>;
 
 /** Offline, the region has the zones that most do. */
 const USUAL_ZONES = ["1", "2", "3"];
@@ -62,7 +63,7 @@ async function preview(context: Context): Promise<Preview> {
   const arm = services && (await connect({ ...context, services }));
   const zones = arm ? await zonesFor(context, arm) : USUAL_ZONES;
   const plan = planFor(object, owner, zones, checkpoint.network);
-  const { resources, warnings } = await previewPlan(context, plan, arm);
+  const { resources, warnings } = await previewPlan(NETWORK, context, plan, arm);
 
   const { spec } = clusterOf(object);
   const vnet = resources.find(({ id }) => sameId(id, vnetId({ spec })));

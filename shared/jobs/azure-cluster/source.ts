@@ -8,11 +8,11 @@ import {
   ACCEPT_CORRECTIONS,
   CorrectionGate,
   describeWithheld,
-} from "../../azure/reconcile/diff/corrections.ts";
+} from "../../azure/network/corrections.ts";
 import type { Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkSource } from "../../azure/reconcile/phases.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
-import type { NetworkContext } from "../../azure/reconcile/visit.ts";
+import type { Source } from "../../azure/reconcile/phases.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
+import type { AzureContext } from "../../azure/reconcile/scope.ts";
 import { isOrphaning, listedIn } from "../../model/annotations.ts";
 import { describeKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
@@ -24,13 +24,16 @@ import { observeOnly } from "./observe-only.ts";
 import { findOwner } from "./owner.ts";
 import { planNetwork } from "./plan.ts";
 import type { DefaultedCluster } from "./validate.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
 const ZONES_FRESH_FOR = 24 * HOUR;
 
-type Context = NetworkContext<ClusterCheckpoint>;
+type Context = AzureContext<ClusterCheckpoint>;
 
 /** How an AzureCluster leads to Azure: through its Cluster, its identity and its region. */
-export const azureClusterSource: NetworkSource<ClusterCheckpoint> = {
+export const azureClusterSource: Source<ClusterCheckpoint> = {
+  ...NETWORK,
+
   async permit({ object, checkpoint, objects }) {
     const search = { known: checkpoint.owner?.key, search: !checkpoint.network.current };
     checkpoint.owner = await findOwner(objects, object, search);
@@ -87,7 +90,7 @@ export function planFor(
   owner: Owner,
   zones: string[],
   ledger: Ledger,
-): NetworkPlan {
+): ResourcePlan {
   const { name, annotations = {} } = object.metadata;
   const { name: clusterName, apiPort, acceptedCorrections = [] } = owner;
   const spec = withAppliedIds(clusterOf(object).spec, annotations, ledger);
@@ -95,14 +98,14 @@ export function planFor(
   const gate = new CorrectionGate(ledger, accepted);
   return {
     ...planNetwork({ name, spec, annotations, clusterName, apiPort, zones, gate }),
-    withheld: gate.withheld,
+    withheld: describeWithheld(gate.withheld),
     replan: (later) => planFor(object, owner, zones, later),
   };
 }
 
-function reportWithheld(context: Context, plan: NetworkPlan): void {
+function reportWithheld(context: Context, plan: ResourcePlan): void {
   const { checkpoint } = context;
-  const { corrections, defaults } = describeWithheld(plan.withheld);
+  const { corrections, defaults } = plan.withheld ?? {};
   if (corrections && corrections !== checkpoint.network.pendingCorrections) {
     context.record({ type: "Warning", reason: "CorrectionsPending", message: corrections });
   }

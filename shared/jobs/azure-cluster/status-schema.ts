@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { networkStatus } from "../../azure/reconcile/status/inventory.ts";
+import { networkStatus } from "../../azure/network/status-schema.ts";
 import { commonStatus } from "../../model/reported-status.ts";
 
 const failureDomain = z.strictObject({

@@ -4,9 +4,9 @@ import {
   type ConditionUpdate,
 } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
-import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf, type ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
-import { entriesOf, entryOf, type Failure } from "../../azure/reconcile/ledger/ledger.ts";
+import { entriesOf, entryOf } from "../../azure/reconcile/ledger/ledger.ts";
+import type { Failure } from "../../azure/reconcile/ledger/entry.ts";
 import { isInLine } from "../../azure/reconcile/turns.ts";
 import { conditionsOf, type Condition } from "../../model/condition.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
@@ -17,6 +17,9 @@ import type { DefaultedSpec } from "./schema.ts";
 import { CAPZ_NAMES } from "./status/capz-names.ts";
 import { operationsOf, type OperationState } from "./status/inventory.ts";
 import { resolvedSpec } from "./status/resolved-spec.ts";
+import { NETWORK_TYPES } from "../../azure/network/types.ts";
+import { resourceConditions } from "../../azure/reconcile/status/conditions.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
 export interface AzureClusterStatus {
   /** As in CAPZ, it never goes back to false. The Ready condition tells how things stand now. */
@@ -50,10 +53,10 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
   const blocker = observed ? undefined : ledger.failure;
   const conditions = blocker
     ? whileBlocked(blocker, conditionsOf(object), stamp)
-    : stamp(observed ? observedVerdicts(observed) : verdictsOf(input, CAPZ_NAMES));
+    : stamp(observed ? observedVerdicts(observed) : resourceConditions(NETWORK, input, CAPZ_NAMES));
   const isReady = !blocker && conditions[0]?.status === "True";
   const operations = operationsOf(ledger);
-  const resources = resourcesOf(ledger);
+  const resources = resourcesOf(ledger, NETWORK_TYPES);
   const standing = entryOf(ledger, vnetId({ spec }))?.standing;
   const status: AzureClusterStatus = {
     ready: isReady || previous?.ready === true,

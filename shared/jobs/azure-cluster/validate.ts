@@ -1,4 +1,4 @@
-import { BuiltNetwork } from "../../azure/reconcile/status/built.ts";
+import { BuiltNetwork } from "../../azure/network/built.ts";
 import { listedIn } from "../../model/annotations.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import type { Findings } from "../../model/kind.ts";

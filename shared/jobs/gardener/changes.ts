@@ -1,4 +1,4 @@
-import { BuiltNetwork } from "../../azure/reconcile/status/built.ts";
+import { BuiltNetwork } from "../../azure/network/built.ts";
 import { contains, toCidr } from "../../azure/network/cidr.ts";
 import type { ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
 import { sameName } from "../../azure/network/names.ts";

@@ -1,4 +1,4 @@
-import type { NetworkCheckpoint } from "../../azure/reconcile/visit.ts";
+import type { NetworkCheckpoint } from "../../azure/network/checkpoint.ts";
 import type { GatewayLayout } from "./layout.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
 import type { Site } from "./plan.ts";

@@ -1,7 +1,7 @@
 import type { Arm, ArmBody } from "../../azure/client/arm.ts";
 import { listAt, textAt, withProperties } from "../../azure/reconcile/diff/body.ts";
 import { entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
 import type { GatewayLayout } from "./layout.ts";
@@ -38,13 +38,13 @@ export async function trackOutdatedGateways(
 
 /** The plan to follow for now, with each outdated gateway detached and deleted. */
 export function withoutOutdatedGateways(
-  plan: NetworkPlan,
+  plan: ResourcePlan,
   site: Site,
   { outdatedGateways = [], network }: InfrastructureCheckpoint,
-): NetworkPlan {
+): ResourcePlan {
   const leaving = new Set(outdatedGateways.flatMap((gateway) => idsOf(site, gateway)));
   // Machines must not lose a gateway whose successor lacks an address that the user is to supply.
-  const replacesGateway = plan.resources.every(
+  const skipUpdateCheck = plan.resources.every(
     ({ id, external }) => !external || entryOf(network, id)?.usable,
   );
   const resources = plan.resources
@@ -53,7 +53,7 @@ export function withoutOutdatedGateways(
       const prerequisites = resource.prerequisites.filter((id) => !leaving.has(id));
       if (prerequisites.length === resource.prerequisites.length) return resource;
       const desired = withProperties(resource.desired, { natGateway: undefined });
-      return { ...resource, prerequisites, desired, replacesGateway };
+      return { ...resource, prerequisites, desired, skipUpdateCheck };
     });
   return { ...plan, resources };
 }

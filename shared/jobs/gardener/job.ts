@@ -1,10 +1,11 @@
 import type { Job, ManagedKind } from "../../engine/pipeline.ts";
-import { dropAbandonedClaims } from "../../azure/reconcile/ownership/claims.ts";
+import { dropAbandonedClaims } from "../../azure/network/network.ts";
 import { deletionPhases } from "../../azure/reconcile/deletion/phases.ts";
 import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
-import { newLedger, refresh } from "../../azure/reconcile/ledger/ledger.ts";
+import { newLedger } from "../../azure/reconcile/ledger/ledger.ts";
+import { refresh } from "../../azure/reconcile/ledger/follow-plan.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
-import type { NetworkServices } from "../../azure/reconcile/visit.ts";
+import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import { gardenerClusterKind, infrastructureKind } from "./kind.ts";
 import { claimLeftovers } from "./leftovers.ts";
 import type { InfrastructureCheckpoint } from "./checkpoint.ts";
@@ -14,7 +15,7 @@ import { reportInfrastructure } from "./status.ts";
 
 const deletionSource = { ...infrastructureSource, claimLeftovers };
 
-const infrastructureJob: Job<NetworkServices, InfrastructureCheckpoint> = {
+const infrastructureJob: Job<AzureServices, InfrastructureCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
   preview: previewInfrastructure,
   previewDeletion: deletionPreview(deletionSource),
@@ -41,7 +42,7 @@ const infrastructureJob: Job<NetworkServices, InfrastructureCheckpoint> = {
   },
 };
 
-export const gardenerKinds: readonly ManagedKind<NetworkServices>[] = [
+export const gardenerKinds: readonly ManagedKind<AzureServices>[] = [
   { ...infrastructureKind, job: infrastructureJob },
   gardenerClusterKind,
 ];

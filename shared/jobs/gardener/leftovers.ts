@@ -2,30 +2,29 @@ import type { ArmBody } from "../../azure/client/arm.ts";
 import { nameOf } from "../../azure/client/resource-id.ts";
 import { idsAt, listAt } from "../../azure/reconcile/diff/body.ts";
 import { claimAsOwner } from "../../azure/reconcile/ownership/claims.ts";
-import { hasOwnerTag, isOurs } from "../../azure/reconcile/decide.ts";
+import { hasOwnerTag, isOurs } from "../../azure/reconcile/ownership/identify.ts";
 import { ignoreForbidden } from "../../azure/reconcile/failures.ts";
-import { invalidateIndex } from "../../azure/reconcile/ledger/ledger-index.ts";
-import { entriesOf, type Entry, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import { recognise } from "../../azure/reconcile/operations.ts";
+import { entriesOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import { isOwned } from "../../azure/reconcile/ownership/ownership.ts";
 import { listFromProvider } from "../../azure/reconcile/deletion/providers.ts";
 import { read } from "../../azure/reconcile/read.ts";
 import { loadBalancer } from "../../azure/types/load-balancer.ts";
 import { resourceGroup } from "../../azure/types/resource-group.ts";
-import type { Visit } from "../../azure/reconcile/visit.ts";
+import type { Scope } from "../../azure/reconcile/scope.ts";
+import { addEntry, confirmOwned } from "../../azure/reconcile/ledger/transitions.ts";
 
 /**
  * A shoot's cloud provider makes load balancers for Services, and an internal one that is left keeps
  * the subnet from being deleted. Gardener deletes every load balancer in the shoot's group. Here one
  * must also have the shoot's name or an address in its subnet, and be nobody else's.
  */
-export async function claimLeftovers(visit: Visit): Promise<void> {
-  const { context, ledger, arm } = visit;
+export async function claimLeftovers(scope: Scope): Promise<void> {
+  const { context, ledger, arm } = scope;
   const { uid } = context.object.metadata;
   const group = entriesOf(ledger).find(({ type }) => type === resourceGroup.name);
   if (!group || group.operation || !isOwned(ledger, group.id)) return;
-  const actual = await read(visit, group);
-  if (!actual || !isOurs(ledger, group, actual)) return;
+  const actual = await read(scope, group);
+  if (!actual || !isOurs(scope, group, actual)) return;
 
   const claims = await context.services.claims.othersInGroup(group.id, uid);
   const taken = new Set(claims.map(({ id }) => id.toLowerCase()));
@@ -40,13 +39,11 @@ export async function claimLeftovers(visit: Visit): Promise<void> {
     if (!isTheShoots || isAnothers || isOwned(ledger, id)) continue;
 
     const prerequisites = [group.id, ...new Set(subnets)];
-    const blank = { usedAs: uid, parts: [], checked: false, usable: false };
-    const entry: Entry = { id, type: loadBalancer.name, prerequisites, leftover: true, ...blank };
-    ledger.entries[id.toLowerCase()] = entry;
-    invalidateIndex(ledger);
+    const fields = { id, type: loadBalancer.name, prerequisites, usedAs: uid, leftover: true };
+    const entry = addEntry(ledger, fields);
     await context.saveCheckpoint();
-    await claimAsOwner(context, entry, []);
-    recognise(entry, body);
+    await claimAsOwner(scope, entry, []);
+    confirmOwned(entry, loadBalancer, body);
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ObjectReader } from "../../engine/pipeline.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import { subnet } from "../../azure/types/subnet.ts";
 import type { Manifest } from "../../model/object.ts";
 import { GARDENER_GROUP } from "./schema.ts";
@@ -19,9 +19,9 @@ const withShoot = z.object({
  * in Gardener's Cluster object; for users who have none, the Infrastructure's annotation counts too.
  */
 export async function withOutboundAccess(
-  plan: NetworkPlan,
+  plan: ResourcePlan,
   { object, objects }: { object: Manifest; objects: Pick<ObjectReader, "get"> },
-): Promise<NetworkPlan> {
+): Promise<ResourcePlan> {
   const { namespace: name = "", annotations } = object.metadata;
   const cluster = await objects.get({
     group: GARDENER_GROUP,

@@ -2,7 +2,7 @@ import { groupId } from "../../azure/client/resource-id.ts";
 import {
   external,
   idIn,
-  type NetworkPlan,
+  type ResourcePlan,
   type PlannedResource,
 } from "../../azure/reconcile/plan.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
@@ -25,7 +25,7 @@ export interface Site extends Layout {
 }
 
 /** The network that Gardener's Azure provider would build, under the same names. */
-export function planNetwork(site: Site): NetworkPlan {
+export function planNetwork(site: Site): ResourcePlan {
   const group = groupId(site.subscription, site.shoot);
   const resources = [
     { type: resourceGroup, id: group, prerequisites: [], desired: envelopeOf(site) },

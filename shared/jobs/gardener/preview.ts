@@ -2,9 +2,9 @@ import type { Arm } from "../../azure/client/arm.ts";
 import { nameOf } from "../../azure/client/resource-id.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { PreviewContext } from "../../engine/pipeline.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import { explainingFailure, previewPlan } from "../../azure/reconcile/preview/job.ts";
-import type { NetworkServices } from "../../azure/reconcile/visit.ts";
+import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { Preview } from "../../model/preview.ts";
 import { credentialsOf } from "./credentials.ts";
 import { trackOutdatedGateways, withoutOutdatedGateways } from "./gateway-replacement.ts";
@@ -15,8 +15,9 @@ import { planNetwork } from "./plan.ts";
 import { planFor, type Planned } from "./restore.ts";
 import { specOf } from "./schema.ts";
 import { connect, holdOn, siteOf } from "./source.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
-type Context = PreviewContext<NetworkServices, InfrastructureCheckpoint>;
+type Context = PreviewContext<AzureServices, InfrastructureCheckpoint>;
 
 const NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000";
 
@@ -39,7 +40,7 @@ export const previewInfrastructure = explainingFailure(async (context: Context) 
 });
 
 /** A plan has one action for each resource, which for these is the deletion. */
-function replacementNotes(plan: NetworkPlan, interim: NetworkPlan): string[] {
+function replacementNotes(plan: ResourcePlan, interim: ResourcePlan): string[] {
   const staying = new Set(interim.resources.map(({ id }) => id));
   return plan.resources
     .filter(({ id }) => !staying.has(id))
@@ -49,8 +50,8 @@ function replacementNotes(plan: NetworkPlan, interim: NetworkPlan): string[] {
     );
 }
 
-async function previewShoot(context: Context, plan: NetworkPlan, arm?: Arm): Promise<Preview> {
-  return previewPlan(context, await withOutboundAccess(plan, context), arm);
+async function previewShoot(context: Context, plan: ResourcePlan, arm?: Arm): Promise<Preview> {
+  return previewPlan(NETWORK, context, await withOutboundAccess(plan, context), arm);
 }
 
 function withWarning(preview: Preview, { ignored }: Planned): Preview {

@@ -1,13 +1,13 @@
 import { Blocked } from "../../engine/blocked.ts";
 import { entriesOf, entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import type { Manifest } from "../../model/object.ts";
 import { operationOf } from "./annotations.ts";
 import { planNetwork, type Site } from "./plan.ts";
 import { listedIn, withRestoredState } from "./state.ts";
 
 export interface Planned {
-  plan: NetworkPlan;
+  plan: ResourcePlan;
   /** A warning, if the supplied state was passed over. */
   ignored?: string;
 }

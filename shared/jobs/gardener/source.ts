@@ -3,9 +3,10 @@ import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { release } from "../../azure/reconcile/ownership/claims.ts";
 import { claimHandedOver } from "../../azure/reconcile/ownership/hand-over.ts";
-import { entriesOf, followPlan } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkSource } from "../../azure/reconcile/phases.ts";
-import type { NetworkContext } from "../../azure/reconcile/visit.ts";
+import { entriesOf } from "../../azure/reconcile/ledger/ledger.ts";
+import { followPlan } from "../../azure/reconcile/ledger/follow-plan.ts";
+import type { Source } from "../../azure/reconcile/phases.ts";
+import { scopeFor, type AzureContext } from "../../azure/reconcile/scope.ts";
 import { isOrphaning } from "../../model/annotations.ts";
 import { describeKey, type Manifest } from "../../model/object.ts";
 import { OPERATION, operationOf } from "./annotations.ts";
@@ -20,16 +21,19 @@ import { mayInherit, planFor, unlessRefused } from "./restore.ts";
 import { resultOf } from "./result.ts";
 import { specOf, type Infrastructure } from "./schema.ts";
 import { hasOwnState, stateDigest } from "./state.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
 export const MIGRATED = "Migrated";
 
-type Context = NetworkContext<InfrastructureCheckpoint>;
+type Context = AzureContext<InfrastructureCheckpoint>;
 
 /** One connection, with the subscription that its Secret named when it was made. */
 type Session = Arm & { subscription: string };
 
 /** How an Infrastructure leads to Azure: through its operation annotation, its Secret and its state. */
-export const infrastructureSource: NetworkSource<InfrastructureCheckpoint, Session> = {
+export const infrastructureSource: Source<InfrastructureCheckpoint, Session> = {
+  ...NETWORK,
+
   // As in Gardener, a migration comes before a deletion.
   async permit(context) {
     const { object, checkpoint } = context;
@@ -53,7 +57,7 @@ export const infrastructureSource: NetworkSource<InfrastructureCheckpoint, Sessi
     }
     if (ignored && checkpoint.restoredFrom !== stateDigest(object)) {
       // An edit during a restore may drop from the plan what was handed over, and is to go.
-      await claimHandedOver({ context, ledger: checkpoint.network, arm });
+      await claimHandedOver(scopeFor(NETWORK, context, arm));
       if (!hasOwnState(object, checkpoint.network)) {
         context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
       }
@@ -79,7 +83,7 @@ export const infrastructureSource: NetworkSource<InfrastructureCheckpoint, Sessi
     checkpoint.site = site;
     if (!planned.ignored) followPlan(ledger, planned.plan, object.metadata.uid);
     await context.saveCheckpoint();
-    await claimHandedOver({ context, ledger, arm });
+    await claimHandedOver(scopeFor(NETWORK, context, arm));
     checkpoint.restoredFrom = stateDigest(object);
     checkpoint.inherited = true;
   },
@@ -139,5 +143,6 @@ async function letGo(context: Context): Promise<void> {
     context.record({ type: "Normal", reason: MIGRATED, message });
     await context.saveCheckpoint();
   }
-  for (const entry of entriesOf(checkpoint.network)) await release(context, entry);
+  const ledger = checkpoint.network;
+  for (const entry of entriesOf(ledger)) await release({ context, ledger }, entry);
 }

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { sameId } from "../../azure/client/resource-id.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import { entriesOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import type { NetworkPlan } from "../../azure/reconcile/plan.ts";
-import { inTypeOrder } from "../../azure/reconcile/preview/read.ts";
+import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import { listNames } from "../../azure/reconcile/status/list-names.ts";
 import { isAsStored, valueAt } from "../../model/json/json-values.ts";
 import { isJsonObject } from "../../model/json/merge-patch.ts";
@@ -11,6 +10,7 @@ import type { Manifest } from "../../model/object.ts";
 import { formatPath } from "../../model/problem.ts";
 import { digest } from "../../store/keys.ts";
 import { PROVIDER_API } from "./schema.ts";
+import { NETWORK_TYPES } from "../../azure/network/types.ts";
 
 const KIND = "InfrastructureState";
 const MAX_QUOTED = 300;
@@ -29,7 +29,7 @@ export type State = z.infer<typeof stateSchema>;
 
 /** What is this shoot's in Azure, or may be: a write that got no answer counts. */
 export function stateOf(ledger: Ledger): State {
-  const managedItems = inTypeOrder(entriesOf(ledger))
+  const managedItems = NETWORK_TYPES.sort(entriesOf(ledger))
     .filter(({ made, handedOver }) => made === true || handedOver === true)
     .map(({ type, id }) => ({ kind: type, id }));
   // Gardener skips the deletion of a shoot's network unless it finds this mark.
@@ -50,7 +50,7 @@ export function hasOwnState(object: Manifest, ledger: Ledger): boolean {
  * The plan, with what the object's state lists marked as this shoot's. State is user input, so it
  * can only vouch for what the plan would make anyway. Throws Blocked if it is of no use.
  */
-export function withRestoredState(plan: NetworkPlan, object: Manifest): NetworkPlan {
+export function withRestoredState(plan: ResourcePlan, object: Manifest): ResourcePlan {
   const items = listedIn(object);
   const listed = items.map(({ kind, id }) =>
     plan.resources.find(

@@ -4,7 +4,6 @@ import {
   type ConditionUpdate,
 } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
-import { verdictsOf } from "../../azure/reconcile/status/conditions.ts";
 import { resourcesOf } from "../../azure/reconcile/status/inventory.ts";
 import { entriesOf } from "../../azure/reconcile/ledger/ledger.ts";
 import { isInLine } from "../../azure/reconcile/turns.ts";
@@ -27,6 +26,9 @@ import { resultOf, type Result } from "./result.ts";
 import { MIGRATED } from "./source.ts";
 import { stateDigest } from "./state.ts";
 import { statusOf } from "./status-schema.ts";
+import { resourceConditions } from "../../azure/reconcile/status/conditions.ts";
+import { NETWORK_TYPES } from "../../azure/network/types.ts";
+import { NETWORK } from "../../azure/network/network.ts";
 
 const CONDITIONS = new Map([
   [resourceGroup, { condition: "ResourceGroupReady" }],
@@ -54,7 +56,7 @@ export function reportInfrastructure(input: Input): Report {
   const [ready] = verdicts;
   const migrated = ready.reason === MIGRATED;
   const succeeded = hasSucceeded(input, ready);
-  const resources = resourcesOf(ledger);
+  const resources = resourcesOf(ledger, NETWORK_TYPES);
   const own = stampConditions(verdicts, conditionsOf(object), { generation, now });
   const status = {
     observedGeneration: generation,
@@ -91,7 +93,10 @@ function hasTakenInState(object: StoredObject, checkpoint: InfrastructureCheckpo
 function verdictsFor(input: Input): [ready: ConditionUpdate, ...others: ConditionUpdate[]] {
   const { failure } = input.checkpoint.network;
   if (!failure) {
-    const verdicts = verdictsOf(input, CONDITIONS) as [ConditionUpdate, ...ConditionUpdate[]];
+    const verdicts = resourceConditions(NETWORK, input, CONDITIONS) as [
+      ConditionUpdate,
+      ...ConditionUpdate[],
+    ];
     const isEarly = verdicts[0].status === "True" && !hasSucceeded(input, verdicts[0]);
     const message = `${OPERATION} has yet to be acted on`;
     return isEarly

@@ -1,4 +1,4 @@
-import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/reconcile/diff/corrections.ts";
+import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/network/corrections.ts";
 import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
 import type { Kind, Reference } from "../../model/kind.ts";
 import { groupOf, type ObjectKey } from "../../model/object.ts";

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { RESOURCE_TYPES } from "../../../shared/azure/types/index.ts";
+import { NETWORK_TYPES } from "../../../shared/azure/network/types.ts";
 import { PLAIN, Scenario } from "../../proof/scenario.ts";
 import { groupId, networkId } from "../../support/manifests.ts";
 import { compile, expand } from "./deployment.ts";
@@ -93,7 +93,7 @@ test("the role allows what creating, editing and deleting a full network takes, 
 });
 
 test("that network has every type of resource", () => {
-  const types = RESOURCE_TYPES.map(({ name }) =>
+  const types = NETWORK_TYPES.all.map(({ name }) =>
     name.endsWith("/resourceGroups") ? GROUPS : name,
   );
   expect([...needed]).toEqual(

@@ -3,9 +3,10 @@ import { provisioningState, type Arm, type ArmBody } from "../../client/arm.ts";
 import { sameId, topLevelIdOf } from "../../client/resource-id.ts";
 import { MAX_NAMED } from "../status/list-names.ts";
 import { foreignAmong } from "../ownership/ownership.ts";
-import { apiVersionFor, LEFT_BY_CLUSTERS, listFromProvider, typeOf } from "./providers.ts";
+import { apiVersionFor, listFromProvider, typeOf } from "./providers.ts";
+import { LEFT_BY_CLUSTERS } from "../../types/group-contents.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
-import type { Visit } from "../visit.ts";
+import type { Scope } from "../scope.ts";
 
 export interface GroupListing {
   /** The lowercased ids in ARM's listing of the group, a cache that can lag by many minutes. */
@@ -17,7 +18,8 @@ export interface GroupListing {
 }
 
 /** Lists a group, and corrects that listing with what the providers themselves say. */
-export async function listGroup({ arm, ledger }: Visit, group: string): Promise<GroupListing> {
+export async function listGroup(scope: Scope, group: string): Promise<GroupListing> {
+  const { arm, ledger } = scope;
   const listed: string[] = [];
   const address = { id: `${group}/resources`, apiVersion: resourceGroup.apiVersion };
   for await (const { id = "" } of arm.list(address)) listed.push(id);
@@ -34,7 +36,7 @@ export async function listGroup({ arm, ledger }: Visit, group: string): Promise<
   const foreign = foreignAmong(ledger, live);
   for (const id of unconfirmed) {
     // Past those that are named, another read would change nothing.
-    if (foreign.length >= MAX_NAMED || (await mayExist(arm, id))) foreign.push(id);
+    if (foreign.length >= MAX_NAMED || (await mayExist(scope, id))) foreign.push(id);
   }
   return { cached: new Set(listed.map((id) => id.toLowerCase())), foreign, forbidden };
 }
@@ -58,11 +60,11 @@ async function askProviders(
 }
 
 /** A resource that cannot be read is taken to be there. */
-async function mayExist(arm: Arm, id: string): Promise<boolean> {
+async function mayExist(scope: Scope, id: string): Promise<boolean> {
   try {
-    const apiVersion = await apiVersionFor(arm, id);
+    const apiVersion = await apiVersionFor(scope, id);
     if (!apiVersion) return true;
-    const actual = await arm.get({ id, apiVersion });
+    const actual = await scope.arm.get({ id, apiVersion });
     return actual !== undefined && isStaying(actual);
   } catch (error) {
     const status = error instanceof ArmError ? (error.fault.status ?? 0) : 0;

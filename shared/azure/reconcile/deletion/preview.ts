@@ -7,39 +7,41 @@ import { beginDeletion, type DeletionSource } from "./phases.ts";
 import { isExpected } from "../failures.ts";
 import { isStaying } from "./group-listing.ts";
 import { usedIds } from "../ledger/ledger-index.ts";
-import { describeEntry, entriesOf, type Entry } from "../ledger/ledger.ts";
-import { InUseByMachines, requireNoMachines } from "../../network/machine-check.ts";
-import { mayYetAppear, recognise } from "../operations.ts";
+import { entriesOf } from "../ledger/ledger.ts";
+import type { Entry } from "../ledger/entry.ts";
+import { InUseError } from "../refusals.ts";
+import { mayYetAppear } from "../operations.ts";
+import { confirmOwned } from "../ledger/transitions.ts";
 import { listNames, shortId } from "../status/list-names.ts";
 import { foreignAmong, isStillOurs } from "../ownership/ownership.ts";
-import { inTypeOrder } from "../preview/read.ts";
 import { read } from "../read.ts";
-import { reasonToKeep } from "./survey.ts";
-import { typeNamed } from "../../types/index.ts";
+import { reasonToKeep } from "./reason-to-keep.ts";
 import { relevantEntries } from "../status/resource-conditions.ts";
-import type { Claims, NetworkContext, NetworkCheckpoint, Visit } from "../visit.ts";
+import type { AzureContext, Claims, Scope } from "../scope.ts";
 
 type Outcome = Pick<PreviewedRemoval, "action" | "reason">;
 
 const NOT_OURS: Outcome = { action: "keep", reason: "because it is not this cluster's" };
-const ORPHANED: Outcome = { action: "keep", reason: "because the network is orphaned" };
-const HELD: Outcome = { action: "block", reason: "machines use the network" };
 
 /** What the deletion phases would do, from their own checks, with reads alone. */
-export function deletionPreview<Checkpoint extends NetworkCheckpoint>(
+export function deletionPreview<Checkpoint>(
   source: DeletionSource<Checkpoint>,
-): (context: NetworkContext<Checkpoint>) => Promise<DeletionPreview> {
+): (context: AzureContext<Checkpoint>) => Promise<DeletionPreview> {
   return async ({ services, ...rest }) => {
     const context = { ...rest, services: { ...services, claims: unsaved(services.claims) } };
-    const ledger = context.checkpoint.network;
+    const ledger = source.ledgerOf(context.checkpoint);
     ledger.current = false;
     const existing = relevantEntries(ledger).filter(
       ({ made, claimed }) => made || claimed === "user",
     );
     try {
-      const visit = await beginDeletion(source, context);
-      if (visit) return await previewRemovals(source, visit);
-      const resources = existing.map((entry) => listed(entry, entry.made ? ORPHANED : NOT_OURS));
+      const scope = await beginDeletion(source, context);
+      if (scope) return await previewRemovals(source, scope);
+      const orphaned = {
+        action: "keep",
+        reason: `because the ${source.noun} is orphaned`,
+      } as const;
+      const resources = existing.map((entry) => listed(entry, entry.made ? orphaned : NOT_OURS));
       return { resources };
     } catch (error) {
       if (!isExpected(error)) throw error;
@@ -51,57 +53,58 @@ export function deletionPreview<Checkpoint extends NetworkCheckpoint>(
 
 async function previewRemovals<Checkpoint>(
   source: DeletionSource<Checkpoint>,
-  visit: Visit,
+  scope: Scope,
 ): Promise<DeletionPreview> {
-  await source.claimLeftovers?.(visit);
-  const refusal = await requireNoMachines(visit).catch((error: unknown) => {
-    if (error instanceof InUseByMachines) return error;
+  const { ledger, types } = scope;
+  await source.claimLeftovers?.(scope);
+  const refusal = await source.requireUnused?.(scope).catch((error: unknown) => {
+    if (error instanceof InUseError) return error;
     throw error;
   });
 
   const resources: PreviewedRemoval[] = [];
   /** By lowercased id: a blocked entry that refers to the resource, and so has to go first. */
   const waitsFor = new Map<string, Entry>();
-  for (const entry of inTypeOrder(entriesOf(visit.ledger)).toReversed()) {
-    let outcome = await outcomeOf(visit, entry);
+  for (const entry of types.sort(entriesOf(ledger)).toReversed()) {
+    let outcome = await outcomeOf(scope, entry);
     const first = waitsFor.get(entry.id.toLowerCase());
     if (outcome?.action === "delete" && first) {
-      outcome = { action: "block", reason: `it waits for ${describeEntry(first)}` };
+      outcome = { action: "block", reason: `it waits for ${types.describe(first)}` };
     }
     if (outcome?.action === "block") {
       for (const id of usedIds(entry)) waitsFor.set(id.toLowerCase(), entry);
     }
-    // As in a real deletion, what stays is someone else's to all that come after it.
-    if (outcome?.action === "keep") await release(visit.context, entry);
-    if (outcome)
-      resources.push(listed(entry, refusal && outcome.action !== "keep" ? HELD : outcome));
+    // As in a real deletion, a kept resource counts as someone else's from here on.
+    if (outcome?.action === "keep") await release(scope, entry);
+    else if (outcome && refusal) outcome = { action: "block", reason: refusal.summary };
+    if (outcome) resources.push(listed(entry, outcome));
   }
   const blockedBy = refusal && { reason: refusal.reason, message: refusal.message };
   return { resources, ...(blockedBy && { blockedBy }) };
 }
 
 /** Undefined for a resource that does not exist. */
-async function outcomeOf(visit: Visit, entry: Entry): Promise<Outcome | undefined> {
-  const { context, ledger } = visit;
+async function outcomeOf(scope: Scope, entry: Entry): Promise<Outcome | undefined> {
+  const { context, ledger, types } = scope;
   const claim = await context.services.claims.get({ id: entry.id });
   if (claim?.holder.uid !== context.object.metadata.uid) {
     return entry.claimed === "user" ? NOT_OURS : undefined;
   }
-  const actual = await read(visit, entry);
-  if (mayYetAppear(visit, entry, actual)) return { action: "delete" };
+  const actual = await read(scope, entry);
+  if (mayYetAppear(scope, entry, actual)) return { action: "delete" };
   if (!actual) return undefined;
-  if (!(await isStillOurs(visit, entry, actual))) return NOT_OURS;
-  recognise(entry, actual);
+  if (!(await isStillOurs(scope, entry, actual))) return NOT_OURS;
+  confirmOwned(entry, types.get(entry.type), actual);
   if (!isStaying(actual)) return { action: "delete" };
   try {
-    const reason = await reasonToKeep(visit, entry, actual);
+    const reason = await reasonToKeep(scope, entry, actual);
     if (reason) return { action: "keep", reason };
   } catch (error) {
     if (!(error instanceof Blocked)) throw error;
     return { action: "block", reason: error.message };
   }
   // A real deletion leaves this check to Azure.
-  const users = foreignAmong(ledger, typeNamed(entry.type).users?.(actual) ?? []);
+  const users = foreignAmong(ledger, types.get(entry.type).users?.(actual) ?? []);
   if (users.length === 0) return { action: "delete" };
   return { action: "block", reason: `it is used by ${listNames(users.map(shortId))}` };
 }

@@ -2,32 +2,9 @@ import { ArmError } from "../../client/arm-error.ts";
 import type { Arm, ArmBody } from "../../client/arm.ts";
 import { sameId } from "../../client/resource-id.ts";
 import { listAt } from "../diff/body.ts";
-import { RESOURCE_TYPES } from "../../types/index.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
-import { NETWORK_API, type ResourceType } from "../../types/resource-type.ts";
-
-type ListedType = Pick<ResourceType, "name" | "apiVersion">;
-
-export const NETWORK_INTERFACES = {
-  name: "Microsoft.Network/networkInterfaces",
-  apiVersion: NETWORK_API,
-};
-export const SCALE_SETS = {
-  name: "Microsoft.Compute/virtualMachineScaleSets",
-  apiVersion: "2024-07-01",
-};
-
-/** What clusters leave in their group. Unlike the group's listing, a provider's own is current. */
-export const LEFT_BY_CLUSTERS: readonly ListedType[] = [
-  { name: "Microsoft.Compute/disks", apiVersion: "2024-03-02" },
-  { name: "Microsoft.Compute/snapshots", apiVersion: "2024-03-02" },
-  { name: "Microsoft.Compute/virtualMachines", apiVersion: "2024-07-01" },
-  SCALE_SETS,
-  { name: "Microsoft.Storage/storageAccounts", apiVersion: "2023-05-01" },
-  NETWORK_INTERFACES,
-  { name: "Microsoft.Network/loadBalancers", apiVersion: NETWORK_API },
-  { name: "Microsoft.Network/publicIPAddresses", apiVersion: NETWORK_API },
-];
+import type { Scope } from "../scope.ts";
+import type { ArmType } from "../../types/resource-type.ts";
 
 /** A subscription that has never used a provider has none of its resources. */
 const UNREGISTERED = new Set(["MissingSubscriptionRegistration", "SubscriptionNotRegistered"]);
@@ -35,7 +12,7 @@ const UNREGISTERED = new Set(["MissingSubscriptionRegistration", "SubscriptionNo
 export async function listFromProvider(
   arm: Arm,
   group: string,
-  { name, apiVersion }: ListedType,
+  { name, apiVersion }: ArmType,
 ): Promise<ArmBody[]> {
   const found: ArmBody[] = [];
   try {
@@ -54,10 +31,13 @@ export function typeOf(id: string): string {
 }
 
 /** A version at which a resource can be read. Undefined if its provider names none. */
-export async function apiVersionFor(arm: Arm, id: string): Promise<string | undefined> {
+export async function apiVersionFor(
+  { arm, types }: Scope,
+  id: string,
+): Promise<string | undefined> {
   const [, , subscription, , , , namespace, ...rest] = id.split("/");
   const type = rest.filter((_, index) => index % 2 === 0).join("/");
-  const known = RESOURCE_TYPES.find(({ name }) => sameId(name, `${namespace}/${type}`));
+  const known = types.all.find(({ name }) => sameId(name, `${namespace}/${type}`));
   if (known) return known.apiVersion;
 
   const provider = await arm.get({

@@ -2,91 +2,93 @@ import type { ArmBody } from "../../client/arm.ts";
 import { groupIdOf, sameId } from "../../client/resource-id.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { holderOf, release } from "../ownership/claims.ts";
-import { ownerTagIsWithdrawn } from "../ownership/creates.ts";
+import { removeMisplacedOwnerTag } from "../ownership/creates.ts";
 import { isBusy } from "../decide.ts";
-import { describeEntry, entriesOf, recheck, relativesOf, type Entry } from "../ledger/ledger.ts";
-import { requireNoMachines, requireNoMembers } from "../../network/machine-check.ts";
-import { lookAgainSoon, mayYetAppear, operationIsOver, recognise, send } from "../operations.ts";
+import { entriesOf, relativesOf } from "../ledger/ledger.ts";
+import { chooseDisposal, confirmOwned, recheck } from "../ledger/transitions.ts";
+import type { Entry } from "../ledger/entry.ts";
+import { mayYetAppear, pollOperation, readAgainSoon, send } from "../operations.ts";
 import { isStillOurs } from "../ownership/ownership.ts";
 import { read } from "../read.ts";
-import { awaited } from "../scheduling.ts";
-import { reasonToKeep } from "./survey.ts";
+import { blockerOf } from "../scheduling.ts";
+import { reasonToKeep } from "./reason-to-keep.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
-import type { Visit } from "../visit.ts";
+import type { Scope } from "../scope.ts";
 
 /** Deletes a resource that is no longer wanted, if it is ours, and then gives up the claim. */
-export async function remove(visit: Visit, entry: Entry): Promise<void> {
-  const { context, ledger } = visit;
-  if (!(await operationIsOver(visit, entry)) || awaited(ledger, entry)) return;
+export async function remove(scope: Scope, entry: Entry): Promise<void> {
+  const { context, types, hooks } = scope;
+  if (!(await pollOperation(scope, entry)) || blockerOf(scope, entry)) return;
   const claim = await context.services.claims.get({ id: entry.id });
-  if (claim?.holder.uid !== context.object.metadata.uid) return forget(visit, entry);
+  if (claim?.holder.uid !== context.object.metadata.uid) return forget(scope, entry);
 
-  const actual = await read(visit, entry);
-  if (mayYetAppear(visit, entry, actual)) return lookAgainSoon(visit, entry);
-  if (!actual) return gone(visit, entry);
-  if (!(await ownerTagIsWithdrawn(visit, entry, actual))) return lookAgainSoon(visit, entry);
-  if (!(await isStillOurs(visit, entry, actual))) return forget(visit, entry);
-  recognise(entry, actual);
-  if (isBusy(actual)) return lookAgainSoon(visit, entry);
+  const actual = await read(scope, entry);
+  if (mayYetAppear(scope, entry, actual)) return readAgainSoon(scope, entry);
+  if (!actual) return finishDeletion(scope, entry);
+  if (!(await removeMisplacedOwnerTag(scope, entry, actual))) return readAgainSoon(scope, entry);
+  if (!(await isStillOurs(scope, entry, actual))) return forget(scope, entry);
+  confirmOwned(entry, types.get(entry.type), actual);
+  if (isBusy(actual)) return readAgainSoon(scope, entry);
   // An update that is still on its way could bring the resource back.
-  if (entry.unanswered) return lookAgainSoon(visit, entry);
+  if (entry.unanswered) return readAgainSoon(scope, entry);
 
   const isGroup = entry.type === resourceGroup.name;
-  if (!(await (isGroup ? groupMayGo : mayGo)(visit, entry, actual))) return;
-  if (context.object.metadata.deletionTimestamp) await requireNoMachines(visit);
-  else requireNoMembers(visit, entry, actual);
+  if (!(await (isGroup ? prepareGroupDeletion : prepareDeletion)(scope, entry, actual))) return;
+  if (context.object.metadata.deletionTimestamp) await hooks.requireUnused?.(scope);
+  else hooks.beforeRemoval?.(scope, entry, actual);
   const request = { method: "DELETE", ifMatch: actual.etag, activity: "Deleting" } as const;
-  if ("finished" in (await send(visit, entry, request))) lookAgainSoon(visit, entry);
+  if ("finished" in (await send(scope, entry, request))) readAgainSoon(scope, entry);
 }
 
-async function mayGo(visit: Visit, entry: Entry, actual: ArmBody): Promise<boolean> {
-  const reason = await reasonToKeep(visit, entry, actual);
-  if (reason) await keep(visit, entry, reason);
+async function prepareDeletion(scope: Scope, entry: Entry, actual: ArmBody): Promise<boolean> {
+  const reason = await reasonToKeep(scope, entry, actual);
+  if (reason) await keep(scope, entry, reason);
   return !reason;
 }
 
-/** A group goes in one call only if, with new claims shut out, all that is in it is ours. */
-async function groupMayGo(visit: Visit, group: Entry, actual: ArmBody): Promise<boolean> {
-  const { context, ledger } = visit;
+/** True if the group can be deleted now: with new claims shut out, everything in it is ours. */
+async function prepareGroupDeletion(scope: Scope, group: Entry, actual: ArmBody): Promise<boolean> {
+  const { context } = scope;
   const { claims } = context.services;
-  const claim = { id: group.id, holder: holderOf(context), parts: group.parts };
+  const claim = { id: group.id, holder: holderOf(context), parts: [...group.parts] };
   await claims.acquire({ ...claim, deleting: true });
-  const reason = await reasonToKeep(visit, group, actual).catch(async (error: unknown) => {
+  const reason = await reasonToKeep(scope, group, actual).catch(async (error: unknown) => {
     if (error instanceof Blocked) await claims.acquire(claim);
     throw error;
   });
   if (!reason) {
-    group.disposal = "whole";
-    return !awaited(ledger, group);
+    chooseDisposal(group, "whole");
+    return !blockerOf(scope, group);
   }
   await claims.acquire(claim);
-  group.disposal = "piecemeal";
-  // It is looked at again once ours have gone, and by then the rest may have gone too.
-  if (!awaited(ledger, group)) await keep(visit, group, reason);
+  chooseDisposal(group, "piecemeal");
+  // The group is checked again once our resources are deleted. By then it may be empty.
+  if (!blockerOf(scope, group)) await keep(scope, group, reason);
   return false;
 }
 
-async function keep(visit: Visit, entry: Entry, reason: string): Promise<void> {
-  const message = `${describeEntry(entry)} stays ${reason}`;
-  visit.context.record({ type: "Warning", reason: "Kept", message });
-  await forget(visit, entry);
+async function keep(scope: Scope, entry: Entry, reason: string): Promise<void> {
+  const message = `${scope.types.describe(entry)} stays ${reason}`;
+  scope.context.record({ type: "Warning", reason: "Kept", message });
+  await forget(scope, entry);
 }
 
-async function gone(visit: Visit, entry: Entry): Promise<void> {
-  const { context, ledger } = visit;
+async function finishDeletion(scope: Scope, entry: Entry): Promise<void> {
+  const { context, ledger, types } = scope;
   if (entry.activity === "Deleting") {
-    context.record({ type: "Normal", reason: "Deleted", message: describeEntry(entry) });
+    context.record({ type: "Normal", reason: "Deleted", message: types.describe(entry) });
   }
   const within = entriesOf(ledger).filter(({ id }) => sameId(groupIdOf(id), entry.id));
   for (const other of within) {
-    if (other !== entry) await release(context, other);
+    if (other !== entry) await release(scope, other);
   }
-  await forget(visit, entry);
+  await forget(scope, entry);
 }
 
-async function forget({ context, ledger }: Visit, entry: Entry): Promise<void> {
-  await release(context, entry);
+async function forget(scope: Scope, entry: Entry): Promise<void> {
+  const { ledger, types } = scope;
+  await release(scope, entry);
   // Its parent or a sibling may have been refused because of it, as over an address range.
   const staying = entriesOf(ledger).filter(({ wanted }) => wanted !== undefined);
-  relativesOf(entry, staying).forEach(recheck);
+  relativesOf(types, entry, staying).forEach(recheck);
 }

@@ -19,3 +19,12 @@ export function idsAt(body: unknown, path: string): string[] {
 export function withProperties(body: ArmBody, properties: Record<string, unknown>): ArmBody {
   return { ...body, properties: { ...body.properties, ...properties } };
 }
+
+/** The children in some of a parent's lists, by lowercased id. */
+export function childrenIn(
+  parent: ArmBody | undefined,
+  lists: { list: string }[],
+): Map<string, ArmBody> {
+  const children = lists.flatMap(({ list }) => listAt(parent, list));
+  return new Map(children.map((child) => [child.id?.toLowerCase() ?? "", child]));
+}

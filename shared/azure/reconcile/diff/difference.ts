@@ -1,6 +1,7 @@
 import { nameOf } from "../../client/resource-id.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { excerpt } from "../../../runtime/text.ts";
+import { listFirst } from "../status/list-names.ts";
 
 export interface Difference {
   /** For people: `securityRules[allow_ssh].priority`. */
@@ -16,9 +17,7 @@ const MAX_LISTED = 10;
 const MAX_QUOTED_LENGTH = 300;
 
 export function describeDifferences(differences: Difference[]): string {
-  const listed = differences.slice(0, MAX_LISTED).map(describeDifference);
-  const more = differences.length - listed.length;
-  return [...listed, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+  return listFirst(MAX_LISTED, differences.map(describeDifference));
 }
 
 function describeDifference({ from, to, ...difference }: Difference): string {

@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ArmBody } from "../../client/arm.ts";
 import { nameOf } from "../../client/resource-id.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { listAt, textAt } from "./body.ts";
-import { satisfies, toWire } from "./compare.ts";
+import { isAmong, joinPath, matches, toWire } from "./compare.ts";
 import type { Difference } from "./difference.ts";
 import { partName, singlePartsOf } from "./parts.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
+import { redact } from "./secrets.ts";
 
 const ALWAYS_FIXED = ["location", "extendedLocation"];
 
@@ -39,7 +41,7 @@ interface Place {
 /** Lays what we want over what exists, and says what that changes. */
 export function merge(input: MergeInput): Merged {
   const { type, actual } = input;
-  const { tags = {}, ...desired } = type.tailor?.(input.desired, actual) ?? input.desired;
+  const { tags = {}, ...desired } = type.adjustDesired?.(input.desired, actual) ?? input.desired;
   const draft = new Draft(input);
   draft.mergeObject(draft.body, desired, { path: "", field: "" });
   draft.mergeTags(tags);
@@ -61,17 +63,20 @@ class Draft implements Merged {
   }
 
   mergeObject(target: ArmBody, desired: ArmBody, parent: Place): void {
+    const { type } = this.input;
     for (const [name, wanted] of Object.entries(desired)) {
       const place = within(parent, name);
       const found = target[name];
-      const key = parent.path === "properties" ? this.input.type.lists?.[name] : undefined;
+      const key = parent.path === "properties" ? type.lists?.[name] : undefined;
       if (key) {
         const merged = this.mergeList(listAt(target, name), listAt(desired, name), name, key);
         if (found !== undefined || merged.length > 0) target[name] = merged;
       } else if (isJsonObject(wanted) && isJsonObject(found) && !("id" in wanted)) {
         this.mergeObject(found, wanted, place);
-      } else if (!satisfies(found, wanted, name)) {
+      } else if (!matches(type, found, wanted, place.path)) {
         this.replace(target, name, wanted, place);
+      } else if (wanted !== undefined && holdsWriteOnly(type, wanted, place.path)) {
+        target[name] = wanted === null ? undefined : toWire(wanted);
       }
     }
   }
@@ -84,13 +89,13 @@ class Draft implements Merged {
     const wanted = byPart(desired);
     for (const [part, [name, value]] of tags) {
       if (wanted.has(part) || !this.applied.has(part)) continue;
-      this.changes.push({ field: `tags[${name}]`, from: value });
+      this.changes.push(this.difference(tagPlace(name), value, undefined));
       tags.delete(part);
     }
     for (const [part, [name, value]] of wanted) {
       const from = tags.get(part)?.[1];
       if (from === value) continue;
-      this.changes.push({ field: `tags[${name}]`, from, to: value });
+      this.changes.push(this.difference(tagPlace(name), from, value));
       tags.set(part, [name, value]);
     }
     if (this.body.tags || tags.size > 0) this.body.tags = Object.fromEntries(tags.values());
@@ -103,7 +108,9 @@ class Draft implements Merged {
       const isWanted = desired.properties?.[field] !== undefined;
       if (isWanted || !this.applied.has(partName(field, name))) continue;
       const to = type.switches?.[field];
-      this.changes.push({ field, from: properties[field], to });
+      this.changes.push(
+        this.difference({ path: `properties.${field}`, field }, properties[field], to),
+      );
       if (to === undefined) delete properties[field];
       else properties[field] = to;
     }
@@ -123,20 +130,20 @@ class Draft implements Merged {
       if (wanted) this.mergeObject(entry, wanted, placeOf(entry));
       const isLeftOver = !wanted && this.applied.has(partOf(entry));
       if (isLeftOver && !this.input.type.isOccupied?.(list, entry)) {
-        this.changes.push({ field: placeOf(entry).field, from: entry });
+        this.changes.push(this.difference(placeOf(entry), entry, undefined));
       } else {
         merged.push(entry);
       }
     }
     const added: ArmBody[] = [];
     for (const entry of missing.values()) {
-      const { path, field } = placeOf(entry);
-      const difference = { field, to: toWire(entry) };
-      if (merged.length > 0 && this.keepsAddress(path)) {
+      const place = placeOf(entry);
+      const difference = this.difference(place, undefined, toWire(entry));
+      if (merged.length > 0 && this.keepsAddress(place.path)) {
         this.unfixable.push(difference);
       } else {
         this.changes.push(difference);
-        added.push(difference.to);
+        added.push(toWire(entry));
       }
     }
     return [...merged, ...added];
@@ -144,7 +151,7 @@ class Draft implements Merged {
 
   private replace(target: ArmBody, name: string, wanted: unknown, { path, field }: Place): void {
     const to = wanted === null ? undefined : toWire(wanted);
-    const difference = { field, from: target[name], to };
+    const difference = this.difference({ path, field }, target[name], to);
     const isFixed = isAmong(path, ALWAYS_FIXED) || isAmong(path, this.input.type.fixed);
     if (this.keepsAddress(path) || isFixed) {
       this.unfixable.push(difference);
@@ -155,7 +162,12 @@ class Draft implements Merged {
     else target[name] = to;
   }
 
-  /** Whether a difference here is one of address that must stay, which it then notes. */
+  private difference({ path, field }: Place, from: unknown, to: unknown): Difference {
+    const { type } = this.input;
+    return { field, from: redact(type, from, path), to: redact(type, to, path) };
+  }
+
+  /** Whether the path is an address that must not change. If so, sets `keptAddress`. */
   private keepsAddress(path: string): boolean {
     const { type, keepAddresses } = this.input;
     const keeps = keepAddresses && isAmong(path, type.addresses);
@@ -164,11 +176,19 @@ class Draft implements Merged {
   }
 }
 
-function isAmong(path: string, paths: string[] = []): boolean {
-  return paths.some((other) => path === other || path.startsWith(`${other}.`));
+/** Azure never returns such a value, so a write must take it from the plan. */
+function holdsWriteOnly({ writeOnly }: ResourceType, value: unknown, path: string): boolean {
+  // Redacting these paths changes the value only if it has one of them.
+  return !isDeepStrictEqual(redact({ secret: writeOnly }, value, path), value);
+}
+
+function tagPlace(name: string): Place {
+  return { path: `tags.${name}`, field: `tags[${name}]` };
 }
 
 function within({ path, field }: Place, name: string): Place {
-  const join = (head: string): string => (head ? `${head}.${name}` : name);
-  return { path: join(path), field: name === "properties" ? field : join(field) };
+  return {
+    path: joinPath(path, name),
+    field: name === "properties" ? field : joinPath(field, name),
+  };
 }

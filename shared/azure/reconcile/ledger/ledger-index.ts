@@ -1,10 +1,11 @@
 import { groupBy } from "../../../model/group-by.ts";
-import type { Entry, Ledger } from "./ledger.ts";
+import type { Entry } from "./entry.ts";
+import type { Ledger } from "./ledger.ts";
 
 /**
  * Lookups that would otherwise scan the ledger once for each entry. They return candidates, which
  * the caller checks again, so the index is only out of date once an entry, a prerequisite or an
- * operation has been added. Whoever adds one calls `invalidateIndex`.
+ * operation has been added. Code that adds one calls `invalidateIndex`.
  */
 class LedgerIndex {
   private readonly withOperation: Entry[];

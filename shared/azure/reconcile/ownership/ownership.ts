@@ -1,9 +1,9 @@
 import type { ArmBody } from "../../client/arm.ts";
-import { isOurs } from "../decide.ts";
-import { entriesOf, entryOf, parentIdOf, type Entry, type Ledger } from "../ledger/ledger.ts";
+import { isOurs } from "./identify.ts";
+import { entriesOf, entryOf, parentIdOf, type Ledger } from "../ledger/ledger.ts";
+import type { Entry } from "../ledger/entry.ts";
 import { read } from "../read.ts";
-import { typeNamed } from "../../types/index.ts";
-import type { Visit } from "../visit.ts";
+import type { Scope } from "../scope.ts";
 
 /** Whether the cluster has claimed a resource, and made or adopted it. */
 export function isOwned(ledger: Ledger, id: string): boolean {
@@ -12,13 +12,13 @@ export function isOwned(ledger: Ledger, id: string): boolean {
 }
 
 /** As `isOurs`, but a child that is ours by its parent has that parent read again. */
-export async function isStillOurs(visit: Visit, entry: Entry, actual: ArmBody): Promise<boolean> {
-  const { ledger } = visit;
-  if (!isOurs(ledger, entry, actual)) return false;
+export async function isStillOurs(scope: Scope, entry: Entry, actual: ArmBody): Promise<boolean> {
+  const { ledger, types } = scope;
+  if (!isOurs(scope, entry, actual)) return false;
   const parent = entryOf(ledger, parentIdOf(entry) ?? "");
-  if (parent?.standing !== "ours" || typeNamed(entry.type).child?.hasTags) return true;
-  const body = await read(visit, parent);
-  return !body || isOurs(ledger, parent, body);
+  if (parent?.standing !== "ours" || types.get(entry.type).child?.hasTags) return true;
+  const body = await read(scope, parent);
+  return !body || isOurs(scope, parent, body);
 }
 
 /** Those ids that are neither this cluster's nor made by Azure for a resource that is. */

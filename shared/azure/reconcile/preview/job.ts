@@ -3,25 +3,27 @@ import type { PreviewContext } from "../../../engine/pipeline.ts";
 import { PreviewError } from "../../../engine/previews/preview-error.ts";
 import type { Preview } from "../../../model/preview.ts";
 import { isExpected } from "../failures.ts";
-import type { NetworkPlan } from "../plan.ts";
-import { previewNetwork } from "./preview.ts";
-import type { NetworkCheckpoint, NetworkServices } from "../visit.ts";
+import type { ResourcePlan } from "../plan.ts";
+import { previewResources } from "./preview.ts";
+import { ledgerIn, type AzureServices, type ManagedResources } from "../scope.ts";
 
 type Previewer<Checkpoint> = (
-  context: PreviewContext<NetworkServices, Checkpoint>,
+  context: PreviewContext<AzureServices, Checkpoint>,
 ) => Promise<Preview>;
 
 /** Offline, the subscription is empty. */
 const NOTHING = { get: async () => undefined };
 
-export async function previewPlan(
-  { object, checkpoint, services }: PreviewContext<NetworkServices, NetworkCheckpoint>,
-  plan: NetworkPlan,
+export async function previewPlan<Checkpoint>(
+  managed: ManagedResources<Checkpoint>,
+  { object, checkpoint, services }: PreviewContext<AzureServices, Checkpoint>,
+  plan: ResourcePlan,
   arm: Arm | undefined,
 ): Promise<Preview> {
-  const { resources, warnings, notes } = await previewNetwork({
+  const { resources, warnings, notes } = await previewResources({
     plan,
-    ledger: checkpoint.network,
+    ...ledgerIn(managed, checkpoint),
+    noun: managed.noun,
     uid: object.metadata.uid,
     arm: arm ?? NOTHING,
     claims: services?.claims ?? NOTHING,

@@ -1,32 +1,33 @@
-import { provisioningState, type Arm, type ArmBody } from "../../client/arm.ts";
+import { provisioningState, type ArmBody } from "../../client/arm.ts";
 import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 import { describeKey } from "../../../model/object.ts";
 import type { Preview, PreviewedResource } from "../../../model/preview.ts";
 import type { ClaimStore } from "../../../store/claim-store.ts";
 import { withProperties } from "../diff/body.ts";
-import { childListsOf } from "../children.ts";
-import { describeWithheld, needsNewPlan, noteAdoption } from "../diff/corrections.ts";
+import { needsNewPlan, partsAdopted } from "../ownership/adoption.ts";
 import { decide, isBusy } from "../decide.ts";
 import { describeDifferences } from "../diff/difference.ts";
-import { ignoredFieldsOf, ignoredRangesOf } from "../../network/ignored-fields.ts";
-import { describeEntry, entryOf, followPlan, type Entry, type Ledger } from "../ledger/ledger.ts";
-import type { NetworkPlan, PlannedResource } from "../plan.ts";
-import { inTypeOrder, readNetwork, type Readings } from "./read.ts";
-import { servingAddress } from "../../network/serving-address.ts";
-import { typeNamed } from "../../types/index.ts";
+import { entryOf, type Ledger } from "../ledger/ledger.ts";
+import { followPlan } from "../ledger/follow-plan.ts";
+import type { Entry } from "../ledger/entry.ts";
+import type { PlannedResource, ResourcePlan } from "../plan.ts";
+import { readEntries, type Readings } from "./read.ts";
+import { targetsOf } from "../observe.ts";
+import { assume, beginAdoption, setFacts } from "../ledger/transitions.ts";
+import type { Reader } from "../read.ts";
+import { describeIgnored } from "../refusals.ts";
+import { redact } from "../diff/secrets.ts";
 
-export interface PreviewInput {
-  plan: NetworkPlan;
-  /** What earlier runs left. It is not changed. */
-  ledger: Ledger;
+export interface PreviewInput extends Reader {
+  plan: ResourcePlan;
+  noun: string;
   uid: string;
-  arm: Pick<Arm, "get">;
   claims: Pick<ClaimStore, "get">;
-  /** `arm` knows of nothing, so what must exist already is taken to. */
+  /** Azure cannot be read, so external resources are assumed to exist. */
   offline?: boolean;
 }
 
-export interface NetworkPreview extends Preview {
+export interface ResourcePreview extends Preview {
   /** Worth a warning in a plan, but not drift. */
   notes: string[];
   /** By lowercased id: the parts that would become ours with each adopted resource. */
@@ -34,54 +35,53 @@ export interface NetworkPreview extends Preview {
 }
 
 /** What the phases would do, from the same plan and the same decisions, with reads alone. */
-export async function previewNetwork(input: PreviewInput): Promise<NetworkPreview> {
-  const ledger = structuredClone(input.ledger);
-  followPlan(ledger, input.plan, input.uid);
-  const readings = await readNetwork(ledger, input.arm);
+export async function previewResources(input: PreviewInput): Promise<ResourcePreview> {
+  const copy = { ...input, ledger: structuredClone(input.ledger) };
+  const { ledger, uid } = copy;
+  followPlan(ledger, input.plan, uid);
+  const readings = await readEntries(copy);
   const plan = noteAdoptions(input.plan, ledger, readings) && input.plan.replan?.(ledger);
-  if (!plan) return new Rehearsal(input, ledger, readings).play();
+  if (!plan) return new PreviewBuilder(copy, readings).build();
 
-  followPlan(ledger, plan, input.uid);
-  return new Rehearsal({ ...input, plan }, ledger, await readNetwork(ledger, input.arm)).play();
+  followPlan(ledger, plan, uid);
+  return new PreviewBuilder({ ...copy, plan }, await readEntries(copy)).build();
 }
 
 /** True if the plan has a part that one of the adopted resources must not get. */
-function noteAdoptions(plan: NetworkPlan, ledger: Ledger, readings: Readings): boolean {
+function noteAdoptions(plan: ResourcePlan, ledger: Ledger, readings: Readings): boolean {
   let isOutdated = false;
-  for (const resource of plan.resources) {
-    const entry = entryOf(ledger, resource.id);
-    const actual = entry && readings.get(entry);
+  for (const { resource, entry } of targetsOf(ledger, plan.resources)) {
+    const actual = readings.get(entry);
     if (!actual || entry.made || entry.standing !== "ours") continue;
-    entry.parts = [
-      ...new Set([...entry.parts, ...noteAdoption(ledger, { entry, resource }, actual)]),
-    ];
+    beginAdoption(entry);
+    const adopted = partsAdopted(ledger, resource, actual);
+    assume(entry, { parts: [...new Set([...entry.parts, ...adopted])] });
     isOutdated ||= needsNewPlan(entry, resource);
   }
   return isOutdated;
 }
 
-class Rehearsal {
-  private readonly preview: NetworkPreview = {
+class PreviewBuilder {
+  private readonly preview: ResourcePreview = {
     resources: [],
     warnings: [],
     notes: [],
     adoptedParts: {},
   };
-  /** What could not be put right, and so holds up all that needs it. */
+  /** Entries that cannot be made to match, and so block all that depend on them. */
   private readonly stuck = new Set<Entry | undefined>();
   /** The lowercased ids of what would be deleted. */
-  private readonly going = new Set<string>();
+  private readonly deleted = new Set<string>();
 
   constructor(
     private readonly input: PreviewInput,
-    private readonly ledger: Ledger,
     private readonly readings: Readings,
   ) {}
 
-  async play(): Promise<NetworkPreview> {
-    const { plan } = this.input;
-    const resources = new Map(plan.resources.map((each) => [entryOf(this.ledger, each.id), each]));
-    const entries = inTypeOrder([...this.readings.keys()]);
+  async build(): Promise<ResourcePreview> {
+    const { plan, ledger, types } = this.input;
+    const resources = new Map(plan.resources.map((each) => [entryOf(ledger, each.id), each]));
+    const entries = types.sort([...this.readings.keys()]);
     const retired = entries.filter((entry) => !resources.has(entry)).toReversed();
     for (const entry of retired) await this.remove(entry);
     const removals = this.preview.resources.splice(0);
@@ -90,7 +90,7 @@ class Rehearsal {
       if (resource) await this.converge(entry, resource);
     }
     this.preview.resources.push(...removals);
-    const { corrections, defaults } = describeWithheld(plan.withheld);
+    const { corrections, defaults } = plan.withheld ?? {};
     if (corrections) this.preview.warnings.push(corrections);
     if (defaults) this.preview.notes.push(defaults);
     return this.preview;
@@ -100,12 +100,12 @@ class Rehearsal {
     const claim = await this.input.claims.get({ id: entry.id });
     const isOurs = claim?.holder.uid === this.input.uid && entry.standing === "ours";
     if (!isOurs || !this.readings.get(entry)) return;
-    this.going.add(entry.id.toLowerCase());
+    this.deleted.add(entry.id.toLowerCase());
     this.list(entry, { action: "delete" });
   }
 
   private async converge(entry: Entry, resource: PlannedResource): Promise<void> {
-    if (entry.prerequisites.some((id) => this.stuck.has(entryOf(this.ledger, id)))) {
+    if (entry.prerequisites.some((id) => this.stuck.has(entryOf(this.input.ledger, id)))) {
       this.stuck.add(entry);
       return;
     }
@@ -114,19 +114,18 @@ class Rehearsal {
     if (claim && claim.holder.uid !== this.input.uid && !mayShare) {
       return this.block(entry, `it is claimed by ${describeKey(claim.holder.key)}`);
     }
-    if (!entry.made) {
-      entry.addressed = false;
-      if (entry.parts.length > 0) this.preview.adoptedParts[entry.id.toLowerCase()] = entry.parts;
+    if (!entry.made && entry.parts.length > 0) {
+      this.preview.adoptedParts[entry.id.toLowerCase()] = [...entry.parts];
     }
 
     const actual = this.onceSettled(entry);
-    const decision = decide(this.ledger, entry, resource, actual);
-    entry.facts = await servingAddress(this.input, resource, actual);
-    const caveat = actual && resource.type.caveat?.(actual);
-    if (caveat) this.warn(entry, caveat.message);
+    const decision = decide(this.input, entry, resource, actual);
+    setFacts(entry, actual && (await resource.readFacts?.(this.input.arm, actual)));
+    const warning = actual && resource.type.warning?.(actual);
+    if (warning) this.warn(entry, warning.message);
     switch (decision.action) {
       case "create":
-        return this.list(entry, { action: "create", body: decision.body });
+        return this.list(entry, { action: "create", body: redact(resource.type, decision.body) });
       case "use":
         if (decision.lacks.length === 0) {
           this.warnOfOtherOwner(entry, actual);
@@ -156,13 +155,13 @@ class Rehearsal {
     }
   }
 
-  /** The resource as a phase would find it: done with any write, and rid of children that go. */
+  /** The resource as a phase would find it: done with any write, and without retired children. */
   private onceSettled(entry: Entry): ArmBody | undefined {
     const actual = this.readings.get(entry);
     if (!actual || provisioningState(actual) === "Deleting") return undefined;
-    const stays = (item: ArmBody): boolean => !this.going.has(item.id?.toLowerCase() ?? "");
-    const children = childListsOf(entry.type).flatMap((path) => {
-      const field = path.replace("properties.", "");
+    const stays = (item: ArmBody): boolean => !this.deleted.has(item.id?.toLowerCase() ?? "");
+    const children = this.input.types.listedIn(entry.type).flatMap((child) => {
+      const field = child.list.replace("properties.", "");
       const list = actual.properties?.[field];
       return Array.isArray(list) ? [[field, list.filter(stays)] as const] : [];
     });
@@ -176,25 +175,25 @@ class Rehearsal {
     const tags = Object.entries(actual?.tags ?? {});
     const [other] =
       tags.find((tag) => prefix && tag[0].startsWith(prefix) && tag[1] === value) ?? [];
-    if (!other || entry.external || !typeNamed(entry.type).shareable) return;
+    if (!other || entry.external || !this.input.types.get(entry.type).shareable) return;
     const [theirs, ours] = [other, name].map((tag) => tag.slice(prefix?.length));
     this.warn(entry, `it is tagged for cluster "${theirs}", so "${ours}" would only use it`);
   }
 
   private warnOfIgnoredFields(entry: Entry, resource: PlannedResource, actual?: ArmBody): void {
-    for (const ignored of [ignoredRangesOf(resource, actual), ignoredFieldsOf(resource, actual)]) {
-      if (ignored) this.preview.notes.push(`${describeEntry(entry)}: it ${ignored}`);
+    for (const ignored of Object.values(describeIgnored(resource, actual))) {
+      if (ignored) this.preview.notes.push(`${this.input.types.describe(entry)}: it ${ignored}`);
     }
   }
 
   private block(entry: Entry, reason: string): void {
     this.stuck.add(entry);
     this.list(entry, { action: "leave", reason, blocks: true });
-    this.warn(entry, `${reason}, so the network would not become ready`);
+    this.warn(entry, `${reason}, so the ${this.input.noun} would not become ready`);
   }
 
   private warn(entry: Entry, text: string): void {
-    this.preview.warnings.push(`${describeEntry(entry)}: ${text}`);
+    this.preview.warnings.push(`${this.input.types.describe(entry)}: ${text}`);
   }
 
   private list(

@@ -1,60 +1,73 @@
 import { gravest, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { ReportInput } from "../../../engine/pipeline.ts";
-import { describeEntry, entriesOf, type Entry, type Ledger } from "../ledger/ledger.ts";
-import { isIdle, relevantEntries, verdictOn, type Finding } from "./resource-conditions.ts";
+import { entriesOf, type TypedLedger } from "../ledger/ledger.ts";
+import type { Entry } from "../ledger/entry.ts";
+import {
+  conditionFor,
+  isWaiting,
+  relevantEntries,
+  type ConditionState,
+} from "./resource-conditions.ts";
 import type { Setback } from "../../../store/rows.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
-import type { NetworkCheckpoint } from "../visit.ts";
+import { listFirst } from "./list-names.ts";
+import type { TypeList } from "../type-list.ts";
+import { ledgerIn, type ManagedResources } from "../scope.ts";
 
 const MAX_FINDINGS = 20;
 
-/** `Ready`, then one verdict per type, then `InSync` and `FieldsIgnored` if they have news. */
-export function verdictsOf(
-  { object, checkpoint, setbacks }: ReportInput<NetworkCheckpoint>,
-  names: ReadonlyMap<ResourceType, { condition: string }>,
+/**
+ * `Ready`, then a condition for each type in `names`, then `InSync` and `FieldsIgnored` if they have
+ * anything to report. `Ready` covers every type, named or not.
+ */
+export function resourceConditions<Checkpoint>(
+  managed: ManagedResources<Checkpoint>,
+  { object, checkpoint, setbacks }: ReportInput<Checkpoint>,
+  names: ReadonlyMap<ResourceType, { condition: string }> = new Map(),
 ): ConditionUpdate[] {
-  const ledger = checkpoint.network;
+  const scope = ledgerIn(managed, checkpoint);
   const deleting = object.metadata.deletionTimestamp !== undefined;
-  const relevant = relevantEntries(ledger);
-  const phases = [...names].flatMap(
-    ([{ name, phase, optional }, { condition }]): ConditionUpdate[] => {
-      const entries = relevant.filter(({ type }) => type === name);
-      if (optional && entries.length === 0) return [];
-      const setback = setbacks[phase];
-      const finding = setback ? findingOf(phase, setback) : typeFinding(ledger, entries, deleting);
-      return [{ type: condition, ...finding }];
-    },
-  );
-  // A phase that only waits for another, or is done deleting, is never the news.
-  const rank = (verdict: ConditionUpdate): number =>
-    verdict.reason === "Deleted" ? 2 : +isIdle(verdict);
-  const worst = gravest(phases.toSorted((a, b) => rank(a) - rank(b)));
-  const ready = worst ?? { status: "True", reason: "Succeeded" };
+  const relevant = relevantEntries(scope.ledger);
+  const named = [...names.keys()];
+  const unnamed = scope.types.all.filter(({ name }) => !named.some((type) => type.name === name));
+  const byType = [...named, ...unnamed].flatMap((type) => {
+    const entries = relevant.filter((entry) => entry.type === type.name);
+    if (type.optional && entries.length === 0) return [];
+    const setback = setbacks[type.phase];
+    const state = setback
+      ? failedPhaseState(type.phase, setback)
+      : typeState(scope, entries, deleting);
+    return { type: names.get(type)?.condition ?? "", ...state };
+  });
+  // Ready explains itself by a type that only waits, or is already deleted, as a last resort.
+  const rank = (state: ConditionState): number =>
+    state.reason === "Deleted" ? 2 : +isWaiting(state);
+  const worst = gravest(byType.toSorted((a, b) => rank(a) - rank(b)));
   return [
-    { ...ready, type: "Ready" },
-    ...phases,
-    ...driftVerdict(ledger),
-    ...ignoredVerdict(relevant),
+    { ...(worst ?? { status: "True", reason: "Succeeded" }), type: "Ready" },
+    ...byType.filter(({ type }) => type !== ""),
+    ...inSyncCondition(scope),
+    ...ignoredCondition(scope.types, relevant),
   ];
 }
 
-function typeFinding(ledger: Ledger, entries: Entry[], deleting: boolean): Finding {
-  if (!ledger.current) return { status: "False", severity: "Info", reason: "Waiting" };
-  const finding = verdictOn(ledger, entries);
-  const isGone = deleting && finding.status === "True";
-  return isGone ? { status: "False", severity: "Info", reason: "Deleted" } : finding;
+function typeState(scope: TypedLedger, entries: Entry[], deleting: boolean): ConditionState {
+  if (!scope.ledger.current) return { status: "False", severity: "Info", reason: "Waiting" };
+  const state = conditionFor(scope, entries);
+  const isGone = deleting && state.status === "True";
+  return isGone ? { status: "False", severity: "Info", reason: "Deleted" } : state;
 }
 
-function findingOf(phase: string, { reason, message }: Setback): Finding {
+function failedPhaseState(phase: string, { reason, message }: Setback): ConditionState {
   return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
 }
 
-function driftVerdict(ledger: Ledger): ConditionUpdate[] {
+function inSyncCondition({ ledger, types }: TypedLedger): ConditionUpdate[] {
   const findings = entriesOf(ledger).flatMap((entry) => {
     const drift = entry.drift && { reason: "ReplacementRequired", message: `has ${entry.drift}` };
     return [drift || [], entry.caveat ?? []]
       .flat()
-      .map(({ reason, message }) => ({ reason, message: `${describeEntry(entry)} ${message}` }));
+      .map(({ reason, message }) => ({ reason, message: `${types.describe(entry)} ${message}` }));
   });
   const { pendingCorrections } = ledger;
   if (pendingCorrections) {
@@ -62,21 +75,24 @@ function driftVerdict(ledger: Ledger): ConditionUpdate[] {
   }
   const [first] = findings;
   if (!first) return [];
-  const message = listFindings(findings.map((finding) => finding.message));
+  const message = listFirst(
+    MAX_FINDINGS,
+    findings.map((finding) => finding.message),
+  );
   return [{ type: "InSync", status: "False", severity: "Warning", reason: first.reason, message }];
 }
 
-function ignoredVerdict(entries: Entry[]): ConditionUpdate[] {
+function ignoredCondition(types: TypeList, entries: Entry[]): ConditionUpdate[] {
   const findings = entries.flatMap((entry) =>
-    entry.ignored ? `${describeEntry(entry)} ${entry.ignored}` : [],
+    entry.ignored ? `${types.describe(entry)} ${entry.ignored}` : [],
   );
   if (findings.length === 0) return [];
   return [
-    { type: "FieldsIgnored", status: "True", reason: "NotOwned", message: listFindings(findings) },
+    {
+      type: "FieldsIgnored",
+      status: "True",
+      reason: "NotOwned",
+      message: listFirst(MAX_FINDINGS, findings),
+    },
   ];
-}
-
-function listFindings(findings: string[]): string {
-  const more = findings.length - MAX_FINDINGS;
-  return [...findings.slice(0, MAX_FINDINGS), ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
 }

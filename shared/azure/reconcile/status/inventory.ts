@@ -1,8 +1,8 @@
-import { z } from "zod";
 import { groupNameOf, nameOf } from "../../client/resource-id.ts";
-import type { Entry, Ledger } from "../ledger/ledger.ts";
-import { RESOURCE_TYPES, typeNamed } from "../../types/index.ts";
+import type { Entry } from "../ledger/entry.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { isSettled, relevantEntries } from "./resource-conditions.ts";
+import type { TypeList } from "../type-list.ts";
 
 export interface ResourceStatus {
   type: string;
@@ -16,33 +16,8 @@ export interface ResourceStatus {
   creation?: "NotStarted" | "Failed" | undefined;
 }
 
-const resource = z.looseObject({
-  type: z.string().describe("The type of resource."),
-  name: z.string().describe("Its name."),
-  resourceGroup: z.string().describe("Its resource group."),
-  id: z.string().describe("Its Azure id."),
-  ownership: z.string().describe("Owned, or Foreign for one that Slipway never deletes."),
-  state: z.string().describe("Ready, Pending, Creating, Updating, Deleting or Failed."),
-  address: z.string().optional().describe("Its address or ranges."),
-  creation: z
-    .string()
-    .optional()
-    .describe("NotStarted or Failed, while its fields can still change."),
-});
-
-export const networkStatus = z
-  .looseObject({
-    vnetOwned: z.boolean().optional().describe("Whether the VNet is this cluster's own."),
-    resources: z.array(resource).describe("Every Azure resource of the network."),
-  })
-  .optional()
-  .describe("What exists in Azure. Only Slipway writes it.");
-
-export function resourcesOf(ledger: Ledger): ResourceStatus[] {
-  const order = ({ type }: Entry): number => RESOURCE_TYPES.indexOf(typeNamed(type));
-  return relevantEntries(ledger)
-    .toSorted((a, b) => order(a) - order(b))
-    .map(resourceStatusOf);
+export function resourcesOf(ledger: Ledger, types: TypeList): ResourceStatus[] {
+  return types.sort(relevantEntries(ledger)).map(resourceStatusOf);
 }
 
 export function resourceStatusOf(entry: Entry): ResourceStatus {

@@ -6,6 +6,12 @@ export function listNames(names: string[]): string {
   return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
+/** Joins the first few messages, and counts the rest. */
+export function listFirst(limit: number, messages: string[]): string {
+  const more = messages.length - limit;
+  return [...messages.slice(0, limit), ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+}
+
 /** `networkInterfaces/vm-0-nic`. */
 export function shortId(id: string): string {
   return id.split("/").slice(7).join("/");

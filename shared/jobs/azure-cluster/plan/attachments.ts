@@ -1,13 +1,13 @@
 import type { ArmBody } from "../../../azure/client/arm.ts";
 import { nameOf, sameId } from "../../../azure/client/resource-id.ts";
 import { textAt } from "../../../azure/reconcile/diff/body.ts";
-import type { CorrectedPart } from "../../../azure/reconcile/diff/corrections.ts";
+import type { CorrectedPart } from "../../../azure/network/corrections.ts";
 import { entryOf } from "../../../azure/reconcile/ledger/ledger.ts";
 import { partName } from "../../../azure/reconcile/diff/parts.ts";
 import { listedIn } from "../../../model/annotations.ts";
 import { OMIT_DEFAULTS } from "../annotations.ts";
 import { defaultAttachmentTest } from "../defaults/attachments.ts";
-import { ATTACHMENTS, type AttachmentField, externalIdFinder, usualId } from "../resource-ids.ts";
+import { ATTACHMENTS, externalIdFinder, usualId, type AttachmentField } from "../resource-ids.ts";
 import type { DefaultedSubnet } from "../schema.ts";
 import { subnetId, vnetId, type Site } from "./site.ts";
 

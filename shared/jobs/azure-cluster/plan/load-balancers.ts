@@ -6,6 +6,7 @@ import { innerFrontendOf } from "../defaults/load-balancers.ts";
 import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
 import { defaultDnsName, planPublicIp } from "./public-ips.ts";
 import { apiSubnet, clusterGroupId, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
+import { servingAddress } from "../../../azure/network/serving-address.ts";
 
 type Role = "apiserver" | "apiserver-internal" | "nodeOutbound" | "controlPlaneOutbound";
 
@@ -66,11 +67,15 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
     properties: { ...shared, protocol: "All", frontendIPConfigurations: frontendIds },
   };
   const servesApi = role === "apiserver" || role === "apiserver-internal";
+  const prerequisites = [clusterGroupId(site), ...frontends.map(({ needs }) => needs)];
   const planned: PlannedResource = {
     type: loadBalancer,
     id,
-    prerequisites: [clusterGroupId(site), ...frontends.map(({ needs }) => needs)],
-    servingRule: role === "apiserver" ? API_RULE : undefined,
+    prerequisites,
+    readFacts:
+      role === "apiserver"
+        ? (arm, actual) => servingAddress(arm, actual, { rule: API_RULE, prerequisites })
+        : undefined,
     desired: {
       ...placementOf(site),
       tags: tagsOf(site, { role }),

@@ -1,7 +1,7 @@
 import type { ArmBody } from "../../../azure/client/arm.ts";
 import { groupId } from "../../../azure/client/resource-id.ts";
-import type { CorrectionGate } from "../../../azure/reconcile/diff/corrections.ts";
-import { idIn, type NetworkPlan } from "../../../azure/reconcile/plan.ts";
+import type { CorrectionGate } from "../../../azure/network/corrections.ts";
+import { idIn, type ResourcePlan } from "../../../azure/reconcile/plan.ts";
 import { virtualNetwork } from "../../../azure/types/virtual-network.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 
@@ -21,7 +21,7 @@ export interface Site {
   gate: CorrectionGate;
 }
 
-export function ownerTagOf({ clusterName }: Site): NetworkPlan["ownerTag"] {
+export function ownerTagOf({ clusterName }: Site): ResourcePlan["ownerTag"] {
   const prefix = `${TAG_PREFIX}cluster_`;
   return { name: prefix + clusterName, value: "owned", prefix };
 }

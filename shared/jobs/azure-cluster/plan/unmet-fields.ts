@@ -1,7 +1,7 @@
 import type { ArmBody } from "../../../azure/client/arm.ts";
 import { nameOf, sameId } from "../../../azure/client/resource-id.ts";
 import { listAt, textAt } from "../../../azure/reconcile/diff/body.ts";
-import { satisfies } from "../../../azure/reconcile/diff/compare.ts";
+import { satisfies } from "../../../azure/types/network-provider.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import { ATTACHMENT_FIELDS, ATTACHMENTS, type AttachmentField } from "../resource-ids.ts";
 import type { DefaultedNatGateway, DefaultedPublicIP, DefaultedSubnet } from "../schema.ts";

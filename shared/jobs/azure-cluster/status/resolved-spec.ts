@@ -1,11 +1,7 @@
 import { idIn } from "../../../azure/reconcile/plan.ts";
 import { nameOf } from "../../../azure/client/resource-id.ts";
-import {
-  entriesOf,
-  entryOf,
-  type Entry,
-  type Ledger,
-} from "../../../azure/reconcile/ledger/ledger.ts";
+import { entriesOf, entryOf, type Ledger } from "../../../azure/reconcile/ledger/ledger.ts";
+import type { Entry } from "../../../azure/reconcile/ledger/entry.ts";
 import { loadBalancer } from "../../../azure/types/load-balancer.ts";
 import { privateDnsRecord, privateDnsZone } from "../../../azure/types/private-dns.ts";
 import { publicIp } from "../../../azure/types/public-ip.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { BuiltNetwork } from "../../../azure/reconcile/status/built.ts";
+import type { BuiltNetwork } from "../../../azure/network/built.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import { virtualNetwork } from "../../../azure/types/virtual-network.ts";
 import type { Problem } from "../../../model/problem.ts";

@@ -1,7 +1,7 @@
 import { NetworkManagementClient } from "@azure/arm-network";
 import { createHttpHeaders, type PipelineRequest } from "@azure/core-rest-pipeline";
 import { expect, it } from "vitest";
-import { NETWORK_API } from "../../../../shared/azure/types/resource-type.ts";
+import { NETWORK_API } from "../../../../shared/azure/types/network-provider.ts";
 import { azureCluster, identity, networkId } from "../../../support/manifests.ts";
 import { World } from "../../../support/world.ts";
 import { addFar, addStore, STORE } from "../reconcile/scenes.ts";

@@ -1,12 +1,9 @@
 import { expect, it } from "vitest";
 import { defaultSpec } from "../../../../shared/jobs/azure-cluster/defaults.ts";
 import { planNetwork } from "../../../../shared/jobs/azure-cluster/plan.ts";
-import { CorrectionGate } from "../../../../shared/azure/reconcile/diff/corrections.ts";
-import {
-  entryOf,
-  followPlan,
-  newLedger,
-} from "../../../../shared/azure/reconcile/ledger/ledger.ts";
+import { CorrectionGate } from "../../../../shared/azure/network/corrections.ts";
+import { entryOf, newLedger } from "../../../../shared/azure/reconcile/ledger/ledger.ts";
+import { followPlan } from "../../../../shared/azure/reconcile/ledger/follow-plan.ts";
 import { needsOf, usualNeeds } from "../../../../shared/azure/identity/required-actions.ts";
 import { groupId } from "../../../support/manifests.ts";
 import { HUB, inHub } from "./scenes.ts";

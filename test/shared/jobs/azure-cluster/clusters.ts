@@ -6,7 +6,7 @@ import {
 } from "../../../../shared/jobs/azure-cluster/schema.ts";
 import { validateCluster } from "../../../../shared/jobs/azure-cluster/validate.ts";
 import { nameOf } from "../../../../shared/azure/client/resource-id.ts";
-import { CorrectionGate } from "../../../../shared/azure/reconcile/diff/corrections.ts";
+import { CorrectionGate } from "../../../../shared/azure/network/corrections.ts";
 import { newLedger } from "../../../../shared/azure/reconcile/ledger/ledger.ts";
 import { virtualNetwork } from "../../../../shared/azure/types/virtual-network.ts";
 import { formatProblem } from "../../../../shared/model/problem.ts";

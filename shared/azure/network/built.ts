@@ -1,5 +1,5 @@
-import type { ResourceStatus } from "./inventory.ts";
-import type { ResourceType } from "../../types/resource-type.ts";
+import type { ResourceType } from "../types/resource-type.ts";
+import type { ResourceStatus } from "../reconcile/status/inventory.ts";
 
 /** What an object's status says is in Azure, or may be on its way there. Admission goes by this. */
 export class BuiltNetwork {

@@ -1,31 +1,31 @@
-import type { StoredObject } from "../../../model/object.ts";
-import { resourceStatusOf, type ResourceStatus } from "../status/inventory.ts";
-import { entriesOf, type Entry, type Ledger } from "../ledger/ledger.ts";
-import type { NetworkContext } from "../visit.ts";
+import type { AzureContext, Scope } from "../reconcile/scope.ts";
+import { resourceStatusOf, type ResourceStatus } from "../reconcile/status/inventory.ts";
+import { entriesOf, type Ledger } from "../reconcile/ledger/ledger.ts";
+import type { Entry } from "../reconcile/ledger/entry.ts";
+import type { StoredObject } from "../../model/object.ts";
 
 interface Status {
   network?: { resources: ResourceStatus[] };
 }
 
 /** For each phase under way, the lowercased ids that the stored status lists as this object's. */
-const announcedIn = new WeakMap<NetworkContext, Set<string>>();
+const listedIn = new WeakMap<AzureContext, Set<string>>();
 
 /**
  * Lists a resource in the object's status before it is made or adopted, so that admission refuses
  * every later edit of the fields that place it. One write covers all resources of its type. The
  * run's report then takes back those that were not made after all.
  */
-export async function announce(context: NetworkContext, entry: Entry): Promise<void> {
-  const announced = announcedIn.get(context) ?? ownedIn(context.object);
-  announcedIn.set(context, announced);
-  if (announced.has(entry.id.toLowerCase())) return;
+export async function listInStatus({ context, ledger }: Scope, entry: Entry): Promise<void> {
+  const listed = listedIn.get(context) ?? ownedIn(context.object);
+  listedIn.set(context, listed);
+  if (listed.has(entry.id.toLowerCase())) return;
 
-  const ledger = context.checkpoint.network;
   const batch = entriesOf(ledger).filter(
     (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
   );
-  await context.updateStatus((object) => withAnnounced(statusOf(object), ledger, batch));
-  for (const { id } of batch) announced.add(id.toLowerCase());
+  await context.updateStatus((object) => withListed(statusOf(object), ledger, batch));
+  for (const { id } of batch) listed.add(id.toLowerCase());
 }
 
 function mayBeMade({ wanted, external, standing }: Entry): boolean {
@@ -33,7 +33,7 @@ function mayBeMade({ wanted, external, standing }: Entry): boolean {
 }
 
 /** Someone else's resources that the run has found are added too: the new ones may be built on them. */
-function withAnnounced(status: Status, ledger: Ledger, batch: Entry[]): Status {
+function withListed(status: Status, ledger: Ledger, batch: Entry[]): Status {
   const listed = status.network?.resources ?? [];
   const byId = new Map(listed.map((resource) => [resource.id.toLowerCase(), resource]));
   const add = (entry: Entry, ownership: ResourceStatus["ownership"]): void => {

@@ -4,17 +4,18 @@ import { Blocked } from "../../../engine/blocked.ts";
 import { describeKey } from "../../../model/object.ts";
 import { MINUTE } from "../../../runtime/clock.ts";
 import { listAt } from "../diff/body.ts";
-import { isOurs } from "../decide.ts";
+import { isOurs } from "../ownership/identify.ts";
 import { isStaying, listGroup } from "./group-listing.ts";
-import { entriesOf, type Entry } from "../ledger/ledger.ts";
+import { entriesOf } from "../ledger/ledger.ts";
+import type { Entry } from "../ledger/entry.ts";
 import { listNames, shortId } from "../status/list-names.ts";
 import { foreignAmong, isOwned } from "../ownership/ownership.ts";
-import { attachmentsOf } from "../diff/parts.ts";
 import { read } from "../read.ts";
-import { RESOURCE_TYPES, typeNamed } from "../../types/index.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
-import type { Visit } from "../visit.ts";
+import type { Scope } from "../scope.ts";
+import { markListing } from "../ledger/transitions.ts";
+import type { TypeList } from "../type-list.ts";
 
 /** A group's listing has been seen to lag by 18 minutes. */
 const LONGEST_LAG = 30 * MINUTE;
@@ -24,22 +25,22 @@ const LONGEST_LAG = 30 * MINUTE;
  * Blocked if its deletion has to wait. It only reads, so a dry run asks the same question.
  */
 export function reasonToKeep(
-  visit: Visit,
+  scope: Scope,
   entry: Entry,
   actual: ArmBody,
 ): Promise<string | undefined> {
   return entry.type === resourceGroup.name
-    ? surveyGroup(visit, entry)
-    : surveyResource(visit, entry, actual);
+    ? reasonToKeepGroup(scope, entry)
+    : reasonToKeepResource(scope, entry, actual);
 }
 
-async function surveyResource(
-  visit: Visit,
+async function reasonToKeepResource(
+  scope: Scope,
   entry: Entry,
   actual: ArmBody,
 ): Promise<string | undefined> {
-  const { context, ledger } = visit;
-  const type = typeNamed(entry.type);
+  const { context, ledger, types } = scope;
+  const type = types.get(entry.type);
   const claims = type.shareable
     ? await context.services.claims.othersInGroup(entry.id, context.object.metadata.uid)
     : [];
@@ -47,29 +48,27 @@ async function surveyResource(
     .filter(({ id }) => sameId(id, entry.id))
     .map(({ holder }) => describeKey(holder.key));
   if (type.contents ?? type.listings) {
-    const contents = foreignAmong(ledger, await contentsOf(visit, entry, actual));
-    return forTheSakeOf([...contents.map(shortId), ...users]);
+    const contents = foreignAmong(ledger, await contentsOf(scope, entry, actual));
+    return becauseOf([...contents.map(shortId), ...users]);
   }
   if (users.length === 0) return undefined;
   throw new Blocked("InUse", `it is used by ${listNames(users)}`, { severity: "Warning" });
 }
 
 /** A group stays if it holds anything that is not this cluster's, or if that cannot be ruled out. */
-async function surveyGroup(visit: Visit, group: Entry): Promise<string | undefined> {
-  const { context } = visit;
+async function reasonToKeepGroup(scope: Scope, group: Entry): Promise<string | undefined> {
+  const { context } = scope;
   const claims = await context.services.claims.othersInGroup(group.id, context.object.metadata.uid);
-  const { cached, foreign, forbidden } = await listGroup(visit, group.id);
-  const { live, entangled } = await readOwned(visit, group);
+  const { cached, foreign, forbidden } = await listGroup(scope, group.id);
+  const { live, unlistable } = await readOwned(scope, group);
 
-  // A listing that lacks a resource of ours may lack someone else's too. Once ours go one by one,
-  // there is nothing left to show that it has caught up.
+  // A listing that lacks a resource of ours may lack someone else's too.
   const unlisted = live.filter((id) => !cached.has(id.toLowerCase()));
-  if (unlisted.length > 0) group.listingLagsSince ??= context.clock.now();
-  else if (group.disposal !== "piecemeal") group.listingLagsSince = undefined;
+  markListing(group, unlisted.length > 0, context.clock.now());
 
   const holders = claims.map(({ holder }) => describeKey(holder.key));
-  const others = [...holders, ...(foreign.length > 0 ? foreign : entangled).map(shortId)];
-  if (others.length > 0) return forTheSakeOf(others);
+  const others = [...holders, ...(foreign.length > 0 ? foreign : unlistable).map(shortId)];
+  if (others.length > 0) return becauseOf(others);
   if (forbidden.length > 0)
     return `because the identity may not list ${listNames(forbidden)} in it`;
   if (group.listingLagsSince === undefined) return undefined;
@@ -83,46 +82,40 @@ async function surveyGroup(visit: Visit, group: Entry): Promise<string | undefin
   throw new Blocked("Deleting", message, { severity: "Info", retries: true });
 }
 
-/** Reads our resources in a group, for what no listing shows: namesakes, children, outside users. */
+/** Reads our resources in a group, to find what no listing shows: replacements, children and users. */
 async function readOwned(
-  visit: Visit,
+  scope: Scope,
   group: Entry,
-): Promise<{ live: string[]; entangled: string[] }> {
-  const { ledger } = visit;
+): Promise<{ live: string[]; unlistable: string[] }> {
+  const { ledger, types } = scope;
   const live: string[] = [];
-  const namesakes: string[] = [];
+  const replaced: string[] = [];
   const related: string[] = [];
   for (const entry of entriesOf(ledger)) {
-    const type = typeNamed(entry.type);
+    const type = types.get(entry.type);
     const isWithin = entry !== group && sameId(groupIdOf(entry.id), group.id);
     const isListed = !type.child || type.child.hasTags;
-    const actual = isWithin && isListed && isOwned(ledger, entry.id) && (await read(visit, entry));
+    const actual = isWithin && isListed && isOwned(ledger, entry.id) && (await read(scope, entry));
     if (!actual) continue;
-    if (!isOurs(ledger, entry, actual)) namesakes.push(entry.id);
+    if (!isOurs(scope, entry, actual)) replaced.push(entry.id);
     else if (!type.child && isStaying(actual)) live.push(entry.id);
-    related.push(...(await contentsOf(visit, entry, actual)), ...usersOf(type, actual));
-    const attached = attachedToSubnets(actual).filter((id) => sameId(groupIdOf(id), group.id));
+    related.push(...(await contentsOf(scope, entry, actual)), ...usersOf(types, type, actual));
+    // These exist whatever a listing says, because Azure deletes nothing that is in use.
+    const attached = (type.uses?.(actual) ?? []).filter((id) => sameId(groupIdOf(id), group.id));
     live.push(...foreignAmong(ledger, attached));
     related.push(...attached);
   }
-  return { live, entangled: [...namesakes, ...foreignAmong(ledger, related)] };
+  return { live, unlistable: [...replaced, ...foreignAmong(ledger, related)] };
 }
 
-/** These exist whatever a listing says, because Azure deletes nothing that a subnet uses. */
-function attachedToSubnets(vnet: ArmBody): string[] {
-  return listAt(vnet, "properties.subnets")
-    .flatMap(attachmentsOf)
-    .map(([, id]) => id);
-}
-
-function forTheSakeOf(names: string[]): string | undefined {
+function becauseOf(names: string[]): string | undefined {
   if (names.length === 0) return undefined;
   return `for the sake of what is not this cluster's: ${listNames([...new Set(names)])}`;
 }
 
 /** The ids of the resources that deleting this one would destroy. */
-async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody): Promise<string[]> {
-  const type = typeNamed(entry.type);
+async function contentsOf({ arm, types }: Scope, entry: Entry, actual: ArmBody): Promise<string[]> {
+  const type = types.get(entry.type);
   const { listings, apiVersion } = type;
   const ids = type.contents?.(actual) ?? [];
   for (const path of listings?.paths ?? []) {
@@ -133,9 +126,11 @@ async function contentsOf({ arm }: Visit, entry: Entry, actual: ArmBody): Promis
   return ids;
 }
 
-function usersOf(type: ResourceType, actual: ArmBody): string[] {
-  const ofChildren = RESOURCE_TYPES.filter(({ name }) => name.startsWith(`${type.name}/`)).flatMap(
-    (child) => listAt(actual, child.child?.list ?? "").flatMap((body) => child.users?.(body) ?? []),
-  );
+function usersOf(types: TypeList, type: ResourceType, actual: ArmBody): string[] {
+  const ofChildren = types
+    .listedIn(type.name)
+    .flatMap((child) =>
+      listAt(actual, child.list).flatMap((body) => child.type.users?.(body) ?? []),
+    );
   return [...(type.users?.(actual) ?? []), ...ofChildren];
 }
