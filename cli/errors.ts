@@ -1,3 +1,7 @@
+import { messageOf } from "../shared/runtime/log.ts";
+
+export { messageOf };
+
 /** A failure that its message explains fully, so it is printed without a stack trace. */
 export class CliError extends Error {
   override name = "CliError";
@@ -15,11 +19,14 @@ export class ListedError extends CliError {
   }
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** The system's code, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+/** For `catch`: throws a CliError that says what failed, and then why. */
+export function failWith(what: string): (error: unknown) => never {
+  return (error) => {
+    throw new CliError(`${what}: ${messageOf(error)}`);
+  };
 }

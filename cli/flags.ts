@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { isNamespace } from "../shared/model/admission/metadata.ts";
+import { guid } from "../shared/model/fields.ts";
 import { DEFAULT_DATA_DIR } from "./client/kubeconfig.ts";
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -82,6 +83,11 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+export function parseSubscription(text: string): string {
+  if (guid.safeParse(text).success) return text;
+  throw new InvalidArgumentError("Use the subscription's id, which is a GUID, and not its name.");
+}
+
 function parseSpeed(text: string): number {
   const speed = Number(text);
   if (Number.isFinite(speed) && speed > 0) return speed;
@@ -94,7 +100,7 @@ function parseNamespace(text: string): string {
 }
 
 /** An unset shell variable gives an empty path, which would mean the current folder. */
-function parsePath(text: string): string {
+export function parsePath(text: string): string {
   if (text) return text;
   throw new InvalidArgumentError("The path is empty.");
 }

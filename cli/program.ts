@@ -73,7 +73,7 @@ export function createProgram(terminal: Terminal): Command {
     .argument("<kind>", KIND_HELP)
     .argument("[name]")
     .action((kind: string, name: string | undefined, flags: SelectionFlags) =>
-      describe(select(kind, name, flags), flags, terminal),
+      describe(select(kind, name, flags), terminal),
     );
 
   command("delete", "delete objects, and what they made in Azure", [

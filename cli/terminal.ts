@@ -17,7 +17,7 @@ export interface Terminal {
 
 export function openTerminal({ stdout, stderr, env }: NodeJS.Process): Terminal {
   for (const stream of [stdout, stderr]) {
-    // The reader has left, as `head` does. Half an apply would be worse than a silent one.
+    // The reader has left, as `head` does. Finishing silently beats stopping an apply halfway.
     stream.on("error", (error: NodeJS.ErrnoException) => {
       if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
     });

@@ -5,13 +5,14 @@ import { findKind } from "../../shared/model/kind.ts";
 import { keyOf, sameKey, type StoredObject } from "../../shared/model/object.ts";
 import { formatProblem } from "../../shared/model/problem.ts";
 import type { Client, Written } from "../client/client.ts";
+import { CLUSTER, kindOf } from "./standalone.ts";
 
 type Reader = Pick<Client, "find" | "list">;
 
 /** How the API ends a list of warnings that does not fit in its headers. */
 const OMITTED = /^and (\d+) more warnings$/;
 
-/** A write's warnings, with any advice that the API had no room for worked out again here. */
+/** A write's warnings, including those that did not fit in the headers, which are recomputed. */
 export async function withAllAdvice(client: Reader, written: Written): Promise<string[]> {
   const { object, warnings } = written;
   const omitted = Number(OMITTED.exec(warnings.at(-1) ?? "")?.[1] ?? 0);
@@ -32,8 +33,7 @@ function objectsBesides(object: StoredObject, client: Reader): ObjectReader {
       return kind && client.find({ kind, namespace: key.namespace, name: key.name });
     },
     async *referrers(key) {
-      const kind = findKind(kinds, { group: "cluster.x-k8s.io", kind: "Cluster" });
-      if (!kind) return;
+      const kind = kindOf(CLUSTER);
       for (const cluster of await client.list({ kind, namespace: key.namespace })) {
         const refers = kind.references?.(cluster).some(({ target }) => sameKey(target, key));
         if (refers && !sameKey(keyOf(cluster), keyOf(object))) yield cluster;

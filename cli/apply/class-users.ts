@@ -1,21 +1,17 @@
-import { kinds } from "../../shared/kinds.ts";
-import { findKind, type Kind } from "../../shared/model/kind.ts";
+import type { Kind } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { classKind, readClass, templateKeys } from "../../shared/jobs/topology/class-kind.ts";
-import { classKey, clusterKind, readTopology } from "../../shared/jobs/topology/cluster-kind.ts";
+import { classKey, readTopology } from "../../shared/jobs/topology/cluster-kind.ts";
 import { isPaused, type Cluster } from "../../shared/jobs/topology/reconcile/family.ts";
-import type { Address, Client } from "../client/client.ts";
+import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
-import { labelOf } from "./drafts.ts";
+import { isClassOrTemplate, labelOf } from "./drafts.ts";
+import { CLUSTER, kindOf } from "./standalone.ts";
 import type { Applied } from "./store.ts";
 
 type Lister = Pick<Client, "list">;
 
-export function isClassOrTemplate({ kind: { group, kind } }: Address): boolean {
-  return group.endsWith(clusterKind.group) && /^ClusterClass$|Template$/.test(kind);
-}
-
-/** The Clusters, outside the files, that are made from an applied class or template and will act on it. */
+/** The active Clusters outside the files that use an applied class or template. */
 export async function clustersUsing(client: Lister, applied: Applied[]): Promise<Applied[]> {
   const edits = applied.filter(({ address }) => isClassOrTemplate(address));
   if (edits.length === 0) return [];
@@ -26,9 +22,9 @@ export async function clustersUsing(client: Lister, applied: Applied[]): Promise
     [keyOf(each), ...templateKeys(readClass(each))].some((key) => labels.has(describeKey(key))),
   );
   const reached = new Set(classes.map((each) => describeKey(keyOf(each))));
-  const kind = findKind(kinds, clusterKind);
-  if (reached.size === 0 || !kind) return [];
+  if (reached.size === 0) return [];
 
+  const kind = kindOf(CLUSTER);
   // A class can serve other namespaces, which not every caller may list.
   const clusters = await client.list({ kind, namespace: "" }).catch((error: unknown) => {
     if (error instanceof ApiError && error.code === 403) return listIn(client, kind, namespaces);

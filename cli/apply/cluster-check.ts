@@ -4,19 +4,18 @@ import type { Plan } from "../../shared/model/preview.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
-import { itemsFor, locateRefusal } from "../plan/items.ts";
-import { isClassOrTemplate } from "./class-users.ts";
-import type { Draft } from "./drafts.ts";
-import type { Marking } from "./standalone.ts";
+import { describeBlocker, itemsFor, locateRefusal } from "../plan/items.ts";
+import { isClassOrTemplate, type Draft } from "./drafts.ts";
+import type { StandaloneEdit } from "./standalone.ts";
 
-/** A little more than the server gives a plan. */
+/** A little longer than the server's limit on a plan. */
 const TIMEOUT = 120_000;
-/** A server of the first release, a class that serves others' namespaces, and too large a list. */
+/** 400: a first-release server. 403: the class serves other namespaces. 413: too many objects. */
 const CANNOT_CHECK = new Set([400, 403, 413]);
 
 interface Check {
   drafts: Draft[];
-  markings: Marking[];
+  edits: StandaloneEdit[];
   warn(message: string): void;
 }
 
@@ -31,7 +30,7 @@ export async function checkClusters(client: Pick<Client, "plan">, check: Check):
   const unchecked = (why: string): void =>
     check.warn(`the effect on clusters was not checked: ${why}`);
   if (!fitInOnePlan(drafts)) return unchecked("the objects are too large for one plan");
-  const list = { apiVersion: "v1", kind: "List", items: itemsFor(drafts, check.markings) };
+  const list = { apiVersion: "v1", kind: "List", items: itemsFor(drafts, check.edits) };
 
   let plan: Plan;
   try {
@@ -47,14 +46,11 @@ export async function checkClusters(client: Pick<Client, "plan">, check: Check):
     plan = await client.plan(list, { timeout: TIMEOUT });
   } catch (error) {
     if (!(error instanceof CliError)) throw error;
-    // A class must stay open to edits while Azure, or one cluster's identity, is out of order.
+    // A class must stay editable while Azure is unreachable or one cluster's identity is broken.
     return check.warn(`the effect in Azure was not checked: ${error.message}`);
   }
-  const blocker = plan.resources.find(({ blocks }) => blocks);
-  if (!blocker) return;
-  throw new CliError(
-    `${blocker.object} would not become ready: ${blocker.name}: ${blocker.reason}. Nothing was stored.`,
-  );
+  const blocker = describeBlocker(plan);
+  if (blocker) throw new CliError(`${blocker}. Nothing was stored.`);
 }
 
 function hasTopology({ address, manifest }: Draft): boolean {

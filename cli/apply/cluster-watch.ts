@@ -3,18 +3,18 @@ import { currentCondition } from "../render/conditions.ts";
 import { infrastructureOf } from "./standalone.ts";
 import { Watch } from "./watch.ts";
 
-/** Follows a Cluster, whose status repeats, a little later, what its network's says. */
+/** Follows a Cluster, whose status repeats its AzureCluster's after a short delay. */
 export class ClusterWatch extends Watch {
   /** Gives the watch of an AzureCluster, or nothing while there is no such object. */
   findNetwork: (address: Address) => Promise<Watch | undefined> = async () => undefined;
   private network: Watch | undefined;
-  private hasLooked = false;
+  private hasCheckedNetwork = false;
 
   override get done(): boolean {
-    return super.done && this.hasLooked;
+    return super.done && this.hasCheckedNetwork;
   }
 
-  /** A network's failure is for the network's own watch to judge, and to tell once. */
+  /** The AzureCluster's watch reports a network failure, so that it is reported only once. */
   override get stuck(): boolean {
     return super.stuck && (this.hasOwnFailure || (this.network?.done ?? true));
   }
@@ -23,14 +23,14 @@ export class ClusterWatch extends Watch {
     await super.poll();
     // Until the Cluster has run again, its AzureCluster may be about to change.
     if (this.network || this.stale) return;
-    this.hasLooked = false;
+    this.hasCheckedNetwork = false;
     const address = infrastructureOf(this.object, this.address.namespace);
     this.network = address && (await this.findNetwork(address));
-    this.hasLooked = true;
+    this.hasCheckedNetwork = true;
     if (!this.network || this.hasOwnFailure) return;
-    // What the Cluster says of its network may be older than what the network says.
-    this.doubtFailure = true;
-    this.doubt();
+    // The Cluster's copy of the network's condition may be older than the AzureCluster's.
+    this.shouldRecheckFailure = true;
+    this.recheckFailure();
   }
 
   private get hasOwnFailure(): boolean {

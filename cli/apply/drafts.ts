@@ -8,9 +8,10 @@ import { describeKey, type Manifest, type StoredObject } from "../../shared/mode
 import type { Problem } from "../../shared/model/problem.ts";
 import type { Address } from "../client/client.ts";
 import type { Diagnostic } from "../manifests/diagnostic.ts";
-import type { Entry, Reading } from "../manifests/entries.ts";
+import type { Entry, ParsedFiles } from "../manifests/entries.ts";
+import { draftRank } from "./order.ts";
 
-/** An object from the files whose kind and name are sound, so that it has a place in the API. */
+/** An object from the files with a valid kind and name, and so an address in the API. */
 export interface Draft {
   address: Address;
   manifest: Manifest;
@@ -20,14 +21,11 @@ export interface Draft {
 export interface Drafts {
   /** In the order in which to write them. */
   drafts: Draft[];
-  /** What is wrong whatever the server holds. */
+  /** The problems that do not depend on what the server has stored. */
   problems: Diagnostic[];
 }
 
-/** What others depend on goes first, so that no object starts by missing something. */
-const WRITE_ORDER = ["Namespace", "Secret", "AzureClusterIdentity", "Cluster"];
-
-export function draftsOf(reading: Reading): Drafts {
+export function draftsOf(reading: ParsedFiles): Drafts {
   const problems = [...reading.problems];
   const drafts = new Map<string, Draft>();
   for (const entry of reading.entries) {
@@ -40,13 +38,11 @@ export function draftsOf(reading: Reading): Drafts {
     if (first) problems.push(duplicate(entry, first));
     problems.push(...placeAll(entry, admissionProblems(entry.value)));
   }
-  return {
-    drafts: [...drafts.values()].toSorted((a, b) => writeRank(a.address) - writeRank(b.address)),
-    problems,
-  };
+  const sorted = [...drafts.values()].toSorted((a, b) => draftRank(a) - draftRank(b));
+  return { drafts: sorted, problems };
 }
 
-/** The server's own checks, run here. An update is judged together with the stored object. */
+/** The server's own checks, run here. An update is checked together with the stored object. */
 export function checkDraft({ entry, manifest }: Draft, live?: StoredObject): Diagnostic[] {
   const object = live ? appliedTo(kinds, manifest, live) : manifest;
   return placeAll(entry, admissionProblems(object, live));
@@ -61,13 +57,19 @@ export function labelOf({ kind: { group, kind }, namespace, name }: Address): st
   return describeKey({ group, kind, namespace, name });
 }
 
+export function isClassOrTemplate({ kind: { group, kind } }: Address): boolean {
+  return group.endsWith("cluster.x-k8s.io") && /^ClusterClass$|Template$/.test(kind);
+}
+
 function admissionProblems(object: unknown, live?: StoredObject): Problem[] {
   const admission = admit(kinds, object, live);
   return admission.ok ? [] : admission.problems;
 }
 
 function placeAll(entry: Entry, problems: Problem[]): Diagnostic[] {
-  return problems.filter((problem) => !entry.isEcho(problem)).map((found) => entry.place(found));
+  return problems
+    .filter((problem) => !entry.isFollowOn(problem))
+    .map((found) => entry.place(found));
 }
 
 function addressOf({ value }: Entry): Address | undefined {
@@ -86,9 +88,4 @@ function duplicate(entry: Entry, first: Draft): Diagnostic {
   const { file, line } = first.entry.place({ path, message: "" });
   const message = `${labelOf(first.address)} is already defined at ${file}:${line}; keep one`;
   return entry.place({ path, message });
-}
-
-export function writeRank(address: Address): number {
-  const index = WRITE_ORDER.indexOf(address.kind.kind);
-  return index < 0 ? WRITE_ORDER.length : index;
 }

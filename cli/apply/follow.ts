@@ -56,7 +56,7 @@ export async function follow(
   }
 }
 
-/** Lets every poll end before it gives the first error, so that two never overlap. */
+/** Waits for every poll, even after an error, so that an object's polls never overlap. */
 async function pollAll(followed: Followed[]): Promise<Error | undefined> {
   const results = await Promise.allSettled(followed.map((one) => one.poll()));
   return results.find((result) => result.status === "rejected")?.reason as Error | undefined;

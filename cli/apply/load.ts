@@ -1,10 +1,9 @@
 import { CliError } from "../errors.ts";
 import { formatDiagnostic } from "../manifests/diagnostic.ts";
-import type { Reading } from "../manifests/entries.ts";
+import type { ParsedFiles } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
-import { draftRank } from "./order.ts";
 import { withoutWorkloadObjects, type Purpose } from "./workload-objects.ts";
 
 export interface ManifestFlags {
@@ -14,11 +13,7 @@ export interface ManifestFlags {
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
-  const { drafts, problems } = draftsOf(await loadManifests(flags, "apply", terminal));
-  return {
-    drafts: drafts.toSorted((a, b) => draftRank(a) - draftRank(b)),
-    problems,
-  };
+  return draftsOf(await loadManifests(flags, "apply", terminal));
 }
 
 /** Reads the files that the flags name. */
@@ -26,7 +21,7 @@ export async function loadManifests(
   flags: ManifestFlags,
   purpose: Purpose,
   terminal: Terminal,
-): Promise<Reading> {
+): Promise<ParsedFiles> {
   const manifests = await readManifests({
     files: flags.filename,
     envFiles: flags.envFile ?? [],
@@ -42,7 +37,7 @@ export async function loadManifests(
   const reading = withoutWorkloadObjects(manifests, purpose, terminal);
   const warnings = reading.entries
     .flatMap((entry) => entry.warnings())
-    // A deletion reads only who each object is.
+    // A deletion reads only each object's kind, name and namespace.
     .filter(({ path }) => purpose === "apply" || path[0] === "metadata");
   for (const warning of warnings) terminal.warn(formatDiagnostic(warning));
   return reading;

@@ -6,31 +6,31 @@ import { currentCondition, pauseOf } from "../render/conditions.ts";
 
 export type ObserverClient = Pick<Client, "get" | "runs" | "reconcile">;
 
-export interface Doubts {
+export interface Staleness {
   /** The status may be from before this command, though it is of the current generation. */
   stale: boolean;
   /** This command wrote something that needs no new generation, such as a Secret or annotation. */
   mayBeFixed: boolean;
 }
 
-/** Reads one object again and again, and knows when its status can be believed. */
+/** Polls one object, and tracks whether its status is current. */
 export class Observer {
   stale: boolean;
-  /** The runs that had finished when a new one was asked for. */
+  /** The runs that had finished when a new run was requested. */
   private earlierRuns: Set<string> | undefined;
-  protected doubtFailure: boolean;
+  protected shouldRecheckFailure: boolean;
 
   constructor(
     private readonly client: ObserverClient,
     readonly address: Address,
     public object: StoredObject,
-    { stale, mayBeFixed }: Doubts,
+    { stale, mayBeFixed }: Staleness,
   ) {
     this.stale = stale;
-    this.doubtFailure = mayBeFixed;
+    this.shouldRecheckFailure = mayBeFixed;
   }
 
-  /** The Ready condition, if it speaks of the object as it is now. */
+  /** The Ready condition, unless the status is stale. */
   get ready(): Condition | undefined {
     return this.stale ? undefined : currentCondition(this.object, "Ready");
   }
@@ -46,17 +46,17 @@ export class Observer {
   }
 
   async poll(): Promise<void> {
-    // Runs are read first, so that the status is at least as new as the run that vouches for it.
+    // Runs are read first, so that the status is at least as new as the run that proves it current.
     const fresh = !this.stale || (await this.hasRunAgain());
     this.object = await this.client.get(this.address);
     this.stale = !fresh;
-    this.doubt();
+    this.recheckFailure();
   }
 
-  /** A failed run may have been under way before the fix was written. The next cannot have been. */
-  protected doubt(): void {
-    if (!this.stuck || !this.doubtFailure) return;
-    this.doubtFailure = false;
+  /** A failed run may have started before the fix was written, so this waits for one more run. */
+  protected recheckFailure(): void {
+    if (!this.stuck || !this.shouldRecheckFailure) return;
+    this.shouldRecheckFailure = false;
     this.stale = true;
     this.earlierRuns = undefined;
   }

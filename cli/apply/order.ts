@@ -3,7 +3,7 @@ import { fieldAt } from "../../shared/model/json/json-values.ts";
 import type { Manifest } from "../../shared/model/object.ts";
 import type { Address } from "../client/client.ts";
 
-/** What others depend on goes first, so that no object starts by missing something. */
+/** Dependencies go first, so that no object's first run fails on a missing reference. */
 const WRITE_ORDER = [
   /^Namespace$/,
   /^Secret$/,
@@ -19,7 +19,7 @@ export function writeRank({ kind: { kind } }: Address): number {
   return index < 0 ? WRITE_ORDER.length : index;
 }
 
-/** What a topology is to adopt goes just before the Clusters, which would otherwise make their own. */
+/** Objects for a topology to adopt go just before Clusters, which would otherwise make more. */
 export function draftRank({ address, manifest }: { address: Address; manifest: Manifest }): number {
   const rank = writeRank(address);
   return rank === WRITE_ORDER.length && isTopologyOwned(manifest) ? rank - 1.5 : rank;

@@ -4,7 +4,7 @@ import { labelOf, type Draft } from "./drafts.ts";
 
 const FIELD = /^spec(?:\["(?:[^"\\]|\\.)*"\]|[^\s:"])*(?=: )/;
 
-/** Gives a warning about a faulty field of a machine kind its file and line, as an error has. */
+/** Adds the file and line to a warning about a faulty field of a machine kind. */
 export function placeWarning({ address, entry }: Draft, warning: string): string {
   const [field] = "fields" in address.kind ? (FIELD.exec(warning) ?? []) : [];
   if (!field) return warning;

@@ -10,9 +10,9 @@ import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 import type { Terminal } from "../terminal.ts";
 import { checkClusters } from "./cluster-check.ts";
 import { checkDraft, labelOf, problemsAsNew, type Draft, type Drafts } from "./drafts.ts";
-import { markingsFor, withMarking, type Marking } from "./standalone.ts";
+import { standaloneEdits, withStandalone, type StandaloneEdit } from "./standalone.ts";
 
-/** The statuses with which the API finds fault with an object, not with the request for it. */
+/** The HTTP statuses that mean the object is invalid, rather than that the request failed. */
 const REFUSALS = new Set([400, 413, 422]);
 
 export interface Write {
@@ -20,8 +20,9 @@ export interface Write {
   live: StoredObject | undefined;
   /** The object to create, or the patch for the live one. */
   body: JsonObject;
-  marking?: Marking | undefined;
-  /** Absent for a stored object that is only marked. */
+  /** The change to its standalone annotation. */
+  edit?: StandaloneEdit | undefined;
+  /** Absent if only the standalone annotation of a stored object changes. */
   draft?: Draft;
 }
 
@@ -37,7 +38,7 @@ export async function connectAndReview(
     return { client, writes: await writes };
   } catch (error) {
     if (!(error instanceof CliError) || error instanceof InputError) throw error;
-    // The files can be checked without a server, and both failures are worth knowing of.
+    // The files can be checked without a server, so both failures are reported.
     const problems = problemsAsNew(input);
     if (problems.length === 0) throw error;
     terminal.warn(error.message);
@@ -54,7 +55,7 @@ export async function review(
   const writes = await dryRunAll(client, input);
   await checkClusters(client, {
     drafts: input.drafts,
-    markings: writes.flatMap(({ marking }) => marking ?? []),
+    edits: writes.flatMap(({ edit }) => edit ?? []),
     warn: (message) => terminal?.warn(message),
   });
   return writes;
@@ -65,42 +66,34 @@ async function dryRunAll(client: Client, { drafts, problems }: Drafts): Promise<
   const subjects = await Promise.all(
     drafts.map(async (draft) => ({ draft, live: await client.find(draft.address) })),
   );
-  // Checked here first: what the reader could only half make out is not for sending anywhere.
+  // Checked locally first, so that an object that was only partly parsed is never sent.
   const local = subjects.flatMap(({ draft, live }) => checkDraft(draft, live));
   if (problems.length + local.length > 0) throw new InputError([...problems, ...local]);
 
-  const markings = await markingsFor(client, subjects);
-  const unplaced = new Map(markings.map((marking) => [labelOf(marking.address), marking]));
-  const planned = subjects.map(({ draft, live }) => {
-    const marking = unplaced.get(labelOf(draft.address));
-    unplaced.delete(labelOf(draft.address));
-    const patch = applyPatch(draft.manifest, live, draft.address.kind);
-    const body = marking ? withMarking(patch, marking) : patch;
-    return { draft, write: { address: draft.address, live, body, marking, draft } };
+  const edits = await standaloneEdits(client, subjects);
+  const unplaced = new Map(edits.map((edit) => [labelOf(edit.address), edit]));
+  const inOrder = subjects.map(({ draft, live }): Write & { draft: Draft } => {
+    const { address, manifest } = draft;
+    const edit = unplaced.get(labelOf(address));
+    unplaced.delete(labelOf(address));
+    const body = withStandalone(applyPatch(manifest, live, address.kind), edit);
+    return { address, live, body, edit, draft };
   });
-  const refusals = await Promise.all(
-    planned.map(({ draft, write }) => tryOut(client, draft, write)),
-  );
-  const inOrder: Write[] = planned.map(({ write }) => write);
-  // The files may also take their Clusters off what a class drops. A plan judges the two together.
+  const refusals = await Promise.all(inOrder.map((write) => dryRunWrite(client, write)));
+  // A class may drop a part that Clusters in the files stop using. checkClusters checks both edits.
   const clusters = inOrder.filter(({ address, live }) => live && address.kind.kind === "Cluster");
-  const mayBeLifted = ({ message }: Diagnostic): boolean =>
+  const isClassInUse = ({ message }: Diagnostic): boolean =>
     clusters.length > 0 && message.includes(IN_USE);
-  if (!refusals.flat().every(mayBeLifted)) throw new InputError(refusals.flat());
+  if (!refusals.flat().every(isClassInUse)) throw new InputError(refusals.flat());
 
   const firstRefused = refusals.findIndex((each) => each.length > 0);
-  const writes =
+  const writes: Write[] =
     firstRefused < 0
       ? inOrder
       : [...new Set([...inOrder.slice(0, firstRefused), ...clusters, ...inOrder])];
-  for (const marking of unplaced.values()) {
-    const { address } = marking;
-    writes.push({
-      address,
-      marking,
-      live: await client.get(address),
-      body: withMarking({}, marking),
-    });
+  for (const edit of unplaced.values()) {
+    const { address } = edit;
+    writes.push({ address, edit, live: await client.get(address), body: withStandalone({}, edit) });
   }
   return writes;
 }
@@ -110,13 +103,14 @@ export function send(client: Client, write: Write, { dryRun = false } = {}): Pro
   return live ? client.patch(address, body, { dryRun }) : client.create(address, body, { dryRun });
 }
 
-async function tryOut(client: Client, { entry }: Draft, write: Write): Promise<Diagnostic[]> {
+async function dryRunWrite(client: Client, write: Write & { draft: Draft }): Promise<Diagnostic[]> {
   try {
     await send(client, write, { dryRun: true });
     return [];
   } catch (error) {
     if (!(error instanceof ApiError) || !REFUSALS.has(error.code)) throw error;
     const causes = error.causes.length > 0 ? error.causes : [{ field: "", message: error.message }];
+    const { entry } = write.draft;
     return causes.map(({ field, message }) => entry.place({ path: parsePath(field), message }));
   }
 }

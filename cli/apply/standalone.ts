@@ -10,23 +10,23 @@ import { textAt } from "../render/fields.ts";
 import { labelOf, type Draft } from "./drafts.ts";
 import { isTopologyOwned } from "./order.ts";
 
-const CLUSTER = { group: "cluster.x-k8s.io", kind: "Cluster" };
+export const CLUSTER = { group: "cluster.x-k8s.io", kind: "Cluster" };
 const AZURE_CLUSTER = { group: "infrastructure.cluster.x-k8s.io", kind: "AzureCluster" };
 
 /** A change to the annotation that lets an AzureCluster go ahead without a Cluster. */
-export interface Marking {
+export interface StandaloneEdit {
   address: Address;
   standalone: boolean;
 }
 
 /**
- * Decides for each AzureCluster in the files, and for each that a Cluster in the files refers to.
+ * Covers the AzureClusters in the files, and those that a Cluster in the files refers to.
  * An annotation that the user's own manifest sets is left alone.
  */
-export async function markingsFor(
+export async function standaloneEdits(
   client: Pick<Client, "find" | "list">,
   subjects: { draft: Draft; live: StoredObject | undefined }[],
-): Promise<Marking[]> {
+): Promise<StandaloneEdit[]> {
   const ofKind = (name: string): typeof subjects =>
     subjects.filter(({ draft }) => draft.address.kind.kind === name);
   const clusters = ofKind(CLUSTER.kind).map(({ draft }) => draft);
@@ -37,38 +37,39 @@ export async function markingsFor(
     azureClusters.map(({ draft }) => draft.address.namespace),
   );
 
-  const markings: Marking[] = [];
+  const edits: StandaloneEdit[] = [];
   for (const { draft, live } of azureClusters) {
     if (annotationOf(draft.manifest) !== undefined) continue;
     // A topology finds its AzureCluster by labels, and sets the reference itself.
     const standalone = !referred.has(labelOf(draft.address)) && !isTopologyOwned(draft.manifest);
     if (standalone || annotationOf(live) !== undefined) {
-      markings.push({ address: draft.address, standalone });
+      edits.push({ address: draft.address, standalone });
     }
   }
   const inFiles = new Set(azureClusters.map(({ draft }) => labelOf(draft.address)));
   for (const cluster of clusters) {
     const address = infrastructureOf(cluster.manifest, cluster.address.namespace);
     if (!address || inFiles.has(labelOf(address))) continue;
-    if (wasMarkedByApply(await client.find(address))) markings.push({ address, standalone: false });
+    if (isSetByApply(await client.find(address))) edits.push({ address, standalone: false });
   }
-  return markings;
+  return edits;
 }
 
-/** Adds a marking to a body or patch. It stays out of the record of what the user applied. */
-export function withMarking(body: JsonObject, { standalone }: Marking): JsonObject {
+/** Adds the change to a body or patch, but not to its last-applied annotation. */
+export function withStandalone(body: JsonObject, edit: StandaloneEdit | undefined): JsonObject {
+  if (!edit) return body;
   const metadata = isJsonObject(body["metadata"]) ? body["metadata"] : {};
   const others = isJsonObject(metadata["annotations"]) ? metadata["annotations"] : {};
-  const annotations = { ...others, [STANDALONE]: standalone ? "true" : null };
+  const annotations = { ...others, [STANDALONE]: edit.standalone ? "true" : null };
   return { ...body, metadata: { ...metadata, annotations } };
 }
 
-export function isNews({ standalone }: Marking, live: StoredObject | undefined): boolean {
+export function hasEffect({ standalone }: StandaloneEdit, live: StoredObject | undefined): boolean {
   return standalone !== (annotationOf(live) === "true");
 }
 
-export function explainMarking(
-  { address, standalone }: Marking,
+export function explainStandalone(
+  { address, standalone }: StandaloneEdit,
   is: "is" | "would be" = "is",
 ): string {
   return standalone
@@ -107,12 +108,12 @@ function annotationOf(object: Manifest | undefined): string | undefined {
   return object?.metadata.annotations?.[STANDALONE];
 }
 
-function wasMarkedByApply(live: StoredObject | undefined): boolean {
+function isSetByApply(live: StoredObject | undefined): boolean {
   const applied = live?.metadata.annotations?.[LAST_APPLIED];
   return annotationOf(live) !== undefined && applied?.includes(`"${STANDALONE}"`) === false;
 }
 
-function kindOf(key: { group: string; kind: string }): Kind {
+export function kindOf(key: { group: string; kind: string }): Kind {
   const kind = findKind(kinds, key);
   if (!kind) throw new Error(`The table of kinds has no ${key.kind}`);
   return kind;

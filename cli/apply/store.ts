@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StoredObject } from "../../shared/model/object.ts";
-import type { Address, Client } from "../client/client.ts";
+import type { Client, Found } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { printable } from "../render/text.ts";
 import { parseWarning, warningLines } from "../render/warnings.ts";
@@ -9,16 +9,14 @@ import { withAllAdvice } from "./advice.ts";
 import { labelOf } from "./drafts.ts";
 import { placeWarning } from "./place-warning.ts";
 import { send, type Write } from "./review.ts";
-import { explainMarking } from "./standalone.ts";
+import { explainStandalone } from "./standalone.ts";
 
-export interface Applied {
-  address: Address;
-  object: StoredObject;
+export interface Applied extends Found {
   outcome: "created" | "configured" | "unchanged";
   warnings: string[];
 }
 
-/** Makes the writes in order, and says what came of each. */
+/** Makes the writes in order, and prints the outcome of each. */
 export async function store(
   client: Client,
   writes: Write[],
@@ -26,14 +24,14 @@ export async function store(
 ): Promise<Applied[]> {
   const applied: Applied[] = [];
   for (const write of writes) {
-    const { address, live, marking, draft } = write;
+    const { address, live, edit, draft } = write;
     const written = await send(client, write).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       const progress = `${applied.length} of ${writes.length} objects were applied`;
       throw new CliError(`${labelOf(address)}: ${error.message} (${progress}; repeating is safe)`);
     });
     const { object } = written;
-    // The write has been made, so a failed read must not pass for a failed apply.
+    // The write has been made, so a failed read must not be reported as a failed apply.
     const warnings = await withAllAdvice(client, written).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       return written.warnings;
@@ -42,7 +40,7 @@ export async function store(
     const placed = warnings.map((warning) => (draft ? placeWarning(draft, warning) : warning));
     applied.push({ address, object, outcome, warnings: placed });
     terminal.print([`${printable(labelOf(address))} ${outcome}`]);
-    if (marking && outcome !== "unchanged") terminal.note(explainMarking(marking));
+    if (edit && outcome !== "unchanged") terminal.note(explainStandalone(edit));
   }
   for (const warning of groupWarnings(applied)) terminal.warn(warning);
   return applied;
@@ -54,7 +52,7 @@ export function groupWarnings(applied: Pick<Applied, "address" | "warnings">[]):
   const all = applied.flatMap(({ address, warnings }) =>
     warnings.map(parseWarning).flatMap(({ label, text }) => {
       if (!label) return { label: labelOf(address), text };
-      // A Cluster's write warns about its AzureCluster, whose own write has the last word.
+      // A Cluster's write warns about its AzureCluster, but the AzureCluster's own warnings win.
       return written.has(label) ? [] : { label, text };
     }),
   );
@@ -63,11 +61,11 @@ export function groupWarnings(applied: Pick<Applied, "address" | "warnings">[]):
 
 function outcomeOf(live: StoredObject | undefined, object: StoredObject): Applied["outcome"] {
   if (!live) return "created";
-  return isDeepStrictEqual(intentOf(live), intentOf(object)) ? "unchanged" : "configured";
+  return isDeepStrictEqual(userFieldsOf(live), userFieldsOf(object)) ? "unchanged" : "configured";
 }
 
-/** Without what a run may have changed between the read and the write. */
-function intentOf({ status: _status, metadata, ...content }: StoredObject): unknown {
+/** Omits the fields that a run may have changed between the read and the write. */
+function userFieldsOf({ status: _status, metadata, ...content }: StoredObject): unknown {
   const { resourceVersion: _version, ...kept } = metadata;
   return { ...content, metadata: kept };
 }

@@ -2,7 +2,7 @@ import { kinds } from "../../shared/kinds.ts";
 import { findKind } from "../../shared/model/kind.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import type { Address, Client } from "../client/client.ts";
-import { isNotFound } from "../client/transport.ts";
+import { unlessNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import { clustersUsing } from "./class-users.ts";
 import { ClusterWatch } from "./cluster-watch.ts";
@@ -12,16 +12,16 @@ import type { ObserverClient } from "./observer.ts";
 import type { Applied } from "./store.ts";
 import { beingDeleted, Watch } from "./watch.ts";
 
-/** Resolves with the objects that Slipway reconciles, once it has done its part for all. */
+/** Resolves with the objects that Slipway reconciles, once its work on all of them is done. */
 export async function waitUntilReady(
   client: ObserverClient & Pick<Client, "list">,
   written: Applied[],
   options: WaitOptions,
 ): Promise<StoredObject[]> {
   const applied = [...written, ...(await clustersUsing(client, written))];
-  const leaving = applied.filter(({ object }) => object.metadata.deletionTimestamp);
-  if (leaving.length > 0) {
-    throw new CliError(leaving.map(({ address }) => beingDeleted(address)).join("; "));
+  const deleting = applied.filter(({ object }) => object.metadata.deletionTimestamp);
+  if (deleting.length > 0) {
+    throw new CliError(deleting.map(({ address }) => beingDeleted(address)).join("; "));
   }
 
   const watches: Watch[] = [];
@@ -32,16 +32,14 @@ export async function waitUntilReady(
     const label = labelOf(address);
     const known = (): Watch | undefined => watches.find((one) => labelOf(one.address) === label);
     if (known()) return known();
-    try {
-      const object = await client.get(address);
+    const object = await unlessNotFound(client.get(address));
+    // Another Cluster may have found the same AzureCluster meanwhile.
+    if (object && !known()) {
       const isNew =
         cluster.outcome === "created" &&
         object.metadata.ownerReferences?.some(({ uid }) => uid === cluster.object.metadata.uid);
-      const doubts = { stale: !isNew, mayBeFixed: !isNew && lastChange >= 0 };
-      // Another Cluster may have come upon the same one meanwhile.
-      if (!known()) watches.push(new Watch(client, address, object, doubts));
-    } catch (error) {
-      if (!isNotFound(error)) throw error;
+      const staleness = { stale: !isNew, mayBeFixed: !isNew && lastChange >= 0 };
+      watches.push(new Watch(client, address, object, staleness));
     }
     return known();
   };
@@ -49,7 +47,7 @@ export async function waitUntilReady(
   for (const [index, one] of applied.entries()) {
     if (!isReconciled(one)) continue;
     const { address, object, outcome } = one;
-    // Asking for a fresh verdict would throw away a final one.
+    // For a kind that restarts on reconcile, requesting a run would discard a final result.
     const stale = outcome !== "created" && !address.kind.restart;
     if (address.kind.kind !== "Cluster") {
       // A new object is written after all that it uses, so its first run already sees them.

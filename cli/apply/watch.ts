@@ -5,9 +5,9 @@ import { labelOf } from "./drafts.ts";
 import type { Followed } from "./follow.ts";
 import { Observer } from "./observer.ts";
 
-/** Follows one object until Slipway has done its part, which for most kinds is until it is Ready. */
+/** Follows one object until Slipway's work on it is done. For most kinds, that means Ready. */
 export class Watch extends Observer implements Followed {
-  /** Only for a kind that has one, and only if it speaks of the object as it is now. */
+  /** Undefined if the status is stale, or the kind defines no completion. */
   get completion(): Completion | undefined {
     return this.stale ? undefined : this.address.kind.completion?.(this.object);
   }
@@ -29,11 +29,11 @@ export class Watch extends Observer implements Followed {
 
   explain(): string {
     const { address, object, pause } = this;
-    const verdict = this.completion ?? this.ready;
+    const result = this.completion ?? this.ready;
     if (object.metadata.deletionTimestamp) return beingDeleted(address);
     if (pause) return `${labelOf(address)} is not reconciled: ${causeOf(pause)}`;
-    if (!verdict) return `${labelOf(address)} has not been reconciled yet`;
-    return `${labelOf(address)} is not ready: ${causeOf(verdict)}`;
+    if (!result) return `${labelOf(address)} has not been reconciled yet`;
+    return `${labelOf(address)} is not ready: ${causeOf(result)}`;
   }
 }
 

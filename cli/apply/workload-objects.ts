@@ -4,7 +4,7 @@ import { isWorkloadKind } from "../../shared/model/workload-kinds.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import { ListedError } from "../errors.ts";
 import { formatDiagnostic } from "../manifests/diagnostic.ts";
-import type { Entry, Reading } from "../manifests/entries.ts";
+import type { Entry, ParsedFiles } from "../manifests/entries.ts";
 import { textAt } from "../render/fields.ts";
 import type { Terminal } from "../terminal.ts";
 
@@ -19,13 +19,13 @@ const ADVICE: Record<Purpose, string> = {
 
 /**
  * Argo's manifests come with the Services and Routes that they steer, so those are named and
- * skipped. Anywhere else they mean that the files were meant for another server.
+ * skipped. In files without Argo's kinds, they suggest that the wrong server is in use.
  */
 export function withoutWorkloadObjects(
-  reading: Reading,
+  reading: ParsedFiles,
   purpose: Purpose,
   terminal: Terminal,
-): Reading {
+): ParsedFiles {
   const lines = reading.entries.filter(belongsInWorkloadCluster).map(noticeOf);
   if (lines.length === 0) return reading;
 

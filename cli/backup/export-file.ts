@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
-import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 import type { ArchivedRow } from "../../shared/store/archive.ts";
+import { parseJsonObject } from "../client/transport.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
+import { encodingOf } from "../manifests/decode.ts";
 import { EXPORT_FORMAT, EXPORT_KIND, ExportKeys, header, trailer } from "./format.ts";
 import type { Header, Trailer } from "./format.ts";
 
@@ -14,7 +15,7 @@ interface Line {
 
 /** An export that has been checked from its first line to its last. It is never all in memory. */
 export interface ExportFile extends Header, Trailer {
-  /** Reads it again, and checks it again. */
+  /** Reads and checks the file again. */
   read(): AsyncIterable<ArchivedRow>;
 }
 
@@ -33,7 +34,7 @@ export async function openExport(path: string, passphrase: string): Promise<Expo
 
 async function headerOf(path: string): Promise<Header> {
   for await (const { number, text } of linesOf(path)) {
-    const record = recordOf(text);
+    const record = parseJsonObject(text);
     const refuse = (why: string): CliError => new CliError(`${path}:${number}: ${why}`);
     if (record?.["kind"] !== EXPORT_KIND) throw refuse('this is not a file from "slipway export"');
     if (record["format"] !== EXPORT_FORMAT) {
@@ -56,7 +57,7 @@ async function* rowsOf(path: string, keys: ExportKeys): AsyncGenerator<ArchivedR
   for await (const { number, text } of linesOf(path)) {
     const refuse = (why: string): CliError => new CliError(`${path}:${number}: ${why}`);
     if (end) throw refuse("there is more after the end of the export");
-    const record = recordOf(text);
+    const record = parseJsonObject(text);
     if (!record) throw refuse("this line is cut short, or damaged");
     if (!isIntact(text)) throw refuse("this line has been changed, or one before it is missing");
     if ("end" in record) end = trailer.parse(record);
@@ -65,15 +66,6 @@ async function* rowsOf(path: string, keys: ExportKeys): AsyncGenerator<ArchivedR
   }
   if (end) return end;
   throw new CliError(`${path}:${last}: the file is cut short after this line`);
-}
-
-function recordOf(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** The lines that are not blank, whatever line endings and encoding a copy has given the file. */
@@ -100,9 +92,4 @@ async function* linesOf(path: string): AsyncGenerator<Line> {
     throw new CliError(`cannot read ${path}: ${messageOf(error)}`);
   }
   if (rest.trim()) yield { number: number + 1, text: rest.trim() };
-}
-
-function encodingOf([first, second]: Buffer): string {
-  if (first === 0xfe || first === 0) return "utf-16be";
-  return first === 0xff || second === 0 ? "utf-16le" : "utf-8";
 }

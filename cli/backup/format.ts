@@ -57,7 +57,7 @@ export class ExportKeys {
     return this.cipher.keyId;
   }
 
-  /** Returns what turns each record of a file, in order, into its line. */
+  /** Returns a function that turns each record of a file, in order, into its line. */
   signer(): (record: object) => string {
     const next = this.chain();
     return (record) => {
@@ -66,7 +66,7 @@ export class ExportKeys {
     };
   }
 
-  /** Returns what tells of each line of a file, in order, whether it is the one that was written. */
+  /** Returns a function that checks the MAC of each line of a file, in order. */
   verifier(): (line: string) => boolean {
     const next = this.chain();
     return (line) => {

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { CliError, messageOf } from "../errors.ts";
+import { CliError, failWith } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 
 export const PASSPHRASE_VARIABLE = "SLIPWAY_EXPORT_PASSPHRASE";
@@ -21,9 +21,7 @@ export async function readPassphrase(file: string | undefined): Promise<string> 
 }
 
 async function textOf(file: string): Promise<string> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new CliError(`cannot read ${file}: ${messageOf(error)}`);
-  });
+  const bytes = await readFile(file).catch(failWith(`cannot read ${file}`));
   const decoded = decode(bytes);
   if ("text" in decoded) return decoded.text;
   throw new CliError(`${file} ${decoded.problem.message}`);

@@ -6,7 +6,7 @@ import { CliError, messageOf } from "../errors.ts";
 import type { ExportFile } from "./export-file.ts";
 import { ask, type Server } from "./server.ts";
 
-/** Fits a request even if it does not compress. A longer row goes alone, and then must. */
+/** Fits a request even uncompressed. A longer row is sent alone, and must compress to fit. */
 const BATCH_BYTES = 2 ** 20;
 
 export interface RestoreOptions {

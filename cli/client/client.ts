@@ -6,7 +6,7 @@ import type { DeletionPlan } from "../../shared/model/deletion-preview.ts";
 import type { Plan } from "../../shared/model/preview.ts";
 import { isProviderGroup, type ObjectType } from "../../shared/model/provider-kinds.ts";
 import { kubeconfigPath, readKubeconfig } from "./kubeconfig.ts";
-import { httpsTransport, isNotFound, type Transport } from "./transport.ts";
+import { httpsTransport, unlessNotFound, type Transport } from "./transport.ts";
 
 const PAGE_SIZE = 200;
 
@@ -20,6 +20,11 @@ export interface Collection {
 
 export interface Address extends Collection {
   name: string;
+}
+
+export interface Found {
+  address: Address;
+  object: StoredObject;
 }
 
 export interface Written {
@@ -38,17 +43,12 @@ const DELETION_PLAN_TIMEOUT = 120_000;
 export class Client {
   constructor(private readonly send: Transport) {}
 
-  async get(address: Address): Promise<StoredObject> {
-    return (await this.send("GET", objectPath(address))).body as StoredObject;
+  get(address: Address): Promise<StoredObject> {
+    return this.read(objectPath(address));
   }
 
-  async find(address: Address): Promise<StoredObject | undefined> {
-    try {
-      return await this.get(address);
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    }
+  find(address: Address): Promise<StoredObject | undefined> {
+    return unlessNotFound(this.get(address));
   }
 
   async list(collection: Collection): Promise<StoredObject[]> {
@@ -63,19 +63,14 @@ export class Client {
     }
   }
 
-  /** Why the server reconciles nothing, if it does not. An older one cannot say. */
+  /** Why the server reconciles nothing, if it does not. An older server has no such route. */
   async suspension(): Promise<string | undefined> {
-    try {
-      return ((await this.send("GET", "/whoami")).body as { suspended?: string }).suspended;
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    }
+    return (await unlessNotFound(this.read<{ suspended?: string }>("/whoami")))?.suspended;
   }
 
   /** The kinds that discovery lists in the groups of Cluster API's providers. */
   async providerTypes(): Promise<ObjectType[]> {
-    const { groups } = (await this.send("GET", "/apis")).body as { groups: ApiGroup[] };
+    const { groups } = await this.read<{ groups: ApiGroup[] }>("/apis");
     const lists = groups
       .filter(({ name }) => isProviderGroup(name))
       .flatMap(({ name: group, versions }) =>
@@ -122,16 +117,14 @@ export class Client {
   }
 
   async runs(address: Address): Promise<RunRecord[]> {
-    const { body } = await this.send("GET", `${objectPath(address)}/runs`);
-    return (body as { items: RunRecord[] }).items;
+    return (await this.read<{ items: RunRecord[] }>(`${objectPath(address)}/runs`)).items;
   }
 
   async events(address: Address): Promise<EventRecord[]> {
-    const { body } = await this.send("GET", `${objectPath(address)}/events`);
-    return (body as { items: EventRecord[] }).items;
+    return (await this.read<{ items: EventRecord[] }>(`${objectPath(address)}/events`)).items;
   }
 
-  /** It reads every resource of every cluster in the list, which can take minutes. */
+  /** The server reads every resource of every cluster in the list, which can take minutes. */
   async plan(
     list: object,
     { timeout, scope }: { timeout: number; scope?: "objects" },
@@ -145,17 +138,18 @@ export class Client {
     return (await this.send("POST", "/plan/deletion", request, options)).body as DeletionPlan;
   }
 
+  private async read<T>(path: string): Promise<T> {
+    return (await this.send("GET", path)).body as T;
+  }
+
   private async write(
     method: string,
     path: string,
     content: unknown,
     dryRun: boolean,
   ): Promise<Written> {
-    const { body, warnings } = await this.send(
-      method,
-      dryRun ? `${path}?dryRun=All` : path,
-      content,
-    );
+    const query = dryRun ? "?dryRun=All" : "";
+    const { body, warnings } = await this.send(method, path + query, content);
     return { object: body as StoredObject, warnings };
   }
 }

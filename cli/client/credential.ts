@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { type Clock, MINUTE, systemClock } from "../../shared/runtime/clock.ts";
-import { CliError, messageOf } from "../errors.ts";
+import { CliError, failWith } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 
 /** Covers a slow request, and a server whose clock is ahead. */
@@ -11,7 +11,7 @@ export interface Issued {
   expiresAt?: number | undefined;
 }
 
-/** A token that can be had again. Requests made together share one sign-in. */
+/** A renewable token. Requests made together share one sign-in. */
 export class Credential {
   private held: (Issued & { renewAt: number }) | undefined;
   private pending: Promise<string> | undefined;
@@ -48,9 +48,7 @@ export class Credential {
 
 /** Whoever keeps the file replaces the token in it, so it is read again every minute or so. */
 export async function readTokenFile(file: string, kubeconfig: string): Promise<Issued> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new CliError(`${kubeconfig}: cannot read its tokenFile: ${messageOf(error)}`);
-  });
+  const bytes = await readFile(file).catch(failWith(`${kubeconfig}: cannot read its tokenFile`));
   const decoded = decode(bytes);
   const token = checkedToken("text" in decoded ? decoded.text : "", file);
   return { token, expiresAt: Date.now() + 2 * MINUTE };

@@ -62,7 +62,7 @@ function run(given: Plugin, cluster: object): Promise<string> {
       ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])),
       KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: "ExecCredential", spec }),
     },
-    // Its prompts and its own account of a failure go straight to the user.
+    // The plugin's prompts and error messages go straight to the user.
     stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
   });
 

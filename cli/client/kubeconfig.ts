@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "yaml";
 import { valueAt } from "../../shared/model/json/json-values.ts";
-import { CliError, codeOf, messageOf } from "../errors.ts";
+import { CliError, codeOf, failWith, messageOf } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 import { listAt, textAt } from "../render/fields.ts";
 import { checkedToken, Credential, readTokenFile } from "./credential.ts";
@@ -98,7 +98,7 @@ async function authorityOf(cluster: unknown, path: string): Promise<string | und
   if (data) return Buffer.from(data, "base64").toString();
   const file = textAt(cluster, "certificate-authority");
   if (!file) return undefined;
-  return readFile(resolve(dirname(path), file), "utf8").catch((error: unknown) => {
-    throw new CliError(`${path}: cannot read its certificate-authority: ${messageOf(error)}`);
-  });
+  return readFile(resolve(dirname(path), file), "utf8").catch(
+    failWith(`${path}: cannot read its certificate-authority`),
+  );
 }

@@ -3,7 +3,7 @@ import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import type { Status, StatusCause } from "../../shared/api/status.ts";
 import { parseWarnings } from "../../shared/api/warnings.ts";
-import { isJsonObject } from "../../shared/model/json/merge-patch.ts";
+import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { textAt } from "../render/fields.ts";
 import type { Connection } from "./kubeconfig.ts";
@@ -30,7 +30,7 @@ interface Route {
   signal: AbortSignal | undefined;
 }
 
-/** The server answered, and said no. */
+/** The server answered with an error status. */
 export class ApiError extends CliError {
   override name = "ApiError";
 
@@ -50,6 +50,14 @@ export class ConnectionError extends CliError {
 
 export function isNotFound(error: unknown): boolean {
   return error instanceof ApiError && error.code === 404;
+}
+
+/** Gives undefined in place of a 404. */
+export function unlessNotFound<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  });
 }
 
 export function isTransient(error: unknown): boolean {
@@ -108,10 +116,8 @@ function bearerTransport({ origin, agent, signal }: Route, token: string): Trans
 
 function interpret(origin: string, response: IncomingMessage, content: string): Reply {
   const { statusCode = 0, headers } = response;
-  const body = parseJson(content);
-  if (statusCode < 300 && isJsonObject(body)) {
-    return { body, warnings: parseWarnings(headers.warning) };
-  }
+  const body = parseJsonObject(content);
+  if (statusCode < 300 && body) return { body, warnings: parseWarnings(headers.warning) };
   if (statusCode === 401) {
     // The reason for an Entra token, such as a wrong audience, is what leads to the fix.
     const reason = /^the token is not valid(: .+)/.exec(textAt(body, "message"))?.[1] ?? "";
@@ -120,7 +126,7 @@ function interpret(origin: string, response: IncomingMessage, content: string): 
       `${origin} refused the token${reason}. Use the kubeconfig made for it.`,
     );
   }
-  if (isJsonObject(body) && body["kind"] === "Status") {
+  if (body?.["kind"] === "Status") {
     const { message, details } = body as unknown as Status;
     throw new ApiError(statusCode, message, details?.causes);
   }
@@ -130,9 +136,10 @@ function interpret(origin: string, response: IncomingMessage, content: string): 
   );
 }
 
-function parseJson(content: string): unknown {
+export function parseJsonObject(content: string): JsonObject | undefined {
   try {
-    return JSON.parse(content);
+    const value: unknown = JSON.parse(content);
+    return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
   }

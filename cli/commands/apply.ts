@@ -2,8 +2,7 @@ import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
 import { connectAndReview } from "../apply/review.ts";
 import { store } from "../apply/store.ts";
 import { waitUntilReady } from "../apply/wait.ts";
-import { driftWarnings } from "../render/conditions.ts";
-import { renderResult } from "../render/network.ts";
+import { printResults } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
 import type { Terminal } from "../terminal.ts";
 
@@ -19,7 +18,5 @@ export async function apply(flags: ApplyFlags, terminal: Terminal): Promise<void
   const applied = await store(client, writes, terminal);
   if (!flags.wait) return;
   const options = { timeout: flags.timeout, interval: 500, progress: openProgress(terminal) };
-  const ready = await waitUntilReady(client, applied, options);
-  for (const object of ready) terminal.print(renderResult(object, terminal.colors));
-  for (const warning of driftWarnings(ready)) terminal.warn(warning);
+  printResults(await waitUntilReady(client, applied, options), terminal);
 }

@@ -1,19 +1,14 @@
-import { loadManifests } from "../apply/load.ts";
+import { loadManifests, type ManifestFlags } from "../apply/load.ts";
 import { connect, type Address } from "../client/client.ts";
-import { remove } from "../delete/remove.ts";
+import { remove, type RemoveOptions } from "../delete/remove.ts";
 import { targetsIn, targetsNamed } from "../delete/targets.ts";
 import { CliError } from "../errors.ts";
 import { openProgress } from "../render/progress.ts";
 import type { Terminal } from "../terminal.ts";
 
-export interface DeleteFlags {
-  filename?: string[];
-  envFile?: string[];
+export interface DeleteFlags extends Partial<ManifestFlags>, Omit<RemoveOptions, "wait"> {
   namespace?: string;
   kubeconfig?: string;
-  ignoreNotFound?: boolean;
-  dryRun?: boolean;
-  orphan?: boolean;
   wait?: boolean;
   timeout: number;
 }
@@ -39,8 +34,6 @@ async function addressesOf(
   if (!filename && flags.envFile) throw new CliError("--env-file needs -f");
   if (!filename) return targetsNamed(words, flags);
   if (words.length > 0) throw new CliError("name objects or give -f, not both");
-  return targetsIn(
-    await loadManifests({ ...flags, filename }, "delete", terminal),
-    flags.namespace,
-  );
+  const files = await loadManifests({ ...flags, filename }, "delete", terminal);
+  return targetsIn(files, flags.namespace);
 }

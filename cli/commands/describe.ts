@@ -1,25 +1,12 @@
 import { keyOf } from "../../shared/model/object.ts";
-import { connect } from "../client/client.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";
 import type { Terminal } from "../terminal.ts";
-import {
-  fetchSelected,
-  nothingFound,
-  selectionOf,
-  type SelectionFlags,
-  type Subject,
-} from "./selection.ts";
+import { loadSelection, nothingFound, type Subject } from "./selection.ts";
 
-export async function describe(
-  subject: Subject,
-  flags: SelectionFlags,
-  terminal: Terminal,
-): Promise<void> {
-  const selection = await selectionOf(subject);
+export async function describe(subject: Subject, terminal: Terminal): Promise<void> {
+  const { client, selection, objects } = await loadSelection(subject);
   const { kind } = selection;
-  const client = await connect(flags.kubeconfig);
-  const objects = await fetchSelected(client, selection);
   if (objects.length === 0) terminal.note(nothingFound(selection));
   for (const [index, object] of objects.entries()) {
     const address = { ...keyOf(object), kind };

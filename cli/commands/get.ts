@@ -1,24 +1,16 @@
-import { connect } from "../client/client.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { qualifiedName, renderData, renderList } from "../render/list.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
-import {
-  fetchSelected,
-  nothingFound,
-  selectionOf,
-  type SelectionFlags,
-  type Subject,
-} from "./selection.ts";
+import { loadSelection, nothingFound, type SelectionFlags, type Subject } from "./selection.ts";
 
 export interface GetFlags extends SelectionFlags {
   output?: "json" | "yaml" | "name";
 }
 
 export async function get(subject: Subject, flags: GetFlags, terminal: Terminal): Promise<void> {
-  const selection = await selectionOf(subject);
+  const { selection, objects } = await loadSelection(subject);
   const { kind, name } = selection;
-  const objects = await fetchSelected(await connect(flags.kubeconfig), selection);
   if (flags.output === "json" || flags.output === "yaml") {
     const list = { apiVersion: "v1", kind: "List", items: objects };
     terminal.print([renderData(name === undefined ? list : objects[0], flags.output)]);

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { location } from "../../shared/azure/network/fields.ts";
-import { guid } from "../../shared/model/fields.ts";
 import { CliError } from "../errors.ts";
+import { parsePath, parseSubscription } from "../flags.ts";
 import { EXAMPLES, exampleStarter, type ExampleName } from "../init/examples.ts";
 import { networkStarter } from "../init/network.ts";
 import { isPlainPath, packageLink, shellWord } from "../init/paths.ts";
@@ -31,7 +31,7 @@ export function addInitCommand(program: Command, terminal: Terminal): void {
         .choices(Object.keys(EXAMPLES))
         .conflicts(["location", "subscription"]),
     )
-    .option("-o, --output <file>", "or - for standard output (default: NAME.yaml)", parseOutput)
+    .option("-o, --output <file>", "or - for standard output (default: NAME.yaml)", parsePath)
     .option("--force", "replace the file if it exists")
     .action((name: string | undefined, flags: InitFlags) => init(name, flags, terminal));
 }
@@ -78,14 +78,4 @@ function parseLocation(text: string): string {
   const { data } = location.safeParse(text);
   if (data) return data;
   throw new InvalidArgumentError("Use an Azure region, such as westeurope.");
-}
-
-function parseSubscription(text: string): string {
-  if (guid.safeParse(text).success) return text;
-  throw new InvalidArgumentError("Use the subscription's id, which is a GUID, and not its name.");
-}
-
-function parseOutput(text: string): string {
-  if (text) return text;
-  throw new InvalidArgumentError("The path is empty.");
 }

@@ -2,17 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { DEFAULT_NAMESPACE, isName } from "../../shared/model/admission/metadata.ts";
 import { count } from "../../shared/model/doctor-check.ts";
-import { guid } from "../../shared/model/fields.ts";
 import { openExport } from "../backup/export-file.ts";
-import { exportTo } from "../backup/export.ts";
+import { exportTo, type ExportOptions } from "../backup/export.ts";
 import { PASSPHRASE_VARIABLE, readPassphrase } from "../backup/passphrase.ts";
 import { restoreFrom } from "../backup/restore.ts";
 import { ask, type Server } from "../backup/server.ts";
 import { kubeconfigPath, readKubeconfig } from "../client/kubeconfig.ts";
 import { httpsTransport } from "../client/transport.ts";
-import { examine } from "../doctor/examine.ts";
+import { runChecks } from "../doctor/run-checks.ts";
 import { renderChecks } from "../doctor/report.ts";
-import { kubeconfigOption, namespaceOption } from "../flags.ts";
+import { kubeconfigOption, namespaceOption, parseSubscription } from "../flags.ts";
 import { renderData } from "../render/list.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
@@ -28,10 +27,8 @@ interface DoctorFlags extends ServerFlags {
   output?: "json";
 }
 
-interface ExportFlags extends ServerFlags {
+interface ExportFlags extends ServerFlags, Omit<ExportOptions, "passphrase"> {
   passphraseFile?: string;
-  force?: boolean;
-  skipUnreadable?: boolean;
 }
 
 interface RestoreFlags extends ServerFlags {
@@ -52,7 +49,7 @@ export function addOperationsCommands(program: Command, terminal: Terminal): voi
   command("doctor", "check the API, tables, queues and identities, and say how to fix each")
     .option("--identity <name>", "check this AzureClusterIdentity, used or not", parseName)
     .addOption(namespaceOption())
-    .option("--subscription <id>", "check access to this subscription only", parseGuid)
+    .option("--subscription <id>", "check access to this subscription only", parseSubscription)
     .addOption(new Option("-o, --output <format>", "instead of text").choices(["json"]))
     .action((flags: DoctorFlags) => doctor(flags, terminal));
 
@@ -81,7 +78,7 @@ export function addOperationsCommands(program: Command, terminal: Terminal): voi
 async function doctor(flags: DoctorFlags, terminal: Terminal): Promise<void> {
   const { identity: name, namespace = DEFAULT_NAMESPACE, subscription } = flags;
   const identity = name === undefined ? undefined : { namespace, name };
-  const checks = await examine(kubeconfigPath(flags.kubeconfig), { identity, subscription });
+  const checks = await runChecks(kubeconfigPath(flags.kubeconfig), { identity, subscription });
   const healthy = checks.every(({ result }) => result !== "failed");
   terminal.print(
     flags.output
@@ -137,11 +134,6 @@ function contentsOf(file: { objects: number; rows: number; frozen: boolean }): s
 function parseName(text: string): string {
   if (isName(text)) return text;
   throw new InvalidArgumentError("Use the identity's name, and -n for its namespace.");
-}
-
-function parseGuid(text: string): string {
-  if (guid.safeParse(text).success) return text;
-  throw new InvalidArgumentError("Use the subscription's id, which is a GUID.");
 }
 
 function parseFile(text: string): string {

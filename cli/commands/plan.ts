@@ -2,6 +2,7 @@ import { hasChanges } from "../../shared/model/preview.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
 import { placeWarnings } from "../apply/place-warning.ts";
 import { CliError } from "../errors.ts";
+import { describeBlocker } from "../plan/items.ts";
 import { planOffline } from "../plan/offline.ts";
 import { planOnline } from "../plan/online.ts";
 import { renderData } from "../render/list.ts";
@@ -29,11 +30,7 @@ export async function plan(flags: PlanFlags, terminal: Terminal): Promise<number
   terminal.print(
     flags.output ? [renderData(planned, flags.output)] : renderPlan(placed, terminal.colors),
   );
-  const blocker = planned.resources.find(({ blocks }) => blocks);
-  if (blocker) {
-    throw new CliError(
-      `${blocker.object} would not become ready: ${blocker.name}: ${blocker.reason}`,
-    );
-  }
+  const blocker = describeBlocker(planned);
+  if (blocker) throw new CliError(blocker);
   return flags.detailedExitcode && hasChanges(planned) ? HAS_CHANGES : 0;
 }

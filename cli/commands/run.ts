@@ -8,8 +8,7 @@ import { Client } from "../client/client.ts";
 import { httpsTransport } from "../client/transport.ts";
 import { withStack, type StackFlags } from "../local-stack.ts";
 import { InputError } from "../manifests/diagnostic.ts";
-import { driftWarnings } from "../render/conditions.ts";
-import { renderResult } from "../render/network.ts";
+import { printResults } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
@@ -20,7 +19,7 @@ export interface RunFlags extends ManifestFlags, StackFlags {
 
 export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
   const input = await loadDrafts(flags, terminal);
-  // An update may be valid only together with the stored object, which takes the stack to read.
+  // An update may be valid only together with the stored object, and reading that needs the stack.
   if (input.problems.length > 0 || (await isEmpty(flags.data))) {
     const problems = problemsAsNew(input);
     if (problems.length > 0) throw new InputError(problems);
@@ -34,9 +33,7 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
     const applied = await store(client, await review(client, input, terminal), terminal);
     const progress = openProgress(terminal);
     const options = { timeout: flags.timeout, interval: 200, progress, signal };
-    const ready = await waitUntilReady(client, applied, options);
-    for (const object of ready) terminal.print(renderResult(object, colors));
-    for (const warning of driftWarnings(ready)) terminal.warn(warning);
+    printResults(await waitUntilReady(client, applied, options), terminal);
     if (simulated) {
       terminal.print(["", colors.yellow("Azure was simulated: nothing real was created.")]);
     }

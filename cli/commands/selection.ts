@@ -5,9 +5,8 @@ import type { Kind } from "../../shared/model/kind.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { providerKinds } from "../../shared/model/provider-kinds.ts";
 import { WELL_KNOWN_TYPES } from "../../shared/model/well-known-providers.ts";
-import { messageOf } from "../../shared/runtime/log.ts";
 import { connect, type Client, type Collection } from "../client/client.ts";
-import { CliError } from "../errors.ts";
+import { CliError, messageOf } from "../errors.ts";
 
 export interface SelectionFlags {
   kubeconfig?: string;
@@ -44,7 +43,15 @@ export async function selectionOf({ word, name, flags }: Subject): Promise<Selec
   return { kind, name, namespace: everywhere ? "" : (flags.namespace ?? DEFAULT_NAMESPACE) };
 }
 
-export async function fetchSelected(client: Client, selection: Selection): Promise<StoredObject[]> {
+export async function loadSelection(
+  subject: Subject,
+): Promise<{ client: Client; selection: Selection; objects: StoredObject[] }> {
+  const selection = await selectionOf(subject);
+  const client = await connect(subject.flags.kubeconfig);
+  return { client, selection, objects: await fetchSelected(client, selection) };
+}
+
+async function fetchSelected(client: Client, selection: Selection): Promise<StoredObject[]> {
   const { name } = selection;
   if (name !== undefined) return [await client.get({ ...selection, name })];
   const order = ({ metadata }: StoredObject): string => `${metadata.namespace} ${metadata.name}`;

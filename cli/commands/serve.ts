@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { join, resolve } from "node:path";
 import type { Stack } from "../../infra/local/stack.ts";
 import { kubeconfigPath } from "../client/kubeconfig.ts";
+import { shellWord } from "../init/paths.ts";
 import { Interrupted, withStack, type StackFlags } from "../local-stack.ts";
 import { indent, table } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
@@ -14,7 +15,7 @@ export async function serve(flags: StackFlags, terminal: Terminal): Promise<void
       signal.throwIfAborted();
     });
   } catch (error) {
-    // Being told to stop is how a server ends well.
+    // For a server, an interrupt is a normal exit.
     if (!(error instanceof Interrupted)) throw error;
     terminal.print(["Stopped."]);
   }
@@ -40,8 +41,4 @@ function directions(stack: Stack, flags: StackFlags): string[] {
   ];
   const usage = ["In another terminal:", ...indent(commands)];
   return ["", ...indent(places), "", ...usage, "", "Press Ctrl-C to stop."];
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

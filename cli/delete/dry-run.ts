@@ -2,7 +2,7 @@ import type { DeletionPlan, PreviewedRemoval } from "../../shared/model/deletion
 import type { Client } from "../client/client.ts";
 import { printable } from "../render/text.ts";
 import type { Colors, Terminal } from "../terminal.ts";
-import type { Target } from "./survey.ts";
+import type { Target } from "./read-targets.ts";
 
 const STYLES = {
   delete: { sign: "-", color: "red" },
@@ -10,14 +10,14 @@ const STYLES = {
   block: { sign: "!", color: "yellow" },
 } as const;
 
-/** Prints the Azure resources that would go, stay or block. */
+/** Prints the Azure resources that would be deleted, kept or blocked. */
 export async function showAzureResources(
   client: Client,
   targets: Target[],
   { orphaned }: { orphaned: boolean },
   terminal: Terminal,
 ): Promise<void> {
-  // These own no network, and the right to delete one is not always the right to plan with it.
+  // Secrets and cluster-scoped kinds own no network, and a caller may lack the right to plan them.
   const owners = targets.filter(({ address }) => address.kind.namespaced && !address.kind.secret);
   if (owners.length === 0) return;
   const items = owners.map(({ object: { apiVersion, kind }, address: { name, namespace } }) => ({

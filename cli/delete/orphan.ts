@@ -6,7 +6,7 @@ import type { Address, Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import type { Terminal } from "../terminal.ts";
-import type { Target } from "./survey.ts";
+import type { Target } from "./read-targets.ts";
 
 const ATTEMPTS = 10;
 
@@ -14,20 +14,20 @@ export function canOrphan({ kind }: Address): boolean {
   return kind.annotations?.[DELETION_POLICY] !== undefined;
 }
 
-/** Must succeed for all before any is deleted, because deleting one can begin another's deletion. */
+/** Annotates every target before any is deleted, since deletions cascade. */
 export async function orphan(
   client: Client,
   targets: Target[],
   { dryRun = false },
   terminal: Terminal,
 ): Promise<void> {
-  const takers = targets.filter(({ address }) => canOrphan(address));
-  if (takers.length === 0 && targets.length > 0) {
+  const orphanable = targets.filter(({ address }) => canOrphan(address));
+  if (orphanable.length === 0 && targets.length > 0) {
     terminal.warn(
       "--orphan has no effect: none of these objects has Azure resources or ReplicaSets",
     );
   }
-  for (const { address, object } of takers) {
+  for (const { address, object } of orphanable) {
     await annotate(client, address, dryRun).catch((error: unknown) => {
       if (!(error instanceof CliError)) throw error;
       throw new CliError(

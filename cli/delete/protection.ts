@@ -2,17 +2,17 @@ import { describeProtected } from "../../shared/engine/dependents/protection.ts"
 import { isProtected } from "../../shared/model/annotations.ts";
 import { keyOf } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
-import type { Client } from "../client/client.ts";
+import type { Client, Found } from "../client/client.ts";
 import { ApiError, isNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
-import type { Target } from "./survey.ts";
+import type { Target } from "./read-targets.ts";
 
 /** Throws unless the server would take every deletion. Call it before the first write. */
 export async function requireDeletable(client: Client, targets: Target[]): Promise<void> {
   const protectedKeys = protectedAmong(targets).map(({ object }) => keyOf(object));
   if (protectedKeys.length > 0) throw refusal(describeProtected(protectedKeys));
 
-  // A Namespace is refused until what is in it is going, and so cannot be tried beforehand.
+  // A Namespace is refused until its contents are being deleted, so it gets no dry run.
   for (const { address, object } of targets.filter((target) => target.address.kind.namespaced)) {
     try {
       await client.delete(address, { uid: object.metadata.uid, dryRun: true });
@@ -24,8 +24,8 @@ export async function requireDeletable(client: Client, targets: Target[]): Promi
   }
 }
 
-/** An object with several owners goes with the last, which a dry run of each alone does not show. */
-function protectedAmong(targets: Target[]): Target["owned"] {
+/** An object with several owners is deleted with the last owner, which no single dry run shows. */
+function protectedAmong(targets: Target[]): Found[] {
   const owned = targets.flatMap((target) => target.owned).filter((one) => isProtected(one.object));
   const uids = owned.map(({ object }) => object.metadata.uid);
   const shared = owned.filter(({ object }, index) => uids.indexOf(object.metadata.uid) < index);

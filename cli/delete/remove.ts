@@ -11,7 +11,7 @@ import type { Terminal } from "../terminal.ts";
 import { showAzureResources } from "./dry-run.ts";
 import { canOrphan, orphan } from "./orphan.ts";
 import { requireDeletable } from "./protection.ts";
-import { survey, type Target } from "./survey.ts";
+import { readTargets, type Target } from "./read-targets.ts";
 import { waitUntilGone } from "./wait.ts";
 
 export interface RemoveOptions {
@@ -21,7 +21,7 @@ export interface RemoveOptions {
   wait?: WaitOptions | undefined;
 }
 
-/** As in kubectl, an object that is missing fails the command but does not spare the others. */
+/** As in kubectl, a missing object fails the command, but the other objects are still deleted. */
 export async function remove(
   client: Client,
   addresses: Address[],
@@ -29,35 +29,35 @@ export async function remove(
   terminal: Terminal,
 ): Promise<void> {
   const { dryRun = false, orphan: orphaned = false, wait } = options;
-  const { targets, missing } = await survey(client, addresses);
+  const { targets, missing } = await readTargets(client, addresses);
   if (orphaned || targets.length > 1) await requireDeletable(client, targets);
   if (orphaned) await orphan(client, targets, { dryRun }, terminal);
 
-  const lingering: Target[] = [];
+  const pending: Target[] = [];
   // A Namespace is refused while it holds anything that is staying.
   const isInner = ({ address }: Target): number => Number(address.kind.namespaced);
   for (const target of targets.toSorted((a, b) => isInner(b) - isInner(a))) {
-    const gone = await request(client, target, dryRun);
-    if (!gone) lingering.push(target);
+    const gone = await requestDeletion(client, target, dryRun);
+    if (!gone) pending.push(target);
     terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);
   }
   if (dryRun) await showAzureResources(client, targets, { orphaned }, terminal);
 
-  // One that was already being deleted may have gone just now, and left something in Azure.
+  // An object that was already being deleted may have gone just now, and left something in Azure.
   const followed = targets.filter(
-    (target) => lingering.includes(target) || target.object.metadata.finalizers?.length,
+    (target) => pending.includes(target) || target.object.metadata.finalizers?.length,
   );
   if (!dryRun && followed.length > 0) {
     if (wait) await waitUntilGone(client, followed, { ...wait, orphaned }, terminal);
-    else if (lingering.length > 0) explainLingering(lingering, terminal);
+    else if (pending.length > 0) explainPending(pending, terminal);
   }
   if (missing.length > 0 && !options.ignoreNotFound) {
     throw new CliError(`not found: ${missing.map(labelOf).join(", ")}`);
   }
 }
 
-/** Whether the object went at once. */
-async function request(
+/** Resolves with whether the object is already gone. */
+async function requestDeletion(
   client: Client,
   { address, object }: Target,
   dryRun: boolean,
@@ -91,11 +91,11 @@ function outcomeOf(
   return parts.join("; ");
 }
 
-function explainLingering(targets: Target[], terminal: Terminal): void {
+function explainPending(targets: Target[], terminal: Terminal): void {
   const warnings = targets
     .flatMap((target) => [target, ...target.owned])
     .flatMap(({ address, object }) => {
-      // One that is externally managed is let go at once.
+      // An externally managed object also shows as Paused, but is deleted at once.
       const pause = pauseOf(object);
       if (pause?.reason !== "Paused") return [];
       return `${labelOf(address)} stays until it is resumed: ${causeOf(pause)}`;

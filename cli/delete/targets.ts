@@ -10,7 +10,7 @@ import type { Address } from "../client/client.ts";
 import { select, selectionOf, type SelectionFlags } from "../commands/selection.ts";
 import { CliError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
-import type { Entry, Reading } from "../manifests/entries.ts";
+import type { Entry, ParsedFiles } from "../manifests/entries.ts";
 import { textAt } from "../render/fields.ts";
 
 const USAGE = "name what to delete, as KIND NAME…, KIND/NAME… or -f FILE…";
@@ -34,9 +34,9 @@ export async function targetsNamed(words: string[], flags: SelectionFlags): Prom
   });
 }
 
-/** Reads only who each object is, so that a manifest that no longer validates can be deleted. */
-export function targetsIn(reading: Reading, namespace: string | undefined): Address[] {
-  const problems = reading.problems.filter(obscuresIdentity);
+/** Reads only kinds, names and namespaces, so that an invalid manifest can still be deleted. */
+export function targetsIn(reading: ParsedFiles, namespace: string | undefined): Address[] {
+  const problems = reading.problems.filter(affectsAddress);
   const addresses: Address[] = [];
   let incomplete = false;
   for (const entry of reading.entries) {
@@ -46,14 +46,14 @@ export function targetsIn(reading: Reading, namespace: string | undefined): Addr
       continue;
     }
     incomplete = true;
-    problems.push(...found.filter((one) => !entry.isEcho(one)).map((one) => entry.place(one)));
+    problems.push(...found.filter((one) => !entry.isFollowOn(one)).map((one) => entry.place(one)));
   }
   if (problems.length === 0 && !incomplete) return addresses;
   // An alias can carry an unset variable into a name from anywhere.
   throw new InputError(problems.length > 0 ? problems : reading.problems, "Nothing was deleted.");
 }
 
-function obscuresIdentity({ path }: Diagnostic): boolean {
+function affectsAddress({ path }: Diagnostic): boolean {
   const start = path.findIndex((step) => step !== "items" && typeof step !== "number");
   if (start < 0) return true;
   const [field, inner = "name"] = path.slice(start);
@@ -63,7 +63,7 @@ function obscuresIdentity({ path }: Diagnostic): boolean {
 
 function addressOf(entry: Entry, flag: string | undefined): Address | Problem[] {
   const { value } = entry;
-  // Every version of a kind shares one stored object, so one that is not served will do.
+  // Every version of a kind shares one stored object, so even an unserved version will do.
   const group = groupOf(textAt(value, "apiVersion"));
   const kind = findKind(kinds, { group, kind: textAt(value, "kind") });
   if (!kind) return identify(kinds, value).problems;
@@ -71,9 +71,9 @@ function addressOf(entry: Entry, flag: string | undefined): Address | Problem[] 
   const wrong = (field: string, message: string): Problem[] => [
     { path: ["metadata", field], message },
   ];
-  // What stands in for an unset variable looks like a valid name.
+  // The placeholder for an unset variable looks like a valid name.
   const unset = (field: string): boolean =>
-    entry.isEcho({ path: ["metadata", field], message: "" });
+    entry.isFollowOn({ path: ["metadata", field], message: "" });
   const name = valueAt(value, "metadata.name");
   if (typeof name !== "string" || !isName(name) || unset("name"))
     return wrong("name", "must be a valid name");

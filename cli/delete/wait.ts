@@ -6,8 +6,8 @@ import { CliError } from "../errors.ts";
 import type { Progress } from "../render/progress.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
-import { Departure } from "./departure.ts";
-import type { Target } from "./survey.ts";
+import { DeletionWatch } from "./deletion-watch.ts";
+import type { Target } from "./read-targets.ts";
 
 const LEFT_BEHIND = new Set(["Kept", "Orphaned"]);
 
@@ -18,45 +18,45 @@ export async function waitUntilGone(
   options: WaitOptions & { orphaned: boolean },
   terminal: Terminal,
 ): Promise<void> {
-  const departures = departuresOf(client, targets, options.orphaned);
+  const watches = watchesOf(client, targets, options.orphaned);
   const progress: Progress = {
     update(_, elapsed) {
-      const begun = departures.filter((departure) => departure.begun);
+      const begun = watches.filter((watch) => watch.begun);
       options.progress.update(begun, elapsed);
     },
     close: () => options.progress.close(),
   };
   try {
-    await follow(departures, { ...options, progress });
+    await follow(watches, { ...options, progress });
   } finally {
-    // Those that have gone cannot be named again, so this is told even if another is stuck.
-    const gone = departures.filter((departure) => departure.gone);
+    // A later command cannot name a deleted object, so report these even if another is stuck.
+    const gone = watches.filter((watch) => watch.gone);
     const stayed = await Promise.all(gone.map((one) => leftBehind(client, one, terminal)));
     const lines = [...gone.map(({ address }) => `${labelOf(address)} is gone.`), ...stayed.flat()];
     if (lines.length > 0) terminal.print(["", ...lines.map(printable)]);
   }
 }
 
-function departuresOf(client: Client, targets: Target[], orphaned: boolean): Departure[] {
+function watchesOf(client: Client, targets: Target[], orphaned: boolean): DeletionWatch[] {
   const named = new Set(targets.map(({ address }) => labelOf(address)));
-  const unnamed = new Map<string, Departure>();
-  const departures = targets.map((target) => {
-    const owner = new Departure(client, target, orphaned);
+  const unnamed = new Map<string, DeletionWatch>();
+  const watches = targets.map((target) => {
+    const owner = new DeletionWatch(client, target, orphaned);
     for (const owned of target.owned) {
       const label = labelOf(owned.address);
       if (named.has(label)) continue;
-      const departure = unnamed.get(label) ?? new Departure(client, owned, orphaned);
-      departure.owners.push(owner);
-      unnamed.set(label, departure);
+      const watch = unnamed.get(label) ?? new DeletionWatch(client, owned, orphaned);
+      watch.owners.push(owner);
+      unnamed.set(label, watch);
     }
     return owner;
   });
-  return [...departures, ...unnamed.values()];
+  return [...watches, ...unnamed.values()];
 }
 
 async function leftBehind(
   client: Client,
-  { address, uid }: Departure,
+  { address, uid }: DeletionWatch,
   terminal: Terminal,
 ): Promise<string[]> {
   const label = labelOf(address);

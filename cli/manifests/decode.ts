@@ -20,7 +20,7 @@ export function decode(bytes: Buffer): Decoded {
 const NOT_TEXT: LineProblem = { path: [], message: "is not a text file in UTF-8 or UTF-16" };
 
 /** Without a byte-order mark, UTF-16 shows in the zero half of its first, ASCII, character. */
-function encodingOf([first, second]: Buffer): string {
+export function encodingOf([first, second]: Buffer): string {
   if (first === 0xff && second === 0xfe) return "utf-16le";
   if (first === 0xfe && second === 0xff) return "utf-16be";
   if (first === 0) return "utf-16be";

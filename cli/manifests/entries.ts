@@ -12,13 +12,13 @@ export interface Entry {
   value: Record<string, unknown>;
   /** Gives a problem with this object its file and line. */
   place(problem: Problem): Diagnostic;
-  /** Whether a problem only follows from one already reported, such as an unset variable. */
-  isEcho(problem: Problem): boolean;
+  /** Whether a problem only follows from one already reported, such as an unset found. */
+  isFollowOn(problem: Problem): boolean;
   /** About the variables that were replaced in it. */
   warnings(): Diagnostic[];
 }
 
-export interface Reading {
+export interface ParsedFiles {
   entries: Entry[];
   problems: Diagnostic[];
 }
@@ -27,10 +27,10 @@ export interface Reading {
 export function readEntries(
   { file, text: original }: Source,
   variables: Variables | undefined,
-): Reading {
+): ParsedFiles {
   const expansion = expandVariables(original, variables);
-  const gaps = new Map(expansion.gaps.map((gap) => [gap.placeholder, gap]));
-  const reading: Reading = { entries: [], problems: [] };
+  const unresolved = new Map(expansion.unresolved.map((found) => [found.placeholder, found]));
+  const reading: ParsedFiles = { entries: [], problems: [] };
   const place = ({ offset, path, message }: Finding): Diagnostic => {
     const named = path.filter((step) => !hasPlaceholder(String(step)));
     return { file, line: expansion.lineAt(offset), path: named, message };
@@ -39,11 +39,11 @@ export function readEntries(
   let findings: Finding[] = [];
   const builder = new TreeBuilder({
     problem: (offset, path, message) => findings.push({ offset, path, message }),
-    // Gaps count only once they turn up in a key or value, so that comments need no variables.
+    // An unset variable counts only in a key or value, so that comments need no variables.
     text(text, path) {
       for (const [placeholder] of text.matchAll(PLACEHOLDER)) {
-        const gap = gaps.get(placeholder);
-        if (gap) findings.push({ offset: gap.offset, path, message: gap.message });
+        const found = unresolved.get(placeholder);
+        if (found) findings.push({ offset: found.offset, path, message: found.message });
       }
     },
   });
@@ -53,7 +53,7 @@ export function readEntries(
       const error = syntaxError(document, expansion.text);
       if (error) {
         const [start, , end] = document.range;
-        const unset = expansion.gaps.filter(({ offset }) => offset >= start && offset < end);
+        const unset = expansion.unresolved.filter(({ offset }) => offset >= start && offset < end);
         for (const found of [error, ...unset]) reading.problems.push(place({ ...found, path: [] }));
         continue;
       }
@@ -102,7 +102,7 @@ function entryOf(tree: Tree, expansion: Expansion, place: (finding: Finding) => 
     value: tree.value as Record<string, unknown>,
     place: (problem) => place({ ...problem, offset: locate(tree, problem.path).offset }),
     warnings: () => [...replacementWarnings(tree, expansion)].map(place),
-    isEcho(problem) {
+    isFollowOn(problem) {
       const { value } = locate(tree, problem.path);
       return hasPlaceholder(formatProblem(problem) + (typeof value === "string" ? value : ""));
     },

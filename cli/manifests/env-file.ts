@@ -66,7 +66,7 @@ function resolve(
   // Only a value that refers to a variable is expanded, so that `pa$$word` stays as it is.
   if (!unescaped.includes("${")) return { text: unescaped, problems: [] };
   const expansion = expandVariables(unescaped, variables);
-  return { text: expansion.text, problems: expansion.gaps.map((gap) => gap.message) };
+  return { text: expansion.text, problems: expansion.unresolved.map((found) => found.message) };
 }
 
 function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {

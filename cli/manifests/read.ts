@@ -1,5 +1,5 @@
 import type { Diagnostic } from "./diagnostic.ts";
-import { readEntries, type Reading } from "./entries.ts";
+import { readEntries, type ParsedFiles } from "./entries.ts";
 import { parseEnvFile } from "./env-file.ts";
 import { readSource, readSources } from "./sources.ts";
 import type { Variables } from "./variables.ts";
@@ -12,7 +12,7 @@ export interface ManifestInput {
   variables?: boolean | undefined;
 }
 
-export interface Manifests extends Reading {
+export interface Manifests extends ParsedFiles {
   /** Variables in use that an env file sets one way and the environment, which wins, another. */
   overridden: string[];
 }

@@ -6,7 +6,7 @@ export interface Finding extends Problem {
   offset: number;
 }
 
-/** A login sets these, so a script that names one means the machine's own. */
+/** A login shell sets these, so a script means the value on the machine where it runs. */
 const SESSION_VARIABLES = new Set(
   "HOME HOSTNAME LANG LOGNAME OLDPWD PATH PWD SHELL TERM TMPDIR UID USER".split(" "),
 );
@@ -14,7 +14,7 @@ const SESSION_VARIABLES = new Set(
 const ADVICE =
   "to leave one for run time, write $${ for ${ and $$$$ for $$, or pass --no-variables";
 
-/** Replacements in an object that may not be what its author meant. None gives a value away. */
+/** Replacements in an object that may not be what its author meant. No warning shows a value. */
 export function* replacementWarnings(
   tree: Tree,
   expansion: Expansion,

@@ -28,7 +28,7 @@ const SYNTAX_MESSAGES: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: 'unknown tag; a value that starts with "!" needs quotes',
 };
 
-/** What text picks up when it is copied from a page or a chat, by how its line looks. */
+/** Mistakes that come from pasting from a web page or a chat, by the pattern of their line. */
 const PASTING_MESSAGES: [RegExp, string][] = [
   [/^\s*```/, "remove the Markdown fence (```)"],
   [/^\s*\/[/*]/, 'comments start with "#" in YAML, and JSON has none'],
@@ -47,7 +47,7 @@ export function* parseDocuments(text: string): Generator<Document.Parsed> {
   }
 }
 
-/** Only the first, since a parser that has lost its way reports much that is not wrong. */
+/** Only the first error, since later errors often just follow from it. */
 export function syntaxError(
   document: Document.Parsed,
   text: string,

@@ -4,7 +4,7 @@ import { Substituter, type Variables } from "./substitution.ts";
 export type { Variables };
 
 /** A `${…}` that has no value. A placeholder stands in for it, so that reading can go on. */
-export interface Gap {
+export interface Unresolved {
   placeholder: string;
   /** Where the placeholder is in the expanded text. */
   offset: number;
@@ -22,14 +22,14 @@ export interface Replacement {
 
 export interface Expansion {
   text: string;
-  gaps: Gap[];
+  unresolved: Unresolved[];
   /** Those that start between two offsets of the expanded text, both included. */
   replacementsIn(from: number, to: number): Replacement[];
   /** The line of the original text that an offset of the expanded text came from. */
   lineAt(offset: number): number;
 }
 
-/** Valid as a YAML scalar and as a name, so that it upsets as few other checks as it can. */
+/** Valid as a YAML scalar and as a name, so that it fails as few other checks as it can. */
 export const PLACEHOLDER = /unset\d+gap/g;
 
 /**
@@ -39,7 +39,7 @@ export const PLACEHOLDER = /unset\d+gap/g;
 export function expandVariables(source: string, variables: Variables | undefined): Expansion {
   const substituter = variables && new Substituter(source, variables);
   const replacements: Replacement[] = [];
-  const gaps: Gap[] = [];
+  const unresolved: Unresolved[] = [];
   const lineStarts = [0];
   const marks = substituter ? /\n|\$\$|\$\{/g : /\n/g;
   let text = "";
@@ -58,9 +58,9 @@ export function expandVariables(source: string, variables: Variables | undefined
       replacements.push({ offset: text.length, name: result.name, warning: result.warning });
       text += result.value;
     } else {
-      const placeholder = `unset${gaps.length}gap`;
+      const placeholder = `unset${unresolved.length}gap`;
       const message = "problem" in result ? result.problem : TOO_LARGE;
-      gaps.push({ placeholder, offset: text.length, message });
+      unresolved.push({ placeholder, offset: text.length, message });
       text += placeholder;
     }
     position = marks.lastIndex = result.end;
@@ -69,7 +69,7 @@ export function expandVariables(source: string, variables: Variables | undefined
   const starts = replacements.map(({ offset }) => offset);
   return {
     text,
-    gaps,
+    unresolved,
     replacementsIn: (from, to) =>
       replacements.slice(countAtOrBelow(starts, from - 1), countAtOrBelow(starts, to)),
     lineAt: (offset) => countAtOrBelow(lineStarts, offset),

@@ -4,7 +4,7 @@ import { kinds } from "../../shared/kinds.ts";
 import type { Plan } from "../../shared/model/preview.ts";
 import { offlinePlanner } from "../../shared/offline.ts";
 import { problemsAsNew, type Drafts } from "../apply/drafts.ts";
-import { explainMarking, markingsFor } from "../apply/standalone.ts";
+import { explainStandalone, standaloneEdits } from "../apply/standalone.ts";
 import { InputError } from "../manifests/diagnostic.ts";
 import type { Terminal } from "../terminal.ts";
 import { itemsFor, locateRefusal } from "./items.ts";
@@ -18,11 +18,11 @@ export async function planOffline(input: Drafts, terminal: Terminal): Promise<Pl
 
   const { drafts } = input;
   const subjects = drafts.map((draft) => ({ draft, live: undefined }));
-  const markings = await markingsFor(EMPTY_SERVER, subjects);
+  const edits = await standaloneEdits(EMPTY_SERVER, subjects);
   terminal.note("Planning offline: this assumes an empty subscription, and zones 1 to 3.");
-  for (const marking of markings) terminal.note(explainMarking(marking, "would be"));
+  for (const edit of edits) terminal.note(explainStandalone(edit, "would be"));
   try {
-    return await planManifests(offlinePlanner, kinds, itemsFor(drafts, markings));
+    return await planManifests(offlinePlanner, kinds, itemsFor(drafts, edits));
   } catch (error) {
     if (!(error instanceof StatusError)) throw error;
     throw locateRefusal(drafts, error.message, error.details?.causes ?? []);

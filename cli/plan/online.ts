@@ -2,7 +2,7 @@ import { MAX_BODY_BYTES } from "../../shared/model/admission/limits.ts";
 import type { Plan } from "../../shared/model/preview.ts";
 import type { Drafts } from "../apply/drafts.ts";
 import { connectAndReview } from "../apply/review.ts";
-import { explainMarking, isNews } from "../apply/standalone.ts";
+import { explainStandalone, hasEffect } from "../apply/standalone.ts";
 import { ApiError } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import type { Terminal } from "../terminal.ts";
@@ -15,11 +15,11 @@ export async function planOnline(
   terminal: Terminal,
 ): Promise<Plan> {
   const { client, writes } = await connectAndReview(kubeconfig, input, terminal, "plan");
-  const markings = writes.flatMap(({ marking }) => marking ?? []);
-  const list = { apiVersion: "v1", kind: "List", items: itemsFor(input.drafts, markings) };
+  const edits = writes.flatMap(({ edit }) => edit ?? []);
+  const list = { apiVersion: "v1", kind: "List", items: itemsFor(input.drafts, edits) };
   checkSize(list);
-  for (const { marking, live } of writes) {
-    if (marking && isNews(marking, live)) terminal.note(explainMarking(marking, "would be"));
+  for (const { edit, live } of writes) {
+    if (edit && hasEffect(edit, live)) terminal.note(explainStandalone(edit, "would be"));
   }
   try {
     return await client.plan(list, { timeout });
@@ -29,7 +29,7 @@ export async function planOnline(
   }
 }
 
-/** Objects are judged together, so a list that was sent in parts could get a wrong plan. */
+/** Objects are planned together, so a list that was sent in parts could get a wrong plan. */
 function checkSize(list: object): void {
   const size = Buffer.byteLength(JSON.stringify(list));
   if (size <= MAX_BODY_BYTES) return;

@@ -1,8 +1,8 @@
 import { nameOf } from "../../shared/azure/client/resource-id.ts";
 import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 
-/** What Azure adds to an entry, and what its line already says. */
-const UNSAID = new Set(["id", "name", "etag", "type", "provisioningState"]);
+/** Fields that Azure adds to an entry, or that the entry's label already shows. */
+const OMITTED_FIELDS = new Set(["id", "name", "etag", "type", "provisioningState"]);
 
 type Sentence = (field: (...names: string[]) => string) => string;
 
@@ -34,7 +34,7 @@ const SENTENCES = new Map<string, Sentence>([
   ["probes", (field) => `${field("protocol")} ${field("port")} ${field("requestPath")}`.trim()],
 ]);
 
-/** Part of an ARM body on one line, with ids cut down to names. `field` is where it stands. */
+/** Part of an ARM body on one line, with ids cut down to names. `field` is its path. */
 export function showValue(value: unknown, field = ""): string {
   if (Array.isArray(value)) {
     return value.length > 0 ? value.map((each) => showValue(each, field)).join(", ") : "(none)";
@@ -48,7 +48,7 @@ export function showValue(value: unknown, field = ""): string {
 /** An object's own fields and its `properties` together, without the empty ones. */
 export function fieldsOf({ properties, ...own }: JsonObject): [string, unknown][] {
   return Object.entries({ ...own, ...(isJsonObject(properties) && properties) }).filter(
-    ([name, value]) => !UNSAID.has(name) && !isEmpty(value),
+    ([name, value]) => !OMITTED_FIELDS.has(name) && !isEmpty(value),
   );
 }
 

@@ -4,7 +4,7 @@ import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 
-/** A verdict on an earlier generation says nothing about the object that is there now. */
+/** Undefined if the condition was observed at an earlier generation. */
 export function currentCondition(object: StoredObject, type: string): Condition | undefined {
   const found = conditionsOf(object).find((condition) => condition.type === type);
   return found?.observedGeneration === object.metadata.generation ? found : undefined;
@@ -31,7 +31,7 @@ export function causeOf({ reason, message }: Pick<Completion, "reason" | "messag
   return message ? `${reason}: ${message}` : reason;
 }
 
-/** Drift that is only observed, or that needs a replacement, leaves Ready True, so it is easily missed. */
+/** Drift that Slipway does not repair leaves Ready True, so it is easily missed. */
 export function driftWarnings(objects: StoredObject[]): string[] {
   return objects.flatMap((object) => {
     const inSync = currentCondition(object, "InSync");

@@ -13,7 +13,7 @@ import { listAt, textAt } from "./fields.ts";
 import { renderData } from "./list.ts";
 import { endpointOf, resourceTable } from "./network.ts";
 import { headlineOf, historyLines, replicaSetTable, stepLines, trafficOf } from "./release.ts";
-import { age, indent, printable, table } from "./text.ts";
+import { age, indent, printable, table, titledTable } from "./text.ts";
 
 export interface Description {
   kind: Kind;
@@ -38,7 +38,7 @@ export function renderDescription(description: Description, now: number): string
     }),
     Metrics: kind.kind === "AnalysisRun" ? renderMetrics(object) : [],
     Conditions: conditionTable(object, now),
-    "Objects made": titled(MADE_TITLES, made.map(madeRow)),
+    "Objects made": titledTable(MADE_TITLES, made.map(madeRow)),
     Resources: resourceTable(object),
     "Operations in progress": operationTable(object),
     "Latest runs": runTable(runs, now),
@@ -114,7 +114,7 @@ function subnetTable(object: StoredObject): string[] {
     textAt(subnet, "securityGroup.name"),
     textAt(subnet, "natGateway.name"),
   ]);
-  return titled(["NAME", "ROLE", "CIDR", "SECURITY GROUP", "NAT GATEWAY"], rows);
+  return titledTable(["NAME", "ROLE", "CIDR", "SECURITY GROUP", "NAT GATEWAY"], rows);
 }
 
 function conditionTable(object: StoredObject, now: number): string[] {
@@ -123,7 +123,7 @@ function conditionTable(object: StoredObject, now: number): string[] {
     age(textAt(condition, "lastTransitionTime"), now),
     textAt(condition, "message"),
   ]);
-  return titled(["TYPE", "STATUS", "SEVERITY", "REASON", "AGE", "MESSAGE"], rows);
+  return titledTable(["TYPE", "STATUS", "SEVERITY", "REASON", "AGE", "MESSAGE"], rows);
 }
 
 /** Leaves out `data`, which is a signed URL. */
@@ -131,7 +131,7 @@ function operationTable(object: StoredObject): string[] {
   const rows = listAt(object, "status.longRunningOperationStates").map((operation) =>
     ["type", "serviceName", "name", "resourceGroup"].map((name) => textAt(operation, name)),
   );
-  return titled(["TYPE", "SERVICE", "NAME", "GROUP"], rows);
+  return titledTable(["TYPE", "SERVICE", "NAME", "GROUP"], rows);
 }
 
 function runTable(runs: RunRecord[], now: number): string[] {
@@ -147,7 +147,10 @@ function runTable(runs: RunRecord[], now: number): string[] {
       .map(({ name, outcome }) => `${name} (${outcome})`)
       .join(", "),
   ]);
-  return titled(["AGE", "TRIGGER", "GENERATION", "OUTCOME", "TOOK", "UNFINISHED PHASES"], rows);
+  return titledTable(
+    ["AGE", "TRIGGER", "GENERATION", "OUTCOME", "TOOK", "UNFINISHED PHASES"],
+    rows,
+  );
 }
 
 function eventTable(events: EventRecord[], now: number): string[] {
@@ -159,11 +162,7 @@ function eventTable(events: EventRecord[], now: number): string[] {
       count > 1 ? `${reason} (x${count})` : reason,
       message,
     ]);
-  return titled(["AGE", "TYPE", "REASON", "MESSAGE"], rows);
-}
-
-function titled(titles: string[], rows: string[][]): string[] {
-  return rows.length > 0 ? table([titles, ...rows]) : [];
+  return titledTable(["AGE", "TYPE", "REASON", "MESSAGE"], rows);
 }
 
 function labelled(values: Record<string, string | undefined>): string[] {

@@ -43,7 +43,7 @@ export function renderList(
   { withNamespace, now }: { withNamespace: boolean; now: number },
 ): string[] {
   const anyDeleting = objects.some(({ metadata }) => metadata.deletionTimestamp);
-  // Argo's kinds tell how they stand by a phase, which is among their own columns.
+  // Argo's kinds report a phase instead of Ready, and declare a column for it.
   const isArgos = kind.group === ARGO_GROUP;
   const hasReadiness = kind.finalizer !== undefined && !isArgos;
   const columns: Columns = {

@@ -1,9 +1,9 @@
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { NO_PROVIDER } from "../../shared/jobs/topology/status/observe.ts";
-import type { Colors } from "../terminal.ts";
-import { causeOf, currentCondition, isObserved } from "./conditions.ts";
+import type { Colors, Terminal } from "../terminal.ts";
+import { causeOf, currentCondition, driftWarnings, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
-import { indent, printable, table } from "./text.ts";
+import { indent, printable, titledTable } from "./text.ts";
 
 const NO_MACHINES =
   "Its control plane waits for a machine provider, since Slipway makes no machines.";
@@ -23,11 +23,10 @@ export function resourceTable(object: StoredObject): string[] {
     textAt(resource, "ownership") === "Foreign" ? "no, only used" : "yes",
     textAt(resource, "address"),
   ]);
-  if (rows.length === 0) return [];
-  return table([["TYPE", "NAME", "GROUP", "STATE", "OWNED", "ADDRESS"], ...rows]);
+  return titledTable(["TYPE", "NAME", "GROUP", "STATE", "OWNED", "ADDRESS"], rows);
 }
 
-function leftToOthers(object: StoredObject): string[] {
+function remainingWork(object: StoredObject): string[] {
   return ["TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"].flatMap((type) => {
     const condition = currentCondition(object, type);
     if (!condition || condition.status === "True") return [];
@@ -36,18 +35,23 @@ function leftToOthers(object: StoredObject): string[] {
   });
 }
 
-/** What an object gives its user, once Slipway has done its part. */
+export function printResults(objects: StoredObject[], terminal: Terminal): void {
+  for (const object of objects) terminal.print(renderResult(object, terminal.colors));
+  for (const warning of driftWarnings(objects)) terminal.warn(warning);
+}
+
+/** An object's endpoint and resources, once Slipway's work on it is done. */
 export function renderResult(object: StoredObject, colors: Colors): string[] {
   const endpoint = endpointOf(object);
   const resources = resourceTable(object);
   const isReady = currentCondition(object, "Ready")?.status === "True";
-  const verdict = isReady ? " is ready." : ": Slipway has done its part.";
+  const outcome = isReady ? " is ready." : ": Slipway has done its part.";
   return [
     "",
-    colors.bold(printable(describeKey(keyOf(object))) + verdict),
+    colors.bold(printable(describeKey(keyOf(object))) + outcome),
     ...(isObserved(object) ? ["Slipway only observes it, and writes nothing to Azure."] : []),
     ...(endpoint ? [`API endpoint: ${colors.cyan(printable(endpoint))}`] : []),
-    ...leftToOthers(object),
+    ...remainingWork(object),
     ...(resources.length > 0 ? ["", ...indent(resources)] : []),
   ];
 }

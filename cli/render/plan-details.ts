@@ -11,14 +11,14 @@ export interface Detail {
 
 type Change = NonNullable<PreviewedResource["changes"]>[number];
 
-/** The same on nearly every resource, or said by the rules. `-o json` has them. */
-const UNREMARKABLE = new Set(["tags", "sku", "publicIPAllocationMethod", "backendAddressPools"]);
+/** The same on nearly every resource, or shown by its rules. `-o json` has these fields. */
+const OMITTED_FIELDS = new Set(["tags", "sku", "publicIPAllocationMethod", "backendAddressPools"]);
 
 export function detailsOf({ type, body, changes = [] }: PreviewedResource): Detail[] {
   if (!isJsonObject(body)) return changes.flatMap(describeChange);
   const isPlace = /\/(resourceGroups|virtualNetworks)$/i.test(type);
   return fieldsOf(body)
-    .filter(([field]) => (field === "location" ? isPlace : !UNREMARKABLE.has(field)))
+    .filter(([field]) => (field === "location" ? isPlace : !OMITTED_FIELDS.has(field)))
     .flatMap(([field, value]) => describeField(field, value))
     .map((text) => ({ sign: " ", text }));
 }
@@ -32,11 +32,12 @@ function describeField(field: string, value: unknown): string[] {
   return inner.flatMap(([name, each]) => describeField(`${field}.${name}`, each));
 }
 
+export function detailMaker(field: string): (sign: Detail["sign"], text: string) => Detail {
+  return (sign, text) => ({ sign, text: `${field}: ${text}` });
+}
+
 function describeChange({ field, from, to }: Change): Detail[] {
-  const line = (sign: Detail["sign"], text: string): Detail => ({
-    sign,
-    text: `${field}: ${text}`,
-  });
+  const line = detailMaker(field);
   if (from === undefined) return [line("+", showValue(to, field))];
   if (to === undefined) return [line("-", showValue(from, field))];
   if (Array.isArray(from) && Array.isArray(to)) {

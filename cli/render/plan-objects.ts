@@ -1,7 +1,7 @@
 import { describeKey } from "../../shared/model/object.ts";
 import type { PreviewedObject } from "../../shared/model/preview.ts";
 import { textAt } from "./fields.ts";
-import type { Detail } from "./plan-details.ts";
+import { detailMaker, type Detail } from "./plan-details.ts";
 
 const LONGEST_VALUE = 160;
 
@@ -25,10 +25,7 @@ export function objectDetails({ body, changes = [] }: PreviewedObject): Detail[]
   });
   if (facts.length > 0) return [{ sign: " ", text: facts.join(", ") }];
   return changes.flatMap(({ field, from, to }): Detail[] => {
-    const line = (sign: Detail["sign"], text: string): Detail => ({
-      sign,
-      text: `${field}: ${text}`,
-    });
+    const line = detailMaker(field);
     if (from === undefined) return [line("+", brief(to))];
     if (to === undefined) return [line("-", brief(from))];
     const [before, after] = [whole(from), whole(to)];

@@ -28,7 +28,7 @@ export function renderPlan(plan: Plan, colors: Colors): string[] {
     (isRoutine(line) ? colors.dim : colors.yellow)(`Warning: ${printable(line)}`),
   );
   const releases = releaseSections(plan.releases ?? [], colors);
-  const sections = [...changeSections(plan, colors), ...releases, reachOf(plan), warned].filter(
+  const sections = [...changeSections(plan, colors), ...releases, unchanged(plan), warned].filter(
     (lines) => lines.length > 0,
   );
   return [...sections.flatMap((lines) => [...lines, ""]), ...summaryOf(plan).map(colors.bold)];
@@ -103,7 +103,7 @@ function renderEntry(
   ];
 }
 
-function reachOf({ clusters = [] }: Plan): string[] {
+function unchanged({ clusters = [] }: Plan): string[] {
   const same = clusters.filter(({ changed }) => !changed).map(({ object }) => object);
   return same.length > 0 ? ["Clusters whose objects stay as they are:", ...namesOf(same)] : [];
 }

@@ -14,7 +14,7 @@ export interface Snapshot {
   /** For a kind whose Ready condition waits for more than Slipway does. */
   completion?: Completion | undefined;
   gone?: boolean;
-  /** The finalizers of others, when nothing else keeps it from going. */
+  /** The finalizers of others, when nothing else blocks the deletion. */
   heldBy?: string[] | undefined;
 }
 
@@ -23,7 +23,7 @@ export interface Progress {
   close(): void;
 }
 
-interface Step {
+interface Line {
   name: string;
   state: "done" | "queued" | "active" | "warning" | "error";
   detail: string;
@@ -45,9 +45,9 @@ export function phaseName(conditionType: string): string {
     .replaceAll(/ [A-Z](?=[a-z])/g, (initial) => initial.toLowerCase());
 }
 
-/** One step for each phase or, until there are phases, for what holds the object up. */
-function stepsOf({ object, stale, completion, gone, heldBy }: Snapshot): Step[] {
-  const only = (state: Step["state"], detail: string): Step[] => [
+/** One line for each phase or, until there are phases, for what the object waits for. */
+function linesOf({ object, stale, completion, gone, heldBy }: Snapshot): Line[] {
+  const only = (state: Line["state"], detail: string): Line[] => [
     { name: "Status", state, detail: printable(detail) },
   ];
   if (gone) return only("done", "Deleted");
@@ -57,19 +57,19 @@ function stepsOf({ object, stale, completion, gone, heldBy }: Snapshot): Step[] 
   if (pause) return only("warning", causeOf(pause));
   if (isRollout(object) && completion && !object.metadata.deletionTimestamp) {
     const advice = adviceOn(object);
-    const steps = only(STATES[completion.state], causeOf(completion));
+    const lines = only(STATES[completion.state], causeOf(completion));
     return advice
-      ? [...steps, { name: "Next", state: "warning", detail: printable(advice) }]
-      : steps;
+      ? [...lines, { name: "Next", state: "warning", detail: printable(advice) }]
+      : lines;
   }
-  const isWhole = isObserved(object) && currentCondition(object, "Ready")?.status === "True";
-  if (isWhole) return only("done", "Observed");
+  const isReady = currentCondition(object, "Ready")?.status === "True";
+  if (isReady && isObserved(object)) return only("done", "Observed");
 
   // What was ready before deletion began is no progress towards it.
   const { deletionTimestamp, generation } = object.metadata;
   const conditions = conditionsOf(object).filter(
     ({ type, observedGeneration }) =>
-      // A Rollout's other conditions are Argo's verdicts on the release, and no phases.
+      // A Rollout's other conditions are Argo's, and describe the release rather than phases.
       (!deletionTimestamp || observedGeneration === generation) &&
       (!isRollout(object) || type === "Ready"),
   );
@@ -77,18 +77,18 @@ function stepsOf({ object, stale, completion, gone, heldBy }: Snapshot): Step[] 
   const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));
   if (completion && phases.length > 0) {
     // What is still open once Slipway is done is someone else's work, and not under way here.
-    const idle = (step: Step): Step =>
-      step.state === "active" ? { ...step, state: "queued" } : step;
-    return completion.state === "done" ? phases.map(stepOf).map(idle) : phases.map(stepOf);
+    const idle = (line: Line): Line =>
+      line.state === "active" ? { ...line, state: "queued" } : line;
+    return completion.state === "done" ? phases.map(lineOf).map(idle) : phases.map(lineOf);
   }
-  const holdups = conditions.filter(
+  const blockers = conditions.filter(
     ({ type, status, reason }) =>
       type === "Ready" && status !== "True" && !phases.some((phase) => phase.reason === reason),
   );
-  return [...phases, ...holdups].map(stepOf);
+  return [...phases, ...blockers].map(lineOf);
 }
 
-function stepOf(condition: Condition): Step {
+function lineOf(condition: Condition): Line {
   const { type, status, severity, reason } = condition;
   const name = type === "Ready" ? "Status" : printable(phaseName(type));
   if (status === "True") return { name, state: "done", detail: "Ready" };
@@ -110,7 +110,7 @@ function logged(terminal: Terminal): Progress {
     update(snapshots, elapsed) {
       const time = formatDuration(elapsed).padStart(5);
       for (const snapshot of snapshots) {
-        for (const { name, detail } of stepsOf(snapshot)) {
+        for (const { name, detail } of linesOf(snapshot)) {
           const subject = `${titleOf(snapshot)}  ${name}`;
           if (shown.get(subject) !== detail) terminal.print([`${time}  ${subject}: ${detail}`]);
           shown.set(subject, detail);
@@ -145,11 +145,11 @@ export function renderFrame(
     warning: colors.yellow("!"),
     error: colors.red("✗"),
   };
-  const lines = (steps: Step[]): string[] => {
-    const width = Math.max(...steps.map(({ name }) => name.length));
-    return steps.map(({ name, state, detail }) => {
-      const trouble = state === "warning" || state === "error";
-      const text = trouble ? detail : colors.dim(cut(detail, view.columns - width - 7));
+  const render = (lines: Line[]): string[] => {
+    const width = Math.max(...lines.map(({ name }) => name.length));
+    return lines.map(({ name, state, detail }) => {
+      const isProblem = state === "warning" || state === "error";
+      const text = isProblem ? detail : colors.dim(cut(detail, view.columns - width - 7));
       return `  ${marks[state]} ${name.padEnd(width)}  ${text}`;
     });
   };
@@ -157,7 +157,7 @@ export function renderFrame(
   const full = snapshots.flatMap((snapshot) => [
     "",
     colors.bold(titleOf(snapshot)) + clock,
-    ...lines(stepsOf(snapshot)),
+    ...render(linesOf(snapshot)),
   ]);
   if (full.length < view.rows - 1) return full;
 
@@ -167,16 +167,16 @@ export function renderFrame(
   const deleting = snapshots.every(({ object, gone }) => gone || object.metadata.deletionTimestamp);
   const goal = deleting ? "deleted" : "ready";
   const count = `${summaries.length - open.length} of ${summaries.length} ${goal}`;
-  return ["", colors.bold(count) + clock, ...lines(open.slice(0, Math.max(1, view.rows - 4)))];
+  return ["", colors.bold(count) + clock, ...render(open.slice(0, Math.max(1, view.rows - 4)))];
 }
 
-function summaryOf(snapshot: Snapshot): Step {
-  const steps = stepsOf(snapshot);
+function summaryOf(snapshot: Snapshot): Line {
+  const lines = linesOf(snapshot);
   const name = titleOf(snapshot);
   if (snapshot.completion?.state === "done") return { name, state: "done", detail: "Done" };
   for (const state of ["error", "warning", "active", "queued"]) {
-    const step = steps.find((candidate) => candidate.state === state);
-    if (step) return { name, state: step.state, detail: `${step.name}: ${step.detail}` };
+    const line = lines.find((candidate) => candidate.state === state);
+    if (line) return { name, state: line.state, detail: `${line.name}: ${line.detail}` };
   }
   return { name, state: "done", detail: "Ready" };
 }

@@ -17,6 +17,11 @@ export function table(rows: string[][]): string[] {
   );
 }
 
+/** Empty when there are no rows. */
+export function titledTable(titles: string[], rows: string[][]): string[] {
+  return rows.length > 0 ? table([titles, ...rows]) : [];
+}
+
 export function indent(lines: string[]): string[] {
   return lines.map((line) => `  ${line}`);
 }

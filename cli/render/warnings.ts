@@ -21,7 +21,7 @@ export function isRoutine(warning: string): boolean {
   return ROUTINE.test(warning.replace(/ \([^()]*\)$/, ""));
 }
 
-/** One line for each distinct warning, with its objects. Those that matter come last, in view. */
+/** One line for each distinct warning, with its objects. Those that need action come last. */
 export function warningLines(warnings: Warning[]): string[] {
   const groups = new Map<string, Set<string>>();
   for (const { label, text } of warnings) {

@@ -5,7 +5,7 @@ export interface ConsoleFile {
   digest: string;
 }
 
-/** By name under /console/. The page's is empty, and each of the others has its digest in it. */
+/** By name under /console/. The page's name is empty, and every other name has a digest. */
 export type ConsoleFiles = Record<string, ConsoleFile>;
 
 const ROOT = "/console/";

@@ -6,7 +6,7 @@ import { loadDrafts } from "../../cli/apply/load.ts";
 import { review } from "../../cli/apply/review.ts";
 import { store } from "../../cli/apply/store.ts";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
-import { madeFinder } from "../../cli/cluster/made.ts";
+import { topologyObjectFinder } from "../../cli/cluster/topology-objects.ts";
 import { remove } from "../../cli/delete/remove.ts";
 import { planOffline } from "../../cli/plan/offline.ts";
 import { renderDescription } from "../../cli/render/description.ts";
@@ -113,7 +113,7 @@ test("a cluster is applied after its class, followed, described, and deleted who
   const { client, terminal, wait, lines } = commandIn(world);
   const kind = kindNamed("Cluster");
   const object = await client.get({ kind, namespace: "default", name: "staging" });
-  const made = (await madeFinder(client)(object)).map((one) => one.object);
+  const made = (await topologyObjectFinder(client)(object)).map((one) => one.object);
   const description = renderDescription({ kind, object, made, runs: [], events: [] }, 0).join("\n");
   expect(description).toMatch(/Class: +standard\nVersion: +v1.34.1/);
   expect(description).toMatch(/MachineDeployment +staging-general +2 +v1.34.1/);

@@ -56,7 +56,7 @@ test.each([
   ["${1:-first}", "first"],
 ])("%s is %j", (source, text) => {
   const expansion = expandVariables(source, lookUp);
-  expect(expansion).toMatchObject({ text, gaps: [] });
+  expect(expansion).toMatchObject({ text, unresolved: [] });
   expect(expansion.replacementsIn(0, Infinity).filter(({ warning }) => warning)).toEqual([]);
 });
 
@@ -84,7 +84,7 @@ test.each([
   ["${#LONG}".repeat(20_000), "too much work"],
   ["${V%".repeat(50_000), "nested over"],
 ])("refuses form %#", (source, message) => {
-  expect(expandVariables(source, lookUp).gaps[0].message).toContain(message);
+  expect(expandVariables(source, lookUp).unresolved[0].message).toContain(message);
 });
 
 async function load(...args) {

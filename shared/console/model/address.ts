@@ -14,11 +14,8 @@ export function placeOf(fragment: string): Place {
     const filters = { ...NO_FILTERS };
     for (const key of Object.keys(filters) as (keyof Filters)[])
       filters[key] = given.get(key) ?? "";
-    return {
-      view: "fleet",
-      filters,
-      page: Math.max(1, Math.trunc(Number(given.get("page"))) || 1),
-    };
+    const page = Math.max(1, Math.trunc(Number(given.get("page"))) || 1);
+    return { view: "fleet", filters, page };
   }
   const [word, namespace = "", name = "", ...rest] = path.split("/");
   const kind = FLEET_KINDS.find((each) => each.toLowerCase() === word);
@@ -37,7 +34,7 @@ export function objectLink({ kind, namespace, name }: Target): string {
 }
 
 /** The token of a link such as `#token=…`. */
-export function handedToken(fragment: string): string | undefined {
+export function tokenFromLink(fragment: string): string | undefined {
   if (!fragment.startsWith("#token=")) return undefined;
   const text = fragment.slice("#token=".length);
   try {

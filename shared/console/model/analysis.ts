@@ -28,7 +28,7 @@ export type AnalysisRun = Stored<{
   status?: { phase: string; message?: string; metricResults?: MetricResult[] };
 }>;
 
-/** Those of the Rollout's current revision, newest first. */
+/** The AnalysisRuns of the Rollout's current revision, newest first. */
 export function runsOf({ metadata, status }: Rollout, runs: AnalysisRun[]): AnalysisRun[] {
   const isOwn = ({ metadata: { ownerReferences, annotations } }: AnalysisRun): boolean =>
     annotations?.["rollout.argoproj.io/revision"] === String(status?.revision) &&
@@ -37,7 +37,7 @@ export function runsOf({ metadata, status }: Rollout, runs: AnalysisRun[]): Anal
   return runs.filter(isOwn).sort((a, b) => number(b) - number(a));
 }
 
-/** With the run's args filled in. One from a Secret has no value here, and stays as written. */
+/** With the run's args filled in. An arg from a Secret has no value here, and stays as written. */
 export function conditionsFor({ spec }: AnalysisRun, metric: string): Conditions {
   const values = new Map(spec.args?.map(({ name, value }) => [name, value]));
   const fill = (text: string | undefined): string | undefined =>
@@ -71,7 +71,7 @@ const OPERATOR = "[<>]=?|[=!]=";
 const FORWARD = new RegExp(`^${SUBJECT}(${OPERATOR})(${NUMBER})$`);
 const BACKWARD = new RegExp(`^(${NUMBER})(${OPERATOR})${SUBJECT}$`);
 const EACH = new RegExp(String.raw`^(?:all|any)\(result,\{?#(${OPERATOR})(${NUMBER})\}?\)$`);
-/** These ask whether there is a value at all, which is no line on a plot. */
+/** These ask whether there is a value at all, so they give no threshold. */
 const GUARD = new RegExp(
   String.raw`^(?:len\(result\)(?:${OPERATOR})\d+|!?is(?:NaN|Inf)\(${RESULT}\))$`,
 );

@@ -1,8 +1,8 @@
 import type { StoredMetadata, StoredObject } from "../../model/object.ts";
 import type { FleetKind, Target } from "./kinds.ts";
-import { clusterStanding, rolloutState, standingFrom, STATES, type Standing } from "./state.ts";
+import { summarizeCluster, rolloutState, summarize, STATES, type Summary } from "./state.ts";
 
-export interface Row extends Target, Standing {
+export interface Row extends Target, Summary {
   region: string;
   labels: string[];
   created: string;
@@ -24,11 +24,11 @@ export function tableRows(kind: FleetKind, { columnDefinitions, rows }: Table): 
     const cell = (name: string): string => String(cells[columns.indexOf(name)] ?? "");
     const isDeleting = metadata.deletionTimestamp !== undefined;
     const message = cell("Message");
-    const standing =
+    const summary =
       kind === "Rollout"
         ? { state: rolloutState(cell("Phase"), isDeleting), reason: position(cell), message }
-        : standingFrom({ status: cell("Ready"), reason: cell("Reason"), message }, isDeleting);
-    return { ...identity(kind, metadata), ...standing, region: cell("Location") || cell("Region") };
+        : summarize({ status: cell("Ready"), reason: cell("Reason"), message }, isDeleting);
+    return { ...identity(kind, metadata), ...summary, region: cell("Location") || cell("Region") };
   });
 }
 
@@ -43,12 +43,8 @@ function position(cell: (name: string) => string): string {
 /** From the whole object, since a Cluster's Table does not say whether it is ready. */
 export function clusterRow(cluster: StoredObject): Row {
   const network = networkOf(cluster)?.name;
-  return {
-    ...identity("Cluster", cluster.metadata),
-    ...clusterStanding(cluster),
-    region: "",
-    network,
-  };
+  const summary = summarizeCluster(cluster);
+  return { ...identity("Cluster", cluster.metadata), ...summary, region: "", network };
 }
 
 export function networkOf({ kind, metadata, spec }: StoredObject): Target | undefined {
@@ -69,7 +65,7 @@ export function rowKey({ kind, namespace, name }: Target): string {
   return `${namespace} ${name} ${kind}`;
 }
 
-/** All kinds as one list, with what most needs a person first. */
+/** All kinds as one list, the most urgent first. */
 export function fleetOf(rows: Row[]): Row[] {
   const regions = new Map(rows.map((row) => [rowKey(row), row.region]));
   const located = rows.map((row) => {

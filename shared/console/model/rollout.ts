@@ -90,7 +90,7 @@ export interface Command {
   body: { revision: number; step?: number; full?: true };
   question: string;
   consequence: string;
-  /** Why it cannot be given now. The API has the last word. */
+  /** Why the command is not available now. The API checks again. */
   obstacle: string | undefined;
 }
 

@@ -1,11 +1,11 @@
 import { conditionsOf, type Condition } from "../../model/condition.ts";
 import type { StoredObject } from "../../model/object.ts";
 
-/** One vocabulary for every kind, with what most needs a person first. */
+/** The states of every kind, the most urgent first. */
 export const STATES = ["Failing", "Paused", "Progressing", "Deleting", "Waiting", "Ready"] as const;
 export type State = (typeof STATES)[number];
 
-export interface Standing {
+export interface Summary {
   state: State;
   reason: string;
   message: string;
@@ -36,19 +36,19 @@ export function conditionTone({ type, status, severity }: Condition): Tone {
 
 const WORKING = ["Creating", "Updating", "Deleting", "Deleted", "Waiting", "Reconciling"];
 
-/** The reasons for which it is someone else's turn. */
-const AT_REST =
+/** The reasons that mean Slipway is waiting for something outside it. */
+const WAITING_ON_OTHERS =
   /^WaitingFor|^(NoReference|Migrated|ExternallyManaged|ObserveOnly)$|Upgrade(Pending|Deferred)$/;
 
 interface Readiness {
   status: string;
   reason: string;
   message: string;
-  /** A Table has none, and then the reason must tell work from trouble. */
+  /** A Table row has no severity, so there the reason distinguishes progress from failure. */
   severity?: string | undefined;
 }
 
-export function standingFrom(ready: Readiness, isDeleting: boolean): Standing {
+export function summarize(ready: Readiness, isDeleting: boolean): Summary {
   const { reason, message } = ready;
   const state = stateFrom(ready);
   return { state: isDeleting && state !== "Failing" ? "Deleting" : state, reason, message };
@@ -57,12 +57,12 @@ export function standingFrom(ready: Readiness, isDeleting: boolean): Standing {
 function stateFrom({ status, reason, severity }: Readiness): State {
   if (status === "True") return "Ready";
   if (reason === "Paused") return "Paused";
-  if (AT_REST.test(reason)) return "Waiting";
+  if (WAITING_ON_OTHERS.test(reason)) return "Waiting";
   const isWorking = severity ? severity === "Info" : WORKING.includes(reason);
   return status !== "False" || isWorking ? "Progressing" : "Failing";
 }
 
-export function clusterStanding(object: StoredObject): Standing {
+export function summarizeCluster(object: StoredObject): Summary {
   const { generation, deletionTimestamp } = object.metadata;
   if ((object["spec"] as { paused?: boolean } | undefined)?.paused) {
     return { state: "Paused", reason: "Paused", message: "spec.paused is set" };
@@ -71,7 +71,7 @@ export function clusterStanding(object: StoredObject): Standing {
     ({ type, observedGeneration }) => type === "Ready" && observedGeneration === generation,
   );
   const { status = "Unknown", reason = "", message = "", severity } = ready ?? {};
-  return standingFrom({ status, reason, message, severity }, deletionTimestamp !== undefined);
+  return summarize({ status, reason, message, severity }, deletionTimestamp !== undefined);
 }
 
 export function rolloutState(phase: string, isDeleting: boolean): State {

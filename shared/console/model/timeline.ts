@@ -24,30 +24,30 @@ export function passesOf(runs: RunRecord[]): Pass[] {
   return passes;
 }
 
-/** The latest in which something happened: most resyncs find nothing to do. */
+/** The latest pass in which something happened: most resyncs find nothing to do. */
 export function notablePass(passes: Pass[]): Pass | undefined {
   const isQuiet = ([first, ...rest]: Pass): boolean =>
     first.trigger === "Resync" && first.outcome === "Succeeded" && rest.length === 0;
   return passes.find((pass) => !isQuiet(pass)) ?? passes[0];
 }
 
-/** A phase that is not done goes on until its next visit, or until `now` if the pass is the latest. */
+/** A phase that is not done lasts until it next runs, or until `now` in the latest pass. */
 export function lanesOf(pass: Pass, now?: number): { lanes: Lane[]; length: number } {
   const start = Date.parse(pass[0].startedAt);
   const ended = Math.max(...pass.map(({ finishedAt }) => Date.parse(finishedAt)));
   const isOver = pass.at(-1)?.outcome === "Succeeded";
   const horizon = Math.max(ended, isOver ? ended : (now ?? ended)) - start;
-  const visits = pass.flatMap(({ phases }) => phases);
+  const executions = pass.flatMap(({ phases }) => phases);
 
-  const lanes = [...new Set(visits.map(({ name }) => name))].map((phase): Lane => {
-    const own = visits.filter(({ name }) => name === phase);
+  const lanes = [...new Set(executions.map(({ name }) => name))].map((phase): Lane => {
+    const own = executions.filter(({ name }) => name === phase);
     const spans: Lane["spans"] = [];
-    for (const [index, visit] of own.entries()) {
-      const from = Date.parse(visit.startedAt) - start;
+    for (const [index, execution] of own.entries()) {
+      const from = Date.parse(execution.startedAt) - start;
       const next = own[index + 1];
-      const activity = activityOf(visit);
+      const activity = activityOf(execution);
       const until = next ? Date.parse(next.startedAt) - start : horizon;
-      const to = activity === "Done" ? from + visit.durationMs : until;
+      const to = activity === "Done" ? from + execution.durationMs : until;
       const last = spans.at(-1);
       if (last?.activity === activity && last.to >= from) last.to = to;
       else spans.push({ from, to, activity });

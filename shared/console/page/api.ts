@@ -1,3 +1,5 @@
+import type { EventRecord } from "../../model/history.ts";
+
 const PAGE_SIZE = 500;
 const TIMEOUT = 30_000;
 export const AS_TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io";
@@ -32,6 +34,12 @@ export class Api {
 
   get<T>(path: string, signal: AbortSignal, accept = "application/json"): Promise<T> {
     return this.send(path, { method: "GET", signal }, { accept });
+  }
+
+  /** Leaves out the events of an earlier object of the same name, which stay for a while. */
+  async events(path: string, uid: string, signal: AbortSignal): Promise<EventRecord[]> {
+    const { items } = await this.get<{ items: EventRecord[] }>(`${path}/events`, signal);
+    return items.filter((event) => event.uid === uid);
   }
 
   post(path: string, body?: object): Promise<{ message: string }> {

@@ -14,7 +14,7 @@ export function App(): VNode {
   const { token, refusal, fragment, signIn, signOut, replace } = useSession();
   const api = useMemo(() => (token ? new Api(token, signOut) : undefined), [token]);
   const place = placeOf(fragment);
-  // The way back keeps the filters, and with them the namespace of a role that is limited to one.
+  // The link to the fleet keeps the filters, including the namespace that a limited role needs.
   const fleet = useRef(fleetLink());
   if (place.view === "fleet") fleet.current = fleetLink(place.filters, place.page);
 

@@ -15,7 +15,7 @@ interface Props {
 /** The top of every view: what it is about, and how fresh that is. */
 export function Heading({ title, target, live, children }: Props): VNode {
   const heading = useRef<HTMLHeadingElement>(null);
-  // No page loads, so this is what tells a screen reader and the Tab key that the view is another.
+  // No page loads, so moving the focus tells screen reader and keyboard users of the new view.
   useLayoutEffect(() => {
     document.title = `${title} · Slipway`;
     heading.current?.focus({ preventScroll: true });
@@ -49,7 +49,7 @@ function Freshness({ live: { readAt, error, refresh } }: { live: Live<unknown> }
 }
 
 /** Why there is nothing to show, or why what is shown may be out of date. */
-export function Trouble({ live: { data, error } }: { live: Live<unknown> }): VNode | null {
+export function ReadStatus({ live: { data, error } }: { live: Live<unknown> }): VNode | null {
   if (!error) return data ? null : <p class="empty">Loading…</p>;
   if (error.code === 404)
     return <Notice tone="warn">{error.message}. It may have been deleted.</Notice>;

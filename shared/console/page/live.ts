@@ -6,7 +6,7 @@ import { asApiError, type ApiError } from "./api.ts";
 const FINAL = [400, 401, 403];
 
 interface Reading<T> {
-  /** The latest that was read, which stays while the server is away. */
+  /** The latest data, which is kept while the server is unreachable. */
   data?: T | undefined;
   error?: ApiError | undefined;
   readAt?: Date | undefined;
@@ -33,13 +33,13 @@ export function useLive<T>(
     let current = new AbortController();
     let latest: Reading<T> = {};
     let seen = "";
-    let quietLooks = 0;
+    let quietPolls = 0;
 
     const stop = (): void => {
       clearTimeout(timer);
       current.abort();
     };
-    const look = async (signal: AbortSignal): Promise<void> => {
+    const poll = async (signal: AbortSignal): Promise<void> => {
       const outcome = await read(signal).then(
         (data): Reading<T> => ({ data, readAt: new Date() }),
         (thrown: unknown): Reading<T> => {
@@ -54,19 +54,19 @@ export function useLive<T>(
       setReading({ ...outcome, subject });
       const { data, error } = outcome;
       if (error && FINAL.includes(error.code)) return;
-      const news = error?.message ?? JSON.stringify(data);
-      quietLooks = news === seen ? quietLooks + 1 : 0;
-      seen = news;
-      // Asking a server that is away costs nothing, however large the fleet.
+      const snapshot = error?.message ?? JSON.stringify(data);
+      quietPolls = snapshot === seen ? quietPolls + 1 : 0;
+      seen = snapshot;
+      // Polling an unreachable server costs nothing, however large the fleet.
       const pace = error?.code === 0 || data === undefined ? OBJECT_PACE : paceOf(data);
-      timer = setTimeout(() => void look(signal), nextDelay(pace, quietLooks));
+      timer = setTimeout(() => void poll(signal), nextDelay(pace, quietPolls));
     };
     const start = (): void => {
       stop();
       if (document.hidden) return;
       current = new AbortController();
       seen = "";
-      void look(current.signal);
+      void poll(current.signal);
     };
 
     restart.current = start;
@@ -88,7 +88,7 @@ function useKeptFocus(): void {
   const before = document.activeElement;
   useLayoutEffect(() => {
     if (document.activeElement !== document.body || before === document.body) return;
-    const heir = before?.isConnected ? before : document.querySelector("h1");
-    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+    const successor = before?.isConnected ? before : document.querySelector("h1");
+    if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
   });
 }

@@ -67,13 +67,7 @@ export function Panel({ title, aside, children }: PanelProps): VNode {
 }
 
 /** Scrolls when its content does not fit, by keyboard too. */
-export function Scroller({
-  label,
-  children,
-}: {
-  label: string;
-  children: ComponentChildren;
-}): VNode {
+export function Scroller({ label, children }: Omit<GridProps, "columns">): VNode {
   return (
     <div class="scroller" role="group" aria-label={label} tabIndex={0}>
       {children}
@@ -112,7 +106,7 @@ export function Age({ since, now }: { since: string | undefined; now: number }):
   );
 }
 
-/** Those with no value are left out. */
+/** Facts with no value are left out. */
 export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode {
   const known = Object.entries(facts).filter(([, value]) => value);
   return (

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { handedToken, pastedToken } from "../model/address.ts";
+import { tokenFromLink, pastedToken } from "../model/address.ts";
 
 const KEY = "slipway.token.v1";
 
@@ -17,7 +17,7 @@ interface Controls extends Session {
   replace: (fragment: string) => void;
 }
 
-/** The token and the address, which are one matter because a link can bring a token. */
+/** The token and the address, kept together because a link can bring a token. */
 export function useSession(): Controls {
   const [session, setSession] = useState<Session>(() => ({ token: takeFromLink() ?? stored() }));
   const [fragment, setFragment] = useState(location.hash);
@@ -50,7 +50,7 @@ export function useSession(): Controls {
 }
 
 function takeFromLink(): string | undefined {
-  const handed = handedToken(location.hash);
+  const handed = tokenFromLink(location.hash);
   if (handed === undefined) return undefined;
   history.replaceState(null, "", "#/");
   const token = pastedToken(handed);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import {
   fleetLink,
-  handedToken,
+  tokenFromLink,
   pastedToken,
   placeOf,
 } from "../../../shared/console/model/address.ts";
@@ -10,7 +10,7 @@ import { CARD, diagramOf } from "../../../shared/console/model/diagram.ts";
 import { NO_FILTERS } from "../../../shared/console/model/fleet.ts";
 import { linksOf, resourcesOf, typeName } from "../../../shared/console/model/network.ts";
 import { fleetPace, nextDelay } from "../../../shared/console/model/pace.ts";
-import { standingFrom } from "../../../shared/console/model/state.ts";
+import { summarize } from "../../../shared/console/model/state.ts";
 import { duration } from "../../../shared/console/model/time.ts";
 import { lanesOf, notablePass, passesOf } from "../../../shared/console/model/timeline.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
@@ -62,7 +62,7 @@ test("filters survive the address, and a name cannot lead to another path", () =
   for (const fragment of ["#/rollout/../x", "#/rollout/a/%2e%2e", "#/secret/a/b", "#/rollout/a"]) {
     expect(placeOf(fragment)).toEqual({ view: "unknown" });
   }
-  expect(handedToken("#token=a+b%3D")).toBe("a+b=");
+  expect(tokenFromLink("#token=a+b%3D")).toBe("a+b=");
 });
 
 test.each(["a.b", ' "a.b"\r\n', "\uFEFFBearer a.b", '{ "accessToken": "a.b", "tenant": "t" }'])(
@@ -83,7 +83,7 @@ test.each([
   ["False", "Waiting", true, "Deleting"],
   ["False", "Failed", true, "Failing"],
 ])("Ready %s for %s, deleting %s, is %s", (status, reason, isDeleting, state) => {
-  expect(standingFrom({ status, reason, message: "" }, isDeleting).state).toBe(state);
+  expect(summarize({ status, reason, message: "" }, isDeleting).state).toBe(state);
 });
 
 test("a large or quiet fleet is read less often", () => {

@@ -4,23 +4,21 @@ import { toneOf } from "../../model/state.ts";
 import { duration } from "../../model/time.ts";
 import { lanesOf, notablePass, passesOf, type Lane, type Pass } from "../../model/timeline.ts";
 import { Badge, Grid, Panel } from "../parts.tsx";
-import type { Story } from "./read.ts";
+import type { ObjectRecords } from "./read.ts";
 
 interface Status {
   longRunningOperationStates?: { type: string; name: string }[];
 }
 
-export function Timeline({
-  title,
-  story,
-  now,
-}: {
+interface Props {
   title: string;
-  story: Story;
+  records: ObjectRecords;
   now: number;
-}): VNode {
+}
+
+export function Timeline({ title, records, now }: Props): VNode {
   const [chosen, setChosen] = useState("");
-  const passes = passesOf(story.runs);
+  const passes = passesOf(records.runs);
   const picked = passes.find(([first]) => first.id === chosen);
   const pass = picked ?? notablePass(passes);
   if (!pass) {
@@ -32,7 +30,7 @@ export function Timeline({
   }
   const { lanes, length } = lanesOf(pass, pass === passes[0] ? now : undefined);
   const operations =
-    (story.object["status"] as Status | undefined)?.longRunningOperationStates ?? [];
+    (records.object["status"] as Status | undefined)?.longRunningOperationStates ?? [];
   const chooser = (
     <select
       aria-label={`Run shown in ${title}`}

@@ -2,14 +2,14 @@ import type { VNode } from "preact";
 import { objectLink } from "../../model/address.ts";
 import { networkOf } from "../../model/fleet.ts";
 import type { Target } from "../../model/kinds.ts";
-import { clusterStanding } from "../../model/state.ts";
+import { summarizeCluster } from "../../model/state.ts";
 import type { Api } from "../api.ts";
-import { Heading, Trouble } from "../heading.tsx";
+import { Heading, ReadStatus } from "../heading.tsx";
 import { useLive } from "../live.ts";
 import { Age, Badge, Facts } from "../parts.tsx";
 import { Conditions, Events, labelsOf } from "../records.tsx";
 import { Network } from "./network.tsx";
-import { readCluster, type ClusterStory } from "./read.ts";
+import { readCluster, type ClusterRecords } from "./read.ts";
 import { Timeline } from "./timeline.tsx";
 
 interface Spec {
@@ -22,24 +22,24 @@ interface Spec {
 
 export function ClusterView({ api, target }: { api: Api; target: Target }): VNode {
   const live = useLive(objectLink(target), (signal) => readCluster(api, target, signal));
-  const standing = live.data && clusterStanding(live.data.object);
+  const summary = live.data && summarizeCluster(live.data.object);
   return (
     <>
       <Heading title={target.name} target={target} live={live}>
-        <span role="status">{standing && <Badge word={standing.state} />}</span>
+        <span role="status">{summary && <Badge word={summary.state} />}</span>
       </Heading>
-      <Trouble live={live} />
-      {standing && standing.state !== "Ready" && (
-        <p class="summary">{[standing.reason, standing.message].filter(Boolean).join(": ")}</p>
+      <ReadStatus live={live} />
+      {summary && summary.state !== "Ready" && (
+        <p class="summary">{[summary.reason, summary.message].filter(Boolean).join(": ")}</p>
       )}
-      {live.data && <Details story={live.data} now={api.now()} />}
+      {live.data && <Details records={live.data} now={api.now()} />}
     </>
   );
 }
 
-function Details({ story, now }: { story: ClusterStory; now: number }): VNode {
-  const { object } = story;
-  const network = object.kind === "Cluster" ? story.network : story;
+function Details({ records, now }: { records: ClusterRecords; now: number }): VNode {
+  const { object, network: owned } = records;
+  const network = object.kind === "Cluster" ? owned : records;
   const spec = { ...(object["spec"] as Spec), ...(network?.object["spec"] as Spec | undefined) };
   const target = networkOf(object);
   const facts = {
@@ -56,11 +56,11 @@ function Details({ story, now }: { story: ClusterStory; now: number }): VNode {
     <>
       <Facts facts={facts} />
       {network && <Network object={network.object} />}
-      {story.network && <Timeline title="Phases of its network" story={story.network} now={now} />}
-      {(!story.network || spec.topology) && <Timeline title="Phases" story={story} now={now} />}
+      {owned && <Timeline title="Phases of its network" records={owned} now={now} />}
+      {(!owned || spec.topology) && <Timeline title="Phases" records={records} now={now} />}
       <div class="pair">
         <Conditions object={object} now={now} />
-        <Events events={[...story.events, ...(story.network?.events ?? [])]} now={now} />
+        <Events events={[...records.events, ...(owned?.events ?? [])]} now={now} />
       </div>
     </>
   );

@@ -13,13 +13,10 @@ interface Props {
   onChange: (change: Partial<Filters>) => void;
 }
 
-/** Until the fleet is read there are no counts: "Failing 0" would be a claim. */
-export function StateTiles({
-  rows,
-  filters,
-  onChange,
-  isRead,
-}: Props & { isRead: boolean }): VNode {
+type TilesProps = Props & { isRead: boolean };
+
+/** Until the fleet is read there are no counts: "Failing 0" could be false. */
+export function StateTiles({ rows, filters, onChange, isRead }: TilesProps): VNode {
   const others = matching(rows, { ...filters, state: "" });
   return (
     <div class="tiles" role="group" aria-label="State">
@@ -81,7 +78,7 @@ export function FilterBar({ rows, filters, onChange }: Props): VNode {
   );
 }
 
-/** Typed, since a limited role cannot list the choices. It asks the server, so it waits for Enter. */
+/** Free text, since a limited role cannot list namespaces. Enter applies it and reloads. */
 function NamespaceField({ rows, filters, onChange }: Props): VNode {
   const [draft, setDraft] = useState<string>();
   const known = useRef(new Set<string>());

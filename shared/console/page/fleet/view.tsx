@@ -3,7 +3,7 @@ import { fleetLink, objectLink } from "../../model/address.ts";
 import { matching, rowKey, type Filters, type Row } from "../../model/fleet.ts";
 import { fleetPace } from "../../model/pace.ts";
 import type { Api } from "../api.ts";
-import { Heading, Trouble } from "../heading.tsx";
+import { Heading, ReadStatus } from "../heading.tsx";
 import { useLive } from "../live.ts";
 import { Age, Badge, Grid, Notice } from "../parts.tsx";
 import { FilterBar, StateTiles } from "./filters.tsx";
@@ -42,7 +42,7 @@ export function FleetView({ api, filters, page, replace }: Props): VNode {
           says: {error.message}.
         </Notice>
       ) : (
-        <Trouble live={live} />
+        <ReadStatus live={live} />
       )}
       {live.data && (
         <div class="panel fleet">

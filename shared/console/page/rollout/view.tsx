@@ -5,7 +5,7 @@ import { runsOf, type AnalysisRun } from "../../model/analysis.ts";
 import { listPath, objectPath, type Target } from "../../model/kinds.ts";
 import { phaseOf, type Rollout } from "../../model/rollout.ts";
 import type { Api } from "../api.ts";
-import { Heading, Trouble } from "../heading.tsx";
+import { Heading, ReadStatus } from "../heading.tsx";
 import { useLive } from "../live.ts";
 import { Badge } from "../parts.tsx";
 import { Conditions, Events } from "../records.tsx";
@@ -29,7 +29,7 @@ export function RolloutView({ api, target }: { api: Api; target: Target }): VNod
       <Heading title={target.name} target={target} live={live}>
         <span role="status">{phase && <Badge word={phase} />}</span>
       </Heading>
-      <Trouble live={live} />
+      <ReadStatus live={live} />
       {rollout && (
         <>
           {rollout.status?.message && <p class="summary">{rollout.status.message}</p>}
@@ -56,13 +56,12 @@ async function readRelease(api: Api, target: Target, signal: AbortSignal): Promi
   const labelSelector = `rollouts-pod-template-hash=${rollout.status?.currentPodHash ?? ""}`;
   const query = new URLSearchParams({ labelSelector }).toString();
   const [events, pages] = await Promise.all([
-    api.get<{ items: EventRecord[] }>(`${path}/events`, signal),
+    api.events(path, rollout.metadata.uid, signal),
     api.pages<{ items: AnalysisRun[] }>(
       `${listPath("AnalysisRun", target.namespace)}?${query}`,
       signal,
     ),
   ]);
   const runs = pages.flatMap(({ items }) => items);
-  const own = events.items.filter(({ uid }) => uid === rollout.metadata.uid);
-  return { rollout, runs: runsOf(rollout, runs), events: own };
+  return { rollout, runs: runsOf(rollout, runs), events };
 }

@@ -1,36 +1,31 @@
 import { kinds } from "../../shared/kinds.ts";
 import { findKind } from "../../shared/model/kind.ts";
-import type { StoredObject } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import { writeRank } from "../apply/order.ts";
-import type { Address, Client } from "../client/client.ts";
-import { madeFinder } from "../cluster/made.ts";
-
-export interface Found {
-  address: Address;
-  object: StoredObject;
-}
+import type { Address, Client, Found } from "../client/client.ts";
+import { topologyObjectFinder } from "../cluster/topology-objects.ts";
 
 export interface Target extends Found {
   /** What the server deletes with it, unless another owner is staying. */
   owned: Found[];
 }
 
-/** Reads everything before any is deleted: afterwards an owned object's uid may be past finding. */
-export async function survey(
+/** Reads every object before any is deleted, while the owned objects' uids can still be found. */
+export async function readTargets(
   client: Client,
   addresses: Address[],
 ): Promise<{ targets: Target[]; missing: Address[] }> {
   const distinct = [...new Map(addresses.map((address) => [labelOf(address), address])).values()];
-  // Users go before what they use, the reverse of how they are applied.
-  const found = await findAll(
-    client,
-    distinct.toSorted((a, b) => writeRank(b) - writeRank(a)),
-  );
-  const madeBy = madeFinder(client);
+  // Objects are deleted before their dependencies: the reverse of apply's order.
+  const ordered = distinct.toSorted((a, b) => writeRank(b) - writeRank(a));
+  const found = await findAll(client, ordered);
+  const findTopologyObjects = topologyObjectFinder(client);
   const targets = await Promise.all(
     found.map(async (one) => {
-      const owned = [...(await findAll(client, ownedBy(one))), ...(await madeBy(one.object))];
+      const owned = [
+        ...(await findAll(client, ownedBy(one))),
+        ...(await findTopologyObjects(one.object)),
+      ];
       const byLabel = new Map(owned.map((each) => [labelOf(each.address), each]));
       return { ...one, owned: [...byLabel.values()] };
     }),

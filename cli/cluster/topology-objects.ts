@@ -2,13 +2,8 @@ import { kinds } from "../../shared/kinds.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import { findKind, type Kind } from "../../shared/model/kind.ts";
 import { groupOf, type StoredObject } from "../../shared/model/object.ts";
-import type { Address, Client } from "../client/client.ts";
+import type { Client, Found } from "../client/client.ts";
 import { textAt } from "../render/fields.ts";
-
-export interface Made {
-  address: Address;
-  object: StoredObject;
-}
 
 const DEPLOYMENT = { group: "cluster.x-k8s.io", kind: "MachineDeployment" };
 
@@ -23,7 +18,9 @@ const REFERENCES = [
 ];
 
 /** Finds what a Cluster's topology has made. Each list is read once, for all Clusters. */
-export function madeFinder(client: Pick<Client, "list">): (owner: StoredObject) => Promise<Made[]> {
+export function topologyObjectFinder(
+  client: Pick<Client, "list">,
+): (owner: StoredObject) => Promise<Found[]> {
   const lists = new Map<string, Promise<StoredObject[]>>();
   const list = (kind: Kind, namespace: string): Promise<StoredObject[]> => {
     const key = `${namespace}/${kind.group}/${kind.kind}`;
@@ -36,8 +33,8 @@ export function madeFinder(client: Pick<Client, "list">): (owner: StoredObject) 
     if (cluster.kind !== "Cluster" || !valueAt(cluster, "spec.topology")) return [];
     const { namespace = "", uid } = cluster.metadata;
     const owners = new Set([uid]);
-    const made: Made[] = [];
-    // A provider's kinds are in no table, so they are learnt from the references on the way.
+    const made: Found[] = [];
+    // A provider's kinds are not known in advance, so they are taken from the references.
     const types = new Map([...typesNamedBy(cluster), DEPLOYMENT].map((type) => [type.kind, type]));
     for (const type of types.values()) {
       const kind = findKind(kinds, type);

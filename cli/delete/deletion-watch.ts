@@ -2,21 +2,21 @@ import { DEPENDENTS_FINALIZER } from "../../shared/engine/dependents/deletion-jo
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
 import { Observer, type ObserverClient } from "../apply/observer.ts";
+import type { Found } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
 import { causeOf } from "../render/conditions.ts";
-import type { Found } from "./survey.ts";
 
 /** Follows one object, by its uid, until it has gone. */
-export class Departure extends Observer implements Followed {
+export class DeletionWatch extends Observer implements Followed {
   readonly uid: string;
   gone = false;
-  /** Set on an object that was not named, and goes only if these take it with them. */
-  readonly owners: Departure[] = [];
-  private spared = false;
+  /** Set if the user did not name this object, which is then deleted only along with its owners. */
+  readonly owners: DeletionWatch[] = [];
+  private isKept = false;
 
   /** Takes the object as it was before this command. */
   constructor(client: ObserverClient, { address, object }: Found, mayBeFixed: boolean) {
-    // Deletion begins a generation, so only one that had begun already can have an old verdict.
+    // Deletion raises the generation, so the status can be stale only if it had already begun.
     const stale = object.metadata.deletionTimestamp !== undefined;
     super(client, address, object, { stale, mayBeFixed: stale && mayBeFixed });
     this.uid = object.metadata.uid;
@@ -27,14 +27,14 @@ export class Departure extends Observer implements Followed {
   }
 
   get done(): boolean {
-    return this.gone || this.spared;
+    return this.gone || this.isKept;
   }
 
   get failed(): boolean {
     return this.begun && this.heldBy === undefined && this.stuck;
   }
 
-  /** Set once Slipway has done its part, after which the status tells nothing more. */
+  /** The remaining finalizers, once Slipway has removed its own and stopped updating the status. */
   get heldBy(): string[] | undefined {
     const { finalizers = [] } = this.object.metadata;
     const ours = [this.address.kind.finalizer, DEPENDENTS_FINALIZER];
@@ -52,10 +52,10 @@ export class Departure extends Observer implements Followed {
       if (!isNotFound(error)) throw error;
       this.gone = true;
     }
-    this.spared = ownersGone && !this.begun && !this.isLeftOver;
+    this.isKept = ownersGone && !this.begun && !this.isLeftOver;
   }
 
-  /** What a Cluster made and did not delete itself follows a moment after it. */
+  /** An object that a Cluster made but did not delete is garbage-collected just after it. */
   private get isLeftOver(): boolean {
     const { ownerReferences = [] } = this.object.metadata;
     return (

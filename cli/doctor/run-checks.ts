@@ -6,8 +6,8 @@ import { CliError } from "../errors.ts";
 /** Longer than the server gives its checks. */
 const TIMEOUT = 120_000;
 
-/** Each check needs those before it, so this stops at the first that leaves no way to the server. */
-export async function examine(kubeconfig: string, focus: Focus): Promise<Check[]> {
+/** Stops at the first failure that makes the server unreachable, since later checks need it. */
+export async function runChecks(kubeconfig: string, focus: Focus): Promise<Check[]> {
   let connection: Connection;
   try {
     connection = await readKubeconfig(kubeconfig);
@@ -16,11 +16,11 @@ export async function examine(kubeconfig: string, focus: Focus): Promise<Check[]
     const fix = 'Use the one that "slipway serve" writes, or make one as docs/deploy.md shows.';
     return [failed("kubeconfig", error.message, fix)];
   }
-  const checks = await examineServer(httpsTransport(connection), connection.server, focus);
+  const checks = await checkServer(httpsTransport(connection), connection.server, focus);
   return [ok("kubeconfig", kubeconfig), ...checks];
 }
 
-async function examineServer(send: Transport, server: string, focus: Focus): Promise<Check[]> {
+async function checkServer(send: Transport, server: string, focus: Focus): Promise<Check[]> {
   const reached = ok("API", `${server} answers, and its certificate is trusted`);
   let caller: { name: string; roles: string[] };
   try {
