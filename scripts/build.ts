@@ -46,7 +46,7 @@ const app = {
   define: { CONSOLE_FILES: JSON.stringify(await buildConsole()) },
   plugins: [onlyUsedZod],
   chunkNames: "app/chunks/[name]-[hash]",
-  // Names stay, for stack traces. Shortening them and restoring each at import is slower.
+  // Names are not minified, for stack traces. Restoring them at import would be slower.
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: "linked",

@@ -36,8 +36,8 @@ function anyKind(served: Served[]): JsonObject {
     type: "object",
     required,
     properties: {
-      apiVersion: suggesting(served.map(({ kind, version }) => apiVersionOf(kind, version))),
-      kind: suggesting(served.map(({ kind }) => kind.kind)),
+      apiVersion: withSuggestions(served.map(({ kind, version }) => apiVersionOf(kind, version))),
+      kind: withSuggestions(served.map(({ kind }) => kind.kind)),
     },
     allOf: served.map((each) => ({
       if: { required, properties: selecting(each) },
@@ -47,7 +47,7 @@ function anyKind(served: Served[]): JsonObject {
   };
 }
 
-function suggesting(values: string[]): JsonObject {
+function withSuggestions(values: string[]): JsonObject {
   return { type: "string", examples: [...new Set(values)] };
 }
 
@@ -66,7 +66,7 @@ function oneKind(served: Served): JsonObject {
     target: "draft-7",
     io: "input",
     unrepresentable: "any",
-    override: ({ zodSchema, jsonSchema }) => loosen(jsonSchema, zodSchema),
+    override: ({ zodSchema, jsonSchema }) => allowSourceForms(jsonSchema, zodSchema),
   });
   return {
     ...content,
@@ -76,7 +76,7 @@ function oneKind(served: Served): JsonObject {
       ...typeFields(served),
       metadata: metadataOf(served),
       ...content.properties,
-      // Nobody writes one by hand, and it would double the size.
+      // Nobody writes this by hand, and it would double the schema's size.
       status: { type: "object", description: "What was last observed." },
     },
     definitions: {
@@ -87,10 +87,10 @@ function oneKind(served: Served): JsonObject {
 }
 
 /** Lets through what a file may hold beyond the parsed value: a variable, or a port unquoted. */
-function loosen(schema: JsonObject, source: z.core.$ZodType): void {
+function allowSourceForms(schema: JsonObject, source: z.core.$ZodType): void {
   const { type, pattern } = schema;
   if (type === "string" && !schema["enum"] && !("const" in schema)) {
-    // The pattern says the same, and a format could not make room for a variable.
+    // The pattern checks the same thing, and a format would reject a `${NAME}` variable.
     delete schema["format"];
     // JSON Schema has no flags, so such a pattern would refuse capitals.
     if (ignoresCase(source)) delete schema["pattern"];
@@ -114,7 +114,7 @@ function ignoresCase(source: z.core.$ZodType): boolean {
   });
 }
 
-/** The API's description of it, closed as admission closes it. */
+/** The API's schema of metadata, with unknown fields refused as admission refuses them. */
 function metadataOf({ kind, version }: Served): JsonObject {
   const metadata = fieldOf(fieldOf(schemaOf(kind, version), "properties"), "metadata");
   const ignored = Object.fromEntries(

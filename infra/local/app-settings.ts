@@ -2,16 +2,16 @@ import { type Environment, readSettings } from "../../shared/runtime/settings.ts
 import { withConsoleToken } from "./console-token.ts";
 import { LOOPBACK } from "./loopback.ts";
 
-/** Settings that only say when things happen, and so are safe to take from the user's shell. */
+/** Timing settings, which are safe to take from the user's shell. */
 const TIMING = /^SLIPWAY_\w+_(TIMEOUT|INTERVAL|AFTER|SCHEDULE|TIME|MIN|MAX|RATE)$/;
 
 /** More ways to sign in to the local API, to try out roles. */
 const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
 
-/** Where workload clusters may be. */
+/** Settings that limit which hosts Slipway may call. */
 const OUTBOUND = /^SLIPWAY_(ALLOW_LOOPBACK|ALLOWED_ADDRESSES)$/;
 
-/** A collector of the user's. Application Insights is for the deployed app alone. */
+/** The user's OpenTelemetry collector. Application Insights is for the deployed app alone. */
 const TELEMETRY = /^(OTEL_EXPORTER_OTLP_\w+|OTEL_SERVICE_NAME|SLIPWAY_TRACE_RATIO)$/;
 
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
@@ -90,7 +90,7 @@ export function appSettings(
   };
 }
 
-/** A key from the shell takes over from the data folder's, which still opens what it encrypted. */
+/** A key from the shell encrypts new data. The data folder's key still decrypts older data. */
 function encryptionKeys({ encryptionKey }: Wiring, inherited: Environment): Environment {
   const { SLIPWAY_ENCRYPTION_KEY: own, SLIPWAY_DECRYPTION_KEYS: others } = inherited;
   const older = [others, own && encryptionKey].filter(Boolean).join(",");

@@ -4,9 +4,9 @@ import { SECOND } from "../../shared/runtime/clock.ts";
 import type { Environment } from "../../shared/runtime/settings.ts";
 import type { ChildFailure } from "./parent.ts";
 
-/** What any Node process needs of its surroundings. None of it names a credential or a server. */
+/** The variables that any Node process needs. None of them names a credential or a server. */
 const SYSTEM_VARIABLES = ["PATH", "LANG", "TZ", "TMPDIR", "TEMP", "TMP", "SystemRoot"];
-const LAST_WORDS_WAIT = SECOND;
+const FINAL_OUTPUT_WAIT = SECOND;
 
 export interface ChildOptions<Report> {
   /** The whole environment, apart from the system's basics. */
@@ -22,7 +22,7 @@ export interface ChildOptions<Report> {
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
-  /** The child's own account of its failure, or else how it ended. */
+  /** The error that the child reported, or else its exit code or signal. */
   reason: string;
 }
 
@@ -31,7 +31,7 @@ export interface Child<Command> {
   exited: Promise<Exit>;
   send(command: Command): void;
   /** Asks the child to finish, and kills it if it has not within the time given. */
-  stop(patience: number): Promise<Exit>;
+  stop(timeout: number): Promise<Exit>;
 }
 
 /** Starts a Node process whose entry point uses parent.ts, and so ends when this one does. */
@@ -67,7 +67,7 @@ export function startChild<Command extends Serializable, Report extends { type: 
     };
     child.once("close", end);
     // "close" waits for the output, which a process that the child started may hold open.
-    child.once("exit", (code, signal) => setTimeout(end, LAST_WORDS_WAIT, code, signal).unref());
+    child.once("exit", (code, signal) => setTimeout(end, FINAL_OUTPUT_WAIT, code, signal).unref());
   });
 
   // A send fails only when the child has gone, which `exited` reports.
@@ -76,9 +76,9 @@ export function startChild<Command extends Serializable, Report extends { type: 
     pid: child.pid,
     exited,
     send,
-    stop(patience) {
+    stop(timeout) {
       send({ type: "stop" });
-      const timer = setTimeout(() => child.kill("SIGKILL"), patience);
+      const timer = setTimeout(() => child.kill("SIGKILL"), timeout);
       return exited.finally(() => clearTimeout(timer));
     },
   };

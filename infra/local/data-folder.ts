@@ -60,7 +60,7 @@ export async function openDataFolder(dataDir: string, mode: ArmMode): Promise<Da
   let onLost: (error: Error) => void;
   const lost = new Promise<Error>((report) => (onLost = report));
   const release = await lockFolder(paths.state, {
-    patience: LOCK_WAIT,
+    timeout: LOCK_WAIT,
     onLost: (error) => onLost(error),
   });
   try {
@@ -82,7 +82,7 @@ export async function openDataFolder(dataDir: string, mode: ArmMode): Promise<Da
   }
 }
 
-/** The folder may be one that holds other things, such as ~/.kube, and those must survive. */
+/** The folder may hold other files, as ~/.kube does, and those must survive. */
 function prepare(root: string): void {
   mkdirSync(root, { recursive: true, mode: PRIVATE_FOLDER });
   const present = readdirSync(root);

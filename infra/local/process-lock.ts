@@ -23,7 +23,7 @@ export class LockHeldError extends Error {
 
 export interface LockOptions {
   /** How long to wait for the holder to finish. */
-  patience: number;
+  timeout: number;
   /** Called if the lock is removed or taken while it is held. */
   onLost: (error: Error) => void;
 }
@@ -31,13 +31,13 @@ export interface LockOptions {
 /** Makes this process the only user of a folder. Returns the function that releases it. */
 export async function lockFolder(
   folder: string,
-  { patience, onLost }: LockOptions,
+  { timeout, onLost }: LockOptions,
 ): Promise<() => Promise<void>> {
   // Loaded on demand, because importing it installs signal handlers.
   const { lock } = await import("proper-lockfile");
   const lockPath = `${folder}/lock`;
   const holderPath = `${folder}/lock.pid`;
-  const deadline = Date.now() + patience;
+  const deadline = Date.now() + timeout;
   const renewedAt = (): number | undefined =>
     statSync(lockPath, { throwIfNoEntry: false })?.mtimeMs;
   const firstSeen = renewedAt();

@@ -57,7 +57,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   try {
     return await startParts(options, teardown);
   } catch (error) {
-    // Why it could not start matters more than any trouble in clearing up.
+    // The start-up error matters more than an error in the teardown.
     await teardown.run().catch(() => {});
     throw error;
   }

@@ -18,9 +18,9 @@ try {
   }
 
   console.log("Waiting until the app can read the vault. A new role can take ten minutes.");
-  const trouble = await awaitReferences(arm, deployment.SLIPWAY_SITE_ID, systemClock);
+  const problem = await awaitReferences(arm, deployment.SLIPWAY_SITE_ID, systemClock);
   // Only a warning: the code can be deployed meanwhile, and refuses to start without its key.
-  if (trouble) console.warn(`warning: ${trouble}. See "The first start" in docs/deploy.md.`);
+  if (problem) console.warn(`warning: ${problem}. See "The first start" in docs/deploy.md.`);
 
   const path = join(".azure", deployment.AZURE_ENV_NAME, "kubeconfig");
   await mkdir(dirname(path), { recursive: true });

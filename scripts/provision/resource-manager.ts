@@ -10,7 +10,7 @@ export interface Answer {
 
 export type ResourceManager = (method: string, path: string, body?: object) => Promise<Answer>;
 
-/** As whoever azd is signed in as, who has just deployed and so needs no further role. */
+/** Uses azd's signed-in account, which has just deployed and so needs no further role. */
 export async function signIn(endpoint: string, tenantId: string): Promise<ResourceManager> {
   const { origin } = new URL(endpoint);
   const scope = ["--scope", `${origin}//.default`, "--tenant-id", tenantId];

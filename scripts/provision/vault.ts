@@ -6,7 +6,7 @@ import { describeRefusal, type ResourceManager } from "./resource-manager.ts";
 /** Azure retires every earlier version on 27 February 2027. */
 export const VAULT_API = "2026-02-01";
 
-const PATIENCE = 10 * MINUTE;
+const TIMEOUT = 10 * MINUTE;
 const INTERVAL = 15 * SECOND;
 
 const references = z.object({
@@ -15,7 +15,7 @@ const references = z.object({
     .min(1),
 });
 
-/** Writes only on Azure's word that there is no such key. Resource Manager never shows a value. */
+/** Writes a key only if Azure answers that none exists. Resource Manager never shows a value. */
 export async function ensureKey(
   arm: ResourceManager,
   vaultId: string,
@@ -40,7 +40,7 @@ export async function ensureKey(
 
 /**
  * The app first looked for its key before there was one, and would not look again for a day.
- * Resolves with what is still wrong when patience runs out.
+ * Resolves with the remaining problem if the wait times out.
  */
 export async function awaitReferences(
   arm: ResourceManager,
@@ -48,7 +48,7 @@ export async function awaitReferences(
   clock: Clock,
 ): Promise<string | undefined> {
   const path = `${siteId}/config/configreferences/appsettings`;
-  const deadline = clock.now() + PATIENCE;
+  const deadline = clock.now() + TIMEOUT;
   for (;;) {
     await arm("POST", `${path}/refresh?api-version=2022-03-01`);
     const answer = await arm("GET", `${path}?api-version=2022-03-01`);

@@ -1,9 +1,9 @@
 /** What differs between Azure's clouds. The simulator stands in for all of them at once. */
 export interface Cloud {
-  /** Of a public IP's name. */
+  /** The DNS suffix of a public IP's name. */
   dnsSuffix: string;
   armAudiences: string[];
-  /** Of a managed identity's token that is to be exchanged for an application's. */
+  /** The audience of a managed identity's token that is exchanged for an application's token. */
   exchangeAudience: string;
 }
 

@@ -6,7 +6,7 @@ export interface ErrorBody {
   details?: ErrorBody[];
 }
 
-/** A refusal, thrown where it is found and turned into a reply at the edge. */
+/** An ARM error. The gateway catches it and turns it into an HTTP response. */
 export class ArmError extends Error {
   constructor(
     readonly status: number,
@@ -22,7 +22,7 @@ export class ArmError extends Error {
   }
 }
 
-/** ARM's front door answers without `details`, and names itself in a header. */
+/** ARM's gateway answers without `details`, and names itself in a header. */
 export function gatewayError(
   status: number,
   code: string,

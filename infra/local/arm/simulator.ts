@@ -15,7 +15,7 @@ import { Operations } from "./resources/operations.ts";
 import { renderEverything } from "./resources/render.ts";
 import type { Envelope, LoggedRequest } from "./state/model.ts";
 import { guidFrom, type Journal, State } from "./state/state.ts";
-import { holdingsOf } from "./types/catalog.ts";
+import { usedKeysOf } from "./types/catalog.ts";
 
 export type { ArmRequest, ArmResponse, Fault, LoggedRequest, ResourceEvent };
 
@@ -62,7 +62,7 @@ export class ArmSimulator {
       throw new RangeError(`The speed must be a positive number, not ${speed}.`);
     }
     const origin = new URL(options.origin).origin;
-    const state = new State(holdingsOf, journal);
+    const state = new State(usedKeysOf, journal);
     const key = state.signingKey ?? options.signingKey ?? "simulator";
     state.record({ kind: "signingKey", key });
     state.commit();

@@ -6,7 +6,7 @@ export function alarmAt(time: number, callback: () => void): () => void {
   let timer: NodeJS.Timeout;
   const wait = (): void => {
     const remaining = Math.min(Math.max(time - Date.now(), 1), LONGEST_TIMEOUT);
-    // Timers follow another clock than Date, and can fire a millisecond early by it.
+    // Timers use a different clock from Date, and can fire a millisecond before Date says so.
     timer = setTimeout(() => (Date.now() < time ? wait() : callback()), remaining);
   };
   wait();

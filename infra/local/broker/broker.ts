@@ -57,7 +57,7 @@ export async function startBroker({
   });
 
   async function close(): Promise<void> {
-    // First, so that the deliveries which this cuts short do not count as failures.
+    // Closed first, so that deliveries which the shutdown interrupts do not count as failures.
     namespace.close();
     for (const socket of sockets) socket.destroy();
     await new Promise((resolve) => server.close(resolve));

@@ -10,7 +10,7 @@ import { feedReceiver } from "./outgoing-link.ts";
 
 const CBS = "$cbs";
 const MANAGEMENT = "/$management";
-/** rhea buffers frames of any size, so a client with no key gets only enough room to show one. */
+/** rhea buffers frames of any size, so a client may send little before it authenticates. */
 const MAX_BYTES_WITHOUT_CLAIM = 64 * 1024;
 
 const OPTIONS = {

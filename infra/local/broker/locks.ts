@@ -48,7 +48,7 @@ export class Locks {
     return held;
   }
 
-  loseAllOf(holder: object): void {
+  releaseAllOf(holder: object): void {
     const lost = [...this.#held].filter(([, held]) => held.holder === holder);
     for (const [token] of lost) this.onLost(this.release(token).message);
   }

@@ -30,7 +30,7 @@ export class Namespace {
 
   /** Makes whatever a receiver had locked available again. */
   loseLocksOf(holder: object): void {
-    for (const queue of this.#queues.values()) queue.locks.loseAllOf(holder);
+    for (const queue of this.#queues.values()) queue.locks.releaseAllOf(holder);
   }
 
   loseMessages(): void {

@@ -69,7 +69,7 @@ export class Queue {
     return messages.map(({ sequence }) => sequence);
   }
 
-  /** Takes charge of a message that is in the journal. */
+  /** Queues or schedules a message that is already in the journal. */
   hold(message: StoredMessage): void {
     if (message.scheduled) {
       const cancel = alarmAt(message.enqueuedAt, () => this.#activate(message));
@@ -137,7 +137,7 @@ export class Queue {
     };
   }
 
-  /** Lets go of every message and timer, and leaves the journal as it is. */
+  /** Drops every message and timer from memory, and leaves the journal as it is. */
   forget(): void {
     for (const { cancel } of this.#scheduled.values()) cancel();
     this.#scheduled.clear();

@@ -5,7 +5,7 @@ import type { AppFunction, TypedData } from "./functions-core.ts";
 import type { HostJson } from "./host-json.ts";
 
 export interface QueueListener {
-  /** Takes no more messages, and resolves when those in hand are settled. */
+  /** Takes no more messages, and resolves when the messages in progress are settled. */
   drain(): Promise<void>;
 }
 

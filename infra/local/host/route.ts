@@ -3,7 +3,7 @@ import { unescape } from "node:querystring";
 export interface Route {
   /** Sorting by this puts literal segments before parameters, and those before a catch-all. */
   precedence: string;
-  /** Returns the route's parameters if the path is its own. */
+  /** Returns the route's parameters if the path matches. */
   match(path: string): Record<string, string> | undefined;
 }
 

@@ -22,7 +22,7 @@ export class WorkerPool {
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #stopping = new AbortController();
   readonly #alive = new Set<WorkerProcess>();
-  /** The one that has waited longest for a task comes first. */
+  /** The worker that has waited longest for a task comes first. */
   readonly #ready = new Set<WorkerProcess>();
   #started = false;
 

@@ -1,4 +1,4 @@
-// One instance of the function app. It listens to queues itself; the host hands it the rest.
+// One instance of the function app. It listens to queues; the host sends HTTP and timer calls.
 import { setTimeout as delay } from "node:timers/promises";
 import { ServiceBusClient } from "@azure/service-bus";
 import { SECOND } from "../../../shared/runtime/clock.ts";

@@ -22,7 +22,7 @@ async function serveTables(folder: string): Promise<void> {
   const stopping = stopRequested();
   process.umask(0o077);
   const unlock = await lockFolder(folder, {
-    patience: PREVIOUS_SAVE_WAIT,
+    timeout: PREVIOUS_SAVE_WAIT,
     onLost: (error) => void exitWithFailure(error),
   });
 

@@ -1,7 +1,7 @@
 import type { Clock } from "../../../../shared/runtime/clock.ts";
 import type { ArmResponse } from "../http.ts";
 
-/** Requests that hang. The caller can give up on one, but that does not call it off. */
+/** Requests that hang. A request still takes effect after its caller has aborted it. */
 export class Delays {
   private readonly pending = new Set<() => void>();
 

@@ -45,7 +45,7 @@ export type RequestFault = Exclude<ArmedFault, { kind: "failOperation" }>;
 const DEFAULT_THROTTLE_SECONDS = 5;
 const DEFAULT_MESSAGE = "The simulator was told to fail here.";
 
-/** The faults that wait for a request. Of those that match one, the oldest is used. */
+/** Injected faults. When several match a request, the oldest is used. */
 export class Faults {
   private armed: ArmedFault[] = [];
 
@@ -68,7 +68,7 @@ export class Faults {
     this.listings.thaw();
   }
 
-  /** Signing in is faulted only on purpose: by a fault that has a path. */
+  /** A sign-in request matches only a fault that names a path. */
   takeForRequest(method: string, path: string, signIn: boolean): RequestFault | undefined {
     const candidates = this.armed.filter((fault) => fault.kind !== "failOperation");
     return this.take(

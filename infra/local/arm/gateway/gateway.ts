@@ -34,7 +34,7 @@ export function attempt<Result>(action: () => Result): Result | ArmError {
   }
 }
 
-/** ARM's front door: authenticates, injects faults, throttles, routes and logs, in that order. */
+/** ARM's gateway: authenticates, injects faults, throttles, routes and logs, in that order. */
 export class Gateway {
   constructor(private readonly parts: GatewayParts) {}
 

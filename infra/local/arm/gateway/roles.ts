@@ -11,7 +11,7 @@ export interface RoleAssignment {
   notActions?: string[];
 }
 
-/** What Azure says that a principal may do. It is only reported: faults are what refuse a call. */
+/** The permissions reported for a principal. Only an injected fault refuses a call. */
 export class Roles {
   private readonly assigned = new Map<string, RoleAssignment[]>();
 

@@ -8,7 +8,7 @@ const BUDGETS = {
   deletes: { size: 200, perSecond: 10 },
 };
 
-/** All the principals of a subscription together get this many times the budget of one. */
+/** A subscription's budget, as a multiple of the budget of one principal. */
 const GLOBAL_FACTOR = 15;
 
 type Budget = keyof typeof BUDGETS;

@@ -31,7 +31,7 @@ export function anotherOperation({ name, id, target }: Operation): ArmError {
  * A top-level resource and its children take one operation at a time. Refuses a call that has to
  * wait, and returns the operations that this one supersedes.
  */
-export function contend(
+export function checkConcurrentOperations(
   { state, speed }: Azure,
   type: ResourceType,
   id: string,

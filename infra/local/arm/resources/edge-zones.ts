@@ -26,7 +26,7 @@ export function acceptEdgeZone(
   return wanted && { name: wanted.name, type: "EdgeZone" };
 }
 
-/** What cannot be in an edge zone, such as a security group, serves one from its region. */
+/** A regional type, such as a security group, can be used from its region's edge zones. */
 export function canReach(user: Root, target: Root): boolean {
   if (!typeNamed(target.type)?.inEdgeZones) return true;
   return same(user.envelope.extendedLocation?.name, target.envelope.extendedLocation?.name);

@@ -27,7 +27,7 @@ export interface ResourceEvent {
 
 export type Success = Pick<Operation, "action" | "target" | "targetType" | "correlationId">;
 
-/** Holds events back until the change that they tell of is durable. */
+/** Holds each event back until its change is in the journal. */
 export class Events {
   private readonly listeners = new Set<(event: ResourceEvent) => void>();
   private queued: ResourceEvent[] = [];

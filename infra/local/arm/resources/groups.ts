@@ -62,7 +62,7 @@ function patch(azure: Azure, call: Call): ArmResponse {
 
 function save(azure: Azure, { correlationId }: Call, group: Group, status: number): ArmResponse {
   azure.state.record({ kind: "group", group });
-  azure.operations.announce({
+  azure.operations.queueEvent({
     action: "write",
     target: group.id,
     targetType: GROUP_TYPE,

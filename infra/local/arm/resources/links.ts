@@ -27,7 +27,7 @@ function resolveElsewhere(state: State, root: Root, user: Resource, id: string):
   throw target.state === "Updating" ? retryableError({ code, message }) : badRequest(code, message);
 }
 
-/** Checks the links of what was written, and respells each as its target is spelt. */
+/** Checks the references in a write, and gives each the letter case of its target's id. */
 export function resolveLinks(state: State, root: Root, written: Resource[]): void {
   for (const user of written) {
     for (const link of linksOf(user)) {
@@ -44,7 +44,7 @@ export function resolveLinks(state: State, root: Root, written: Resource[]): voi
 export function findBlocker(state: State, before: Root, after?: Root): ArmError | undefined {
   const staying = new Set(after && membersOf(after).map(({ id }) => id));
   for (const member of membersOf(before).filter(({ id }) => !staying.has(id))) {
-    const user = state.holders(member.id).find(({ id }) => !same(rootIdOf(id), before.id));
+    const user = state.usersOf(member.id).find(({ id }) => !same(rootIdOf(id), before.id));
     const refusal = user && typeNamed(member.type)?.whenInUse?.(member, user);
     if (refusal) return refusal;
     const sibling = after?.children.find((child) =>

@@ -6,7 +6,7 @@ import type { Operation, Root } from "../state/model.ts";
 import { typeNamed } from "../types/catalog.ts";
 import { AT_ONCE, type ResourceType, type Timing } from "../types/resource-type.ts";
 import { type Azure, type Call, jsonBody, refuseWhileDeleting } from "./call.ts";
-import { anotherOperation, checkPreconditions, contend } from "./concurrency.ts";
+import { anotherOperation, checkPreconditions, checkConcurrentOperations } from "./concurrency.ts";
 import { type Proposal, proposeChild, proposeRoot } from "./draft.ts";
 import { parseDefinition } from "./envelope.ts";
 import { findBlocker, resolveLinks } from "./links.ts";
@@ -15,14 +15,14 @@ import { operationUrl } from "./polling.ts";
 import { render } from "./render.ts";
 import { locate, requireExisting, type Target } from "./target.ts";
 
-/** A write that changes nothing finishes at once, but one that is to fail has to be polled. */
-const FAILING: Timing = { seconds: 1, retryAfter: 1 };
+/** A no-op write finishes at once, unless a fault is to fail it: then it must be polled. */
+const FAILED_WRITE_TIMING: Timing = { seconds: 1, retryAfter: 1 };
 
 export function serveNetworkResource(azure: Azure, call: Call, type: ResourceType): ArmResponse {
   const target = locate(azure.state, call.path, type.name);
   if (call.method === "GET") {
     const { root } = requireExisting(target);
-    return describe(azure, call, target.id, 200, { etag: root.etag });
+    return replyWithResource(azure, call, target.id, 200, { etag: root.etag });
   }
   if (call.method === "DELETE" && type.timing) return remove(azure, call, type, target);
   refuseIfManaged(target);
@@ -31,7 +31,7 @@ export function serveNetworkResource(azure: Azure, call: Call, type: ResourceTyp
   throw methodNotAllowed(call.method, call.path);
 }
 
-/** Only a private endpoint's network interface has a manager. */
+/** Only a private endpoint's network interface has `managedBy`. */
 function refuseIfManaged({ id, root }: Target): void {
   const manager = root?.envelope.managedBy;
   if (!manager) return;
@@ -39,7 +39,7 @@ function refuseIfManaged({ id, root }: Target): void {
   throw badRequest("CannotModifyNicAttachedToPrivateEndpoint", message);
 }
 
-function describe(
+function replyWithResource(
   { state }: Azure,
   { apiVersion }: Call,
   id: string,
@@ -55,36 +55,41 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
   refuseWhileDeleting(target.group);
   const body = jsonBody(call);
   checkPreconditions(call, existing && before?.etag);
-  const superseded = contend(azure, type, id, "write");
+  const superseded = checkConcurrentOperations(azure, type, id, "write");
   const proposal =
     target.isChild && before
       ? proposeChild(type, target.name, body, before)
       : proposeRoot(type, id, body, call.apiVersion, before);
-  vet(azure, call, proposal, before);
+  validateProposal(azure, call, proposal, before);
 
   const { root } = proposal;
   const request = operationRequest(call, type, id, root, "write");
   const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root);
-  const timing = request.error && usual.seconds === 0 ? FAILING : usual;
+  const timing = request.error && usual.seconds === 0 ? FAILED_WRITE_TIMING : usual;
   const updating = changeMember(root, id, () => ({ state: "Updating" }));
   const guid = before?.guid ?? azure.state.nextGuid();
   azure.operations.save({ ...updating, guid }, call.correlationId);
   const operation = azure.operations.start(request, timing, superseded);
-  return describe(azure, call, id, existing ? 200 : 201, {
+  return replyWithResource(azure, call, id, existing ? 200 : 201, {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
     ...(timing.seconds > 0 && retryAfter(timing.retryAfter / azure.speed)),
   });
 }
 
-function vet({ state }: Azure, call: Call, { root, written }: Proposal, before?: Root): void {
+function validateProposal(
+  { state }: Azure,
+  call: Call,
+  { root, written }: Proposal,
+  before?: Root,
+): void {
   resolveLinks(state, root, written);
   const blocker = before && findBlocker(state, before, root);
   if (blocker) throw blocker;
   const { apiVersion, path: target, url } = call;
   const write = { root, state, apiVersion, target, query: url.searchParams };
-  // The parent goes last, and also when only a child was written: it judges them together.
+  // The parent is validated last, even if only a child was written, as its rules span its children.
   for (const member of [...written.filter(({ id }) => id !== root.id), root]) {
-    typeNamed(member.type)?.settle?.(member, write);
+    typeNamed(member.type)?.resolve?.(member, write);
   }
 }
 
@@ -109,13 +114,13 @@ function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
   if (other) throw anotherOperation(other);
   const { correlationId } = call;
   azure.operations.save({ ...root, envelope: { ...root.envelope, tags } }, correlationId);
-  azure.operations.announce({
+  azure.operations.queueEvent({
     action: "write",
     target: root.id,
     targetType: root.type,
     correlationId,
   });
-  return describe(azure, call, root.id, 200);
+  return replyWithResource(azure, call, root.id, 200);
 }
 
 function remove(azure: Azure, call: Call, type: ResourceType, target: Target): ArmResponse {
@@ -127,7 +132,7 @@ function remove(azure: Azure, call: Call, type: ResourceType, target: Target): A
     .running(id)
     .find((other) => other.action === "delete" && other.target === id);
   if (!operation) {
-    contend(azure, type, id, "delete");
+    checkConcurrentOperations(azure, type, id, "delete");
     const blocker = findBlocker(
       azure.state,
       root,

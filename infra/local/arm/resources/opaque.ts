@@ -10,13 +10,13 @@ import { locate, requireExisting, type Target } from "./target.ts";
 
 const USER_ASSIGNED_IDENTITY = "Microsoft.ManagedIdentity/userAssignedIdentities";
 
-/** Another provider's resource, kept as it was sent: something foreign to find in a group. */
+/** Another provider's resource, kept as it was sent: something in a group that is not Slipway's. */
 export function serveOpaqueResource(azure: Azure, call: Call, type: string): ArmResponse {
   const { state } = azure;
   const { apiVersion, correlationId } = call;
   const target = locate(state, call.path, type);
-  const announce = (action: Operation["action"]): void =>
-    azure.operations.announce({ action, target: target.id, targetType: type, correlationId });
+  const queueEvent = (action: Operation["action"]): void =>
+    azure.operations.queueEvent({ action, target: target.id, targetType: type, correlationId });
 
   switch (call.method) {
     case "GET":
@@ -26,13 +26,13 @@ export function serveOpaqueResource(azure: Azure, call: Call, type: string): Arm
       refuseWhileDeleting(target.group);
       const root = call.method === "PUT" ? accept(call, target, type) : retag(call, target);
       state.record({ kind: "root", root });
-      announce("write");
+      queueEvent("write");
       return reply(target.root ? 200 : 201, renderRoot({ root, state, apiVersion }));
     }
     case "DELETE":
       if (!target.root) return reply(204);
       state.record({ kind: "rootRemoved", id: target.id });
-      announce("delete");
+      queueEvent("delete");
       return reply(200);
     default:
       throw methodNotAllowed(call.method, call.path);
@@ -58,7 +58,7 @@ function accept(call: Call, { id, name, root: previous }: Target, type: string):
   };
 }
 
-/** Azure gives an identity its ids, whatever was sent. Here they follow from where it is. */
+/** Azure gives an identity its ids, whatever was sent. Here they derive from its resource id. */
 function identityAt(id: string): Root["properties"] {
   const guid = (purpose: string): string =>
     createHash("sha256")

@@ -40,16 +40,16 @@ export class Operations {
     return operation;
   }
 
-  /** Tells of a change that needed no operation. */
-  announce(success: Success): void {
+  /** Queues the event of a change that needed no long-running operation. */
+  queueEvent(success: Success): void {
     this.events.queue(success);
   }
 
-  /** Stores a top-level resource under a new ETag, and does what that does to others. */
+  /** Stores a top-level resource under a new ETag, and applies its side effects. */
   save(root: Root, correlationId: string): void {
     const before = this.state.root(root.id);
     this.state.record({ kind: "root", root: { ...root, etag: this.state.nextEtag() } });
-    this.follow(before, root, correlationId);
+    this.applySideEffects(before, root, correlationId);
   }
 
   /** Counts a poll, and gives the seconds to wait before the next one. */
@@ -77,14 +77,18 @@ export class Operations {
   private cancel(operation: Operation, by: Operation): void {
     this.timers.get(operation.id)?.();
     const message = `${by.name} (${by.id}) took the place of ${operation.name} (${operation.id}).`;
-    this.end(operation, "Canceled", {
+    this.recordOutcome(operation, "Canceled", {
       code: "Canceled",
       message: "The operation did not run to its end.",
       details: [{ code: "CanceledAndSupersededDueToAnotherOperation", message }],
     });
   }
 
-  private end(operation: Operation, status: Operation["status"], error?: ErrorBody): void {
+  private recordOutcome(
+    operation: Operation,
+    status: Operation["status"],
+    error?: ErrorBody,
+  ): void {
     this.timers.delete(operation.id);
     this.polls.delete(operation.id);
     this.state.record({ kind: "operation", operation: { ...operation, status, error } });
@@ -92,55 +96,71 @@ export class Operations {
 
   private finish(operation: Operation): void {
     const error =
-      operation.targetType === GROUP_TYPE ? this.removeGroup(operation) : this.carryOut(operation);
-    this.end(operation, error ? "Failed" : "Succeeded", error);
+      operation.targetType === GROUP_TYPE
+        ? this.removeGroup(operation)
+        : this.applyOperation(operation);
+    this.recordOutcome(operation, error ? "Failed" : "Succeeded", error);
     if (!error) this.events.queue(operation);
   }
 
-  private carryOut({ action, target, error, correlationId }: Operation): ErrorBody | undefined {
+  private applyOperation({
+    action,
+    target,
+    error,
+    correlationId,
+  }: Operation): ErrorBody | undefined {
     const root = this.state.root(target)!;
     if (error)
       this.save(
         changeMember(root, target, () => ({ state: "Failed" })),
         correlationId,
       );
-    else if (action === "write") this.save(this.completed(root, target), correlationId);
+    else if (action === "write") this.save(this.asProvisioned(root, target), correlationId);
     else if (target === root.id) this.remove(root, correlationId);
     else this.save(withoutChild(root, target), correlationId);
     return error;
   }
 
-  private completed(root: Root, target: string): Root {
+  private asProvisioned(root: Root, target: string): Root {
     return changeMember(root, target, ({ type, properties }) => ({
       state: "Succeeded",
-      properties: typeNamed(type)?.complete?.(properties, this.state.nextSerial()) ?? properties,
+      properties:
+        typeNamed(type)?.onProvisioned?.(properties, this.state.nextSerial()) ?? properties,
     }));
   }
 
   private remove(root: Root, correlationId: string): void {
     this.state.record({ kind: "rootRemoved", id: root.id });
-    this.tell("delete", trackedChildren(root), correlationId);
-    this.follow(root, undefined, correlationId);
+    this.queueEventsFor("delete", trackedChildren(root), correlationId);
+    this.applySideEffects(root, undefined, correlationId);
   }
 
-  private follow(before: Root | undefined, after: Root | undefined, correlationId: string): void {
+  private applySideEffects(
+    before: Root | undefined,
+    after: Root | undefined,
+    correlationId: string,
+  ): void {
     const type = typeNamed((after ?? before)!.type);
-    for (const consequence of type?.consequences?.(before, after, this.state) ?? []) {
-      if ("remove" in consequence) {
-        this.remove(consequence.remove, correlationId);
-        this.tell("delete", [consequence.remove], correlationId);
+    for (const effect of type?.sideEffects?.(before, after, this.state) ?? []) {
+      if ("remove" in effect) {
+        this.remove(effect.remove, correlationId);
+        this.queueEventsFor("delete", [effect.remove], correlationId);
         continue;
       }
-      const other = consequence.save;
+      const other = effect.save;
       const previous = this.state.root(other.id);
       this.save(other, correlationId);
-      if (!previous) this.tell("write", [other], correlationId);
+      if (!previous) this.queueEventsFor("write", [other], correlationId);
       const lost = previous && trackedChildren(previous).filter(({ id }) => !findMember(other, id));
-      this.tell("delete", lost ?? [], correlationId);
+      this.queueEventsFor("delete", lost ?? [], correlationId);
     }
   }
 
-  private tell(action: Operation["action"], resources: Resource[], correlationId: string): void {
+  private queueEventsFor(
+    action: Operation["action"],
+    resources: Resource[],
+    correlationId: string,
+  ): void {
     for (const { id, type } of resources) {
       this.events.queue({ action, target: id, targetType: type, correlationId });
     }
@@ -167,7 +187,7 @@ export class Operations {
       }
       for (const { id, type } of free) {
         for (const other of this.state.running(id)) this.cancel(other, operation);
-        // Read again, because removing the one before may have changed it.
+        // Read again, because removing the previous resource may have changed this resource.
         this.remove(this.state.root(id)!, operation.correlationId);
         this.events.queue({ ...operation, target: id, targetType: type });
       }

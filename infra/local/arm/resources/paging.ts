@@ -2,7 +2,7 @@ import { gatewayError } from "../errors.ts";
 import { type ArmResponse, type JsonObject, reply } from "../http.ts";
 import type { Call } from "./call.ts";
 
-// Smaller than Azure's pages, so that a client that ignores nextLink is found out sooner.
+// Smaller than Azure's pages, so that tests catch a client that ignores nextLink.
 const PAGE_SIZE = 100;
 
 /** One page, in order of id. The token is the last id served, so deletions skip nothing. */

@@ -15,7 +15,7 @@ function digest(text: string, characters: number): string {
   return createHash("shake256", { outputLength }).update(text).digest("base64url");
 }
 
-// Azure puts a whole certificate in the URL, and a client has to find room for it.
+// Azure puts a whole certificate in the URL, so a client must cope with long URLs.
 const CERTIFICATE = digest("certificate", 3000);
 
 function signatureOf({ id, finishesAt }: Operation): Record<string, string> {

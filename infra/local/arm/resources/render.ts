@@ -2,7 +2,7 @@ import type { JsonObject } from "../http.ts";
 import type { Group, Resource, Root } from "../state/model.ts";
 import type { State } from "../state/state.ts";
 import { trackedChildren, typeNamed } from "../types/catalog.ts";
-import { childrenOf, listKeyOf, type Surroundings } from "../types/resource-type.ts";
+import { childrenOf, listKeyOf, type ResourceContext } from "../types/resource-type.ts";
 
 export const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
 
@@ -29,44 +29,44 @@ export function renderSummaries(root: Root): Summary[] {
   return [renderSummary(root), ...children];
 }
 
-export function renderChild(child: Resource, surroundings: Surroundings): JsonObject {
+export function renderChild(child: Resource, context: ResourceContext): JsonObject {
   const { name, id, type, zones } = child;
   const known = typeNamed(type);
-  if (known?.render) return known.render(child, surroundings);
-  const derived = known?.derive?.(child, surroundings);
+  if (known?.render) return known.render(child, context);
+  const derived = known?.readOnlyProperties?.(child, context);
   const properties = { provisioningState: child.state, ...child.properties, ...derived };
-  return { name, id, etag: surroundings.root.etag, type, zones, properties };
+  return { name, id, etag: context.root.etag, type, zones, properties };
 }
 
-export function renderRoot(surroundings: Surroundings): JsonObject {
-  const { root, state } = surroundings;
+export function renderRoot(context: ResourceContext): JsonObject {
+  const { root, state } = context;
   const type = typeNamed(root.type);
   if (!type) {
     const properties = { ...root.properties, provisioningState: root.state };
     return { ...renderSummary(root), properties };
   }
-  if (type.render) return type.render(root, surroundings);
+  if (type.render) return type.render(root, context);
   // An operation on a child shows on its parent too.
   const childIsBusy = state.running(root.id).some(({ target }) => target !== root.id);
   const properties: JsonObject = {
     provisioningState: childIsBusy ? "Updating" : root.state,
     resourceGuid: root.guid,
     ...root.properties,
-    ...type.derive?.(root, surroundings),
+    ...type.readOnlyProperties?.(root, context),
   };
   for (const childType of type.children ?? []) {
-    const children = childrenOf(root, childType).map((child) => renderChild(child, surroundings));
+    const children = childrenOf(root, childType).map((child) => renderChild(child, context));
     properties[listKeyOf(childType)] = children;
   }
   return { ...renderSummary(root), etag: root.etag, properties };
 }
 
-export function render(member: Resource, surroundings: Surroundings): JsonObject {
-  const isRoot = member.id === surroundings.root.id;
-  return isRoot ? renderRoot(surroundings) : renderChild(member, surroundings);
+export function render(member: Resource, context: ResourceContext): JsonObject {
+  const isRoot = member.id === context.root.id;
+  return isRoot ? renderRoot(context) : renderChild(member, context);
 }
 
-/** Every group and top-level resource, and the children that are resources to most people. */
+/** Every group and top-level resource, and the children that users manage as resources. */
 export function renderEverything(state: State, apiVersion: string): JsonObject[] {
   return state.groups().flatMap((group) => [
     renderGroup(group),

@@ -48,7 +48,7 @@ const READS: [RegExp, Read][] = [
   [/^\/resourceGroups\/[^/]+\/providers\/([^/]+\/[^/]+)\/[^/]+\/[^/]+$/i, listChildren],
 ];
 
-/** It has the shape of a resource's id, so it has to be told apart first. */
+/** This path looks like a resource id, so it must be matched first. */
 const DNS_POLL =
   /\/providers\/Microsoft\.Network\/privateDnsOperation(Statuses|Results)\/([^/]+)$/i;
 

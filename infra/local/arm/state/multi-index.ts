@@ -1,4 +1,4 @@
-/** Values filed under an id, each with an id of its own. Neither id minds case. */
+/** A map from an id to values that each have an id. Both ids are case-insensitive. */
 export class MultiIndex<Value> {
   private readonly buckets = new Map<string, Map<string, Value>>();
 

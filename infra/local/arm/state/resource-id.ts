@@ -29,7 +29,7 @@ export function groupIdOf(id: string): string {
   return id.split("/", 5).join("/");
 }
 
-/** The id of the top-level resource that holds this one, or its own. */
+/** The id of a child's top-level resource. A top-level id is returned as it is. */
 export function rootIdOf(id: string): string {
   return id.split("/", 9).join("/");
 }

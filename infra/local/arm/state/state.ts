@@ -41,13 +41,13 @@ export class State {
   private pending: Change[] = [];
   private readonly groupsBySubscription = new MultiIndex<Group>();
   private readonly rootsByGroup = new MultiIndex<Root>();
-  private readonly holdersByKey = new MultiIndex<Resource>();
+  private readonly usersByKey = new MultiIndex<Resource>();
   private readonly runningByRoot = new MultiIndex<Operation>();
   private readonly operations = new Map<string, Operation>();
 
-  /** `holdings` gives the ids that a resource links to and the unique names that it takes. */
+  /** `usedKeysOf` gives the ids that a resource links to and the unique names that it takes. */
   constructor(
-    private readonly holdings: (resource: Resource) => string[],
+    private readonly usedKeysOf: (resource: Resource) => string[],
     private readonly journal?: Journal,
   ) {
     for (const change of journal?.read() ?? []) this.apply(change);
@@ -77,8 +77,8 @@ export class State {
   }
 
   /** The resources that link to this id, or that have taken this unique name. */
-  holders(key: string): Resource[] {
-    return this.holdersByKey.list(key);
+  usersOf(key: string): Resource[] {
+    return this.usersByKey.list(key);
   }
 
   operation(id: string): Operation | undefined {
@@ -132,12 +132,12 @@ export class State {
         this.groupsBySubscription.remove(subscriptionOf(change.id), change.id);
         break;
       case "root":
-        this.releaseHoldings(change.root.id);
+        this.releaseUsedKeys(change.root.id);
         this.storeRoot(change.root);
         this.storedTypes.add(change.root.type);
         break;
       case "rootRemoved":
-        this.releaseHoldings(change.id);
+        this.releaseUsedKeys(change.id);
         this.rootsByGroup.remove(groupIdOf(change.id), change.id);
         break;
       case "operation":
@@ -158,14 +158,14 @@ export class State {
   private storeRoot(root: Root): void {
     this.rootsByGroup.add(groupIdOf(root.id), root.id, root);
     for (const member of membersOf(root)) {
-      for (const key of this.holdings(member)) this.holdersByKey.add(key, member.id, member);
+      for (const key of this.usedKeysOf(member)) this.usersByKey.add(key, member.id, member);
     }
   }
 
-  private releaseHoldings(rootId: string): void {
+  private releaseUsedKeys(rootId: string): void {
     const root = this.root(rootId);
     for (const member of root ? membersOf(root) : []) {
-      for (const key of this.holdings(member)) this.holdersByKey.remove(key, member.id);
+      for (const key of this.usedKeysOf(member)) this.usersByKey.remove(key, member.id);
     }
   }
 

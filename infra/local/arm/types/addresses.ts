@@ -51,7 +51,7 @@ export function overlap(one: Range, other: Range): boolean {
   return contains(one, other) || contains(other, one);
 }
 
-/** Two of these whose ranges overlap, if any do. */
+/** Two items whose ranges overlap, if there are any. */
 export function findOverlap<Item extends { range: Range }>(
   items: Item[],
 ): [Item, Item] | undefined {

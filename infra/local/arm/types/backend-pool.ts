@@ -20,7 +20,7 @@ const schema = z.object({
   drainPeriodInSeconds: z.int().optional(),
 });
 
-/** Members by address are written here. Network interfaces join from their own side. */
+/** A pool lists only its members by IP address. A network interface refers to the pool instead. */
 export const backendPool: ResourceType<z.infer<typeof schema>> = {
   name: "Microsoft.Network/loadBalancers/backendAddressPools",
   noun: "LoadBalancerBackendAddressPool",
@@ -28,13 +28,13 @@ export const backendPool: ResourceType<z.infer<typeof schema>> = {
     action === "write" ? { seconds: 2, retryAfter: 3 } : { seconds: 11, retryAfter: 10 },
   accept: (draft) => parseProperties(schema, draft),
 
-  derive: ({ id }, surroundings) => ({
-    backendIPConfigurations: backReferences(surroundings, id, "/ipConfigurations")?.map((user) => ({
+  readOnlyProperties: ({ id }, context) => ({
+    backendIPConfigurations: backReferences(context, id, "/ipConfigurations")?.map((user) => ({
       id: withUpperCaseNames(user.id),
     })),
-    loadBalancingRules: backReferences(surroundings, id, "/loadBalancingRules"),
-    outboundRules: backReferences(surroundings, id, "/outboundRules"),
-    inboundNatRules: backReferences(surroundings, id, "/inboundNatRules"),
+    loadBalancingRules: backReferences(context, id, "/loadBalancingRules"),
+    outboundRules: backReferences(context, id, "/outboundRules"),
+    inboundNatRules: backReferences(context, id, "/inboundNatRules"),
   }),
 
   whenInUse: ({ id }, user) =>

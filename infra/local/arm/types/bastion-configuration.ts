@@ -4,7 +4,7 @@ import type { Root } from "../state/model.ts";
 import { rootIdOf, same } from "../state/resource-id.ts";
 import { requirePrefix } from "./addresses.ts";
 import { claimPublicIp } from "./public-ip.ts";
-import { childrenOf, type Link, type ResourceType, type Surroundings } from "./resource-type.ts";
+import { childrenOf, type Link, type ResourceType, type ResourceContext } from "./resource-type.ts";
 import { link, parseProperties, word } from "./schema.ts";
 import { isBastionSubnet, prefixesOf, type SubnetProperties } from "./subnet.ts";
 
@@ -14,7 +14,7 @@ const schema = z.object({
   privateIPAllocationMethod: word("Dynamic").default("Dynamic"),
 });
 
-function checkSubnet({ id }: Link, { root, state }: Surroundings): void {
+function checkSubnet({ id }: Link, { root, state }: ResourceContext): void {
   // Azure documents /26, and the portal insists on it. A /27 leaves no room to scale.
   const longest = Number(root.properties.scaleUnits) > 2 ? 26 : 27;
   const fits = prefixesOf(state.find(id)!.properties as SubnetProperties)
@@ -24,9 +24,9 @@ function checkSubnet({ id }: Link, { root, state }: Surroundings): void {
     const message = `${id} must be /${longest} or larger to hold ${root.id}.`;
     throw badRequest("BastionHostSubnetIsTooSmall", message);
   }
-  const rival = state.holders(id).find((user) => !same(rootIdOf(user.id), root.id));
-  if (rival) {
-    const message = `A virtual network has one Bastion host at most, and ${rival.id} is there.`;
+  const conflicting = state.usersOf(id).find((user) => !same(rootIdOf(user.id), root.id));
+  if (conflicting) {
+    const message = `A virtual network has one Bastion host at most, and ${conflicting.id} is there.`;
     throw badRequest("VnetAlreadyHasBastionHost", message);
   }
 }
@@ -52,7 +52,7 @@ export const bastionConfiguration: ResourceType<z.infer<typeof schema>> = {
 
   links: ({ subnet, publicIPAddress }) => [subnet, publicIPAddress],
 
-  settle(configuration, write) {
+  resolve(configuration, write) {
     const { subnet, publicIPAddress } = configuration.properties;
     const host = write.state.root(write.root.id);
     const moved = (host ? childrenOf(host, bastionConfiguration) : []).some(

@@ -6,7 +6,7 @@ import { bastionConfiguration } from "./bastion-configuration.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { parseProperties, requireRange } from "./schema.ts";
 
-const SKUS_RISING = ["Basic", "Standard", "Premium"];
+const SKUS_ASCENDING = ["Basic", "Standard", "Premium"];
 
 const schema = z.object({
   scaleUnits: z.int().default(2),
@@ -34,11 +34,14 @@ export const bastionHost: ResourceType<z.infer<typeof schema>> = {
   timing: () => ({ seconds: 60, retryAfter: 10 }),
 
   acceptSku(id, wanted = "Standard", previous) {
-    const name = SKUS_RISING.find((known) => same(known, wanted));
+    const name = SKUS_ASCENDING.find((known) => same(known, wanted));
     if (!name) {
-      throw badRequest("InvalidSku", `The sku of ${id} must be one of ${SKUS_RISING.join(", ")}.`);
+      throw badRequest(
+        "InvalidSku",
+        `The sku of ${id} must be one of ${SKUS_ASCENDING.join(", ")}.`,
+      );
     }
-    if (previous && SKUS_RISING.indexOf(name) < SKUS_RISING.indexOf(previous)) {
+    if (previous && SKUS_ASCENDING.indexOf(name) < SKUS_ASCENDING.indexOf(previous)) {
       const message = `${id} cannot go down from ${previous} to ${name}.`;
       throw badRequest("BastionHostSkuDowngradeNotAllowed", message);
     }
@@ -59,12 +62,14 @@ export const bastionHost: ResourceType<z.infer<typeof schema>> = {
     return properties;
   },
 
-  settle({ id }, { root }) {
+  resolve({ id }, { root }) {
     if (root.children.length === 1) return;
     const message = `${id} needs exactly one IP configuration.`;
     throw badRequest("BastionHostMustHaveExactlyOneIpConfiguration", message);
   },
 
   // The name is Azure's to choose, whatever was sent.
-  derive: (_, { root }) => ({ dnsName: `bst-${guidFrom(root.guid)}.bastion.azure.com` }),
+  readOnlyProperties: (_, { root }) => ({
+    dnsName: `bst-${guidFrom(root.guid)}.bastion.azure.com`,
+  }),
 };

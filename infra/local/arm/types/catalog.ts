@@ -41,7 +41,7 @@ export function linksOf({ type, properties }: Resource): Link[] {
   return links.filter((link) => link !== undefined);
 }
 
-export function holdingsOf(resource: Resource): string[] {
+export function usedKeysOf(resource: Resource): string[] {
   const type = typeNamed(resource.type);
   const links = [...linksOf(resource), ...(type?.weakLinks?.(resource.properties) ?? [])];
   return [...links.map(({ id }) => id), ...(type?.uniqueNames?.(resource.properties) ?? [])];

@@ -24,7 +24,7 @@ export const frontend: ResourceType<IpConfiguration> = {
 
   links: ({ subnet, publicIPAddress }) => [subnet, publicIPAddress],
 
-  settle(configuration, write) {
+  resolve(configuration, write) {
     const { id, zones, properties } = configuration;
     if (zones && properties.publicIPAddress) {
       throw badRequest(
@@ -35,10 +35,10 @@ export const frontend: ResourceType<IpConfiguration> = {
     assignAddresses(configuration, write);
   },
 
-  derive: ({ id }, surroundings) => ({
-    loadBalancingRules: backReferences(surroundings, id, "/loadBalancingRules"),
-    outboundRules: backReferences(surroundings, id, "/outboundRules"),
-    inboundNatRules: backReferences(surroundings, id, "/inboundNatRules"),
-    inboundNatPools: backReferences(surroundings, id, "/inboundNatPools"),
+  readOnlyProperties: ({ id }, context) => ({
+    loadBalancingRules: backReferences(context, id, "/loadBalancingRules"),
+    outboundRules: backReferences(context, id, "/outboundRules"),
+    inboundNatRules: backReferences(context, id, "/inboundNatRules"),
+    inboundNatPools: backReferences(context, id, "/inboundNatPools"),
   }),
 };

@@ -4,7 +4,7 @@ import type { Resource } from "../state/model.ts";
 import { rootIdOf, same } from "../state/resource-id.ts";
 import { contains, formatAddress, parseRange, type Range, requirePrefix } from "./addresses.ts";
 import { takePublicIp } from "./public-ip.ts";
-import type { Link, Surroundings } from "./resource-type.ts";
+import type { Link, ResourceContext } from "./resource-type.ts";
 import { link, word } from "./schema.ts";
 import { isBastionSubnet, prefixesOf, type SubnetProperties } from "./subnet.ts";
 
@@ -32,8 +32,8 @@ export function keepDynamicAddress<Properties extends IpConfiguration>(
   return { ...properties, privateIPAddress: stays ? previous?.privateIPAddress : undefined };
 }
 
-function addressesTaken(id: string, subnet: Link, { root, state }: Surroundings): Set<unknown> {
-  const others = state.holders(subnet.id).filter((user) => !same(rootIdOf(user.id), root.id));
+function addressesTaken(id: string, subnet: Link, { root, state }: ResourceContext): Set<unknown> {
+  const others = state.usersOf(subnet.id).filter((user) => !same(rootIdOf(user.id), root.id));
   const siblings = root.children.filter((child) => child.id !== id);
   return new Set([...others, ...siblings].map(({ properties }) => properties.privateIPAddress));
 }
@@ -67,11 +67,11 @@ function firstFreeAddress(id: string, ranges: Range[], taken: Set<unknown>): str
 
 export function assignAddresses(
   configuration: Resource<IpConfiguration>,
-  surroundings: Surroundings,
+  context: ResourceContext,
 ): void {
   const { id, properties } = configuration;
   const { subnet, publicIPAddress, privateIPAddress } = properties;
-  if (publicIPAddress) takePublicIp(configuration, publicIPAddress, surroundings);
+  if (publicIPAddress) takePublicIp(configuration, publicIPAddress, context);
   if (!subnet) return;
   if (isBastionSubnet(subnet.id)) {
     const message = `${subnet.id} is for Azure Bastion alone; ${id} cannot use it.`;
@@ -79,10 +79,10 @@ export function assignAddresses(
   }
 
   const version = (properties.privateIPAddressVersion ??= "IPv4");
-  const ranges = prefixesOf(surroundings.state.find(subnet.id)!.properties as SubnetProperties)
+  const ranges = prefixesOf(context.state.find(subnet.id)!.properties as SubnetProperties)
     .map((prefix) => requirePrefix(prefix, subnet.id))
     .filter((range) => range.version === version);
-  const taken = addressesTaken(id, subnet, surroundings);
+  const taken = addressesTaken(id, subnet, context);
   if (privateIPAddress) {
     checkAddress(id, privateIPAddress, ranges, taken);
   } else if (properties.privateIPAllocationMethod === "Static") {

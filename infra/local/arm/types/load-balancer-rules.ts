@@ -39,7 +39,7 @@ export const balancingRule: ResourceType<z.infer<typeof balancingSchema>> = {
 
   links: (rule) => [rule.frontendIPConfiguration, rule.backendAddressPool, rule.probe],
 
-  derive: ({ properties: { backendAddressPool } }, { apiVersion }) => ({
+  readOnlyProperties: ({ properties: { backendAddressPool } }, { apiVersion }) => ({
     backendAddressPools:
       backendAddressPool && apiVersion >= "2021-02-01" ? [backendAddressPool] : undefined,
   }),
@@ -91,7 +91,7 @@ export const outboundRule: ResourceType<z.infer<typeof outboundSchema>> = {
 
   links: (rule) => [...rule.frontendIPConfigurations, rule.backendAddressPool],
 
-  settle({ id, properties }, { root }) {
+  resolve({ id, properties }, { root }) {
     if (root.envelope.sku?.name === "Basic") {
       const message = `${id} needs a load balancer with the Standard sku.`;
       throw badRequest("OutboundRulesNotSupportedForBasicSku", message);

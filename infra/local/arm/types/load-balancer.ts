@@ -79,7 +79,7 @@ export const loadBalancer: ResourceType = {
 
   accept: () => ({}),
 
-  settle(_, { root }) {
+  resolve(_, { root }) {
     checkFrontends(root);
     checkPorts(root);
     checkSnat(root);

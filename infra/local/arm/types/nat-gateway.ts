@@ -33,10 +33,10 @@ export const natGateway: ResourceType<z.infer<typeof schema>> = {
   links: ({ publicIpAddresses = [] }) => publicIpAddresses,
   whenLinkIsMissing: (id) => notFound(withUpperCaseNames(id)),
 
-  settle(gateway, surroundings) {
-    const { sku, zones = [] } = surroundings.root.envelope;
+  resolve(gateway, context) {
+    const { sku, zones = [] } = context.root.envelope;
     for (const wanted of gateway.properties.publicIpAddresses ?? []) {
-      const { id, envelope, properties } = takePublicIp(gateway, wanted, surroundings);
+      const { id, envelope, properties } = takePublicIp(gateway, wanted, context);
       if (sku?.name === "Standard" && properties.publicIPAddressVersion === "IPv6") {
         const message = `${gateway.id} cannot use ${id}, which is an IPv6 address.`;
         throw badRequest("NatGatewayCannotReferenceIPv6PublicIP", message);
@@ -48,9 +48,9 @@ export const natGateway: ResourceType<z.infer<typeof schema>> = {
     }
   },
 
-  derive: ({ id }, surroundings) => ({
+  readOnlyProperties: ({ id }, context) => ({
     type: "Public",
-    subnets: backReferences(surroundings, id, "/subnets"),
+    subnets: backReferences(context, id, "/subnets"),
   }),
 
   whenInUse: ({ id }, user) =>

@@ -20,7 +20,7 @@ const configuration: ResourceType<z.infer<typeof configurationSchema>> = {
     publicIPAddress,
     ...loadBalancerBackendAddressPools,
   ],
-  settle: assignAddresses,
+  resolve: assignAddresses,
 };
 
 const schema = z.object({
@@ -29,7 +29,7 @@ const schema = z.object({
   enableAcceleratedNetworking: z.boolean().default(false),
 });
 
-/** Just enough of one to stand for a machine that uses a subnet or a backend pool. */
+/** A minimal network interface, which stands for a machine that uses a subnet or a backend pool. */
 export const networkInterface: ResourceType<z.infer<typeof schema>> = {
   name: "Microsoft.Network/networkInterfaces",
   noun: "Nic",
@@ -39,7 +39,7 @@ export const networkInterface: ResourceType<z.infer<typeof schema>> = {
   accept: (draft) => parseProperties(schema, draft),
   links: ({ networkSecurityGroup }) => [networkSecurityGroup],
 
-  settle({ id }, { root }) {
+  resolve({ id }, { root }) {
     if (root.children.length > 0) return;
     throw badRequest("NicMustHaveAtLeastOneIpConfiguration", `${id} has no IP configuration.`);
   },

@@ -2,7 +2,7 @@ import { badRequest } from "../errors.ts";
 import type { Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import { overlap, parseRange } from "./addresses.ts";
-import type { Link, Surroundings } from "./resource-type.ts";
+import type { Link, ResourceContext } from "./resource-type.ts";
 
 export type AddressSpace = { addressPrefixes: string[] };
 
@@ -23,7 +23,7 @@ function spacesOverlap(one: Root, other: Root): boolean {
   );
 }
 
-function peersOf(network: Root, state: Surroundings["state"]): Root[] {
+function peersOf(network: Root, state: ResourceContext["state"]): Root[] {
   return network.children.flatMap(({ properties }) => {
     const remote = properties.remoteVirtualNetwork as Link | undefined;
     if (!remote || properties.peeringState === "Disconnected") return [];
@@ -31,23 +31,23 @@ function peersOf(network: Root, state: Surroundings["state"]): Root[] {
   });
 }
 
-function refuseRival(network: Root, hub: Root, state: Surroundings["state"]): void {
-  const rival = peersOf(hub, state).find(
+function refuseOverlappingPeer(network: Root, hub: Root, state: ResourceContext["state"]): void {
+  const conflicting = peersOf(hub, state).find(
     (other) => !same(other.id, network.id) && spacesOverlap(network, other),
   );
-  if (!rival) return;
-  const message = `${network.id} overlaps ${rival.id}, which is already peered with ${hub.id}.`;
+  if (!conflicting) return;
+  const message = `${network.id} overlaps ${conflicting.id}, which is already peered with ${hub.id}.`;
   throw badRequest("VnetAddressSpaceOverlapsWithAlreadyPeeredVnet", message);
 }
 
 /** A network routes to all its peers, so neither it nor any two of them may overlap. */
-export function checkPeeredSpaces(network: Root, state: Surroundings["state"]): void {
+export function checkPeeredSpaces(network: Root, state: ResourceContext["state"]): void {
   for (const peer of peersOf(network, state)) {
     if (spacesOverlap(network, peer)) {
       const message = `The address spaces of ${network.id} and ${peer.id} overlap.`;
       throw badRequest("VnetAddressSpacesOverlap", message);
     }
-    refuseRival(network, peer, state);
-    refuseRival(peer, network, state);
+    refuseOverlappingPeer(network, peer, state);
+    refuseOverlappingPeer(peer, network, state);
   }
 }

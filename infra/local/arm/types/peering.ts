@@ -5,8 +5,8 @@ import { changeMember, type Resource, type Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import { guidFrom } from "../state/state.ts";
 import { type AddressSpace, addressSpaceOf, isCurrent } from "./peering-spaces.ts";
-import { childrenOf, type Consequence, type ResourceType } from "./resource-type.ts";
-import type { Surroundings } from "./resource-type.ts";
+import { childrenOf, type SideEffect, type ResourceType } from "./resource-type.ts";
+import type { ResourceContext } from "./resource-type.ts";
 import { link, parseProperties } from "./schema.ts";
 
 const schema = z.object({
@@ -19,7 +19,7 @@ const schema = z.object({
   peerCompleteVnets: z.boolean().default(true),
 });
 
-/** Of its states only Disconnected is stored, because nothing leads out of it. */
+/** Disconnected is the only peering state that is stored, as it is final. */
 type Properties = z.infer<typeof schema> & {
   remoteAddressSpace?: AddressSpace;
   peeringState?: "Disconnected";
@@ -40,7 +40,7 @@ function peeringsTo(network: Root | undefined, remoteId: string): Resource<Prope
   );
 }
 
-function requireRemote(id: string, remoteId: string, { root, state }: Surroundings): Root {
+function requireRemote(id: string, remoteId: string, { root, state }: ResourceContext): Root {
   const remote = state.root(remoteId);
   if (!remote) {
     throw badRequest("InvalidResourceReference", `${id} refers to ${remoteId}, which is missing.`);
@@ -61,13 +61,13 @@ function syncLevel(localIsCurrent: boolean, remoteIsCurrent: boolean): string {
   return remoteIsCurrent ? "LocalNotInSync" : "LocalAndRemoteNotInSync";
 }
 
-/** Disconnects the peerings to this network that have just lost it, or their other half. */
+/** Disconnects each peering whose remote network, or reverse peering, has just been deleted. */
 export function disconnectPeers(
   before: Root,
   after: Root | undefined,
-  state: Surroundings["state"],
-): Consequence[] {
-  const towards = state.holders(before.id).filter(({ type }) => type === peering.name);
+  state: ResourceContext["state"],
+): SideEffect[] {
+  const towards = state.usersOf(before.id).filter(({ type }) => type === peering.name);
   return towards.flatMap(({ id, properties }) => {
     const remote = state.root(id)!;
     const lostHalf = peeringsTo(before, remote.id).length > peeringsTo(after, remote.id).length;
@@ -106,7 +106,7 @@ export const peering: ResourceType<Properties> = {
   // The remote network may be in another region, and may be deleted.
   weakLinks: ({ remoteVirtualNetwork }) => [remoteVirtualNetwork],
 
-  settle({ id, properties }, write) {
+  resolve({ id, properties }, write) {
     const remoteId = properties.remoteVirtualNetwork.id;
     if (peeringsTo(write.root, remoteId).length > 1) {
       const message = `${write.root.id} already has a peering to ${remoteId}.`;
@@ -120,7 +120,7 @@ export const peering: ResourceType<Properties> = {
     properties.remoteAddressSpace = addressSpaceOf(requireRemote(id, remoteId, write));
   },
 
-  derive({ id, properties }, { root, state }) {
+  readOnlyProperties({ id, properties }, { root, state }) {
     const remote = state.root(properties.remoteVirtualNetwork.id);
     const [back] = peeringsTo(remote, root.id);
     return {

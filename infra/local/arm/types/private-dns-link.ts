@@ -2,7 +2,7 @@ import { z } from "zod";
 import { badRequest, providerError } from "../errors.ts";
 import { withoutChild } from "../state/model.ts";
 import { lastSegment, rootIdOf, same } from "../state/resource-id.ts";
-import type { Consequence, ResourceType, Surroundings } from "./resource-type.ts";
+import type { SideEffect, ResourceType, ResourceContext } from "./resource-type.ts";
 import { link, parseProperties, requireName, word } from "./schema.ts";
 
 const schema = z.object({
@@ -12,8 +12,8 @@ const schema = z.object({
 });
 
 /** A link does not keep its network from being deleted: Azure clears the link instead. */
-export function clearDnsLinks(networkId: string, state: Surroundings["state"]): Consequence[] {
-  const links = state.holders(networkId).filter(({ type }) => type === dnsLink.name);
+export function clearDnsLinks(networkId: string, state: ResourceContext["state"]): SideEffect[] {
+  const links = state.usersOf(networkId).filter(({ type }) => type === dnsLink.name);
   return links.map(({ id }) => ({ save: withoutChild(state.root(id)!, id) }));
 }
 
@@ -35,12 +35,12 @@ export const dnsLink: ResourceType<z.infer<typeof schema>> = {
 
   weakLinks: ({ virtualNetwork }) => [virtualNetwork],
 
-  settle({ id, properties }, { root, state }) {
+  resolve({ id, properties }, { root, state }) {
     const network = properties.virtualNetwork.id;
     if (!state.root(network)) {
       throw badRequest("BadRequest", `${id} refers to ${network}, which is missing.`);
     }
-    for (const other of state.holders(network)) {
+    for (const other of state.usersOf(network)) {
       if (other.type !== dnsLink.name || same(other.id, id)) continue;
       const zone = rootIdOf(other.id);
       if (same(zone, root.id)) {

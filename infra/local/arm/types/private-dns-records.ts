@@ -51,7 +51,7 @@ export const RECORD_SETS = [
   soa,
 ];
 
-/** The record set that every zone is born with. */
+/** The SOA record set that every new zone has. */
 export function startOfAuthority(zoneId: string, etag: string): Resource {
   const soaRecord = {
     email: "azureprivatedns-host.microsoft.com",

@@ -3,7 +3,7 @@ import { lastSegment } from "../state/resource-id.ts";
 import { guidFrom } from "../state/state.ts";
 import { assignAddresses, type IpConfiguration } from "./ip-configuration.ts";
 import { networkInterface } from "./network-interface.ts";
-import type { Link, Surroundings } from "./resource-type.ts";
+import type { Link, ResourceContext } from "./resource-type.ts";
 
 type EndpointProperties = {
   subnet: Link;
@@ -12,7 +12,7 @@ type EndpointProperties = {
 };
 
 /** The network interface that Azure makes for a new endpoint. Throws if an address is refused. */
-export function interfaceFor(endpoint: Root, state: Surroundings["state"]): Root {
+export function createInterfaceFor(endpoint: Root, state: ResourceContext["state"]): Root {
   const { subnet, ipConfigurations, networkInterfaces } = endpoint.properties as EndpointProperties;
   const [{ id }] = networkInterfaces;
   const fixed = ipConfigurations.map(({ properties }) => properties.privateIPAddress);

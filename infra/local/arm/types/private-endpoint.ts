@@ -3,7 +3,7 @@ import { badRequest } from "../errors.ts";
 import { groupIdOf, same } from "../state/resource-id.ts";
 import { guidFrom } from "../state/state.ts";
 import { networkInterface } from "./network-interface.ts";
-import { interfaceFor } from "./private-endpoint-interface.ts";
+import { createInterfaceFor } from "./private-endpoint-interface.ts";
 import { checkTarget, type Connection, connectionSchema } from "./private-link-connection.ts";
 import { renderConnection } from "./private-link-connection.ts";
 import type { Link, ResourceType } from "./resource-type.ts";
@@ -96,7 +96,7 @@ export const privateEndpoint: ResourceType<EndpointProperties> = {
   links: ({ subnet }) => [subnet],
   weakLinks: ({ networkInterfaces }) => networkInterfaces,
 
-  settle({ id, properties }, write) {
+  resolve({ id, properties }, write) {
     const { root, state } = write;
     for (const connection of connectionsOf(properties)) checkTarget(connection, write);
     if (state.root(id)) return;
@@ -105,28 +105,28 @@ export const privateEndpoint: ResourceType<EndpointProperties> = {
       const message = `${id} cannot be in ${subnet.id}, which is delegated.`;
       throw badRequest("PrivateEndpointCreationNotAllowedAsSubnetIsDelegated", message);
     }
-    const nic = interfaceFor(root, state);
+    const nic = createInterfaceFor(root, state);
     if (state.root(nic.id)) {
       throw badRequest("NetworkInterfaceNameInUse", `${nic.id} exists, so ${id} cannot make it.`);
     }
   },
 
-  consequences(before, after, state) {
-    if (!before) return [{ save: interfaceFor(after!, state) }];
+  sideEffects(before, after, state) {
+    if (!before) return [{ save: createInterfaceFor(after!, state) }];
     const [nic] = (before.properties as EndpointProperties).networkInterfaces;
     return after ? [] : [{ remove: state.root(nic.id)! }];
   },
 
-  derive({ id, type, properties }, surroundings) {
+  readOnlyProperties({ id, type, properties }, context) {
     const render = (list: Parameters<typeof renderConnection>[1]): unknown =>
-      properties[list].map((connection) => renderConnection(connection, list, surroundings));
+      properties[list].map((connection) => renderConnection(connection, list, context));
     return {
       privateLinkServiceConnections: render("privateLinkServiceConnections"),
       manualPrivateLinkServiceConnections: render("manualPrivateLinkServiceConnections"),
       ipConfigurations: properties.ipConfigurations.map((configuration) => ({
         ...configuration,
         id: `${id}/ipConfigurations/${configuration.name}`,
-        etag: surroundings.root.etag,
+        etag: context.root.etag,
         type: `${type}/ipConfigurations`,
       })),
       customDnsConfigs: [],

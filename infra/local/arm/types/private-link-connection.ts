@@ -2,7 +2,7 @@ import { z } from "zod";
 import { badRequest } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
 import { parseResourceId, same } from "../state/resource-id.ts";
-import type { Surroundings } from "./resource-type.ts";
+import type { ResourceContext } from "./resource-type.ts";
 
 /** Stored as sent, like another provider's resource, so that an endpoint can lead to one. */
 export const PRIVATE_LINK_SERVICE = "Microsoft.Network/privateLinkServices";
@@ -25,7 +25,7 @@ export const connectionSchema = z.object({
 
 export type Connection = z.infer<typeof connectionSchema>;
 
-export function checkTarget({ name, properties }: Connection, { state }: Surroundings): void {
+export function checkTarget({ name, properties }: Connection, { state }: ResourceContext): void {
   const { privateLinkServiceId: id, groupIds = [] } = properties;
   if (isAlias(id)) return;
   const target = state.find(id);
@@ -38,7 +38,7 @@ export function checkTarget({ name, properties }: Connection, { state }: Surroun
   throw badRequest("MissingParameterOnPrivateLinkServiceConnection", message);
 }
 
-function stateOf(target: string, manual: boolean, { state }: Surroundings): JsonObject {
+function stateOf(target: string, manual: boolean, { state }: ResourceContext): JsonObject {
   if (!isAlias(target) && !state.find(target)) {
     return { status: "Disconnected", description: "The target is gone", actionsRequired: "None" };
   }
@@ -50,11 +50,11 @@ function stateOf(target: string, manual: boolean, { state }: Surroundings): Json
 export function renderConnection(
   { name, properties }: Connection,
   list: "privateLinkServiceConnections" | "manualPrivateLinkServiceConnections",
-  surroundings: Surroundings,
+  context: ResourceContext,
 ): JsonObject {
-  const { id, etag, type } = surroundings.root;
+  const { id, etag, type } = context.root;
   const manual = list === "manualPrivateLinkServiceConnections";
-  const state = stateOf(properties.privateLinkServiceId, manual, surroundings);
+  const state = stateOf(properties.privateLinkServiceId, manual, context);
   return {
     name,
     id: `${id}/${list}/${name}`,

@@ -31,8 +31,8 @@ export const probe: ResourceType<z.infer<typeof schema>> = {
     return properties;
   },
 
-  derive: ({ id, properties }, surroundings) => ({
-    probeThreshold: surroundings.apiVersion >= "2022-05-01" ? properties.probeThreshold : undefined,
-    loadBalancingRules: backReferences(surroundings, id, "/loadBalancingRules"),
+  readOnlyProperties: ({ id, properties }, context) => ({
+    probeThreshold: context.apiVersion >= "2022-05-01" ? properties.probeThreshold : undefined,
+    loadBalancingRules: backReferences(context, id, "/loadBalancingRules"),
   }),
 };

@@ -8,7 +8,7 @@ import {
   backReferences,
   type Link,
   type ResourceType,
-  type Surroundings,
+  type ResourceContext,
 } from "./resource-type.ts";
 import { link, parseProperties, requireRange, word } from "./schema.ts";
 
@@ -78,22 +78,22 @@ export const publicIp: ResourceType<Properties> = {
 
   uniqueNames: ({ dnsSettings }) => (dnsSettings?.fqdn ? [dnsSettings.fqdn] : []),
 
-  settle({ id, properties }, { state }) {
+  resolve({ id, properties }, { state }) {
     const fqdn = properties.dnsSettings?.fqdn;
-    if (!fqdn || state.holders(fqdn).every((holder) => same(holder.id, id))) return;
+    if (!fqdn || state.usersOf(fqdn).every((holder) => same(holder.id, id))) return;
     throw badRequest("DnsRecordInUse", `Another public IP already has the name ${fqdn}.`);
   },
 
-  complete(properties, serial) {
+  onProvisioned(properties, serial) {
     const version = properties.publicIPAddressVersion;
     const address = formatAddress(FIRST_ADDRESS[version] + BigInt(serial % POOL_SIZE), version);
     return { ...properties, ipAddress: properties.ipAddress ?? address };
   },
 
-  derive: ({ id, properties }, surroundings) => ({
-    ddosSettings: surroundings.apiVersion >= "2022-05-01" ? properties.ddosSettings : undefined,
-    ipConfiguration: backReferences(surroundings, id, "ipConfigurations")?.[0],
-    natGateway: backReferences(surroundings, id, "/natGateways")?.[0],
+  readOnlyProperties: ({ id, properties }, context) => ({
+    ddosSettings: context.apiVersion >= "2022-05-01" ? properties.ddosSettings : undefined,
+    ipConfiguration: backReferences(context, id, "ipConfigurations")?.[0],
+    natGateway: backReferences(context, id, "/natGateways")?.[0],
   }),
 
   whenInUse: ({ id }, user) =>
@@ -101,24 +101,31 @@ export const publicIp: ResourceType<Properties> = {
 };
 
 /** Checks that this public IP serves nothing but `user`. */
-export function claimPublicIp(user: Resource, { id }: Link, { root, state }: Surroundings): Root {
-  const elsewhere = state.holders(id).filter((holder) => !same(rootIdOf(holder.id), root.id));
+export function claimPublicIp(
+  user: Resource,
+  { id }: Link,
+  { root, state }: ResourceContext,
+): Root {
+  const elsewhere = state.usersOf(id).filter((holder) => !same(rootIdOf(holder.id), root.id));
   const siblings = membersOf(root).filter(
     (member) =>
       member.id !== user.id &&
       same((member.properties.publicIPAddress as Link | undefined)?.id, id),
   );
-  const rival = elsewhere[0] ?? siblings[0];
-  if (rival) {
-    throw badRequest("PublicIPAddressInUse", `${user.id} cannot have ${id}: ${rival.id} uses it.`);
+  const conflicting = elsewhere[0] ?? siblings[0];
+  if (conflicting) {
+    throw badRequest(
+      "PublicIPAddressInUse",
+      `${user.id} cannot have ${id}: ${conflicting.id} uses it.`,
+    );
   }
   return state.root(id)!;
 }
 
-/** Checks that `user` may have this public IP: it serves one resource, of its own sku. */
-export function takePublicIp(user: Resource, wanted: Link, surroundings: Surroundings): Root {
-  const { root } = surroundings;
-  const address = claimPublicIp(user, wanted, surroundings);
+/** Checks that `user` may have this public IP, which serves one resource, with the same sku. */
+export function takePublicIp(user: Resource, wanted: Link, context: ResourceContext): Root {
+  const { root } = context;
+  const address = claimPublicIp(user, wanted, context);
   const sku = root.envelope.sku?.name;
   if (sku && sku !== address.envelope.sku?.name) {
     const message = `${root.id} has the sku ${sku}, and so must ${address.id}.`;

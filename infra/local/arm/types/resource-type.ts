@@ -30,21 +30,21 @@ export interface Draft<Properties> {
 }
 
 /** What a type may look at: its top-level resource, and the rest of Azure as it is stored. */
-export interface Surroundings {
+export interface ResourceContext {
   root: Root;
-  state: Pick<State, "root" | "find" | "holders" | "running">;
+  state: Pick<State, "root" | "find" | "usersOf" | "running">;
   apiVersion: string;
 }
 
-/** The surroundings of a PUT. */
-export interface Write extends Surroundings {
+/** The context of a PUT. */
+export interface Write extends ResourceContext {
   /** The id that was written to, which for a listed child is its parent's. */
   target: string;
   query: URLSearchParams;
 }
 
-/** What a change to one top-level resource does to another. */
-export type Consequence = { save: Root } | { remove: Root };
+/** What a change to one top-level resource does to another resource. */
+export type SideEffect = { save: Root } | { remove: Root };
 
 /** All that the simulator knows about one type of network resource. */
 export interface ResourceType<Properties extends JsonObject = JsonObject> {
@@ -69,33 +69,33 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   keptWhenOmitted?(apiVersion: string): boolean;
   /** Whether two children of this type may be written at the same time. */
   concurrent?: boolean;
-  /** The refusal for a write that meets another operation, where it is not the usual one. */
+  /** The error for a write during another operation, if this type has its own. */
   whenBusy?(id: string, busyId: string): ArmError;
 
   /** Validates the properties on their own, drops the read-only ones and adds the defaults. */
   accept(draft: Draft<Properties>): Properties;
   /** The resources that must exist, and that stay in use while this one links to them. */
   links?(properties: Properties): (Link | undefined)[];
-  /** The resources whose `holders` it is among, though nothing is checked about them. */
+  /** The resources that count this resource among their users, with no check that they exist. */
   weakLinks?(properties: Properties): Link[];
   whenLinkIsMissing?(id: string): ArmError;
   /** Names that no other resource may have, in any subscription. */
   uniqueNames?(properties: Properties): string[];
-  /** Checks it against its relatives and links, and fills in what follows from them. */
-  settle?(resource: Resource<Properties>, write: Write): void;
+  /** Validates a resource against its relatives and links, and fills in dependent values. */
+  resolve?(resource: Resource<Properties>, write: Write): void;
   /** `before` is absent for a new resource, and `after` for one that has gone. */
-  consequences?(
+  sideEffects?(
     before: Root | undefined,
     after: Root | undefined,
-    state: Surroundings["state"],
-  ): Consequence[];
+    state: ResourceContext["state"],
+  ): SideEffect[];
   /** The properties that appear only once the write has finished. */
-  complete?(properties: Properties, serial: number): Properties;
+  onProvisioned?(properties: Properties, serial: number): Properties;
   /** The read-only properties of a reply, such as back-references. */
-  derive?(resource: Resource<Properties>, surroundings: Surroundings): JsonObject;
+  readOnlyProperties?(resource: Resource<Properties>, context: ResourceContext): JsonObject;
   /** The whole reply, for a type that the network provider proper does not serve. */
-  render?(resource: Resource<Properties>, surroundings: Surroundings): JsonObject;
-  /** The refusal to remove it while `user` links to it. Without one, it can always go. */
+  render?(resource: Resource<Properties>, context: ResourceContext): JsonObject;
+  /** The error for deleting a resource that `user` links to. If absent, the delete is allowed. */
   whenInUse?(resource: Resource<Properties>, user: Resource): ArmError;
 }
 
@@ -110,14 +110,14 @@ export function childrenOf<Properties extends JsonObject>(
   return root.children.filter((child) => child.type === type.name) as Resource<Properties>[];
 }
 
-/** Links to the users of a resource whose type ends so. ARM omits the list when it is empty. */
+/** Links to a resource's users whose type has this suffix. ARM omits the list when it is empty. */
 export function backReferences(
-  { state }: Surroundings,
+  { state }: ResourceContext,
   id: string,
   typeEnding: string,
 ): Link[] | undefined {
   const users = state
-    .holders(id)
+    .usersOf(id)
     .filter(({ type }) => type.toLowerCase().endsWith(typeEnding.toLowerCase()));
   return users.length > 0 ? users.map((user) => ({ id: user.id })) : undefined;
 }

@@ -16,17 +16,17 @@ export const routeTable: ResourceType<z.infer<typeof schema>> = {
   timing: () => ({ seconds: 3, retryAfter: 2 }),
   accept: (draft) => parseProperties(schema, draft),
 
-  settle(_, { root }) {
+  resolve(_, { root }) {
     const clash = findClash(childrenOf(root, route), ({ properties }) => properties.addressPrefix);
     if (!clash) return;
     const message = `Routes ${clash[0].name} and ${clash[1].name} have the same address prefix.`;
     throw badRequest("RouteConflict", message);
   },
 
-  derive: ({ id, properties }, surroundings) => ({
+  readOnlyProperties: ({ id, properties }, context) => ({
     disablePeeringRoute:
-      surroundings.apiVersion >= "2025-03-01" ? properties.disablePeeringRoute : undefined,
-    subnets: backReferences(surroundings, id, "/subnets"),
+      context.apiVersion >= "2025-03-01" ? properties.disablePeeringRoute : undefined,
+    subnets: backReferences(context, id, "/subnets"),
   }),
 
   whenInUse: ({ id }, user) =>

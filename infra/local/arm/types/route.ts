@@ -31,5 +31,5 @@ export const route: ResourceType<z.infer<typeof schema>> = {
     return properties;
   },
 
-  derive: () => ({ hasBgpOverride: false }),
+  readOnlyProperties: () => ({ hasBgpOverride: false }),
 };

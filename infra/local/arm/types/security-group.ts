@@ -52,7 +52,7 @@ export const securityGroup: ResourceType<z.infer<typeof schema>> = {
   timing: (action) => ({ seconds: action === "write" ? 4 : 2, retryAfter: 1 }),
   accept: (draft) => parseProperties(schema, draft),
 
-  settle(_, { root }) {
+  resolve(_, { root }) {
     const rules = childrenOf(root, securityRule);
     if (rules.length > MAX_RULES) {
       const message = `${root.id} would have ${rules.length} rules; the limit is ${MAX_RULES}.`;
@@ -67,10 +67,10 @@ export const securityGroup: ResourceType<z.infer<typeof schema>> = {
     throw badRequest("SecurityRuleConflict", message);
   },
 
-  derive: ({ id }, surroundings) => ({
-    defaultSecurityRules: defaultRules(surroundings.root),
-    subnets: backReferences(surroundings, id, "/subnets"),
-    networkInterfaces: backReferences(surroundings, id, "/networkInterfaces"),
+  readOnlyProperties: ({ id }, context) => ({
+    defaultSecurityRules: defaultRules(context.root),
+    subnets: backReferences(context, id, "/subnets"),
+    networkInterfaces: backReferences(context, id, "/networkInterfaces"),
   }),
 
   whenInUse: ({ id }, user) =>

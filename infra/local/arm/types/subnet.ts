@@ -73,7 +73,7 @@ export const subnet: ResourceType<SubnetProperties> = {
     const isPrivate = (draft.createdWith ?? "") >= PRIVATE_SUBNETS_SINCE;
     properties.defaultOutboundAccess ??=
       draft.previous?.defaultOutboundAccess ?? (isPrivate ? false : undefined);
-    // A reply holds one form or the other, and the list wins.
+    // A reply has addressPrefix or addressPrefixes, and the list wins if both were sent.
     if (properties.addressPrefixes?.length) delete properties.addressPrefix;
     else delete properties.addressPrefixes;
     for (const endpoint of properties.serviceEndpoints ?? []) {
@@ -88,9 +88,9 @@ export const subnet: ResourceType<SubnetProperties> = {
     natGateway,
   ],
 
-  settle({ id, properties }, { state }) {
+  resolve({ id, properties }, { state }) {
     const ranges = prefixesOf(properties).map((prefix) => requirePrefix(prefix, id));
-    for (const user of state.holders(id)) {
+    for (const user of state.usersOf(id)) {
       const address = parseRange(String(user.properties.privateIPAddress));
       if (!address || ranges.some((range) => contains(range, address))) continue;
       const message = `The new range of ${id} leaves out the address of ${user.id}.`;
@@ -98,11 +98,11 @@ export const subnet: ResourceType<SubnetProperties> = {
     }
   },
 
-  derive: ({ id, type, state, properties }, surroundings) => ({
-    ipConfigurations: backReferences(surroundings, id, "ipConfigurations")?.map((user) => ({
+  readOnlyProperties: ({ id, type, state, properties }, context) => ({
+    ipConfigurations: backReferences(context, id, "ipConfigurations")?.map((user) => ({
       id: withUpperCaseNames(user.id),
     })),
-    privateEndpoints: backReferences(surroundings, id, "/privateEndpoints"),
+    privateEndpoints: backReferences(context, id, "/privateEndpoints"),
     serviceEndpoints: properties.serviceEndpoints?.map((endpoint) => ({
       provisioningState: state,
       ...endpoint,
@@ -110,7 +110,7 @@ export const subnet: ResourceType<SubnetProperties> = {
     delegations: properties.delegations.map((delegation) => ({
       name: delegation.name,
       id: `${id}/delegations/${delegation.name}`,
-      etag: surroundings.root.etag,
+      etag: context.root.etag,
       type: `${type}/delegations`,
       properties: {
         provisioningState: "Succeeded",

@@ -48,7 +48,7 @@ export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
     return properties;
   },
 
-  settle({ id, name, properties }, { root, state }) {
+  resolve({ id, name, properties }, { root, state }) {
     const space = properties.addressSpace.addressPrefixes.map((prefix) =>
       requirePrefix(prefix, id),
     );
@@ -71,12 +71,12 @@ export const virtualNetwork: ResourceType<z.infer<typeof schema>> = {
     checkPeeredSpaces(root, state);
   },
 
-  consequences: (before, after, state) => [
+  sideEffects: (before, after, state) => [
     ...(before ? disconnectPeers(before, after, state) : []),
     ...(before && !after ? clearDnsLinks(before.id, state) : []),
   ],
 
-  derive: ({ properties }, { apiVersion }) => ({
+  readOnlyProperties: ({ properties }, { apiVersion }) => ({
     privateEndpointVNetPolicies:
       apiVersion >= "2024-01-01" ? properties.privateEndpointVNetPolicies : undefined,
   }),

@@ -10,7 +10,7 @@ import { parseDefinition } from "../envelope.ts";
 import { render } from "../render.ts";
 import type { Target } from "../target.ts";
 
-/** Record sets change at once, each under its own ETag, and leave the zone's as it is. */
+/** Record sets change at once, each under its own ETag, and leave the zone's ETag as it is. */
 export function serveRecordSet(
   azure: Azure,
   call: Call,
@@ -23,7 +23,7 @@ export function serveRecordSet(
   const root = target.root!;
   const store = (zone: Root, action: Operation["action"], { id }: Resource): void => {
     state.record({ kind: "root", root: zone });
-    azure.operations.announce({ action, target: id, targetType: type.name, correlationId });
+    azure.operations.queueEvent({ action, target: id, targetType: type.name, correlationId });
   };
 
   switch (method) {

@@ -94,7 +94,7 @@ function write(
     ? withChild(target.root!, { ...member, tags, etag: `"${state.nextGuid()}"` })
     : { ...member, envelope, children, etag: "", guid: "" };
   const { apiVersion, url } = call;
-  type.settle?.(member, { root, state, apiVersion, target: id, query: url.searchParams });
+  type.resolve?.(member, { root, state, apiVersion, target: id, query: url.searchParams });
   return start(azure, call, type, id, root, "write");
 }
 
