@@ -26,7 +26,7 @@ const event = z.object({
 
 export interface DriftDependencies {
   claims: ClaimStore;
-  /** Starts a full run, unless one that began after the change has seen it or will. */
+  /** Starts a full run, unless a run has begun since the change. */
   wakeFor(key: ObjectKey, changedAt: number): Promise<void>;
 }
 
@@ -49,7 +49,7 @@ export async function receiveResourceEvents(
       if (change) await wakeOwners(dependencies, change);
     } catch (error) {
       if (!(error instanceof MalformedMessageError)) throw error;
-      // The rest of its batch still counts.
+      // The other events in the batch are still handled.
       malformed ??= error;
     }
   }
@@ -93,8 +93,8 @@ async function ownersOf(claims: ClaimStore, { id, isDeletion }: Change): Promise
   const owner = await ownerOf(claims, id);
   if (!isDeletion && owner) return [owner];
 
-  // With no owner to see to it, or with it gone, those who only use it must hear too.
-  // Everything within a resource goes with it, whoever that belongs to.
+  // If the resource has no owner, or was deleted, the objects that only use it are woken too.
+  // A deletion also affects everything within the resource, whoever owns that.
   const within = `${id}/`.toLowerCase();
   const affected = (await claims.othersInGroup(id, ""))
     .filter((claim) => (isDeletion ? `${claim.id}/`.startsWith(within) : sameId(claim.id, id)))
@@ -104,7 +104,7 @@ async function ownersOf(claims: ClaimStore, { id, isDeletion }: Change): Promise
 }
 
 async function ownerOf(claims: ClaimStore, id: string): Promise<Holder | undefined> {
-  // A rule or a route has its own id in an event, and its parent's claim.
+  // An event names a security rule or a route by its own id, but the claim is on its parent.
   for (const candidate of new Set([id, topLevelIdOf(id)])) {
     const claim = await claims.get({ id: candidate });
     if (claim) return claim.holder;

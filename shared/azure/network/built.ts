@@ -1,7 +1,7 @@
 import type { ResourceType } from "../types/resource-type.ts";
 import type { ResourceStatus } from "../reconcile/status/inventory.ts";
 
-/** What an object's status says is in Azure, or may be on its way there. Admission goes by this. */
+/** The resources that an object's status lists as existing or being created. Admission uses this. */
 export class BuiltNetwork {
   /** Whether anything has been made or adopted, even by a creation that then failed. */
   readonly hasBegun: boolean;

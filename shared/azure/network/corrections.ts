@@ -5,9 +5,8 @@ import type { ListOf } from "../../model/annotations.ts";
 import type { ResourcePlan } from "../reconcile/plan.ts";
 import { NETWORK_TYPES } from "./types.ts";
 
-// A better plan must not change a live network unasked. Each ledger entry has the revision of the
-// plan that its resource was built to, and each correction has the revision that introduced it. An
-// older resource gets the correction only once the user accepts it.
+// A correction changes what the plan puts in a network. A resource that was built to an earlier
+// revision (see revisions.ts) gets the correction only once the user accepts it.
 
 /** Its value lists the corrections that may be made, separated by commas. */
 export const ACCEPT_CORRECTIONS = "slipway.dev/accept-corrections";
@@ -69,7 +68,7 @@ export class CorrectionGate {
     return true;
   }
 
-  /** The parts that were let in, and must be reconsidered if the resource turns out to exist. */
+  /** The parts that were allowed, and must be reconsidered if the resource turns out to exist. */
   allowedIn(id: string): RevisedPart[] {
     return this.provisional.get(id) ?? [];
   }

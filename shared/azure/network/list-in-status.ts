@@ -13,8 +13,8 @@ const listedIn = new WeakMap<AzureContext, Set<string>>();
 
 /**
  * Lists a resource in the object's status before it is made or adopted, so that admission refuses
- * every later edit of the fields that place it. One write covers all resources of its type. The
- * run's report then takes back those that were not made after all.
+ * later edits of its name and location. One write covers all resources of its type. The run's
+ * report then removes the resources that were not made after all.
  */
 export async function listInStatus({ context, ledger }: Scope, entry: Entry): Promise<void> {
   const listed = listedIn.get(context) ?? ownedIn(context.object);
@@ -32,7 +32,7 @@ function mayBeMade({ wanted, external, standing }: Entry): boolean {
   return wanted !== undefined && !external && standing !== "foreign";
 }
 
-/** Someone else's resources that the run has found are added too: the new ones may be built on them. */
+/** Foreign resources that the run has found are listed too, since ours may refer to them. */
 function withListed(status: Status, ledger: Ledger, batch: Entry[]): Status {
   const listed = status.network?.resources ?? [];
   const byId = new Map(listed.map((resource) => [resource.id.toLowerCase(), resource]));

@@ -21,7 +21,7 @@ class InUseByMachines extends InUseError {
   }
 }
 
-/** Comes before each step of a network's deletion. */
+/** Refuses to delete a network that machines use. */
 export async function requireNoMachines(scope: Scope): Promise<void> {
   const machines = isSkipped(scope) ? [] : await findMachines(scope);
   if (machines.length === 0) return;
@@ -30,14 +30,14 @@ export async function requireNoMachines(scope: Scope): Promise<void> {
   );
 }
 
-/** Comes before an edit deletes a resource. Azure itself refuses to delete an occupied subnet. */
+/** Refuses to remove a load balancer with members. Azure itself protects an occupied subnet. */
 export function requireNoMembers(scope: Scope, entry: Entry, actual: ArmBody): void {
   if (entry.type !== loadBalancer.name || isSkipped(scope)) return;
   const members = membersOf(entry, actual);
-  if (members.length > 0) throw heldEdit("it is not deleted", members);
+  if (members.length > 0) throw refusedEdit("it is not deleted", members);
 }
 
-/** Comes before an update, which must not leave a subnet's machines without their NAT gateway. */
+/** Refuses an update that would leave a subnet's machines without their NAT gateway. */
 export async function requireGatewayUnused(
   scope: Scope,
   actual: ArmBody,
@@ -45,10 +45,10 @@ export async function requireGatewayUnused(
 ): Promise<void> {
   const losesGateway = textAt(actual, GATEWAY) && !textAt(next, GATEWAY);
   const machines = losesGateway && !isSkipped(scope) ? await findMachinesIn(scope, actual) : [];
-  if (machines.length > 0) throw heldEdit("its NAT gateway is not removed", machines);
+  if (machines.length > 0) throw refusedEdit("its NAT gateway is not removed", machines);
 }
 
-function heldEdit(what: string, machines: string[]): InUseByMachines {
+function refusedEdit(what: string, machines: string[]): InUseByMachines {
   return new InUseByMachines(
     `${what} while machines use it: ${listNames(machines)}. Undo the edit, or ${ANNOTATE} to go ahead`,
   );

@@ -19,10 +19,10 @@ import { virtualNetwork } from "../types/virtual-network.ts";
 import { vnetPeering } from "../types/vnet-peering.ts";
 import type { Scope } from "../reconcile/scope.ts";
 
-// A machine, as far as a network shows one, is a network interface, a scale set or a pool's member.
+// In a network, a machine appears as a network interface, a scale set or a backend pool member.
 
 const MACHINE_TYPES = [NETWORK_INTERFACES, SCALE_SETS];
-/** These serve every subnet of a VNet, whoever made that subnet. */
+/** These types serve every subnet of a VNet, whoever made that subnet. */
 const VNET_WIDE = new Set([vnetPeering.name, privateDnsLink.name, bastionHost.name]);
 
 /** Names the machines that deleting this cluster's network would cut off. */
@@ -86,7 +86,7 @@ function ownsAnyOf(ledger: Ledger, vnetId: string): boolean {
   );
 }
 
-/** Every machine in a subnet that only this cluster serves, and its own machines in the others. */
+/** All machines in the subnets that only this cluster serves, and this cluster's machines in the rest. */
 async function machinesInVnet(scope: Scope, id: string, vnet: ArmBody): Promise<string[]> {
   const { context, ledger } = scope;
   const occupied = listAt(vnet, "properties.subnets").filter((each) => machinesIn(each).length > 0);
@@ -112,7 +112,7 @@ async function machinesInVnet(scope: Scope, id: string, vnet: ArmBody): Promise<
   return [...certain, ...(await clusterMachinesAmong(scope, possible))].map(describeMachine);
 }
 
-/** Those in a group that is this cluster's alone, and those with its tag in a group that it shares. */
+/** The machines in a resource group that only this cluster uses, or with the cluster's owner tag. */
 async function clusterMachinesAmong(scope: Scope, machines: string[]): Promise<string[]> {
   const { context, ledger } = scope;
   const found: string[] = [];

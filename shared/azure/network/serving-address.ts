@@ -6,8 +6,8 @@ import { publicIp } from "../types/public-ip.ts";
 import type { Facts } from "../types/resource-type.ts";
 
 /**
- * Where a load balancer really answers: one that was adopted keeps its frontend, whatever the plan
- * names. Undefined if that is a public IP of the plan's, whose own entry tells.
+ * The address that a load balancer serves a rule on. An adopted load balancer keeps its frontend,
+ * whatever the plan names. Undefined for a planned public IP, whose ledger entry has the address.
  */
 export async function servingAddress(
   arm: Pick<Arm, "get">,

@@ -12,7 +12,7 @@ import { securityGroup } from "../types/security-group.ts";
 import { natGateway } from "../types/nat-gateway.ts";
 import { resourceGroup } from "../types/resource-group.ts";
 
-/** In the order of their phases: a type comes after all that it can refer to. */
+/** In the order of their phases: a type comes after every type that it can refer to. */
 export const NETWORK_TYPES = new TypeList([
   resourceGroup,
   virtualNetwork,

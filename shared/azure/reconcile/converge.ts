@@ -15,7 +15,7 @@ import { patchFor } from "./diff/patch.ts";
 
 /** A resource that still differs after this many successful writes would do so for ever. */
 const MAX_WRITES = 3;
-/** How often a write that lost to someone else's is merged again at once, before backing off. */
+/** How often a write that fails If-Match is merged again at once, before backing off. */
 const MAX_RACES = 3;
 
 /** The one algorithm for every type: poll, observe, compare, merge, write. It never waits. */

@@ -15,7 +15,7 @@ import { redact } from "./diff/secrets.ts";
 export type Decision =
   | { action: "create"; body: ArmBody; parts: string[] }
   | ({ action: "update" | "keep"; parts: string[] } & Merged)
-  /** It is someone else's. `lacks` is what the cluster needs of it and does not find. */
+  /** It is someone else's. `lacks` is how it differs from what the plan needs. */
   | { action: "use"; lacks: Difference[] }
   /** It is ours and beyond repair, so it is deleted, and then made again. */
   | { action: "discard"; changes: Difference[] }
@@ -47,7 +47,7 @@ export function decide(
   if (state === "Deleting") return { action: "wait", state };
   const damage = type.needsReplacement?.(actual);
   if (!isOurs(scope, entry, actual)) {
-    return { action: "use", lacks: damage ? [damage] : lacksOf(resource, desired, actual) };
+    return { action: "use", lacks: damage ? [damage] : unmetNeeds(resource, desired, actual) };
   }
   if (isBusy(actual)) return { action: "wait", state };
   if (damage) return { action: "discard", changes: [damage] };
@@ -75,7 +75,7 @@ export function isBusy(actual: ArmBody): boolean {
   return !["Succeeded", "Failed", "Canceled"].includes(provisioningState(actual));
 }
 
-function lacksOf(
+function unmetNeeds(
   { type, exact }: PlannedResource,
   desired: ArmBody,
   actual: ArmBody,

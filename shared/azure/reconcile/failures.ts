@@ -5,7 +5,7 @@ import type { Failing } from "./ledger/entry.ts";
 import type { AzureContext } from "./scope.ts";
 import { markFailed } from "./ledger/transitions.ts";
 
-/** Something in Azure or the spec stands in the way. Any other error is Slipway's own. */
+/** The cause is in Azure or in the spec. Any other error is a fault in Slipway. */
 export function isExpected(error: unknown): error is ArmError | Blocked {
   return error instanceof ArmError || error instanceof Blocked;
 }

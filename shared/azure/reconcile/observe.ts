@@ -1,6 +1,6 @@
 import type { ArmBody } from "../client/arm.ts";
 import { sameId } from "../client/resource-id.ts";
-import { claimAsOwner, claimAsUser, refuseIfClosing } from "./ownership/claims.ts";
+import { claimAsOwner, claimAsUser, refuseIfGroupDeleting } from "./ownership/claims.ts";
 import { needsNewPlan, partsAdopted } from "./ownership/adoption.ts";
 import { decide, type Decision } from "./decide.ts";
 import { isOurs } from "./ownership/identify.ts";
@@ -71,7 +71,7 @@ export async function observe(
   switch (decision.action) {
     case "wait":
       markUnusable(entry);
-      if (decision.state === "Deleting") await refuseIfClosing(scope.context, entry);
+      if (decision.state === "Deleting") await refuseIfGroupDeleting(scope.context, entry);
       readAgainSoon(scope, entry);
       return undefined;
     case "missing":

@@ -29,13 +29,13 @@ export interface Source<
   Checkpoint,
   Connection extends Arm = Arm,
 > extends ManagedResources<Checkpoint> {
-  /** Asked before anything else, in every phase: a pause must not wait for the next run. */
+  /** Runs first in every phase: a pause must not wait for the next run. */
   permit(context: AzureContext<Checkpoint>): Promise<void>;
   connect(context: AzureContext<Checkpoint>): Promise<Connection>;
   plan(context: AzureContext<Checkpoint>, arm: Connection): Promise<ResourcePlan>;
   /** Whether the last plan leaves something out until a deletion has finished. */
   hasInterimPlan?(checkpoint: Checkpoint): boolean;
-  /** Comes before a deletion, to claim what is the object's though no run has claimed it yet. */
+  /** Runs before a deletion, to claim resources of the object that no run has claimed yet. */
   inherit?(context: AzureContext<Checkpoint>): Promise<void>;
   /** Whether the object's deletion leaves its resources in Azure. */
   orphans(context: AzureContext<Checkpoint>): boolean;

@@ -48,7 +48,7 @@ export interface PlannedAction {
   onResult?(result: ArmBody | undefined): Promise<void>;
 }
 
-/** What a job wants of Azure. Phases and deletion both work from this list. */
+/** The Azure resources that a job wants for one object. */
 export interface ResourcePlan {
   ownerTag: OwnerTag;
   resources: PlannedResource[];

@@ -16,7 +16,7 @@ const READS_AT_ONCE = 8;
  */
 export async function readAllResources(scope: Scope, plan: ResourcePlan): Promise<void> {
   const { context, ledger, types } = scope;
-  const isQuiet = ({ entry }: Target): boolean =>
+  const isSettledAndDue = ({ entry }: Target): boolean =>
     isSettled(entry) &&
     !entry.operation &&
     !entry.unanswered &&
@@ -25,7 +25,7 @@ export async function readAllResources(scope: Scope, plan: ResourcePlan): Promis
   const resources = types.all
     .filter(({ child }) => !child?.list)
     .flatMap((type) => plan.resources.filter((resource) => resource.type === type));
-  const targets = targetsOf(ledger, resources).filter(isQuiet);
+  const targets = targetsOf(ledger, resources).filter(isSettledAndDue);
   const entries = targets.map(({ entry }) => entry);
   if (entries.length === 0 || !takeTurn(scope, entries)) return;
 
@@ -39,7 +39,7 @@ export async function readAllResources(scope: Scope, plan: ResourcePlan): Promis
   context.signal.throwIfAborted();
   for (const [index, target] of targets.entries()) {
     const reading = readings[index];
-    if (!reading || !isQuiet(target)) continue;
+    if (!reading || !isSettledAndDue(target)) continue;
     await observeWithChildren(scope, plan, target, reading.actual).catch(ignoreExpected);
   }
 }

@@ -16,17 +16,17 @@ export interface Reader extends TypedLedger {
  */
 export async function read(reader: Reader, entry: Entry): Promise<ArmBody | undefined> {
   const actual = await get(reader, entry);
-  const isInDoubt =
+  const hasLostTag =
     entry.type === resourceGroup.name &&
     entry.made &&
     actual &&
     !hasOwnerTag(reader.ledger, actual) &&
     !hasFormerOwnerTag(reader.ledger, entry, actual);
-  if (isInDoubt && !(await holdsOurs(reader, entry))) markReplaced(entry);
+  if (hasLostTag && !(await holdsOwnedResource(reader, entry))) markReplaced(entry);
   return actual;
 }
 
-async function holdsOurs(reader: Reader, group: Entry): Promise<boolean> {
+async function holdsOwnedResource(reader: Reader, group: Entry): Promise<boolean> {
   for (const entry of entriesOf(reader.ledger)) {
     if (!entry.guid || !sameId(groupIdOf(entry.id), group.id)) continue;
     const actual = await get(reader, entry);

@@ -95,11 +95,11 @@ function deleteBlocker(ledger: Ledger, entry: Entry): Entry | undefined {
   const others = entriesOf(ledger).filter((other) => other !== entry);
   // Deleting a group whole waits for operations, and for resources that need their own DELETE.
   return entry.disposal === "whole"
-    ? others.find((other) => other.operation ?? !mayOutlast(ledger, other, entry))
+    ? others.find((other) => other.operation ?? !needNotPrecede(ledger, other, entry))
     : others.find((other) => sameId(groupIdOf(other.id), entry.id));
 }
 
-function mayOutlast(ledger: Ledger, entry: Entry, group: Entry): boolean {
+function needNotPrecede(ledger: Ledger, entry: Entry, group: Entry): boolean {
   const inGroup = (id: string): boolean => sameId(groupIdOf(id), group.id);
   const involved = inGroup(entry.id) || usedIds(entry).some(inGroup);
   return !involved || goesWithGroup(ledger, entry);

@@ -13,9 +13,9 @@ export function takeTurn(scope: Scope, entries: Entry[]): boolean {
   const { context, ledger, arm } = scope;
   const now = context.clock.now();
   const { turn } = ledger;
-  const hasCome =
+  const isOurTurn =
     turn !== undefined && turn.at <= now && (turn.run ?? context.run.id) === context.run.id;
-  if (arm.budget.admit(demandOf(entries), hasCome)) {
+  if (arm.budget.admit(demandOf(entries), isOurTurn)) {
     ledger.turn = { at: now, run: context.run.id };
     return true;
   }
@@ -35,7 +35,7 @@ export function isInLine({ turn }: Ledger): boolean {
   return turn !== undefined && turn.run === undefined;
 }
 
-/** An operation takes a poll and a read. Anything else takes a read, and unless it was right, a write. */
+/** An operation takes a poll and a read. Any other entry takes a read, and a write unless settled. */
 function demandOf(entries: Entry[]): Demand {
   const polled = entries.filter(({ operation }) => operation);
   const changed = entries.filter((entry) => !entry.operation && !isSettled(entry));

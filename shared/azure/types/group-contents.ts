@@ -10,7 +10,7 @@ export const SCALE_SETS = {
   apiVersion: "2024-07-01",
 };
 
-/** Types that clusters leave in a group. A provider lists them at once; the group's listing lags. */
+/** Types that clusters leave in a group. A provider's listing is current, unlike the group's. */
 export const LEFT_BY_CLUSTERS: readonly ArmType[] = [
   { name: "Microsoft.Compute/disks", apiVersion: "2024-03-02" },
   { name: "Microsoft.Compute/snapshots", apiVersion: "2024-03-02" },

@@ -28,7 +28,7 @@ export const loadBalancer: ResourceType = {
     `${RULES}.properties.frontendIPConfiguration`,
     "properties.outboundRules.properties.frontendIPConfigurations",
   ],
-  adjustDesired: namePoolsAsFound,
+  adjustDesired: repeatPoolsInList,
   isOccupied: (_, entry) =>
     listAt(entry, "properties.backendIPConfigurations").length > 0 ||
     listAt(entry, "properties.loadBalancerBackendAddresses").length > 0,
@@ -48,7 +48,7 @@ export function frontendOfRule(actual: ArmBody, ruleName: string): ArmBody | und
 }
 
 /** ARM repeats a rule's pool in a list, and the two must not be sent back disagreeing. */
-function namePoolsAsFound(desired: ArmBody, actual: ArmBody): ArmBody {
+function repeatPoolsInList(desired: ArmBody, actual: ArmBody): ArmBody {
   const loadBalancingRules = listAt(desired, RULES).map((rule) => {
     const found = listAt(actual, RULES).find(({ name }) => name === rule.name);
     if (listAt(found, "properties.backendAddressPools").length === 0) return rule;

@@ -23,7 +23,7 @@ export const privateEndpoint: ResourceType = {
   warning: unapprovedConnection,
 };
 
-/** What a fixed address is called is up to whoever made the endpoint. */
+/** Ignores the names of static IP configurations, which whoever made the endpoint chose. */
 function compareAddressesOnly(desired: ArmBody): ArmBody {
   const ipConfigurations = listAt(desired, ADDRESSES).map((each) => ({
     properties: { privateIPAddress: textAt(each, "properties.privateIPAddress") },

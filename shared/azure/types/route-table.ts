@@ -2,7 +2,7 @@ import { idsAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { NETWORK_PROVIDER } from "./network-provider.ts";
 
-/** Its routes are the cloud provider's: no plan names any, so every merge keeps them all. */
+/** The cloud provider writes its routes. No plan has any, so every update keeps them. */
 export const routeTable: ResourceType = {
   name: "Microsoft.Network/routeTables",
   label: "route table",

@@ -14,7 +14,7 @@ export const subnet: ResourceType = {
   addresses: ["properties.addressPrefix", "properties.addressPrefixes"],
   usedAsFound: true,
   shareable: true,
-  adjustDesired: spellPrefixesAsFound,
+  adjustDesired: matchPrefixField,
   describeMismatch: (desired, actual) =>
     describeOtherRanges(prefixesOf(desired), prefixesOf(actual)),
   users: (actual) => idsAt(actual, "properties.ipConfigurations").map(topLevelIdOf),
@@ -33,7 +33,7 @@ export function prefixProperties(prefixes: string[], asList = false): Record<str
     : { addressPrefix: prefixes[0], addressPrefixes: null };
 }
 
-function spellPrefixesAsFound(desired: ArmBody, actual: ArmBody): ArmBody {
+function matchPrefixField(desired: ArmBody, actual: ArmBody): ArmBody {
   const asList = textAt(actual, "properties.addressPrefix") === undefined;
   return withProperties(desired, prefixProperties(prefixesOf(desired), asList));
 }

@@ -34,16 +34,16 @@ function rangesOf(vnet: ArmBody): string[] {
   return listAt<string>(vnet, ADDRESS_SPACE);
 }
 
-/** A range that is not in the spec goes, unless a subnet would be left outside the VNet. */
+/** A range that is not in the spec is removed, unless a subnet would be left outside the VNet. */
 function keepOccupiedRanges(desired: ArmBody, actual: ArmBody): ArmBody {
   const covers = (range: string, prefix: string): boolean =>
     contains(toCidr(range), toCidr(prefix));
   const wanted = rangesOf(desired);
-  const stranded = listAt(actual, "properties.subnets")
+  const uncovered = listAt(actual, "properties.subnets")
     .flatMap(prefixesOf)
     .filter((prefix) => !wanted.some((range) => covers(range, prefix)));
   const occupied = rangesOf(actual).filter((range) =>
-    stranded.some((prefix) => covers(range, prefix)),
+    uncovered.some((prefix) => covers(range, prefix)),
   );
   return withProperties(desired, { addressSpace: { addressPrefixes: [...wanted, ...occupied] } });
 }

@@ -13,7 +13,7 @@ const SWITCHES = {
   useRemoteGateways: false,
 };
 
-/** One direction. Traffic flows once both exist. */
+/** One direction of a peering. Traffic flows once both exist. */
 export const vnetPeering: ResourceType = {
   name: "Microsoft.Network/virtualNetworks/virtualNetworkPeerings",
   label: "peering",
@@ -33,7 +33,7 @@ export const vnetPeering: ResourceType = {
   warning: staleRanges,
 };
 
-/** A sync changes the routes of all that is in the VNet, which may be a whole company's hub. */
+/** A sync changes the routes of the whole VNet, which may be a company's hub, so a person runs it. */
 function staleRanges(actual: ArmBody): ResourceWarning | undefined {
   if (!textAt(actual, "properties.peeringSyncLevel")?.startsWith("Local")) return undefined;
   const { id = "" } = actual;

@@ -24,7 +24,7 @@ export async function listGroup(scope: Scope, group: string): Promise<GroupListi
   const address = { id: `${group}/resources`, apiVersion: resourceGroup.apiVersion };
   for await (const { id = "" } of arm.list(address)) listed.push(id);
 
-  const { live, forbidden } = await askProviders(arm, group);
+  const { live, forbidden } = await listFromProviders(arm, group);
   const liveIds = new Set(live.map((id) => id.toLowerCase()));
   const answered = LEFT_BY_CLUSTERS.filter(({ name }) => !forbidden.includes(name));
   const isAnswered = (id: string): boolean => answered.some(({ name }) => sameId(name, typeOf(id)));
@@ -35,13 +35,13 @@ export async function listGroup(scope: Scope, group: string): Promise<GroupListi
 
   const foreign = foreignAmong(ledger, live);
   for (const id of unconfirmed) {
-    // Past those that are named, another read would change nothing.
+    // Once there are enough to name in the message, another read would change nothing.
     if (foreign.length >= MAX_NAMED || (await mayExist(scope, id))) foreign.push(id);
   }
   return { cached: new Set(listed.map((id) => id.toLowerCase())), foreign, forbidden };
 }
 
-async function askProviders(
+async function listFromProviders(
   arm: Arm,
   group: string,
 ): Promise<{ live: string[]; forbidden: string[] }> {
@@ -50,7 +50,7 @@ async function askProviders(
   for (const type of LEFT_BY_CLUSTERS) {
     try {
       const bodies = await listFromProvider(arm, group, type);
-      live.push(...bodies.filter(isStaying).map(({ id = "" }) => id));
+      live.push(...bodies.filter(isNotDeleting).map(({ id = "" }) => id));
     } catch (error) {
       if (!(error instanceof ArmError && error.fault.status === 403)) throw error;
       forbidden.push(type.name);
@@ -59,13 +59,13 @@ async function askProviders(
   return { live, forbidden };
 }
 
-/** A resource that cannot be read is taken to be there. */
+/** A resource that cannot be read is assumed to exist. */
 async function mayExist(scope: Scope, id: string): Promise<boolean> {
   try {
     const apiVersion = await apiVersionFor(scope, id);
     if (!apiVersion) return true;
     const actual = await scope.arm.get({ id, apiVersion });
-    return actual !== undefined && isStaying(actual);
+    return actual !== undefined && isNotDeleting(actual);
   } catch (error) {
     const status = error instanceof ArmError ? (error.fault.status ?? 0) : 0;
     if (status < 400 || status === 429 || status >= 500) throw error;
@@ -73,6 +73,6 @@ async function mayExist(scope: Scope, id: string): Promise<boolean> {
   }
 }
 
-export function isStaying(body: ArmBody): boolean {
+export function isNotDeleting(body: ArmBody): boolean {
   return provisioningState(body) !== "Deleting";
 }

@@ -13,7 +13,7 @@ export interface DeletionSource<Checkpoint> extends Omit<Source<Checkpoint>, "pl
 }
 
 /**
- * The phases in reverse, but for the group's, which comes first to decide whether it can go in
+ * The phases in reverse, after the resource group's, which decides whether to delete the group in
  * one call. They need no plan: they delete what was claimed, whatever the spec says by now.
  */
 export function deletionPhases<Checkpoint>(
@@ -52,7 +52,7 @@ export async function beginDeletion<Checkpoint>(
   return scopeFor(source, context, await source.connect(context));
 }
 
-/** InUseError stops the whole deletion, where any other failure stops one resource's. */
+/** InUseError stops the whole deletion. Any other failure stops only the resource that failed. */
 async function removeDue(scope: Scope, phase: string): Promise<void> {
   const refusals: InUseError[] = [];
   await forEachDue(scope, phase, async (entry) => {

@@ -1,18 +1,17 @@
-import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { DeletionPreview, PreviewedRemoval } from "../../../model/deletion-preview.ts";
 import type { Claim } from "../../../store/claim-store.ts";
 import { release } from "../ownership/claims.ts";
 import { beginDeletion, type DeletionSource } from "./phases.ts";
 import { isExpected } from "../failures.ts";
-import { isStaying } from "./group-listing.ts";
+import { isNotDeleting } from "./group-listing.ts";
 import { usedIds } from "../ledger/ledger-index.ts";
 import { entriesOf } from "../ledger/ledger.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { InUseError } from "../refusals.ts";
 import { mayYetAppear } from "../operations.ts";
 import { confirmOwned } from "../ledger/transitions.ts";
-import { listNames, shortId } from "../status/list-names.ts";
+import { listNames, namesOf, shortId } from "../status/list-names.ts";
 import { foreignAmong, isStillOurs } from "../ownership/ownership.ts";
 import { read } from "../read.ts";
 import { reasonToKeep } from "./reason-to-keep.ts";
@@ -28,7 +27,7 @@ export function deletionPreview<Checkpoint>(
   source: DeletionSource<Checkpoint>,
 ): (context: AzureContext<Checkpoint>) => Promise<DeletionPreview> {
   return async ({ services, ...rest }) => {
-    const context = { ...rest, services: { ...services, claims: unsaved(services.claims) } };
+    const context = { ...rest, services: { ...services, claims: unsavedClaims(services.claims) } };
     const ledger = source.ledgerOf(context.checkpoint);
     ledger.current = false;
     const existing = relevantEntries(ledger).filter(
@@ -41,7 +40,10 @@ export function deletionPreview<Checkpoint>(
         action: "keep",
         reason: `because the ${source.noun} is orphaned`,
       } as const;
-      const resources = existing.map((entry) => listed(entry, entry.made ? orphaned : NOT_OURS));
+      const resources = existing.map((entry) => ({
+        ...(entry.made ? orphaned : NOT_OURS),
+        ...namesOf(entry),
+      }));
       return { resources };
     } catch (error) {
       if (!isExpected(error)) throw error;
@@ -77,7 +79,7 @@ async function previewRemovals<Checkpoint>(
     // As in a real deletion, a kept resource counts as someone else's from here on.
     if (outcome?.action === "keep") await release(scope, entry);
     else if (outcome && refusal) outcome = { action: "block", reason: refusal.summary };
-    if (outcome) resources.push(listed(entry, outcome));
+    if (outcome) resources.push({ ...outcome, ...namesOf(entry) });
   }
   const blockedBy = refusal && { reason: refusal.reason, message: refusal.message };
   return { resources, ...(blockedBy && { blockedBy }) };
@@ -95,7 +97,7 @@ async function outcomeOf(scope: Scope, entry: Entry): Promise<Outcome | undefine
   if (!actual) return undefined;
   if (!(await isStillOurs(scope, entry, actual))) return NOT_OURS;
   confirmOwned(entry, types.get(entry.type), actual);
-  if (!isStaying(actual)) return { action: "delete" };
+  if (!isNotDeleting(actual)) return { action: "delete" };
   try {
     const reason = await reasonToKeep(scope, entry, actual);
     if (reason) return { action: "keep", reason };
@@ -109,12 +111,8 @@ async function outcomeOf(scope: Scope, entry: Entry): Promise<Outcome | undefine
   return { action: "block", reason: `it is used by ${listNames(users.map(shortId))}` };
 }
 
-function listed({ type, id }: Entry, outcome: Outcome): PreviewedRemoval {
-  return { ...outcome, type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
-}
-
 /** The stored claims, with new ones kept in memory and none given up. */
-function unsaved(stored: Claims): Claims {
+function unsavedClaims(stored: Claims): Claims {
   const acquired = new Map<string, Claim>();
   return {
     get: async (target) => acquired.get(target.id.toLowerCase()) ?? stored.get(target),

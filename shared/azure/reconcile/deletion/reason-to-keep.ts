@@ -5,7 +5,7 @@ import { describeKey } from "../../../model/object.ts";
 import { MINUTE } from "../../../runtime/clock.ts";
 import { listAt } from "../diff/body.ts";
 import { isOurs } from "../ownership/identify.ts";
-import { isStaying, listGroup } from "./group-listing.ts";
+import { isNotDeleting, listGroup } from "./group-listing.ts";
 import { entriesOf } from "../ledger/ledger.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { listNames, shortId } from "../status/list-names.ts";
@@ -98,7 +98,7 @@ async function readOwned(
     const actual = isWithin && isListed && isOwned(ledger, entry.id) && (await read(scope, entry));
     if (!actual) continue;
     if (!isOurs(scope, entry, actual)) replaced.push(entry.id);
-    else if (!type.child && isStaying(actual)) live.push(entry.id);
+    else if (!type.child && isNotDeleting(actual)) live.push(entry.id);
     related.push(...(await contentsOf(scope, entry, actual)), ...usersOf(types, type, actual));
     // These exist whatever a listing says, because Azure deletes nothing that is in use.
     const attached = (type.uses?.(actual) ?? []).filter((id) => sameId(groupIdOf(id), group.id));

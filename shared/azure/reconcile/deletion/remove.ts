@@ -88,7 +88,7 @@ async function finishDeletion(scope: Scope, entry: Entry): Promise<void> {
 async function forget(scope: Scope, entry: Entry): Promise<void> {
   const { ledger, types } = scope;
   await release(scope, entry);
-  // Its parent or a sibling may have been refused because of it, as over an address range.
+  // Azure may have refused its parent or a sibling because of it, such as for an overlapping range.
   const staying = entriesOf(ledger).filter(({ wanted }) => wanted !== undefined);
   relativesOf(types, entry, staying).forEach(recheck);
 }

@@ -27,18 +27,18 @@ export interface Merged {
   changes: Difference[];
   /** Differences that only a replacement could fix. `body` leaves them as they are. */
   unfixable: Difference[];
-  /** Whether an address is among those. */
+  /** Whether `unfixable` includes an address. */
   keptAddress: boolean;
 }
 
 interface Place {
-  /** With no list entries in it, as a type's paths are written. */
+  /** As in a ResourceType, with no list keys. */
   path: string;
   /** As it is shown to people. */
   field: string;
 }
 
-/** Lays what we want over what exists, and says what that changes. */
+/** Merges the desired body into the existing one, and lists the differences. */
 export function merge(input: MergeInput): Merged {
   const { type, actual } = input;
   const { tags = {}, ...desired } = type.adjustDesired?.(input.desired, actual) ?? input.desired;

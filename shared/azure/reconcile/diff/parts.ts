@@ -20,7 +20,7 @@ export function partsOf(type: ResourceType, body: ArmBody): string[] {
   return [...tags, ...entries, ...singles];
 }
 
-/** The properties that are each one part, with what names it. */
+/** The properties that are each one part, with the value that identifies the part. */
 export function singlePartsOf(type: ResourceType, body: ArmBody): [field: string, name: string][] {
   const settings = Object.entries(type.settings ?? {}).flatMap(([field, key]) => {
     const name = textAt(body.properties, `${field}.${key}`);

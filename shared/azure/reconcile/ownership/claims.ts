@@ -34,7 +34,7 @@ export async function claimAsUser({ context, types }: Scope, entry: Entry): Prom
 }
 
 /** Throws if another object is deleting this resource group. */
-export async function refuseIfClosing(context: AzureContext, { id }: Entry): Promise<void> {
+export async function refuseIfGroupDeleting(context: AzureContext, { id }: Entry): Promise<void> {
   const claim = await context.services.claims.get({ id });
   if (claim?.deleting && claim.holder.uid !== context.object.metadata.uid)
     throw conflictWith(claim);

@@ -17,11 +17,11 @@ export async function noteCreateReply(
   markOverwritten(entry);
   const message = `${types.describe(entry)} was made by someone else just before Slipway's create, which Azure took as an update; it stays theirs, but its tags and settings may have been replaced`;
   context.record({ type: "Warning", reason: "Overwritten", message });
-  // The owner tag is on it, so only this record tells it from ours.
+  // The resource has our owner tag, so only the checkpoint shows that it is not ours.
   await context.saveCheckpoint();
 }
 
-/** Takes the owner tag off what our create overwrote. True once a read shows that it is off. */
+/** Takes our owner tag off a resource that our create overwrote. True once a read shows that it is off. */
 export async function removeMisplacedOwnerTag(
   { context, ledger, types, arm }: Scope,
   entry: Entry,

@@ -22,7 +22,7 @@ export function guidOf(actual: ArmBody): string | undefined {
   return textAt(actual, "properties.resourceGuid") ?? textAt(actual, "properties.internalId");
 }
 
-/** All that tells a child with no tags from another of its name: its ranges or its address. */
+/** A child with no tags can be told from another of its name only by its ranges or address. */
 export function addressOf(type: ResourceType, body: ArmBody | undefined): string | undefined {
   const address =
     type.child && !type.child.hasTags && body ? type.facts?.(body).address : undefined;

@@ -11,7 +11,7 @@ export function isOwned(ledger: Ledger, id: string): boolean {
   return entry?.claimed === "owner" && entry.made === true;
 }
 
-/** As `isOurs`, but a child that is ours by its parent has that parent read again. */
+/** As `isOurs`, but reads the parent again for a child that belongs to the parent's owner. */
 export async function isStillOurs(scope: Scope, entry: Entry, actual: ArmBody): Promise<boolean> {
   const { ledger, types } = scope;
   if (!isOurs(scope, entry, actual)) return false;
@@ -21,7 +21,7 @@ export async function isStillOurs(scope: Scope, entry: Entry, actual: ArmBody): 
   return !body || isOurs(scope, parent, body);
 }
 
-/** Those ids that are neither this cluster's nor made by Azure for a resource that is. */
+/** The ids that are neither this cluster's resources nor their companions. */
 export function foreignAmong(ledger: Ledger, ids: string[]): string[] {
   const others = ids.filter((id) => !isOwned(ledger, id));
   if (others.length === 0) return [];

@@ -32,7 +32,7 @@ export async function previewPlan<Checkpoint>(
   return { resources, warnings: [...warnings, ...notes] };
 }
 
-/** What would be a condition in a run is, in a preview, the reason why there is no plan. */
+/** Turns an error that a run would report in a condition into a PreviewError. */
 export function explainingFailure<Checkpoint>(
   preview: Previewer<Checkpoint>,
 ): Previewer<Checkpoint> {

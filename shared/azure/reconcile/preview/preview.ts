@@ -1,5 +1,4 @@
 import { provisioningState, type ArmBody } from "../../client/arm.ts";
-import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 import { describeKey } from "../../../model/object.ts";
 import type { Preview, PreviewedResource } from "../../../model/preview.ts";
 import type { ClaimStore } from "../../../store/claim-store.ts";
@@ -17,6 +16,7 @@ import { assume, beginAdoption, setFacts } from "../ledger/transitions.ts";
 import type { Reader } from "../read.ts";
 import { describeIgnored } from "../refusals.ts";
 import { redact } from "../diff/secrets.ts";
+import { namesOf } from "../status/list-names.ts";
 
 export interface PreviewInput extends Reader {
   plan: ResourcePlan;
@@ -60,6 +60,8 @@ function noteAdoptions(plan: ResourcePlan, ledger: Ledger, readings: Readings): 
   }
   return isOutdated;
 }
+
+type Outcome = Pick<PreviewedResource, "action" | "body" | "changes" | "reason" | "blocks">;
 
 class PreviewBuilder {
   private readonly preview: ResourcePreview = {
@@ -118,7 +120,7 @@ class PreviewBuilder {
       this.preview.adoptedParts[entry.id.toLowerCase()] = [...entry.parts];
     }
 
-    const actual = this.onceSettled(entry);
+    const actual = this.expectedBody(entry);
     const decision = decide(this.input, entry, resource, actual);
     setFacts(entry, actual && (await resource.readFacts?.(this.input.arm, actual)));
     const warning = actual && resource.type.warning?.(actual);
@@ -156,7 +158,7 @@ class PreviewBuilder {
   }
 
   /** The resource as a phase would find it: done with any write, and without retired children. */
-  private onceSettled(entry: Entry): ArmBody | undefined {
+  private expectedBody(entry: Entry): ArmBody | undefined {
     const actual = this.readings.get(entry);
     if (!actual || provisioningState(actual) === "Deleting") return undefined;
     const stays = (item: ArmBody): boolean => !this.deleted.has(item.id?.toLowerCase() ?? "");
@@ -196,14 +198,7 @@ class PreviewBuilder {
     this.preview.warnings.push(`${this.input.types.describe(entry)}: ${text}`);
   }
 
-  private list(
-    { type, id }: Entry,
-    {
-      action,
-      ...details
-    }: Pick<PreviewedResource, "action" | "body" | "changes" | "reason" | "blocks">,
-  ): void {
-    const place = { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
-    this.preview.resources.push({ action, ...place, ...details });
+  private list(entry: Entry, { action, ...details }: Outcome): void {
+    this.preview.resources.push({ action, ...namesOf(entry), ...details });
   }
 }

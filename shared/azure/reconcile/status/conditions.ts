@@ -39,7 +39,7 @@ export function resourceConditions<Checkpoint>(
       : typeState(scope, entries, deleting);
     return { type: names.get(type)?.condition ?? "", ...state };
   });
-  // Ready explains itself by a type that only waits, or is already deleted, as a last resort.
+  // Ready takes its reason from a waiting or deleted type only if no other type is as severe.
   const rank = (state: ConditionState): number =>
     state.reason === "Deleted" ? 2 : +isWaiting(state);
   const worst = gravest(byType.toSorted((a, b) => rank(a) - rank(b)));

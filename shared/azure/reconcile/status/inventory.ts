@@ -1,8 +1,8 @@
-import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 import type { Entry } from "../ledger/entry.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isSettled, relevantEntries } from "./resource-conditions.ts";
 import type { TypeList } from "../type-list.ts";
+import { namesOf } from "./list-names.ts";
 
 export interface ResourceStatus {
   type: string;
@@ -22,10 +22,7 @@ export function resourcesOf(ledger: Ledger, types: TypeList): ResourceStatus[] {
 
 export function resourceStatusOf(entry: Entry): ResourceStatus {
   return {
-    type: entry.type,
-    name: nameOf(entry.id),
-    resourceGroup: groupNameOf(entry.id),
-    id: entry.id,
+    ...namesOf(entry),
     ownership: entry.standing === "foreign" || entry.external ? "Foreign" : "Owned",
     state: stateOf(entry),
     address: entry.facts?.address,

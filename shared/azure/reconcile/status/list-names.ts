@@ -1,3 +1,6 @@
+import { groupNameOf, nameOf } from "../../client/resource-id.ts";
+import type { Entry } from "../ledger/entry.ts";
+
 export const MAX_NAMED = 5;
 
 /** Names the first few, and counts the rest. */
@@ -12,7 +15,15 @@ export function listFirst(limit: number, messages: string[]): string {
   return [...messages.slice(0, limit), ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
 }
 
-/** `networkInterfaces/vm-0-nic`. */
+/** The part of an id after its provider, such as `disks/vm-0-os`. */
 export function shortId(id: string): string {
   return id.split("/").slice(7).join("/");
+}
+
+/** The fields that name a resource in a status or a preview. */
+export function namesOf({
+  type,
+  id,
+}: Entry): Record<"type" | "name" | "resourceGroup" | "id", string> {
+  return { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
 }

@@ -4,7 +4,7 @@ import type { Entry } from "../ledger/entry.ts";
 import { blockerOf, isSkipped } from "../scheduling.ts";
 import { listFirst } from "./list-names.ts";
 
-/** A condition, less its type, which is the job's to name. */
+/** A condition without its type, which the job names. */
 export type ConditionState = Omit<ConditionUpdate, "type">;
 
 const MAX_MESSAGES = 3;
