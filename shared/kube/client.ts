@@ -3,6 +3,7 @@ import type { Manifest, StoredObject } from "../model/object.ts";
 import type { Clock } from "../runtime/clock.ts";
 import { excerpt } from "../runtime/text.ts";
 import { TimeoutError, withTimeout } from "../runtime/timeout.ts";
+import { parseObject } from "../model/json/parse-object.ts";
 import type { KubeAccess } from "./kubeconfig.ts";
 import { OutboundError, type Outbound, type OutboundReply } from "./outbound.ts";
 
@@ -167,15 +168,6 @@ function pathOf({ apiVersion, plural, namespace }: Collection, name?: string): s
 function hasName(item: unknown): boolean {
   const metadata = isJsonObject(item) ? item["metadata"] : undefined;
   return isJsonObject(metadata) && typeof metadata["name"] === "string";
-}
-
-function parseObject(body: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(body);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 async function ignoreNotFound<T>(call: Promise<T>): Promise<T | undefined> {

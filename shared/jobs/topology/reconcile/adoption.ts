@@ -8,9 +8,15 @@ import { CLUSTER_NAME, DEPLOYMENT_NAME } from "../marks.ts";
 import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
 import { isCopyName } from "../render/names.ts";
 import type { AdoptedCopies, AdoptedCopy } from "../render/rendering.ts";
-import { belongsTo, deploymentOf, isDeployment, isRendered, isUsedByAnother } from "./family.ts";
+import {
+  lastRenderedOf,
+  belongsTo,
+  deploymentOf,
+  isDeployment,
+  isRendered,
+  isUsedByAnother,
+} from "./family.ts";
 import type { Cluster, ClusterObjects } from "./family.ts";
-import { lastRenderedOf } from "./last-rendered.ts";
 import { covers } from "./merge.ts";
 import { hasMachines } from "./provider-reports.ts";
 

@@ -4,6 +4,8 @@ import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
 import { controlPlaneKey, infrastructureKey, type ClusterSpec } from "../cluster-kind.ts";
 import { CLUSTER_NAME, DEPLOYMENT_NAME, PAUSED, TOPOLOGY_OWNED } from "../marks.ts";
+import { parseObject } from "../../../model/json/parse-object.ts";
+import type { JsonObject } from "../../../model/json/merge-patch.ts";
 
 export type Cluster = StoredObject & { spec: ClusterSpec };
 
@@ -104,4 +106,9 @@ export function isTemplateOrCheck({ kind }: Manifest): boolean {
 
 export function isPaused({ spec, metadata }: Cluster): boolean {
   return spec.paused === true || metadata.annotations?.[PAUSED] !== undefined;
+}
+
+/** What the topology last rendered for an object. Anyone can edit it, so bad JSON counts as absent. */
+export function lastRenderedOf({ metadata }: Manifest): JsonObject | undefined {
+  return parseObject(metadata.annotations?.[LAST_RENDERED]);
 }

@@ -10,8 +10,8 @@ import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../m
 import { formatProblem } from "../../../model/problem.ts";
 import { sizeErrorOf } from "../../../store/row-format.ts";
 import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
-import { belongsTo, isDeployment, isRendered, owningClusters, type Cluster } from "./family.ts";
-import { lastRenderedOf } from "./last-rendered.ts";
+import { lastRenderedOf, belongsTo, isDeployment, isRendered, owningClusters } from "./family.ts";
+import type { Cluster } from "./family.ts";
 import { mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 
