@@ -1,10 +1,11 @@
 import type { Kind } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { classKind, readClass, templateKeys } from "../../shared/jobs/topology/class-kind.ts";
-import { classKey, readTopology } from "../../shared/jobs/topology/cluster-kind.ts";
-import { isPaused, type Cluster } from "../../shared/jobs/topology/reconcile/family.ts";
+import { classKey } from "../../shared/jobs/topology/cluster-kind.ts";
 import type { Client } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
+import { readTopology } from "../../shared/jobs/topology/schema/read-topology.ts";
+import { isPaused, type Cluster } from "../../shared/model/cluster-api/cluster.ts";
 import { isClassOrTemplate, labelOf } from "./drafts.ts";
 import { CLUSTER, kindOf } from "./standalone.ts";
 import type { Applied } from "./store.ts";

@@ -1,7 +1,7 @@
-import { TOPOLOGY_OWNED } from "../../shared/model/cluster-membership.ts";
 import { fieldAt } from "../../shared/model/json/json-values.ts";
 import type { Manifest } from "../../shared/model/object.ts";
 import type { Address } from "../client/client.ts";
+import { TOPOLOGY_OWNED } from "../../shared/model/cluster-api/labels.ts";
 
 /** Dependencies go first, so that no object's first run fails on a missing reference. */
 const WRITE_ORDER = [

@@ -84,7 +84,7 @@ export class KubeClient {
   }
 
   /** The object as the server would store it, with its defaults. Nothing is stored. */
-  async rehearse<T = StoredObject>(collection: Collection, object: Manifest): Promise<T> {
+  async dryRunCreate<T = StoredObject>(collection: Collection, object: Manifest): Promise<T> {
     return (await this.call("POST", `${pathOf(collection)}?dryRun=All`, object)) as T;
   }
 

@@ -1,9 +1,7 @@
+import { CLUSTER_NAME, TOPOLOGY_OWNED } from "./cluster-api/labels.ts";
 import { textAt } from "./json/json-values.ts";
 import type { Reference } from "./kind.ts";
 import { groupOf, type StoredObject, type Manifest } from "./object.ts";
-
-export const CLUSTER_NAME = "cluster.x-k8s.io/cluster-name";
-export const TOPOLOGY_OWNED = "topology.cluster.x-k8s.io/owned";
 
 const CLUSTER_API = "cluster.x-k8s.io";
 

@@ -1,6 +1,6 @@
 import { excerpt } from "../../runtime/text.ts";
 
-/** Together they fit in an Event, with the name of the resource. */
+/** With these limits, an error and its resource's name fit in an Event. */
 const MAX_MESSAGE_LENGTH = 1500;
 const MAX_IDENTIFIER_LENGTH = 128;
 
@@ -31,14 +31,14 @@ const MISSING_PREREQUISITE = new Set([
   "ResourceNotFound",
 ]);
 
-/** These pass once the user of the resource lets go. */
+/** These clear once nothing uses the resource any more. */
 const IN_USE = /^InUse|CannotBeDeleted$|^CannotDeleteResource$/;
 
-/** This passes once the other direction has been deleted, which Slipway does if that is its own. */
+/** This clears once the reverse peering is deleted, which Slipway does if it owns that peering. */
 const STALE_PEERING = "RemotePeeringIsDisconnected";
 
-/** Codes that need a person, whatever status they come with, or when they end an operation. */
-const NEEDS_A_PERSON = new Set([
+/** Codes that retrying cannot fix, whatever their HTTP status, and also when they end an operation. */
+const PERMANENT_CODES = new Set([
   "InvalidAuthenticationTokenTenant",
   "MissingSubscriptionRegistration",
   "ReadOnlyDisabledSubscription",
@@ -48,7 +48,7 @@ const NEEDS_A_PERSON = new Set([
 
 const OVER_QUOTA = /Quota|LimitReached/;
 
-const REFUSALS = new Set([400, 403, 405, 413, 415, 422]);
+const PERMANENT_STATUSES = new Set([400, 403, 405, 413, 415, 422]);
 
 export class ArmError extends Error {
   override readonly name = "ArmError";
@@ -78,6 +78,6 @@ export class ArmError extends Error {
     if (severe !== undefined) return severe;
     if (status === 429 || this.lacksPrerequisite || IN_USE.test(code)) return false;
     if (code === STALE_PEERING) return false;
-    return NEEDS_A_PERSON.has(code) || OVER_QUOTA.test(code) || REFUSALS.has(status);
+    return PERMANENT_CODES.has(code) || OVER_QUOTA.test(code) || PERMANENT_STATUSES.has(status);
   }
 }

@@ -38,7 +38,7 @@ export interface SessionOptions {
   zones: Arm["zones"];
   clock: Clock;
   timing: Timing;
-  /** The phase's. */
+  /** Aborts when the phase does. */
   signal: AbortSignal;
 }
 
@@ -167,7 +167,7 @@ export class ArmSession implements Arm {
     return new ArmError(faultOf(reply, this.options.clock.now()));
   }
 
-  /** A follow-up costs several function calls, so even a short Retry-After is not taken at its word. */
+  /** Each poll costs several function calls, so `timing.poll` overrides a shorter Retry-After. */
   private nextPoll(reply: Reply): number {
     const { clock, timing } = this.options;
     return Math.max(retryAtOf(reply, clock.now()) ?? 0, clock.now() + timing.poll);

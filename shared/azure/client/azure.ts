@@ -11,7 +11,7 @@ export interface Access {
   signal: AbortSignal;
 }
 
-/** The way to Azure. Phases see only this, so the table of kinds loads no SDK. */
+/** Connects to Azure. Phases depend only on this interface, so the table of kinds loads no SDK. */
 export interface Azure {
   connect(access: Access): Arm;
   /** For a service other than ARM. Throws ArmError if signing in fails. */

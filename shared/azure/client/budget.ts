@@ -5,18 +5,18 @@ const BUCKETS = ["reads", "writes", "deletes"] as const;
 type BucketName = (typeof BUCKETS)[number];
 
 /** How many requests of each sort some work will take. */
-export type Demand = Record<BucketName, number>;
+export type RequestCounts = Record<BucketName, number>;
 
 /** Left for requests in flight, here and on other instances. */
 const RESERVE = 30;
-/** Below this many tokens, of 200 or more, what is left goes to those who have waited for it. */
-const PLENTY = 100;
+/** Below this many tokens, of a bucket's 200 or more, only phases that have waited are admitted. */
+const WAITERS_ONLY_BELOW = 100;
 
 interface Bucket {
   tokens: number;
   seenAt: number;
-  /** Until when its refill is promised to those who wait. */
-  promisedUntil: number;
+  /** Until when the bucket's refill is reserved for waiting phases. */
+  reservedUntil: number;
 }
 
 /**
@@ -39,39 +39,39 @@ export class Budget {
         )
         .filter((count) => count >= 0);
       if (counts.length === 0) continue;
-      const promisedUntil = this.buckets.get(name)?.promisedUntil ?? 0;
+      const reservedUntil = this.buckets.get(name)?.reservedUntil ?? 0;
       this.buckets.set(name, {
         tokens: Math.min(...counts),
         seenAt: this.clock.now(),
-        promisedUntil,
+        reservedUntil,
       });
     }
   }
 
   /** Takes the tokens for a phase, if it may go now. */
-  admit(demand: Demand, hasWaited: boolean): boolean {
-    const needed = this.drawnOn(demand);
-    const floor = hasWaited ? RESERVE : PLENTY;
+  admit(requests: RequestCounts, hasWaited: boolean): boolean {
+    const needed = this.bucketsFor(requests);
+    const floor = hasWaited ? RESERVE : WAITERS_ONLY_BELOW;
     if (needed.some(([name, bucket]) => this.tokensIn(name, bucket) < floor)) return false;
-    for (const [name, bucket] of needed) bucket.tokens -= demand[name];
+    for (const [name, bucket] of needed) bucket.tokens -= requests[name];
     return true;
   }
 
-  /** When to come back: after those who wait already, so that they do not all come at once. */
-  enqueue(demand: Demand): number {
+  /** Reserves tokens and returns when to try again, after the phases that are already waiting. */
+  enqueue(requests: RequestCounts): number {
     const now = this.clock.now();
-    const times = this.drawnOn(demand).map(([name, bucket]) => {
+    const times = this.bucketsFor(requests).map(([name, bucket]) => {
       const perToken = SECOND / this.rates[name];
       const refilled = now + (RESERVE - this.tokensIn(name, bucket)) * perToken;
-      bucket.promisedUntil =
-        Math.max(bucket.promisedUntil, refilled, now) + demand[name] * perToken;
-      return bucket.promisedUntil;
+      bucket.reservedUntil =
+        Math.max(bucket.reservedUntil, refilled, now) + requests[name] * perToken;
+      return bucket.reservedUntil;
     });
     return Math.ceil(Math.max(now, ...times));
   }
 
-  private drawnOn(demand: Demand): [BucketName, Bucket][] {
-    return [...this.buckets].filter(([name]) => demand[name] > 0);
+  private bucketsFor(requests: RequestCounts): [BucketName, Bucket][] {
+    return [...this.buckets].filter(([name]) => requests[name] > 0);
   }
 
   private tokensIn(name: BucketName, { tokens, seenAt }: Bucket): number {

@@ -27,7 +27,7 @@ export function measured(
         "http.response.status_code": reply.status,
         "azure.service.request.id": reply.headers["x-ms-request-id"],
       });
-      // Reading what has yet to be made is how every creation begins.
+      // A 404 is no failure: every create begins by reading a resource that does not exist.
       if (reply.status >= 400 && reply.status !== 404) markFailed(span, undefined);
       return reply;
     } finally {

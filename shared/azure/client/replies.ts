@@ -10,7 +10,7 @@ export interface Reply {
   body: unknown;
 }
 
-/** No Retry-After that Azure means is longer, and a garbled one must not stop a cluster for good. */
+/** Caps Retry-After, so that a garbled value cannot stall a cluster forever. */
 const LONGEST_WAIT = 6 * HOUR;
 
 const SECONDS = /^\d+(\.\d+)?$/;

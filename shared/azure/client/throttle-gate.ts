@@ -3,7 +3,7 @@ import { instruments } from "../../runtime/metrics.ts";
 import type { Throttle, ThrottleScope, ThrottleStore } from "../../store/throttle-store.ts";
 import { ArmError } from "./arm-error.ts";
 
-/** How long a process trusts its reading of the shared deadline. */
+/** How long a process caches the throttle deadline that all workers share. */
 const FRESH_FOR = SECOND;
 
 /** Holds back every worker's calls for a subscription and identity that Azure has throttled. */

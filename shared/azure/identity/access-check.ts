@@ -5,27 +5,27 @@ import type { Access, Azure } from "../client/azure.ts";
 import { allows, permissionsAt, type Permission } from "./permissions.ts";
 import { groupIdOf } from "../client/resource-id.ts";
 
-/** A fifth of ARM's bucket of reads, which the identity's runs draw on too. */
+/** A fifth of ARM's read bucket, which the identity's reconciles use too. */
 const MOST_SCOPES = 50;
 
-export interface Need {
+export interface RequiredAction {
   action: string;
   /** A subscription, a group, or someone else's resource, where a role may be assigned on it alone. */
   scope: string;
 }
 
 /** What one identity has to be able to do. With no subscription, that is only to sign in. */
-export interface Demand extends Pick<Access, "principal" | "cloud"> {
+export interface RequiredAccess extends Pick<Access, "principal" | "cloud"> {
   /** The object that holds the credentials. */
   name: string;
   subscription: string | undefined;
-  needs: Need[];
+  needs: RequiredAction[];
 }
 
-/** Signs in and reads, and changes nothing. */
+/** Checks that an identity can sign in and has the permissions that it needs. It only reads. */
 export async function checkAccess(
   azure: Azure,
-  { name, subscription, needs, ...who }: Demand,
+  { name, subscription, needs, ...who }: RequiredAccess,
   signal: AbortSignal,
 ): Promise<Check> {
   const { clientId } = who.principal;
@@ -33,8 +33,8 @@ export async function checkAccess(
     await azure.tokenFor({ ...who, signal }, `${who.cloud.arm}/.default`);
     if (!subscription) return ok(name, `signs in as ${clientId}; no subscription was checked`);
     const arm = azure.connect({ ...who, subscription, uid: clientId, signal });
-    const { missing, unchecked } = await unmet(arm, `/subscriptions/${subscription}`, needs);
-    if (missing.length > 0) return lacking(name, clientId, missing);
+    const { missing, unchecked } = await findMissing(arm, `/subscriptions/${subscription}`, needs);
+    if (missing.length > 0) return missingPermissionsCheck(name, clientId, missing);
     if (unchecked === 0) {
       return ok(name, `signs in as ${clientId}, and has what it needs in ${subscription}`);
     }
@@ -50,20 +50,20 @@ export async function checkAccess(
   }
 }
 
-async function unmet(
+async function findMissing(
   arm: Arm,
   subscription: string,
-  needs: Need[],
-): Promise<{ missing: Need[]; unchecked: number }> {
+  needs: RequiredAction[],
+): Promise<{ missing: RequiredAction[]; unchecked: number }> {
   // Roles are inherited, so for most identities this one call settles everything.
-  const inherited = (await visibleAt(arm, subscription)) ?? [];
+  const inherited = (await readPermissions(arm, subscription)) ?? [];
   const open = needs.filter(({ action }) => !allows(inherited, action));
   const scopes = [...new Set(open.map(({ scope }) => scope))];
-  const missing: Need[] = [];
+  const missing: RequiredAction[] = [];
   for (const scope of scopes.slice(0, MOST_SCOPES)) {
     const granted =
-      (await visibleAt(arm, scope)) ??
-      (groupIdOf(scope) === scope ? undefined : await visibleAt(arm, groupIdOf(scope)));
+      (await readPermissions(arm, scope)) ??
+      (groupIdOf(scope) === scope ? undefined : await readPermissions(arm, groupIdOf(scope)));
     missing.push(
       ...open.filter((need) => need.scope === scope && !allows(granted ?? [], need.action)),
     );
@@ -72,7 +72,7 @@ async function unmet(
 }
 
 /** Undefined where the scope does not exist yet, or the caller has no role that shows it. */
-async function visibleAt(arm: Arm, scope: string): Promise<Permission[] | undefined> {
+async function readPermissions(arm: Arm, scope: string): Promise<Permission[] | undefined> {
   try {
     return await permissionsAt(arm, scope);
   } catch (error) {
@@ -82,7 +82,7 @@ async function visibleAt(arm: Arm, scope: string): Promise<Permission[] | undefi
   }
 }
 
-function lacking(name: string, clientId: string, missing: Need[]): Check {
+function missingPermissionsCheck(name: string, clientId: string, missing: RequiredAction[]): Check {
   const actions = [...new Set(missing.map(({ action }) => action))].toSorted();
   const scopes = [...new Set(missing.map(({ scope }) => scope))];
   return failed(

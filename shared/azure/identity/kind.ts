@@ -84,7 +84,7 @@ export const identityKind: Kind<{ spec: IdentitySpec }> = {
     return { problems, warnings: [...identityWarnings(spec)] };
   },
 
-  // Naming a client id is all that these need, so whoever may write one can be any of them.
+  // These types need only a client id, so their author could act as any identity the app can use.
   privilege: ({ spec }) =>
     TYPES_WITH_SECRET.has(spec.type)
       ? undefined

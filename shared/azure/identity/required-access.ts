@@ -1,40 +1,40 @@
-import type { Demand, Need } from "./access-check.ts";
+import { readIdentity, readPrincipal } from "./resolve.ts";
+import type { RequiredAccess, RequiredAction } from "./access-check.ts";
 import { CLOUDS } from "../client/clouds.ts";
-import { clientSecretKey, identityKind, type IdentitySpec } from "./kind.ts";
+import { identityKind } from "./kind.ts";
 import { groupId } from "../client/resource-id.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import { failed, type Check, type Focus } from "../../model/doctor-check.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
-import { readSecret } from "../../engine/secrets.ts";
 import { describeKey, keyOf, sameKey } from "../../model/object.ts";
-import type { ObjectKey, Stored, StoredObject } from "../../model/object.ts";
+import type { ObjectKey, StoredObject } from "../../model/object.ts";
 import { DecryptionError } from "../../store/cipher.ts";
 import { partitionOf } from "../../store/keys.ts";
 import type { Store } from "../../store/store.ts";
 import type { Ledger } from "../reconcile/ledger/ledger.ts";
-import { needsOf, usualNeeds, type NetworkUser } from "./required-actions.ts";
+import { requiredActions, defaultActions, type NetworkUser } from "./required-actions.ts";
 
 type Reader = Pick<ObjectReader, "get">;
 
-export interface Demands {
+export interface AccessRequirements {
   /** One for each identity and subscription. */
-  demands: Demand[];
-  /** The credentials that cannot even be tried. */
+  required: RequiredAccess[];
+  /** Failed checks for credentials that cannot be read. */
   problems: Check[];
 }
 
-/** What the stored objects ask of their identities. */
-export async function demandsOf(
+/** The permissions that the stored objects need their identities to have. */
+export async function listRequiredAccess(
   store: Store,
   users: readonly NetworkUser[],
   focus: Focus,
-): Promise<Demands> {
-  const objects = remembering(store.objects);
+): Promise<AccessRequirements> {
+  const objects = withReadCache(store.objects);
   const { group, kind } = identityKind;
   const identity = focus.identity && { group, kind, ...focus.identity };
-  const demands = new Map<string, Demand>();
+  const required = new Map<string, RequiredAccess>();
   const problems = new Map<string, Check>();
-  const attempt = (key: ObjectKey, work: () => Promise<void>): Promise<void> =>
+  const collectingProblems = (key: ObjectKey, work: () => Promise<void>): Promise<void> =>
     work().catch((error: unknown) => {
       const problem = problemWith(describeKey(key), error);
       problems.set(problem.message, problem);
@@ -44,26 +44,26 @@ export async function demandsOf(
     for await (const { object, ledger } of networksOf(store, user)) {
       const key = user.credentialsKey(object);
       if (identity && !sameKey(key, identity)) continue;
-      await attempt(key, async () => {
+      await collectingProblems(key, async () => {
         const { group: home, ...access } = await user.access(object, objects);
         const subscription = access.subscription.toLowerCase();
         if (subscription !== (focus.subscription?.toLowerCase() ?? subscription)) return;
-        const known: Need[] = ledger ? needsOf(ledger) : [];
-        const needs = known.length > 0 ? known : usualNeeds(groupId(subscription, home));
+        const known: RequiredAction[] = ledger ? requiredActions(ledger) : [];
+        const needs = known.length > 0 ? known : defaultActions(groupId(subscription, home));
         const id = `${partitionOf(key)} ${subscription}`;
-        const demand = demands.get(id) ?? { ...access, name: describeKey(key), needs: [] };
+        const entry = required.get(id) ?? { ...access, name: describeKey(key), needs: [] };
         const reads = user.onlyReads?.(object) === true;
-        demand.needs.push(...needs.filter(({ action }) => !reads || action.endsWith("/read")));
-        demands.set(id, demand);
+        entry.needs.push(...needs.filter(({ action }) => !reads || action.endsWith("/read")));
+        required.set(id, entry);
       });
     }
   }
-  if (identity && demands.size === 0) {
-    await attempt(identity, async () => {
-      demands.set("", await firstUseOf(objects, identity, focus.subscription));
+  if (identity && required.size === 0) {
+    await collectingProblems(identity, async () => {
+      required.set("", await accessForFirstCluster(objects, identity, focus.subscription));
     });
   }
-  return { demands: [...demands.values()], problems: [...problems.values()] };
+  return { required: [...required.values()], problems: [...problems.values()] };
 }
 
 async function* networksOf(
@@ -84,24 +84,18 @@ async function* networksOf(
   } while (from !== undefined);
 }
 
-/** What a first cluster would ask of an identity. */
-async function firstUseOf(
+/** The permissions that an unused identity would need for its first cluster. */
+async function accessForFirstCluster(
   objects: Reader,
   key: ObjectKey,
   subscription: string | undefined,
-): Promise<Demand> {
-  const name = describeKey(key);
-  const identity = (await objects.get(key)) as Stored<{ spec: IdentitySpec }> | undefined;
-  if (!identity) throw new Blocked("IdentityNotFound", `${name} does not exist; create it`);
-  const { type, tenantID: tenantId, clientID: clientId } = identity.spec;
-  const secretKey = clientSecretKey(identity.spec, key.namespace);
-  const secret = secretKey && (await readSecret(objects, secretKey, ["clientSecret"], key)).trim();
+): Promise<RequiredAccess> {
   return {
-    name,
-    principal: { type, tenantId, clientId, secret },
+    name: describeKey(key),
+    principal: await readPrincipal(objects, key, await readIdentity(objects, key)),
     cloud: CLOUDS.AzurePublicCloud,
     subscription,
-    needs: subscription ? usualNeeds(`/subscriptions/${subscription}`) : [],
+    needs: subscription ? defaultActions(`/subscriptions/${subscription}`) : [],
   };
 }
 
@@ -116,7 +110,7 @@ function problemWith(name: string, error: unknown): Check {
 }
 
 /** A fleet shares a few identities, which need not be read once for each cluster. */
-function remembering(objects: Reader): Reader {
+function withReadCache(objects: Reader): Reader {
   const known = new Map<string, Promise<StoredObject | undefined>>();
   return {
     get(key) {

@@ -1,4 +1,4 @@
-import type { Need } from "./access-check.ts";
+import type { RequiredAction } from "./access-check.ts";
 import type { Access } from "../client/azure.ts";
 import { groupIdOf } from "../client/resource-id.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
@@ -17,7 +17,7 @@ import { virtualNetwork } from "../types/virtual-network.ts";
 import { vnetPeering } from "../types/vnet-peering.ts";
 import { NETWORK_TYPES } from "../network/types.ts";
 
-/** How the objects of a kind that builds networks get into Azure. */
+/** Tells doctor which credentials the objects of a network-building kind use. */
 export interface NetworkUser {
   kind: Pick<ObjectKey, "group" | "kind">;
   /** The identity or Secret that it signs in with. */
@@ -36,36 +36,36 @@ const JOINED = [subnet, securityGroup, routeTable, natGateway, publicIp].map(({ 
 /** A write to a load balancer sends back its pools' IP members, each of which names one of these. */
 const POOL_NETWORKS = [virtualNetwork.name, subnet.name];
 
-/** What a network takes that has no optional parts, and nothing of anyone else's. */
-export function usualNeeds(scope: string): Need[] {
+/** The actions needed for a network with no optional parts and no foreign resources. */
+export function defaultActions(scope: string): RequiredAction[] {
   const types = NETWORK_TYPES.all.filter(({ optional }) => !optional);
   const actions = [
-    ...types.flatMap(({ name }) => managing(name)),
+    ...types.flatMap(({ name }) => manageActions(name)),
     ...JOINED.map((type) => `${type}/join/action`),
     ...POOL_NETWORKS.map((type) => `${type}/joinLoadBalancer/action`),
   ];
   return actions.map((action) => ({ action, scope }));
 }
 
-/** What the resources in a ledger take, as far as its runs have found out whose they are. */
-export function needsOf(ledger: Ledger): Need[] {
-  return [...resourceNeeds(ledger), ...poolNeeds(ledger)];
+/** The actions needed for a ledger's resources, given what is known of their ownership. */
+export function requiredActions(ledger: Ledger): RequiredAction[] {
+  return [...resourceActions(ledger), ...poolActions(ledger)];
 }
 
-function resourceNeeds(ledger: Ledger): Need[] {
+function resourceActions(ledger: Ledger): RequiredAction[] {
   return entriesOf(ledger).flatMap((entry) => {
     const scope = scopeOf(ledger, entry);
     if (isForeign(entry)) return [{ action: `${operationsOn(entry.type)}/read`, scope }];
     const joins = entry.prerequisites.flatMap((id) => {
       const target = entryOf(ledger, id);
-      const action = target && joining(entry, target);
+      const action = target && joinAction(entry, target);
       return action ? [{ action, scope: scopeOf(ledger, target) }] : [];
     });
-    return [...managing(entry.type).map((action) => ({ action, scope })), ...joins];
+    return [...manageActions(entry.type).map((action) => ({ action, scope })), ...joins];
   });
 }
 
-function poolNeeds(ledger: Ledger): Need[] {
+function poolActions(ledger: Ledger): RequiredAction[] {
   const entries = entriesOf(ledger);
   if (!entries.some((entry) => entry.type === loadBalancer.name && !isForeign(entry))) return [];
   // A peered VNet has no subnet in the plan, and no machine in a pool.
@@ -77,7 +77,7 @@ function poolNeeds(ledger: Ledger): Need[] {
   }));
 }
 
-function joining(entry: Entry, { id, type }: Entry): string | undefined {
+function joinAction(entry: Entry, { id, type }: Entry): string | undefined {
   if (JOINED.includes(type)) return `${type}/join/action`;
   if (type !== virtualNetwork.name || id === parentIdOf(entry)) return undefined;
   if (entry.type === vnetPeering.name) return `${type}/peer/action`;
@@ -94,7 +94,7 @@ function isForeign({ external, standing }: Entry): boolean {
   return external === true || standing === "foreign";
 }
 
-function managing(type: string): string[] {
+function manageActions(type: string): string[] {
   const actions = ["read", "write", "delete"].map((verb) => `${operationsOn(type)}/${verb}`);
   // A group is deleted once it lists nothing foreign, and Azure lists only what the caller may read.
   return type === resourceGroup.name ? [...actions, "*/read"] : actions;

@@ -4,6 +4,8 @@ import { readSecret } from "../../engine/secrets.ts";
 import { describeKey, type ObjectKey, type Stored } from "../../model/object.ts";
 import { admitsNamespace, clientSecretKey, type IdentitySpec } from "./kind.ts";
 
+type Reader = Pick<ObjectReader, "get">;
+
 /** What it takes to sign in. It lives in memory for one phase, and is never stored or logged. */
 export interface Principal {
   type: IdentitySpec["type"];
@@ -15,15 +17,11 @@ export interface Principal {
 
 /** The principal behind an AzureClusterIdentity, if objects in this namespace may use it. */
 export async function resolveIdentity(
-  objects: Pick<ObjectReader, "get">,
+  objects: Reader,
   key: ObjectKey,
   namespace: string,
 ): Promise<Principal> {
-  const identity = (await objects.get(key)) as Stored<{ spec: IdentitySpec }> | undefined;
-  if (!identity) {
-    throw new Blocked("IdentityNotFound", `${describeKey(key)} does not exist; create it`);
-  }
-  const { spec } = identity;
+  const spec = await readIdentity(objects, key);
   const namespaceObject = spec.allowedNamespaces?.selector
     ? await objects.get({ group: "", kind: "Namespace", namespace: "", name: namespace })
     : undefined;
@@ -33,6 +31,20 @@ export async function resolveIdentity(
       `${describeKey(key)} does not admit namespace "${namespace}"; add it to spec.allowedNamespaces`,
     );
   }
+  return readPrincipal(objects, key, spec);
+}
+
+export async function readIdentity(objects: Reader, key: ObjectKey): Promise<IdentitySpec> {
+  const identity = (await objects.get(key)) as Stored<{ spec: IdentitySpec }> | undefined;
+  if (identity) return identity.spec;
+  throw new Blocked("IdentityNotFound", `${describeKey(key)} does not exist; create it`);
+}
+
+export async function readPrincipal(
+  objects: Reader,
+  key: ObjectKey,
+  spec: IdentitySpec,
+): Promise<Principal> {
   const secretKey = clientSecretKey(spec, key.namespace);
   return {
     type: spec.type,

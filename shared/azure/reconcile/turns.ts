@@ -1,4 +1,4 @@
-import type { Demand } from "../client/budget.ts";
+import type { RequestCounts } from "../client/budget.ts";
 import { entriesOf, type Ledger } from "./ledger/ledger.ts";
 import type { Entry } from "./ledger/entry.ts";
 import { isDue } from "./scheduling.ts";
@@ -36,7 +36,7 @@ export function isInLine({ turn }: Ledger): boolean {
 }
 
 /** An operation takes a poll and a read. Any other entry takes a read, and a write unless settled. */
-function demandOf(entries: Entry[]): Demand {
+function demandOf(entries: Entry[]): RequestCounts {
   const polled = entries.filter(({ operation }) => operation);
   const changed = entries.filter((entry) => !entry.operation && !isSettled(entry));
   const deletes = changed.filter(({ wanted }) => wanted === undefined).length;

@@ -1,5 +1,5 @@
 import { matches, type Comparison } from "../reconcile/diff/compare.ts";
-import { canonicalCidr } from "../network/cidr.ts";
+import { canonicalCidr } from "../../model/cidr.ts";
 
 /** The version that @azure/arm-network is generated from. */
 export const NETWORK_API = "2026-05-01";

@@ -1,6 +1,6 @@
 import type { ArmBody } from "../client/arm.ts";
 import { idsAt, listAt, withProperties } from "../reconcile/diff/body.ts";
-import { contains, toCidr } from "../network/cidr.ts";
+import { contains, toCidr } from "../../model/cidr.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { prefixesOf } from "./subnet.ts";
 import { describeOtherRanges, NETWORK_PROVIDER } from "./network-provider.ts";

@@ -2,14 +2,10 @@
 export const STANDALONE = "slipway.dev/standalone";
 /** "true" has Slipway report drift, and never write to Azure. */
 export const OBSERVE_ONLY = "slipway.dev/observe-only";
-/** Lists the defaults that the network is to go without. */
+/** Lists the default resources and rules that Slipway is not to create. */
 export const OMIT_DEFAULTS = "slipway.dev/omit-defaults";
 export const OMITTABLE_DEFAULTS = {
   item: /^(([\w.-]+\/)?(securityGroup|routeTable|natGateway)|allow_ssh|allow_apiserver)$/,
   expected:
     "allow_ssh, allow_apiserver, or securityGroup, routeTable or natGateway, alone or after SUBNET/",
 };
-
-// Cluster API's own. Their presence counts, whatever their value.
-export const PAUSED = "cluster.x-k8s.io/paused";
-export const MANAGED_BY = "cluster.x-k8s.io/managed-by";

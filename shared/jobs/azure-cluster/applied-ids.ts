@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { FIRST_RELEASE, revisionOf } from "../../azure/reconcile/ledger/revisions.ts";
 import { entriesOf, entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
-import { subnetId } from "./plan/site.ts";
+import { parseObject } from "../../model/json/parse-object.ts";
+import { subnetId } from "./plan/input.ts";
 import { ATTACHMENT_FIELDS, externalId } from "./resource-ids.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "./schema.ts";
 
@@ -55,11 +56,7 @@ function withIdsOf(
   return { ...subnet, ...Object.fromEntries(recovered) };
 }
 
-function appliedSubnets(text = "{}"): z.infer<typeof appliedSubnet>[] {
-  try {
-    return applied.safeParse(JSON.parse(text)).data?.spec.networkSpec.subnets ?? [];
-  } catch {
-    // Anyone can write the annotation, and without it there is nothing to recover.
-    return [];
-  }
+/** Anyone can write the annotation, and without a valid one there is nothing to recover. */
+function appliedSubnets(text?: string): z.infer<typeof appliedSubnet>[] {
+  return applied.safeParse(parseObject(text)).data?.spec.networkSpec.subnets ?? [];
 }

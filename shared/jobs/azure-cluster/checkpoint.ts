@@ -13,7 +13,7 @@ export interface Owner {
   ranges?: { pod: string[]; service: string[] };
   /** The Cluster is annotated to leave its infrastructure in Azure. */
   orphans?: boolean;
-  /** The Cluster is annotated to let its network go while machines use it. */
+  /** The Cluster is annotated to allow deleting its network while machines use it. */
   skipsMachineCheck?: boolean;
   /** The corrections that the Cluster's annotation accepts. */
   acceptedCorrections?: string[];
@@ -31,7 +31,7 @@ export interface Observation {
 export interface ClusterCheckpoint extends NetworkCheckpoint {
   owner?: Owner | undefined;
   observed?: Observation | undefined;
-  /** The defaults that an adopted network goes without, as the latest Event named them. */
+  /** The defaults that were not added to an adopted network, as the latest Event named them. */
   withheldDefaults?: string | undefined;
   zones?: Zones & { location: string };
 }

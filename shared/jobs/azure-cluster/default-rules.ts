@@ -7,7 +7,7 @@ import type { DefaultedRule } from "./schema.ts";
  * The rules that the control plane's security group gets beside those that it declares. Each is
  * left out if the user has a rule in its place, or has opted out of it.
  */
-export function defaultRulesBeside(
+export function defaultSecurityRules(
   declared: readonly DefaultedRule[],
   { apiPort, annotations }: { apiPort: number; annotations: Record<string, string> | undefined },
 ): DefaultedRule[] {
@@ -20,7 +20,7 @@ export function defaultRulesBeside(
     { name: "allow_ssh", description: "Allow SSH", priority: 2200, port: 22 },
     { name: "allow_apiserver", description: "Allow K8s API Server", priority: 2201, port: apiPort },
   ];
-  // A rule that waits as a correction must not take the priority of one that is live.
+  // A rule that awaits acceptance as a correction must not take a live rule's priority.
   const ordered = sharesPort(declared, "22") ? defaults.toReversed() : defaults;
   const rules = ordered.flatMap(({ name, description, priority, port }) => {
     const destinationPorts = String(port);

@@ -88,7 +88,7 @@ function defaultVnet(
   };
 }
 
-/** The default VNet goes along when the cluster's group is corrected. */
+/** Moves the default VNet, if it is not built yet, when the cluster's resource group is edited. */
 function withClusterGroup(
   { name, resourceGroup }: { name: string; resourceGroup: string },
   vnet: DefaultedVnet,

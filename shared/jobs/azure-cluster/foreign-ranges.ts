@@ -1,4 +1,4 @@
-import { subnetId, vnetId } from "./plan/site.ts";
+import { subnetId, vnetId } from "./plan/input.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
 

@@ -1,17 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { BuiltNetwork } from "../../azure/network/built.ts";
-import { canonicalCidr } from "../../azure/network/cidr.ts";
+import { canonicalCidr } from "../../model/cidr.ts";
 import { bastionHost } from "../../azure/types/bastion-host.ts";
 import { loadBalancer } from "../../azure/types/load-balancer.ts";
-import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { privateDnsZone } from "../../azure/types/private-dns.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
-import { routeTable } from "../../azure/types/route-table.ts";
-import { securityGroup } from "../../azure/types/security-group.ts";
 import { subnet as subnetType } from "../../azure/types/subnet.ts";
 import { virtualNetwork } from "../../azure/types/virtual-network.ts";
 import { fieldAt } from "../../model/json/json-values.ts";
 import type { FieldPath, Problem } from "../../model/problem.ts";
+import { ATTACHMENT_FIELDS, ATTACHMENTS } from "./resource-ids.ts";
 import { LOAD_BALANCERS } from "./defaults/load-balancers.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import { BASTION, itemsOf, NETWORK, VNET } from "./validation/located.ts";
@@ -20,7 +18,7 @@ const API = [...NETWORK, "apiServerLB"];
 const API_FRONTEND = [...API, "frontendIPs", 0];
 const SUBNETS = [...NETWORK, "subnets"];
 
-const PLACEMENT = [
+const LOCATION_FIELDS = [
   "subscriptionID",
   "resourceGroup",
   "location",
@@ -29,11 +27,6 @@ const PLACEMENT = [
   "controlPlaneEnabled",
 ];
 const PRIVATE_DNS = ["privateDNSZone", "privateDNSZoneName", "privateDNSZoneResourceGroup"];
-const ATTACHED = [
-  ["securityGroup", securityGroup],
-  ["routeTable", routeTable],
-  ["natGateway", natGateway],
-] as const;
 
 const NEW_CLUSTER = "create a new AzureCluster";
 const NEW_SUBNET = "add a subnet with another name";
@@ -44,9 +37,9 @@ export interface Edit {
   spec: DefaultedSpec;
   previous: DefaultedSpec;
   built: BuiltNetwork;
-  /** A network can be ready with nothing of its own, and machines then run on it all the same. */
+  /** It has been Ready, so machines may run on it even if Slipway created none of its resources. */
   wasReady: boolean;
-  /** Without one, anything may have been built: release 1 wrote it only at the end of a run. */
+  /** With no status, anything may exist: the first release wrote it only at the end of a run. */
   hasStatus: boolean;
 }
 
@@ -57,10 +50,10 @@ export interface Edit {
 export function* immutabilityProblems(edit: Edit): Iterable<Problem> {
   const { previous, built, wasReady, hasStatus } = edit;
   if (hasStatus && !built.hasBegun && !wasReady) return;
-  yield* fixed(edit, ["spec"], PLACEMENT);
+  yield* immutable(edit, ["spec"], LOCATION_FIELDS);
   const vnet = built.find(virtualNetwork, previous.networkSpec.vnet.name);
   if (vnet?.ownership === "Owned" || built.hasAny(subnetType)) {
-    yield* fixed(edit, VNET, ["name", "resourceGroup"]);
+    yield* immutable(edit, VNET, ["name", "resourceGroup"]);
   }
   yield* apiServerChanges(edit);
   yield* zoneChanges(edit);
@@ -73,24 +66,25 @@ function* apiServerChanges(edit: Edit): Iterable<Problem> {
   const { spec, previous, built } = edit;
   const before = previous.networkSpec.apiServerLB;
   const lb = built.find(loadBalancer, before?.name);
-  if (lb || !before) yield* fixedOnceSet(edit, ["spec", "controlPlaneEndpoint"], ["host", "port"]);
+  if (lb || !before)
+    yield* immutableOnceSet(edit, ["spec", "controlPlaneEndpoint"], ["host", "port"]);
   const isPublished = lb !== undefined && previous.controlPlaneEndpoint?.host !== undefined;
-  if (isPublished || built.hasAny(privateDnsZone)) yield* fixed(edit, NETWORK, PRIVATE_DNS);
+  if (isPublished || built.hasAny(privateDnsZone)) yield* immutable(edit, NETWORK, PRIVATE_DNS);
 
   const after = spec.networkSpec.apiServerLB;
   if (before?.type !== after?.type) {
-    if (lb) yield* fixed(edit, API, ["type"]);
+    if (lb) yield* immutable(edit, API, ["type"]);
     return;
   }
   // The endpoint resolves to this address, and is in every kubeconfig and certificate.
   if (lb || built.has(publicIp, before?.frontendIPs[0]?.publicIP?.name)) {
-    yield* fixedOnceSet(edit, [...API_FRONTEND, "publicIP"], ["name", "dnsName"]);
+    yield* immutableOnceSet(edit, [...API_FRONTEND, "publicIP"], ["name", "dnsName"]);
   }
   if (!lb) return;
-  yield* fixed(edit, API, ["name", "idleTimeoutInMinutes"]);
+  yield* immutable(edit, API, ["name", "idleTimeoutInMinutes"]);
   // An adopted load balancer keeps its address, and the spec may be brought into line with that.
   if (after?.frontendIPs[0]?.privateIP !== lb.address) {
-    yield* fixedOnceSet(edit, API_FRONTEND, ["privateIP"]);
+    yield* immutableOnceSet(edit, API_FRONTEND, ["privateIP"]);
   }
 }
 
@@ -131,9 +125,9 @@ function* subnetChanges({ spec, previous, built }: Edit): Iterable<Problem> {
         NEW_SUBNET,
       );
     }
-    for (const [field, type] of ATTACHED) {
+    for (const field of ATTACHMENT_FIELDS) {
       const name = before[field]?.name;
-      if (!built.has(type, name)) continue;
+      if (!built.has(ATTACHMENTS[field].type, name)) continue;
       yield* changed([...path, field, "name"], [name, subnet[field]?.name], NEW_SUBNET);
     }
   }
@@ -152,13 +146,13 @@ function* displacedNodeSubnet({ name, spec, previous, built }: Edit): Iterable<P
   };
 }
 
-/** Until the host exists its subnet is empty, so that can change too. */
+/** The bastion and its subnet are immutable once the host exists. */
 function* bastionChanges({ spec, previous, built }: Edit): Iterable<Problem> {
   const [before, after] = [previous.bastionSpec?.azureBastion, spec.bastionSpec?.azureBastion];
   if (!after || !built.has(bastionHost, before?.name)) return;
   // The first release dropped an attachment that had only an id. Its manifest must still apply.
   const subnet = { ...after.subnet };
-  for (const [field] of ATTACHED) {
+  for (const field of ATTACHMENT_FIELDS) {
     if (!before?.subnet[field] && subnet[field]?.id) delete subnet[field];
   }
   yield* changed(BASTION, [before, { ...after, subnet }], removeFirst("bastionSpec"));
@@ -168,17 +162,21 @@ function removeFirst(field: string): string {
   return `remove ${field}, wait until it has gone, and add it again`;
 }
 
-function* fixed({ spec, previous }: Edit, parent: FieldPath, fields: string[]): Iterable<Problem> {
+function* immutable(
+  { spec, previous }: Edit,
+  parent: FieldPath,
+  fields: string[],
+): Iterable<Problem> {
   for (const field of fields) {
     const path = [...parent, field];
     yield* changed(path, [fieldAt({ spec: previous }, path), fieldAt({ spec }, path)], NEW_CLUSTER);
   }
 }
 
-function fixedOnceSet(edit: Edit, parent: FieldPath, fields: string[]): Iterable<Problem> {
+function immutableOnceSet(edit: Edit, parent: FieldPath, fields: string[]): Iterable<Problem> {
   const wasSet = (field: string): boolean =>
     fieldAt({ spec: edit.previous }, [...parent, field]) !== undefined;
-  return fixed(edit, parent, fields.filter(wasSet));
+  return immutable(edit, parent, fields.filter(wasSet));
 }
 
 function* changed(

@@ -65,14 +65,14 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
     validateCluster(cluster as DefaultedCluster, previous as DefaultedCluster | undefined),
 
   references: (cluster) => [
-    { target: identityKey(cluster), watches: true, protects: !wasTurnedAway(cluster) },
+    { target: identityKey(cluster), watches: true, protects: !wasRefusedByIdentity(cluster) },
     // The namespace's labels decide whether an identity's selector admits this cluster.
     { target: namespaceKey(cluster), watches: true, protects: true },
   ],
 };
 
-/** Merely naming an identity that does not admit it must not let a namespace hold that identity. */
-function wasTurnedAway(cluster: Manifest): boolean {
+/** A namespace that an identity does not admit must not be able to block that identity's deletion. */
+function wasRefusedByIdentity(cluster: Manifest): boolean {
   const ready = conditionsOf(cluster).find(({ type }) => type === "Ready");
   const { status } = cluster as Pick<DefaultedCluster, "status">;
   return ready?.reason === "NamespaceNotAllowedByIdentity" && status?.network === undefined;

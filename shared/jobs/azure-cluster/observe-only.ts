@@ -5,6 +5,7 @@ import { describeDifferences } from "../../azure/reconcile/diff/difference.ts";
 import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import type { AzureContext } from "../../azure/reconcile/scope.ts";
 import { isWrite, type PreviewedResource } from "../../model/preview.ts";
+import { firstFew } from "../../runtime/first-few.ts";
 import type { ClusterCheckpoint, Observation } from "./checkpoint.ts";
 import { NETWORK_TYPES } from "../../azure/network/types.ts";
 import { previewResources } from "../../azure/reconcile/preview/preview.ts";
@@ -14,7 +15,7 @@ export const OBSERVING = "ObserveOnly";
 
 const MAX_FINDINGS = 10;
 
-/** Compares Azure with the plan and notes what differs. Returns what ends the run there. */
+/** Compares Azure with the plan and records the drift. Returns the error that ends the run. */
 export async function observeOnly(
   context: AzureContext<ClusterCheckpoint>,
   plan: ResourcePlan,
@@ -30,10 +31,8 @@ export async function observeOnly(
     claims: services.claims,
   });
   checkpoint.network.observedParts = adoptedParts;
-  const findings = [...resources.filter(isWrite).map(describeFinding), ...warnings];
-  const more = findings.length - MAX_FINDINGS;
-  const listed = [...findings.slice(0, MAX_FINDINGS), ...(more > 0 ? [`and ${more} more`] : [])];
-  const drift = listed.join("; ");
+  const findings = [...resources.filter(isWrite).map(describeDrift), ...warnings];
+  const drift = firstFew(findings, MAX_FINDINGS).join("; ");
   if (drift && drift !== checkpoint.observed?.drift) {
     context.record({ type: "Warning", reason: "DriftObserved", message: drift });
   }
@@ -41,8 +40,8 @@ export async function observeOnly(
   return new Blocked(OBSERVING, "Slipway only observes it", { severity: "Info" });
 }
 
-/** A network that is all there is ready, whoever runs it and however it has drifted. */
-export function observedVerdicts({ drift, isWhole }: Observation): ConditionUpdate[] {
+/** An observed network is Ready if every resource exists, whoever manages it and despite drift. */
+export function observedConditions({ drift, isWhole }: Observation): ConditionUpdate[] {
   const watching = { status: "True", reason: OBSERVING } as const;
   const message = `Slipway only observes it, and will not make what is missing: ${drift}`;
   return [
@@ -55,7 +54,7 @@ export function observedVerdicts({ drift, isWhole }: Observation): ConditionUpda
   ];
 }
 
-function describeFinding(resource: PreviewedResource): string {
+function describeDrift(resource: PreviewedResource): string {
   const { action, changes = [] } = resource;
   if (action === "change")
     return `${NETWORK_TYPES.describe(resource)} has ${describeDifferences(changes)}`;

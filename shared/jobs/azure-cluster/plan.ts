@@ -15,50 +15,50 @@ import {
   tagsOf,
   vnetGroupId,
   vnetId,
-  type Site,
-} from "./plan/site.ts";
+  type PlanInput,
+} from "./plan/input.ts";
 import { planSubnets } from "./plan/subnets.ts";
 
 /** The network that CAPZ would build for this spec, under the same names and tags. */
-export function planNetwork(site: Site): ResourcePlan {
-  const subnets = allSubnets(site.spec);
+export function planNetwork(input: PlanInput): ResourcePlan {
+  const subnets = allSubnets(input.spec);
   const resources = [
     // Two clusters of one name cannot share a group: their tags would be the same.
-    { ...planGroup(site, clusterGroupId(site)), usedAs: `cluster ${site.clusterName}` },
-    planGroup(site, vnetGroupId(site)),
-    planVnet(site),
-    ...planSubnets(site),
-    ...planPeerings(site),
-    ...planLoadBalancers(site),
-    ...planPrivateDns(site),
-    ...subnets.flatMap((subnet) => planPrivateEndpoints(site, subnet)),
-    ...planBastion(site),
+    { ...planGroup(input, clusterGroupId(input)), usedAs: `cluster ${input.clusterName}` },
+    planGroup(input, vnetGroupId(input)),
+    planVnet(input),
+    ...planSubnets(input),
+    ...planPeerings(input),
+    ...planLoadBalancers(input),
+    ...planPrivateDns(input),
+    ...subnets.flatMap((subnet) => planPrivateEndpoints(input, subnet)),
+    ...planBastion(input),
   ];
-  return { ownerTag: ownerTagOf(site), resources: firstOfEach(resources) };
+  return { ownerTag: ownerTagOf(input), resources: withoutDuplicates(resources) };
 }
 
-function planGroup(site: Site, id: string): PlannedResource {
-  const tags = tagsOf(site, { name: nameOf(id), role: "common" });
-  const desired = { location: site.spec.location, tags };
+function planGroup(input: PlanInput, id: string): PlannedResource {
+  const tags = tagsOf(input, { name: nameOf(id), role: "common" });
+  const desired = { location: input.spec.location, tags };
   return { type: resourceGroup, id, prerequisites: [], desired };
 }
 
-function planVnet(site: Site): PlannedResource {
-  const { name, cidrBlocks } = site.spec.networkSpec.vnet;
+function planVnet(input: PlanInput): PlannedResource {
+  const { name, cidrBlocks } = input.spec.networkSpec.vnet;
   return {
     type: virtualNetwork,
-    id: vnetId(site),
-    prerequisites: [vnetGroupId(site)],
+    id: vnetId(input),
+    prerequisites: [vnetGroupId(input)],
     desired: {
-      ...placementOf(site),
-      tags: tagsOf(site, { name, role: "common" }),
+      ...placementOf(input),
+      tags: tagsOf(input, { name, role: "common" }),
       properties: { addressSpace: { addressPrefixes: cidrBlocks } },
     },
   };
 }
 
-/** Subnets may share a security group, a route table or a NAT gateway, and anything a group. */
-function firstOfEach(resources: PlannedResource[]): PlannedResource[] {
+/** Shared security groups, route tables, NAT gateways and resource groups are planned once. */
+function withoutDuplicates(resources: PlannedResource[]): PlannedResource[] {
   const byId = new Map<string, PlannedResource>();
   for (const resource of resources) {
     const id = resource.id.toLowerCase();

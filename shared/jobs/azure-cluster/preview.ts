@@ -10,17 +10,25 @@ import { formatProblem, type Problem } from "../../model/problem.ts";
 import { OBSERVE_ONLY } from "./annotations.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
-import { vnetId } from "./plan/site.ts";
-import { regretsOf } from "./regrets.ts";
-import { clusterOf, connect, handsOff, isObserved, noOwner, planFor, zonesFor } from "./source.ts";
+import { vnetId } from "./plan/input.ts";
+import { networkWarnings } from "./warnings.ts";
+import {
+  clusterOf,
+  connect,
+  suspensionOf,
+  isObserved,
+  waitingForCluster,
+  planFor,
+  zonesFor,
+} from "./source.ts";
 import type { AzureClusterStatus } from "./status.ts";
-import { unusedFailureDomains } from "./unsupported.ts";
+import { unusedFailureDomains } from "./stored-only.ts";
 import { NETWORK } from "../../azure/network/network.ts";
 
 type Context = PreviewContext<AzureServices, ClusterCheckpoint>;
 
-/** Offline, the region has the zones that most do. */
-const USUAL_ZONES = ["1", "2", "3"];
+/** The zones of most regions, assumed until Azure has been asked. */
+const ASSUMED_ZONES = ["1", "2", "3"];
 
 export const previewAzureCluster = explainingFailure(preview);
 
@@ -33,11 +41,15 @@ export async function adviseAzureCluster(
   const owner = await findOwner(objects, object, { known: undefined, search: true });
   const vnetIsForeign = status?.network?.vnetOwned === false;
   const ownGroups = vnetIsForeign ? ownGroupsOf(object, []) : undefined;
-  // Until a run has read the region's zones, it is taken to have the usual ones.
   const { failureDomains = {} } = (object["status"] ?? {}) as Partial<AzureClusterStatus>;
-  const zones = status?.network ? Object.keys(failureDomains) : USUAL_ZONES;
+  const zones = status?.network ? Object.keys(failureDomains) : ASSUMED_ZONES;
   return [
-    ...regretsOf({ spec, owner: owner ?? { apiPort: DEFAULT_API_PORT }, annotations, ownGroups }),
+    ...networkWarnings({
+      spec,
+      owner: owner ?? { apiPort: DEFAULT_API_PORT },
+      annotations,
+      ownGroups,
+    }),
     ...unusedFailureDomains(spec, zones),
   ];
 }
@@ -58,10 +70,10 @@ async function preview(context: Context): Promise<Preview> {
   const { object, checkpoint, objects, services } = context;
   if (object.metadata.deletionTimestamp) throw new Blocked("Deleting", "it is being deleted");
   const owner = await findOwner(objects, object, { known: checkpoint.owner?.key, search: true });
-  if (!owner) throw noOwner();
+  if (!owner) throw waitingForCluster();
 
   const arm = services && (await connect({ ...context, services }));
-  const zones = arm ? await zonesFor(context, arm) : USUAL_ZONES;
+  const zones = arm ? await zonesFor(context, arm) : ASSUMED_ZONES;
   const plan = planFor(object, owner, zones, checkpoint.network);
   const { resources, warnings } = await previewPlan(NETWORK, context, plan, arm);
 
@@ -69,13 +81,13 @@ async function preview(context: Context): Promise<Preview> {
   const vnet = resources.find(({ id }) => sameId(id, vnetId({ spec })));
   const ownGroups = vnet?.action === "leave" ? ownGroupsOf(object, resources) : undefined;
   const { annotations = {} } = object.metadata;
-  const regrets = [
-    ...regretsOf({ spec, owner, annotations, ownGroups }),
+  const advice = [
+    ...networkWarnings({ spec, owner, annotations, ownGroups }),
     ...unusedFailureDomains(spec, zones),
   ];
   const held = isObserved(object)
     ? `it is annotated ${OBSERVE_ONLY}`
-    : handsOff(object, owner)?.why;
+    : suspensionOf(object, owner)?.why;
   const holds = held ? [`none of this would be done while ${held}`] : [];
-  return { resources, warnings: [...holds, ...warnings, ...regrets.map(formatProblem)] };
+  return { resources, warnings: [...holds, ...warnings, ...advice.map(formatProblem)] };
 }

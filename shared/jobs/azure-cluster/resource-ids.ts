@@ -5,7 +5,7 @@ import { natGateway } from "../../azure/types/nat-gateway.ts";
 import type { ResourceType } from "../../azure/types/resource-type.ts";
 import { routeTable } from "../../azure/types/route-table.ts";
 import { securityGroup } from "../../azure/types/security-group.ts";
-import { allSubnets, clusterGroupId, vnetGroupId } from "./plan/site.ts";
+import { allSubnets, clusterGroupId, vnetGroupId } from "./plan/input.ts";
 import type { DefaultedSpec } from "./schema.ts";
 
 /** What a subnet can have attached: the spec's field, Azure's type, and Azure's property. */
@@ -44,8 +44,8 @@ export function parseId(id: string | undefined, type: ResourceType): ParsedId | 
   return { subscription, resourceGroup, name: child ?? name };
 }
 
-/** Where Slipway makes an attachment of this name, as CAPZ does. */
-export function usualId(spec: DefaultedSpec, field: AttachmentField, name: string): string {
+/** The id of an attachment that Slipway creates under this name, in the group that CAPZ uses. */
+export function defaultId(spec: DefaultedSpec, field: AttachmentField, name: string): string {
   const group = field === "natGateway" ? clusterGroupId({ spec }) : vnetGroupId({ spec });
   return idIn(group, ATTACHMENTS[field].type, name);
 }
@@ -58,7 +58,7 @@ export function externalId(
 ): string | undefined {
   const { subscription } = parseId(id, ATTACHMENTS[field].type) ?? {};
   if (!id || !sameName(spec.subscriptionID, subscription)) return undefined;
-  return sameId(id, usualId(spec, field, name)) ? undefined : id;
+  return sameId(id, defaultId(spec, field, name)) ? undefined : id;
 }
 
 /** As {@link externalId}, but a subnet that gives only a name shares the id given with that name. */

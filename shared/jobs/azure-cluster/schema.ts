@@ -10,6 +10,7 @@ import {
   textMap,
   zeroAsAbsent,
 } from "../../model/fields.ts";
+import { flag, group, list } from "../../model/cluster-api/fields.ts";
 import { bastion, type DefaultedBastion } from "./schema/bastion.ts";
 import { cloudProviderConfigOverrides } from "./schema/cloud-provider.ts";
 import type { With } from "./schema/common.ts";
@@ -37,21 +38,17 @@ const additionalPort = z.strictObject({
 
 const networkSpec = z.strictObject({
   vnet: vnet.optional().describe("The virtual network."),
-  subnets: z
-    .array(subnet)
-    .max(3000)
-    .optional()
-    .describe("A control-plane and a node subnet are added if missing."),
+  subnets: list("A control-plane and a node subnet are added if missing.", 3000, subnet),
   apiServerLB: loadBalancer.optional().describe("The load balancer in front of the API server."),
   nodeOutboundLB: loadBalancer.optional().describe("A way out for nodes that have no NAT gateway."),
   controlPlaneOutboundLB: loadBalancer
     .optional()
     .describe("A way out for a private control plane."),
-  additionalAPIServerLBPorts: z
-    .array(additionalPort)
-    .max(100)
-    .optional()
-    .describe("More ports to forward to the control plane."),
+  additionalAPIServerLBPorts: list(
+    "More ports to forward to the control plane.",
+    100,
+    additionalPort,
+  ),
   privateDNSZone: zeroAsAbsent(spelledAs(["System", "None"])).describe(
     "None leaves DNS for an Internal API server to you. Immutable.",
   ),
@@ -60,7 +57,7 @@ const networkSpec = z.strictObject({
 });
 
 const failureDomain = z.strictObject({
-  controlPlane: z.boolean().optional().describe("Whether the control plane may run in this zone."),
+  controlPlane: flag("Whether the control plane may run in this zone."),
   attributes: textMap.optional().describe("Free-form notes for a machine provider."),
 });
 
@@ -77,13 +74,10 @@ const spec = z.strictObject({
   azureEnvironment: zeroAsAbsent(azureEnvironment).describe(
     "The cloud. Defaults to AzurePublicCloud. Immutable.",
   ),
-  extendedLocation: z
-    .strictObject({
-      name: z.string().min(1).describe("The edge zone's name."),
-      type: spelledAs(["EdgeZone"]).describe("Always EdgeZone."),
-    })
-    .optional()
-    .describe("An edge zone of the region to build in. Immutable."),
+  extendedLocation: group("An edge zone of the region to build in. Immutable.", {
+    name: z.string().min(1).describe("The edge zone's name."),
+    type: spelledAs(["EdgeZone"]).describe("Always EdgeZone."),
+  }),
   identityRef: objectReference
     .extend({
       kind: spelledAs(["AzureClusterIdentity"])
@@ -93,16 +87,10 @@ const spec = z.strictObject({
     .describe("The identity to sign in to Azure with."),
   additionalTags: textMap.optional().describe("Tags for every resource that Slipway makes."),
   networkSpec: networkSpec.optional().describe("The network."),
-  bastionSpec: z
-    .strictObject({
-      azureBastion: bastion.optional().describe("{} gives a Basic host. Fixed once set."),
-    })
-    .optional()
-    .describe("A way in to machines that have no public address."),
-  controlPlaneEnabled: z
-    .boolean()
-    .optional()
-    .describe("False for a control plane hosted elsewhere. Immutable."),
+  bastionSpec: group("A way in to machines that have no public address.", {
+    azureBastion: bastion.optional().describe("{} gives a Basic host. Fixed once set."),
+  }),
+  controlPlaneEnabled: flag("False for a control plane hosted elsewhere. Immutable."),
   controlPlaneEndpoint: apiEndpoint
     .optional()
     .describe("Where clients reach the API server. Slipway fills it in. Fixed once set."),

@@ -16,7 +16,8 @@ import type { AzureContext } from "../../azure/reconcile/scope.ts";
 import { isOrphaning, listedIn } from "../../model/annotations.ts";
 import { describeKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
-import { MANAGED_BY, OBSERVE_ONLY, PAUSED, STANDALONE } from "./annotations.ts";
+import { MANAGED_BY, PAUSED } from "../../model/cluster-api/labels.ts";
+import { OBSERVE_ONLY, STANDALONE } from "./annotations.ts";
 import { withAppliedIds } from "./applied-ids.ts";
 import { identityKey } from "./kind.ts";
 import type { ClusterCheckpoint, Owner } from "./checkpoint.ts";
@@ -30,26 +31,26 @@ const ZONES_FRESH_FOR = 24 * HOUR;
 
 type Context = AzureContext<ClusterCheckpoint>;
 
-/** How an AzureCluster leads to Azure: through its Cluster, its identity and its region. */
+/** Gives the ARM reconciler an AzureCluster's connection and plan, from its Cluster and identity. */
 export const azureClusterSource: Source<ClusterCheckpoint> = {
   ...NETWORK,
 
   async permit({ object, checkpoint, objects }) {
     const search = { known: checkpoint.owner?.key, search: !checkpoint.network.current };
     checkpoint.owner = await findOwner(objects, object, search);
-    const hold = handsOff(object, checkpoint.owner);
-    if (hold) {
-      const message = `Slipway leaves it alone because ${hold.why}`;
-      throw new Blocked(hold.reason, message, { severity: "Info" });
+    const suspension = suspensionOf(object, checkpoint.owner);
+    if (suspension) {
+      const message = `Slipway leaves it alone because ${suspension.why}`;
+      throw new Blocked(suspension.reason, message, { severity: "Info" });
     }
-    if (!checkpoint.owner && !object.metadata.deletionTimestamp) throw noOwner();
+    if (!checkpoint.owner && !object.metadata.deletionTimestamp) throw waitingForCluster();
   },
 
   connect,
 
   async plan(context, arm) {
     const { object, checkpoint } = context;
-    if (!checkpoint.owner) throw noOwner();
+    if (!checkpoint.owner) throw waitingForCluster();
     const plan = planFor(
       object,
       checkpoint.owner,
@@ -133,8 +134,8 @@ export async function zonesFor(
   return checkpoint.zones.list;
 }
 
-/** Why Slipway must not so much as read this cluster's network, if it must not. */
-export function handsOff(
+/** Why Slipway must neither read nor write this cluster's network, if it must not. */
+export function suspensionOf(
   { metadata }: StoredObject,
   owner: Owner | undefined,
 ): { reason: "Paused" | "ExternallyManaged"; why: string } | undefined {
@@ -157,7 +158,7 @@ export function clusterOf(object: StoredObject): DefaultedCluster & StoredObject
   return object as DefaultedCluster & StoredObject;
 }
 
-export function noOwner(): Blocked {
+export function waitingForCluster(): Blocked {
   return new Blocked(
     "WaitingForCluster",
     `no Cluster names it in spec.infrastructureRef; create one, or annotate it ${STANDALONE}: "true"`,

@@ -5,17 +5,17 @@ import {
 } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { resourcesOf, type ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
-import { entriesOf, entryOf } from "../../azure/reconcile/ledger/ledger.ts";
+import { entryOf } from "../../azure/reconcile/ledger/ledger.ts";
 import type { Failure } from "../../azure/reconcile/ledger/entry.ts";
-import { isInLine } from "../../azure/reconcile/turns.ts";
 import { conditionsOf, type Condition } from "../../model/condition.ts";
+import { isFullyDeleted, runOutcome } from "../../azure/reconcile/status/outcome.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
-import { observedVerdicts, OBSERVING } from "./observe-only.ts";
-import { vnetId } from "./plan/site.ts";
+import { observedConditions, OBSERVING } from "./observe-only.ts";
+import { vnetId } from "./plan/input.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import { CAPZ_NAMES } from "./status/capz-names.ts";
-import { operationsOf, type OperationState } from "./status/inventory.ts";
+import { operationsOf, type OperationState } from "./status/operations.ts";
 import { resolvedSpec } from "./status/resolved-spec.ts";
 import { NETWORK_TYPES } from "../../azure/network/types.ts";
 import { resourceConditions } from "../../azure/reconcile/status/conditions.ts";
@@ -31,7 +31,7 @@ export interface AzureClusterStatus {
   network?: { vnetOwned: boolean | undefined; resources: ResourceStatus[] } | undefined;
 }
 
-/** Every type that a run may leave out. One that is missing here would never be removed. */
+/** The condition types that a run removes when it no longer reports them. */
 const OWN_CONDITIONS = [
   "Paused",
   "InSync",
@@ -47,13 +47,15 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
   const spec = object["spec"] as DefaultedSpec;
   const previous = object["status"] as Partial<AzureClusterStatus> | undefined;
 
-  const stamp = (verdicts: ConditionUpdate[]): Condition[] =>
-    stampConditions(verdicts, conditionsOf(object), { generation, now });
+  const stamp = (updates: ConditionUpdate[]): Condition[] =>
+    stampConditions(updates, conditionsOf(object), { generation, now });
   const observed = ledger.failure?.reason === OBSERVING ? checkpoint.observed : undefined;
   const blocker = observed ? undefined : ledger.failure;
   const conditions = blocker
-    ? whileBlocked(blocker, conditionsOf(object), stamp)
-    : stamp(observed ? observedVerdicts(observed) : resourceConditions(NETWORK, input, CAPZ_NAMES));
+    ? blockedConditions(blocker, conditionsOf(object), stamp)
+    : stamp(
+        observed ? observedConditions(observed) : resourceConditions(NETWORK, input, CAPZ_NAMES),
+      );
   const isReady = !blocker && conditions[0]?.status === "True";
   const operations = operationsOf(ledger);
   const resources = resourcesOf(ledger, NETWORK_TYPES);
@@ -68,43 +70,40 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
       resources.length > 0 ? { vnetOwned: standing && standing === "ours", resources } : undefined,
   };
 
-  const isGone = ledger.current && !ledger.failure && entriesOf(ledger).length === 0;
   const severity = blocker?.severity ?? conditions[0]?.severity;
-  const unfinished = isReady || severity === "Info" ? "Waiting" : "Failed";
-  const isDone = deletionTimestamp ? isGone : isReady && (observed || !isInLine(ledger));
+  const succeeded = deletionTimestamp ? isFullyDeleted(ledger) : isReady;
+  const resolved = resolvedSpec(spec, checkpoint, object.metadata.annotations);
   return {
-    object: {
-      ...object,
-      spec: withForeignRanges(
-        resolvedSpec(spec, checkpoint, object.metadata.annotations),
-        resources,
-      ),
-      status,
-    },
-    outcome: isDone ? "Succeeded" : unfinished,
+    object: { ...object, spec: withForeignRanges(resolved, resources), status },
+    outcome:
+      observed && succeeded ? "Succeeded" : runOutcome(ledger, { succeeded, isReady, severity }),
   };
 }
 
 /** No phase ran, so their conditions stay as they were, at the generation that they describe. */
-function whileBlocked(
+function blockedConditions(
   { severity, reason, message }: Failure,
   previous: Condition[],
-  stamp: (verdicts: ConditionUpdate[]) => Condition[],
+  stamp: (updates: ConditionUpdate[]) => Condition[],
 ): Condition[] {
   const ready = stamp([{ type: "Ready", status: "False", severity, reason, message }]);
   const others = previous.filter(({ type }) => type !== "Ready" && type !== "Paused");
   if (reason !== "Paused" && reason !== "ExternallyManaged") return [...ready, ...others];
 
-  // A network that was ready does not stop being so when Slipway is told to look away.
+  // A network that was Ready stays Ready while it is paused or externally managed.
   const stays = (each: Condition): boolean =>
-    each.status === "True" || (reason === "ExternallyManaged" && isManagers(each, previous));
+    each.status === "True" ||
+    (reason === "ExternallyManaged" && isFromExternalManager(each, previous));
   const kept = previous.filter((each) => each.type === "Ready" && stays(each));
   const paused = stamp([{ type: "Paused", status: "True", reason, message }]);
   return [...(kept.length > 0 ? kept : ready), ...others, ...paused];
 }
 
 /** An external manager's condition was written after the handover, or lacks Slipway's generation. */
-function isManagers({ reason, observedGeneration }: Condition, all: Condition[]): boolean {
+function isFromExternalManager(
+  { reason, observedGeneration }: Condition,
+  all: Condition[],
+): boolean {
   if (reason === "ExternallyManaged") return false;
   return !observedGeneration || all.some((each) => each.reason === "ExternallyManaged");
 }

@@ -8,7 +8,7 @@ import { OMIT_DEFAULTS } from "./annotations.ts";
 import { immutabilityProblems } from "./immutability.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import type { ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
-import { storedOnlyFields } from "./unsupported.ts";
+import { storedOnlyFields } from "./stored-only.ts";
 import { addressProblems } from "./validation/addresses.ts";
 import {
   asGuessWarning,
@@ -33,7 +33,7 @@ export interface DefaultedCluster {
 /** CAPZ's limit, which leaves room for the suffixes of the names made from this one. */
 const CLUSTER_NAME = /^[a-z\d][a-z\d-]{0,42}[a-z\d]$/;
 
-/** More than anyone reads. A 1 MiB object can hold 200,000 mistakes, which take seconds to word. */
+/** A 1 MiB object can hold 200,000 mistakes, and formatting them all would take seconds. */
 const MAX_PROBLEMS_PER_CHECK = 500;
 
 export function validateCluster(
@@ -44,7 +44,7 @@ export function validateCluster(
   const built = new BuiltNetwork(previous?.status?.network?.resources);
   const wasReady = previous?.status?.network !== undefined && previous.status.ready === true;
   const progress = { built, wasReady, hasStatus: previous?.status !== undefined };
-  // What is stored must stay open to a pause or an orphan annotation, whatever it holds by now.
+  // An unchanged spec is not checked again, so that its object can always be paused or orphaned.
   const isUnchanged = isAsStored(spec, previous?.spec);
   const ids = idFindings(spec, previous?.spec);
   const checks = [
@@ -60,7 +60,8 @@ export function validateCluster(
   ];
   const found = isUnchanged ? [] : checks.flatMap(firstProblems);
   const areGuesses = defaultsAreGuesses(name, spec, built);
-  const isCertain = ({ restsOnDefault }: RangeProblem): boolean => !(restsOnDefault && areGuesses);
+  const isCertain = ({ involvesDefault }: RangeProblem): boolean =>
+    !(involvesDefault && areGuesses);
   const certain = found.filter(isCertain).map(({ path, message }) => ({ path, message }));
   return {
     problems: [...omittedSubnetProblems(metadata, spec), ...certain],
@@ -92,9 +93,12 @@ function allNameProblems(name: string, spec: DefaultedSpec): Problem[] {
       "must be 2 to 44 lowercase letters, digits or inner hyphens, because Azure names are made from it",
   };
   // The defaults that were made from a bad name are one mistake, not a dozen.
-  const echoes = [`"${name}"`, `"${name}-`, `"pip-${name}-`].map((start) => start.slice(0, 90));
-  const isEcho = ({ message }: Problem): boolean => echoes.some((echo) => message.startsWith(echo));
-  return [ownName, ...problems.filter((problem) => !isEcho(problem))];
+  const derivedPrefixes = [`"${name}"`, `"${name}-`, `"pip-${name}-`].map((start) =>
+    start.slice(0, 90),
+  );
+  const isDerived = ({ message }: Problem): boolean =>
+    derivedPrefixes.some((prefix) => message.startsWith(prefix));
+  return [ownName, ...problems.filter((problem) => !isDerived(problem))];
 }
 
 function omittedSubnetProblems({ annotations }: Metadata, spec: DefaultedSpec): Problem[] {

@@ -1,7 +1,7 @@
 import type { NetworkUser } from "../../azure/identity/required-actions.ts";
 import { credentialsOf, secretKey } from "./credentials.ts";
 import { infrastructureKind } from "./kind.ts";
-import { siteOf } from "./source.ts";
+import { planInputOf } from "./source.ts";
 
 export const infrastructureUser: NetworkUser = {
   kind: infrastructureKind,
@@ -9,6 +9,6 @@ export const infrastructureUser: NetworkUser = {
 
   async access(object, objects) {
     const credentials = await credentialsOf(objects, object);
-    return { ...credentials, group: siteOf(object, credentials.subscription).shoot };
+    return { ...credentials, group: planInputOf(object, credentials.subscription).shoot };
   },
 };

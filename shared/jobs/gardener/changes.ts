@@ -1,5 +1,5 @@
 import { BuiltNetwork } from "../../azure/network/built.ts";
-import { contains, toCidr } from "../../azure/network/cidr.ts";
+import { contains, toCidr } from "../../model/cidr.ts";
 import type { ResourceStatus } from "../../azure/reconcile/status/inventory.ts";
 import { sameName } from "../../azure/network/names.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
@@ -11,48 +11,50 @@ import { CONFIG, layoutOf, NETWORKS, type Layout, type SubnetLayout } from "./la
 import type { Infrastructure } from "./schema.ts";
 import { statusOf } from "./status-schema.ts";
 
-const FIXED = "cannot change; delete the Infrastructure and create it again";
+const IMMUTABLE = "cannot change; delete the Infrastructure and create it again";
 
 /** When workers become zones, the zone with the same range keeps the subnet, now and later. */
 export function withMigratedZone<T extends Infrastructure>(next: T, previous?: Infrastructure): T {
   const workers = previous?.spec.providerConfig.networks.workers;
-  const heir = next.spec.providerConfig.networks.zones?.find(({ cidr }) => cidr === workers);
-  const zone = heir ? String(heir.name) : previous?.metadata.annotations?.[MIGRATED_ZONE];
+  const successor = next.spec.providerConfig.networks.zones?.find(({ cidr }) => cidr === workers);
+  const zone = successor ? String(successor.name) : previous?.metadata.annotations?.[MIGRATED_ZONE];
   if (zone === undefined) return next;
   const annotations = { [MIGRATED_ZONE]: zone, ...next.metadata.annotations };
   return { ...next, metadata: { ...next.metadata, annotations } };
 }
 
 /**
- * The edits that would take the network from under running machines. A field is fixed only once
- * the resource that it describes exists, or a write for it may be on its way.
+ * Refuses edits that would replace resources that machines run on. A field is immutable only once
+ * its resource exists, or a write for it may be in flight.
  */
 export function* changeProblems(next: Infrastructure, previous: Infrastructure): Iterable<Problem> {
   const [now, before] = [layoutOf(next), layoutOf(previous)];
   const { providerStatus, network } = statusOf({ ...previous });
   const built = builtOf(previous);
-  // A migrated object lists no resources, though its network stands.
+  // A migrated object lists no resources, though its network exists.
   const isMigrated = providerStatus !== undefined && network === undefined;
-  // Without one, anything may have been built: release 1 wrote it only at the end of a run.
+  // With no status, anything may exist: the first release wrote it only at the end of a run.
   const hasStatus = "status" in previous;
   if (hasStatus && !built.hasBegun && !isMigrated) return;
-  if (next.spec.region !== previous.spec.region) yield { path: ["spec", "region"], message: FIXED };
+  if (next.spec.region !== previous.spec.region)
+    yield { path: ["spec", "region"], message: IMMUTABLE };
 
   const subnets = before.subnets.filter(({ name }) => isMigrated || built.has(subnetType, name));
   const isInUse = subnets.length > 0;
-  if (isInUse && now.zoned !== before.zoned) yield { path: [...CONFIG, "zoned"], message: FIXED };
+  if (isInUse && now.zoned !== before.zoned)
+    yield { path: [...CONFIG, "zoned"], message: IMMUTABLE };
   const path = [...NETWORKS, "vnet"];
   const hasOwnVnet = built.find(virtualNetwork, before.vnet.name)?.ownership === "Owned";
   if (!isSameVnet(now, before)) {
-    if (isInUse || hasOwnVnet) yield { path, message: `which VNet is used ${FIXED}` };
+    if (isInUse || hasOwnVnet) yield { path, message: `which VNet is used ${IMMUTABLE}` };
   } else if (isInUse || (hasOwnVnet && previous.spec.providerConfig.networks.vnet?.cidr)) {
     // A range that was only copied from `workers` can be corrected along with that.
-    yield* shrinkage(now, before);
+    yield* vnetShrinkProblems(now, before);
   }
   for (const subnet of subnets) yield* subnetChanges(now, subnet);
 }
 
-/** The edits that cost a shoot its outbound address. */
+/** Warns of edits that replace a NAT gateway, and so may change the shoot's outbound address. */
 export function* replacementWarnings(
   next: Infrastructure,
   previous: Infrastructure,
@@ -80,7 +82,7 @@ function isSameVnet({ vnet: now }: Layout, { vnet: before }: Layout): boolean {
   return sameName(now.name, before.name) && sameName(now.resourceGroup, before.resourceGroup);
 }
 
-function* shrinkage({ vnet: now }: Layout, { vnet: before }: Layout): Iterable<Problem> {
+function* vnetShrinkProblems({ vnet: now }: Layout, { vnet: before }: Layout): Iterable<Problem> {
   if (!now.cidr || !before.cidr || contains(toCidr(now.cidr), toCidr(before.cidr))) return;
   const message = `can only grow, so it must contain ${before.cidr}`;
   yield { path: [...NETWORKS, "vnet", "cidr"], message };

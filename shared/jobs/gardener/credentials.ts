@@ -17,7 +17,7 @@ export function secretKey(object: Manifest): ObjectKey {
   return { group: "", kind: "Secret", namespace, name };
 }
 
-/** Reads the Secret under Gardener's keys. No refusal repeats a value. */
+/** Reads the Secret's credentials under Gardener's key names. No error quotes a value. */
 export async function credentialsOf(
   objects: Pick<ObjectReader, "get">,
   object: Manifest,

@@ -1,4 +1,4 @@
-/** Each of Gardener's codes, with the codes of Azure's and reasons of Slipway's that call for it. */
+/** Each Gardener error code, with the Azure error codes and Slipway reasons that map to it. */
 const CAUSES: Record<string, RegExp> = {
   ERR_INFRA_UNAUTHENTICATED:
     /\b(invalid_(client|grant|request)|unauthorized_client|(Invalid|Expired)AuthenticationToken\w*|AuthenticationFailed|SubscriptionNotFound|InvalidSubscriptionId)\b/,

@@ -6,7 +6,7 @@ import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
 import type { GatewayLayout } from "./layout.ts";
 import type { InfrastructureCheckpoint } from "./checkpoint.ts";
-import { idOf, type Site } from "./plan.ts";
+import { idOf, type PlanInput } from "./plan.ts";
 
 // Azure cannot change the zone or sku of a NAT gateway or its address. As in Gardener, an edit of
 // either replaces both under the same names: they leave the plan until they have been deleted.
@@ -17,19 +17,22 @@ import { idOf, type Site } from "./plan.ts";
  */
 export async function trackOutdatedGateways(
   checkpoint: InfrastructureCheckpoint,
-  site: Site,
+  input: PlanInput,
   arm: Pick<Arm, "get">,
 ): Promise<void> {
-  const wanted = new Map(gatewaysOf(site).map((gateway) => [gateway.name, gateway]));
+  const wanted = new Map(gatewaysOf(input).map((gateway) => [gateway.name, gateway]));
   const known = [...gatewaysOf(checkpoint.site), ...(checkpoint.outdatedGateways ?? [])];
   const outdated: GatewayLayout[] = [];
   for (const old of new Map(known.map((gateway) => [gateway.name, gateway])).values()) {
     const now = wanted.get(old.name);
     if (now?.sku === old.sku && now.zone === old.zone) continue;
-    if (!stillExists(checkpoint.network, site, old)) continue;
-    const id = idOf(site, natGateway, old);
-    const isNews = now && !checkpoint.outdatedGateways?.includes(old);
-    if (isNews && isPlacedAs(await arm.get({ id, apiVersion: natGateway.apiVersion }), now))
+    if (!stillExists(checkpoint.network, input, old)) continue;
+    const id = idOf(input, natGateway, old);
+    const isNewlyOutdated = now && !checkpoint.outdatedGateways?.includes(old);
+    if (
+      isNewlyOutdated &&
+      hasSkuAndZone(await arm.get({ id, apiVersion: natGateway.apiVersion }), now)
+    )
       continue;
     outdated.push(old);
   }
@@ -39,10 +42,10 @@ export async function trackOutdatedGateways(
 /** The plan to follow for now, with each outdated gateway detached and deleted. */
 export function withoutOutdatedGateways(
   plan: ResourcePlan,
-  site: Site,
+  input: PlanInput,
   { outdatedGateways = [], network }: InfrastructureCheckpoint,
 ): ResourcePlan {
-  const leaving = new Set(outdatedGateways.flatMap((gateway) => idsOf(site, gateway)));
+  const leaving = new Set(outdatedGateways.flatMap((gateway) => idsOf(input, gateway)));
   // Machines must not lose a gateway whose successor lacks an address that the user is to supply.
   const skipUpdateCheck = plan.resources.every(
     ({ id, external }) => !external || entryOf(network, id)?.usable,
@@ -58,21 +61,24 @@ export function withoutOutdatedGateways(
   return { ...plan, resources };
 }
 
-function gatewaysOf(site: Site | undefined): GatewayLayout[] {
-  return site?.subnets.flatMap(({ gateway }) => gateway ?? []) ?? [];
+function gatewaysOf(input: PlanInput | undefined): GatewayLayout[] {
+  return input?.subnets.flatMap(({ gateway }) => gateway ?? []) ?? [];
 }
 
 /** The gateway's id, and that of the address which was made for it. */
-function idsOf(site: Site, gateway: GatewayLayout): string[] {
+function idsOf(input: PlanInput, gateway: GatewayLayout): string[] {
   const made = gateway.addresses.filter(({ exists }) => !exists);
-  return [idOf(site, natGateway, gateway), ...made.map((address) => idOf(site, publicIp, address))];
+  return [
+    idOf(input, natGateway, gateway),
+    ...made.map((address) => idOf(input, publicIp, address)),
+  ];
 }
 
-function stillExists(ledger: Ledger, site: Site, gateway: GatewayLayout): boolean {
-  return idsOf(site, gateway).some((id) => entryOf(ledger, id)?.made);
+function stillExists(ledger: Ledger, input: PlanInput, gateway: GatewayLayout): boolean {
+  return idsOf(input, gateway).some((id) => entryOf(ledger, id)?.made);
 }
 
-function isPlacedAs(actual: ArmBody | undefined, { sku, zone }: GatewayLayout): boolean {
+function hasSkuAndZone(actual: ArmBody | undefined, { sku, zone }: GatewayLayout): boolean {
   const zones = listAt<string>(actual, "zones");
   return textAt(actual, "sku.name") === sku && zones.join() === String(zone ?? "");
 }

@@ -47,7 +47,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
     const unused = (["sshPublicKey", "class"] as const)
       .filter((field) => spec[field] !== undefined)
       .map((field) => ({ path: ["spec", field], message: "is stored only: no network needs it" }));
-    const strays = (metadata.finalizers ?? []).flatMap((finalizer, index) => {
+    const gardenerFinalizers = (metadata.finalizers ?? []).flatMap((finalizer, index) => {
       const message = `${finalizer} is Gardener's, and nothing here removes it, so a deletion would never end; remove it`;
       const path = ["metadata", "finalizers", index];
       return finalizer.startsWith(`${GARDENER_GROUP}/`) ? { path, message } : [];
@@ -57,7 +57,7 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
       warnings: [
         ...unused,
         ...unusedSkus(infrastructure),
-        ...strays,
+        ...gardenerFinalizers,
         ...(previous ? replacementWarnings(infrastructure, previous) : []),
         ...needlessRestore(infrastructure, previous),
       ],
@@ -88,7 +88,7 @@ export const gardenerClusterKind: Kind = {
   namespaced: false,
 };
 
-/** An exported file keeps its annotation and its state, which grows old. */
+/** Warns when an export is applied again with its restore annotation and its outdated state. */
 function needlessRestore(next: Manifest, previous: StoredObject | undefined): Problem[] {
   if (operationOf(next) !== "restore" || !previous || operationOf(previous)) return [];
   const { providerStatus, lastOperation } = statusOf(previous);
@@ -98,7 +98,7 @@ function needlessRestore(next: Manifest, previous: StoredObject | undefined): Pr
   return [{ path: ["metadata", "annotations", OPERATION], message }];
 }
 
-/** A migration is done though the object is not Ready, and no operation is while its annotation stays. */
+/** An operation is complete once it succeeds and its annotation is gone, even if Ready is False. */
 function completionOf(object: StoredObject): Completion {
   const ready = conditionsOf(object).find(({ type, observedGeneration }) => {
     return type === "Ready" && observedGeneration === object.metadata.generation;

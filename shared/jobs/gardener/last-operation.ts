@@ -17,7 +17,7 @@ const DONE: Record<LastOperation["type"], string> = {
   Restore: "The network has been restored from its state",
 };
 
-export interface Standpoint {
+export interface RunSummary {
   object: StoredObject;
   ledger: Ledger;
   ready: ConditionUpdate;
@@ -27,37 +27,37 @@ export interface Standpoint {
 }
 
 /** The run's outcome in Gardener's terms. A resync that finds all well changes neither field. */
-export function progressOf(standpoint: Standpoint): {
+export function progressOf(run: RunSummary): {
   lastOperation: LastOperation;
   lastError: LastError | undefined;
 } {
-  const { object, ready, succeeded, now } = standpoint;
+  const { object, ready, succeeded, now } = run;
   const previous = statusOf(object);
   const operation = operationOf(object);
-  const isNoNews = previous.observedGeneration === object.metadata.generation && !operation;
-  if (succeeded && isNoNews && previous.lastOperation?.state === "Succeeded") {
+  const isResync = previous.observedGeneration === object.metadata.generation && !operation;
+  if (succeeded && isResync && previous.lastOperation?.state === "Succeeded") {
     return { lastOperation: previous.lastOperation, lastError: undefined };
   }
 
-  const type = typeOf(standpoint);
+  const type = typeOf(run);
   const underWay = operation === "wait-for-state" ? "Pending" : "Processing";
   const unfinished = ready.severity === "Info" ? underWay : "Error";
   const state = succeeded ? "Succeeded" : unfinished;
   const cause = [ready.reason, ready.message].filter(Boolean).join(": ");
   const description = succeeded ? DONE[type] : cause;
   const next: LastOperation = { type, state, progress: PROGRESS[state], description };
-  const lastOperation = dated(next, succeeded ? undefined : previous.lastOperation, now);
+  const lastOperation = withUpdateTime(next, succeeded ? undefined : previous.lastOperation, now);
   if (state !== "Error") {
     return { lastOperation, lastError: succeeded ? undefined : previous.lastError };
   }
-  const { ledger } = standpoint;
+  const { ledger } = run;
   const others = ledger.failure ? [] : entriesOf(ledger).flatMap(({ failure }) => failure ?? []);
   const codes = errorCodesOf([ready, ...others]);
   const error: LastError = { description, codes: codes.length > 0 ? codes : undefined };
-  return { lastOperation, lastError: dated(error, previous.lastError, now) };
+  return { lastOperation, lastError: withUpdateTime(error, previous.lastError, now) };
 }
 
-function typeOf({ object, migrated }: Standpoint): LastOperation["type"] {
+function typeOf({ object, migrated }: RunSummary): LastOperation["type"] {
   const operation = operationOf(object);
   if (object.metadata.deletionTimestamp) return "Delete";
   if (operation === "restore" || operation === "wait-for-state") return "Restore";
@@ -66,7 +66,7 @@ function typeOf({ object, migrated }: Standpoint): LastOperation["type"] {
   return type === "Create" && state !== "Succeeded" ? "Create" : "Reconcile";
 }
 
-function dated<T extends LastOperation | LastError>(
+function withUpdateTime<T extends LastOperation | LastError>(
   next: T,
   previous: T | undefined,
   now: number,

@@ -5,7 +5,7 @@ import type { Infrastructure, NatGatewayConfig } from "./schema.ts";
 export const CONFIG = ["spec", "providerConfig"] as const;
 export const NETWORKS = [...CONFIG, "networks"] as const;
 
-/** A spec under Gardener's names, with its two ways of asking for subnets made into one. */
+/** A spec's resources under Gardener's names. `workers` and `zones` both become `subnets`. */
 export interface Layout {
   /** The shoot's technical name, which is its namespace and its resource group. */
   shoot: string;

@@ -34,9 +34,9 @@ export async function claimLeftovers(scope: Scope): Promise<void> {
     const subnets = listAt(body, "properties.frontendIPConfigurations")
       .flatMap((frontend) => idsAt(frontend, "properties.subnet"))
       .filter((subnet) => isOwned(ledger, subnet));
-    const isTheShoots = subnets.length > 0 || isNamedFor(nameOf(group.id), nameOf(id));
-    const isAnothers = taken.has(id.toLowerCase()) || isTaggedForAnother(ledger, body);
-    if (!isTheShoots || isAnothers || isOwned(ledger, id)) continue;
+    const belongsToShoot = subnets.length > 0 || isNamedFor(nameOf(group.id), nameOf(id));
+    const belongsToAnother = taken.has(id.toLowerCase()) || isTaggedForAnother(ledger, body);
+    if (!belongsToShoot || belongsToAnother || isOwned(ledger, id)) continue;
 
     const prerequisites = [group.id, ...new Set(subnets)];
     const fields = { id, type: loadBalancer.name, prerequisites, usedAs: uid, leftover: true };

@@ -17,84 +17,84 @@ import type { GatewayLayout, Layout, SubnetLayout } from "./layout.ts";
 
 const SHOOT_TAG = "gardener-shoot-name";
 
-/** All that a plan depends on. */
-export interface Site extends Layout {
+/** All that a plan depends on. It is stored in the checkpoint, so its fields keep their names. */
+export interface PlanInput extends Layout {
   subscription: string;
   region: string;
   ddosPlan: string | undefined;
 }
 
 /** The network that Gardener's Azure provider would build, under the same names. */
-export function planNetwork(site: Site): ResourcePlan {
-  const group = groupId(site.subscription, site.shoot);
+export function planNetwork(input: PlanInput): ResourcePlan {
+  const group = groupId(input.subscription, input.shoot);
   const resources = [
-    { type: resourceGroup, id: group, prerequisites: [], desired: envelopeOf(site) },
-    planVnet(site),
-    planInGroup(site, securityGroup, site.securityGroup),
-    planInGroup(site, routeTable, site.routeTable),
-    ...site.subnets.flatMap(({ gateway }) => (gateway ? planGateway(site, gateway) : [])),
-    ...site.subnets.map((subnet) => planSubnet(site, subnet)),
+    { type: resourceGroup, id: group, prerequisites: [], desired: locationAndTags(input) },
+    planVnet(input),
+    planInGroup(input, securityGroup, input.securityGroup),
+    planInGroup(input, routeTable, input.routeTable),
+    ...input.subnets.flatMap(({ gateway }) => (gateway ? planGateway(input, gateway) : [])),
+    ...input.subnets.map((subnet) => planSubnet(input, subnet)),
   ];
-  return { ownerTag: { name: SHOOT_TAG, value: site.shoot }, resources };
+  return { ownerTag: { name: SHOOT_TAG, value: input.shoot }, resources };
 }
 
 /** In the shoot's own group, unless another is named. */
 export function idOf(
-  site: Site,
+  input: PlanInput,
   type: ResourceType,
-  { name, resourceGroup: group = site.shoot }: { name: string; resourceGroup?: string },
+  { name, resourceGroup: group = input.shoot }: { name: string; resourceGroup?: string },
 ): string {
-  return idIn(groupId(site.subscription, group), type, name);
+  return idIn(groupId(input.subscription, group), type, name);
 }
 
-export function subnetId(site: Site, { name }: SubnetLayout): string {
-  return `${idOf(site, virtualNetwork, site.vnet)}/subnets/${name}`;
+export function subnetId(input: PlanInput, { name }: SubnetLayout): string {
+  return `${idOf(input, virtualNetwork, input.vnet)}/subnets/${name}`;
 }
 
-/** Gardener tags only public IPs. Here all get the tags, which tell ours from a namesake. */
-function envelopeOf({ region, shoot }: Site): PlannedResource["desired"] {
+/** Gardener tags only public IPs. Slipway tags everything, to tell its resources from others'. */
+function locationAndTags({ region, shoot }: PlanInput): PlannedResource["desired"] {
   return { location: region, tags: { "managed-by-gardener": "true", [SHOOT_TAG]: shoot } };
 }
 
 function planInGroup(
-  site: Site,
+  input: PlanInput,
   type: ResourceType,
   name: string,
   desired: PlannedResource["desired"] = { properties: {} },
 ): PlannedResource {
   return {
     type,
-    id: idOf(site, type, { name }),
-    prerequisites: [groupId(site.subscription, site.shoot)],
-    desired: { ...envelopeOf(site), ...desired },
+    id: idOf(input, type, { name }),
+    prerequisites: [groupId(input.subscription, input.shoot)],
+    desired: { ...locationAndTags(input), ...desired },
   };
 }
 
-function planVnet(site: Site): PlannedResource {
-  const { vnet, ddosPlan } = site;
-  if (vnet.exists) return external(virtualNetwork, idOf(site, virtualNetwork, vnet));
+function planVnet(input: PlanInput): PlannedResource {
+  const { vnet, ddosPlan } = input;
+  if (vnet.exists) return external(virtualNetwork, idOf(input, virtualNetwork, vnet));
   const protection = ddosPlan && {
     enableDdosProtection: true,
     ddosProtectionPlan: { id: ddosPlan },
   };
   const properties = { addressSpace: { addressPrefixes: [vnet.cidr] }, ...protection };
-  return planInGroup(site, virtualNetwork, vnet.name, { properties });
+  return planInGroup(input, virtualNetwork, vnet.name, { properties });
 }
 
-function planGateway(site: Site, gateway: GatewayLayout): PlannedResource[] {
+function planGateway(input: PlanInput, gateway: GatewayLayout): PlannedResource[] {
   const placement = {
     sku: { name: gateway.sku },
     zones: gateway.zone === undefined ? undefined : [String(gateway.zone)],
   };
   const addresses = gateway.addresses.map((address) =>
     address.exists
-      ? external(publicIp, idOf(site, publicIp, address))
-      : planInGroup(site, publicIp, address.name, {
+      ? external(publicIp, idOf(input, publicIp, address))
+      : planInGroup(input, publicIp, address.name, {
           ...placement,
           properties: { publicIPAddressVersion: "IPv4", publicIPAllocationMethod: "Static" },
         }),
   );
-  const planned = planInGroup(site, natGateway, gateway.name, {
+  const planned = planInGroup(input, natGateway, gateway.name, {
     ...placement,
     properties: {
       idleTimeoutInMinutes: gateway.idleMinutes,
@@ -105,19 +105,19 @@ function planGateway(site: Site, gateway: GatewayLayout): PlannedResource[] {
   return [...addresses, { ...planned, prerequisites, exact: true }];
 }
 
-function planSubnet(site: Site, subnet: SubnetLayout): PlannedResource {
+function planSubnet(input: PlanInput, subnet: SubnetLayout): PlannedResource {
   const attached = {
-    networkSecurityGroup: { id: idOf(site, securityGroup, { name: site.securityGroup }) },
-    routeTable: { id: idOf(site, routeTable, { name: site.routeTable }) },
-    // Left unsaid without a gateway of ours, so that one which someone else attached stays.
-    ...(subnet.gateway && { natGateway: { id: idOf(site, natGateway, subnet.gateway) } }),
+    networkSecurityGroup: { id: idOf(input, securityGroup, { name: input.securityGroup }) },
+    routeTable: { id: idOf(input, routeTable, { name: input.routeTable }) },
+    // Omitted if the spec has no gateway, so that one which someone else attached stays.
+    ...(subnet.gateway && { natGateway: { id: idOf(input, natGateway, subnet.gateway) } }),
   };
   const serviceEndpoints = subnet.serviceEndpoints.map((service) => ({ service }));
   const attachedIds = Object.values(attached).map(({ id }) => id);
   return {
     type: subnetType,
-    id: subnetId(site, subnet),
-    prerequisites: [idOf(site, virtualNetwork, site.vnet), ...attachedIds],
+    id: subnetId(input, subnet),
+    prerequisites: [idOf(input, virtualNetwork, input.vnet), ...attachedIds],
     exact: true,
     desired: { properties: { ...prefixProperties([subnet.cidr]), ...attached, serviceEndpoints } },
   };

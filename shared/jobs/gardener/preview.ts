@@ -14,7 +14,7 @@ import { withOutboundAccess } from "./outbound-access.ts";
 import { planNetwork } from "./plan.ts";
 import { planFor, type Planned } from "./restore.ts";
 import { specOf } from "./schema.ts";
-import { connect, holdOn, siteOf } from "./source.ts";
+import { connect, suspensionOf, planInputOf } from "./source.ts";
 import { NETWORK } from "../../azure/network/network.ts";
 
 type Context = PreviewContext<AzureServices, InfrastructureCheckpoint>;
@@ -24,16 +24,16 @@ const NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000";
 export const previewInfrastructure = explainingFailure(async (context: Context) => {
   const { object, checkpoint, services } = context;
   if (object.metadata.deletionTimestamp) throw new Blocked("Deleting", "it is being deleted");
-  const hold = holdOn(object, checkpoint);
+  const hold = suspensionOf(object, checkpoint);
   if (hold) return { resources: [], warnings: [`nothing would be done: ${hold.message}`] };
   if (!services) return previewOffline(context);
 
   const arm = await connect({ ...context, services });
-  const site = siteOf(object, arm.subscription);
-  const planned = planFor(object, site, checkpoint.network);
+  const input = planInputOf(object, arm.subscription);
+  const planned = planFor(object, input, checkpoint.network);
   await lookUpIdentity(arm, arm.subscription, specOf(object).providerConfig.identity);
-  await trackOutdatedGateways(checkpoint, site, arm);
-  const interim = withoutOutdatedGateways(planned.plan, site, checkpoint);
+  await trackOutdatedGateways(checkpoint, input, arm);
+  const interim = withoutOutdatedGateways(planned.plan, input, checkpoint);
   const preview = await previewShoot(context, interim, arm);
   const warnings = [...preview.warnings, ...replacementNotes(planned.plan, interim)];
   return withWarning({ ...preview, warnings }, planned);
@@ -66,10 +66,10 @@ async function previewOffline(context: Context): Promise<Preview> {
     throw error;
   });
   if (!(found instanceof Blocked)) {
-    const planned = planFor(object, siteOf(object, found.subscription), checkpoint.network);
+    const planned = planFor(object, planInputOf(object, found.subscription), checkpoint.network);
     return withWarning(await previewShoot(context, planned.plan), planned);
   }
-  const plan = planNetwork(siteOf(object, NO_SUBSCRIPTION));
+  const plan = planNetwork(planInputOf(object, NO_SUBSCRIPTION));
   const { resources, warnings } = await previewShoot(context, plan);
   const guess = `the subscription is a placeholder, because ${found.message}`;
   return { resources, warnings: [guess, ...warnings] };

@@ -3,8 +3,8 @@ import { entriesOf, entryOf, type Ledger } from "../../azure/reconcile/ledger/le
 import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import type { Manifest } from "../../model/object.ts";
 import { operationOf } from "./annotations.ts";
-import { planNetwork, type Site } from "./plan.ts";
-import { listedIn, withRestoredState } from "./state.ts";
+import { planNetwork, type PlanInput } from "./plan.ts";
+import { managedItemsOf, withRestoredState } from "./state.ts";
 
 export interface Planned {
   plan: ResourcePlan;
@@ -13,16 +13,16 @@ export interface Planned {
 }
 
 /**
- * Throws Blocked if a restore's state is of no use, unless the object holds its network already:
- * an export that is applied again brings old state along, and the ledger knows better.
+ * The plan, with any restored state applied. Unusable state throws Blocked, unless the object
+ * already owns its network: an export applied again carries old state, and the ledger is newer.
  */
-export function planFor(object: Manifest, site: Site, ledger: Ledger): Planned {
-  const plan = planNetwork(site);
+export function planFor(object: Manifest, input: PlanInput, ledger: Ledger): Planned {
+  const plan = planNetwork(input);
   if (operationOf(object) !== "restore") return { plan };
   try {
     return { plan: withRestoredState(plan, object) };
   } catch (error) {
-    if (!(error instanceof Blocked) || !holdsNetwork(ledger)) throw error;
+    if (!(error instanceof Blocked) || !ownsNetwork(ledger)) throw error;
     const resources = plan.resources.map((resource) =>
       entryOf(ledger, resource.id)?.handedOver ? { ...resource, handedOver: true } : resource,
     );
@@ -31,14 +31,14 @@ export function planFor(object: Manifest, site: Site, ledger: Ledger): Planned {
   }
 }
 
-/** Whether a restore may have something yet to claim, as far as can be told without the Secret. */
+/** Whether a restore may have resources left to claim, judged without reading the Secret. */
 export function mayInherit(object: Manifest, ledger: Ledger): boolean {
   if (operationOf(object) !== "restore") return false;
-  return holdsNetwork(ledger) || (unlessRefused(() => listedIn(object)) ?? []).length > 0;
+  return ownsNetwork(ledger) || (unlessBlocked(() => managedItemsOf(object)) ?? []).length > 0;
 }
 
-/** Undefined if the state turns out to be of no use. */
-export function unlessRefused<T>(useState: () => T): T | undefined {
+/** Undefined if the supplied state is unusable. */
+export function unlessBlocked<T>(useState: () => T): T | undefined {
   try {
     return useState();
   } catch (error) {
@@ -47,6 +47,6 @@ export function unlessRefused<T>(useState: () => T): T | undefined {
   }
 }
 
-function holdsNetwork(ledger: Ledger): boolean {
+function ownsNetwork(ledger: Ledger): boolean {
   return entriesOf(ledger).some(({ claimed, made }) => claimed === "owner" && made);
 }

@@ -1,16 +1,15 @@
-import { entryOf } from "../../azure/reconcile/ledger/ledger.ts";
+import { entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
 import type { ResourceType } from "../../azure/types/resource-type.ts";
 import { routeTable } from "../../azure/types/route-table.ts";
 import { securityGroup } from "../../azure/types/security-group.ts";
+import { idOf, subnetId, type PlanInput } from "./plan.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
-import type { InfrastructureCheckpoint } from "./checkpoint.ts";
-import { idOf, subnetId } from "./plan.ts";
 import { PROVIDER_API } from "./schema.ts";
 import { stateOf, type State } from "./state.ts";
 
-interface Purposed {
+interface NodesResource {
   purpose: "nodes";
   name: string;
 }
@@ -22,69 +21,75 @@ export interface ProviderStatus {
   resourceGroup: { name: string };
   networks: {
     vnet: { name: string; resourceGroup?: string | undefined };
-    subnets: (Purposed & { zone?: string; migrated: boolean; natGatewayId?: string })[];
+    subnets: (NodesResource & { zone?: string; migrated: boolean; natGatewayId?: string })[];
     layout: "SingleSubnet" | "MultipleSubnet";
     outboundAccessType: "NATGateway" | "LoadBalancer";
   };
-  routeTables: Purposed[];
-  securityGroups: Purposed[];
+  routeTables: NodesResource[];
+  securityGroups: NodesResource[];
   identity?: MachineIdentity | undefined;
   zoned: boolean;
 }
 
 /** The fields of the status that describe one moment, and so change together or not at all. */
-export interface Result {
+export interface NetworkResult {
   providerStatus: ProviderStatus;
   state: State;
   egressCIDRs: string[] | undefined;
 }
 
+interface ResultInput {
+  site?: PlanInput | undefined;
+  identity?: MachineIdentity | undefined;
+  network: Ledger;
+}
+
 /** Undefined until a run has got as far as a plan. Its lists hold only what Azure has. */
 export function resultOf({
-  site,
+  site: input,
   identity,
   network,
-}: InfrastructureCheckpoint): Result | undefined {
-  if (!site) return undefined;
+}: ResultInput): NetworkResult | undefined {
+  if (!input) return undefined;
   const exists = (id: string): boolean => {
     const entry = entryOf(network, id);
     return entry?.agreed !== undefined && entry.activity !== "Creating";
   };
-  const listed = (type: ResourceType, name: string): Purposed[] =>
-    exists(idOf(site, type, { name })) ? [{ purpose: "nodes", name }] : [];
+  const listed = (type: ResourceType, name: string): NodesResource[] =>
+    exists(idOf(input, type, { name })) ? [{ purpose: "nodes", name }] : [];
 
-  const { vnet, subnets } = site;
+  const { vnet, subnets } = input;
   const gateways = subnets
     .flatMap(({ gateway }) => gateway ?? [])
-    .filter((gateway) => exists(idOf(site, natGateway, gateway)));
+    .filter((gateway) => exists(idOf(input, natGateway, gateway)));
   const egressCIDRs = gateways
     .flatMap(({ addresses }) => addresses)
-    .flatMap((address) => entryOf(network, idOf(site, publicIp, address))?.facts?.address ?? [])
+    .flatMap((address) => entryOf(network, idOf(input, publicIp, address))?.facts?.address ?? [])
     .map((address) => `${address}/${address.includes(":") ? 128 : 32}`);
 
   const providerStatus: ProviderStatus = {
     apiVersion: PROVIDER_API,
     kind: "InfrastructureStatus",
-    resourceGroup: { name: site.shoot },
+    resourceGroup: { name: input.shoot },
     networks: {
       vnet: { name: vnet.name, resourceGroup: vnet.exists ? vnet.resourceGroup : undefined },
       subnets: subnets
-        .filter((subnet) => exists(subnetId(site, subnet)))
+        .filter((subnet) => exists(subnetId(input, subnet)))
         .map(({ name, zone, migrated, gateway }) => ({
           purpose: "nodes",
           name,
           ...(zone !== undefined && { zone: String(zone) }),
           migrated,
           ...(gateway &&
-            gateways.includes(gateway) && { natGatewayId: idOf(site, natGateway, gateway) }),
+            gateways.includes(gateway) && { natGatewayId: idOf(input, natGateway, gateway) }),
         })),
       layout: subnets.some(({ zone }) => zone !== undefined) ? "MultipleSubnet" : "SingleSubnet",
       outboundAccessType: subnets.every(({ gateway }) => gateway) ? "NATGateway" : "LoadBalancer",
     },
-    routeTables: listed(routeTable, site.routeTable),
-    securityGroups: listed(securityGroup, site.securityGroup),
+    routeTables: listed(routeTable, input.routeTable),
+    securityGroups: listed(securityGroup, input.securityGroup),
     identity,
-    zoned: site.zoned,
+    zoned: input.zoned,
   };
   return {
     providerStatus,

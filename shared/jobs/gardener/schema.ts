@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { cidrBlock, location } from "../../azure/network/fields.ts";
+import { location } from "../../azure/network/fields.ts";
 import { nameProblem, type NameType } from "../../azure/network/names.ts";
 import { namespaceName, objectName, optionalText, zeroAsAbsent } from "../../model/fields.ts";
 import type { Manifest } from "../../model/object.ts";
+import { cidrBlock } from "../../model/cidr.ts";
 
 export const GARDENER_GROUP = "extensions.gardener.cloud";
 export const PROVIDER_API = "azure.provider.extensions.gardener.cloud/v1alpha1";

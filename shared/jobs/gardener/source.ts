@@ -16,8 +16,8 @@ import { layoutOf } from "./layout.ts";
 import { lookUpIdentity } from "./machine-identity.ts";
 import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { withOutboundAccess } from "./outbound-access.ts";
-import type { Site } from "./plan.ts";
-import { mayInherit, planFor, unlessRefused } from "./restore.ts";
+import type { PlanInput } from "./plan.ts";
+import { mayInherit, planFor, unlessBlocked } from "./restore.ts";
 import { resultOf } from "./result.ts";
 import { specOf, type Infrastructure } from "./schema.ts";
 import { hasOwnState, stateDigest } from "./state.ts";
@@ -30,17 +30,21 @@ type Context = AzureContext<InfrastructureCheckpoint>;
 /** One connection, with the subscription that its Secret named when it was made. */
 type Session = Arm & { subscription: string };
 
-/** How an Infrastructure leads to Azure: through its operation annotation, its Secret and its state. */
+/**
+ * Gives the ARM reconciler an Infrastructure's connection and plan, and handles Gardener's
+ * operations.
+ */
 export const infrastructureSource: Source<InfrastructureCheckpoint, Session> = {
   ...NETWORK,
 
   // As in Gardener, a migration comes before a deletion.
   async permit(context) {
     const { object, checkpoint } = context;
-    if (checkpoint.migrated || operationOf(object) === "migrate") await letGo(context);
+    if (checkpoint.migrated || operationOf(object) === "migrate")
+      await releaseForMigration(context);
     if (object.metadata.deletionTimestamp) return;
-    const hold = holdOn(object, checkpoint);
-    if (hold) throw hold;
+    const suspension = suspensionOf(object, checkpoint);
+    if (suspension) throw suspension;
     checkpoint.migrated = undefined;
   },
 
@@ -48,24 +52,24 @@ export const infrastructureSource: Source<InfrastructureCheckpoint, Session> = {
 
   async plan(context, arm) {
     const { object, checkpoint } = context;
-    const site = siteOf(object, arm.subscription);
-    const { plan, ignored } = planFor(object, site, checkpoint.network);
-    // It comes before any write, so that nothing is made for which there can be no providerStatus.
+    const input = planInputOf(object, arm.subscription);
+    const { plan, ignored } = planFor(object, input, checkpoint.network);
+    // Look the identity up before any write: without it there can be no providerStatus.
     if (!checkpoint.network.current) {
       const { identity } = specOf(object).providerConfig;
       checkpoint.identity = await lookUpIdentity(arm, arm.subscription, identity);
     }
     if (ignored && checkpoint.restoredFrom !== stateDigest(object)) {
-      // An edit during a restore may drop from the plan what was handed over, and is to go.
+      // Claim the restored resources now, so that any which an edit drops from the plan are deleted.
       await claimHandedOver(scopeFor(NETWORK, context, arm));
       if (!hasOwnState(object, checkpoint.network)) {
         context.record({ type: "Warning", reason: "StateIgnored", message: ignored });
       }
     }
-    await trackOutdatedGateways(checkpoint, site, arm);
-    checkpoint.site = site;
+    await trackOutdatedGateways(checkpoint, input, arm);
+    checkpoint.site = input;
     checkpoint.restoredFrom = operationOf(object) === "restore" ? stateDigest(object) : undefined;
-    return withOutboundAccess(withoutOutdatedGateways(plan, site, checkpoint), context);
+    return withOutboundAccess(withoutOutdatedGateways(plan, input, checkpoint), context);
   },
 
   hasInterimPlan: ({ outdatedGateways }) => outdatedGateways !== undefined,
@@ -75,12 +79,12 @@ export const infrastructureSource: Source<InfrastructureCheckpoint, Session> = {
     const { network: ledger } = checkpoint;
     if (checkpoint.inherited || !mayInherit(object, ledger)) return;
     const arm = await connect(context);
-    const site = siteOf(object, arm.subscription);
-    const planned = unlessRefused(() => planFor(object, site, ledger));
+    const input = planInputOf(object, arm.subscription);
+    const planned = unlessBlocked(() => planFor(object, input, ledger));
     if (!planned) return;
 
     checkpoint.migrated = undefined;
-    checkpoint.site = site;
+    checkpoint.site = input;
     if (!planned.ignored) followPlan(ledger, planned.plan, object.metadata.uid);
     await context.saveCheckpoint();
     await claimHandedOver(scopeFor(NETWORK, context, arm));
@@ -99,24 +103,24 @@ export async function connect(
   const { object, checkpoint, objects, services, signal } = context;
   const credentials = await credentialsOf(objects, object);
   const { subscription } = credentials;
-  const home = checkpoint.site?.subscription ?? subscription;
+  const builtIn = checkpoint.site?.subscription ?? subscription;
   // A plan for another subscription would have the whole network here deleted as left over.
-  if (home !== subscription && entriesOf(checkpoint.network).some(({ made }) => made)) {
-    const message = `${describeKey(secretKey(object))} names another subscription than ${home}, where the network is; put that one back`;
+  if (builtIn !== subscription && entriesOf(checkpoint.network).some(({ made }) => made)) {
+    const message = `${describeKey(secretKey(object))} names another subscription than ${builtIn}, where the network is; put that one back`;
     throw new Blocked("SubscriptionChanged", message);
   }
   const arm = services.azure.connect({ ...credentials, uid: object.metadata.uid, signal });
   return Object.assign(arm, { subscription });
 }
 
-export function siteOf(object: Manifest, subscription: string): Site {
+export function planInputOf(object: Manifest, subscription: string): PlanInput {
   const { region, providerConfig } = specOf(object);
   const ddosPlan = providerConfig.networks.vnet?.ddosProtectionPlanID;
   return { ...layoutOf(object as Infrastructure), subscription, region, ddosPlan };
 }
 
-/** Why Slipway must not so much as read this network, if it must not. */
-export function holdOn(
+/** Why Slipway must neither read nor write this network, if it must not. */
+export function suspensionOf(
   object: Manifest,
   checkpoint: InfrastructureCheckpoint,
 ): Blocked | undefined {
@@ -133,8 +137,8 @@ export function holdOn(
   return undefined;
 }
 
-/** Saves what there is to hand over, and only then gives up the claims. Azure is not asked. */
-async function letGo(context: Context): Promise<void> {
+/** Saves the state for a restore, and only then releases the claims. It makes no call to Azure. */
+async function releaseForMigration(context: Context): Promise<void> {
   const { checkpoint } = context;
   if (!checkpoint.migrated) {
     checkpoint.migrated = { result: resultOf(checkpoint) };

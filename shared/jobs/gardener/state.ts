@@ -27,7 +27,7 @@ const stateSchema = z.strictObject({
 
 export type State = z.infer<typeof stateSchema>;
 
-/** What is this shoot's in Azure, or may be: a write that got no answer counts. */
+/** Gardener's state: the resources that the shoot owns, including any whose write got no reply. */
 export function stateOf(ledger: Ledger): State {
   const managedItems = NETWORK_TYPES.sort(entriesOf(ledger))
     .filter(({ made, handedOver }) => made === true || handedOver === true)
@@ -47,22 +47,22 @@ export function hasOwnState(object: Manifest, ledger: Ledger): boolean {
 }
 
 /**
- * The plan, with what the object's state lists marked as this shoot's. State is user input, so it
- * can only vouch for what the plan would make anyway. Throws Blocked if it is of no use.
+ * The plan, with the resources that `status.state` lists marked as this shoot's. State is user
+ * input, so it may list only what the plan would create anyway. Throws Blocked if it is unusable.
  */
 export function withRestoredState(plan: ResourcePlan, object: Manifest): ResourcePlan {
-  const items = listedIn(object);
+  const items = managedItemsOf(object);
   const listed = items.map(({ kind, id }) =>
     plan.resources.find(
       (resource) =>
         !resource.external && sameId(resource.id, id) && sameId(resource.type.name, kind),
     ),
   );
-  const strangers = items.filter((_, index) => !listed[index]).map(({ id }) => quote(id));
-  if (strangers.length > 0) {
+  const unplanned = items.filter((_, index) => !listed[index]).map(({ id }) => quote(id));
+  if (unplanned.length > 0) {
     throw refusal(
       "StateForeign",
-      `status.state lists what this spec would not make: ${listNames(strangers)}; check the namespace, the Secret's subscription and the spec, or take those out of managedItems`,
+      `status.state lists what this spec would not make: ${listNames(unplanned)}; check the namespace, the Secret's subscription and the spec, or take those out of managedItems`,
     );
   }
   const resources = plan.resources.map((resource) =>
@@ -72,7 +72,7 @@ export function withRestoredState(plan: ResourcePlan, object: Manifest): Resourc
 }
 
 /** Throws Blocked if the object's state cannot be read. */
-export function listedIn(object: Manifest): NonNullable<State["managedItems"]> {
+export function managedItemsOf(object: Manifest): NonNullable<State["managedItems"]> {
   return parseState(valueAt(object, "status.state")).managedItems ?? [];
 }
 
@@ -101,7 +101,7 @@ function parseState(state: unknown): State {
   throw refusal("StateCorrupt", `${fault}; export it again`);
 }
 
-/** A write to the status wakes nothing, so a corrected state is found by looking again. */
+/** Retries on a timer, because a corrected `status.state` does not wake the object. */
 function refusal(reason: string, message: string): Blocked {
   return new Blocked(reason, message, { retries: true });
 }

@@ -26,7 +26,7 @@ export const infrastructureStatusSchema = z.strictObject({
   lastOperation: lastOperation.optional().describe("The latest operation, as Gardener reports it."),
   lastError: lastError.optional().describe("The latest error. Success clears it."),
   providerStatus: z.looseObject({}).optional().describe("Gardener's InfrastructureStatus."),
-  // Any state is taken, so that one which is of no use gets a condition that says why.
+  // Any state is accepted, so that an unusable one gets a condition that says why.
   state: z.unknown().optional().describe("What a restore needs: the resources that are managed."),
   egressCIDRs: z.array(z.string()).optional().describe("The NAT gateways' addresses."),
   nodesCIDR: z.string().optional().describe("Accepted from Gardener, and dropped by the next run."),

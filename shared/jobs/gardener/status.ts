@@ -18,11 +18,12 @@ import { virtualNetwork } from "../../azure/types/virtual-network.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { withoutFinalizer } from "../../model/deletion.ts";
 import type { StoredObject } from "../../model/object.ts";
+import { isFullyDeleted, runOutcome } from "../../azure/reconcile/status/outcome.ts";
 import { expectsState, OPERATION, operationOf } from "./annotations.ts";
 import { FINALIZER } from "./kind.ts";
 import { progressOf } from "./last-operation.ts";
 import type { InfrastructureCheckpoint } from "./checkpoint.ts";
-import { resultOf, type Result } from "./result.ts";
+import { resultOf, type NetworkResult } from "./result.ts";
 import { MIGRATED } from "./source.ts";
 import { stateDigest } from "./state.ts";
 import { statusOf } from "./status-schema.ts";
@@ -52,12 +53,12 @@ export function reportInfrastructure(input: Input): Report {
   const { generation, deletionTimestamp } = object.metadata;
   const { providerStatus, state, egressCIDRs } = newResult(input) ?? statusOf(object);
 
-  const verdicts = verdictsFor(input);
-  const [ready] = verdicts;
+  const updates = conditionsFor(input);
+  const [ready] = updates;
   const migrated = ready.reason === MIGRATED;
   const succeeded = hasSucceeded(input, ready);
   const resources = resourcesOf(ledger, NETWORK_TYPES);
-  const own = stampConditions(verdicts, conditionsOf(object), { generation, now });
+  const own = stampConditions(updates, conditionsOf(object), { generation, now });
   const status = {
     observedGeneration: generation,
     conditions: withOthersConditions(own, conditionsOf(object), OWN_CONDITIONS),
@@ -72,56 +73,52 @@ export function reportInfrastructure(input: Input): Report {
   const isHandled = succeeded || operationOf(object) === "reconcile";
   const reported = isHandled ? withoutOperation({ ...object, status }) : { ...object, status };
   const isFree = migrated && succeeded && !deletionTimestamp;
-  const unfinished = ready.status === "True" || ready.severity === "Info" ? "Waiting" : "Failed";
-  const isUnread = ready.status === "True" && isInLine(ledger);
+  const isReady = ready.status === "True";
   return {
     object: isFree ? withoutFinalizer(reported, FINALIZER) : reported,
-    outcome: succeeded && !isUnread ? "Succeeded" : unfinished,
+    outcome: runOutcome(ledger, { succeeded, isReady, severity: ready.severity }),
   };
 }
 
-/** Undefined leaves the previous one. Supplied state stays until the phases have taken it in. */
-function newResult({ object, checkpoint }: Input): Result | undefined {
-  if (expectsState(object) && !hasTakenInState(object, checkpoint)) return undefined;
+/** Undefined keeps the stored result, as a restore needs until the phases have applied its state. */
+function newResult({ object, checkpoint }: Input): NetworkResult | undefined {
+  if (expectsState(object) && !hasAppliedState(object, checkpoint)) return undefined;
   return checkpoint.migrated ? checkpoint.migrated.result : resultOf(checkpoint);
 }
 
-function hasTakenInState(object: StoredObject, checkpoint: InfrastructureCheckpoint): boolean {
+function hasAppliedState(object: StoredObject, checkpoint: InfrastructureCheckpoint): boolean {
   return operationOf(object) === "restore" && checkpoint.restoredFrom === stateDigest(object);
 }
 
-function verdictsFor(input: Input): [ready: ConditionUpdate, ...others: ConditionUpdate[]] {
+function conditionsFor(input: Input): [ready: ConditionUpdate, ...others: ConditionUpdate[]] {
   const { failure } = input.checkpoint.network;
   if (!failure) {
-    const verdicts = resourceConditions(NETWORK, input, CONDITIONS) as [
+    const updates = resourceConditions(NETWORK, input, CONDITIONS) as [
       ConditionUpdate,
       ...ConditionUpdate[],
     ];
-    const isEarly = verdicts[0].status === "True" && !hasSucceeded(input, verdicts[0]);
+    const isEarly = updates[0].status === "True" && !hasSucceeded(input, updates[0]);
     const message = `${OPERATION} has yet to be acted on`;
     return isEarly
       ? [{ type: "Ready", status: "False", severity: "Info", reason: "Waiting", message }]
-      : verdicts;
+      : updates;
   }
   const { severity, reason, message } = failure;
   const ready: ConditionUpdate = { type: "Ready", status: "False", severity, reason, message };
   return reason === MIGRATED ? [ready, { type: MIGRATED, status: "True", reason }] : [ready];
 }
 
-/** An annotation starts no generation, so it may have arrived after the phases had looked. */
+/** An annotation does not change the generation, so it may have arrived after the phases ran. */
 function hasSucceeded({ object, checkpoint }: Input, ready: ConditionUpdate): boolean {
   const { network: ledger } = checkpoint;
-  const entries = entriesOf(ledger);
-  if (object.metadata.deletionTimestamp) {
-    return ledger.current && !ledger.failure && entries.length === 0;
-  }
+  if (object.metadata.deletionTimestamp) return isFullyDeleted(ledger);
   if (ready.reason === MIGRATED) return !expectsState(object);
   if (ready.status !== "True" || operationOf(object) === "migrate") return false;
   // Whoever asked for a reconcile is told that it succeeded only once Azure has been read.
   const isAwaited = operationOf(object) || statusOf(object).lastOperation?.state !== "Succeeded";
   if (isAwaited && isInLine(ledger)) return false;
   if (!expectsState(object)) return true;
-  return hasTakenInState(object, checkpoint) && entries.every(({ checked }) => checked);
+  return hasAppliedState(object, checkpoint) && entriesOf(ledger).every(({ checked }) => checked);
 }
 
 function withoutOperation(object: StoredObject): StoredObject {

@@ -1,4 +1,4 @@
-import { contains, findOverlaps, formatCidr, toCidr } from "../../azure/network/cidr.ts";
+import { contains, findOverlaps, formatCidr, toCidr } from "../../model/cidr.ts";
 import { nameProblem, sameName } from "../../azure/network/names.ts";
 import type { FieldPath, Problem } from "../../model/problem.ts";
 import { MIGRATED_ZONE, OPERATION, operationOf, OPERATIONS } from "./annotations.ts";
@@ -8,7 +8,7 @@ import type { Infrastructure, NatGatewayConfig, ProviderConfig } from "./schema.
 const VNET = [...NETWORKS, "vnet"];
 const SMALLEST_SUBNET = 29;
 
-/** Gardener's rules for an InfrastructureConfig, and Azure's where Gardener leaves them to it. */
+/** Gardener's rules for an InfrastructureConfig, and the Azure rules that Gardener does not check. */
 export function* specProblems(infrastructure: Infrastructure): Iterable<Problem> {
   const config = infrastructure.spec.providerConfig;
   const layout = layoutOf(infrastructure);

@@ -6,7 +6,7 @@ import { classEditProblems } from "./rules/class-in-use.ts";
 import { validateClass } from "./rules/class.ts";
 import { builtinFindings } from "./rules/template-builtins.ts";
 import { CLASS_MOVES, classSchemas, classVersioning } from "./schema/class.ts";
-import { canonical, VERSIONS } from "./schema/moves.ts";
+import { canonical, VERSIONS } from "../../model/cluster-api/conversion.ts";
 import { readClass } from "./schema/read-class.ts";
 import { statusWithOriginals } from "./variables/kept-defaults.ts";
 

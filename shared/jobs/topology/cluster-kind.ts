@@ -1,25 +1,24 @@
 import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/network/corrections.ts";
 import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
 import type { Kind, Reference } from "../../model/kind.ts";
-import { groupOf, type ObjectKey } from "../../model/object.ts";
+import type { ObjectKey } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
 import { reportedStatus } from "../../model/reported-status.ts";
 import { SKIP_MACHINE_CHECK } from "../../model/skip-machine-check.ts";
+import {
+  controlPlaneKey,
+  infrastructureKey,
+  clusterSchemas,
+  clusterVersioning,
+} from "../../model/cluster-api/cluster.ts";
+import type { ClusterManifest, ClusterSpec } from "../../model/cluster-api/cluster.ts";
 import type { TopologyModel } from "./model.ts";
 import { validateTopology } from "./rules/topology.ts";
 import { clusterDefaults } from "./schema/cluster-defaults.ts";
-import {
-  clusterSchemas,
-  clusterVersioning,
-  type Cluster,
-  type ClusterSpec,
-} from "./schema/cluster.ts";
-import { VERSIONS } from "./schema/moves.ts";
+import { VERSIONS } from "../../model/cluster-api/conversion.ts";
 import { readTopology } from "./schema/read-topology.ts";
 
-export { readTopology, type Cluster, type ClusterSpec };
-
-/** Names an EtcdReadiness, whose verdict the Cluster then shows. */
+/** Names an EtcdReadiness, whose result the Cluster reports as its EtcdReady condition. */
 const ETCD_READINESS = "slipway.dev/etcd-readiness";
 
 export const clusterKind: Kind<{ spec: ClusterSpec }> = {
@@ -66,15 +65,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   },
 };
 
-export function infrastructureKey(cluster: Cluster): ObjectKey | undefined {
-  return targetOf(cluster, "infrastructureRef");
-}
-
-export function controlPlaneKey(cluster: Cluster): ObjectKey | undefined {
-  return targetOf(cluster, "controlPlaneRef");
-}
-
-export function etcdReadinessKey({ metadata }: Cluster): ObjectKey | undefined {
+export function etcdReadinessKey({ metadata }: ClusterManifest): ObjectKey | undefined {
   const { namespace = "", annotations } = metadata;
   const name = annotations?.[ETCD_READINESS];
   return name ? { group: "slipway.dev", kind: "EtcdReadiness", namespace, name } : undefined;
@@ -84,17 +75,7 @@ export function classKey(topology: TopologyModel): ObjectKey {
   return { group: clusterKind.group, kind: "ClusterClass", ...topology.class };
 }
 
-function targetOf(
-  { metadata, spec }: Cluster,
-  field: "infrastructureRef" | "controlPlaneRef",
-): ObjectKey | undefined {
-  const reference = spec[field];
-  if (!reference) return undefined;
-  const { apiVersion = "", apiGroup = groupOf(apiVersion), kind, name } = reference;
-  return { group: apiGroup, kind, namespace: metadata.namespace ?? "", name };
-}
-
-function* referencesOf(cluster: Cluster): Iterable<Reference> {
+function* referencesOf(cluster: ClusterManifest): Iterable<Reference> {
   const infrastructure = infrastructureKey(cluster);
   if (infrastructure) yield { target: infrastructure, informs: true, watches: true, owns: true };
   const topology = readTopology(cluster);
@@ -105,7 +86,7 @@ function* referencesOf(cluster: Cluster): Iterable<Reference> {
   if (etcd) yield { target: etcd, watches: true };
 }
 
-function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
+function* clusterProblems({ metadata, spec }: ClusterManifest): Iterable<Problem> {
   for (const field of ["infrastructureRef", "controlPlaneRef"] as const) {
     const namespace = spec[field]?.namespace;
     if (!namespace || namespace === metadata.namespace) continue;
@@ -116,7 +97,7 @@ function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
   }
 }
 
-function* clusterWarnings(cluster: Cluster): Iterable<Problem> {
+function* clusterWarnings(cluster: ClusterManifest): Iterable<Problem> {
   yield { path: [], message: "Slipway makes networks in Azure, but no machines" };
 
   const target = infrastructureKey(cluster);

@@ -7,7 +7,7 @@ import type {
   PhaseContext,
 } from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
-import { CLUSTER_NAME, clusterNameOf } from "../../model/cluster-membership.ts";
+import { clusterNameOf } from "../../model/cluster-membership.ts";
 import {
   describeKey,
   keyOf,
@@ -17,18 +17,18 @@ import {
 } from "../../model/object.ts";
 import { isProviderGroup } from "../../model/provider-kinds.ts";
 import { retryOnConflict } from "../../store/errors.ts";
+import { CLUSTER_NAME } from "../../model/cluster-api/labels.ts";
+import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, waiting, WORKERS } from "./checkpoint.ts";
 import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
 import {
   belongsTo,
   deploymentOf,
   isTemplateOrCheck,
-  isPaused,
   readClusterObjects,
   isNamedForAnother,
   isUsedByAnother,
-} from "./reconcile/family.ts";
-import type { Cluster } from "./reconcile/family.ts";
+} from "./reconcile/cluster-objects.ts";
 import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
 type Context = PhaseContext<unknown, TopologyCheckpoint>;

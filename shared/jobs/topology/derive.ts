@@ -2,11 +2,11 @@ import type { Derivation, ObjectReader } from "../../engine/pipeline.ts";
 import { reviseOrBlock } from "../../engine/writes/object-writer.ts";
 import type { Admission } from "../../model/admission/revise.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
-import { readTopology } from "./cluster-kind.ts";
+import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
+import { readTopology } from "./schema/read-topology.ts";
 import type { ClassModel } from "./model.ts";
 import { obstacleOf } from "./phases.ts";
 import { findChanges } from "./reconcile/changes.ts";
-import { isPaused, type Cluster } from "./reconcile/family.ts";
 import { fieldWarnings } from "./reconcile/field-warnings.ts";
 
 /** Previews what the three phases would write, using the same code as they do. */

@@ -3,7 +3,7 @@ import { failed, warning, type Check } from "../../model/doctor-check.ts";
 import { LAST_RENDERED } from "../../model/annotations.ts";
 import { describeKey, keyOf, type Stored } from "../../model/object.ts";
 import type { Store } from "../../store/store.ts";
-import { CLUSTER_NAME, TOPOLOGY_OWNED } from "./marks.ts";
+import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../../model/cluster-api/labels.ts";
 
 type Identity = Stored<{ spec: IdentitySpec }>;
 

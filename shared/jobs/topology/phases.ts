@@ -10,15 +10,15 @@ import { isAsStored } from "../../model/json/json-values.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
-import { readTopology } from "./cluster-kind.ts";
+import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
+import { readTopology } from "./schema/read-topology.ts";
 import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, PHASES, WORKERS } from "./checkpoint.ts";
 import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
 import type { TopologyModel } from "./model.ts";
 import { findChanges, type TopologyChanges } from "./reconcile/changes.ts";
-import { isPaused, type Cluster } from "./reconcile/family.ts";
 import { fieldsCondition, fieldWarnings } from "./reconcile/field-warnings.ts";
 import type { Changes } from "./reconcile/machines.ts";
-import { VERSION_REFUSED } from "./rules/kubernetes-version.ts";
+import { VERSION_REFUSED } from "../../model/cluster-api/kubernetes-version.ts";
 import { keptDefaultsOf, statusWithDefaults } from "./variables/kept-defaults.ts";
 
 type Context = PhaseContext<unknown, TopologyCheckpoint>;

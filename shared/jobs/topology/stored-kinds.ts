@@ -1,7 +1,7 @@
 import { MACHINE_FIELDS } from "../../model/cluster-api/kind-fields.ts";
 import type { Kind } from "../../model/kind.ts";
 import { opaqueKind, scalable } from "../../model/provider-kinds.ts";
-import { machineDeploymentVersioning } from "./schema/machine-deployment.ts";
+import { machineDeploymentVersioning } from "../../model/cluster-api/deployment-conversion.ts";
 
 interface ApiGroup {
   group: string;

@@ -7,7 +7,7 @@ import { checkQueue } from "./queue-check.ts";
 import { checkEncryptionKey, checkTable, checkTimer } from "./store-checks.ts";
 import type { Azure } from "../../azure/client/azure.ts";
 import type { NetworkUser } from "../../azure/identity/required-actions.ts";
-import { demandsOf } from "../../azure/identity/required-access.ts";
+import { listRequiredAccess } from "../../azure/identity/required-access.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
 import { withTimeout } from "../../runtime/timeout.ts";
@@ -66,8 +66,8 @@ async function checkIdentities(
   focus: Focus,
   signal: AbortSignal,
 ): Promise<Check[]> {
-  const { demands, problems } = await demandsOf(store, azureUsers, focus);
-  const checks = await pLimit(IDENTITIES_AT_ONCE).map(demands, (demand) =>
+  const { required, problems } = await listRequiredAccess(store, azureUsers, focus);
+  const checks = await pLimit(IDENTITIES_AT_ONCE).map(required, (demand) =>
     checkAccess(services.azure, demand, signal),
   );
   if (checks.length + problems.length > 0) return [...problems, ...checks];

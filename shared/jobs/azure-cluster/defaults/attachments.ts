@@ -1,6 +1,7 @@
 import { sameName } from "../../../azure/network/names.ts";
 import type { AttachmentField } from "../resource-ids.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+import { holdsNodes } from "../schema/subnet.ts";
 import { fallbacksFor } from "./subnets.ts";
 
 /**
@@ -12,7 +13,7 @@ export function defaultAttachmentTest(
   { networkSpec: { subnets } }: DefaultedSpec,
   field: AttachmentField,
 ): (subnet: DefaultedSubnet) => boolean {
-  const nodes = subnets.find(({ role }) => role === "node" || role === "cluster");
+  const nodes = subnets.find(holdsNodes);
   return ({ role, securityGroup, routeTable, natGateway }) => {
     const fallbacks = fallbacksFor({ name }, role);
     switch (field) {
@@ -22,11 +23,12 @@ export function defaultAttachmentTest(
           sameName(securityGroup.name, fallbacks.securityGroup)
         );
       case "routeTable": {
-        const usual = role === "control-plane" ? nodes?.routeTable?.name : fallbacks.routeTable;
-        return routeTable !== undefined && sameName(routeTable.name, usual);
+        const defaultName =
+          role === "control-plane" ? nodes?.routeTable?.name : fallbacks.routeTable;
+        return routeTable !== undefined && sameName(routeTable.name, defaultName);
       }
       case "natGateway": {
-        if (!natGateway || (role !== "node" && role !== "cluster")) return false;
+        if (!natGateway || !holdsNodes({ role })) return false;
         const { ip, zones } = natGateway;
         const isPlain = !ip.dnsName && !ip.ipTags?.length && !zones?.length;
         return (

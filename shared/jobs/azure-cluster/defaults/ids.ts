@@ -1,11 +1,7 @@
 import { sameName } from "../../../azure/network/names.ts";
+import type { Identified } from "../resource-ids.ts";
 
-interface Identified {
-  id?: string | undefined;
-  name: string;
-}
-
-/** An id that Slipway resolved stays for as long as the name beside it does. */
+/** Keeps an id that Slipway filled in, until the resource's name changes. */
 export function keptId(
   { id, name }: Identified,
   previous: Identified | undefined,

@@ -1,4 +1,4 @@
-import { isIPv6 } from "../../../azure/network/cidr.ts";
+import { isIPv6 } from "../../../model/cidr.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import type { DefaultedNetworkSpec, DefaultedSubnet } from "../schema.ts";
 import type {
@@ -7,6 +7,7 @@ import type {
   Frontend,
   LoadBalancer,
 } from "../schema/load-balancer.ts";
+import { holdsNodes } from "../schema/subnet.ts";
 import type { ClusterFacts } from "./cluster-facts.ts";
 import { keptId } from "./ids.ts";
 import { defaultOutboundFrontends } from "./outbound-frontends.ts";
@@ -46,13 +47,13 @@ export function defaultLoadBalancers(
 }
 
 /** The second, private frontend of a Public API server, as with CAPZ's APIServerILB feature. */
-export function innerFrontendOf(lb: DefaultedLoadBalancer): DefaultedFrontend | undefined {
+export function privateFrontendOf(lb: DefaultedLoadBalancer): DefaultedFrontend | undefined {
   const [, second] = lb.frontendIPs;
   return lb.type === "Public" && second?.privateIP && !second.publicIP ? second : undefined;
 }
 
 function hasIPv6Nodes({ role, cidrBlocks }: DefaultedSubnet): boolean {
-  return (role === "node" || role === "cluster") && cidrBlocks.some(isIPv6);
+  return holdsNodes({ role }) && cidrBlocks.some(isIPv6);
 }
 
 function defaultApiServerLB(
@@ -107,7 +108,7 @@ function defaultApiServerLB(
   };
 }
 
-/** A patch of the type arrives with the names and the address that were filled in for the other. */
+/** Drops the old type's default names and address, which a patch that changes `type` still carries. */
 function withoutDefaults(lb: LoadBalancer, defaults: DefaultedLoadBalancer): LoadBalancer {
   const unless = (filledIn: string | undefined, value: string | undefined): string | undefined =>
     value === filledIn ? undefined : value;

@@ -1,4 +1,4 @@
-import { overlaps, toCidr } from "../../../azure/network/cidr.ts";
+import { overlaps, toCidr } from "../../../model/cidr.ts";
 import type { DefaultedSubnet } from "../schema/subnet.ts";
 
 export const VNET_RANGE = "10.0.0.0/8";

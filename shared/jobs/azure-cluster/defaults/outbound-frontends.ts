@@ -16,7 +16,7 @@ interface Prefixes {
 
 const NUMBER = /-\d+$/;
 
-/** Ways to tell that a listed frontend is one that was stored, the surest first. */
+/** Ways to match a listed frontend to a stored one, the most reliable first. */
 const MATCHERS: ((listed: Frontend, stored: DefaultedFrontend) => boolean)[] = [
   (listed, stored) => sameName(stored.name, listed.name),
   ({ publicIP }, stored) => !!publicIP?.name && sameName(publicIP.name, stored.publicIP?.name),

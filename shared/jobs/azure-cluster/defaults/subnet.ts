@@ -1,4 +1,4 @@
-import { isIPv6 } from "../../../azure/network/cidr.ts";
+import { isIPv6 } from "../../../model/cidr.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import { type AttachmentField, ATTACHMENTS, parseId } from "../resource-ids.ts";
 import type {
@@ -17,7 +17,7 @@ import type {
 import type { ClusterFacts } from "./cluster-facts.ts";
 import { keptId } from "./ids.ts";
 
-/** What a subnet gets if neither it nor its previous version says. Numbers are drawn on demand. */
+/** A subnet's defaults for what neither it nor its stored version sets. Each call takes a number. */
 export interface Fallbacks {
   range(): string;
   natGateway(): string;
@@ -76,7 +76,7 @@ export function nameInId(subnet: Subnet, field: AttachmentField): string | undef
 function needsNatGateway({ id, role, natGateway }: Subnet, cidrBlocks: readonly string[]): boolean {
   const { ip, zones } = natGateway ?? {};
   if (natGateway?.id || ip?.name || ip?.dnsName || ip?.ipTags?.length || zones?.length) return true;
-  // An id from the user says that the subnet exists, with its own way out.
+  // A user-supplied id means that the subnet exists, and already has outbound access.
   if (id) return false;
   return role === "cluster" || (role === "node" && !cidrBlocks.some(isIPv6));
 }

@@ -1,4 +1,5 @@
 import { sameName } from "../../../azure/network/names.ts";
+import { holdsNodes } from "../schema/subnet.ts";
 import type { DefaultedSubnet, Subnet, SubnetRole } from "../schema/subnet.ts";
 import type { ClusterFacts } from "./cluster-facts.ts";
 import { BASTION_RANGE, CONTROL_PLANE_RANGE, nameSeries, rangeSeries } from "./numbering.ts";
@@ -37,7 +38,7 @@ export function defaultSubnets(
     known.map(({ natGateway }) => natGateway?.name),
   );
 
-  const firstForNodes = subnets.find(({ role }) => role === "node" || role === "cluster");
+  const firstForNodes = subnets.find(holdsNodes);
   const nodesRouteTable =
     firstForNodes &&
     (firstForNodes.routeTable?.name ??

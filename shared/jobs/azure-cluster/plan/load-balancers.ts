@@ -2,10 +2,17 @@ import type { ArmBody } from "../../../azure/client/arm.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { idIn, type PlannedResource } from "../../../azure/reconcile/plan.ts";
 import { loadBalancer } from "../../../azure/types/load-balancer.ts";
-import { innerFrontendOf } from "../defaults/load-balancers.ts";
+import { privateFrontendOf } from "../defaults/load-balancers.ts";
 import type { DefaultedFrontend, DefaultedLoadBalancer } from "../schema.ts";
 import { defaultDnsName, planPublicIp } from "./public-ips.ts";
-import { apiSubnet, clusterGroupId, placementOf, subnetId, tagsOf, type Site } from "./site.ts";
+import {
+  apiSubnet,
+  clusterGroupId,
+  placementOf,
+  subnetId,
+  tagsOf,
+  type PlanInput,
+} from "./input.ts";
 import { servingAddress } from "../../../azure/network/serving-address.ts";
 
 type Role = "apiserver" | "apiserver-internal" | "nodeOutbound" | "controlPlaneOutbound";
@@ -16,30 +23,30 @@ const API_RULE = "LBRuleHTTPS";
 interface Frontend {
   body: ArmBody;
   /** The public IP or the subnet that its address is on. */
-  needs: string;
+  dependsOn: string;
   address?: PlannedResource;
 }
 
 /** Each load balancer with its public IPs. */
-export function planLoadBalancers(site: Site): PlannedResource[] {
-  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = site.spec.networkSpec;
+export function planLoadBalancers(input: PlanInput): PlannedResource[] {
+  const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = input.spec.networkSpec;
   return [
-    ...(apiServerLB ? planApiLoadBalancers(site, apiServerLB) : []),
-    ...(nodeOutboundLB ? planLoadBalancer(site, nodeOutboundLB, "nodeOutbound") : []),
+    ...(apiServerLB ? planApiLoadBalancers(input, apiServerLB) : []),
+    ...(nodeOutboundLB ? planLoadBalancer(input, nodeOutboundLB, "nodeOutbound") : []),
     ...(controlPlaneOutboundLB
-      ? planLoadBalancer(site, controlPlaneOutboundLB, "controlPlaneOutbound")
+      ? planLoadBalancer(input, controlPlaneOutboundLB, "controlPlaneOutbound")
       : []),
   ];
 }
 
 /** One load balancer cannot be both public and private, so a private frontend gets its own. */
-function planApiLoadBalancers(site: Site, lb: DefaultedLoadBalancer): PlannedResource[] {
+function planApiLoadBalancers(input: PlanInput, lb: DefaultedLoadBalancer): PlannedResource[] {
   const main = planLoadBalancer(
-    site,
+    input,
     { ...lb, frontendIPs: lb.frontendIPs.slice(0, 1) },
     "apiserver",
   );
-  const frontend = innerFrontendOf(lb);
+  const frontend = privateFrontendOf(lb);
   if (!frontend) return main;
   const inner: DefaultedLoadBalancer = {
     ...lb,
@@ -48,12 +55,16 @@ function planApiLoadBalancers(site: Site, lb: DefaultedLoadBalancer): PlannedRes
     frontendIPs: [frontend],
     backendPool: { name: `${lb.backendPool.name}-internal` },
   };
-  return [...main, ...planLoadBalancer(site, inner, "apiserver-internal")];
+  return [...main, ...planLoadBalancer(input, inner, "apiserver-internal")];
 }
 
-function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): PlannedResource[] {
-  const id = idIn(clusterGroupId(site), loadBalancer, lb.name);
-  const frontends = lb.frontendIPs.map((frontend) => planFrontend(site, lb, frontend, role));
+function planLoadBalancer(
+  input: PlanInput,
+  lb: DefaultedLoadBalancer,
+  role: Role,
+): PlannedResource[] {
+  const id = idIn(clusterGroupId(input), loadBalancer, lb.name);
+  const frontends = lb.frontendIPs.map((frontend) => planFrontend(input, lb, frontend, role));
   const frontendIds = lb.frontendIPs.map(({ name }) => ({
     id: `${id}/frontendIPConfigurations/${name}`,
   }));
@@ -67,7 +78,7 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
     properties: { ...shared, protocol: "All", frontendIPConfigurations: frontendIds },
   };
   const servesApi = role === "apiserver" || role === "apiserver-internal";
-  const prerequisites = [clusterGroupId(site), ...frontends.map(({ needs }) => needs)];
+  const prerequisites = [clusterGroupId(input), ...frontends.map(({ dependsOn }) => dependsOn)];
   const planned: PlannedResource = {
     type: loadBalancer,
     id,
@@ -77,14 +88,14 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
         ? (arm, actual) => servingAddress(arm, actual, { rule: API_RULE, prerequisites })
         : undefined,
     desired: {
-      ...placementOf(site),
-      tags: tagsOf(site, { role }),
+      ...placementOf(input),
+      tags: tagsOf(input, { role }),
       sku: { name: lb.sku },
       properties: {
         frontendIPConfigurations: frontends.map(({ body }) => body),
         backendAddressPools: [{ name: lb.backendPool.name }],
-        probes: servesApi ? [apiProbe(site)] : [],
-        loadBalancingRules: servesApi ? apiRules(site, id, forwarding) : [],
+        probes: servesApi ? [apiProbe(input)] : [],
+        loadBalancingRules: servesApi ? apiRules(input, id, forwarding) : [],
         outboundRules: lb.type === "Public" && frontends.length > 0 ? [outboundRule] : [],
       },
     },
@@ -93,29 +104,29 @@ function planLoadBalancer(site: Site, lb: DefaultedLoadBalancer, role: Role): Pl
 }
 
 function planFrontend(
-  site: Site,
+  input: PlanInput,
   { type, availabilityZones }: DefaultedLoadBalancer,
   { name, publicIP, privateIP }: DefaultedFrontend,
   role: Role,
 ): Frontend {
   if (type === "Public" && publicIP) {
-    const fallback = role === "apiserver" ? defaultDnsName(site, publicIP.name) : undefined;
+    const fallback = role === "apiserver" ? defaultDnsName(input, publicIP.name) : undefined;
     const dnsName = publicIP.dnsName ?? fallback;
-    const address = planPublicIp(site, { ...publicIP, dnsName }, availabilityZones);
+    const address = planPublicIp(input, { ...publicIP, dnsName }, availabilityZones);
     const body = { name, properties: { publicIPAddress: { id: address.id } } };
-    return { body, needs: address.id, address };
+    return { body, dependsOn: address.id, address };
   }
-  const id = subnetId(site, apiSubnet(site.spec)?.name ?? "");
+  const id = subnetId(input, apiSubnet(input.spec)?.name ?? "");
   const properties = {
     privateIPAllocationMethod: "Static",
     privateIPAddress: privateIP,
     subnet: { id },
   };
   const zones = availabilityZones?.length ? availabilityZones : undefined;
-  return { body: { name, zones, properties }, needs: id };
+  return { body: { name, zones, properties }, dependsOn: id };
 }
 
-function apiProbe({ apiPort }: Site): ArmBody {
+function apiProbe({ apiPort }: PlanInput): ArmBody {
   return {
     name: PROBE,
     properties: {
@@ -128,7 +139,7 @@ function apiProbe({ apiPort }: Site): ArmBody {
   };
 }
 
-function apiRules({ spec, apiPort }: Site, id: string, forwarding: object): ArmBody[] {
+function apiRules({ spec, apiPort }: PlanInput, id: string, forwarding: object): ArmBody[] {
   const rule = (name: string, frontendPort: number, backendPort: number): ArmBody => ({
     name,
     properties: {

@@ -3,12 +3,12 @@ import { external, idIn, type PlannedResource } from "../../../azure/reconcile/p
 import { virtualNetwork } from "../../../azure/types/virtual-network.ts";
 import { vnetPeering } from "../../../azure/types/vnet-peering.ts";
 import type { DefaultedPeering } from "../schema.ts";
-import { vnetId, type Site } from "./site.ts";
+import { vnetId, type PlanInput } from "./input.ts";
 
 /** Each remote VNet, with a peering in either direction. */
-export function planPeerings(site: Site): PlannedResource[] {
-  return (site.spec.networkSpec.vnet.peerings ?? []).flatMap((peering) => {
-    const [own, remote] = [vnetId(site), remoteVnetId(site, peering)];
+export function planPeerings(input: PlanInput): PlannedResource[] {
+  return (input.spec.networkSpec.vnet.peerings ?? []).flatMap((peering) => {
+    const [own, remote] = [vnetId(input), remoteVnetId(input, peering)];
     const forward = planDirection(own, remote, peering.forwardPeeringProperties);
     const reverse = planDirection(remote, own, peering.reversePeeringProperties);
     // A gateway has to be offered before it can be used.
@@ -20,7 +20,7 @@ export function planPeerings(site: Site): PlannedResource[] {
   });
 }
 
-export function remoteVnetId({ spec }: Site, peering: DefaultedPeering): string {
+export function remoteVnetId({ spec }: PlanInput, peering: DefaultedPeering): string {
   const group = groupId(spec.subscriptionID, peering.resourceGroup);
   return idIn(group, virtualNetwork, peering.remoteVnetName);
 }

@@ -9,28 +9,28 @@ import {
 import { resourceGroup } from "../../../azure/types/resource-group.ts";
 import type { DefaultedLoadBalancer } from "../schema.ts";
 import { remoteVnetId } from "./peerings.ts";
-import { clusterGroupId, tagsOf, vnetId, type Site } from "./site.ts";
+import { clusterGroupId, tagsOf, vnetId, type PlanInput } from "./input.ts";
 
 /** The API server's name within its private zone. */
 export const API_RECORD = "apiserver";
 
 /** A name for an Internal API server, which resolves in its VNet and in those peered with it. */
-export function planPrivateDns(site: Site): PlannedResource[] {
-  const { subscriptionID, networkSpec: network } = site.spec;
+export function planPrivateDns(input: PlanInput): PlannedResource[] {
+  const { subscriptionID, networkSpec: network } = input.spec;
   if (network.apiServerLB?.type !== "Internal" || network.privateDNSZone === "None") return [];
 
   const group = groupId(
     subscriptionID,
-    network.privateDNSZoneResourceGroup ?? site.spec.resourceGroup,
+    network.privateDNSZoneResourceGroup ?? input.spec.resourceGroup,
   );
-  const name = network.privateDNSZoneName ?? `${site.clusterName}.capz.io`;
+  const name = network.privateDNSZoneName ?? `${input.clusterName}.capz.io`;
   const zone = idIn(group, privateDnsZone, name);
-  const peered = (network.vnet.peerings ?? []).map((peering) => remoteVnetId(site, peering));
-  const common = { location: "global", tags: tagsOf(site, {}) };
+  const peered = (network.vnet.peerings ?? []).map((peering) => remoteVnetId(input, peering));
+  const common = { location: "global", tags: tagsOf(input, {}) };
   return [
     external(resourceGroup, group),
     { type: privateDnsZone, id: zone, prerequisites: [group], desired: common },
-    ...[vnetId(site), ...peered].map((vnet) => ({
+    ...[vnetId(input), ...peered].map((vnet) => ({
       type: privateDnsLink,
       id: `${zone}/virtualNetworkLinks/${nameOf(vnet)}-link`,
       prerequisites: [zone, vnet],
@@ -39,12 +39,12 @@ export function planPrivateDns(site: Site): PlannedResource[] {
         properties: { virtualNetwork: { id: vnet }, registrationEnabled: false },
       },
     })),
-    planRecord(site, zone, network.apiServerLB),
+    planRecord(input, zone, network.apiServerLB),
   ];
 }
 
-function planRecord(site: Site, zone: string, lb: DefaultedLoadBalancer): PlannedResource {
-  const id = idIn(clusterGroupId(site), loadBalancer, lb.name);
+function planRecord(input: PlanInput, zone: string, lb: DefaultedLoadBalancer): PlannedResource {
+  const id = idIn(clusterGroupId(input), loadBalancer, lb.name);
   const properties = (ipv4Address?: string): Record<string, unknown> => ({
     ttl: 300,
     aRecords: [{ ipv4Address }],

@@ -2,20 +2,20 @@ import type { ArmBody } from "../../../azure/client/arm.ts";
 import { idIn, type PlannedResource } from "../../../azure/reconcile/plan.ts";
 import { privateEndpoint } from "../../../azure/types/private-endpoint.ts";
 import type { DefaultedPrivateEndpoint, DefaultedSubnet } from "../schema.ts";
-import { clusterGroupId, subnetId, tagsOf, type Site } from "./site.ts";
+import { clusterGroupId, subnetId, tagsOf, type PlanInput } from "./input.ts";
 
-export function planPrivateEndpoints(site: Site, subnet: DefaultedSubnet): PlannedResource[] {
-  const id = subnetId(site, subnet.name);
+export function planPrivateEndpoints(input: PlanInput, subnet: DefaultedSubnet): PlannedResource[] {
+  const id = subnetId(input, subnet.name);
   return (subnet.privateEndpoints ?? []).map((endpoint) => {
     const { name, location, manualApproval, applicationSecurityGroups = [] } = endpoint;
     const connections = connectionsOf(endpoint);
     return {
       type: privateEndpoint,
-      id: idIn(clusterGroupId(site), privateEndpoint, name),
-      prerequisites: [clusterGroupId(site), id],
+      id: idIn(clusterGroupId(input), privateEndpoint, name),
+      prerequisites: [clusterGroupId(input), id],
       desired: {
         location,
-        tags: tagsOf(site, { name }),
+        tags: tagsOf(input, { name }),
         properties: {
           subnet: { id },
           privateLinkServiceConnections: manualApproval ? null : connections,

@@ -2,26 +2,26 @@ import { CLOUDS } from "../../../azure/client/clouds.ts";
 import { idIn, type PlannedResource } from "../../../azure/reconcile/plan.ts";
 import { publicIp } from "../../../azure/types/public-ip.ts";
 import type { DefaultedPublicIP } from "../schema.ts";
-import { clusterGroupId, placementOf, tagsOf, type Site } from "./site.ts";
+import { clusterGroupId, placementOf, tagsOf, type PlanInput } from "./input.ts";
 import { unmetAddressFields } from "./unmet-fields.ts";
 
 export function planPublicIp(
-  site: Site,
+  input: PlanInput,
   { name, dnsName, ipTags }: DefaultedPublicIP,
   wantedZones?: string[],
 ): PlannedResource {
-  const declaredDnsName = dnsName === defaultDnsName(site, name) ? undefined : dnsName;
+  const declaredDnsName = dnsName === defaultDnsName(input, name) ? undefined : dnsName;
   // An edge zone is one site, with no availability zones in it.
-  const regional = site.spec.extendedLocation ? [] : site.zones;
+  const regional = input.spec.extendedLocation ? [] : input.zones;
   const zones = wantedZones?.length ? wantedZones : regional;
   return {
     type: publicIp,
-    id: idIn(clusterGroupId(site), publicIp, name),
-    prerequisites: [clusterGroupId(site)],
+    id: idIn(clusterGroupId(input), publicIp, name),
+    prerequisites: [clusterGroupId(input)],
     unmetFields: (actual) => unmetAddressFields({ name, ipTags, dnsName: declaredDnsName }, actual),
     desired: {
-      ...placementOf(site),
-      tags: tagsOf(site, { name }),
+      ...placementOf(input),
+      tags: tagsOf(input, { name }),
       sku: { name: "Standard" },
       zones: zones.length > 0 ? zones : undefined,
       properties: {
@@ -36,18 +36,18 @@ export function planPublicIp(
 
 /** For a NAT gateway or a bastion host, which stay in the region when the cluster is at its edge. */
 export function planRegionalIp(
-  site: Site,
+  input: PlanInput,
   ip: DefaultedPublicIP,
   zones?: string[],
 ): PlannedResource {
-  const planned = planPublicIp(site, ip, zones);
+  const planned = planPublicIp(input, ip, zones);
   return { ...planned, desired: { ...planned.desired, extendedLocation: undefined } };
 }
 
 const MAX_DNS_LABEL = 63;
 
 /** CAPZ's name for the API server, which the hash makes unique within a region. */
-export function defaultDnsName({ spec, clusterName }: Site, ipName: string): string {
+export function defaultDnsName({ spec, clusterName }: PlanInput, ipName: string): string {
   const hash = fnv1a(`${spec.subscriptionID}/${spec.resourceGroup}/${ipName}`).toString(16);
   const { dnsSuffix } = CLOUDS[spec.azureEnvironment];
   // A Cluster's name may be longer than Azure's label, hold dots, or start with a digit.

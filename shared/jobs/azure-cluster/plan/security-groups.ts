@@ -7,17 +7,19 @@ import type { CorrectedPart } from "../../../azure/network/corrections.ts";
 import { partName } from "../../../azure/reconcile/diff/parts.ts";
 import { external, type PlannedResource } from "../../../azure/reconcile/plan.ts";
 import { securityGroup } from "../../../azure/types/security-group.ts";
-import { defaultRulesBeside, sharesPort } from "../default-rules.ts";
+import { defaultSecurityRules, sharesPort } from "../default-rules.ts";
 import type { DefaultedRule, DefaultedSubnet } from "../schema.ts";
+import { holdsControlPlane } from "../schema/subnet.ts";
+import { parseObject } from "../../../model/json/parse-object.ts";
 import type { Attachment } from "./attachments.ts";
-import { tagsOf, vnetGroupId, type Site } from "./site.ts";
+import { tagsOf, vnetGroupId, type PlanInput } from "./input.ts";
 
 /** Where CAPZ notes the rules that it added: group name, then rule name. */
 const CAPZ_RULES = "sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules";
 const capzRules = z.record(z.string(), z.record(z.string(), z.unknown()));
 
 export function planSecurityGroup(
-  site: Site,
+  input: PlanInput,
   { id, isExternal }: Attachment,
   subnets: DefaultedSubnet[],
 ): PlannedResource[] {
@@ -27,27 +29,23 @@ export function planSecurityGroup(
     return [{ ...external(securityGroup, id), desired: { properties } }];
   }
   const name = nameOf(id);
-  const defaults = defaultRulesOf(site, subnets).filter((rule) =>
-    site.gate.allows(id, correctionFor(rule, declared)),
+  const defaults = defaultRulesOf(input, subnets).filter((rule) =>
+    input.gate.allows(id, correctionFor(rule, declared)),
   );
   return [
     {
       type: securityGroup,
       id,
-      prerequisites: [vnetGroupId(site)],
-      inherited: rulesAddedByCapz(site, name).map((rule) => partName("securityRules", rule)),
-      corrected: site.gate.allowedIn(id),
+      prerequisites: [vnetGroupId(input)],
+      inherited: rulesAddedByCapz(input, name).map((rule) => partName("securityRules", rule)),
+      corrected: input.gate.allowedIn(id),
       desired: {
-        location: site.spec.location,
-        tags: tagsOf(site, { name }),
+        location: input.spec.location,
+        tags: tagsOf(input, { name }),
         properties: { securityRules: [...declared, ...defaults].map(toArmRule) },
       },
     },
   ];
-}
-
-export function holdsControlPlane({ role }: DefaultedSubnet): boolean {
-  return role === "control-plane" || role === "cluster";
 }
 
 /** The rules of the subnets that share a group. */
@@ -58,11 +56,11 @@ export function declaredRules(subnets: DefaultedSubnet[]): DefaultedRule[] {
 
 /** The default rules of the group that these subnets share. */
 export function defaultRulesOf(
-  site: Pick<Site, "spec" | "apiPort" | "annotations">,
+  input: Pick<PlanInput, "spec" | "apiPort" | "annotations">,
   subnets: DefaultedSubnet[],
 ): DefaultedRule[] {
-  const guardsControlPlane = site.spec.controlPlaneEnabled && subnets.some(holdsControlPlane);
-  return guardsControlPlane ? defaultRulesBeside(declaredRules(subnets), site) : [];
+  const guardsControlPlane = input.spec.controlPlaneEnabled && subnets.some(holdsControlPlane);
+  return guardsControlPlane ? defaultSecurityRules(declaredRules(subnets), input) : [];
 }
 
 function correctionFor(rule: DefaultedRule, declared: DefaultedRule[]): CorrectedPart {
@@ -102,11 +100,7 @@ function toArmRule(rule: DefaultedRule): ArmBody {
   };
 }
 
-function rulesAddedByCapz({ annotations }: Site, name: string): string[] {
-  try {
-    return Object.keys(capzRules.parse(JSON.parse(annotations[CAPZ_RULES] ?? "{}"))[name] ?? {});
-  } catch {
-    // With no record of who added a rule, it counts as someone else's and is kept.
-    return [];
-  }
+/** With no valid record of who added a rule, it counts as someone else's and is kept. */
+function rulesAddedByCapz({ annotations }: PlanInput, name: string): string[] {
+  return Object.keys(capzRules.safeParse(parseObject(annotations[CAPZ_RULES])).data?.[name] ?? {});
 }

@@ -16,39 +16,39 @@ import {
   tagsOf,
   vnetGroupId,
   vnetId,
-  type Site,
-} from "./site.ts";
+  type PlanInput,
+} from "./input.ts";
 import { unmetGatewayFields, unmetSubnetFields } from "./unmet-fields.ts";
 
 type Attached = { subnet: DefaultedSubnet } & Record<AttachmentField, Attachment | undefined>;
 type Planner = (
-  site: Site,
+  input: PlanInput,
   attachment: Attachment,
   subnets: DefaultedSubnet[],
 ) => PlannedResource[];
 
 /** Each subnet, and all that is attached to it. */
-export function planSubnets(site: Site): PlannedResource[] {
-  const groupOf = attachmentChooser(site, "securityGroup");
-  const tableOf = attachmentChooser(site, "routeTable");
-  const gatewayOf = attachmentChooser(site, "natGateway");
-  const subnets = allSubnets(site.spec).map((subnet) => ({
+export function planSubnets(input: PlanInput): PlannedResource[] {
+  const groupOf = attachmentChooser(input, "securityGroup");
+  const tableOf = attachmentChooser(input, "routeTable");
+  const gatewayOf = attachmentChooser(input, "natGateway");
+  const subnets = allSubnets(input.spec).map((subnet) => ({
     subnet,
     securityGroup: groupOf(subnet),
     routeTable: tableOf(subnet),
     natGateway: gatewayOf(subnet),
   }));
   return [
-    ...planAttachments(site, subnets, "securityGroup", planSecurityGroup),
-    ...planAttachments(site, subnets, "routeTable", planRouteTable),
-    ...planAttachments(site, subnets, "natGateway", planNatGateway),
-    ...subnets.map((attached) => planSubnet(site, attached)),
+    ...planAttachments(input, subnets, "securityGroup", planSecurityGroup),
+    ...planAttachments(input, subnets, "routeTable", planRouteTable),
+    ...planAttachments(input, subnets, "natGateway", planNatGateway),
+    ...subnets.map((attached) => planSubnet(input, attached)),
   ];
 }
 
 /** Thousands of subnets may share an attachment, which is planned once. */
 function planAttachments(
-  site: Site,
+  input: PlanInput,
   all: Attached[],
   field: AttachmentField,
   plan: Planner,
@@ -61,21 +61,21 @@ function planAttachments(
     const subnets = group.map(({ subnet }) => subnet);
     // CAPZ makes a NAT gateway even for someone else's subnets, and attaches it to nothing.
     const neededBy = [
-      ...(field === "natGateway" ? [] : [vnetId(site)]),
-      ...subnets.map(({ name }) => subnetId(site, name)),
+      ...(field === "natGateway" ? [] : [vnetId(input)]),
+      ...subnets.map(({ name }) => subnetId(input, name)),
     ];
-    return plan(site, attachment, subnets).map((resource) => ({ ...resource, neededBy }));
+    return plan(input, attachment, subnets).map((resource) => ({ ...resource, neededBy }));
   });
 }
 
-function planSubnet(site: Site, { subnet, ...attachments }: Attached): PlannedResource {
-  const id = subnetId(site, subnet.name);
+function planSubnet(input: PlanInput, { subnet, ...attachments }: Attached): PlannedResource {
+  const id = subnetId(input, subnet.name);
   const { securityGroup: group, routeTable: table, natGateway: gateway } = attachments;
   return {
     type: subnetType,
     id,
-    prerequisites: [vnetId(site), ...[group, table, gateway].flatMap((each) => each?.id ?? [])],
-    corrected: site.gate.allowedIn(id),
+    prerequisites: [vnetId(input), ...[group, table, gateway].flatMap((each) => each?.id ?? [])],
+    corrected: input.gate.allowedIn(id),
     unmetFields: (actual) => unmetSubnetFields(subnet, attachments, actual),
     // CAPZ's api-version gives every subnet this. Ours would make the subnet private.
     createOnly: { defaultOutboundAccess: true },
@@ -95,30 +95,30 @@ function planSubnet(site: Site, { subnet, ...attachments }: Attached): PlannedRe
   };
 }
 
-function planRouteTable(site: Site, { id, isExternal }: Attachment): PlannedResource[] {
+function planRouteTable(input: PlanInput, { id, isExternal }: Attachment): PlannedResource[] {
   if (isExternal) return [external(routeTable, id)];
-  const tags = tagsOf(site, { name: nameOf(id) });
-  const desired = { location: site.spec.location, tags, properties: {} };
-  return [{ type: routeTable, id, prerequisites: [vnetGroupId(site)], desired }];
+  const tags = tagsOf(input, { name: nameOf(id) });
+  const desired = { location: input.spec.location, tags, properties: {} };
+  return [{ type: routeTable, id, prerequisites: [vnetGroupId(input)], desired }];
 }
 
 function planNatGateway(
-  site: Site,
+  input: PlanInput,
   { id, isExternal }: Attachment,
   subnets: DefaultedSubnet[],
 ): PlannedResource[] {
   const declared = subnets.find((subnet) => subnet.natGateway?.name === nameOf(id))?.natGateway;
   if (isExternal || !declared) return [external(natGateway, id)];
   const { name, ip, zones } = declared;
-  const address = planRegionalIp(site, ip, zones);
+  const address = planRegionalIp(input, ip, zones);
   const gateway: PlannedResource = {
     type: natGateway,
     id,
-    prerequisites: [clusterGroupId(site), address.id],
+    prerequisites: [clusterGroupId(input), address.id],
     unmetFields: (actual) => unmetGatewayFields(declared, actual),
     desired: {
-      location: site.spec.location,
-      tags: tagsOf(site, { name }),
+      location: input.spec.location,
+      tags: tagsOf(input, { name }),
       sku: { name: "Standard" },
       zones: zones?.length ? zones : undefined,
       properties: { publicIpAddresses: [{ id: address.id }] },

@@ -31,7 +31,7 @@ export function unmetSubnetFields(
   return [
     ...unattached,
     ...(securityGroup?.securityRules.length ? ["securityGroup.securityRules"] : []),
-    ...(natGateway && namesAddress(natGateway) ? ["natGateway.ip"] : []),
+    ...(natGateway && customizesAddress(natGateway) ? ["natGateway.ip"] : []),
     ...(natGateway?.zones?.length ? ["natGateway.zones"] : []),
     ...(lacksEndpoint ? ["serviceEndpoints"] : []),
   ];
@@ -43,7 +43,7 @@ export function unmetGatewayFields(gateway: DefaultedNatGateway, actual: ArmBody
     sameName(nameOf(id), ip.name),
   );
   return [
-    ...(namesAddress(gateway) && !hasAddress ? ["natGateway.ip"] : []),
+    ...(customizesAddress(gateway) && !hasAddress ? ["natGateway.ip"] : []),
     ...(zones?.length && !satisfies(actual["zones"], zones, "zones") ? ["natGateway.zones"] : []),
   ];
 }
@@ -61,6 +61,6 @@ export function unmetAddressFields(
   ];
 }
 
-function namesAddress({ name, ip }: DefaultedNatGateway): boolean {
+function customizesAddress({ name, ip }: DefaultedNatGateway): boolean {
   return !sameName(ip.name, `pip-${name}`) || Boolean(ip.dnsName ?? ip.ipTags?.length);
 }

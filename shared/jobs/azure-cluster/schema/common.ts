@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { optionalText, textOrNumber } from "../../../model/fields.ts";
+import { listOf } from "../../../model/cluster-api/fields.ts";
 
 /** `T` with the fields of `Filled` in place of its own. */
 export type With<T, Filled> = Omit<T, keyof Filled> & Filled;
@@ -15,16 +16,10 @@ export const zones = z
 export const publicIP = z.strictObject({
   name: optionalText.describe("The public IP's name."),
   dnsName: optionalText.describe("Its full DNS name. Azure takes the first label."),
-  ipTags: z
-    .array(
-      z.strictObject({
-        type: z.string().min(1).describe("The tag's type, such as RoutingPreference."),
-        tag: z.string().min(1).describe("The tag's value, such as Internet."),
-      }),
-    )
-    .max(16)
-    .optional()
-    .describe("Azure IP tags, which choose the pool that the address comes from."),
+  ipTags: listOf("Azure IP tags, which choose the pool that the address comes from.", 16, {
+    type: z.string().min(1).describe("The tag's type, such as RoutingPreference."),
+    tag: z.string().min(1).describe("The tag's value, such as Internet."),
+  }),
 });
 
 export type PublicIP = z.infer<typeof publicIP>;

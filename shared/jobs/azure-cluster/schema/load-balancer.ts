@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ipAddress } from "../../../azure/network/fields.ts";
 import { optionalText, spelledAs, zeroAsAbsent } from "../../../model/fields.ts";
+import { group } from "../../../model/cluster-api/fields.ts";
 import { type DefaultedPublicIP, publicIP, resolvedId, type With, zones } from "./common.ts";
 
 const MAX_FRONTENDS = 16;
@@ -24,10 +25,9 @@ export const loadBalancer = z.strictObject({
     .max(MAX_FRONTENDS)
     .optional()
     .describe("How many addresses an outbound load balancer gets. Defaults to 1."),
-  backendPool: z
-    .strictObject({ name: optionalText.describe("The pool's name.") })
-    .optional()
-    .describe("The pool that machines join."),
+  backendPool: group("The pool that machines join.", {
+    name: optionalText.describe("The pool's name."),
+  }),
   availabilityZones: zones
     .optional()
     .describe("The zones of its addresses. Defaults to all. Immutable."),

@@ -6,6 +6,7 @@ import {
   textOrNumber,
   zeroAsAbsent,
 } from "../../../model/fields.ts";
+import { list } from "../../../model/cluster-api/fields.ts";
 import { resolvedId, type With } from "./common.ts";
 
 export const MAX_RULES = 1000;
@@ -20,11 +21,7 @@ const securityRule = z.strictObject({
   action: zeroAsAbsent(spelledAs(["Allow", "Deny"])).describe("Defaults to Allow."),
   priority: z.int().describe("100 to 4096, unique per direction. The lowest match wins."),
   source: optionalText.describe("An address, a CIDR block, a service tag or *."),
-  sources: z
-    .array(z.string())
-    .max(4000)
-    .optional()
-    .describe("Addresses or CIDR blocks, in place of source."),
+  sources: list("Addresses or CIDR blocks, in place of source.", 4000, z.string()),
   sourcePorts: ports.describe("A port, a range such as 80-90, or *, the default."),
   destination: optionalText.describe("An address, a CIDR block, a service tag or *, the default."),
   destinationPorts: ports.describe("A port, a range such as 80-90, or *."),
@@ -33,11 +30,7 @@ const securityRule = z.strictObject({
 export const securityGroup = z.strictObject({
   id: resolvedId,
   name: optionalText.describe("Subnets that give the same name share the group. Immutable."),
-  securityRules: z
-    .array(securityRule)
-    .max(MAX_RULES)
-    .optional()
-    .describe("The rules to keep in the group."),
+  securityRules: list("The rules to keep in the group.", MAX_RULES, securityRule),
   tags: textMap.optional().describe("Stored only; use additionalTags."),
 });
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { cidrBlock, ipAddress, location } from "../../../azure/network/fields.ts";
+import { ipAddress, location } from "../../../azure/network/fields.ts";
 import { canonicalLocation } from "../../../azure/network/names.ts";
 import { optionalText, spelledAs, zeroAsAbsent } from "../../../model/fields.ts";
+import { cidrBlock } from "../../../model/cidr.ts";
+import { flag, list } from "../../../model/cluster-api/fields.ts";
 import { type DefaultedPublicIP, publicIP, resolvedId, type With, zones } from "./common.ts";
 import { type DefaultedSecurityGroup, securityGroup } from "./security-group.ts";
 
@@ -28,11 +30,7 @@ const serviceEndpoint = z.strictObject({
 const privateLinkConnection = z.strictObject({
   name: optionalText.describe("The connection's name."),
   privateLinkServiceID: z.string().describe("The ARM id of the resource to connect to."),
-  groupIDs: z
-    .array(z.string())
-    .max(100)
-    .optional()
-    .describe("The parts of it to reach, such as blob."),
+  groupIDs: list("The parts of it to reach, such as blob.", 100, z.string()),
   requestMessage: zeroAsAbsent(z.string().max(140)).describe(
     "Shown to whoever approves the connection.",
   ),
@@ -41,26 +39,11 @@ const privateLinkConnection = z.strictObject({
 const privateEndpoint = z.strictObject({
   name: z.string().describe("The private endpoint's name."),
   location: zeroAsAbsent(location).describe("Defaults to the cluster's region."),
-  privateLinkServiceConnections: z
-    .array(privateLinkConnection)
-    .max(100)
-    .optional()
-    .describe("What it connects to."),
+  privateLinkServiceConnections: list("What it connects to.", 100, privateLinkConnection),
   customNetworkInterfaceName: optionalText.describe("A name for its network interface."),
-  privateIPAddresses: z
-    .array(ipAddress)
-    .max(100)
-    .optional()
-    .describe("Fixed addresses within the subnet."),
-  applicationSecurityGroups: z
-    .array(z.string())
-    .max(100)
-    .optional()
-    .describe("ARM ids of the groups to join."),
-  manualApproval: z
-    .boolean()
-    .optional()
-    .describe("Ask the target's owner to approve the connection."),
+  privateIPAddresses: list("Fixed addresses within the subnet.", 100, ipAddress),
+  applicationSecurityGroups: list("ARM ids of the groups to join.", 100, z.string()),
+  manualApproval: flag("Ask the target's owner to approve the connection."),
 });
 
 export const subnetRole = spelledAs(["control-plane", "node", "cluster", "bastion"]);
@@ -71,20 +54,12 @@ export const subnet = z.strictObject({
   ),
   name: optionalText.describe("The subnet's name, which identifies it across edits."),
   role: subnetRole.describe("What runs in it. A cluster subnet holds the control plane and nodes."),
-  cidrBlocks: z.array(cidrBlock).max(16).optional().describe("Its ranges, inside the VNet's."),
+  cidrBlocks: list("Its ranges, inside the VNet's.", 16, cidrBlock),
   securityGroup: securityGroup.optional().describe("The network security group to attach."),
   routeTable: routeTable.optional().describe("The route table to attach."),
   natGateway: natGateway.optional().describe("The NAT gateway for outbound traffic."),
-  serviceEndpoints: z
-    .array(serviceEndpoint)
-    .max(100)
-    .optional()
-    .describe("Azure services to reach directly."),
-  privateEndpoints: z
-    .array(privateEndpoint)
-    .max(1000)
-    .optional()
-    .describe("Private endpoints to place in it."),
+  serviceEndpoints: list("Azure services to reach directly.", 100, serviceEndpoint),
+  privateEndpoints: list("Private endpoints to place in it.", 1000, privateEndpoint),
 });
 
 export type Subnet = z.infer<typeof subnet>;
@@ -107,3 +82,11 @@ export type DefaultedSubnet = With<
     privateEndpoints?: DefaultedPrivateEndpoint[];
   }
 >;
+
+export function holdsControlPlane({ role }: Pick<Subnet, "role">): boolean {
+  return role === "control-plane" || role === "cluster";
+}
+
+export function holdsNodes({ role }: Pick<Subnet, "role">): boolean {
+  return role === "node" || role === "cluster";
+}

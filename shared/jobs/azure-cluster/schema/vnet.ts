@@ -1,15 +1,14 @@
 import { z } from "zod";
-import { cidrBlock } from "../../../azure/network/fields.ts";
 import { optionalText, textMap } from "../../../model/fields.ts";
+import { cidrBlock } from "../../../model/cidr.ts";
+import { flag, list } from "../../../model/cluster-api/fields.ts";
 import { resolvedId, type With } from "./common.ts";
 
-const flag = z.boolean().optional();
-
 const peeringProperties = z.strictObject({
-  allowForwardedTraffic: flag.describe("Accept traffic that did not start in the other VNet."),
-  allowGatewayTransit: flag.describe("Let the other VNet use this one's gateway."),
-  allowVirtualNetworkAccess: flag.describe("Let machines in the two VNets reach each other."),
-  useRemoteGateways: flag.describe("Use the other VNet's gateway."),
+  allowForwardedTraffic: flag("Accept traffic that did not start in the other VNet."),
+  allowGatewayTransit: flag("Let the other VNet use this one's gateway."),
+  allowVirtualNetworkAccess: flag("Let machines in the two VNets reach each other."),
+  useRemoteGateways: flag("Use the other VNet's gateway."),
 });
 
 const peering = z.strictObject({
@@ -25,17 +24,9 @@ export const vnet = z.strictObject({
     "Defaults to NAME-vnet. An existing VNet is used as it is. Immutable.",
   ),
   resourceGroup: optionalText.describe("Defaults to the cluster's group. Immutable."),
-  cidrBlocks: z
-    .array(cidrBlock)
-    .max(200)
-    .optional()
-    .describe("The address space. Defaults to 10.0.0.0/8."),
+  cidrBlocks: list("The address space. Defaults to 10.0.0.0/8.", 200, cidrBlock),
   tags: textMap.optional().describe("Stored only; use additionalTags."),
-  peerings: z
-    .array(peering)
-    .max(500)
-    .optional()
-    .describe("Existing VNets to peer with, in both directions."),
+  peerings: list("Existing VNets to peer with, in both directions.", 500, peering),
 });
 
 export type DefaultedPeering = With<z.infer<typeof peering>, { resourceGroup: string }>;

@@ -11,32 +11,28 @@ import { withAppliedIds } from "../applied-ids.ts";
 import { LOAD_BALANCERS } from "../defaults/load-balancers.ts";
 import type { ClusterCheckpoint } from "../checkpoint.ts";
 import { API_RECORD } from "../plan/private-dns.ts";
-import { allSubnets, clusterGroupId, subnetId, vnetId } from "../plan/site.ts";
-import { ATTACHMENT_FIELDS, externalIdFinder, usualId } from "../resource-ids.ts";
+import { allSubnets, clusterGroupId, subnetId, vnetId } from "../plan/input.ts";
+import { ATTACHMENT_FIELDS, externalIdFinder, defaultId } from "../resource-ids.ts";
+import type { Identified } from "../resource-ids.ts";
 import type { DefaultedSpec } from "../schema.ts";
 
-interface Resolvable {
-  name: string;
-  id?: string | undefined;
-}
-
-/** The spec with the ids of what now exists, and the endpoint once something answers there. */
+/** The spec with the ids of existing resources, and the API endpoint once its load balancer exists. */
 export function resolvedSpec(
   given: DefaultedSpec,
   checkpoint: ClusterCheckpoint,
   annotations: Record<string, string> | undefined,
 ): DefaultedSpec {
   const spec = structuredClone(given);
-  const site = { spec };
-  const resolve = (field: Resolvable, id: string): void => {
+  const input = { spec };
+  const resolve = (field: Identified, id: string): void => {
     if (settledEntry(checkpoint, id)) field.id = id;
   };
-  const resolveIn = (group: string, type: ResourceType, field: Resolvable | undefined): void =>
+  const resolveIn = (group: string, type: ResourceType, field: Identified | undefined): void =>
     field && resolve(field, idIn(group, type, field.name));
 
   const network = spec.networkSpec;
-  resolve(network.vnet, vnetId(site));
-  for (const subnet of allSubnets(spec)) resolve(subnet, subnetId(site, subnet.name));
+  resolve(network.vnet, vnetId(input));
+  for (const subnet of allSubnets(spec)) resolve(subnet, subnetId(input, subnet.name));
   const planned = withAppliedIds(given, annotations, checkpoint.network);
   const plannedSubnets = allSubnets(planned);
   for (const field of ATTACHMENT_FIELDS) {
@@ -44,10 +40,11 @@ export function resolvedSpec(
     for (const [index, { [field]: attachment }] of allSubnets(spec).entries()) {
       if (!attachment) continue;
       const external = externalIdOf(plannedSubnets[index]?.[field] ?? attachment);
-      resolve(attachment, external ?? usualId(spec, field, attachment.name));
+      resolve(attachment, external ?? defaultId(spec, field, attachment.name));
     }
   }
-  for (const field of LOAD_BALANCERS) resolveIn(clusterGroupId(site), loadBalancer, network[field]);
+  for (const field of LOAD_BALANCERS)
+    resolveIn(clusterGroupId(input), loadBalancer, network[field]);
 
   const zone = privateZoneName(checkpoint);
   if (zone) network.privateDNSZoneName ??= zone;
@@ -87,13 +84,13 @@ function privateApiHost(
   return settledOfType(ledger, privateDnsRecord) && name;
 }
 
-/** What Azure says the address is called, which for an adopted one may not be our default. */
+/** The public IP's DNS name in Azure, which for an adopted IP may differ from the default. */
 function publicApiHost(
   spec: DefaultedSpec,
   lb: Entry,
   checkpoint: ClusterCheckpoint,
 ): string | undefined {
-  // A load balancer tells its own address only when it serves on another than the spec's.
+  // A load balancer's entry has an address only when it serves on another IP than the spec's.
   const unplanned = lb.facts?.dnsName ?? lb.facts?.address;
   const { publicIP } = spec.networkSpec.apiServerLB?.frontendIPs[0] ?? {};
   if (unplanned !== undefined || !publicIP) return unplanned;

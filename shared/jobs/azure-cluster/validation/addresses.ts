@@ -5,7 +5,7 @@ import {
   formatCidr,
   parseAddress,
   toCidr,
-} from "../../../azure/network/cidr.ts";
+} from "../../../model/cidr.ts";
 import type { FieldPath, Problem } from "../../../model/problem.ts";
 import { hasDefaultRange } from "../defaults/numbering.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
@@ -40,14 +40,14 @@ export function* addressProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   for (const block of blocks) {
     const badSize = sizeProblem(block);
     const message = badSize ?? containmentProblem(block, space);
-    const restsOnDefault = !badSize && (block.isDefault || hasDefaultSpace(spec));
-    if (message) yield { path: block.path, message, restsOnDefault };
+    const involvesDefault = !badSize && (block.isDefault || hasDefaultSpace(spec));
+    if (message) yield { path: block.path, message, involvesDefault };
   }
   for (const [earlier, later] of findOverlaps(blocks)) {
     // A default may belong to a subnet that is not in the user's file, so point at the other one.
     const swap = later.isDefault && !earlier.isDefault;
     const problem = swap ? overlap(earlier, later) : overlap(later, earlier);
-    yield { ...problem, restsOnDefault: earlier.isDefault || later.isDefault };
+    yield { ...problem, involvesDefault: earlier.isDefault || later.isDefault };
   }
 }
 

@@ -8,7 +8,7 @@ import type { DefaultedSpec } from "../schema.ts";
 
 export interface RangeProblem extends Problem {
   /** It was found by comparing with a range that is Slipway's default. */
-  restsOnDefault?: boolean;
+  involvesDefault?: boolean;
 }
 
 export function hasDefaultSpace({ networkSpec }: DefaultedSpec): boolean {

@@ -7,14 +7,14 @@ import { subnet } from "../../../azure/types/subnet.ts";
 import { virtualNetwork } from "../../../azure/types/virtual-network.ts";
 import type { Findings } from "../../../model/kind.ts";
 import type { Problem } from "../../../model/problem.ts";
-import { clusterGroupId, subnetId, vnetId } from "../plan/site.ts";
+import { clusterGroupId, subnetId, vnetId } from "../plan/input.ts";
 import {
   ATTACHMENT_FIELDS,
   ATTACHMENTS,
   externalId,
   type Identified,
   parseId,
-  usualId,
+  defaultId,
 } from "../resource-ids.ts";
 import type { DefaultedSpec } from "../schema.ts";
 import { fieldOf, loadBalancersOf, type Located, subnetsOf, VNET } from "./located.ts";
@@ -22,7 +22,7 @@ import { fieldOf, loadBalancersOf, type Located, subnetsOf, VNET } from "./locat
 interface Part extends Located<Identified> {
   type: ResourceType;
   /** The id that its name and the spec's resource groups lead to. */
-  usual: string;
+  expected: string;
   /** Its id can name a resource in any resource group. */
   isAttachment?: boolean;
 }
@@ -33,43 +33,46 @@ interface Part extends Located<Identified> {
  */
 export function idFindings(spec: DefaultedSpec, previous: DefaultedSpec | undefined): Findings {
   const before = previous ? partsOf(previous) : [];
-  const storedParts = new Set(before.map(({ usual }) => usual.toLowerCase()));
+  const storedParts = new Set(before.map(({ expected }) => expected.toLowerCase()));
   const storedIds = new Set(before.map(({ value }) => value.id));
   const problems: Problem[] = [];
   const warnings = [...ignoredGatewayFields(spec)];
   for (const part of partsOf(spec)) {
-    const { value, type, usual, isAttachment } = part;
-    if (!value.id || sameId(value.id, usual)) continue;
+    const { value, type, expected, isAttachment } = part;
+    if (!value.id || sameId(value.id, expected)) continue;
     const path = [...part.path, "id"];
-    const fault = isAttachment ? attachmentFault(spec, part) : placeFault(part);
-    if (!fault) continue;
+    const mismatch = isAttachment ? attachmentMismatch(spec, part) : locationMismatch(part);
+    if (!mismatch) continue;
     // Any text in a subnet's id says that it needs no NAT gateway, as in CAPZ.
     const isHarmless = !isAttachment && !parseId(value.id, type);
-    const isStored = storedParts.has(usual.toLowerCase()) || storedIds.has(value.id);
+    const isStored = storedParts.has(expected.toLowerCase()) || storedIds.has(value.id);
     if (!isStored && !isHarmless) {
-      problems.push({ path, message: `${fault.message}; correct the id, or remove it` });
+      problems.push({ path, message: `${mismatch.message}; correct the id, or remove it` });
     } else {
-      warnings.push({ path, message: `${fault.message}, so the ${fault.ignored} is ignored` });
+      warnings.push({
+        path,
+        message: `${mismatch.message}, so the ${mismatch.ignored} is ignored`,
+      });
     }
   }
   return { problems, warnings };
 }
 
-interface Fault {
+interface IdMismatch {
   message: string;
   ignored: "id" | "name";
 }
 
-function placeFault({ value, type, usual }: Part): Fault {
+function locationMismatch({ value, type, expected }: Part): IdMismatch {
   const message = parseId(value.id, type)
-    ? `names another ${type.label} than the spec's other fields, which give ${usual}`
+    ? `names another ${type.label} than the spec's other fields, which give ${expected}`
     : sameName(nameOf(value.id ?? ""), value.name)
       ? "is not an ARM id"
       : `does not end in "${value.name}"`;
   return { message, ignored: "id" };
 }
 
-function attachmentFault(spec: DefaultedSpec, { value, type }: Part): Fault | undefined {
+function attachmentMismatch(spec: DefaultedSpec, { value, type }: Part): IdMismatch | undefined {
   const parsed = parseId(value.id, type);
   if (!parsed || nameProblem("resource group", parsed.resourceGroup)) {
     const form = `/subscriptions/…/resourceGroups/…/providers/${type.name}/NAME`;
@@ -98,24 +101,24 @@ function* ignoredGatewayFields(spec: DefaultedSpec): Iterable<Problem> {
 function partsOf(spec: DefaultedSpec): Part[] {
   const subnets = subnetsOf(spec);
   return [
-    { value: spec.networkSpec.vnet, path: VNET, type: virtualNetwork, usual: vnetId({ spec }) },
+    { value: spec.networkSpec.vnet, path: VNET, type: virtualNetwork, expected: vnetId({ spec }) },
     ...subnets.map((part) => ({
       ...part,
       type: subnet,
-      usual: subnetId({ spec }, part.value.name),
+      expected: subnetId({ spec }, part.value.name),
     })),
     ...ATTACHMENT_FIELDS.flatMap((field) =>
       fieldOf(subnets, field).map((part) => ({
         ...part,
         type: ATTACHMENTS[field].type,
-        usual: usualId(spec, field, part.value.name),
+        expected: defaultId(spec, field, part.value.name),
         isAttachment: true,
       })),
     ),
     ...loadBalancersOf(spec).map((part) => ({
       ...part,
       type: loadBalancer,
-      usual: idIn(clusterGroupId({ spec }), loadBalancer, part.value.name),
+      expected: idIn(clusterGroupId({ spec }), loadBalancer, part.value.name),
     })),
   ];
 }

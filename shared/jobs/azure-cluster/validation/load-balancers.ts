@@ -1,8 +1,8 @@
-import { parseAddress } from "../../../azure/network/cidr.ts";
+import { parseAddress } from "../../../model/cidr.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import type { Problem } from "../../../model/problem.ts";
-import { innerFrontendOf, INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
-import { apiSubnet } from "../plan/site.ts";
+import { privateFrontendOf, INTERNAL_API_ADDRESS } from "../defaults/load-balancers.ts";
+import { apiSubnet } from "../plan/input.ts";
 import type { DefaultedLoadBalancer, DefaultedSpec } from "../schema.ts";
 import { fixedAddressCheck, mayHaveDefaultRange } from "./addresses.ts";
 import type { RangeProblem } from "./guessed-ranges.ts";
@@ -56,7 +56,7 @@ function* apiServerProblems(
   spec: DefaultedSpec,
 ): Iterable<RangeProblem> {
   const oneFrontend = "the API server has exactly one frontend";
-  const inner = innerFrontendOf(lb);
+  const inner = privateFrontendOf(lb);
   if (lb.frontendIPs.length > (inner ? 2 : 1)) {
     const message = `${oneFrontend}, or a public and then a private one; remove the others`;
     yield { path: [...API, "frontendIPs"], message };
@@ -81,8 +81,8 @@ function* apiServerProblems(
     : subnet && fixedAddressCheck(subnet)(privateIP);
   if (problem) {
     const address = privateIP === INTERNAL_API_ADDRESS ? `${privateIP}, the default,` : privateIP;
-    const restsOnDefault = !isIPv6 && subnet !== undefined && mayHaveDefaultRange(subnet);
-    yield { path: [...path, "privateIP"], message: `${address} ${problem}`, restsOnDefault };
+    const involvesDefault = !isIPv6 && subnet !== undefined && mayHaveDefaultRange(subnet);
+    yield { path: [...path, "privateIP"], message: `${address} ${problem}`, involvesDefault };
   }
 }
 

@@ -38,7 +38,7 @@ export function flatten<T>(lists: readonly Located<readonly T[]>[]): Located<T>[
   return lists.flatMap(({ value, path }) => itemsOf(value, path));
 }
 
-/** Each part whose key, ignoring case, an earlier part has too, after the first such part. */
+/** Pairs each duplicate with the first part that has the same key, ignoring case. */
 export function* repeats<T>(
   parts: readonly Located<T>[],
   keyOf: (value: T) => string,
@@ -57,7 +57,7 @@ export function bastionsOf({ bastionSpec }: DefaultedSpec): Located<DefaultedBas
   return bastionSpec ? [{ value: bastionSpec.azureBastion, path: BASTION }] : [];
 }
 
-/** The bastion's subnet included. */
+/** Every subnet, including the bastion's. */
 export function subnetsOf(spec: DefaultedSpec): Located<DefaultedSubnet>[] {
   const listed = itemsOf(spec.networkSpec.subnets, [...NETWORK, "subnets"]);
   return [...listed, ...fieldOf(bastionsOf(spec), "subnet")];

@@ -56,7 +56,7 @@ function namesOf(spec: DefaultedSpec): [NameType, Located<string>[]][] {
     "additionalAPIServerLBPorts",
   ]);
 
-  // These default to the cluster's group, whose name is worth one message.
+  // These default to the cluster's resource group, whose name is reported only once.
   const otherGroups = [
     ...fieldOf(vnet, "resourceGroup"),
     ...fieldOf(peerings, "resourceGroup"),

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseAddress, parseCidr } from "../../../azure/network/cidr.ts";
+import { parseAddress, parseCidr } from "../../../model/cidr.ts";
 import { sameName } from "../../../azure/network/names.ts";
 import type { Metadata } from "../../../model/object.ts";
 import { formatPath, type Problem } from "../../../model/problem.ts";
-import { defaultRulesBeside, isForInboundTcp } from "../default-rules.ts";
+import { defaultSecurityRules, isForInboundTcp } from "../default-rules.ts";
 import { DEFAULT_API_PORT } from "../owner.ts";
 import type { DefaultedRule, DefaultedSpec } from "../schema.ts";
 import { MAX_RULES } from "../schema/security-group.ts";
+import { holdsControlPlane } from "../schema/subnet.ts";
 import { hostBitsMessage } from "./addresses.ts";
 import { fieldOf, flatten, type Located, repeats, subnetsOf } from "./located.ts";
 import { duplicateNames } from "./names.ts";
@@ -33,7 +34,7 @@ export function* securityRuleProblems(
   for (const [key, group] of groupsOf(spec)) {
     for (const rule of group.rules) yield* ruleProblems(rule);
     const declared = group.rules.map(({ value }) => value);
-    // The first release checked less, and what it stored must stay open to other edits.
+    // The first release checked less, and rules that it stored must not block other edits.
     const isAsStored = isDeepStrictEqual(
       declared,
       stored?.get(key)?.rules.map(({ value }) => value),
@@ -42,7 +43,7 @@ export function* securityRuleProblems(
     const { annotations } = metadata;
     yield* conflicts(
       group,
-      getsDefaults ? defaultRulesBeside(declared, { apiPort, annotations }) : [],
+      getsDefaults ? defaultSecurityRules(declared, { apiPort, annotations }) : [],
     );
     if (getsDefaults) yield* reservedNameProblems(group.rules);
   }
@@ -51,13 +52,12 @@ export function* securityRuleProblems(
 function groupsOf(spec: DefaultedSpec): Map<string, Group> {
   const groups = new Map<string, Group>();
   for (const subnet of subnetsOf(spec)) {
-    const { role, securityGroup } = subnet.value;
+    const { securityGroup } = subnet.value;
     if (!securityGroup) continue;
     const { name } = securityGroup;
     const group = groups.get(name.toLowerCase()) ?? { name, rules: [], guardsControlPlane: false };
     group.rules.push(...flatten(fieldOf(fieldOf([subnet], "securityGroup"), "securityRules")));
-    group.guardsControlPlane ||=
-      spec.controlPlaneEnabled && (role === "control-plane" || role === "cluster");
+    group.guardsControlPlane ||= spec.controlPlaneEnabled && holdsControlPlane(subnet.value);
     groups.set(name.toLowerCase(), group);
   }
   return groups;

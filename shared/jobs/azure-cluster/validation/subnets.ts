@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { isIPv6 } from "../../../azure/network/cidr.ts";
+import { isIPv6 } from "../../../model/cidr.ts";
 import { formatPath, type Problem } from "../../../model/problem.ts";
 import { BASTION_SUBNET } from "../defaults/subnets.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+import { holdsControlPlane } from "../schema/subnet.ts";
 import { fixedAddressCheck, mayHaveDefaultRange } from "./addresses.ts";
 import type { RangeProblem } from "./guessed-ranges.ts";
 import {
@@ -21,9 +22,7 @@ const RESOURCE_ID = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+\/providers(\
 
 export function* subnetProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   const subnets = subnetsOf(spec);
-  const single = subnets.filter(
-    ({ value }) => value.role === "control-plane" || value.role === "cluster",
-  );
+  const single = subnets.filter(({ value }) => holdsControlPlane(value));
   for (const [first, { value, path }] of repeats(single, ({ role }) => role)) {
     const message = `subnet "${first.value.name}" already has the role ${value.role}, which only one can have; use node`;
     yield { path: [...path, "role"], message };
@@ -110,11 +109,11 @@ function* privateEndpointProblems(subnet: Located<DefaultedSubnet>): Iterable<Ra
   }
 
   const check = fixedAddressCheck(subnet.value);
-  const restsOnDefault = mayHaveDefaultRange(subnet.value);
+  const involvesDefault = mayHaveDefaultRange(subnet.value);
   const addresses = flatten(fieldOf(endpoints, "privateIPAddresses"));
   for (const { value, path } of addresses) {
     const problem = check(value);
-    if (problem) yield { path, message: `${value} ${problem}`, restsOnDefault };
+    if (problem) yield { path, message: `${value} ${problem}`, involvesDefault };
   }
   for (const [first, { value, path }] of repeats(addresses, (address) => address)) {
     yield {

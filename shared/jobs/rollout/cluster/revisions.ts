@@ -59,7 +59,7 @@ export async function findCurrent(
   if (known || replicaSets.length === 0) return known;
 
   const trial = newReplicaSet(rollout, { template, hash: template, revision: 0 });
-  const stored = await client.rehearse<ReplicaSet>(collectionOf(rollout, "replicasets"), trial);
+  const stored = await client.dryRunCreate<ReplicaSet>(collectionOf(rollout, "replicasets"), trial);
   return replicaSets.findLast((set) => withoutHash(set) === withoutHash(stored));
 }
 

@@ -4,10 +4,11 @@ import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
 import type { ObjectKey, StoredObject } from "../../../model/object.ts";
-import { CLUSTER_NAME, DEPLOYMENT_NAME } from "../marks.ts";
+import { CLUSTER_NAME, DEPLOYMENT_NAME } from "../../../model/cluster-api/labels.ts";
 import type { ClassModel, TemplateRef, TopologyModel } from "../model.ts";
 import { isCopyName } from "../render/names.ts";
 import type { AdoptedCopies, AdoptedCopy } from "../render/rendering.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import {
   lastRenderedOf,
   belongsTo,
@@ -15,8 +16,8 @@ import {
   isDeployment,
   isRendered,
   isUsedByAnother,
-} from "./family.ts";
-import type { Cluster, ClusterObjects } from "./family.ts";
+} from "./cluster-objects.ts";
+import type { ClusterObjects } from "./cluster-objects.ts";
 import { covers } from "./merge.ts";
 import { hasMachines } from "./provider-reports.ts";
 

@@ -5,8 +5,12 @@ import { isProtected } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../../../model/object.ts";
-import { classKey, controlPlaneKey, infrastructureKey } from "../cluster-kind.ts";
-import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
+import { classKey } from "../cluster-kind.ts";
+import {
+  DEFER_UPGRADE,
+  HOLD_UPGRADE_SEQUENCE,
+  UPGRADE_CONCURRENCY,
+} from "../../../model/cluster-api/labels.ts";
 import type { ClassModel, DeploymentTopology, TopologyModel } from "../model.ts";
 import { renderTopology } from "../render/render.ts";
 import {
@@ -15,10 +19,16 @@ import {
   type KeptDefault,
 } from "../variables/kept-defaults.ts";
 import { defaultsFor } from "../variables/resolve.ts";
+import { controlPlaneKey, infrastructureKey } from "../../../model/cluster-api/cluster.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { Adoption } from "./adoption.ts";
 import { readBlueprint, type Blueprint } from "./blueprint.ts";
-import { belongsTo, isRendered, readClusterObjects } from "./family.ts";
-import type { Cluster, ClusterObjects } from "./family.ts";
+import {
+  belongsTo,
+  isRendered,
+  readClusterObjects,
+  type ClusterObjects,
+} from "./cluster-objects.ts";
 import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
 import { withoutProtected } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";

@@ -1,6 +1,6 @@
 import type { Admission } from "../../../model/admission/revise.ts";
 import { formatProblem, type FieldPath } from "../../../model/problem.ts";
-import { CLONED_FROM_GROUP_KIND, CLONED_FROM_NAME } from "../marks.ts";
+import { CLONED_FROM_GROUP_KIND, CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
 import type { ConditionState } from "../checkpoint.ts";
 import type { ClassModel } from "../model.ts";
 import { firstFew } from "../../../runtime/first-few.ts";

@@ -2,7 +2,9 @@ import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { groupOf, keyOf, type StoredObject } from "../../../model/object.ts";
-import { isNamedForAnother, type Cluster } from "./family.ts";
+import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
+import { isNamedForAnother } from "./cluster-objects.ts";
 
 const WORKER_KINDS = [
   "MachineHealthCheck",
@@ -11,7 +13,6 @@ const WORKER_KINDS = [
   "MachineSet",
   "Machine",
 ];
-const CONTROL_PLANE_LABEL = "cluster.x-k8s.io/control-plane";
 const REFERENCES = ["infrastructureRef", "bootstrap.configRef"];
 
 /** Whether an object represents machines, as opposed to a template, an identity or a cluster. */

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { keyOf, sameKey, type Manifest, type StoredObject } from "../../../model/object.ts";
-import { DEPLOYMENT_NAME } from "../marks.ts";
+import { DEPLOYMENT_NAME } from "../../../model/cluster-api/labels.ts";
 import type { TopologyModel } from "../model.ts";
 import type { MachineGroup, Rendering } from "../render/rendering.ts";
-import { deploymentOf, isTemplateOrCheck, isRendered } from "./family.ts";
+import { deploymentOf, isTemplateOrCheck, isRendered } from "./cluster-objects.ts";
 import { hasMachines, isRollingOut } from "./provider-reports.ts";
 import type { Revision, Revisions } from "./revisions.ts";
 import type { Upgrade } from "./upgrade.ts";

@@ -2,7 +2,7 @@ import { DELETION_POLICY, isProtected, withAnnotation } from "../../../model/ann
 import { fieldAt } from "../../../model/json/json-values.ts";
 import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../../../model/object.ts";
-import { deploymentOf, isTemplateOrCheck, isDeployment } from "./family.ts";
+import { deploymentOf, isTemplateOrCheck, isDeployment } from "./cluster-objects.ts";
 
 /** Copies do not inherit a template's deletion protection, since every edit replaces them. */
 export function withoutCopiedProtection(rendered: Manifest): Manifest {

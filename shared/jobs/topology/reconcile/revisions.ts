@@ -9,9 +9,15 @@ import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts"
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
 import { formatProblem } from "../../../model/problem.ts";
 import { sizeErrorOf } from "../../../store/row-format.ts";
-import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../marks.ts";
-import { lastRenderedOf, belongsTo, isDeployment, isRendered, owningClusters } from "./family.ts";
-import type { Cluster } from "./family.ts";
+import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../../../model/cluster-api/labels.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
+import {
+  lastRenderedOf,
+  belongsTo,
+  isDeployment,
+  isRendered,
+  owningClusters,
+} from "./cluster-objects.ts";
 import { mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 

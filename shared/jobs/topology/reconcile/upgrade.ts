@@ -3,7 +3,7 @@ import {
   isKubernetesVersion,
   obstacleToUpgrade,
   VERSION_REFUSED,
-} from "../rules/kubernetes-version.ts";
+} from "../../../model/cluster-api/kubernetes-version.ts";
 
 export interface DeploymentState {
   name: string;

@@ -4,8 +4,9 @@ import type { Manifest } from "../../../model/object.ts";
 import { formatPath } from "../../../model/problem.ts";
 import type { ObjectMeta, TemplateRef } from "../model.ts";
 import { RESERVED_FIELDS } from "../rules/reserved-fields.ts";
-import { TIMEOUT_MOVES } from "../schema/machine-settings.ts";
-import { versionOf } from "../schema/moves.ts";
+import { TIMEOUT_MOVES } from "../../../model/cluster-api/topology-settings.ts";
+import { versionOf } from "../../../model/cluster-api/conversion.ts";
+import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { RenderFailure } from "./failure.ts";
 import {
   copyOf,
@@ -22,8 +23,6 @@ import type { PatchTarget } from "./patches.ts";
 import type { MachineGroup } from "./rendering.ts";
 import { patchData, type RenderContext } from "./context.ts";
 import { mergeSettings, convertSettings, unlessEmpty } from "./settings.ts";
-
-const CONTROL_PLANE_MACHINE = "cluster.x-k8s.io/control-plane";
 
 export function renderControlPlane(context: RenderContext): MachineGroup {
   const { cluster, clusterClass, topology, names, versions, variables } = context;
@@ -78,7 +77,7 @@ function healthCheckOf(
 ): Manifest | undefined {
   const { settings: ofClass, machineTemplate } = clusterClass.controlPlane;
   const entry = topology.controlPlane;
-  const labels = { [CONTROL_PLANE_MACHINE]: "" };
+  const labels = { [CONTROL_PLANE_LABEL]: "" };
   const healthCheck = renderHealthCheck(cluster, { name, labels, ofClass, entry });
   if (!healthCheck || machineTemplate) return healthCheck;
   throw new RenderFailure(

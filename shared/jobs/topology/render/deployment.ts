@@ -1,10 +1,10 @@
 import { asStored } from "../../../model/json/json-values.ts";
 import type { Manifest } from "../../../model/object.ts";
 import { formatPath } from "../../../model/problem.ts";
-import { DEPLOYMENT_NAME } from "../marks.ts";
+import { DEPLOYMENT_NAME } from "../../../model/cluster-api/labels.ts";
 import type { DeploymentClass, DeploymentTopology, ObjectMeta, TemplateRef } from "../model.ts";
-import { machineDeploymentVersioning } from "../schema/machine-deployment.ts";
-import { versionOf } from "../schema/moves.ts";
+import { machineDeploymentVersioning } from "../../../model/cluster-api/deployment-conversion.ts";
+import { versionOf } from "../../../model/cluster-api/conversion.ts";
 import { RenderFailure } from "./failure.ts";
 import { copyOf, nameOfCopy, patchedSpec, placeholderName, referenceTo } from "./from-template.ts";
 import { renderHealthCheck } from "./health-check.ts";

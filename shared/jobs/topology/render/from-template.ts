@@ -2,7 +2,7 @@ import { fieldAt } from "../../../model/json/json-values.ts";
 import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
 import { groupOf, type Manifest } from "../../../model/object.ts";
 import type { ObjectMeta } from "../model.ts";
-import type { Version } from "../schema/moves.ts";
+import type { Version } from "../../../model/cluster-api/conversion.ts";
 import { RenderFailure } from "./failure.ts";
 import { clonedFrom, mergeObjectMeta, readObjectMeta } from "./object-meta.ts";
 import { copyName } from "./names.ts";

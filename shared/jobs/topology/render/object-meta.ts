@@ -8,7 +8,7 @@ import {
   DEFER_UPGRADE,
   HOLD_UPGRADE_SEQUENCE,
   TOPOLOGY_OWNED,
-} from "../marks.ts";
+} from "../../../model/cluster-api/labels.ts";
 import type { ObjectMeta, TemplateRef } from "../model.ts";
 import { RenderFailure } from "./failure.ts";
 

@@ -1,7 +1,7 @@
 import { fieldAt } from "../../../model/json/json-values.ts";
 import { isJsonObject, type JsonObject, mergePatch } from "../../../model/json/merge-patch.ts";
 import type { MachineSettings } from "../model.ts";
-import { convert, type Move, type Version } from "../schema/moves.ts";
+import { convert, type Move, type Version } from "../../../model/cluster-api/conversion.ts";
 
 /** A topology's settings win field by field, but a rollout strategy only makes sense as a whole. */
 export function mergeSettings(ofClass: MachineSettings, own: MachineSettings): MachineSettings {

@@ -1,5 +1,6 @@
-import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
+import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { TemplateRef } from "../model.ts";
+import { mapsAt } from "../../../model/cluster-api/conversion.ts";
 
 // What a template holds once Cluster API or CAPZ has stored it: the defaults of its CRD and its
 // webhook, and an empty map for each Go struct that is not a pointer. Classes are written for that.
@@ -87,21 +88,10 @@ export function withUpstreamDefaults(
 }
 
 function fill(root: unknown, path: string, fields: Defaults[number][1]): void {
-  for (const map of mapsAt(root, path)) {
+  for (const map of mapsAt(root, path.split(".").filter(Boolean))) {
     const defaults = typeof fields === "function" ? fields(map) : fields;
     for (const [name, value] of Object.entries(defaults)) map[name] ??= structuredClone(value);
   }
-}
-
-function mapsAt(root: unknown, path: string): JsonObject[] {
-  let values = [root];
-  for (const step of path.split(".").filter(Boolean)) {
-    values =
-      step === "*"
-        ? values.filter(Array.isArray).flat()
-        : values.filter(isJsonObject).map((map) => map[step]);
-  }
-  return values.filter(isJsonObject);
 }
 
 function addSubnets(spec: unknown): void {
@@ -110,7 +100,7 @@ function addSubnets(spec: unknown): void {
     subnets: [{ role: "control-plane" }, { role: "node" }],
   });
   let nodeSubnets = 0;
-  for (const subnet of mapsAt(spec, "template.spec.networkSpec.subnets.*")) {
+  for (const subnet of mapsAt(spec, ["template", "spec", "networkSpec", "subnets", "*"])) {
     const isNode = subnet["role"] === "node";
     if (isNode) nodeSubnets += 1;
     subnet["cidrBlocks"] ??= [`10.${isNode ? nodeSubnets : 0}.0.0/16`];

@@ -8,7 +8,7 @@ import type { ClassModel, MachineSettings, TemplateRef, TopologyModel } from "..
 import { healthCheckRules } from "../render/health-check.ts";
 import { readClass } from "../schema/read-class.ts";
 import { readTopology } from "../schema/read-topology.ts";
-import { topologySpecOf } from "../schema/topology.ts";
+import { topologySpecOf } from "../../../model/cluster-api/cluster-topology.ts";
 
 const MAX_NAMED_CLUSTERS = 5;
 

@@ -2,7 +2,7 @@ import type { Findings } from "../../../model/kind.ts";
 import type { Manifest } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { CLASS_MOVES, classSpecOf, type ClassSpec } from "../schema/class.ts";
-import { pathIn, versionOf } from "../schema/moves.ts";
+import { pathIn, versionOf } from "../../../model/cluster-api/conversion.ts";
 import { checkVariableSchema } from "../variables/schema-check.ts";
 import { templateUses, WORKER_LISTS } from "./class-templates.ts";
 import { templateProblems } from "./go-templates.ts";

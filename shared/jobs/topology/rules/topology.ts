@@ -1,12 +1,19 @@
 import { conditionsOf } from "../../../model/condition.ts";
 import type { Findings } from "../../../model/kind.ts";
 import type { FieldPath, Problem } from "../../../model/problem.ts";
-import { DEFER_UPGRADE, HOLD_UPGRADE_SEQUENCE, UPGRADE_CONCURRENCY } from "../marks.ts";
+import {
+  DEFER_UPGRADE,
+  HOLD_UPGRADE_SEQUENCE,
+  UPGRADE_CONCURRENCY,
+} from "../../../model/cluster-api/labels.ts";
 import type { ObjectMeta } from "../model.ts";
-import type { Cluster } from "../schema/cluster.ts";
-import { topologySpecOf, type TopologySpec } from "../schema/topology.ts";
+import type { ClusterManifest } from "../../../model/cluster-api/cluster.ts";
+import { topologySpecOf, type TopologySpec } from "../../../model/cluster-api/cluster-topology.ts";
 import { WORKER_LISTS } from "./class-templates.ts";
-import { obstacleToUpgrade, VERSION_REFUSED } from "./kubernetes-version.ts";
+import {
+  obstacleToUpgrade,
+  VERSION_REFUSED,
+} from "../../../model/cluster-api/kubernetes-version.ts";
 import { unusedReferenceFields } from "./reference-fields.ts";
 import { duplicateProblems } from "./duplicates.ts";
 
@@ -23,7 +30,7 @@ interface Part {
   version?: string | undefined;
 }
 
-export function validateTopology(cluster: Cluster, previous?: Cluster): Findings {
+export function validateTopology(cluster: ClusterManifest, previous?: ClusterManifest): Findings {
   const topology = topologySpecOf(cluster);
   const changes = previous ? [...changeProblems(cluster, previous)] : [];
   const unused = (["infrastructureRef", "controlPlaneRef"] as const).flatMap((field) =>
@@ -36,7 +43,7 @@ export function validateTopology(cluster: Cluster, previous?: Cluster): Findings
   };
 }
 
-function* changeProblems({ spec }: Cluster, previous: Cluster): Iterable<Problem> {
+function* changeProblems({ spec }: ClusterManifest, previous: ClusterManifest): Iterable<Problem> {
   const before = previous.spec;
   if (before.topology && !spec.topology) {
     yield {
@@ -61,7 +68,7 @@ function* changeProblems({ spec }: Cluster, previous: Cluster): Iterable<Problem
   if (obstacle && !wasRefused) yield { path: [...PATH, "version"], message: obstacle };
 }
 
-function* clusterProblems({ metadata, spec }: Cluster): Iterable<Problem> {
+function* clusterProblems({ metadata, spec }: ClusterManifest): Iterable<Problem> {
   if (spec.managed) {
     yield {
       path: ["spec", "managed"],
@@ -120,7 +127,10 @@ function* storedOnly(topology: TopologySpec): Iterable<Problem> {
 }
 
 /** Warns of misplaced upgrade annotations, or an upgrade meant to wait would silently go ahead. */
-function* ineffectiveAnnotations({ metadata }: Cluster, topology: TopologySpec): Iterable<Problem> {
+function* ineffectiveAnnotations(
+  { metadata }: ClusterManifest,
+  topology: TopologySpec,
+): Iterable<Problem> {
   const places: Part[] = [{ path: [], metadata }, ...partsOf(topology)];
   for (const { path: place, metadata: { annotations = {} } = {} } of places) {
     const at = (name: string): FieldPath => [...place, "metadata", "annotations", name];

@@ -10,8 +10,13 @@ import {
   shortText,
   templateReference,
 } from "../../../model/cluster-api/fields.ts";
-import * as machines from "./machine-settings.ts";
-import { convert, type Move, type Moves } from "./moves.ts";
+import * as machines from "../../../model/cluster-api/topology-settings.ts";
+import { convert, type Move, type Moves } from "../../../model/cluster-api/conversion.ts";
+import {
+  minReadySeconds,
+  taints,
+  timeoutsV1,
+} from "../../../model/cluster-api/machine-settings.ts";
 import { patches } from "./patch.ts";
 
 const INFRASTRUCTURE = "What each cluster's infrastructure object is made from.";
@@ -54,7 +59,7 @@ const common = {
     }),
   }),
 };
-const pool = { failureDomains, minReadySeconds: machines.minReadySeconds, taints: machines.taints };
+const pool = { failureDomains, minReadySeconds, taints };
 
 const workerV1 = {
   class: className,
@@ -81,7 +86,7 @@ const specV1 = z.strictObject({
     .describe(CONTROL_PLANE),
   workers: group(WORKERS, {
     machineDeployments: listOf(DEPLOYMENTS, 100, { ...workerV1, ...machines.deploymentV1 }),
-    machinePools: listOf(POOLS, 100, { ...workerV1, ...pool, ...machines.timeoutsV1 }),
+    machinePools: listOf(POOLS, 100, { ...workerV1, ...pool, ...timeoutsV1 }),
   }),
   variables: listOf(VARIABLES, 1000, { ...variable, metadata: variableMetadata }),
   ...common,

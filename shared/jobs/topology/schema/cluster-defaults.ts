@@ -1,11 +1,14 @@
 import { isAsStored } from "../../../model/json/json-values.ts";
-import { withPrefix } from "../rules/kubernetes-version.ts";
-import type { Cluster } from "./cluster.ts";
-import { canonical, convert, versionOf } from "./moves.ts";
-import { TOPOLOGY_MOVES } from "./topology.ts";
+import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
+import type { ClusterManifest } from "../../../model/cluster-api/cluster.ts";
+import { canonical, convert, versionOf } from "../../../model/cluster-api/conversion.ts";
+import { TOPOLOGY_MOVES } from "../../../model/cluster-api/cluster-topology.ts";
 
 /** Normalizes a Cluster's topology to the form in which it is stored. */
-export function clusterDefaults(given: Cluster, previous?: Cluster): Cluster {
+export function clusterDefaults(
+  given: ClusterManifest,
+  previous?: ClusterManifest,
+): ClusterManifest {
   const cluster = canonical(TOPOLOGY_MOVES, withoutManaged(given, previous));
   const { topology } = cluster.spec;
   if (topology) topology.version = withPrefix(topology.version);
@@ -13,7 +16,7 @@ export function clusterDefaults(given: Cluster, previous?: Cluster): Cluster {
 }
 
 /** Turns `spec.managed` into `spec.topology`. If both are given, both stay and validation refuses. */
-function withoutManaged(cluster: Cluster, previous?: Cluster): Cluster {
+function withoutManaged(cluster: ClusterManifest, previous?: ClusterManifest): ClusterManifest {
   const { managed, topology: beside, ...spec } = cluster.spec;
   // Applying `managed` again merges it into the stored object, whose topology then comes along.
   if (!managed || (beside && !isAsStored(beside, previous?.spec.topology))) return cluster;

@@ -9,7 +9,7 @@ import type {
   TemplateRef,
 } from "../model.ts";
 import { CLASS_MOVES, classSpecOf, type ClassSpec, type TemplateSpec } from "./class.ts";
-import { pathIn, versionOf } from "./moves.ts";
+import { pathIn, versionOf } from "../../../model/cluster-api/conversion.ts";
 import type { OperationSpec, PatchSpec } from "./patch.ts";
 
 type ReadTemplate = (holder: { templateRef: TemplateSpec }, path: FieldPath) => TemplateRef;

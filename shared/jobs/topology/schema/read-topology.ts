@@ -1,8 +1,8 @@
 import type { Manifest } from "../../../model/object.ts";
 import type { FieldPath } from "../../../model/problem.ts";
 import type { DeploymentTopology, TopologyModel, VariableValue } from "../model.ts";
-import { withPrefix } from "../rules/kubernetes-version.ts";
-import { topologySpecOf, type TopologySpec } from "./topology.ts";
+import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
+import { topologySpecOf, type TopologySpec } from "../../../model/cluster-api/cluster-topology.ts";
 
 const PATH = ["spec", "topology"];
 

@@ -3,9 +3,11 @@ import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
 import { excerpt } from "../../../runtime/text.ts";
-import { controlPlaneKey, etcdReadinessKey, infrastructureKey } from "../cluster-kind.ts";
+import { etcdReadinessKey } from "../cluster-kind.ts";
 import { waiting, type ConditionState, type Observed } from "../checkpoint.ts";
-import { belongsTo, readReferenced, type Cluster } from "../reconcile/family.ts";
+import { belongsTo, readReferenced } from "../reconcile/cluster-objects.ts";
+import { controlPlaneKey, infrastructureKey } from "../../../model/cluster-api/cluster.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 
 /** The longest part of a provider's message that is copied into a condition. */
 const MAX_QUOTED_LENGTH = 1000;

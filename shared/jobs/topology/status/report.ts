@@ -10,7 +10,7 @@ import {
   type Observed,
   type TopologyCheckpoint,
 } from "../checkpoint.ts";
-import { isPaused, type Cluster } from "../reconcile/family.ts";
+import { isPaused, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { completionOf } from "./completion.ts";
 
 type Input = ReportInput<TopologyCheckpoint>;

@@ -4,7 +4,10 @@ import { planNetwork } from "../../../../shared/jobs/azure-cluster/plan.ts";
 import { CorrectionGate } from "../../../../shared/azure/network/corrections.ts";
 import { entryOf, newLedger } from "../../../../shared/azure/reconcile/ledger/ledger.ts";
 import { followPlan } from "../../../../shared/azure/reconcile/ledger/follow-plan.ts";
-import { needsOf, usualNeeds } from "../../../../shared/azure/identity/required-actions.ts";
+import {
+  requiredActions,
+  defaultActions,
+} from "../../../../shared/azure/identity/required-actions.ts";
 import { groupId } from "../../../support/manifests.ts";
 import { HUB, inHub } from "./scenes.ts";
 
@@ -26,8 +29,8 @@ it("asks for the rights to write back a pool's IP members, on the VNet that the 
   entryOf(ledger, HUB)!.standing = "foreign";
 
   const onHub = [ON_VNET, ON_SUBNET].map((action) => ({ action, scope: HUB }));
-  expect(needsOf(ledger)).toEqual(expect.arrayContaining(onHub));
-  expect(usualNeeds(groupId("demo")).map(({ action }) => action)).toEqual(
+  expect(requiredActions(ledger)).toEqual(expect.arrayContaining(onHub));
+  expect(defaultActions(groupId("demo")).map(({ action }) => action)).toEqual(
     expect.arrayContaining([ON_VNET, ON_SUBNET]),
   );
 });

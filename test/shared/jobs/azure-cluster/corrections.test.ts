@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { defaultRulesBeside } from "../../../../shared/jobs/azure-cluster/default-rules.ts";
+import { defaultSecurityRules } from "../../../../shared/jobs/azure-cluster/default-rules.ts";
 import type { Manifest } from "../../../../shared/model/object.ts";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
 import { azureCluster, cluster, identity, networkId } from "../../../support/manifests.ts";
@@ -199,7 +199,7 @@ it("leaves the API's rule its priority while the rule for SSH is withheld", () =
   const declared = [
     { name: "dns", protocol: "Udp", direction: "Inbound", priority: 2200, destinationPorts: "22" },
   ];
-  expect(defaultRulesBeside(declared, { apiPort: 6443, annotations: {} })).toMatchObject([
+  expect(defaultSecurityRules(declared, { apiPort: 6443, annotations: {} })).toMatchObject([
     { name: "allow_apiserver", priority: 2201 },
     { name: "allow_ssh", priority: 2202 },
   ]);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { clusterKind, type Cluster } from "../../../../shared/jobs/topology/cluster-kind.ts";
+import { clusterKind } from "../../../../shared/jobs/topology/cluster-kind.ts";
 import { admitted } from "../../model/admitted.ts";
+import { type Cluster } from "../../../../shared/model/cluster-api/cluster.ts";
 
 const group = "infrastructure.cluster.x-k8s.io";
 const target = { kind: "AzureCluster", name: "net" };

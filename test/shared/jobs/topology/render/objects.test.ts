@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { valueAt } from "../../../../../shared/model/json/json-values.ts";
 import type { Manifest } from "../../../../../shared/model/object.ts";
-import { clusterVersioning } from "../../../../../shared/jobs/topology/schema/cluster.ts";
+import { clusterVersioning } from "../../../../../shared/model/cluster-api/cluster.ts";
 import {
   BOOTSTRAP,
   classWith,

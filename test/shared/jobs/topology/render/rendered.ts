@@ -1,10 +1,10 @@
 import { valueAt } from "../../../../../shared/model/json/json-values.ts";
 import type { StoredObject } from "../../../../../shared/model/object.ts";
 import { readClass } from "../../../../../shared/jobs/topology/class-kind.ts";
-import { readTopology } from "../../../../../shared/jobs/topology/cluster-kind.ts";
 import { renderTopology } from "../../../../../shared/jobs/topology/render/render.ts";
 import type { MachineGroup } from "../../../../../shared/jobs/topology/render/rendering.ts";
 import { accepted, classWith, clusterWith } from "../schema/samples.ts";
+import { readTopology } from "../../../../../shared/jobs/topology/schema/read-topology.ts";
 
 export interface Setting {
   clusterClass?: object;

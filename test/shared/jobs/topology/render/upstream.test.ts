@@ -5,7 +5,7 @@ import { kinds } from "../../../../../shared/kinds.ts";
 import { valueAt } from "../../../../../shared/model/json/json-values.ts";
 import type { TemplateRef } from "../../../../../shared/jobs/topology/model.ts";
 import { classVersioning } from "../../../../../shared/jobs/topology/schema/class.ts";
-import { clusterVersioning } from "../../../../../shared/jobs/topology/schema/cluster.ts";
+import { clusterVersioning } from "../../../../../shared/model/cluster-api/cluster.ts";
 import { referenceData } from "../../../../support/reference-data.ts";
 import { accepted } from "../schema/samples.ts";
 import { copyNames, machineSpec, rendered } from "./rendered.ts";

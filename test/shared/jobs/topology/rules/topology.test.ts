@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { hasReached } from "../../../../../shared/jobs/topology/rules/kubernetes-version.ts";
-import { clusterVersioning } from "../../../../../shared/jobs/topology/schema/cluster.ts";
+import { hasReached } from "../../../../../shared/model/cluster-api/kubernetes-version.ts";
+import { clusterVersioning } from "../../../../../shared/model/cluster-api/cluster.ts";
 import { admission, clusterWith, deployments } from "../schema/samples.ts";
 
 const annotated = (name: string, value: string) => ({

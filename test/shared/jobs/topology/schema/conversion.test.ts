@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { classVersioning } from "../../../../../shared/jobs/topology/schema/class.ts";
-import { clusterVersioning } from "../../../../../shared/jobs/topology/schema/cluster.ts";
+import { clusterVersioning } from "../../../../../shared/model/cluster-api/cluster.ts";
 import { secondsIn } from "../../../../../shared/model/cluster-api/fields.ts";
-import { machineDeploymentVersioning } from "../../../../../shared/jobs/topology/schema/machine-deployment.ts";
+import { machineDeploymentVersioning } from "../../../../../shared/model/cluster-api/deployment-conversion.ts";
 import {
   accepted,
   admission,

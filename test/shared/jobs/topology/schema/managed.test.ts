@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { clusterVersioning } from "../../../../../shared/jobs/topology/schema/cluster.ts";
+import { clusterVersioning } from "../../../../../shared/model/cluster-api/cluster.ts";
 import { accepted, admission, clusterWith, deployments, V1, V2 } from "./samples.ts";
 
 const rest = { class: "base", version: "v1.33.4", controlPlane: { replicas: 3 } };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { readClass } from "../../../../../shared/jobs/topology/class-kind.ts";
-import { readTopology } from "../../../../../shared/jobs/topology/cluster-kind.ts";
 import { resolveVariables } from "../../../../../shared/jobs/topology/variables/resolve.ts";
 import { accepted, classWith, clusterWith, deployments, variable } from "../schema/samples.ts";
+import { readTopology } from "../../../../../shared/jobs/topology/schema/read-topology.ts";
 
 const variables = [
   variable("region", { type: "string", pattern: "^[a-z]+$" }, true),

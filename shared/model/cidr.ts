@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
+import { z } from "zod";
 
 /** A block of addresses. A single address is a block of one. */
 export interface Cidr {
@@ -13,6 +14,11 @@ export interface Cidr {
 
 const ADDRESS_BITS = { 4: 32, 6: 128 } as const;
 const NOTATION = /^([\da-f:.]{2,45})\/(0|[1-9]\d{0,2})$/i;
+
+export const cidrBlock = z.string().refine((text) => parseCidr(text) !== undefined, {
+  error: ({ input }) =>
+    `${JSON.stringify(input)} is not a CIDR block; write an address and a prefix length, such as 10.0.0.0/16`,
+});
 
 export function parseCidr(text: string): Cidr | undefined {
   const [, address = "", length = ""] = NOTATION.exec(text) ?? [];

@@ -1,15 +1,15 @@
-import { asStored } from "../../../model/json/json-values.ts";
-import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
-import type { Manifest } from "../../../model/object.ts";
-import type { FieldPath } from "../../../model/problem.ts";
+import { asStored } from "../json/json-values.ts";
+import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
+import type { Manifest } from "../object.ts";
+import type { FieldPath } from "../problem.ts";
 
 export const VERSIONS = ["v1beta1", "v1beta2"] as const;
 export type Version = (typeof VERSIONS)[number];
 
-/** Rewrites a value for each version. Undefined means that it cannot, and the value stays put. */
+/** Converts a value to each version. Undefined means that it cannot, and the field is not moved. */
 export type Codec = Record<Version, (value: unknown) => unknown>;
 
-/** A field's dotted path in v1beta1 and in v1beta2. */
+/** A field that moved between versions: its dotted path in v1beta1 and in v1beta2. */
 export type Move = readonly [v1beta1: string, v1beta2: string, codec?: Codec];
 
 /**
@@ -36,8 +36,8 @@ export function convert<T extends Manifest>(moves: Moves, object: T, version: st
 }
 
 /**
- * The spelling that survives conversion: `5m` as `300s`, and no empty groups. An object is stored
- * like this, so that a write in the other version never looks like a change to its spec.
+ * The form that survives a round trip: `5m` as `300s`, and no empty maps. Objects are stored in it,
+ * so that a write in the other version never looks like a change to the spec.
  */
 export function canonical<T extends Manifest>(moves: Moves, object: T): T {
   const version = versionOf(object);
@@ -45,7 +45,7 @@ export function canonical<T extends Manifest>(moves: Moves, object: T): T {
   return convert(moves, convert(moves, object, other), version);
 }
 
-/** Where the author of an object in this version wrote what v1beta2 has at the path. */
+/** Translates a v1beta2 path to the given version, so that errors point into the author's manifest. */
 export function pathIn(moves: Moves, version: Version, path: FieldPath): FieldPath {
   if (version === "v1beta2") return path;
   for (const [place, fields] of Object.entries(moves)) {
@@ -64,7 +64,8 @@ function startsWith(path: FieldPath, steps: string[]): boolean {
   return steps.every((step, at) => (step === "*" ? at < path.length : step === path[at]));
 }
 
-function mapsAt(value: unknown, [step, ...rest]: string[]): JsonObject[] {
+/** The maps at a path, in which `*` stands for every item of a list. */
+export function mapsAt(value: unknown, [step, ...rest]: string[]): JsonObject[] {
   if (step === "*") return Array.isArray(value) ? value.flatMap((item) => mapsAt(item, rest)) : [];
   if (!isJsonObject(value)) return [];
   return step === undefined ? [value] : mapsAt(value[step], rest);

@@ -1,13 +1,8 @@
 import { z } from "zod";
-import {
-  namespaceName,
-  objectName,
-  optionalText,
-  quotedText,
-  zeroAsAbsent,
-} from "../../../model/fields.ts";
-import type { Manifest } from "../../../model/object.ts";
-import { isKubernetesVersion } from "../rules/kubernetes-version.ts";
+import { namespaceName, objectName, optionalText, quotedText, zeroAsAbsent } from "../fields.ts";
+import type { Manifest } from "../object.ts";
+import { minReadySeconds, taints, timeoutsV1 } from "./machine-settings.ts";
+import { isKubernetesVersion } from "./kubernetes-version.ts";
 import {
   count,
   failureDomains,
@@ -16,9 +11,9 @@ import {
   objectMeta,
   shortText,
   timestamp,
-} from "../../../model/cluster-api/fields.ts";
-import * as machines from "./machine-settings.ts";
-import { convert, type Moves } from "./moves.ts";
+} from "./fields.ts";
+import * as machines from "./topology-settings.ts";
+import { convert, type Moves } from "./conversion.ts";
 
 const CONTROL_PLANE = "The control plane, where it differs from the class.";
 const WORKERS = "The cluster's workers.";
@@ -68,12 +63,7 @@ const worker = {
     .describe("Its name within the cluster."),
   version: shortText.optional().describe("Stored only: workers follow the cluster's version."),
 };
-const pool = {
-  ...worker,
-  failureDomains,
-  minReadySeconds: machines.minReadySeconds,
-  taints: machines.taints,
-};
+const pool = { ...worker, failureDomains, minReadySeconds, taints };
 
 const machineHealthCheck = group(HEALTH, {
   ...machines.controlPlaneV1.machineHealthCheck.unwrap().shape,
@@ -98,7 +88,7 @@ export const topologyV1 = z.strictObject({
   }),
   workers: group(WORKERS, {
     machineDeployments: deploymentsV1,
-    machinePools: listOf(POOLS, 2000, { ...pool, ...machines.timeoutsV1 }),
+    machinePools: listOf(POOLS, 2000, { ...pool, ...timeoutsV1 }),
   }),
 });
 

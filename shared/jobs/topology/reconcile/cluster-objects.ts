@@ -2,12 +2,15 @@ import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { LAST_RENDERED } from "../../../model/annotations.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
-import { controlPlaneKey, infrastructureKey, type ClusterSpec } from "../cluster-kind.ts";
-import { CLUSTER_NAME, DEPLOYMENT_NAME, PAUSED, TOPOLOGY_OWNED } from "../marks.ts";
+import {
+  CLUSTER_NAME,
+  DEPLOYMENT_NAME,
+  TOPOLOGY_OWNED,
+} from "../../../model/cluster-api/labels.ts";
 import { parseObject } from "../../../model/json/parse-object.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
-
-export type Cluster = StoredObject & { spec: ClusterSpec };
+import { controlPlaneKey, infrastructureKey } from "../../../model/cluster-api/cluster.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 
 /** The stored objects that are related to one Cluster. */
 export interface ClusterObjects {
@@ -102,10 +105,6 @@ export function isDeployment({ kind }: Manifest): boolean {
 /** A template's copy or a health check, which only serves a control plane or a deployment. */
 export function isTemplateOrCheck({ kind }: Manifest): boolean {
   return kind.endsWith("Template") || kind === "MachineHealthCheck";
-}
-
-export function isPaused({ spec, metadata }: Cluster): boolean {
-  return spec.paused === true || metadata.annotations?.[PAUSED] !== undefined;
 }
 
 /** What the topology last rendered for an object. Anyone can edit it, so bad JSON counts as absent. */

@@ -1,7 +1,7 @@
-import { secondsIn } from "../../../model/cluster-api/fields.ts";
-import { isJsonObject } from "../../../model/json/merge-patch.ts";
-import { groupOf } from "../../../model/object.ts";
-import type { Codec } from "./moves.ts";
+import { secondsIn } from "./fields.ts";
+import { isJsonObject } from "../json/merge-patch.ts";
+import { groupOf } from "../object.ts";
+import type { Codec } from "./conversion.ts";
 
 export const durationCodec: Codec = {
   v1beta1: (value) =>

@@ -8,7 +8,7 @@ import {
   parseAddress,
   parseCidr,
   toCidr,
-} from "../../../../shared/azure/network/cidr.ts";
+} from "../../../shared/model/cidr.ts";
 
 describe("CIDR blocks", () => {
   it.each([

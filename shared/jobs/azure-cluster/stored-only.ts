@@ -1,7 +1,7 @@
 import { identityKind } from "../../azure/identity/kind.ts";
 import { groupOf } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
-import { TAG_PREFIX } from "./plan/site.ts";
+import { TAG_PREFIX } from "./plan/input.ts";
 import type { DefaultedSpec } from "./schema.ts";
 import { fieldOf, loadBalancersOf, NETWORK, subnetsOf, VNET } from "./validation/located.ts";
 
@@ -53,7 +53,7 @@ function* unusedReferenceFields({ identityRef }: DefaultedSpec): Iterable<Proble
   }
 }
 
-/** Both settings go on what a load balancer has only if it has a frontend. */
+/** The idle timeout and the zones apply only to a load balancer that has a frontend. */
 function* unusedOutboundFields(spec: DefaultedSpec): Iterable<Problem> {
   const message = "is stored only: this load balancer has no frontend";
   for (const { value, path } of loadBalancersOf(spec)) {

@@ -8,7 +8,7 @@ import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 export const TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_";
 
 /** All that a plan depends on. */
-export interface Site {
+export interface PlanInput {
   /** The AzureCluster's name, from which default names are made. */
   name: string;
   spec: DefaultedSpec;
@@ -21,18 +21,18 @@ export interface Site {
   gate: CorrectionGate;
 }
 
-export function ownerTagOf({ clusterName }: Site): ResourcePlan["ownerTag"] {
+export function ownerTagOf({ clusterName }: PlanInput): ResourcePlan["ownerTag"] {
   const prefix = `${TAG_PREFIX}cluster_`;
   return { name: prefix + clusterName, value: "owned", prefix };
 }
 
 export function tagsOf(
-  site: Site,
+  input: PlanInput,
   { name, role }: { name?: string; role?: string },
 ): Record<string, string> {
-  const owner = ownerTagOf(site);
+  const owner = ownerTagOf(input);
   return {
-    ...site.spec.additionalTags,
+    ...input.spec.additionalTags,
     [owner.name]: owner.value,
     ...(name && { Name: name }),
     ...(role && { [`${TAG_PREFIX}role`]: role }),
@@ -40,16 +40,16 @@ export function tagsOf(
 }
 
 /** For the types that can be placed in an edge zone. */
-export function placementOf({ spec }: Site): ArmBody {
+export function placementOf({ spec }: PlanInput): ArmBody {
   return { location: spec.location, extendedLocation: spec.extendedLocation };
 }
 
-/** The bastion's included. */
+/** Every subnet, including the bastion's. */
 export function allSubnets({ networkSpec, bastionSpec }: DefaultedSpec): DefaultedSubnet[] {
   return [...networkSpec.subnets, ...(bastionSpec ? [bastionSpec.azureBastion.subnet] : [])];
 }
 
-/** Where an Internal API server has its address. */
+/** The subnet that holds an Internal API server's address. */
 export function apiSubnet({
   networkSpec: { subnets },
 }: DefaultedSpec): DefaultedSubnet | undefined {
@@ -59,18 +59,18 @@ export function apiSubnet({
   );
 }
 
-export function clusterGroupId({ spec }: Pick<Site, "spec">): string {
+export function clusterGroupId({ spec }: Pick<PlanInput, "spec">): string {
   return groupId(spec.subscriptionID, spec.resourceGroup);
 }
 
-export function vnetGroupId({ spec }: Pick<Site, "spec">): string {
+export function vnetGroupId({ spec }: Pick<PlanInput, "spec">): string {
   return groupId(spec.subscriptionID, spec.networkSpec.vnet.resourceGroup);
 }
 
-export function vnetId(site: Pick<Site, "spec">): string {
-  return idIn(vnetGroupId(site), virtualNetwork, site.spec.networkSpec.vnet.name);
+export function vnetId(input: Pick<PlanInput, "spec">): string {
+  return idIn(vnetGroupId(input), virtualNetwork, input.spec.networkSpec.vnet.name);
 }
 
-export function subnetId(site: Pick<Site, "spec">, name: string): string {
-  return `${vnetId(site)}/subnets/${name}`;
+export function subnetId(input: Pick<PlanInput, "spec">, name: string): string {
+  return `${vnetId(input)}/subnets/${name}`;
 }

@@ -1,26 +1,13 @@
 import { z } from "zod";
-import { group } from "../../../model/cluster-api/fields.ts";
-import {
-  checks,
-  failureDomain,
-  healthCheckV1,
-  maxInFlight,
-  minReadySeconds,
-  order,
-  readinessGates,
-  remediation,
-  strategyV1,
-  strategyV2,
-  taints,
-  timeoutsV1,
-  timeoutsV2,
-} from "../../../model/cluster-api/machine-settings.ts";
+import { group } from "./fields.ts";
+import * as settings from "./machine-settings.ts";
 import { conditionsCodec, durationCodec } from "./codecs.ts";
-import type { Move } from "./moves.ts";
+import type { Move } from "./conversion.ts";
 
 // What both a class and a topology can say about machines, in each version's spelling.
 
-export { minReadySeconds, taints, timeoutsV1 };
+const { checks, failureDomain, maxInFlight, minReadySeconds, order, remediation } = settings;
+const { healthCheckV1, readinessGates, taints, timeoutsV1, timeoutsV2 } = settings;
 
 const HEALTH = "When a machine counts as unhealthy, and what is done then.";
 const DELETION = "How machines are deleted.";
@@ -38,7 +25,7 @@ export const deploymentV1 = {
   ...controlPlaneV1,
   failureDomain,
   minReadySeconds,
-  strategy: strategyV1,
+  strategy: settings.strategyV1,
 };
 
 export const controlPlaneV2 = {
@@ -57,7 +44,7 @@ export const deploymentV2 = {
   }),
   failureDomain,
   minReadySeconds,
-  rollout: group("When and how machines are replaced.", { strategy: strategyV2 }),
+  rollout: group("When and how machines are replaced.", { strategy: settings.strategyV2 }),
 };
 
 export const TIMEOUT_MOVES: readonly Move[] = Object.keys(timeoutsV1).map((name) => [

@@ -1,13 +1,15 @@
-import { overlaps, toCidr } from "../../azure/network/cidr.ts";
+import { overlaps, toCidr } from "../../model/cidr.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Problem } from "../../model/problem.ts";
+import { isForInboundTcp } from "./default-rules.ts";
+import { holdsControlPlane, holdsNodes } from "./schema/subnet.ts";
 import type { Owner } from "./checkpoint.ts";
-import { declaredRules, defaultRulesOf, holdsControlPlane } from "./plan/security-groups.ts";
+import { declaredRules, defaultRulesOf } from "./plan/security-groups.ts";
 import type { DefaultedRule, DefaultedSpec, DefaultedSubnet } from "./schema.ts";
 
 const ANYWHERE = new Set(["*", "any", "internet", "0.0.0.0/0", "::/0"]);
 
-export interface Outlook {
+export interface WarningInput {
   spec: DefaultedSpec;
   owner: Pick<Owner, "apiPort" | "ranges">;
   annotations: Record<string, string>;
@@ -15,18 +17,18 @@ export interface Outlook {
   ownGroups?: ReadonlySet<string> | undefined;
 }
 
-/** What is valid, and is what CAPZ would build, but is usually regretted. */
-export function regretsOf(outlook: Outlook): Problem[] {
-  const { subnets } = outlook.spec.networkSpec;
+/** Warns of settings that are valid but risky: open ports, overlapping ranges, no outbound access. */
+export function networkWarnings(input: WarningInput): Problem[] {
+  const { subnets } = input.spec.networkSpec;
   const byGroup = groupBy(subnets, ({ securityGroup }) => securityGroup?.name.toLowerCase());
   return subnets.flatMap((subnet, index) => {
     const group = subnet.securityGroup?.name.toLowerCase() ?? "";
     const sharing = byGroup.get(group) ?? [];
-    const isOurs = outlook.ownGroups?.has(group) ?? true;
+    const isOurs = input.ownGroups?.has(group) ?? true;
     const messages = [
-      ...(sharing[0] === subnet && isOurs ? openPorts(outlook, sharing) : []),
-      ...overlappingRanges(outlook, subnet),
-      ...deadEnds(outlook, subnet),
+      ...(sharing[0] === subnet && isOurs ? openPorts(input, sharing) : []),
+      ...overlappingRanges(input, subnet),
+      ...missingOutboundAccess(input, subnet),
     ];
     return messages.map((message) => ({
       path: ["spec", "networkSpec", "subnets", index],
@@ -36,7 +38,7 @@ export function regretsOf(outlook: Outlook): Problem[] {
 }
 
 function* openPorts(
-  { spec, owner, annotations }: Outlook,
+  { spec, owner, annotations }: WarningInput,
   sharing: DefaultedSubnet[],
 ): Iterable<string> {
   const group = sharing[0]?.securityGroup?.name;
@@ -51,7 +53,7 @@ function* openPorts(
     ...(servesApi ? [{ name: "the API server", port: owner.apiPort }] : []),
   ];
   for (const { name, port } of services) {
-    const decisive = rules.find((rule) => decidesForInternet(rule, port));
+    const decisive = rules.find((rule) => matchesInternetTraffic(rule, port));
     if (decisive?.action !== "Allow") continue;
     const isDeclared = sharing.some(({ securityGroup }) =>
       securityGroup?.securityRules.includes(decisive),
@@ -63,15 +65,14 @@ function* openPorts(
   }
 }
 
-function decidesForInternet(rule: DefaultedRule, port: number): boolean {
-  const { direction, protocol, source, sources = [], destinationPorts = "*" } = rule;
+function matchesInternetTraffic(rule: DefaultedRule, port: number): boolean {
+  const { source, sources = [], destinationPorts = "*" } = rule;
   const [first = 0, last = first] =
     destinationPorts === "*" ? [0, 65_535] : destinationPorts.split("-").map(Number);
   // A denial that covers only some addresses or source ports leaves the rest to later rules.
   const isWhole = rule.action === "Allow" || (rule.destination === "*" && rule.sourcePorts === "*");
   return (
-    direction === "Inbound" &&
-    (protocol === "Tcp" || protocol === "*") &&
+    isForInboundTcp(rule) &&
     [source ?? "", ...sources].some((each) => ANYWHERE.has(each.toLowerCase())) &&
     isWhole &&
     first <= port &&
@@ -79,7 +80,7 @@ function decidesForInternet(rule: DefaultedRule, port: number): boolean {
   );
 }
 
-function* overlappingRanges({ owner }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
+function* overlappingRanges({ owner }: WarningInput, subnet: DefaultedSubnet): Iterable<string> {
   for (const [use, ranges] of Object.entries(owner.ranges ?? {})) {
     for (const range of ranges) {
       const block = subnet.cidrBlocks.find((each) => overlaps(toCidr(each), toCidr(range)));
@@ -92,14 +93,14 @@ function* overlappingRanges({ owner }: Outlook, subnet: DefaultedSubnet): Iterab
   }
 }
 
-function* deadEnds({ spec }: Outlook, subnet: DefaultedSubnet): Iterable<string> {
+function* missingOutboundAccess({ spec }: WarningInput, subnet: DefaultedSubnet): Iterable<string> {
   if (subnet.natGateway) return;
   const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = spec.networkSpec;
   const advise = (who: string, field: string): string =>
     `subnet "${subnet.name}" has no way out to the internet for its ${who}, unless you route it ` +
     `yourself; give it a natGateway, or set networkSpec.${field}`;
-  const holdsNodes = subnet.role === "node" || subnet.role === "cluster";
-  if (holdsNodes && !nodeOutboundLB?.frontendIPs.length) yield advise("nodes", "nodeOutboundLB");
+  if (holdsNodes(subnet) && !nodeOutboundLB?.frontendIPs.length)
+    yield advise("nodes", "nodeOutboundLB");
   const isPrivate = holdsControlPlane(subnet) && apiServerLB?.type === "Internal";
   if (isPrivate && !controlPlaneOutboundLB?.frontendIPs.length) {
     yield advise("control plane", "controlPlaneOutboundLB");

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Versioning } from "../../../model/kind.ts";
+import type { Versioning } from "../kind.ts";
 import { referenceCodec } from "./codecs.ts";
-import { STRATEGY_MOVES, TIMEOUT_MOVES } from "./machine-settings.ts";
-import { convert, type Moves } from "./moves.ts";
+import { STRATEGY_MOVES, TIMEOUT_MOVES } from "./topology-settings.ts";
+import { convert, type Moves } from "./conversion.ts";
 
 const schema = z.strictObject({
   spec: z.record(z.string(), z.unknown()).optional().describe("Stored as given."),
