@@ -1,17 +1,10 @@
 import { createHash } from "node:crypto";
 import type { ObjectKey } from "../../model/object.ts";
-import type { Timing } from "../../runtime/settings.ts";
 import { partitionOf } from "../../store/keys.ts";
 import type { Run, RunRow } from "../../store/rows.ts";
 import { UPDATE_STATUS, type Phase, type Pipeline } from "../pipeline.ts";
 
 type AnyPipeline = Pipeline<unknown, unknown>;
-
-/** Doubles with each failure, and is spread over its upper half so that retries do not bunch. */
-export function backoff(failures: number, { retryMin, retryMax }: Timing): number {
-  const ceiling = Math.min(retryMax, retryMin * 2 ** (failures - 1));
-  return Math.round(ceiling * (0.5 + Math.random() / 2));
-}
 
 /** Each object has its own fixed offset in the interval, however many were created together. */
 export function nextResync(key: ObjectKey, now: number, interval: number): number {

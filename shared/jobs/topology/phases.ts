@@ -5,7 +5,7 @@ import {
   describeProtected,
   protectedCondition,
 } from "../../engine/dependents/protection.ts";
-import { backoff } from "../../engine/runs/schedule.ts";
+import { nextRetry } from "../../engine/retry.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
@@ -145,11 +145,10 @@ export function obstacleOf(
 }
 
 function recordBlocked(context: Context, { reason, message, severity, retries }: Blocked): Outcome {
-  const { checkpoint, clock, timing } = context;
-  const count = (checkpoint.retry?.count ?? 0) + 1;
+  const { checkpoint } = context;
   checkpoint.pending = [];
   checkpoint.obstacle = { status: "False", severity, reason, message };
-  checkpoint.retry = retries ? { count, at: clock.now() + backoff(count, timing) } : undefined;
+  checkpoint.retry = retries ? nextRetry(context, checkpoint.retry?.count) : undefined;
   if (severity !== "Info") context.record({ type: "Warning", reason, message });
   return { outcome: severity === "Info" ? "Waiting" : "Failed", message, halt: true };
 }
