@@ -36,7 +36,7 @@ export function withOthersConditions(
 }
 
 /** The most severe condition that is not True. Among equals, the first. */
-export function gravest<V extends Pick<ConditionUpdate, "status" | "severity">>(
+export function mostSevere<V extends Pick<ConditionUpdate, "status" | "severity">>(
   updates: V[],
 ): V | undefined {
   const rank = ({ severity = "Info" }: V): number => SEVERITY_RANK[severity];

@@ -1,4 +1,4 @@
-import { gravest, type ConditionUpdate } from "../../../engine/conditions.ts";
+import { mostSevere, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { ReportInput } from "../../../engine/pipeline.ts";
 import { entriesOf, type TypedLedger } from "../ledger/ledger.ts";
 import type { Entry } from "../ledger/entry.ts";
@@ -42,7 +42,7 @@ export function resourceConditions<Checkpoint>(
   // Ready takes its reason from a waiting or deleted type only if no other type is as severe.
   const rank = (state: ConditionState): number =>
     state.reason === "Deleted" ? 2 : +isWaiting(state);
-  const worst = gravest(byType.toSorted((a, b) => rank(a) - rank(b)));
+  const worst = mostSevere(byType.toSorted((a, b) => rank(a) - rank(b)));
   return [
     { ...(worst ?? { status: "True", reason: "Succeeded" }), type: "Ready" },
     ...byType.filter(({ type }) => type !== ""),

@@ -1,4 +1,4 @@
-import { gravest, type ConditionUpdate } from "../../../engine/conditions.ts";
+import { mostSevere, type ConditionUpdate } from "../../../engine/conditions.ts";
 import { entriesOf, type Ledger, type TypedLedger } from "../ledger/ledger.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { blockerOf, isSkipped } from "../scheduling.ts";
@@ -23,7 +23,7 @@ export function isSettled(entry: Entry): boolean {
 
 export function conditionFor(scope: TypedLedger, entries: Entry[]): ConditionState {
   const states = entries.filter((entry) => !isSettled(entry)).map((e) => stateOf(scope, e));
-  const worst = gravest(states.toSorted((a, b) => Number(isWaiting(a)) - Number(isWaiting(b))));
+  const worst = mostSevere(states.toSorted((a, b) => Number(isWaiting(a)) - Number(isWaiting(b))));
   if (!worst) return { status: "True", reason: entries.length > 0 ? "Succeeded" : "NotNeeded" };
 
   const alike = states.filter(({ reason }) => reason === worst.reason);

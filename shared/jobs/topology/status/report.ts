@@ -1,4 +1,4 @@
-import { gravest, stampConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
+import { mostSevere, stampConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
@@ -42,7 +42,7 @@ export function reportCluster(input: Input): Report {
     { type: "ControlPlaneReady", ...controlPlane },
     ...(input.checkpoint.seen?.etcd ? [{ type: "EtcdReady", ...input.checkpoint.seen.etcd }] : []),
   ];
-  const ready = { ...(gravest(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
+  const ready = { ...(mostSevere(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
   // Slipway makes no machines, so this has no part in Ready.
   const fields = input.checkpoint.fields
     ? [{ type: "MachineFieldsValid", ...input.checkpoint.fields }]
