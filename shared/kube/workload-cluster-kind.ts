@@ -3,7 +3,7 @@ import { CLOUDS } from "../azure/client/clouds.ts";
 import { identityKind } from "../azure/identity/kind.ts";
 import { READY_COLUMNS } from "../model/condition-columns.ts";
 import { secretKind } from "../model/core-kinds.ts";
-import { namespaceName, objectName } from "../model/fields.ts";
+import { namespaceName, objectName, group, list } from "../model/fields.ts";
 import { textAt } from "../model/json/json-values.ts";
 import type { Kind } from "../model/kind.ts";
 import type { Manifest, ObjectKey, Stored } from "../model/object.ts";
@@ -20,20 +20,17 @@ const workloadClusterSpec = z.strictObject({
     })
     .describe("Where its kubeconfig is."),
   context: z.string().min(1).optional().describe("Defaults to the kubeconfig's current one."),
-  identityRef: z
-    .strictObject({
-      kind: z.literal(identityKind.kind).optional().describe("The only kind there is."),
-      name: objectName.describe("The AzureClusterIdentity."),
-      namespace: namespaceName.optional().describe("Defaults to this object's namespace."),
-    })
-    .optional()
-    .describe("Signs in to AKS with Entra ID, instead of with the kubeconfig's user."),
+  identityRef: group("Signs in to AKS with Entra ID, instead of with the kubeconfig's user.", {
+    kind: z.literal(identityKind.kind).optional().describe("The only kind there is."),
+    name: objectName.describe("The AzureClusterIdentity."),
+    namespace: namespaceName.optional().describe("Defaults to this object's namespace."),
+  }),
   azureEnvironment: z.enum(CLOUD_NAMES).optional().describe("The cloud of that identity."),
-  addresses: z
-    .array(addressMapping)
-    .max(20)
-    .optional()
-    .describe("How to reach servers that templates name by their in-cluster address."),
+  addresses: list(
+    "How to reach servers that templates name by their in-cluster address.",
+    20,
+    addressMapping,
+  ),
 });
 
 export type WorkloadClusterSpec = z.infer<typeof workloadClusterSpec>;

@@ -74,3 +74,32 @@ export const apiEndpoint = z.strictObject({
   host: zeroAsAbsent(z.string().max(253)).describe("The API server's DNS name or address."),
   port: zeroAsAbsent(port).describe("The port that clients connect to."),
 });
+
+export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
+  return z.boolean().optional().describe(description);
+}
+
+/** An optional map of fields. */
+export function group<Shape extends z.ZodRawShape>(
+  description: string,
+  shape: Shape,
+): z.ZodOptional<z.ZodObject<Shape, z.core.$strict>> {
+  return z.strictObject(shape).optional().describe(description);
+}
+
+export function list<Item extends z.ZodType>(
+  description: string,
+  limit: number,
+  item: Item,
+): z.ZodOptional<z.ZodArray<Item>> {
+  return z.array(item).max(limit).optional().describe(description);
+}
+
+/** An optional list of maps. */
+export function listOf<Shape extends z.ZodRawShape>(
+  description: string,
+  limit: number,
+  shape: Shape,
+): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
+  return list(description, limit, z.strictObject(shape));
+}

@@ -11,6 +11,7 @@ import type { Kind } from "../../model/kind.ts";
 import { isEmptySelector, labelSelector, matchesSelector } from "../../model/label-selector.ts";
 import type { ObjectKey } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
+import { group } from "../../model/fields.ts";
 
 const identitySpec = z.strictObject({
   type: spelledAs([
@@ -26,20 +27,17 @@ const identitySpec = z.strictObject({
     .regex(/^[A-Za-z\d][A-Za-z\d.-]{0,252}$/, "must be the tenant's GUID or domain name")
     .describe("The Microsoft Entra tenant."),
   clientID: guid.describe("The client id of the application or managed identity."),
-  clientSecret: z
-    .strictObject({
-      name: zeroAsAbsent(objectName).describe("The Secret's name."),
-      namespace: zeroAsAbsent(namespaceName).describe("Must be the identity's own namespace."),
-    })
-    .optional()
-    .describe("The Secret whose clientSecret key holds the password or certificate."),
-  allowedNamespaces: z
-    .strictObject({
+  clientSecret: group("The Secret whose clientSecret key holds the password or certificate.", {
+    name: zeroAsAbsent(objectName).describe("The Secret's name."),
+    namespace: zeroAsAbsent(namespaceName).describe("Must be the identity's own namespace."),
+  }),
+  allowedNamespaces: group(
+    "Whose clusters may use this identity. Absent admits nobody, {} everybody.",
+    {
       list: z.array(namespaceName).optional().describe("Namespaces admitted by name."),
       selector: labelSelector.optional().describe("Namespaces admitted by their labels."),
-    })
-    .optional()
-    .describe("Whose clusters may use this identity. Absent admits nobody, {} everybody."),
+    },
+  ),
   resourceID: optionalText.describe("Stored only: a managed identity is chosen by clientID."),
   certPath: optionalText.describe("Refused: put the certificate in a Secret."),
   userAssignedIdentityCredentialsPath: optionalText.describe("Refused: Slipway reads no files."),

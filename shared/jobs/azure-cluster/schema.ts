@@ -10,7 +10,7 @@ import {
   textMap,
   zeroAsAbsent,
 } from "../../model/fields.ts";
-import { flag, group, list } from "../../model/cluster-api/fields.ts";
+import { flag, group, list } from "../../model/fields.ts";
 import { bastion, type DefaultedBastion } from "./schema/bastion.ts";
 import { cloudProviderConfigOverrides } from "./schema/cloud-provider.ts";
 import type { With } from "./schema/common.ts";

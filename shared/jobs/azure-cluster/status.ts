@@ -59,7 +59,7 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
   const isReady = !blocker && conditions[0]?.status === "True";
   const operations = operationsOf(ledger);
   const resources = resourcesOf(ledger, NETWORK_TYPES);
-  const standing = entryOf(ledger, vnetId({ spec }))?.standing;
+  const ownership = entryOf(ledger, vnetId({ spec }))?.standing;
   const status: AzureClusterStatus = {
     ready: isReady || previous?.ready === true,
     observedGeneration: generation,
@@ -67,7 +67,9 @@ export function reportAzureCluster(input: ReportInput<ClusterCheckpoint>): Repor
     failureDomains: failureDomainsOf(spec, checkpoint) ?? previous?.failureDomains,
     longRunningOperationStates: operations.length > 0 ? operations : undefined,
     network:
-      resources.length > 0 ? { vnetOwned: standing && standing === "ours", resources } : undefined,
+      resources.length > 0
+        ? { vnetOwned: ownership && ownership === "ours", resources }
+        : undefined,
   };
 
   const severity = blocker?.severity ?? conditions[0]?.severity;

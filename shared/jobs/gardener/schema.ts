@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { location } from "../../azure/network/fields.ts";
 import { nameProblem, type NameType } from "../../azure/network/names.ts";
-import { namespaceName, objectName, optionalText, zeroAsAbsent } from "../../model/fields.ts";
+import { namespaceName, objectName, optionalText, zeroAsAbsent, list } from "../../model/fields.ts";
 import type { Manifest } from "../../model/object.ts";
 import { cidrBlock } from "../../model/cidr.ts";
 
@@ -42,18 +42,18 @@ const zonalNatGateway = z.strictObject({
 
 const natGateway = zonalNatGateway.extend({
   zone: zoneNumber.optional().describe("The zone that the gateway is in."),
-  ipAddresses: z
-    .array(address.extend({ zone: zeroAsAbsent(zoneNumber).describe("The public IP's zone.") }))
-    .max(16)
-    .optional()
-    .describe(addresses),
+  ipAddresses: list(
+    addresses,
+    16,
+    address.extend({ zone: zeroAsAbsent(zoneNumber).describe("The public IP's zone.") }),
+  ),
 });
 
-const serviceEndpoints = z
-  .array(z.string().regex(/^[a-z][\w.]{0,79}$/i, "must be a service, such as Microsoft.Storage"))
-  .max(32)
-  .optional()
-  .describe("The Azure services that the subnet reaches directly.");
+const serviceEndpoints = list(
+  "The Azure services that the subnet reaches directly.",
+  32,
+  z.string().regex(/^[a-z][\w.]{0,79}$/i, "must be a service, such as Microsoft.Storage"),
+);
 
 const zone = z.strictObject({
   name: zoneNumber.describe("The zone's number."),

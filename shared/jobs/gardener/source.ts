@@ -30,10 +30,7 @@ type Context = AzureContext<InfrastructureCheckpoint>;
 /** One connection, with the subscription that its Secret named when it was made. */
 type Session = Arm & { subscription: string };
 
-/**
- * Gives the ARM reconciler an Infrastructure's connection and plan, and handles Gardener's
- * operations.
- */
+/** Gives the ARM reconciler an Infrastructure's connection and plan, given its operation annotation. */
 export const infrastructureSource: Source<InfrastructureCheckpoint, Session> = {
   ...NETWORK,
 

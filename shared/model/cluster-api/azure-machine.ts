@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { choice, flag, group, listOf, textsByName, text, texts, integer } from "./fields.ts";
+import { flag, group, listOf } from "../fields.ts";
+import { choice, textsByName, text, texts, integer } from "./fields.ts";
 
 const image = z.lazy(() => {
   const version = z.string().describe("The image's version, or latest.");
@@ -138,5 +139,3 @@ export const azureMachineSpec = z.lazy(() =>
     disableVMBootstrapExtension: flag("Leaves out the extension that reports on bootstrap."),
   }),
 );
-
-export type AzureMachineSpec = z.infer<typeof azureMachineSpec>;

@@ -1,17 +1,10 @@
 import { z } from "zod";
 import { namespaceName, objectName, optionalText, quotedText, zeroAsAbsent } from "../fields.ts";
 import type { Manifest } from "../object.ts";
+import { group, listOf } from "../fields.ts";
 import { minReadySeconds, taints, timeoutsV1 } from "./machine-settings.ts";
 import { isKubernetesVersion } from "./kubernetes-version.ts";
-import {
-  count,
-  failureDomains,
-  group,
-  listOf,
-  objectMeta,
-  shortText,
-  timestamp,
-} from "./fields.ts";
+import { count, failureDomains, objectMeta, shortText, timestamp } from "./fields.ts";
 import * as machines from "./topology-settings.ts";
 import { convert, type Moves } from "./conversion.ts";
 

@@ -3,7 +3,8 @@ import { apiEndpoint, objectReference, optionalText, port, zeroAsAbsent } from "
 import type { Versioning } from "../kind.ts";
 import { groupOf, type Manifest, type ObjectKey, type StoredObject } from "../object.ts";
 import { cidrBlock } from "../cidr.ts";
-import { availabilityGates, flag, group } from "./fields.ts";
+import { flag, group } from "../fields.ts";
+import { availabilityGates } from "./fields.ts";
 import { PAUSED } from "./labels.ts";
 import { referenceCodec } from "./codecs.ts";
 import { convert, type Moves } from "./conversion.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { objectReference, quotedText } from "../fields.ts";
-import { choice, count, countOrPercentage, duration, group, objectMeta } from "./fields.ts";
+import { objectReference, quotedText, group } from "../fields.ts";
+import { choice, count, countOrPercentage, duration, objectMeta } from "./fields.ts";
 import { referenceV2, timestamp, integer } from "./fields.ts";
 import { kubeadmConfigSpec } from "./kubeadm-config.ts";
 import { machineNaming, readinessGates, taints } from "./machine-settings.ts";
@@ -95,7 +95,3 @@ export const controlPlaneSpec = {
     });
   }),
 };
-
-export type ControlPlaneSpec<Version extends keyof typeof controlPlaneSpec> = z.infer<
-  (typeof controlPlaneSpec)[Version]
->;

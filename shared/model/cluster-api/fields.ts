@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isDuration, millisecondsOf } from "../duration.ts";
-import { objectName, objectReference, quotedText, textMap } from "../fields.ts";
+import { objectName, objectReference, quotedText, textMap, listOf } from "../fields.ts";
 
 const MAX_SECONDS = 2 ** 31 - 1;
 
@@ -41,10 +41,6 @@ export function textsByName(description: string): z.ZodOptional<typeof textMap> 
   return textMap.optional().describe(description);
 }
 
-export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
-  return z.boolean().optional().describe(description);
-}
-
 export function integer(description: string): z.ZodOptional<z.ZodInt32> {
   return z.int32().optional().describe(description);
 }
@@ -54,31 +50,6 @@ export function choice<const Values extends readonly string[]>(
   values: Values,
 ): z.ZodOptional<z.ZodEnum<z.core.util.ToEnum<Values[number]>>> {
   return z.enum(values).optional().describe(description);
-}
-
-/** An optional map of fields. */
-export function group<Shape extends z.ZodRawShape>(
-  description: string,
-  shape: Shape,
-): z.ZodOptional<z.ZodObject<Shape, z.core.$strict>> {
-  return z.strictObject(shape).optional().describe(description);
-}
-
-export function list<Item extends z.ZodType>(
-  description: string,
-  limit: number,
-  item: Item,
-): z.ZodOptional<z.ZodArray<Item>> {
-  return z.array(item).max(limit).optional().describe(description);
-}
-
-/** An optional list of maps. */
-export function listOf<Shape extends z.ZodRawShape>(
-  description: string,
-  limit: number,
-  shape: Shape,
-): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
-  return list(description, limit, z.strictObject(shape));
 }
 
 export function objectMeta(description: string): z.ZodOptional<typeof labelsAndAnnotations> {

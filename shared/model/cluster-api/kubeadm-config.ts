@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { quotedText } from "../fields.ts";
-import { choice, flag, group, listOf, text, texts, integer } from "./fields.ts";
+import { quotedText, flag, group, listOf } from "../fields.ts";
+import { choice, text, texts, integer } from "./fields.ts";
 import { kubeadmV1, kubeadmV2 } from "./kubeadm.ts";
 
 const MANY = 1000;
@@ -88,7 +88,3 @@ export const kubeadmConfigSpec = {
   ),
   v1beta2: z.lazy(() => firstBoot.unwrap().extend(kubeadmV2.unwrap().shape)),
 };
-
-export type KubeadmConfigSpec<Version extends keyof typeof kubeadmConfigSpec> = z.infer<
-  (typeof kubeadmConfigSpec)[Version]
->;

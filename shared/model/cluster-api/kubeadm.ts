@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationText } from "../duration.ts";
-import { quotedText } from "../fields.ts";
-import { choice, flag, group, listOf, textsByName, text, texts, integer } from "./fields.ts";
+import { quotedText, flag, group, listOf } from "../fields.ts";
+import { choice, textsByName, text, texts, integer } from "./fields.ts";
 
 // kubeadm's own three documents, as a KubeadmConfig holds them.
 

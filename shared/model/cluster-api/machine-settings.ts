@@ -1,15 +1,6 @@
 import { z } from "zod";
-import { optionalText, quotedText, zeroAsAbsent } from "../fields.ts";
-import {
-  count,
-  countOrPercentage,
-  duration,
-  gate,
-  group,
-  listOf,
-  templateReference,
-  text,
-} from "./fields.ts";
+import { optionalText, quotedText, zeroAsAbsent, group, listOf, list } from "../fields.ts";
+import { count, countOrPercentage, duration, gate, templateReference, text } from "./fields.ts";
 
 // The machine fields that several kinds share, for each version.
 
@@ -27,11 +18,11 @@ const condition = {
 const conditionV1 = { ...condition, timeout: duration.describe("How long it may last.") };
 const conditionV2 = { ...condition, timeoutSeconds: count.describe("How long it may last.") };
 
-const unhealthyExpressions = z
-  .array(z.record(z.string(), z.unknown()))
-  .max(100)
-  .optional()
-  .describe("Rules that make a machine unhealthy, handed on as given.");
+const unhealthyExpressions = list(
+  "Rules that make a machine unhealthy, handed on as given.",
+  100,
+  z.record(z.string(), z.unknown()),
+);
 const mostUnhealthy = countOrPercentage.optional().describe("Repairs stop above this many.");
 const unhealthyRange = z
   .string()

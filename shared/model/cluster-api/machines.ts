@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { objectReference } from "../fields.ts";
+import { objectReference, flag, group } from "../fields.ts";
 import { labelSelector } from "../label-selector.ts";
-import { count, flag, group, objectMeta, referenceV2, text, timestamp, integer } from "./fields.ts";
+import { count, objectMeta, referenceV2, text, timestamp, integer } from "./fields.ts";
 import * as settings from "./machine-settings.ts";
 
 // A Machine, and the kinds that keep a number of Machines or watch over them.
@@ -113,9 +113,3 @@ export const machineHealthCheckSpec = {
     }),
   ),
 };
-
-type Version = keyof typeof machineSpec;
-export type MachineSpec<V extends Version> = z.infer<(typeof machineSpec)[V]>;
-export type MachineSetSpec<V extends Version> = z.infer<(typeof machineSetSpec)[V]>;
-export type MachineDeploymentSpec<V extends Version> = z.infer<(typeof machineDeploymentSpec)[V]>;
-export type MachineHealthCheckSpec<V extends Version> = z.infer<(typeof machineHealthCheckSpec)[V]>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { group } from "./fields.ts";
+import { group } from "../fields.ts";
 import * as settings from "./machine-settings.ts";
 import { conditionsCodec, durationCodec } from "./codecs.ts";
 import type { Move } from "./conversion.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { spelledAs, textOrNumber } from "../../../model/fields.ts";
-import { flag, group, list } from "../../../model/cluster-api/fields.ts";
+import { spelledAs, textOrNumber, flag, group, list } from "../../../model/fields.ts";
 
 const count = z.int().min(0).optional();
 const quantity = textOrNumber().optional();

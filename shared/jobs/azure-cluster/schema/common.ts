@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { optionalText, textOrNumber } from "../../../model/fields.ts";
-import { listOf } from "../../../model/cluster-api/fields.ts";
+import { optionalText, textOrNumber, listOf } from "../../../model/fields.ts";
 
 /** `T` with the fields of `Filled` in place of its own. */
 export type With<T, Filled> = Omit<T, keyof Filled> & Filled;

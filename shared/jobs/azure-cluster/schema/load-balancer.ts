@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { ipAddress } from "../../../azure/network/fields.ts";
-import { optionalText, spelledAs, zeroAsAbsent } from "../../../model/fields.ts";
-import { group } from "../../../model/cluster-api/fields.ts";
+import { optionalText, spelledAs, zeroAsAbsent, group } from "../../../model/fields.ts";
 import { type DefaultedPublicIP, publicIP, resolvedId, type With, zones } from "./common.ts";
 
 const MAX_FRONTENDS = 16;

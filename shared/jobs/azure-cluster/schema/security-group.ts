@@ -6,7 +6,7 @@ import {
   textOrNumber,
   zeroAsAbsent,
 } from "../../../model/fields.ts";
-import { list } from "../../../model/cluster-api/fields.ts";
+import { list } from "../../../model/fields.ts";
 import { resolvedId, type With } from "./common.ts";
 
 export const MAX_RULES = 1000;

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { ipAddress, location } from "../../../azure/network/fields.ts";
 import { canonicalLocation } from "../../../azure/network/names.ts";
-import { optionalText, spelledAs, zeroAsAbsent } from "../../../model/fields.ts";
+import { optionalText, spelledAs, zeroAsAbsent, flag, list } from "../../../model/fields.ts";
 import { cidrBlock } from "../../../model/cidr.ts";
-import { flag, list } from "../../../model/cluster-api/fields.ts";
 import { type DefaultedPublicIP, publicIP, resolvedId, type With, zones } from "./common.ts";
 import { type DefaultedSecurityGroup, securityGroup } from "./security-group.ts";
 

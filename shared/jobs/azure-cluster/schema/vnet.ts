@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { optionalText, textMap } from "../../../model/fields.ts";
+import { optionalText, textMap, flag, list } from "../../../model/fields.ts";
 import { cidrBlock } from "../../../model/cidr.ts";
-import { flag, list } from "../../../model/cluster-api/fields.ts";
 import { resolvedId, type With } from "./common.ts";
 
 const peeringProperties = z.strictObject({

@@ -9,8 +9,7 @@ import { healthCheckRules } from "../render/health-check.ts";
 import { readClass } from "../schema/read-class.ts";
 import { readTopology } from "../schema/read-topology.ts";
 import { topologySpecOf } from "../../../model/cluster-api/cluster-topology.ts";
-
-const MAX_NAMED_CLUSTERS = 5;
+import { listNames } from "../../../azure/reconcile/status/list-names.ts";
 
 /** Appears in the message of every class edit that is refused because Clusters use the class. */
 export const IN_USE = "while it is used by";
@@ -46,9 +45,7 @@ export async function classEditProblems(
     }
   }
   return [...found.values()].map(({ problem: { path, message }, clusters }) => {
-    const named = [...clusters].slice(0, MAX_NAMED_CLUSTERS).join(", ");
-    const more = clusters.size - MAX_NAMED_CLUSTERS;
-    const users = more > 0 ? `${named} and ${more} more` : named;
+    const users = listNames([...clusters]);
     return { path, message: `${message} ${IN_USE} ${users}` };
   });
 }

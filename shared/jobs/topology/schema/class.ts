@@ -4,8 +4,6 @@ import type { Manifest } from "../../../model/object.ts";
 import {
   availabilityGates,
   failureDomains,
-  group,
-  listOf,
   objectMeta,
   shortText,
   templateReference,
@@ -17,6 +15,7 @@ import {
   taints,
   timeoutsV1,
 } from "../../../model/cluster-api/machine-settings.ts";
+import { group, listOf } from "../../../model/fields.ts";
 import { patches } from "./patch.ts";
 
 const INFRASTRUCTURE = "What each cluster's infrastructure object is made from.";

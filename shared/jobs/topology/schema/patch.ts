@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { group, groupAndVersion, listOf, shortText } from "../../../model/cluster-api/fields.ts";
+import { groupAndVersion, shortText } from "../../../model/cluster-api/fields.ts";
+import { group, listOf } from "../../../model/fields.ts";
 
 const classNames = {
   names: z.array(shortText).max(100).optional().describe("Each may begin or end with *."),
