@@ -30,6 +30,11 @@ export function redactError(
   return new ArmError({ ...error.fault, message });
 }
 
+/** Keeps only the code of an error from Azure. */
+export function redactMessage(error: unknown): unknown {
+  return error instanceof ArmError ? new ArmError({ ...error.fault, message: REDACTED }) : error;
+}
+
 function mapSecrets(
   paths: string[],
   value: unknown,

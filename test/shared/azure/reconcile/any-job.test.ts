@@ -113,6 +113,22 @@ describe("secret and write-only paths", () => {
     expect(JSON.stringify([creation, change, failed, job.events, job.saved])).not.toContain("hush");
   });
 
+  it("are not quoted from a create that fails during a deletion", async () => {
+    const job = new WidgetJob([withSecrets("hush-1")]);
+    let body: object = { status: "Running" };
+    job.answer = ({ method, url }) => {
+      const headers = { "azure-asyncoperation": `${ORIGIN}/status` };
+      if (method === "PUT") return { status: 202, headers };
+      return url.endsWith("/status") ? { body } : undefined;
+    };
+    await job.run();
+    body = { status: "Failed", ...refusal("hush-1 is too short").body };
+    await job.delete();
+
+    expect(job.events.map(({ message }) => message)).toContain("widget a: Refused: (secret)");
+    expect(JSON.stringify([job.events, job.saved])).not.toContain("hush");
+  });
+
   it("are not quoted when someone else's resource differs in them", async () => {
     const resource = withSecrets("hush-1");
     const job = new WidgetJob([resource]);
