@@ -1,7 +1,7 @@
-import type { ControlPlane } from "../engine/control-plane.ts";
 import type { Kind } from "../model/kind.ts";
 import type { StoredObject } from "../model/object.ts";
-import { kindsInUse, type KindSources } from "./provided-kinds.ts";
+import { kindsInUse } from "./provided-kinds.ts";
+import type { Call } from "./routes/route.ts";
 import { StatusError } from "./status.ts";
 import { quote } from "../model/admission/wording.ts";
 
@@ -12,16 +12,10 @@ const MAX_NAMED = 5;
  * Leaving them behind would surprise as much, so a Namespace can be deleted only once all that is
  * in it has gone, or is going.
  */
-export async function requireEmptyNamespace(
-  sources: KindSources & { controlPlane: ControlPlane },
-  namespace: string,
-): Promise<void> {
-  const { controlPlane } = sources;
-  const kinds = await kindsInUse(sources);
+export async function requireEmptyNamespace(call: Call, namespace: string): Promise<void> {
+  const kinds = await kindsInUse(call);
   const samples = await Promise.all(
-    kinds
-      .filter((kind) => kind.namespaced)
-      .map((kind) => firstRemaining(controlPlane, kind, namespace)),
+    kinds.filter((kind) => kind.namespaced).map((kind) => firstRemaining(call, kind, namespace)),
   );
   const names = samples.flatMap((object) =>
     object ? `${object.kind} ${object.metadata.name}` : [],
@@ -35,7 +29,7 @@ export async function requireEmptyNamespace(
 }
 
 async function firstRemaining(
-  controlPlane: ControlPlane,
+  { controlPlane }: Call,
   { group, kind }: Kind,
   namespace: string,
 ): Promise<StoredObject | undefined> {

@@ -6,6 +6,9 @@ import { badRequest, StatusError, unavailable } from "./status.ts";
 import { formatWarnings } from "./warnings.ts";
 import type { WriteResult } from "./writes.ts";
 
+const TIMED_OUT = "the request timed out, and a write may or may not have been stored; try again";
+const INTERNAL = "an internal error occurred; the server's log has the cause";
+
 export function json(body: object, status = 200): Response {
   // An answer may hold a Secret, and is out of date as soon as a run ends.
   return Response.json(body, { status, headers: { "Cache-Control": "no-store" } });
@@ -38,15 +41,6 @@ export function respondToError(error: unknown, { method, url }: Request, log: Lo
     error: messageOf(error),
     stack,
   });
-  return errorResponse(
-    error instanceof TimeoutError
-      ? new StatusError(
-          "ServiceUnavailable",
-          "the request timed out, and a write may or may not have been stored; try again",
-        )
-      : new StatusError(
-          "InternalError",
-          "an internal error occurred; the server's log has the cause",
-        ),
-  );
+  if (error instanceof TimeoutError) return errorResponse(unavailable(TIMED_OUT));
+  return errorResponse(new StatusError("InternalError", INTERNAL));
 }

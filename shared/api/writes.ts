@@ -4,7 +4,7 @@ import { describeProtected } from "../engine/dependents/protection.ts";
 import { isProtected } from "../model/annotations.ts";
 import { markedForDeletion } from "../model/deletion.ts";
 import { converted, type Kind } from "../model/kind.ts";
-import { mergePatch, type JsonObject } from "../model/json/merge-patch.ts";
+import type { JsonObject } from "../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
@@ -86,10 +86,6 @@ export class Writes {
       return { ...document, metadata: { ...metadata, finalizers } };
     };
     return this.edit(target, edit, options);
-  }
-
-  async patch(target: Target, patch: JsonObject, options: WriteOptions = {}): Promise<WriteResult> {
-    return this.edit(target, (live) => mergePatch(live, patch), options);
   }
 
   /** Changes anything but the status. */

@@ -3,13 +3,14 @@ import { StaleCommandError, type Place } from "../../engine/writes/command-order
 import { DELETION_POLICY, isOrphaning } from "../../model/annotations.ts";
 import { isFinalized } from "../../model/deletion.ts";
 import type { Kind } from "../../model/kind.ts";
-import { isJsonObject } from "../../model/json/merge-patch.ts";
+import { isJsonObject, mergePatch } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { partitionOf } from "../../store/keys.ts";
 import { actionCall, ActionRefusedError } from "../action-call.ts";
 import type { Author } from "../author.ts";
+import type { Edit } from "../bodies/patch-body.ts";
 import { getObject } from "../reads.ts";
 import { notFound, StatusError, type StatusReason } from "../status.ts";
 import { keyOfTarget, type Target } from "../target.ts";
@@ -92,9 +93,9 @@ async function apply({ writes, command, target, live }: Attempt): Promise<Outcom
 
   // The patch is right only for the version that it was made from.
   const { resourceVersion } = live.metadata;
-  const metadata = isJsonObject(document["metadata"]) ? document["metadata"] : {};
-  const patch = { ...document, metadata: { ...metadata, resourceVersion } };
-  const written = await retryIfRaced(target, writes.patch(target, patch));
+  const edit: Edit = (current) =>
+    mergePatch(mergePatch(current, document), { metadata: { resourceVersion } });
+  const written = await retryIfRaced(target, writes.edit(target, edit));
   const isSame = written.object.metadata.resourceVersion === resourceVersion;
   return { result: isSame ? "unchanged" : "configured", ...written };
 }

@@ -1,7 +1,6 @@
 import type { Column } from "../../model/kind.ts";
 import { age } from "../age.ts";
 import { respondWithList, respondWithObject, GET_PARAMETERS, LIST_PARAMETERS } from "../listing.ts";
-import { kindsInUse } from "../provided-kinds.ts";
 import { selectorsOf } from "../query.ts";
 import { listSelected } from "../reads.ts";
 import type { Call, Operation, Routes } from "../routes/route.ts";
@@ -15,12 +14,7 @@ const list: Operation<Call> = {
   async handle(call) {
     const { namespace = "" } = call.params;
     const selectors = selectorsOf(call.query, EVENT_FIELDS);
-    const selection = selectEvents(
-      { ...call, kinds: await kindsInUse(call) },
-      namespace,
-      selectors,
-    );
-    return respondWithList(call, selection, layout);
+    return respondWithList(call, await selectEvents(call, namespace, selectors), layout);
   },
 };
 
@@ -30,8 +24,9 @@ const get: Operation<Call> = {
   async handle(call) {
     const { namespace = "", name = "" } = call.params;
     const fields = [{ field: "metadata.name", equal: true, value: name }];
-    const sources = { ...call, kinds: await kindsInUse(call) };
-    const { items } = await listSelected(selectEvents(sources, namespace, { labels: [], fields }));
+    const { items } = await listSelected(
+      await selectEvents(call, namespace, { labels: [], fields }),
+    );
     if (!items[0]) throw notFound(eventKind, name);
     return respondWithObject(call, items[0], layout);
   },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ControlPlane, ListPage } from "../../engine/control-plane.ts";
+import type { ListPage } from "../../engine/control-plane.ts";
 import type { Kind } from "../../model/kind.ts";
 import { BadContinuationError } from "../../store/errors.ts";
 import { isName, isNamespace } from "../../model/admission/metadata.ts";
@@ -11,6 +11,8 @@ import {
   type Selectors,
 } from "../selection.ts";
 import { requiredValue } from "../selectors/fields.ts";
+import { kindsInUse } from "../provided-kinds.ts";
+import type { Call } from "../routes/route.ts";
 import { eventKind, eventOf, subjectOf, type Event } from "./event.ts";
 
 export const EVENT_FIELDS: readonly string[] = [
@@ -32,11 +34,12 @@ const position = z.strictObject({
 type Position = z.infer<typeof position>;
 
 /** Events are kept beside their objects, so they are listed kind by kind. */
-export function selectEvents(
-  { controlPlane, kinds: all }: { controlPlane: ControlPlane; kinds: readonly Kind[] },
+export async function selectEvents(
+  call: Call,
   inPath: string,
   selectors: Selectors,
-): Selection {
+): Promise<Selection> {
+  const { controlPlane } = call;
   const given = (field: string): string | undefined => requiredValue(selectors.fields, field);
   const namespace =
     inPath || given("metadata.namespace") || given("involvedObject.namespace") || "";
@@ -44,7 +47,7 @@ export function selectEvents(
   const subject = eventName === undefined ? undefined : subjectOf(eventName);
   const objectName = subject?.name ?? given("involvedObject.name");
   const kindName = subject?.kind ?? given("involvedObject.kind")?.toLowerCase();
-  const kinds = all.filter(({ namespaced, kind }) => {
+  const kinds = (await kindsInUse(call)).filter(({ namespaced, kind }) => {
     return namespaced && (kindName === undefined || kindName === kind.toLowerCase());
   });
 

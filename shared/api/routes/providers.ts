@@ -23,7 +23,7 @@ async function resolve(call: Call, path: string): Promise<Resolved> {
   );
   if (isInTable) throw notServed(call.request);
 
-  const kind = await providerKindAt(call, { group, version, plural });
+  const kind = await providerKindAt(call);
   if (!kind && call.request.method === "POST" && name === undefined) return resolveNewKind(call);
   if (!kind || (path.endsWith("/scale") && !kind.scale)) throw notServed(call.request);
   return { call, kind, version };

@@ -12,23 +12,17 @@ import { accepted, notFound } from "../status.ts";
 import { subresourceRoutes } from "./subresources.ts";
 import { keyOfTarget } from "../target.ts";
 
-const create: Operation = {
-  role: "admin",
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const document = await readBody(request, OBJECT_FORMATS);
-    return writeResponse(await writes.create(target, document, writeOptionsOf(query)), 201);
-  },
-};
-
-const replace: Operation = {
-  role: "admin",
-  parameters: ["dryRun"],
-  async handle({ writes, target, request, query }) {
-    const document = await readBody(request, OBJECT_FORMATS);
-    return writeResponse(await writes.replace(target, document, writeOptionsOf(query)));
-  },
-};
+/** A POST creates the object in its body, and a PUT replaces the stored object with it. */
+function wholeObjectWrite(verb: "create" | "replace", status: number): Operation {
+  return {
+    role: "admin",
+    parameters: ["dryRun"],
+    async handle({ writes, target, request, query }) {
+      const document = await readBody(request, OBJECT_FORMATS);
+      return writeResponse(await writes[verb](target, document, writeOptionsOf(query)), status);
+    },
+  };
+}
 
 const patch: Operation = {
   role: "admin",
@@ -43,11 +37,10 @@ const patch: Operation = {
 const remove: Operation = {
   role: "admin",
   parameters: DELETE_PARAMETERS,
-  async handle({ writes, controlPlane, kinds, target, request, query }) {
+  async handle(call) {
+    const { writes, target, request, query } = call;
     const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
-    if (target.kind === namespaceKind) {
-      await requireEmptyNamespace({ controlPlane, kinds }, keyOfTarget(target).name);
-    }
+    if (target.kind === namespaceKind) await requireEmptyNamespace(call, keyOfTarget(target).name);
     return writeResponse({
       object: await writes.delete(target, preconditions, { dryRun }),
       warnings,
@@ -70,8 +63,8 @@ const reconcile: Operation = {
 /** By their path under the kind's collection. */
 export function writeRoutes(kind: Kind): Routes {
   return {
-    "": { POST: create },
-    "/:name": { PUT: replace, PATCH: patch, DELETE: remove },
+    "": { POST: wholeObjectWrite("create", 201) },
+    "/:name": { PUT: wholeObjectWrite("replace", 200), PATCH: patch, DELETE: remove },
     "/:name/reconcile": { POST: reconcile },
     ...subresourceRoutes(kind),
     ...actionRoutes(kind),

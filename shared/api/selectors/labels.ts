@@ -1,5 +1,5 @@
 import type { Requirement } from "../../model/label-selector.ts";
-import { isName } from "../../model/admission/metadata.ts";
+import { isLabelWord, isQualifiedName } from "../../model/admission/metadata.ts";
 import { badRequest, type StatusError } from "../status.ts";
 import { quote } from "../../model/admission/wording.ts";
 
@@ -8,7 +8,6 @@ const TERM_OR_COMMA = /(?:\([^()]*\)|[^,])+|,/g;
 const EXISTENCE = /^(!?)\s*([^\s!=<>(),]+)$/;
 const COMPARISON = /^([^\s!=<>(),]+)\s*(==|!=|[=<>])\s*(\S*)$/;
 const MEMBERSHIP = /^([^\s!=<>(),]+)\s+(in|notin)\s*\(([^()]*)\)$/;
-const LABEL_TEXT = /^(?:[a-z\d](?:[\w.-]{0,61}[a-z\d])?)?$/i;
 
 const OPERATORS: Record<string, Requirement["operator"]> = {
   "=": "In",
@@ -45,18 +44,14 @@ function requirementOf(term: string): Requirement {
 
 function checkRequirement(term: string, requirement: Requirement): Requirement {
   const { key, operator, values = [] } = requirement;
-  const slash = key.indexOf("/");
-  const word = key.slice(slash + 1);
-  if (!word || !LABEL_TEXT.test(word) || (slash >= 0 && !isName(key.slice(0, slash)))) {
-    throw refuse(term, `${quote(key)} cannot be a label's key`);
-  }
+  if (!isQualifiedName(key)) throw refuse(term, `${quote(key)} cannot be a label's key`);
   const isNumeric = operator === "Gt" || operator === "Lt";
-  const wrong = values.find((value) => !(isNumeric ? /^\d{1,18}$/ : LABEL_TEXT).test(value));
+  const isValid = (value: string): boolean =>
+    isNumeric ? /^\d{1,18}$/.test(value) : value === "" || isLabelWord(value);
+  const wrong = values.find((value) => !isValid(value));
   if (wrong === undefined) return requirement;
-  throw refuse(
-    term,
-    `${quote(wrong)} ${isNumeric ? "is no whole number" : "cannot be a label's value"}`,
-  );
+  const why = isNumeric ? "is no whole number" : "cannot be a label's value";
+  throw refuse(term, `${quote(wrong)} ${why}`);
 }
 
 function refuse(term: string, why: string): StatusError {

@@ -13,7 +13,7 @@ export interface Referrer {
 }
 
 export function referencesOf(
-  environment: Environment,
+  environment: Pick<Environment, "kinds">,
   object: StoredObject | undefined,
 ): Reference[] {
   if (!object) return [];
@@ -28,7 +28,10 @@ export function referencesOf(
  * The owners in an object's metadata, as far as they are of kinds that could exist here. A
  * controlling owner is woken by each change, so that it can undo it or act on it.
  */
-export function ownersOf({ kinds }: Environment, { metadata }: StoredObject): Reference[] {
+export function ownersOf(
+  { kinds }: Pick<Environment, "kinds">,
+  { metadata }: StoredObject,
+): Reference[] {
   return (metadata.ownerReferences ?? []).flatMap(({ apiVersion, kind, name, uid, controller }) => {
     const group = groupOf(apiVersion);
     const known = findKind(kinds, { group, kind });

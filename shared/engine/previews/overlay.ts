@@ -1,7 +1,7 @@
-import { membershipOf } from "../../model/cluster-membership.ts";
 import { declaredReferences, findKind, type Kind } from "../../model/kind.ts";
-import { groupOf, keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
+import { keyOf, sameKey, type StoredObject } from "../../model/object.ts";
 import { partitionOf } from "../../store/keys.ts";
+import { referencesOf } from "../dependents/references.ts";
 import type { ObjectReader } from "../pipeline.ts";
 
 export const NO_OBJECTS: ObjectReader = {
@@ -18,7 +18,7 @@ export function overlay(
   const byKey = new Map(objects.map((object) => [partitionOf(keyOf(object)), object]));
   const byTarget = new Map<string, Set<StoredObject>>();
   for (const object of byKey.values()) {
-    for (const target of targetsOf(kinds, object).map(partitionOf)) {
+    for (const target of referencesOf({ kinds }, object).map((each) => partitionOf(each.target))) {
       byTarget.set(target, (byTarget.get(target) ?? new Set<StoredObject>()).add(object));
     }
   }
@@ -52,16 +52,6 @@ export function withReadCache(objects: ObjectReader): ObjectReader {
       yield* objects.list?.(scope) ?? [];
     },
   };
-}
-
-function targetsOf(kinds: readonly Kind[], object: StoredObject): ObjectKey[] {
-  const { namespace = "", ownerReferences = [] } = object.metadata;
-  const owners = ownerReferences.map(({ apiVersion, kind, name }) => {
-    const type = { group: groupOf(apiVersion), kind };
-    return { ...type, name, namespace: findKind(kinds, type)?.namespaced ? namespace : "" };
-  });
-  const references = [...declaredReferences(kinds, object), ...membershipOf(object)];
-  return [...references.map(({ target }) => target), ...owners];
 }
 
 /** The objects that a change to these would wake: their watchers, followed through `relaysChanges`. */

@@ -86,7 +86,8 @@ function* brokenRules(metadata: Metadata): Generator<Problem> {
   if (namespace && !isNamespace(namespace)) yield problem(["namespace"], NAMESPACE_RULE);
   for (const [key, value] of Object.entries(labels)) {
     if (!isQualifiedName(key)) yield problem(["labels", key], `the key ${KEY_RULE}`);
-    if (value !== "" && !isWord(value)) yield problem(["labels", key], `the value ${WORD_RULE}`);
+    if (value !== "" && !isLabelWord(value))
+      yield problem(["labels", key], `the value ${WORD_RULE}`);
   }
   for (const key of Object.keys(annotations)) {
     if (!isQualifiedName(key.toLowerCase()))
@@ -107,11 +108,11 @@ function problem(path: FieldPath, message: string): Problem {
   return { path: ["metadata", ...path], message };
 }
 
-function isWord(word: string): boolean {
+export function isLabelWord(word: string): boolean {
   return word.length <= 63 && WORD.test(word);
 }
 
-function isQualifiedName(key: string): boolean {
+export function isQualifiedName(key: string): boolean {
   const slash = key.indexOf("/");
-  return isWord(key.slice(slash + 1)) && (slash < 0 || isName(key.slice(0, slash)));
+  return isLabelWord(key.slice(slash + 1)) && (slash < 0 || isName(key.slice(0, slash)));
 }

@@ -84,3 +84,21 @@ it("a MachineSet and a Machine that were written by hand go with their Cluster",
   for (const each of [demo, vm, set, machine]) expect(await world.api.get(each)).toBeUndefined();
   expect(await world.api.get(foreign)).toBeDefined();
 });
+
+it("a Cluster whose name is too long for a label still loses its pool's parts", async () => {
+  const long = cluster("c".repeat(70));
+  const scaleSet = {
+    ...named("AzureCluster", "spot"),
+    kind: "AzureMachinePool",
+    spec: { location: "westeurope", template: { vmSize: "Standard_D2s_v5" } },
+  };
+  const pool = worker("MachinePool", "spot", long.metadata.name, {
+    infrastructureRef: reference(scaleSet),
+  });
+  const world = await applied(new World(), long, pool, scaleSet);
+
+  await world.api.delete(long);
+  await world.settle();
+
+  for (const each of [long, pool, scaleSet]) expect(await world.api.get(each)).toBeUndefined();
+});
