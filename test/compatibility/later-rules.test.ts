@@ -67,5 +67,7 @@ it("removes a bastion, and aborts a release, that release 1 started", async () =
   await world.until(() => bastions().length === 0 && workload.shares()["v1"] === 100);
   await world.until(() => world.api.isReady(network("private")));
 
+  const run = await world.api.get(upgrade.recorded("AnalysisRun", "shop-2-step1-1"));
+  expect(run.spec.terminate).toBe(true);
   expect(workload.violations).toEqual([]);
 });

@@ -65,10 +65,10 @@ async function runOf(spec: object = {}) {
   return {
     actor,
     objects,
-    async close() {
+    close: async () => {
       await engine.takeStep(bus.sent.find(({ queue }) => queue === "update-status").body);
     },
-    async referrersOf(name: string) {
+    referrersOf: async (name: string) => {
       const names: string[] = [];
       for await (const { metadata } of objects.referrers(keyOf(widget(name)))) {
         names.push(metadata.name);
