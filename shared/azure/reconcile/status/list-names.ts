@@ -1,5 +1,4 @@
 import { groupNameOf, nameOf } from "../../client/resource-id.ts";
-import type { Entry } from "../ledger/entry.ts";
 
 export const MAX_NAMED = 5;
 
@@ -24,6 +23,9 @@ export function shortId(id: string): string {
 export function namesOf({
   type,
   id,
-}: Entry): Record<"type" | "name" | "resourceGroup" | "id", string> {
+}: {
+  type: string;
+  id: string;
+}): Record<"type" | "name" | "resourceGroup" | "id", string> {
   return { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
 }
