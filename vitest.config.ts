@@ -1,7 +1,35 @@
 import { defineConfig } from "vitest/config";
 
-/** They play a whole story for each of hundreds of side effects, faults or edits, which takes minutes. */
-const CRASHES = "test/proof/{crash-*,rollout-*,schedules,plan}.test.ts";
+/** They repeat a whole scenario for each of hundreds of side effects, faults, fields or edits. */
+const PROOFS = [
+  "test/proof/{crash-*,rollout-*,schedules,plan}.test.ts",
+  "test/shared/every-field/azure-cluster.test.ts",
+  "test/shared/jobs/topology/schema/every-field.test.ts",
+  "test/shared/jobs/rollout/random.test.ts",
+  "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
+  // Slow for another reason: each export and restore derives its key with scrypt.
+  "test/shared/operations/restore.test.ts",
+];
+
+/** They start the local stack or its workers many times. Unlike e2e, they need only Node. */
+const PROCESSES = [
+  "test/cli/{plan,serve}.test.ts",
+  "test/infra/local/{signals,stack,host/workers}.test.ts",
+];
+
+/** The cheap part of "unit": the foundations, the engine, the API, and one run of each example. */
+const QUICK = [
+  "test/docs/*.test.ts",
+  "test/cli/{*render,reader,rollout,states,variables,wait}.test.ts",
+  "test/shared/{api,console,engine,go-template,kube,model,runtime,store}/**/*.test.ts",
+  "test/shared/azure/reconcile/{cidr,costs,merge,names}.test.ts",
+  "test/shared/jobs/*/{create,kind,validate}.test.ts",
+  "test/shared/jobs/*/{analysis,render,rules,variables}/*.test.ts",
+];
+const NOT_QUICK = [
+  "test/shared/api/{access,large-apply}.test.ts",
+  "test/shared/store/table-contract.test.ts",
+];
 
 /**
  * The other files share a process, as loading the app for each would double the time. These mock a
@@ -14,7 +42,7 @@ const ISOLATED = [
   "test/infra/local/tables/table-server.test.ts",
 ];
 
-const PATIENCE = { testTimeout: 90_000, hookTimeout: 90_000 };
+const TIMEOUTS = { testTimeout: 90_000, hookTimeout: 90_000 };
 
 export default defineConfig({
   test: {
@@ -25,14 +53,23 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", CRASHES, ...ISOLATED],
+          exclude: ["test/e2e/**", ...PROOFS, ...PROCESSES, ...ISOLATED],
           globalSetup: "test/support/build.ts",
           isolate: false,
-          ...PATIENCE,
+          ...TIMEOUTS,
         },
       },
-      { test: { name: "isolated", include: ISOLATED, ...PATIENCE } },
-      { test: { name: "crashes", include: [CRASHES], ...PATIENCE } },
+      { test: { name: "quick", include: QUICK, exclude: NOT_QUICK, isolate: false, ...TIMEOUTS } },
+      {
+        test: {
+          name: "processes",
+          include: PROCESSES,
+          globalSetup: "test/support/build.ts",
+          ...TIMEOUTS,
+        },
+      },
+      { test: { name: "isolated", include: ISOLATED, ...TIMEOUTS } },
+      { test: { name: "crashes", include: PROOFS, ...TIMEOUTS } },
       {
         test: {
           name: "e2e",
