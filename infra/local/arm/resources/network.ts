@@ -22,7 +22,7 @@ export function serveNetworkResource(azure: Azure, call: Call, type: ResourceTyp
   const target = locate(azure.state, call.path, type.name);
   if (call.method === "GET") {
     const { root } = requireExisting(target);
-    return replyWithResource(azure, call, target.id, 200, { etag: root.etag });
+    return respond(azure, call, target.id, 200, { etag: root.etag });
   }
   if (call.method === "DELETE" && type.timing) return remove(azure, call, type, target);
   refuseIfManaged(target);
@@ -39,7 +39,7 @@ function refuseIfManaged({ id, root }: Target): void {
   throw badRequest("CannotModifyNicAttachedToPrivateEndpoint", message);
 }
 
-function replyWithResource(
+function respond(
   { state }: Azure,
   { apiVersion }: Call,
   id: string,
@@ -60,7 +60,7 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
     target.isChild && before
       ? proposeChild(type, target.name, body, before)
       : proposeRoot(type, id, body, call.apiVersion, before);
-  validateProposal(azure, call, proposal, before);
+  validate(azure, call, proposal, before);
 
   const { root } = proposal;
   const request = operationRequest(call, type, id, root, "write");
@@ -70,18 +70,13 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
   const guid = before?.guid ?? azure.state.nextGuid();
   azure.operations.save({ ...updating, guid }, call.correlationId);
   const operation = azure.operations.start(request, timing, superseded);
-  return replyWithResource(azure, call, id, existing ? 200 : 201, {
+  return respond(azure, call, id, existing ? 200 : 201, {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
     ...(timing.seconds > 0 && retryAfter(timing.retryAfter / azure.speed)),
   });
 }
 
-function validateProposal(
-  { state }: Azure,
-  call: Call,
-  { root, written }: Proposal,
-  before?: Root,
-): void {
+function validate({ state }: Azure, call: Call, { root, written }: Proposal, before?: Root): void {
   resolveLinks(state, root, written);
   const blocker = before && findBlocker(state, before, root);
   if (blocker) throw blocker;
@@ -120,7 +115,7 @@ function patchTags(azure: Azure, call: Call, target: Target): ArmResponse {
     targetType: root.type,
     correlationId,
   });
-  return replyWithResource(azure, call, root.id, 200);
+  return respond(azure, call, root.id, 200);
 }
 
 function remove(azure: Azure, call: Call, type: ResourceType, target: Target): ArmResponse {

@@ -77,18 +77,14 @@ export class Operations {
   private cancel(operation: Operation, by: Operation): void {
     this.timers.get(operation.id)?.();
     const message = `${by.name} (${by.id}) took the place of ${operation.name} (${operation.id}).`;
-    this.recordOutcome(operation, "Canceled", {
+    this.close(operation, "Canceled", {
       code: "Canceled",
       message: "The operation did not run to its end.",
       details: [{ code: "CanceledAndSupersededDueToAnotherOperation", message }],
     });
   }
 
-  private recordOutcome(
-    operation: Operation,
-    status: Operation["status"],
-    error?: ErrorBody,
-  ): void {
+  private close(operation: Operation, status: Operation["status"], error?: ErrorBody): void {
     this.timers.delete(operation.id);
     this.polls.delete(operation.id);
     this.state.record({ kind: "operation", operation: { ...operation, status, error } });
@@ -96,19 +92,12 @@ export class Operations {
 
   private finish(operation: Operation): void {
     const error =
-      operation.targetType === GROUP_TYPE
-        ? this.removeGroup(operation)
-        : this.applyOperation(operation);
-    this.recordOutcome(operation, error ? "Failed" : "Succeeded", error);
+      operation.targetType === GROUP_TYPE ? this.removeGroup(operation) : this.apply(operation);
+    this.close(operation, error ? "Failed" : "Succeeded", error);
     if (!error) this.events.queue(operation);
   }
 
-  private applyOperation({
-    action,
-    target,
-    error,
-    correlationId,
-  }: Operation): ErrorBody | undefined {
+  private apply({ action, target, error, correlationId }: Operation): ErrorBody | undefined {
     const root = this.state.root(target)!;
     if (error)
       this.save(
@@ -131,7 +120,7 @@ export class Operations {
 
   private remove(root: Root, correlationId: string): void {
     this.state.record({ kind: "rootRemoved", id: root.id });
-    this.queueEventsFor("delete", trackedChildren(root), correlationId);
+    this.queueEvents("delete", trackedChildren(root), correlationId);
     this.applySideEffects(root, undefined, correlationId);
   }
 
@@ -144,19 +133,19 @@ export class Operations {
     for (const effect of type?.sideEffects?.(before, after, this.state) ?? []) {
       if ("remove" in effect) {
         this.remove(effect.remove, correlationId);
-        this.queueEventsFor("delete", [effect.remove], correlationId);
+        this.queueEvents("delete", [effect.remove], correlationId);
         continue;
       }
       const other = effect.save;
       const previous = this.state.root(other.id);
       this.save(other, correlationId);
-      if (!previous) this.queueEventsFor("write", [other], correlationId);
+      if (!previous) this.queueEvents("write", [other], correlationId);
       const lost = previous && trackedChildren(previous).filter(({ id }) => !findMember(other, id));
-      this.queueEventsFor("delete", lost ?? [], correlationId);
+      this.queueEvents("delete", lost ?? [], correlationId);
     }
   }
 
-  private queueEventsFor(
+  private queueEvents(
     action: Operation["action"],
     resources: Resource[],
     correlationId: string,

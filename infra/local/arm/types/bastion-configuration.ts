@@ -24,9 +24,9 @@ function checkSubnet({ id }: Link, { root, state }: ResourceContext): void {
     const message = `${id} must be /${longest} or larger to hold ${root.id}.`;
     throw badRequest("BastionHostSubnetIsTooSmall", message);
   }
-  const conflicting = state.usersOf(id).find((user) => !same(rootIdOf(user.id), root.id));
-  if (conflicting) {
-    const message = `A virtual network has one Bastion host at most, and ${conflicting.id} is there.`;
+  const other = state.usersOf(id).find((user) => !same(rootIdOf(user.id), root.id));
+  if (other) {
+    const message = `A virtual network has one Bastion host at most, and ${other.id} is there.`;
     throw badRequest("VnetAlreadyHasBastionHost", message);
   }
 }

@@ -6,7 +6,7 @@ import { bastionConfiguration } from "./bastion-configuration.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { parseProperties, requireRange } from "./schema.ts";
 
-const SKUS_ASCENDING = ["Basic", "Standard", "Premium"];
+const SKU_ORDER = ["Basic", "Standard", "Premium"];
 
 const schema = z.object({
   scaleUnits: z.int().default(2),
@@ -34,14 +34,11 @@ export const bastionHost: ResourceType<z.infer<typeof schema>> = {
   timing: () => ({ seconds: 60, retryAfter: 10 }),
 
   acceptSku(id, wanted = "Standard", previous) {
-    const name = SKUS_ASCENDING.find((known) => same(known, wanted));
+    const name = SKU_ORDER.find((known) => same(known, wanted));
     if (!name) {
-      throw badRequest(
-        "InvalidSku",
-        `The sku of ${id} must be one of ${SKUS_ASCENDING.join(", ")}.`,
-      );
+      throw badRequest("InvalidSku", `The sku of ${id} must be one of ${SKU_ORDER.join(", ")}.`);
     }
-    if (previous && SKUS_ASCENDING.indexOf(name) < SKUS_ASCENDING.indexOf(previous)) {
+    if (previous && SKU_ORDER.indexOf(name) < SKU_ORDER.indexOf(previous)) {
       const message = `${id} cannot go down from ${previous} to ${name}.`;
       throw badRequest("BastionHostSkuDowngradeNotAllowed", message);
     }

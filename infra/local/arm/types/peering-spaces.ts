@@ -32,11 +32,11 @@ function peersOf(network: Root, state: ResourceContext["state"]): Root[] {
 }
 
 function refuseOverlappingPeer(network: Root, hub: Root, state: ResourceContext["state"]): void {
-  const conflicting = peersOf(hub, state).find(
+  const other = peersOf(hub, state).find(
     (other) => !same(other.id, network.id) && spacesOverlap(network, other),
   );
-  if (!conflicting) return;
-  const message = `${network.id} overlaps ${conflicting.id}, which is already peered with ${hub.id}.`;
+  if (!other) return;
+  const message = `${network.id} overlaps ${other.id}, which is already peered with ${hub.id}.`;
   throw badRequest("VnetAddressSpaceOverlapsWithAlreadyPeeredVnet", message);
 }
 

@@ -112,12 +112,9 @@ export function claimPublicIp(
       member.id !== user.id &&
       same((member.properties.publicIPAddress as Link | undefined)?.id, id),
   );
-  const conflicting = elsewhere[0] ?? siblings[0];
-  if (conflicting) {
-    throw badRequest(
-      "PublicIPAddressInUse",
-      `${user.id} cannot have ${id}: ${conflicting.id} uses it.`,
-    );
+  const other = elsewhere[0] ?? siblings[0];
+  if (other) {
+    throw badRequest("PublicIPAddressInUse", `${user.id} cannot have ${id}: ${other.id} uses it.`);
   }
   return state.root(id)!;
 }
