@@ -1,5 +1,5 @@
 import { createApp } from "../shared/app.ts";
-import { connectEdges } from "../shared/edges.ts";
+import { createClients } from "../shared/clients.ts";
 import { jsonLog } from "../shared/runtime/log.ts";
 import { readSettings } from "../shared/runtime/settings.ts";
 import { settingsWarnings } from "../shared/runtime/settings-warnings.ts";
@@ -11,4 +11,4 @@ export const log = jsonLog(console);
 for (const detail of settingsWarnings(process.env, settings))
   log.warn("check a setting", { detail });
 
-export const slipway = createApp(settings, connectEdges(settings, log));
+export const slipway = createApp(settings, createClients(settings, log));

@@ -7,7 +7,7 @@ import type { InvocationContext } from "@azure/functions";
 import Long from "long";
 import type { DeadLetter } from "../shared/api/commands/receiver.ts";
 import { shorten } from "../shared/model/admission/wording.ts";
-import { busClient } from "../shared/edges.ts";
+import { busClient } from "../shared/clients.ts";
 import { systemClock } from "../shared/runtime/clock.ts";
 import { withTimeout } from "../shared/runtime/timeout.ts";
 import { log, settings } from "./app.ts";

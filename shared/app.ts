@@ -23,11 +23,11 @@ import type { Log } from "./runtime/log.ts";
 import type { Settings } from "./runtime/settings.ts";
 import { Archive } from "./store/archive.ts";
 import { Cipher } from "./store/cipher.ts";
-import { HoldStore } from "./store/hold.ts";
+import { SuspensionStore } from "./store/suspension.ts";
 import { Store, type Tables } from "./store/store.ts";
 
 /** The clients for everything outside the process. Tests replace them. */
-export interface Edges extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
+export interface Clients extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
   tables: Tables;
   bus: Bus;
   queues: Queues;
@@ -51,14 +51,14 @@ export const QUEUES: readonly string[] = [
 ];
 
 /** The one place where Slipway is put together. */
-export function createApp(settings: Settings, edges: Edges): App {
-  const { tables, bus, queues, outbound, clock, log, credentialFor, httpClient } = edges;
+export function createApp(settings: Settings, clients: Clients): App {
+  const { tables, bus, queues, outbound, clock, log, credentialFor, httpClient } = clients;
   const { timing } = settings;
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
   const isSecret = (key: ObjectKey): boolean => findKind(kinds, key)?.secret === true;
-  const holds = new HoldStore(tables.index, clock, timing.call);
+  const suspensions = new SuspensionStore(tables.index, clock, timing.call);
   const store = new Store(
-    { objects: holds.fence(tables.objects), index: holds.fence(tables.index) },
+    { objects: suspensions.fence(tables.objects), index: suspensions.fence(tables.index) },
     cipher,
     isSecret,
     ({ group, kind }) =>
@@ -74,11 +74,11 @@ export function createApp(settings: Settings, edges: Edges): App {
   });
   const services = { azure, claims: store.claims, outbound };
   const environment = { kinds, services, store, bus, clock, timing, log };
-  const engine = new Engine(environment, holds);
+  const engine = new Engine(environment, suspensions);
   const installation = {
     environment,
     tables,
-    holds,
+    suspensions,
     queues,
     queueNames: QUEUES,
     azureUsers: [azureClusterUser, infrastructureUser],
@@ -88,7 +88,7 @@ export function createApp(settings: Settings, edges: Edges): App {
     isReady: readiness({ tables, queues, clock, log }),
     diagnose: (focus) => diagnose(installation, focus),
     rotateKey: () => rotateKey(environment),
-    backups: new Backups(new Archive(tables, cipher, isSecret), holds, clock, log),
+    backups: new Backups(new Archive(tables, cipher, isSecret), suspensions, clock, log),
   };
   const commands = new CommandReceiver({
     controlPlane: engine,

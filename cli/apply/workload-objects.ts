@@ -22,25 +22,25 @@ const ADVICE: Record<Purpose, string> = {
  * skipped. In files without Argo's kinds, they suggest that the wrong server is in use.
  */
 export function withoutWorkloadObjects(
-  reading: ParsedFiles,
+  parsed: ParsedFiles,
   purpose: Purpose,
   terminal: Terminal,
 ): ParsedFiles {
-  const lines = reading.entries.filter(belongsInWorkloadCluster).map(noticeOf);
-  if (lines.length === 0) return reading;
+  const lines = parsed.entries.filter(belongsInWorkloadCluster).map(noticeOf);
+  if (lines.length === 0) return parsed;
 
-  const entries = reading.entries.filter((entry) => !belongsInWorkloadCluster(entry));
+  const entries = parsed.entries.filter((entry) => !belongsInWorkloadCluster(entry));
   const count = lines.length === 1 ? "1 object" : `${lines.length} objects`;
   if (!entries.some(({ value }) => groupOf(textAt(value, "apiVersion")) === ARGO_GROUP)) {
     const nothing = `Nothing was ${purpose === "apply" ? "stored" : "deleted"}.`;
     throw new ListedError(
       `found ${count} that Slipway cannot hold. ${ADVICE[purpose]} ${nothing}`,
-      [...reading.problems.map(formatDiagnostic), ...lines],
+      [...parsed.problems.map(formatDiagnostic), ...lines],
     );
   }
   for (const line of lines) terminal.note(line);
   terminal.warn(`skipping ${count} for the workload cluster. ${ADVICE[purpose]}`);
-  return { ...reading, entries };
+  return { ...parsed, entries };
 }
 
 function belongsInWorkloadCluster({ value }: Entry): boolean {

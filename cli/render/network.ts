@@ -1,5 +1,5 @@
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
-import { NO_PROVIDER } from "../../shared/jobs/topology/status/observe.ts";
+import { PROVIDER_WAIT } from "../../shared/jobs/topology/status/observe.ts";
 import type { Colors, Terminal } from "../terminal.ts";
 import { causeOf, currentCondition, driftWarnings, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
@@ -30,7 +30,7 @@ function remainingWork(object: StoredObject): string[] {
   return ["TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"].flatMap((type) => {
     const condition = currentCondition(object, type);
     if (!condition || condition.status === "True") return [];
-    const lacksMachines = type === "ControlPlaneReady" && condition.reason === NO_PROVIDER;
+    const lacksMachines = type === "ControlPlaneReady" && condition.reason === PROVIDER_WAIT;
     return lacksMachines ? NO_MACHINES : printable(`Still open: ${causeOf(condition)}`);
   });
 }

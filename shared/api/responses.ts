@@ -1,7 +1,7 @@
 import { WrongStateError } from "../operations/backups.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { TimeoutError } from "../runtime/timeout.ts";
-import { BadContinuationError, HeldError } from "../store/errors.ts";
+import { BadContinuationError, SuspendedError } from "../store/errors.ts";
 import { badRequest, StatusError, unavailable } from "./status.ts";
 import { formatWarnings } from "./warnings.ts";
 import type { WriteResult } from "./writes.ts";
@@ -32,7 +32,7 @@ export function respondToError(error: unknown, { method, url }: Request, log: Lo
   if (error instanceof BadContinuationError) return errorResponse(badRequest(error.message));
   if (error instanceof WrongStateError)
     return errorResponse(new StatusError("Conflict", error.message));
-  if (error instanceof HeldError) return errorResponse(unavailable(error.message));
+  if (error instanceof SuspendedError) return errorResponse(unavailable(error.message));
 
   const stack = error instanceof Error ? error.stack : undefined;
   log.error("request failed", {

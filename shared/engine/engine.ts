@@ -7,8 +7,8 @@ import type { Problem } from "../model/problem.ts";
 import type { ObjectType } from "../model/provider-kinds.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { withTimeout } from "../runtime/timeout.ts";
-import { HeldError } from "../store/errors.ts";
-import type { HoldStore } from "../store/hold.ts";
+import { SuspendedError } from "../store/errors.ts";
+import type { SuspensionStore } from "../store/suspension.ts";
 import type { JournalRow } from "../store/rows.ts";
 import { adviceFor } from "./previews/advice.ts";
 import type { ListPage, ListQuery } from "../store/object-store.ts";
@@ -32,24 +32,24 @@ const PREVIEW_TIMEOUT = 100 * SECOND;
 export class Engine<Services> implements ControlPlane {
   constructor(
     private readonly environment: Environment<Services>,
-    private readonly holds: HoldStore,
+    private readonly suspensions: SuspensionStore,
   ) {}
 
   takeStep(message: unknown): Promise<void> {
-    return this.unlessHeld(() => takeStep(this.environment, message));
+    return this.unlessSuspended(() => takeStep(this.environment, message));
   }
 
   deliverNotice(message: unknown): Promise<void> {
-    return this.unlessHeld(() => deliverNotice(this.environment, message));
+    return this.unlessSuspended(() => deliverNotice(this.environment, message));
   }
 
   sweep(): Promise<void> {
     // The store checks for a suspension only if a row is due, so an idle tick is one query.
-    return sweep(this.environment).catch(ignoreHeld);
+    return sweep(this.environment).catch(ignoreSuspended);
   }
 
   wakeFor(key: ObjectKey, changedAt: number): Promise<void> {
-    return this.unlessHeld(() => wakeUnlessSeen(this.environment, key, changedAt));
+    return this.unlessSuspended(() => wakeUnlessSeen(this.environment, key, changedAt));
   }
 
   inOrder<T>(key: ObjectKey, place: Place, command: (objects: Objects) => Promise<T>): Promise<T> {
@@ -137,8 +137,8 @@ export class Engine<Services> implements ControlPlane {
   }
 
   /** Drops the message while Slipway is suspended. The work stays due, so the timer finds it later. */
-  private unlessHeld(work: () => Promise<void>): Promise<void> {
-    return this.holds.throwIfHeld().then(work).catch(ignoreHeld);
+  private unlessSuspended(work: () => Promise<void>): Promise<void> {
+    return this.suspensions.throwIfSuspended().then(work).catch(ignoreSuspended);
   }
 
   /** A deleted object's history stays for a while, but a new object of its name does not inherit it. */
@@ -149,6 +149,6 @@ export class Engine<Services> implements ControlPlane {
   }
 }
 
-function ignoreHeld(error: unknown): void {
-  if (!(error instanceof HeldError)) throw error;
+function ignoreSuspended(error: unknown): void {
+  if (!(error instanceof SuspendedError)) throw error;
 }

@@ -31,7 +31,7 @@ export function workFor({ kinds }: Environment, object: StoredObject): Work | un
   const kind = findKind(kinds, keyOf(object));
   const { deletionTimestamp, finalizers = [] } = object.metadata;
   if (!deletionTimestamp) {
-    const pipeline = kind?.job?.shortcut?.(object) ?? kind?.job?.reconcile;
+    const pipeline = kind?.job?.shorterPipeline?.(object) ?? kind?.job?.reconcile;
     return pipeline && kind?.job && { job: kind.job, pipeline };
   }
   const cleanUps: [string | undefined, Job<unknown> | undefined][] = [

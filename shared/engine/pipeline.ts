@@ -7,7 +7,7 @@ import type { Preview } from "../model/preview.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Timing } from "../runtime/settings.ts";
-import type { Setback } from "../store/rows.ts";
+import type { PhaseFailure } from "../store/rows.ts";
 
 /** The phase that ends every run. */
 export const UPDATE_STATUS = "update-status";
@@ -85,7 +85,7 @@ export interface ReportInput<Checkpoint> {
   object: StoredObject;
   checkpoint: Checkpoint;
   /** The phases that timed out or threw when they last ran, by name. */
-  setbacks: Record<string, Setback>;
+  failedPhases: Record<string, PhaseFailure>;
   now: number;
 }
 
@@ -129,14 +129,14 @@ export interface Job<Services, Checkpoint = unknown> {
   /** The checkpoint of an object that has never run. It must survive JSON. */
   newCheckpoint(): Checkpoint;
   reconcile?: Pipeline<Services, Checkpoint>;
-  /** A shorter pipeline for an object that needs only some of the phases of `reconcile`. */
-  shortcut?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
+  /** Replaces `reconcile` for an object that needs only some of its phases. */
+  shorterPipeline?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Checkpoint>;
   /** The objects that `delete` would delete, where references alone do not tell. */
   deletes?(object: StoredObject, objects: ObjectAccess): Promise<ObjectKey[]>;
   /** Removes what the job's runs left in the store, some time after the object was deleted. */
-  tidy?(checkpoint: Checkpoint, services: Services): Promise<void>;
+  cleanUpStore?(checkpoint: Checkpoint, services: Services): Promise<void>;
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Checkpoint>): Promise<Preview>;
   /** What `delete` would do in Azure, found with reads alone. Its context saves nothing. */

@@ -3,7 +3,8 @@ import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Archive, ArchivedRow, ArchivePage } from "../store/archive.ts";
 import { retryOnConflict } from "../store/errors.ts";
-import { describeHold, isRestoring, type Hold, type HoldStore } from "../store/hold.ts";
+import { describeSuspension, isRestoring } from "../store/suspension.ts";
+import type { Suspension, SuspensionStore } from "../store/suspension.ts";
 import { ROW_FORMAT, type Versioned } from "../store/row-format.ts";
 
 /** The installation's state does not allow the request. Nothing has changed. */
@@ -13,7 +14,7 @@ export class WrongStateError extends Error {
 
 export interface ExportPage extends ArchivePage {
   rowFormat: number;
-  /** When the hold began, if nothing has been written since before this page was read. */
+  /** When the suspension began, if nothing has been written since before this page was read. */
   frozenSince: number | undefined;
 }
 
@@ -31,7 +32,7 @@ const DISCARDED = { id: "", rows: 1 };
 export class Backups {
   constructor(
     private readonly archive: Archive,
-    private readonly holds: HoldStore,
+    private readonly store: SuspensionStore,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -39,56 +40,57 @@ export class Backups {
   /** Resolves with how long it takes until every worker has stopped. */
   suspend(by: string): Promise<number> {
     return retryOnConflict(async () => {
-      const held = await this.holds.read();
-      if (held) return this.holds.timeUntilWritesStop(held.value);
-      const { value } = await this.holds.save({ since: this.clock.now(), by }, undefined);
+      const row = await this.store.read();
+      if (row) return this.store.timeUntilWritesStop(row.value);
+      const { value } = await this.store.save({ since: this.clock.now(), by }, undefined);
       this.log.warn("suspended", { caller: by });
-      return this.holds.timeUntilWritesStop(value);
+      return this.store.timeUntilWritesStop(value);
     });
   }
 
   /** Who suspended it and when, if it is suspended. */
   async suspension(): Promise<string | undefined> {
-    const held = await this.holds.read();
-    return held && describeHold(held.value);
+    const row = await this.store.read();
+    return row && describeSuspension(row.value);
   }
 
   /** False if it was running already. The timer picks up the work, which is all still due. */
   resume(by: string): Promise<boolean> {
     return retryOnConflict(async () => {
-      const held = await this.holds.read();
-      if (!held) return false;
-      refuseHalfRestored(held.value);
-      await this.holds.release(held);
+      const row = await this.store.read();
+      if (!row) return false;
+      refuseHalfRestored(row.value);
+      await this.store.release(row);
       this.log.warn("resumed", { caller: by });
       return true;
     });
   }
 
   async export(by: string, token: string | undefined): Promise<ExportPage> {
-    const hold = (await this.holds.read())?.value;
-    if (hold) refuseHalfRestored(hold);
+    const { value } = (await this.store.read()) ?? {};
+    if (value) refuseHalfRestored(value);
     if (token === undefined) this.log.info("export begun", { caller: by });
-    const frozenSince = hold && this.holds.timeUntilWritesStop(hold) === 0 ? hold.since : undefined;
+    const isFrozen = value && this.store.timeUntilWritesStop(value) === 0;
+    const frozenSince = isFrozen ? value.since : undefined;
     return { rowFormat: ROW_FORMAT, frozenSince, ...(await this.archive.page(token)) };
   }
 
   /** Begins a restore, or says how far the same one has come. */
   beginRestore(by: string, file: { id: string; rows: number }): Promise<RestoreProgress> {
     return retryOnConflict(async () => {
-      let held = await this.holds.read();
-      if (!held?.value.restore) {
+      let row = await this.store.read();
+      if (!row?.value.restore) {
         await this.requireEmpty();
-        held = await this.holds.save({ since: this.clock.now(), by, restore: file }, held);
+        row = await this.store.save({ since: this.clock.now(), by, restore: file }, row);
         this.log.warn("restore begun", { caller: by, export: file.id, rows: file.rows });
       }
-      const { done } = restoreIn(held, file.id);
-      const wait = done === undefined ? this.holds.timeUntilWritesStop(held.value) : 0;
+      const { done } = restoreIn(row.value, file.id);
+      const wait = done === undefined ? this.store.timeUntilWritesStop(row.value) : 0;
       if (done !== undefined || wait > 0) return { done: done ?? 0, wait };
 
       // Only now can nobody else be creating an object.
-      await this.requireEmpty(held);
-      await this.holds.save({ ...held.value, restore: { ...file, done: 0 } }, held);
+      await this.requireEmpty(row);
+      await this.store.save({ ...row.value, restore: { ...file, done: 0 } }, row);
       return { done: 0, wait: 0 };
     });
   }
@@ -96,9 +98,9 @@ export class Backups {
   /** Stores the rows from number `from` on, and resolves with how many are stored in all. */
   restoreRows(id: string, from: number, rows: ArchivedRow[]): Promise<number> {
     return retryOnConflict(async () => {
-      const held = await this.holds.read();
-      if (!held) throw new WrongStateError("no restore is under way");
-      const restore = restoreIn(held, id);
+      const row = await this.store.read();
+      if (!row) throw new WrongStateError("no restore is under way");
+      const restore = restoreIn(row.value, id);
       const end = from + rows.length;
       if (restore.done === undefined || from > restore.done || end > restore.rows) {
         const stored = `${restore.done ?? 0} of ${restore.rows} are stored`;
@@ -106,7 +108,7 @@ export class Backups {
       }
       if (end <= restore.done) return restore.done;
       await this.archive.write(rows);
-      await this.holds.save({ ...held.value, restore: { ...restore, done: end } }, held);
+      await this.store.save({ ...row.value, restore: { ...restore, done: end } }, row);
       return end;
     });
   }
@@ -114,41 +116,41 @@ export class Backups {
   /** Erases some of a restore that was never resumed, and so never acted. True while more is left. */
   discardRestore(by: string): Promise<boolean> {
     return retryOnConflict(async () => {
-      let held = await this.holds.read();
-      if (!held?.value.restore) return false;
-      const { id, done } = held.value.restore;
+      let row = await this.store.read();
+      if (!row?.value.restore) return false;
+      const { id, done } = row.value.restore;
       // Until the tables were found empty, what is in them is not the restore's.
       if (done !== undefined) {
         if (id !== DISCARDED.id) {
-          held = await this.holds.save({ ...held.value, restore: { ...DISCARDED, done: 0 } }, held);
+          row = await this.store.save({ ...row.value, restore: { ...DISCARDED, done: 0 } }, row);
           this.log.warn("restore discarded", { caller: by, export: id });
         }
         if (await this.archive.eraseSome()) return true;
       }
-      await this.holds.release(held);
+      await this.store.release(row);
       return false;
     });
   }
 
-  private async requireEmpty(undo?: Versioned<Hold>): Promise<void> {
+  private async requireEmpty(undo?: Versioned<Suspension>): Promise<void> {
     const key = await this.archive.anyObject();
     if (!key) return;
-    if (undo) await this.holds.release(undo);
+    if (undo) await this.store.release(undo);
     throw new WrongStateError(
       `this Slipway is not empty: it has ${describeKey(key)}; restore into one with new tables`,
     );
   }
 }
 
-function restoreIn({ value }: Versioned<Hold>, id: string): NonNullable<Hold["restore"]> {
+function restoreIn(value: Suspension, id: string): NonNullable<Suspension["restore"]> {
   if (value.restore?.id === id) return value.restore;
   if (!value.restore) throw new WrongStateError("no restore is under way");
   throw new WrongStateError(
-    `${describeHold(value)}, and that was of another export; use that file, or add --start-over`,
+    `${describeSuspension(value)}, and that was of another export; use that file, or add --start-over`,
   );
 }
 
-function refuseHalfRestored(hold: Hold): void {
-  if (!isRestoring(hold)) return;
-  throw new WrongStateError(`${describeHold(hold)}; run "slipway restore" again`);
+function refuseHalfRestored(suspension: Suspension): void {
+  if (!isRestoring(suspension)) return;
+  throw new WrongStateError(`${describeSuspension(suspension)}; run "slipway restore" again`);
 }

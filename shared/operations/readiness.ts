@@ -2,7 +2,7 @@ import type { Queues } from "../bus/queues.ts";
 import { SECOND, type Clock } from "../runtime/clock.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { withTimeout } from "../runtime/timeout.ts";
-import { INSTALLATION_PARTITION } from "../store/hold.ts";
+import { INSTALLATION_PARTITION } from "../store/suspension.ts";
 import type { Tables } from "../store/store.ts";
 import { UPDATE_STATUS } from "../engine/pipeline.ts";
 

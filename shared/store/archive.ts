@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ObjectKey } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { BadContinuationError } from "./errors.ts";
-import { INSTALLATION_PARTITION } from "./hold.ts";
+import { INSTALLATION_PARTITION } from "./suspension.ts";
 import { objectKeyOf } from "./keys.ts";
 import { OBJECT_ROW } from "./object-store.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
@@ -32,7 +32,7 @@ type TableName = ArchivedRow["table"];
 
 export interface ArchivePage {
   rows: ArchivedRow[];
-  /** The Secrets that none of the keys opens. */
+  /** The Secrets that none of the keys decrypts. */
   unreadable: ObjectKey[];
   next: string | undefined;
 }
@@ -45,16 +45,16 @@ export class Archive {
     private readonly isSecret: (key: ObjectKey) => boolean,
   ) {}
 
-  /** The index comes last: it is written ahead of the objects, so it then covers all of them. */
+  /** Exports the index last: an entry is stored before its object, so no object lacks its entries. */
   async page(token = "objects:"): Promise<ArchivePage> {
     const [table, from] = token.split(/:(.*)/s);
     if (table !== "objects" && table !== "index") throw new BadContinuationError();
     for (let limit = PAGE_ROWS; ; limit = Math.ceil(limit / 4)) {
       const { rows, next } = await this.tables[table].page({ limit, from: from || undefined });
-      const opened = this.open(table, rows);
-      if (limit > 1 && JSON.stringify(opened.rows).length > PAGE_CHARACTERS) continue;
+      const decoded = this.decode(table, rows);
+      if (limit > 1 && JSON.stringify(decoded.rows).length > PAGE_CHARACTERS) continue;
       const following = table === "objects" ? "index:" : undefined;
-      return { ...opened, next: next === undefined ? following : `${table}:${next}` };
+      return { ...decoded, next: next === undefined ? following : `${table}:${next}` };
     }
   }
 
@@ -95,7 +95,7 @@ export class Archive {
     return false;
   }
 
-  private open(table: TableName, stored: Row[]): Omit<ArchivePage, "next"> {
+  private decode(table: TableName, stored: Row[]): Omit<ArchivePage, "next"> {
     const rows: ArchivedRow[] = [];
     const unreadable: ObjectKey[] = [];
     for (const each of stored) {

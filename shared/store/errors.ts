@@ -36,8 +36,8 @@ export class FormatError extends Error {
 }
 
 /** The installation is suspended, or being restored. */
-export class HeldError extends Error {
-  override readonly name = "HeldError";
+export class SuspendedError extends Error {
+  override readonly name = "SuspendedError";
 }
 
 const CONFLICT_ATTEMPTS = 12;

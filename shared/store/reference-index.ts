@@ -1,6 +1,6 @@
 import type { ObjectKey } from "../model/object.ts";
 import { MINUTE } from "../runtime/clock.ts";
-import { ConflictError, HeldError } from "./errors.ts";
+import { ConflictError, SuspendedError } from "./errors.ts";
 import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
 import type { Row, Table } from "./table.ts";
@@ -48,7 +48,7 @@ export class ReferenceIndex {
     try {
       await this.table.delete(partitionFor(target), partitionOf(entry.referrer), entry.etag);
     } catch (error) {
-      if (!(error instanceof ConflictError || error instanceof HeldError)) throw error;
+      if (!(error instanceof ConflictError || error instanceof SuspendedError)) throw error;
     }
   }
 }

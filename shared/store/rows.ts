@@ -21,7 +21,7 @@ export interface Run {
 }
 
 /** A phase that timed out, or threw, the last time that it ran. */
-export interface Setback {
+export interface PhaseFailure {
   count: number;
   until: number;
   reason: "TimedOut" | "InternalError";
@@ -43,8 +43,8 @@ export interface RunRow extends Due {
   /** When the latest full run started. */
   refreshedAt?: number | undefined;
   resyncAt: number;
-  /** By phase name. */
-  setbacks: Record<string, Setback>;
+  /** The phases that failed when they last ran, by name. */
+  setbacks: Record<string, PhaseFailure>;
   /** Saved here during the run, and moved to the journal when the run closes. */
   events: NewEvent[];
   /** The job's checkpoint, which is kept from run to run. */

@@ -3,7 +3,7 @@ import type { Place } from "../../engine/writes/command-order.ts";
 import type { Kind } from "../../model/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { messageOf, type Log } from "../../runtime/log.ts";
-import { HeldError } from "../../store/errors.ts";
+import { SuspendedError } from "../../store/errors.ts";
 import { Caller } from "../auth/caller.ts";
 import { Author } from "../author.ts";
 import { StatusError, unavailable } from "../status.ts";
@@ -76,7 +76,7 @@ export class CommandReceiver {
       const target = targetOf(this.options.kinds, command);
       return success(target, await this.handler.perform(command, target, { sequence, enqueuedAt }));
     } catch (error) {
-      if (error instanceof HeldError) return failure("refused", unavailable(error.message));
+      if (error instanceof SuspendedError) return failure("refused", unavailable(error.message));
       if (!(error instanceof StatusError)) throw error;
       return failure(command ? "refused" : "malformed", error);
     }

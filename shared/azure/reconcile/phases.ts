@@ -158,7 +158,7 @@ function phaseDueAt(scope: TypedLedger, phase: string): number | undefined {
 function outcomeOf(scope: TypedLedger, phase: string, now: number): Outcome {
   const { ledger } = scope;
   if (!ledger.failure && waitsForTurn(ledger, now)) {
-    return { outcome: "Waiting", message: "others are first in line for ARM's budget", halt: true };
+    return { outcome: "Waiting", message: "queued for ARM's request budget", halt: true };
   }
   const { severity, message } =
     ledger.failure ?? conditionFor(scope, relevantEntries(ledger, entriesIn(scope, phase)));

@@ -17,7 +17,7 @@ export function satisfies(actual: unknown, desired: unknown, field: string): boo
   return matches(NETWORK_PROVIDER, actual, desired, field);
 }
 
-/** Someone else's VNet or subnet keeps its ranges, whatever the spec says. */
+/** The warning for someone else's VNet or subnet whose ranges differ from the spec's. */
 export function describeOtherRanges(wanted: string[], found: string[]): string | undefined {
   if (wanted.length === 0 || satisfies(found, wanted, "ranges")) return undefined;
   return `has ${found.join(", ")}, so cidrBlocks (${wanted.join(", ")}) is ignored`;

@@ -74,8 +74,8 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
 
   await work.pipeline.observe?.(object, row.memory, objectAccess(environment));
   const now = clock.now();
-  const { memory: checkpoint, setbacks } = row;
-  const report = work.pipeline.report({ object, checkpoint, setbacks, now });
+  const { memory: checkpoint, setbacks: failedPhases } = row;
+  const report = work.pipeline.report({ object, checkpoint, failedPhases, now });
   const outcome = run.phases.at(-1)?.outcome === "TimedOut" ? "TimedOut" : report.outcome;
   const woken = wake.value.token !== row.wakeToken;
   const finalizer = outcome === "Succeeded" ? work.finalizer : undefined;

@@ -34,8 +34,8 @@ export function beginFullRun(
   const row: RunRow =
     previous?.uid === uid ? { ...previous } : { ...fresh, memory: work.job.newCheckpoint() };
   if (trigger === "Change") {
-    const cutShort = Object.entries(row.setbacks).map(([phase, setback]) => {
-      return [phase, { ...setback, until: 0 }] as const;
+    const cutShort = Object.entries(row.setbacks).map(([phase, failure]) => {
+      return [phase, { ...failure, until: 0 }] as const;
     });
     row.setbacks = Object.fromEntries(cutShort);
   }

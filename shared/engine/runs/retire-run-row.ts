@@ -24,7 +24,7 @@ export async function retireRows(
       const entry = await store.references.get(target, key);
       if (entry) await store.references.prune(target, entry, clock.now());
     }
-    if (saved) await findKind(kinds, key)?.job?.tidy?.(saved.value.memory, services);
+    if (saved) await findKind(kinds, key)?.job?.cleanUpStore?.(saved.value.memory, services);
     const journal = await store.journals.read(key);
     if (saved) await store.runs.delete(key, saved);
     if (journal) await store.journals.delete(key, journal);

@@ -22,9 +22,9 @@ export function nextPhase(
   const start = pipeline.phases.findIndex(({ name }) => name === after) + 1;
   const next = pipeline.phases.slice(start).find((phase) => {
     if (trigger === "FollowUp") return dueAt(phase, row) <= now;
-    // Only running a phase clears its setback, so such a phase runs once its backoff is over.
-    const setback = row.setbacks[phase.name];
-    return setback ? setback.until <= now : (phase.isNeeded?.(row.memory) ?? true);
+    // Only running a phase clears its failure, so such a phase runs once its backoff is over.
+    const failure = row.setbacks[phase.name];
+    return failure ? failure.until <= now : (phase.isNeeded?.(row.memory) ?? true);
   });
   return next?.name ?? UPDATE_STATUS;
 }
@@ -36,6 +36,6 @@ export function nextWork(pipeline: AnyPipeline, row: RunRow): number {
 
 export function dueAt(phase: Phase<unknown, unknown>, row: RunRow): number {
   const own = phase.dueAt(row.memory);
-  const setback = row.setbacks[phase.name];
-  return setback ? Math.max(setback.until, own ?? 0) : (own ?? Infinity);
+  const failure = row.setbacks[phase.name];
+  return failure ? Math.max(failure.until, own ?? 0) : (own ?? Infinity);
 }

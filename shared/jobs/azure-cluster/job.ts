@@ -16,7 +16,7 @@ export const azureClusterJob: Job<AzureServices, ClusterCheckpoint> = {
   preview: previewAzureCluster,
   previewDeletion: deletionPreview(azureClusterSource),
   advise: adviseAzureCluster,
-  tidy: dropAbandonedClaims,
+  cleanUpStore: dropAbandonedClaims,
 
   // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
   //   → subnets → vnet-peerings → load-balancers → private-dns → private-endpoints → bastion

@@ -40,10 +40,10 @@ const networkSpec = z.strictObject({
   vnet: vnet.optional().describe("The virtual network."),
   subnets: list("A control-plane and a node subnet are added if missing.", 3000, subnet),
   apiServerLB: loadBalancer.optional().describe("The load balancer in front of the API server."),
-  nodeOutboundLB: loadBalancer.optional().describe("A way out for nodes that have no NAT gateway."),
+  nodeOutboundLB: loadBalancer.optional().describe("Egress for nodes that have no NAT gateway."),
   controlPlaneOutboundLB: loadBalancer
     .optional()
-    .describe("A way out for a private control plane."),
+    .describe("Egress for a control plane whose API server is private."),
   additionalAPIServerLBPorts: list(
     "More ports to forward to the control plane.",
     100,

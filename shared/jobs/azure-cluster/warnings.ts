@@ -97,7 +97,7 @@ function* missingOutboundAccess({ spec }: WarningInput, subnet: DefaultedSubnet)
   if (subnet.natGateway) return;
   const { apiServerLB, nodeOutboundLB, controlPlaneOutboundLB } = spec.networkSpec;
   const advise = (who: string, field: string): string =>
-    `subnet "${subnet.name}" has no way out to the internet for its ${who}, unless you route it ` +
+    `subnet "${subnet.name}" has no outbound internet access for its ${who}, unless you route it ` +
     `yourself; give it a natGateway, or set networkSpec.${field}`;
   if (holdsNodes(subnet) && !nodeOutboundLB?.frontendIPs.length)
     yield advise("nodes", "nodeOutboundLB");

@@ -26,11 +26,11 @@ export const etcdReadinessJob: Job<KubeServices, EtcdCheckpoint> = {
 
 const PHASES = { Ready: "Ready", ListFailed: "Failed", EtcdError: "Failed", TimedOut: "TimedOut" };
 
-function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoint>): Report {
+function report({ object, checkpoint, failedPhases, now }: ReportInput<EtcdCheckpoint>): Report {
   const readiness = object as EtcdReadiness;
   const { generation } = object.metadata;
   const wait = isCurrent(checkpoint.wait, readiness) ? checkpoint.wait : undefined;
-  const ready = readyConditionOf(readiness, wait, setbacks[pollEtcd.name]?.message);
+  const ready = readyConditionOf(readiness, wait, failedPhases[pollEtcd.name]?.message);
   const before = conditionsOf(object);
   const own = stampConditions([ready], before, { generation, now });
   const status = {
@@ -50,13 +50,13 @@ function report({ object, checkpoint, setbacks, now }: ReportInput<EtcdCheckpoin
 function readyConditionOf(
   { spec }: EtcdReadiness,
   wait: Wait | undefined,
-  setback?: string,
+  failure?: string,
 ): ConditionUpdate {
   const reason = wait?.verdict?.reason;
   if (reason === "Ready") return { type: "Ready", status: "True", reason };
   const findings = wait?.findings.join("; ");
   if (!reason) {
-    const message = setback ?? (findings || undefined);
+    const message = failure ?? (findings || undefined);
     return { type: "Ready", status: "False", severity: "Info", reason: "Polling", message };
   }
   const message = reason === "TimedOut" ? `not ready after ${spec.timeout}: ${findings}` : findings;

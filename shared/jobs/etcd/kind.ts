@@ -47,12 +47,12 @@ export const etcdReadinessKind: Kind<{ spec: ReadinessSpec }> = {
   schema: z.strictObject({ spec: readinessSpec.describe("What to wait for, and how long.") }),
   status: z.strictObject({
     ...commonStatus,
-    phase: z.enum(["Waiting", "Ready", "Failed", "TimedOut"]).optional().describe("The verdict."),
+    phase: z.enum(["Waiting", "Ready", "Failed", "TimedOut"]).optional().describe("The outcome."),
     polls: z.int().min(0).optional().describe("How many polls this wait has made."),
     findings: z.array(z.string()).optional().describe("What the latest poll found wrong."),
     startedAt: time.describe("When this wait began."),
     deadline: time.describe("When it times out."),
-    finishedAt: time.describe("When it reached its verdict."),
+    finishedAt: time.describe("When the wait ended."),
   }),
   columns: [
     ...READY_COLUMNS,

@@ -19,7 +19,7 @@ const infrastructureJob: Job<AzureServices, InfrastructureCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
   preview: previewInfrastructure,
   previewDeletion: deletionPreview(deletionSource),
-  tidy: dropAbandonedClaims,
+  cleanUpStore: dropAbandonedClaims,
 
   // resource-group → vnet → security-groups → route-tables → public-ips → nat-gateways
   //   → subnets → load-balancers, of which it has none → update-status

@@ -27,14 +27,14 @@ interface Summary {
 export function report({
   object,
   checkpoint,
-  setbacks,
+  failedPhases,
   now,
 }: ReportInput<RolloutCheckpoint>): Report {
   const rollout = withReplicas(object as Rollout, checkpoint);
   const { generation } = rollout.metadata;
   const { release, history, handled } = checkpoint;
-  const [setback] = Object.values(setbacks);
-  const error = setback ? { ...setback, severe: false } : checkpoint.trouble;
+  const [failure] = Object.values(failedPhases);
+  const error = failure ? { ...failure, severe: false } : checkpoint.trouble;
   const summary = summaryOf(rollout, checkpoint, error);
   const updates = conditionUpdates(rollout, checkpoint, summary);
   const requests = rollout.status?.requests?.filter(({ id }) => !handled.includes(id));

@@ -27,7 +27,7 @@ export function validateRollout(rollout: RolloutManifest, previous?: Rollout): F
   });
   return {
     problems: [
-      ...identityProblems(rollout),
+      ...nameAndLabelProblems(rollout),
       ...under(path, problems),
       ...(previous ? changeProblems(rollout, previous) : []),
     ],
@@ -35,7 +35,7 @@ export function validateRollout(rollout: RolloutManifest, previous?: Rollout): F
   };
 }
 
-function* identityProblems({ metadata, spec }: RolloutManifest): Iterable<Problem> {
+function* nameAndLabelProblems({ metadata, spec }: RolloutManifest): Iterable<Problem> {
   const { labels } = spec.template.metadata;
   const labelsPath = ["spec", "template", "metadata", "labels"];
   if (metadata.name.length > MAX_NAME_LENGTH) {
@@ -51,7 +51,7 @@ function* identityProblems({ metadata, spec }: RolloutManifest): Iterable<Proble
   }
 }
 
-/** Slipway would lose sight of the pods that it has made. */
+/** Refuses edits after which Slipway could not find the pods that it has made. */
 function* changeProblems(rollout: RolloutManifest, previous: Rollout): Iterable<Problem> {
   const { spec } = rollout;
   if (!previous.status?.stableRS) return;

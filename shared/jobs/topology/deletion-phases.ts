@@ -52,8 +52,8 @@ async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
   const { object, objects, checkpoint } = context;
   if (isPaused(object as Cluster)) return waitFor(checkpoint, PAUSED_STATE);
 
-  const kept = await objects.protectedInCascade(object);
-  if (kept.length > 0) return waitFor(checkpoint, protectedCondition(kept));
+  const protectedKeys = await objects.protectedInCascade(object);
+  if (protectedKeys.length > 0) return waitFor(checkpoint, protectedCondition(protectedKeys));
 
   const remaining = await listRemaining(object, objects);
   const first = ORDER.find((other) => remaining[other].flat().length > 0);

@@ -35,7 +35,7 @@ const statusOnly = { ...reconcile, name: "cluster-status", phases: [] };
 const topologyJob: Job<unknown, TopologyCheckpoint> = {
   newCheckpoint,
   reconcile,
-  shortcut: (cluster) => ((cluster as Cluster).spec.topology ? undefined : statusOnly),
+  shorterPipeline: (cluster) => ((cluster as Cluster).spec.topology ? undefined : statusOnly),
   derive: deriveTopology,
 
   // machine-deployments → control-plane → infrastructure-cluster → update-status

@@ -66,9 +66,9 @@ export const connectionJob: Job<KubeServices, Checkpoint> = {
   },
 };
 
-function report({ object, checkpoint, setbacks, now }: ReportInput<Checkpoint>): Report {
+function report({ object, checkpoint, failedPhases, now }: ReportInput<Checkpoint>): Report {
   const { generation } = object.metadata;
-  const { reason = "Connecting", message } = setbacks[CHECK_CONNECTION] ?? {};
+  const { reason = "Connecting", message } = failedPhases[CHECK_CONNECTION] ?? {};
   const ready = checkpoint.verdict ?? { status: "False", severity: "Warning", reason, message };
   const before = conditionsOf(object);
   const own = stampConditions([{ type: "Ready", ...ready }], before, { generation, now });

@@ -13,7 +13,7 @@ import { managed, TOPOLOGY_MOVES, topologyV1, topologyV2 } from "./cluster-topol
 const TOPOLOGY = "Makes the cluster from a ClusterClass.";
 const SPEC = "The desired cluster.";
 
-/** Either version takes either spelling. */
+/** Both versions accept a reference with `apiVersion` or with `apiGroup`. */
 const reference = objectReference
   .extend({ apiGroup: optionalText.describe("The target's group, in v1beta2.") })
   .refine(({ apiVersion, apiGroup }) => Boolean(apiVersion ?? apiGroup), {

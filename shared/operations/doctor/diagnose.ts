@@ -11,7 +11,7 @@ import { listRequiredAccess } from "../../azure/identity/required-access.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
 import { withTimeout } from "../../runtime/timeout.ts";
-import type { HoldStore } from "../../store/hold.ts";
+import type { SuspensionStore } from "../../store/suspension.ts";
 import type { Tables } from "../../store/store.ts";
 import { TABLE_NAMES } from "../../store/table-names.ts";
 
@@ -23,9 +23,9 @@ type CheckResult = Check | Check[];
 
 export interface Installation {
   environment: Environment<{ azure: Azure }>;
-  /** Not wrapped by the hold, so that a suspended installation can be checked too. */
+  /** Not fenced, so that a suspended installation can be checked too. */
   tables: Tables;
-  holds: HoldStore;
+  suspensions: SuspensionStore;
   queues: Queues;
   queueNames: readonly string[];
   /** The kinds whose objects sign in to Azure. */
@@ -36,7 +36,7 @@ export interface Installation {
 
 /** Everything that `slipway doctor` checks on the server. A check that throws does not hide the others. */
 export async function diagnose(installation: Installation, focus: Focus): Promise<Check[]> {
-  const { environment, tables, holds, queues, queueNames, jobChecks } = installation;
+  const { environment, tables, suspensions, queues, queueNames, jobChecks } = installation;
   const { clock } = environment;
   const run = (
     name: string,
@@ -54,7 +54,7 @@ export async function diagnose(installation: Installation, focus: Focus): Promis
     checkTable(TABLE_NAMES.index, tables.index),
     ...queueNames.map((queue) => run(`queue ${queue}`, () => checkQueue(queues, clock, queue))),
     run("encryption key", () => checkEncryptionKey(environment)),
-    run("timer", () => checkTimer(environment, holds)),
+    run("timer", () => checkTimer(environment, suspensions)),
     run("identities", (signal) => checkIdentities(installation, focus, signal)),
     ...Object.entries(jobChecks).map(([name, check]) => run(name, check)),
   ]);

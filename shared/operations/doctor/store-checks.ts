@@ -2,12 +2,8 @@ import { randomUUID } from "node:crypto";
 import { describeKey } from "../../model/object.ts";
 import { MINUTE } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
-import {
-  describeHold,
-  isRestoring,
-  INSTALLATION_PARTITION,
-  type HoldStore,
-} from "../../store/hold.ts";
+import { describeSuspension, isRestoring, INSTALLATION_PARTITION } from "../../store/suspension.ts";
+import type { SuspensionStore } from "../../store/suspension.ts";
 import { encodeRow } from "../../store/row-format.ts";
 import { failureOf } from "../../store/table-failures.ts";
 import type { Table } from "../../store/table.ts";
@@ -67,15 +63,18 @@ export async function checkEncryptionKey({ kinds, store }: Environment): Promise
 }
 
 /** The timer advances each due time that it handles, so an old due time means that it has not run. */
-export async function checkTimer({ store, clock }: Environment, holds: HoldStore): Promise<Check> {
+export async function checkTimer(
+  { store, clock }: Environment,
+  suspensions: SuspensionStore,
+): Promise<Check> {
   const name = "timer";
-  const hold = (await holds.read())?.value;
-  if (hold && isRestoring(hold)) {
-    return failed(name, describeHold(hold), 'Run "slipway restore" again, with the same file.');
-  }
-  if (hold) {
+  const suspension = (await suspensions.read())?.value;
+  if (suspension) {
+    const cause = describeSuspension(suspension);
+    const retry = 'Run "slipway restore" again, with the same file.';
+    if (isRestoring(suspension)) return failed(name, cause, retry);
     const fix = 'Once no other Slipway manages these objects, run "slipway resume".';
-    return warning(name, `${describeHold(hold)}, so nothing is reconciled`, fix);
+    return warning(name, `${cause}, so nothing is reconciled`, fix);
   }
   const overdue = new Set<string>();
   for await (const rows of store.due(clock.now() - GRACE)) {

@@ -6,7 +6,7 @@ import { Admission } from "../../../shared/model/admission/revise.ts";
 import { keyOf } from "../../../shared/model/object.ts";
 import { Cipher } from "../../../shared/store/cipher.ts";
 import { ConflictError } from "../../../shared/store/errors.ts";
-import { HoldStore } from "../../../shared/store/hold.ts";
+import { SuspensionStore } from "../../../shared/store/suspension.ts";
 import { Store } from "../../../shared/store/store.ts";
 import { MemoryBus } from "../../support/memory-bus.ts";
 import { World } from "../../support/world.ts";
@@ -59,7 +59,7 @@ async function runOf(spec: object = {}) {
   const store = new Store(tables, new Cipher(Buffer.alloc(32)), () => false);
   const bus = new MemoryBus(clock, async () => {});
   const environment = { kinds, store, bus, clock, timing, log };
-  const engine = new Engine(environment, new HoldStore(tables.index, clock, timing.call));
+  const engine = new Engine(environment, new SuspensionStore(tables.index, clock, timing.call));
   const actor = await engine.save(new Admission(kinds, clock).revise(widget("actor", spec)).next);
   const objects = onBehalfOf(environment, actor);
   return {

@@ -8,7 +8,7 @@ import {
   relevantEntries,
   type ConditionState,
 } from "./resource-conditions.ts";
-import type { Setback } from "../../../store/rows.ts";
+import type { PhaseFailure } from "../../../store/rows.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
 import { listFirst } from "./list-names.ts";
 import type { TypeList } from "../type-list.ts";
@@ -22,7 +22,7 @@ const MAX_FINDINGS = 20;
  */
 export function resourceConditions<Checkpoint>(
   managed: ManagedResources<Checkpoint>,
-  { object, checkpoint, setbacks }: ReportInput<Checkpoint>,
+  { object, checkpoint, failedPhases }: ReportInput<Checkpoint>,
   names: ReadonlyMap<ResourceType, { condition: string }> = new Map(),
 ): ConditionUpdate[] {
   const scope = ledgerIn(managed, checkpoint);
@@ -33,9 +33,9 @@ export function resourceConditions<Checkpoint>(
   const byType = [...named, ...unnamed].flatMap((type) => {
     const entries = relevant.filter((entry) => entry.type === type.name);
     if (type.optional && entries.length === 0) return [];
-    const setback = setbacks[type.phase];
-    const state = setback
-      ? failedPhaseState(type.phase, setback)
+    const failure = failedPhases[type.phase];
+    const state = failure
+      ? failedPhaseState(type.phase, failure)
       : typeState(scope, entries, deleting);
     return { type: names.get(type)?.condition ?? "", ...state };
   });
@@ -58,7 +58,7 @@ function typeState(scope: TypedLedger, entries: Entry[], deleting: boolean): Con
   return isGone ? { status: "False", severity: "Info", reason: "Deleted" } : state;
 }
 
-function failedPhaseState(phase: string, { reason, message }: Setback): ConditionState {
+function failedPhaseState(phase: string, { reason, message }: PhaseFailure): ConditionState {
   return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };
 }
 

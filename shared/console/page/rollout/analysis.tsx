@@ -73,7 +73,7 @@ function Metric({ run, result }: { run: AnalysisRun; result: MetricResult }): VN
       <details>
         <summary>Query and measurements</summary>
         <pre>{metadata?.ResolvedPrometheusQuery}</pre>
-        <Grid label={`Measurements of ${name}`} columns={["Time", "Verdict", "Value"]}>
+        <Grid label={`Measurements of ${name}`} columns={["Time", "Result", "Value"]}>
           {measurements.toReversed().map((each) => (
             <tr>
               <td>{new Date(each.finishedAt).toLocaleTimeString()}</td>

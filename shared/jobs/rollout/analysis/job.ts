@@ -20,11 +20,12 @@ export const analysisRunJob: Job<KubeServices, AnalysisCheckpoint> = {
   },
 };
 
-function report({ object, checkpoint, setbacks, now }: ReportInput<AnalysisCheckpoint>): Report {
+function report(input: ReportInput<AnalysisCheckpoint>): Report {
+  const { object, checkpoint, failedPhases, now } = input;
   const { generation } = object.metadata;
   const { startedAt, verdict } = checkpoint;
   const phase = verdict?.phase ?? (startedAt === undefined ? "Pending" : "Running");
-  const message = verdict ? verdict.message : setbacks[analysisMeasure.name]?.message;
+  const message = verdict ? verdict.message : failedPhases[analysisMeasure.name]?.message;
   const results = checkpoint.metrics.map(({ result }) => result);
   const dry = results.filter(({ dryRun }) => dryRun);
   const ready = readyCondition(phase, message);

@@ -64,7 +64,7 @@ export const analysisRunKind: Kind<{ spec: AnalysisRunSpec }> = {
     },
     {
       name: "Message",
-      description: "The reason for its verdict.",
+      description: "Why the run is in that phase.",
       priority: 1,
       value: (run: AnalysisRun) => run.status?.message,
     },

@@ -11,7 +11,7 @@ const message = z.string().optional().describe("Why.");
 const query = z.string().optional().describe("With secrets masked.");
 
 const measurement = z.strictObject({
-  phase: verdict.describe("What the conditions made of it."),
+  phase: verdict.describe("The result, by the metric's conditions."),
   value: z.string().optional().describe("What the query gave."),
   message,
   startedAt: time.describe("When the query was sent."),
@@ -45,10 +45,10 @@ const summary = z.strictObject({ count: count.describe("How many metrics."), ...
 /** Argo's fields, with a Ready condition. */
 export const runStatus = z.strictObject({
   ...commonStatus,
-  phase: phase.describe("The verdict, once there is one."),
+  phase: phase.describe("Pending or Running, and then the result."),
   message,
   startedAt: time.optional().describe("When the run began."),
-  completedAt: time.optional().describe("When it reached its verdict."),
+  completedAt: time.optional().describe("When the run ended."),
   metricResults: z.array(metricResult).optional().describe("One for each metric, in order."),
   runSummary: summary.optional().describe("The metrics that decide."),
   dryRunSummary: summary.optional().describe("Those that do not."),

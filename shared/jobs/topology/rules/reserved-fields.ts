@@ -1,4 +1,4 @@
-/** Pointers to what the topology decides in a control plane's template, under either contract. */
+/** JSON pointers to what the topology sets in a control plane's template, in v1beta1 or v1beta2. */
 export const RESERVED_FIELDS = [
   "replicas",
   "version",

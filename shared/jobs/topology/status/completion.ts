@@ -2,11 +2,11 @@ import { conditionsOf, type Condition } from "../../../model/condition.ts";
 import type { Completion } from "../../../model/kind.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import { DUPLICATE_DEPLOYMENT, POOL_UNSUPPORTED } from "../phases.ts";
-import { NO_PROVIDER, NO_REFERENCE } from "./observe.ts";
+import { PROVIDER_WAIT, NO_REFERENCE } from "./observe.ts";
 
 /** Reasons which mean that Slipway has done its part, and a provider or a person must act. */
 const WAITS_FOR_OTHERS = [
-  NO_PROVIDER,
+  PROVIDER_WAIT,
   NO_REFERENCE,
   POOL_UNSUPPORTED,
   DUPLICATE_DEPLOYMENT,

@@ -12,8 +12,8 @@ import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 /** The longest part of a provider's message that is copied into a condition. */
 const MAX_QUOTED_LENGTH = 1000;
 
-/** Only someone other than Slipway can end this wait. */
-export const NO_PROVIDER = "WaitingForProvider";
+/** A provider has not reported, or reports not ready. Slipway cannot end this wait. */
+export const PROVIDER_WAIT = "WaitingForProvider";
 export const NO_REFERENCE = "NoReference";
 
 const READY: ConditionState = { status: "True", reason: "Ready" };
@@ -43,7 +43,7 @@ function infrastructureState(key: ObjectKey | undefined, object?: StoredObject):
   }
   const name = describeKey(key);
   const noReport = `Slipway makes nothing for ${name}, and no provider has reported on it`;
-  return providerStateOf(name, object, "infrastructure") ?? waiting(NO_PROVIDER, noReport);
+  return providerStateOf(name, object, "infrastructure") ?? waiting(PROVIDER_WAIT, noReport);
 }
 
 /** The Ready state of an object that Slipway reconciles. `progress` lists its in-progress reasons. */
@@ -60,7 +60,7 @@ function readyStateOf(
   if (!ready) return waiting("Reconciling", `${name} is being reconciled`);
   if (ready.status === "True") return READY;
   const { severity = "Info", reason, message = reason } = ready;
-  // Its progress is not passed on, so a message about that would soon be out of date.
+  // Its progress does not wake the Cluster, so a copy of that message would go stale.
   const isProgress = severity === "Info" && progress.includes(reason);
   const detail = isProgress ? `${name} is not ready yet` : `${name}: ${message}`;
   return { status: "False", severity, reason, message: detail };
@@ -73,7 +73,7 @@ function controlPlaneState(key: ObjectKey | undefined, object?: StoredObject): C
     return waiting("NotFound", `${name} does not exist; apply it, or clear spec.controlPlaneRef`);
   }
   const noReport = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
-  return providerStateOf(name, object, "controlPlane") ?? waiting(NO_PROVIDER, noReport);
+  return providerStateOf(name, object, "controlPlane") ?? waiting(PROVIDER_WAIT, noReport);
 }
 
 /** A provider's condition wins over its ready flags, which stay true once they are set. */
@@ -94,7 +94,7 @@ function providerStateOf(
   if (isReady === true) return READY;
   const detail = excerpt(condition?.message || condition?.reason || "", MAX_QUOTED_LENGTH);
   return waiting(
-    NO_PROVIDER,
+    PROVIDER_WAIT,
     `its provider reports ${name} as not ready${detail ? `: ${detail}` : ""}`,
   );
 }

@@ -90,8 +90,8 @@ export function reportDeletion(input: Input): Report {
 
 const RECONCILED: ConditionState = { status: "True", reason: "ReconcileSucceeded" };
 
-function unfinishedState({ checkpoint, setbacks }: Input): ConditionState | undefined {
-  const [interrupted] = Object.entries(setbacks);
+function unfinishedState({ checkpoint, failedPhases }: Input): ConditionState | undefined {
+  const [interrupted] = Object.entries(failedPhases);
   if (interrupted) {
     const [phase, { reason, message }] = interrupted;
     return { status: "False", severity: "Warning", reason, message: `${phase}: ${message}` };

@@ -2,7 +2,7 @@ import { beforeEach, expect, it, vi } from "vitest";
 import { CLOUDS } from "../../../../shared/azure/client/clouds.ts";
 import { credentialFor } from "../../../../shared/azure/client/credentials.ts";
 import type { Principal } from "../../../../shared/azure/identity/resolve.ts";
-import { connectEdges } from "../../../../shared/edges.ts";
+import { createClients } from "../../../../shared/clients.ts";
 import { jsonLog } from "../../../../shared/runtime/log.ts";
 import { readSettings, type Environment } from "../../../../shared/runtime/settings.ts";
 import { ENVIRONMENT, PRINCIPAL } from "./scripted-arm.ts";
@@ -50,7 +50,7 @@ it("refuses to reach the tables as a managed identity that has no endpoint", () 
   const tables = { SLIPWAY_TABLES: "", SLIPWAY_TABLES__tableServiceUri: "https://tables.test" };
   const settings = readSettings({ ...ENVIRONMENT, ...tables });
 
-  expect(() => connectEdges(settings, jsonLog(console))).toThrow("IDENTITY_ENDPOINT");
+  expect(() => createClients(settings, jsonLog(console))).toThrow("IDENTITY_ENDPOINT");
   expect(sdk.built).toBe(0);
 });
 

@@ -26,7 +26,7 @@ it("builds more networks than ARM's budget covers, and is refused nothing", asyn
   expect(refusals(world)).toEqual([]);
   expect(world.writesSince()).toHaveLength(35 * 11);
   for (const cluster of fleet) expect(await world.api.isReady(cluster)).toBe(true);
-  expect(world.logs.join()).toContain("first in line");
+  expect(world.logs.join()).toContain("queued for ARM's request budget");
   expect(world.logs.join()).not.toContain('"level":"warn"');
 });
 
@@ -91,7 +91,7 @@ it("keeps a failed network failed, and its status unwritten, while it waits its 
   const before = await world.api.get(demo);
 
   const run = await nextRun(world, demo, () => world.api.reconcile(demo));
-  expect(run.phases.at(-1).message).toContain("first in line");
+  expect(run.phases.at(-1).message).toContain("queued for ARM's request budget");
   await world.pass(22 * MINUTE);
   expect(await world.api.get(demo)).toEqual(before);
 });

@@ -97,7 +97,7 @@ export class WidgetJob {
   }
 
   get ready() {
-    return resourceConditions(this.source, { ...this.context(), setbacks: {} })[0];
+    return resourceConditions(this.source, { ...this.context(), failedPhases: {} })[0];
   }
 
   private context() {

@@ -162,7 +162,7 @@ describe("the warnings of plan and apply", () => {
         /"demo-node-subnet" .* pod range \(10.1.128.0\/17\)/,
       ],
     ],
-    ["nodes with no NAT gateway", { subnets: [closed, existing] }, {}, [/"old" has no way out/]],
+    ["nodes with no NAT gateway", { subnets: [closed, existing] }, {}, [/"old" has no outbound/]],
     ["nodes behind a load balancer", { subnets: [closed, existing], nodeOutboundLB: {} }, {}, []],
   ])("for %s", async (_, networkSpec, clusterNetwork, expected) => {
     const manifests = [cluster("demo", { clusterNetwork }), azureCluster("demo", { networkSpec })];

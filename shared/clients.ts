@@ -1,6 +1,6 @@
 import { TableClient } from "@azure/data-tables";
 import { ServiceBusClient } from "@azure/service-bus";
-import type { Edges } from "./app.ts";
+import type { Clients } from "./app.ts";
 import { credentialFor, managedIdentity } from "./azure/client/credentials.ts";
 import { ServiceBusQueues } from "./bus/service-bus-queues.ts";
 import { ServiceBus } from "./bus/service-bus.ts";
@@ -15,7 +15,7 @@ import { TABLE_NAMES } from "./store/table-names.ts";
 const NO_RETRIES = { retryOptions: { maxRetries: 0 } };
 
 /** The real clients for the endpoints that the settings name. */
-export function connectEdges(settings: Settings, log: Log): Edges {
+export function createClients(settings: Settings, log: Log): Clients {
   const { call } = settings.timing;
   const table = (name: string): AzureTable =>
     new AzureTable(tableClient(settings, name), systemClock, call);
