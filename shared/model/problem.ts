@@ -31,3 +31,8 @@ export function parsePath(text: string): FieldPath {
 export function formatProblem({ path, message }: Problem): string {
   return path.length === 0 ? message : `${formatPath(path)}: ${message}`;
 }
+
+/** Prefixes the paths of problems that were found inside a block. */
+export function under(block: FieldPath, problems: Iterable<Problem>): Problem[] {
+  return [...problems].map(({ path, message }) => ({ path: [...block, ...path], message }));
+}

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { FieldPath, Problem } from "../../model/problem.ts";
 
 /** What strategies, traffic routers and metric providers have in common. */
 export interface Implementation<Config = unknown> {
@@ -46,9 +45,4 @@ export function selected<T extends Implementation>(
   const found = implementations.find(({ name }) => name in block);
   if (!found) throw new Error(`none of ${Object.keys(block).join(", ")} is implemented`);
   return [found, block[found.name]];
-}
-
-/** Prefixes the paths of problems that were found inside a block. */
-export function under(block: FieldPath, problems: Iterable<Problem>): Problem[] {
-  return [...problems].map(({ path, message }) => ({ path: [...block, ...path], message }));
 }

@@ -1,6 +1,5 @@
-import type { Problem } from "../../../model/problem.ts";
+import { under, type Problem } from "../../../model/problem.ts";
 import { SECOND } from "../../../runtime/clock.ts";
-import { under } from "../implementations.ts";
 import { parseCondition } from "./expression/condition.ts";
 import { check, durationFrom, readableBy, type Rule } from "./fields.ts";
 import { providerOf } from "./settings.ts";

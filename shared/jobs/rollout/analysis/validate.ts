@@ -1,6 +1,5 @@
 import type { Findings } from "../../../model/kind.ts";
-import { formatProblem, type FieldPath, type Problem } from "../../../model/problem.ts";
-import { under } from "../implementations.ts";
+import { under, formatProblem, type FieldPath, type Problem } from "../../../model/problem.ts";
 import { gateWarnings } from "./warnings.ts";
 import { isResolved, placeholdersIn, plainValues, withArgs, type Placeholder } from "./args.ts";
 import { metricProblems } from "./metric-problems.ts";

@@ -1,5 +1,4 @@
-import type { Problem } from "../../../model/problem.ts";
-import { under } from "../implementations.ts";
+import { under, type Problem } from "../../../model/problem.ts";
 import { isResolved, placeholdersIn } from "./args.ts";
 import { holds, parseCondition } from "./expression/condition.ts";
 import { ExpressionError, mentions, type Expression } from "./expression/parse.ts";

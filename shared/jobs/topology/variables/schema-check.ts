@@ -1,7 +1,7 @@
 import { RE2JSException } from "re2js";
 import type { Findings } from "../../../model/kind.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
-import type { FieldPath, Problem } from "../../../model/problem.ts";
+import { under, type FieldPath, type Problem } from "../../../model/problem.ts";
 import { StepBudget } from "./budget.ts";
 import { DESCRIPTIVE_FORMATS, FORMATS } from "./formats.ts";
 import { patternOf } from "./scalar-rules.ts";
@@ -144,8 +144,4 @@ function sampleProblems({ schema, path }: Subschema, budget: StepBudget): Proble
     .flatMap((keyword) =>
       under([...path, keyword], checkValue(schema[keyword], schema, budget).problems),
     );
-}
-
-function under(parent: FieldPath, problems: Iterable<Problem>): Problem[] {
-  return Array.from(problems, ({ path, message }) => ({ path: [...parent, ...path], message }));
 }

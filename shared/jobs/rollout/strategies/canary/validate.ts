@@ -1,6 +1,5 @@
 import type { Findings } from "../../../../model/kind.ts";
-import type { Problem } from "../../../../model/problem.ts";
-import { under } from "../../implementations.ts";
+import { under, type Problem } from "../../../../model/problem.ts";
 import { podsFor } from "../../release/capacity.ts";
 import { scaleAt, weightAt } from "../../release/steps.ts";
 import { droppedObjects, missingRouter, routersIn } from "../../routers/traffic-routing.ts";
