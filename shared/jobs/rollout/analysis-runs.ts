@@ -26,16 +26,21 @@ export async function readRuns(context: Context, release: Release): Promise<Runs
   return { step, background };
 }
 
+/** The spec of the AnalysisRun that the release would start at a gate. Throws Blocked. */
+export function runSpecFor(
+  context: Context,
+  release: Release,
+  gate: Gate,
+): Promise<AnalysisRunSpec> {
+  const { object, objects, checkpoint } = context;
+  const hashes = { Stable: checkpoint.stable ?? "", Latest: release.hash };
+  return composeGate(objects, withReplicas(object as Rollout, checkpoint), gate, hashes);
+}
+
 /** Saves the AnalysisRun's name first, so that a crash cannot orphan the run. */
 export async function startRun(context: Context, release: Release, gate: Gate): Promise<void> {
   const { object: rollout, objects, checkpoint } = context;
-  const hashes = { Stable: checkpoint.stable ?? "", Latest: release.hash };
-  const spec = await composeGate(
-    objects,
-    withReplicas(rollout as Rollout, checkpoint),
-    gate,
-    hashes,
-  );
+  const spec = await runSpecFor(context, release, gate);
   const slot = gate.mustEnd ? "stepRun" : "backgroundRun";
   const purpose = gate.mustEnd ? `step${release.index}` : "background";
   let name = release[slot];

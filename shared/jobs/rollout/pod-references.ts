@@ -1,6 +1,6 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { textAt } from "../../model/json/json-values.ts";
-import { describeKey } from "../../model/object.ts";
+import { describeKey, type ObjectKey } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rollout } from "./schema.ts";
 
@@ -17,11 +17,7 @@ export async function misplacedObjects(
   { metadata: { namespace = "" }, spec }: Rollout,
   objects: Pick<ObjectReader, "get">,
 ): Promise<Problem[]> {
-  const keys = [...namedIn(spec.template.spec)].map((named) => ({
-    ...named,
-    group: "",
-    namespace,
-  }));
+  const keys = [...namedIn(spec.template.spec, namespace)];
   const distinct = [...new Map(keys.map((key) => [describeKey(key), key]))].slice(0, MAX_LOOKUPS);
   const stored = await Promise.all(distinct.map(([, key]) => objects.get(key)));
   return distinct
@@ -32,12 +28,12 @@ export async function misplacedObjects(
     }));
 }
 
-function* namedIn(value: unknown): Iterable<{ kind: string; name: string }> {
+function* namedIn(value: unknown, namespace: string): Iterable<ObjectKey> {
   if (typeof value !== "object" || value === null) return;
   for (const [field, inner] of Object.entries(value)) {
     const kind = KINDS.get(field);
     const name = textAt(inner, "name") ?? textAt(inner, "secretName");
-    if (kind && name) yield { kind, name };
-    else yield* namedIn(inner);
+    if (kind && name) yield { group: "", kind, namespace, name };
+    else yield* namedIn(inner, namespace);
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { textMap } from "../../model/fields.ts";
+import { group, textMap } from "../../model/fields.ts";
 import { querySelector } from "../../model/label-selector.ts";
 import type { Stored } from "../../model/object.ts";
 import { oneOf, unsupported } from "./implementations.ts";
@@ -45,17 +45,13 @@ export const rolloutSpec = z.strictObject({
   revisionHistoryLimit: count.optional().describe("Old ReplicaSets to keep. Defaults to 10."),
   progressDeadlineSeconds: count.min(1).optional().describe("Time without progress. Default 600."),
   progressDeadlineAbort: z.boolean().optional().describe("Aborts at that deadline."),
-  rollbackWindow: z
-    .strictObject({ revisions: count.describe("How many revisions back.") })
-    .optional()
-    .describe("A return to a recent stable revision skips the steps."),
-  analysis: z
-    .strictObject({
-      successfulRunHistoryLimit: count.optional().describe("Defaults to 5."),
-      unsuccessfulRunHistoryLimit: count.optional().describe("Defaults to 5."),
-    })
-    .optional()
-    .describe("How many finished AnalysisRuns to keep."),
+  rollbackWindow: group("A return to a recent stable revision skips the steps.", {
+    revisions: count.describe("How many revisions back."),
+  }),
+  analysis: group("How many finished AnalysisRuns to keep.", {
+    successfulRunHistoryLimit: count.optional().describe("Defaults to 5."),
+    unsuccessfulRunHistoryLimit: count.optional().describe("Defaults to 5."),
+  }),
   restartAt: unsupported("change an annotation in the pod template"),
 });
 

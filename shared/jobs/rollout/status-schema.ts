@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { flag, group } from "../../model/fields.ts";
 import { commonStatus } from "../../model/reported-status.ts";
 
 const count = z.int().min(0);
@@ -47,7 +48,10 @@ const request = z.strictObject({
   step: count.optional().describe("The step that a promote is about."),
 });
 
-const PAUSE_REASONS = ["CanaryPauseStep", "InconclusiveAnalysisRun"] as const;
+const pauseCondition = z.strictObject({
+  reason: z.enum(["CanaryPauseStep", "InconclusiveAnalysisRun"]).describe("What paused it."),
+  startTime: time.describe("Since when."),
+});
 
 /** Argo's fields, and after them Slipway's own. */
 export const rolloutStatus = z.strictObject({
@@ -59,34 +63,20 @@ export const rolloutStatus = z.strictObject({
   currentStepHash: z.string().optional().describe("Changes when the steps do."),
   currentPodHash: z.string().optional().describe("The hash of the template in the spec."),
   stableRS: z.string().optional().describe("The hash of the stable ReplicaSet."),
-  pauseConditions: z
-    .array(
-      z.strictObject({
-        reason: z.enum(PAUSE_REASONS).describe("What paused it."),
-        startTime: time.describe("Since when."),
-      }),
-    )
-    .optional()
-    .describe("Why it is paused."),
-  controllerPause: z.boolean().optional().describe("A step or an analysis has paused it."),
-  abort: z.boolean().optional().describe("The release is aborted."),
+  pauseConditions: z.array(pauseCondition).optional().describe("Why it is paused."),
+  controllerPause: flag("A step or an analysis has paused it."),
+  abort: flag("The release is aborted."),
   abortedAt: time.optional().describe("Since when."),
-  promoteFull: z.boolean().optional().describe("The remaining steps are skipped."),
-  canary: z
-    .strictObject({
-      weights: z
-        .strictObject({
-          canary: backend.describe("The alternate backend."),
-          stable: backend.describe("The main backend."),
-          verified: z.boolean().describe("The router was read back with these weights."),
-        })
-        .optional()
-        .describe("What the router says."),
-      currentStepAnalysisRunStatus: runStatus.optional().describe("This step's analysis."),
-      currentBackgroundAnalysisRunStatus: runStatus.optional().describe("The background's."),
-    })
-    .optional()
-    .describe("Traffic and analyses."),
+  promoteFull: flag("The remaining steps are skipped."),
+  canary: group("Traffic and analyses.", {
+    weights: group("What the router says.", {
+      canary: backend.describe("The alternate backend."),
+      stable: backend.describe("The main backend."),
+      verified: z.boolean().describe("The router was read back with these weights."),
+    }),
+    currentStepAnalysisRunStatus: runStatus.optional().describe("This step's analysis."),
+    currentBackgroundAnalysisRunStatus: runStatus.optional().describe("The background's."),
+  }),
   replicas: count.optional().describe("Pods of all revisions."),
   updatedReplicas: count.optional().describe("Pods of the current template."),
   readyReplicas: count.optional().describe("Pods that are ready."),
@@ -100,10 +90,7 @@ export const rolloutStatus = z.strictObject({
   desiredReplicas: count
     .optional()
     .describe("spec.replicas or, without it, the count that was running."),
-  abortPending: z
-    .boolean()
-    .optional()
-    .describe("It is aborted, but the canary may still get traffic."),
+  abortPending: flag("It is aborted, but the canary may still get traffic."),
   replicaSets: z.array(replicaSet).optional().describe("Those that have pods, or a role."),
   history: z.array(historyEntry).optional().describe("The latest decisions, oldest first."),
   requests: z.array(request).optional().describe("Steering that has yet to be acted on."),

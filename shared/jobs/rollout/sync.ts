@@ -5,7 +5,7 @@ import { KubeError, type KubeClient } from "../../kube/client.ts";
 import { connect, readWorkloadCluster, type KubeServices } from "../../kube/connect.ts";
 import { CHANGED_BY } from "../../model/annotations.ts";
 import { keyOf } from "../../model/object.ts";
-import { readRuns, startRun } from "./analysis-runs.ts";
+import { readRuns, runSpecFor, startRun } from "./analysis-runs.ts";
 import { findCurrent, identifyRelease } from "./cluster/revisions.ts";
 import { selectedBy, type Write } from "./cluster/objects.ts";
 import { applyWrite } from "./cluster/apply-write.ts";
@@ -20,7 +20,6 @@ import {
 } from "./cluster/stable-capacity.ts";
 import type { ReleaseState } from "./cluster/state.ts";
 import { selectorWrites, weightWrites, wantedWeight } from "./cluster/traffic.ts";
-import { composeGate } from "./gates.ts";
 import type { RolloutCheckpoint } from "./checkpoint.ts";
 import { advance, wantsBackgroundRun, whyGateIsClosed } from "./release/advance.ts";
 import { ReleaseMachine } from "./release/state-machine.ts";
@@ -130,14 +129,10 @@ export class Sync {
   /** No traffic goes to a canary until every analysis on its way could be started. */
   private async findBrokenGate(): Promise<Blocked | undefined> {
     const { context, machine, rollout } = this;
-    const { weight, full, hash } = machine.release;
-    if (!machine.isUnderWay || full || weight > 0) return undefined;
-    const hashes = { Stable: context.checkpoint.stable ?? "", Latest: hash };
-    const subject = withReplicas(rollout, context.checkpoint);
-    const runs = gatesOf(rollout.spec).map((gate) =>
-      composeGate(context.objects, subject, gate, hashes),
-    );
-    return catchBlocked(Promise.all(runs));
+    const { release } = machine;
+    if (!machine.isUnderWay || release.full || release.weight > 0) return undefined;
+    const specs = gatesOf(rollout.spec).map((gate) => runSpecFor(context, release, gate));
+    return catchBlocked(Promise.all(specs));
   }
 
   private async converge(client: KubeClient): Promise<void> {

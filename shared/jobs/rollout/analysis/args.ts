@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { objectName, quotedText, textOrNumber } from "../../../model/fields.ts";
+import { group, objectName, quotedText, textOrNumber } from "../../../model/fields.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import type { FieldPath } from "../../../model/problem.ts";
 
@@ -8,17 +8,14 @@ const identifier = z.string().min(1).max(253);
 export const arg = z.strictObject({
   name: identifier.describe("As in {{args.NAME}}."),
   value: textOrNumber(quotedText.max(8000)).optional().describe("A Rollout may override it."),
-  valueFrom: z
-    .strictObject({
-      secretKeyRef: z
-        .strictObject({
-          name: objectName.describe("A Secret in Slipway, in the run's namespace."),
-          key: identifier.describe("Its key."),
-        })
-        .describe("Read for each measurement, and never shown."),
-    })
-    .optional()
-    .describe("Instead of a value."),
+  valueFrom: group("Instead of a value.", {
+    secretKeyRef: z
+      .strictObject({
+        name: objectName.describe("A Secret in Slipway, in the run's namespace."),
+        key: identifier.describe("Its key."),
+      })
+      .describe("Read for each measurement, and never shown."),
+  }),
 });
 
 export type Arg = z.infer<typeof arg>;

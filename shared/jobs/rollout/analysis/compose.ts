@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Blocked } from "../../../engine/blocked.ts";
 import { asStored } from "../../../model/json/json-values.ts";
 import { formatProblem, type Problem } from "../../../model/problem.ts";
+import { firstFew } from "../../../runtime/first-few.ts";
 import type { Arg } from "./args.ts";
 import type { AnalysisTemplate } from "./kinds.ts";
 import { settingsOf } from "./settings.ts";
@@ -85,8 +86,7 @@ function describeProblem({ path, message }: Problem, spec: AnalysisRunSpec): str
 
 function invalid(templates: AnalysisTemplate[], faults: string[]): Blocked {
   const names = templates.map(({ kind, metadata }) => `${kind} ${metadata.name}`).join(", ");
-  const more = faults.length > MAX_SHOWN ? [`and ${faults.length - MAX_SHOWN} more`] : [];
-  const shown = [...faults.slice(0, MAX_SHOWN), ...more].join(". ");
+  const shown = firstFew(faults, MAX_SHOWN).join(". ");
   return new Blocked("InvalidAnalysis", `${names || "an analysis with no template"}: ${shown}`);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { list, listOf } from "../../../model/fields.ts";
 import { oneOf, refused } from "../implementations.ts";
 import { METRIC_PROVIDERS } from "../metrics/index.ts";
 import { arg } from "./args.ts";
@@ -48,17 +49,12 @@ const metricName = shortText.describe("A metric's name, or a regular expression.
 
 const common = {
   metrics: z.array(metric).min(1).max(MAX_METRICS).describe("What to measure."),
-  args: z.array(arg).max(100).optional().describe("What {{args.NAME}} stands for."),
-  dryRun: z
-    .array(z.strictObject({ metricName }))
-    .max(100)
-    .optional()
-    .describe("Metrics that are measured, and decide nothing."),
-  measurementRetention: z
-    .array(z.strictObject({ metricName, limit: z.int().min(1).max(100).describe("How many.") }))
-    .max(100)
-    .optional()
-    .describe("How many measurements the status keeps, if not 10."),
+  args: list("What {{args.NAME}} stands for.", 100, arg),
+  dryRun: listOf("Metrics that are measured, and decide nothing.", 100, { metricName }),
+  measurementRetention: listOf("How many measurements the status keeps, if not 10.", 100, {
+    metricName,
+    limit: z.int().min(1).max(100).describe("How many."),
+  }),
 };
 
 export const templateSpec = z.strictObject({

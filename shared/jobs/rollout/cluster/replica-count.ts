@@ -1,4 +1,6 @@
-import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import { LAST_APPLIED } from "../../../model/admission/apply-record.ts";
+import { valueAt } from "../../../model/json/json-values.ts";
+import { parseObject } from "../../../model/json/parse-object.ts";
 import type { RolloutCheckpoint } from "../checkpoint.ts";
 import type { Rollout, RolloutSpec, SizedRollout } from "../schema.ts";
 import { strategyOf } from "../strategies/index.ts";
@@ -10,7 +12,6 @@ import { replicaSetOf, type ClusterSnapshot } from "./snapshot.ts";
 // A Rollout beside an autoscaler has no `replicas`. It then keeps the number of running pods.
 
 const DEFAULT_REPLICAS = 1;
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export function withReplicas(rollout: Rollout, checkpoint: RolloutCheckpoint): SizedRollout {
   const replicas = askedReplicas(rollout, checkpoint) ?? checkpoint.replicas ?? DEFAULT_REPLICAS;
@@ -52,12 +53,8 @@ function askedReplicas({ spec }: Rollout, checkpoint: RolloutCheckpoint): number
 }
 
 function lacksReplicas(manifest: string): boolean {
-  try {
-    const applied: unknown = JSON.parse(manifest);
-    return textAt(applied, "kind") === "Rollout" && valueAt(applied, "spec.replicas") === undefined;
-  } catch {
-    return false;
-  }
+  const applied = parseObject(manifest);
+  return applied?.["kind"] === "Rollout" && valueAt(applied, "spec.replicas") === undefined;
 }
 
 function liveReplicas(

@@ -1,8 +1,8 @@
 import type { KubeClient } from "../../../kube/client.ts";
 import { canonicalJson } from "../../../model/json/canonical-json.ts";
 import type { Manifest } from "../../../model/object.ts";
-import type { Release, RolloutCheckpoint } from "../checkpoint.ts";
-import type { ReleaseStart } from "../release/state-machine.ts";
+import type { RolloutCheckpoint } from "../checkpoint.ts";
+import type { ReleaseStart, Revision } from "../release/state-machine.ts";
 import { digestOf } from "../release/steps.ts";
 import type { Rollout } from "../schema.ts";
 import {
@@ -23,7 +23,7 @@ import { replicaSetOf, type ClusterSnapshot } from "./snapshot.ts";
 /** A ReplicaSet is created with no pods, so that all scaling goes through the same rules. */
 export function newReplicaSet(
   { metadata: { name }, spec: { selector, template, minReadySeconds } }: Rollout,
-  release: Pick<Release, "template" | "hash" | "revision">,
+  release: Revision,
 ): Manifest {
   const hash = { [HASH_LABEL]: release.hash };
   const labels = { ...template.metadata.labels, ...hash };

@@ -49,14 +49,9 @@ export function inferScaledDownStable(
 ): void {
   const isFirstReading = checkpoint.replicas === undefined;
   const isInMidStep = (checkpoint.release?.weight ?? 0) > 0;
+  if (!isFirstReading || isInMidStep || !strategyOf(spec).scalesStableDown) return;
   const set = replicaSetOf(snapshot, checkpoint.stable ?? inferStable(snapshot));
-  if (
-    !isFirstReading ||
-    isInMidStep ||
-    !strategyOf(spec).scalesStableDown ||
-    !hasOtherPods(snapshot, set)
-  )
-    return;
+  if (!hasOtherPods(snapshot, set)) return;
   const seenAt = checkpoint.busyAt ?? now;
   checkpoint.scaledDownStable = { pods: availableOf(set), unavailable: 0, seenAt };
 }

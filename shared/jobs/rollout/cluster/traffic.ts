@@ -64,12 +64,8 @@ export function selectorWrites(state: ReleaseState): Write[] {
     capacity(state, goal.canary) >= canaryShare &&
     (hasPods(goal.canary) || goal.canary === goal.stable);
   return [
-    ...(stableMayMove
-      ? selectorWrite(rollout.metadata.name, snapshot.stableService, goal.serving)
-      : []),
-    ...(canaryMayMove
-      ? selectorWrite(rollout.metadata.name, snapshot.canaryService, goal.canary)
-      : []),
+    ...(stableMayMove ? selectorWrite(state, snapshot.stableService, goal.serving) : []),
+    ...(canaryMayMove ? selectorWrite(state, snapshot.canaryService, goal.canary) : []),
   ];
 }
 
@@ -89,8 +85,9 @@ function canTakeStableService(state: ReleaseState): boolean {
   return capacity(state, goal.stable) >= needed;
 }
 
-function selectorWrite(owner: string, service: Service | undefined, hash: string): Write[] {
+function selectorWrite(state: ReleaseState, service: Service | undefined, hash: string): Write[] {
   if (!service) return [];
+  const owner = state.rollout.metadata.name;
   const { name, annotations } = service.metadata;
   if (selectedBy(service) === hash && annotations?.[MANAGED_BY] === owner) return [];
   const patch = {

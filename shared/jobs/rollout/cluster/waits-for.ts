@@ -16,10 +16,8 @@ export function stepWaitsFor(state: ReleaseState): string | undefined {
 
 /** A Rollout with no `replicas` has stable's size, so a canary sheds extra pods first. */
 function oversizedCanary({ rollout, release, snapshot, goal }: ReleaseState): string | undefined {
-  const set =
-    release.cleared && goal.canary !== goal.stable
-      ? replicaSetOf(snapshot, goal.canary)
-      : undefined;
+  if (!release.cleared || goal.canary === goal.stable) return undefined;
+  const set = replicaSetOf(snapshot, goal.canary);
   if (!set || replicasOf(set) <= rollout.spec.replicas) return undefined;
   return `ReplicaSet ${set.metadata.name} to scale down`;
 }

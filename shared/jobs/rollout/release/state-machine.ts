@@ -9,7 +9,9 @@ import { digestOf } from "./steps.ts";
 const MAX_HISTORY = 20;
 const MAX_EVIDENCE = 10;
 
-export interface ReleaseStart extends Pick<Release, "template" | "hash" | "revision"> {
+export type Revision = Pick<Release, "template" | "hash" | "revision">;
+
+export interface ReleaseStart extends Revision {
   stable: string;
   /** The release returns to a revision inside the rollback window. */
   isRollback: boolean;
@@ -147,11 +149,7 @@ export class ReleaseMachine {
     this.record({ type: "Warning", reason: "RequestOutrun", message });
   }
 
-  private beginAttempt({
-    template,
-    hash,
-    revision,
-  }: Omit<ReleaseStart, "stable" | "isRollback">): void {
+  private beginAttempt({ template, hash, revision }: Revision): void {
     const { checkpoint } = this;
     if (checkpoint.release) this.abandonGates();
     delete checkpoint.reprieves[hash];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isDuration, NOT_A_DURATION } from "../../../model/duration.ts";
-import { objectName, quotedText } from "../../../model/fields.ts";
+import { group, objectName, quotedText } from "../../../model/fields.ts";
 import { unsupported } from "../implementations.ts";
 import { ROUTER_NOUN } from "../routers/traffic-routing.ts";
 
@@ -19,10 +19,9 @@ const argument = z
     valueFrom: z
       .strictObject({
         podTemplateHashValue: z.enum(["Stable", "Latest"]).optional().describe("Whose hash."),
-        fieldRef: z
-          .strictObject({ fieldPath: z.string().min(1).describe("Such as metadata.name.") })
-          .optional()
-          .describe("A field of this Rollout."),
+        fieldRef: group("A field of this Rollout.", {
+          fieldPath: z.string().min(1).describe("Such as metadata.name."),
+        }),
       })
       .refine((from) => Object.keys(from).length === 1, "needs podTemplateHashValue or fieldRef")
       .optional()
@@ -69,10 +68,9 @@ const STEPS = "setWeight, pause, analysis or setCanaryScale";
 
 export const step = z.strictObject({
   setWeight: percent.optional().describe("Gives the canary this percentage of the traffic."),
-  pause: z
-    .strictObject({ duration: pauseDuration.optional().describe("Seconds, or such as 5m.") })
-    .optional()
-    .describe("Waits that long or, with no duration, for a promote."),
+  pause: group("Waits that long or, with no duration, for a promote.", {
+    duration: pauseDuration.optional().describe("Seconds, or such as 5m."),
+  }),
   analysis: analysis.optional().describe("Goes on if it succeeds, and aborts if it fails."),
   setCanaryScale: canaryScale.optional().describe("Scales the canary, leaving the traffic."),
   experiment: unsupported(`use ${STEPS}`),

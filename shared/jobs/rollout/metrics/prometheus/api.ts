@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { OutboundReply } from "../../../../kube/outbound.ts";
 import { millisecondsOf } from "../../../../model/duration.ts";
+import { parseObject } from "../../../../model/json/parse-object.ts";
 import { SECOND } from "../../../../runtime/clock.ts";
 import { timeOf } from "../../analysis/expression/time.ts";
 import type { HttpRequest } from "../http.ts";
@@ -77,7 +78,7 @@ export function parseReply({ status, body }: OutboundReply): Reading {
     return { failure: "Prometheus answered 401: the token is missing, wrong or expired" };
   if (status === 403)
     return { failure: "Prometheus answered 403: the token has expired, or may not query" };
-  const reply = envelope.safeParse(parsed(body)).data;
+  const reply = envelope.safeParse(parseObject(body)).data;
   if (status !== 200 || reply?.status === "error") {
     return { failure: `Prometheus answered ${status}`, serverMessage: reply?.error };
   }
@@ -89,12 +90,4 @@ export function parseReply({ status, body }: OutboundReply): Reading {
     return { failure: `the query gave over ${MAX_VALUES} values; aggregate them` };
   }
   return { result, serverMessage: reply.warnings?.join("; ") };
-}
-
-function parsed(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }

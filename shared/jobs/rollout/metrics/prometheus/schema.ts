@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { group, listOf } from "../../../../model/fields.ts";
 import { shortText, text } from "../../analysis/fields.ts";
 import { refused } from "../../implementations.ts";
 
@@ -9,38 +10,23 @@ export const prometheusQuery = z.strictObject({
   query: text.min(1).describe("PromQL."),
   timeout: z.int().min(1).optional().describe("In seconds. The phase's timeout also bounds it."),
   insecure: z.boolean().optional().describe("Accepts any certificate, unless a CA is mapped."),
-  headers: z
-    .array(
-      z.strictObject({
-        key: shortText.describe("Its name."),
-        value: text.describe("Sent as it is."),
-      }),
-    )
-    .max(20)
-    .optional()
-    .describe("Sent with the query."),
-  rangeQuery: z
-    .strictObject({
-      start: shortText.describe('Such as now() - duration("5m").'),
-      end: shortText.describe("Such as now()."),
-      step: shortText.describe("A duration."),
-    })
-    .optional()
-    .describe("Asks for every value in a span of time."),
-  authentication: z
-    .strictObject({
-      basicAuth: z
-        .strictObject({
-          username: text.min(1).describe("The user."),
-          password: text.min(1).describe("Best given as an arg from a Secret."),
-        })
-        .optional()
-        .describe("HTTP basic authentication."),
-      oauth2: refused(`oauth2 ${USE_BASIC_AUTH}`),
-      sigv4: refused(`sigv4 ${USE_BASIC_AUTH}`),
-    })
-    .optional()
-    .describe("How to sign in."),
+  headers: listOf("Sent with the query.", 20, {
+    key: shortText.describe("Its name."),
+    value: text.describe("Sent as it is."),
+  }),
+  rangeQuery: group("Asks for every value in a span of time.", {
+    start: shortText.describe('Such as now() - duration("5m").'),
+    end: shortText.describe("Such as now()."),
+    step: shortText.describe("A duration."),
+  }),
+  authentication: group("How to sign in.", {
+    basicAuth: group("HTTP basic authentication.", {
+      username: text.min(1).describe("The user."),
+      password: text.min(1).describe("Best given as an arg from a Secret."),
+    }),
+    oauth2: refused(`oauth2 ${USE_BASIC_AUTH}`),
+    sigv4: refused(`sigv4 ${USE_BASIC_AUTH}`),
+  }),
 });
 
 export type PrometheusQuery = z.infer<typeof prometheusQuery>;
