@@ -21,15 +21,10 @@ export interface Versioned<T> {
   etag: string;
 }
 
-export interface Sealing {
-  cipher: Cipher;
-  place: string;
-}
-
 export interface Encoding {
   /** When the timer should look at this row. */
   dueAt?: number | undefined;
-  sealing?: Sealing | undefined;
+  sealing?: { cipher: Cipher; place: string } | undefined;
 }
 
 /** Every row holds its value as JSON, compressed, perhaps encrypted, in numbered chunks. */

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { createNetworkManagement } from "@azure/arm-network/api";
 import type { HttpClient } from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../../runtime/clock.ts";
 import type { AzureSettings, Timing } from "../../runtime/settings.ts";
+import { digest } from "../../store/keys.ts";
 import type { ThrottleStore } from "../../store/throttle-store.ts";
 import { ArmSession, type Transport } from "./arm-session.ts";
 import type { Arm } from "./arm.ts";
@@ -77,9 +77,7 @@ export class SdkAzure implements Azure {
 
   private clientFor(principal: Principal, cloud: Cloud): Client {
     // The secret is part of the key: a wrong one must not ride on another identity's token.
-    const key = createHash("sha256")
-      .update(JSON.stringify([principal, cloud]))
-      .digest("hex");
+    const key = digest(JSON.stringify([principal, cloud]));
     const client = this.clients.get(key) ?? this.newClient(principal, cloud);
     this.clients.set(key, client);
     return client;

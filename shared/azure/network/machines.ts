@@ -44,7 +44,7 @@ export async function findMachines(scope: Scope): Promise<string[]> {
 
 /** Names the machines in one subnet. */
 export async function findMachinesIn(scope: Scope, subnet: ArmBody): Promise<string[]> {
-  return (await withoutEndpoints(scope, subnet, machinesIn(subnet))).map(describeMachine);
+  return (await machinesWithoutEndpoints(scope, subnet)).map(describeMachine);
 }
 
 /** The ids of the network interfaces and scale sets that have an address in a subnet. */
@@ -106,7 +106,7 @@ async function machinesInVnet(scope: Scope, id: string, vnet: ArmBody): Promise<
     const { id: subnetId = "" } = subnet;
     const attached = attachmentsOf(subnet).map(([, other]) => other);
     const isServed = servesAll || [subnetId, ...attached].some((each) => isOwned(ledger, each));
-    const machines = await withoutEndpoints(scope, subnet, machinesIn(subnet));
+    const machines = await machinesWithoutEndpoints(scope, subnet);
     (isServed && !shared.has(subnetId.toLowerCase()) ? certain : possible).push(...machines);
   }
   return [...certain, ...(await clusterMachinesAmong(scope, possible))].map(describeMachine);
@@ -139,11 +139,8 @@ async function taggedMachinesIn({ arm, ledger }: Scope, group: string): Promise<
 }
 
 /** A private endpoint has a network interface too, in its own group. */
-async function withoutEndpoints(
-  { arm }: Scope,
-  subnet: ArmBody,
-  machines: string[],
-): Promise<string[]> {
+async function machinesWithoutEndpoints({ arm }: Scope, subnet: ArmBody): Promise<string[]> {
+  const machines = machinesIn(subnet);
   const groups = new Set(machines.map((id) => groupIdOf(id).toLowerCase()));
   const ofEndpoints = new Set<string>();
   for (const id of idsAt(subnet, "properties.privateEndpoints")) {

@@ -3,7 +3,7 @@ import { findKind } from "../../model/kind.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import type { Environment } from "../environment.ts";
 import type { ObjectAccess } from "../pipeline.ts";
-import { allReferrersOf, ownersOf, referencesOf } from "./references.ts";
+import { allReferrersOf, hasStayingOwner, ownersOf, referencesOf } from "./references.ts";
 
 const MAX_NAMED = 5;
 
@@ -54,18 +54,10 @@ async function ownedOnlyWithin(
   owner: StoredObject,
 ): Promise<StoredObject[]> {
   const { objects } = environment.store;
-  const stays = (object: StoredObject): boolean =>
-    !cascade.has(object.metadata.uid) && !object.metadata.deletionTimestamp;
-  const isKeptByReference = async (object: StoredObject): Promise<boolean> => {
-    for await (const referrer of allReferrersOf(environment, keyOf(object))) {
-      if (stays(referrer.object) && referrer.references.some(({ owns }) => owns)) return true;
-    }
-    return false;
-  };
   const namesStayingOwner = async (object: StoredObject): Promise<boolean> => {
     for (const { target, ownerUid = "" } of ownersOf(environment, object)) {
       const other = cascade.has(ownerUid) ? undefined : await objects.get(target);
-      if (other?.metadata.uid === ownerUid && stays(other)) return true;
+      if (other?.metadata.uid === ownerUid && !other.metadata.deletionTimestamp) return true;
     }
     return false;
   };
@@ -80,6 +72,8 @@ async function ownedOnlyWithin(
     if (isOwned && !(await namesStayingOwner(object))) candidates.push(object);
   }
   const unseen = candidates.filter(({ metadata }) => !cascade.has(metadata.uid));
-  const kept = await Promise.all(unseen.map(isKeptByReference));
+  const kept = await Promise.all(
+    unseen.map((object) => hasStayingOwner(environment, keyOf(object), cascade)),
+  );
   return unseen.filter((_, index) => !kept[index]);
 }

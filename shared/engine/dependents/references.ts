@@ -94,23 +94,24 @@ export async function ownedBy(
   object: StoredObject,
 ): Promise<ObjectKey[]> {
   const owned: ObjectKey[] = [];
+  const leaving = new Set([object.metadata.uid]);
   for (const { target, owns } of referencesOf(environment, object)) {
     const other = owns ? await environment.store.objects.get(target) : undefined;
     if (!other || !mayDelete(environment.kinds, object, other)) continue;
-    if (!(await hasStayingOwner(environment, target, object))) owned.push(target);
+    if (!(await hasStayingOwner(environment, target, leaving))) owned.push(target);
   }
   return owned;
 }
 
-/** Whether an object that is not being deleted, other than `leaving`, declares that it owns this. */
+/** Whether an object that is neither being deleted nor `leaving` (by uid) declares that it owns this. */
 export async function hasStayingOwner(
   environment: Environment,
   target: ObjectKey,
-  leaving?: StoredObject,
+  leaving?: { has(uid: string): boolean },
 ): Promise<boolean> {
   for await (const { object, references } of allReferrersOf(environment, target)) {
     const { uid, deletionTimestamp } = object.metadata;
-    const isStaying = uid !== leaving?.metadata.uid && !deletionTimestamp;
+    const isStaying = !leaving?.has(uid) && !deletionTimestamp;
     if (isStaying && references.some(({ owns }) => owns)) return true;
   }
   return false;

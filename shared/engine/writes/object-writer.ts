@@ -1,4 +1,5 @@
 import { Admission } from "../../model/admission/revise.ts";
+import { isOrphaning } from "../../model/annotations.ts";
 import { findKind } from "../../model/kind.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../model/object.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
@@ -7,7 +8,7 @@ import type { Environment } from "../environment.ts";
 import type { ObjectWriter } from "../pipeline.ts";
 import { mayDelete, mayWrite } from "./delegation.ts";
 import { objectAccess } from "./object-access.ts";
-import { deleteOwned, saveObject } from "./save-object.ts";
+import { deleteIf, saveObject } from "./save-object.ts";
 
 /** The reason of a Blocked for a write that admission refuses. */
 export const INVALID_OBJECT = "InvalidObject";
@@ -41,7 +42,8 @@ export function onBehalfOf(environment: Environment, actor: StoredObject): Objec
       const object = await objects.get(key);
       if (!object) return;
       if (!mayDelete(kinds, actor, object)) throw forbidden("delete", object);
-      await deleteOwned(environment, key, owner);
+      // The owner's orphan policy is copied, because it must outlive the owner.
+      await deleteIf(environment, key, async () => true, { orphans: isOrphaning(owner) });
     },
   };
 }

@@ -58,15 +58,6 @@ export async function saveObject(
   return saved;
 }
 
-/** Begins the deletion of an object, copying its owner's orphan policy, which must outlive the owner. */
-export function deleteOwned(
-  environment: Environment,
-  key: ObjectKey,
-  owner: StoredObject,
-): Promise<void> {
-  return deleteIf(environment, key, async () => true, { orphans: isOrphaning(owner) });
-}
-
 /**
  * Begins a deletion, checking `shouldDelete` and protection on the same version that it marks.
  * Even a kind with nothing in Azure inherits the orphan policy, for the objects that it owns.

@@ -1,6 +1,7 @@
 import { ArmError } from "../../client/arm-error.ts";
 import { provisioningState, type Arm, type ArmBody } from "../../client/arm.ts";
 import { sameId, topLevelIdOf } from "../../client/resource-id.ts";
+import { ignoreForbidden } from "../failures.ts";
 import { MAX_NAMED } from "../status/list-names.ts";
 import { foreignAmong } from "../ownership/ownership.ts";
 import { apiVersionFor, listFromProvider, typeOf } from "./providers.ts";
@@ -48,13 +49,9 @@ async function listFromProviders(
   const live: string[] = [];
   const forbidden: string[] = [];
   for (const type of LEFT_BY_CLUSTERS) {
-    try {
-      const bodies = await listFromProvider(arm, group, type);
-      live.push(...bodies.filter(isNotDeleting).map(({ id = "" }) => id));
-    } catch (error) {
-      if (!(error instanceof ArmError && error.fault.status === 403)) throw error;
-      forbidden.push(type.name);
-    }
+    const bodies = await listFromProvider(arm, group, type).catch(ignoreForbidden);
+    if (bodies) live.push(...bodies.filter(isNotDeleting).map(({ id = "" }) => id));
+    else forbidden.push(type.name);
   }
   return { live, forbidden };
 }

@@ -16,6 +16,14 @@ export async function readEntries(scope: Reader): Promise<Readings> {
   const { ledger, types } = scope;
   const readings: Readings = new Map();
   const children = new Map<string, ArmBody>();
+  const readOne = async (entry: Entry): Promise<ArmBody | undefined> => {
+    const container = entryOf(ledger, parentIdOf(entry) ?? groupIdOf(entry.id));
+    if (container && readings.has(container)) {
+      if (!readings.get(container)) return undefined;
+      if (types.get(entry.type).child?.list) return children.get(entry.id.toLowerCase());
+    }
+    return read(scope, entry);
+  };
   const entries = types.sort(entriesOf(ledger));
   // An entry with `neededBy` comes after the entries whose ownership decides whether it is needed.
   const ordered = [
@@ -24,28 +32,11 @@ export async function readEntries(scope: Reader): Promise<Readings> {
   ];
   for (const entry of ordered) {
     if (isSkipped(ledger, entry)) continue;
-    const actual = await readOne(scope, { readings, children }, entry);
+    const actual = await readOne(entry);
     readings.set(entry, actual);
     childrenIn(actual, types.listedIn(entry.type)).forEach((child, id) => children.set(id, child));
     const isOursToBe = actual ? isOurs(scope, entry, actual) : !entry.external;
     assume(entry, { standing: isOursToBe ? "ours" : "foreign" });
   }
   return readings;
-}
-
-async function readOne(
-  scope: Reader,
-  { readings, children }: { readings: Readings; children: Map<string, ArmBody> },
-  entry: Entry,
-): Promise<ArmBody | undefined> {
-  const { ledger, types } = scope;
-  const { id, type } = entry;
-  const { child } = types.get(type);
-  const container = entryOf(ledger, parentIdOf(entry) ?? groupIdOf(id));
-  if (container && readings.has(container)) {
-    const body = readings.get(container);
-    if (!body) return undefined;
-    if (child?.list) return children.get(id.toLowerCase());
-  }
-  return read(scope, entry);
 }

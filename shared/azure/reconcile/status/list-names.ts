@@ -1,6 +1,10 @@
+import { firstFew } from "../../../runtime/first-few.ts";
+import type { Entry } from "../ledger/entry.ts";
 import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 
 export const MAX_NAMED = 5;
+
+type ResourceNames = Record<"type" | "name" | "resourceGroup" | "id", string>;
 
 /** Names the first few, and counts the rest. */
 export function listNames(names: string[]): string {
@@ -10,8 +14,7 @@ export function listNames(names: string[]): string {
 
 /** Joins the first few messages, and counts the rest. */
 export function listFirst(limit: number, messages: string[]): string {
-  const more = messages.length - limit;
-  return [...messages.slice(0, limit), ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+  return firstFew(messages, limit).join("; ");
 }
 
 /** The part of an id after its provider, such as `disks/vm-0-os`. */
@@ -20,12 +23,6 @@ export function shortId(id: string): string {
 }
 
 /** The fields that name a resource in a status or a preview. */
-export function namesOf({
-  type,
-  id,
-}: {
-  type: string;
-  id: string;
-}): Record<"type" | "name" | "resourceGroup" | "id", string> {
+export function namesOf({ type, id }: Pick<Entry, "type" | "id">): ResourceNames {
   return { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
 }
