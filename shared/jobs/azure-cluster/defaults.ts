@@ -6,12 +6,7 @@ import { defaultLoadBalancers } from "./defaults/load-balancers.ts";
 import { withNamesFromIds } from "./defaults/names-from-ids.ts";
 import { VNET_RANGE } from "./defaults/numbering.ts";
 import { defaultSubnets } from "./defaults/subnets.ts";
-import type {
-  AzureClusterSpec,
-  DefaultedNetworkSpec,
-  DefaultedSpec,
-  DefaultedVnet,
-} from "./schema.ts";
+import type { AzureClusterSpec, DefaultedSpec, DefaultedVnet } from "./schema.ts";
 
 /**
  * Fills in CAPZ's defaults. A name, range or id that the spec leaves out keeps its previous value,
@@ -44,6 +39,7 @@ export function defaultSpec(
     { ...networkSpec, subnets },
     before,
   );
+  const keptZoneName = apiServerLB?.type === "Internal" ? before?.privateDNSZoneName : undefined;
 
   return asStored({
     ...spec,
@@ -55,16 +51,12 @@ export function defaultSpec(
     bastionSpec: azureBastion && { azureBastion },
     networkSpec: {
       ...networkSpec,
-      vnet: withClusterGroup(
-        cluster,
-        defaultVnet(cluster, networkSpec.vnet, before?.vnet),
-        previous,
-      ),
+      vnet: defaultVnet(cluster, networkSpec.vnet, previous),
       subnets,
       apiServerLB,
       nodeOutboundLB,
       controlPlaneOutboundLB,
-      privateDNSZoneName: networkSpec.privateDNSZoneName ?? keptZoneName(apiServerLB, before),
+      privateDNSZoneName: networkSpec.privateDNSZoneName ?? keptZoneName,
     },
   });
 }
@@ -72,38 +64,26 @@ export function defaultSpec(
 function defaultVnet(
   cluster: { name: string; resourceGroup: string },
   vnet: NonNullable<AzureClusterSpec["networkSpec"]>["vnet"] = {},
-  previous?: DefaultedVnet,
+  stored?: DefaultedSpec,
 ): DefaultedVnet {
+  const previous = stored?.networkSpec.vnet;
   const name = vnet.name ?? previous?.name ?? `${cluster.name}-vnet`;
+  const id = keptId({ id: vnet.id, name }, previous);
+  const group = vnet.resourceGroup ?? previous?.resourceGroup ?? cluster.resourceGroup;
+  // The default VNet, if it is not built yet, moves when the cluster's resource group is edited.
+  const isUnbuiltDefault = name === `${cluster.name}-vnet` && id === undefined;
+  const follows = isUnbuiltDefault && group === stored?.resourceGroup;
   return {
     ...vnet,
-    id: keptId({ id: vnet.id, name }, previous),
+    id,
     name,
-    resourceGroup: vnet.resourceGroup ?? previous?.resourceGroup ?? cluster.resourceGroup,
+    resourceGroup: follows ? cluster.resourceGroup : group,
     cidrBlocks: vnet.cidrBlocks?.length ? vnet.cidrBlocks : (previous?.cidrBlocks ?? [VNET_RANGE]),
     peerings: vnet.peerings?.map((peering) => ({
       ...peering,
       resourceGroup: peering.resourceGroup ?? cluster.resourceGroup,
     })),
   };
-}
-
-/** Moves the default VNet, if it is not built yet, when the cluster's resource group is edited. */
-function withClusterGroup(
-  { name, resourceGroup }: { name: string; resourceGroup: string },
-  vnet: DefaultedVnet,
-  previous: DefaultedSpec | undefined,
-): DefaultedVnet {
-  const isUnbuiltDefault = vnet.name === `${name}-vnet` && vnet.id === undefined;
-  const follows = isUnbuiltDefault && vnet.resourceGroup === previous?.resourceGroup;
-  return follows ? { ...vnet, resourceGroup } : vnet;
-}
-
-function keptZoneName(
-  apiServerLB: DefaultedNetworkSpec["apiServerLB"],
-  previous: DefaultedNetworkSpec | undefined,
-): string | undefined {
-  return apiServerLB?.type === "Internal" ? previous?.privateDNSZoneName : undefined;
 }
 
 type Endpoint = AzureClusterSpec["controlPlaneEndpoint"];

@@ -22,3 +22,5 @@ export const azureClusterStatusSchema = z.strictObject({
   longRunningOperationStates: z.array(operation).optional().describe("What Azure is working on."),
   network: networkStatus,
 });
+
+export type OperationState = z.infer<typeof operation>;

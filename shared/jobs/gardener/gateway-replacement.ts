@@ -1,10 +1,10 @@
 import type { Arm, ArmBody } from "../../azure/client/arm.ts";
 import { listAt, textAt, withProperties } from "../../azure/reconcile/diff/body.ts";
-import { entryOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
+import { entryOf } from "../../azure/reconcile/ledger/ledger.ts";
 import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import { natGateway } from "../../azure/types/nat-gateway.ts";
 import { publicIp } from "../../azure/types/public-ip.ts";
-import type { GatewayLayout } from "./layout.ts";
+import { gatewaysOf, type GatewayLayout } from "./layout.ts";
 import type { InfrastructureCheckpoint } from "./checkpoint.ts";
 import { idOf, type PlanInput } from "./plan.ts";
 
@@ -26,14 +26,10 @@ export async function trackOutdatedGateways(
   for (const old of new Map(known.map((gateway) => [gateway.name, gateway])).values()) {
     const now = wanted.get(old.name);
     if (now?.sku === old.sku && now.zone === old.zone) continue;
-    if (!stillExists(checkpoint.network, input, old)) continue;
-    const id = idOf(input, natGateway, old);
+    if (!idsOf(input, old).some((id) => entryOf(checkpoint.network, id)?.made)) continue;
+    const target = { id: idOf(input, natGateway, old), apiVersion: natGateway.apiVersion };
     const isNewlyOutdated = now && !checkpoint.outdatedGateways?.includes(old);
-    if (
-      isNewlyOutdated &&
-      hasSkuAndZone(await arm.get({ id, apiVersion: natGateway.apiVersion }), now)
-    )
-      continue;
+    if (isNewlyOutdated && hasSkuAndZone(await arm.get(target), now)) continue;
     outdated.push(old);
   }
   checkpoint.outdatedGateways = outdated.length > 0 ? outdated : undefined;
@@ -61,10 +57,6 @@ export function withoutOutdatedGateways(
   return { ...plan, resources };
 }
 
-function gatewaysOf(input: PlanInput | undefined): GatewayLayout[] {
-  return input?.subnets.flatMap(({ gateway }) => gateway ?? []) ?? [];
-}
-
 /** The gateway's id, and that of the address which was made for it. */
 function idsOf(input: PlanInput, gateway: GatewayLayout): string[] {
   const made = gateway.addresses.filter(({ exists }) => !exists);
@@ -72,10 +64,6 @@ function idsOf(input: PlanInput, gateway: GatewayLayout): string[] {
     idOf(input, natGateway, gateway),
     ...made.map((address) => idOf(input, publicIp, address)),
   ];
-}
-
-function stillExists(ledger: Ledger, input: PlanInput, gateway: GatewayLayout): boolean {
-  return idsOf(input, gateway).some((id) => entryOf(ledger, id)?.made);
 }
 
 function hasSkuAndZone(actual: ArmBody | undefined, { sku, zone }: GatewayLayout): boolean {

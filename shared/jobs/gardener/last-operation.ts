@@ -3,7 +3,7 @@ import { entriesOf, type Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import { isAsStored, asStored } from "../../model/json/json-values.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { timestamp } from "../../runtime/clock.ts";
-import { operationOf } from "./annotations.ts";
+import { expectsState, operationOf } from "./annotations.ts";
 import { errorCodesOf } from "./error-codes.ts";
 import { statusOf, type LastError, type LastOperation } from "./status-schema.ts";
 
@@ -58,10 +58,9 @@ export function progressOf(run: RunSummary): {
 }
 
 function typeOf({ object, migrated }: RunSummary): LastOperation["type"] {
-  const operation = operationOf(object);
   if (object.metadata.deletionTimestamp) return "Delete";
-  if (operation === "restore" || operation === "wait-for-state") return "Restore";
-  if (operation === "migrate" || migrated) return "Migrate";
+  if (expectsState(object)) return "Restore";
+  if (operationOf(object) === "migrate" || migrated) return "Migrate";
   const { type = "Create", state } = statusOf(object).lastOperation ?? {};
   return type === "Create" && state !== "Succeeded" ? "Create" : "Reconcile";
 }

@@ -52,6 +52,10 @@ export function layoutOf(infrastructure: Infrastructure): Layout {
   };
 }
 
+export function gatewaysOf(layout: Layout | undefined): GatewayLayout[] {
+  return layout?.subnets.flatMap(({ gateway }) => gateway ?? []) ?? [];
+}
+
 function subnetsOf(shoot: string, { metadata, spec }: Infrastructure): SubnetLayout[] {
   const { workers, natGateway, serviceEndpoints = [], zones = [] } = spec.providerConfig.networks;
   if (workers !== undefined) {

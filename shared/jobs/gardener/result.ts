@@ -8,6 +8,7 @@ import { idOf, subnetId, type PlanInput } from "./plan.ts";
 import type { MachineIdentity } from "./machine-identity.ts";
 import { PROVIDER_API } from "./schema.ts";
 import { stateOf, type State } from "./state.ts";
+import { gatewaysOf } from "./layout.ts";
 
 interface NodesResource {
   purpose: "nodes";
@@ -59,9 +60,7 @@ export function resultOf({
     exists(idOf(input, type, { name })) ? [{ purpose: "nodes", name }] : [];
 
   const { vnet, subnets } = input;
-  const gateways = subnets
-    .flatMap(({ gateway }) => gateway ?? [])
-    .filter((gateway) => exists(idOf(input, natGateway, gateway)));
+  const gateways = gatewaysOf(input).filter((gateway) => exists(idOf(input, natGateway, gateway)));
   const egressCIDRs = gateways
     .flatMap(({ addresses }) => addresses)
     .flatMap((address) => entryOf(network, idOf(input, publicIp, address))?.facts?.address ?? [])

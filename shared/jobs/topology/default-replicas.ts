@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { valueAt } from "../../model/json/json-values.ts";
 import type { Kind } from "../../model/kind.ts";
 import { isJsonObject } from "../../model/json/merge-patch.ts";
 import type { Manifest } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
+import { countAt } from "./reconcile/provider-reports.ts";
 
 const MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 const MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
@@ -41,18 +41,11 @@ function defaultReplicas(object: Manifest, previous: Manifest | undefined): numb
   return Math.max(min, countAt(previous, "status.replicas") ?? min);
 }
 
-function countAt(object: Manifest | undefined, path: string): number | undefined {
-  const value = valueAt(object, path);
-  return typeof value === "number" ? value : undefined;
-}
-
-function rangeOf(object: Manifest): (number | undefined)[] {
-  return [MIN_SIZE, MAX_SIZE].map((name) => sizeOf(object, name));
-}
-
-function sizeOf({ metadata }: Manifest, annotation: string): number | undefined {
-  const text = metadata.annotations?.[annotation] ?? "";
-  return SIZE.test(text) ? Number(text) : undefined;
+function rangeOf({ metadata }: Manifest): (number | undefined)[] {
+  return [MIN_SIZE, MAX_SIZE].map((annotation) => {
+    const text = metadata.annotations?.[annotation] ?? "";
+    return SIZE.test(text) ? Number(text) : undefined;
+  });
 }
 
 /** An invalid value that is already stored is accepted, so that the object can still be edited. */

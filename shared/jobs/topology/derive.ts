@@ -36,9 +36,7 @@ export async function deriveTopology(
   const isNew = cluster.metadata.resourceVersion === "";
   return {
     writes,
-    deletions: parts
-      .flatMap(({ deletions }) => deletions)
-      .filter(({ metadata }) => !metadata.deletionTimestamp),
+    deletions: parts.flatMap(({ deletions }) => deletions),
     warnings: [
       obstacleOf(topology, changes)?.message ?? [],
       fieldWarnings(changes, admission),

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../model/json/merge-patch.ts";
 import type { FieldPath } from "../../model/problem.ts";
+import type { PatchSpec } from "./schema/patch.ts";
 
 // A ClusterClass and a Cluster's topology as the job reads them: one shape for both API versions.
 
@@ -24,23 +25,24 @@ export interface TemplateRef extends Located {
 /** Node timeouts, rollout strategy, health checks and the like, as v1beta2 spells them. */
 export type MachineSettings = JsonObject;
 
-export interface ControlPlaneClass extends Located {
-  template: TemplateRef;
-  machineTemplate?: TemplateRef | undefined;
+/** What a class says of its control plane, or of one class of deployment. */
+interface MachineClass extends Located {
   metadata: ObjectMeta;
   /** A Go template for the object's name. */
   naming?: string | undefined;
+  /** With a deployment's `failureDomain`, if it has one. */
   settings: MachineSettings;
 }
 
-export interface DeploymentClass extends Located {
+export interface ControlPlaneClass extends MachineClass {
+  template: TemplateRef;
+  machineTemplate?: TemplateRef | undefined;
+}
+
+export interface DeploymentClass extends MachineClass {
   class: string;
   bootstrapTemplate: TemplateRef;
   machineTemplate: TemplateRef;
-  metadata: ObjectMeta;
-  naming?: string | undefined;
-  /** With `failureDomain`, if it has one. */
-  settings: MachineSettings;
 }
 
 export interface VariableDefinition extends Located {
@@ -48,29 +50,6 @@ export interface VariableDefinition extends Located {
   required: boolean;
   /** Its `openAPIV3Schema`. */
   schema: JsonObject;
-}
-
-export interface PatchOperation extends Located {
-  op: "add" | "replace" | "remove";
-  /** The JSON pointer that the manifest calls `path`. */
-  pointer: string;
-  /** Absent for `remove`. */
-  source?: { value: unknown } | { variable: string } | { template: string } | undefined;
-}
-
-export interface PatchSelector {
-  apiVersion: string;
-  kind: string;
-  infrastructureCluster: boolean;
-  controlPlane: boolean;
-  /** Names of deployment classes, each of which may begin or end with `*`. */
-  deploymentClasses: string[];
-}
-
-export interface Patch extends Located {
-  name: string;
-  enabledIf?: string | undefined;
-  definitions: { selector: PatchSelector; operations: PatchOperation[] }[];
 }
 
 export interface ClassModel {
@@ -82,7 +61,7 @@ export interface ClassModel {
   /** The names of its machine pool classes, for which Slipway makes nothing. */
   pools: string[];
   variables: VariableDefinition[];
-  patches: Patch[];
+  patches: PatchSpec[];
 }
 
 export interface VariableValue extends Located {
@@ -90,15 +69,19 @@ export interface VariableValue extends Located {
   value: unknown;
 }
 
-export interface DeploymentTopology extends Located {
-  name: string;
-  class: string;
+/** What a topology says of its control plane, or of one deployment. */
+interface MachineTopology extends Located {
   /** Absent where an autoscaler decides. */
   replicas?: number | undefined;
   metadata: ObjectMeta;
   overrides: VariableValue[];
-  /** With `failureDomain`, if it has one. */
+  /** With a deployment's `failureDomain`, if it has one. */
   settings: MachineSettings;
+}
+
+export interface DeploymentTopology extends MachineTopology {
+  name: string;
+  class: string;
 }
 
 export interface TopologyModel extends Located {
@@ -106,12 +89,7 @@ export interface TopologyModel extends Located {
   class: { name: string; namespace: string };
   /** With its leading `v`. */
   version: string;
-  controlPlane: Located & {
-    replicas?: number | undefined;
-    metadata: ObjectMeta;
-    overrides: VariableValue[];
-    settings: MachineSettings;
-  };
+  controlPlane: MachineTopology;
   deployments: DeploymentTopology[];
   /** The names of its machine pools, for which Slipway makes nothing. */
   pools: string[];

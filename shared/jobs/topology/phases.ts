@@ -106,7 +106,6 @@ async function applyChanges(context: Context, cluster: Cluster, changes: Changes
     );
   }
   for (const leaving of changes.deletions) {
-    if (leaving.metadata.deletionTimestamp) continue;
     const kept = await objects.protectedInCascade(leaving);
     if (kept.length > 0) {
       throw new Blocked(DELETION_PROTECTED, describeProtected(kept), { retries: true });
@@ -121,7 +120,7 @@ function hasWork({ revisions, references, deletions }: Changes): boolean {
   return (
     revisions.some(({ live, next }) => next !== live) ||
     Object.keys(references).length > 0 ||
-    deletions.some(({ metadata }) => !metadata.deletionTimestamp)
+    deletions.length > 0
   );
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { namespaceName, objectName, optionalText, quotedText, zeroAsAbsent } from "../fields.ts";
 import type { Manifest } from "../object.ts";
 import { group, listOf } from "../fields.ts";
-import { minReadySeconds, taints, timeoutsV1 } from "./machine-settings.ts";
+import { healthCheckV1, minReadySeconds, taints, timeoutsV1 } from "./machine-settings.ts";
 import { isKubernetesVersion } from "./kubernetes-version.ts";
 import { count, failureDomains, objectMeta, shortText, timestamp } from "./fields.ts";
 import * as machines from "./topology-settings.ts";
@@ -58,10 +58,7 @@ const worker = {
 };
 const pool = { ...worker, failureDomains, minReadySeconds, taints };
 
-const machineHealthCheck = group(HEALTH, {
-  ...machines.controlPlaneV1.machineHealthCheck.unwrap().shape,
-  enable: machines.healthSwitch,
-});
+const machineHealthCheck = group(HEALTH, { ...healthCheckV1.shape, enable: machines.healthSwitch });
 
 const deploymentsV1 = listOf(DEPLOYMENTS, 2000, {
   ...worker,

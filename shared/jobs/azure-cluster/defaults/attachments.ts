@@ -3,6 +3,7 @@ import type { AttachmentField } from "../resource-ids.ts";
 import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 import { holdsNodes } from "../schema/subnet.ts";
 import { fallbacksFor } from "./subnets.ts";
+import { customizesAddress } from "../plan/unmet-fields.ts";
 
 /**
  * A test of whether a subnet's attachment is the one that it gets by default. Defaults are stored
@@ -29,13 +30,8 @@ export function defaultAttachmentTest(
       }
       case "natGateway": {
         if (!natGateway || !holdsNodes({ role })) return false;
-        const { ip, zones } = natGateway;
-        const isPlain = !ip.dnsName && !ip.ipTags?.length && !zones?.length;
-        return (
-          isPlain &&
-          sameName(ip.name, `pip-${natGateway.name}`) &&
-          sameName(natGateway.name.replace(/-\d+$/, ""), fallbacks.natGateway())
-        );
+        if (customizesAddress(natGateway) || natGateway.zones?.length) return false;
+        return sameName(natGateway.name.replace(/-\d+$/, ""), fallbacks.natGateway());
       }
     }
   };

@@ -92,16 +92,10 @@ function withNewNames(
   prefixes: Prefixes,
 ): DefaultedFrontend[] {
   const known = [...frontends, ...stored];
-  const series = (prefix: string, taken: (string | undefined)[]): Series =>
-    frontends.length > 1 ? nameSeries(prefix, taken) : () => prefix;
-  const nextName = series(
-    prefixes.frontend,
-    known.map(({ name }) => name),
-  );
-  const nextIpName = series(
-    prefixes.ip,
-    known.map(({ publicIP }) => publicIP?.name),
-  );
+  const series = (prefix: string, nameOf: (frontend: Frontend) => string | undefined): Series =>
+    frontends.length > 1 ? nameSeries(prefix, known.map(nameOf)) : () => prefix;
+  const nextName = series(prefixes.frontend, ({ name }) => name);
+  const nextIpName = series(prefixes.ip, ({ publicIP }) => publicIP?.name);
   return frontends.map((frontend, index) => ({
     ...frontend,
     name: frontend.name ?? nextName(index + 1),

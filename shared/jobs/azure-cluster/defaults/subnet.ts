@@ -4,7 +4,6 @@ import { type AttachmentField, ATTACHMENTS, parseId } from "../resource-ids.ts";
 import type {
   DefaultedRule,
   DefaultedSecurityGroup,
-  SecurityGroup,
   SecurityRule,
 } from "../schema/security-group.ts";
 import type {
@@ -43,21 +42,14 @@ export function defaultSubnet(
   const groupForRules = subnet.securityGroup?.securityRules?.length
     ? `${cluster.name}-${subnet.role}-nsg`
     : undefined;
+  const groupName = fallbacks.securityGroup ?? groupForRules;
 
   return {
     ...subnet,
     id: keptId(subnet, previous),
     cidrBlocks,
-    securityGroup: defaultSecurityGroup(
-      subnet.securityGroup,
-      previous?.securityGroup,
-      nameInId(subnet, "securityGroup") ?? fallbacks.securityGroup ?? groupForRules,
-    ),
-    routeTable: defaultRouteTable(
-      subnet.routeTable,
-      previous?.routeTable,
-      nameInId(subnet, "routeTable") ?? fallbacks.routeTable,
-    ),
+    securityGroup: defaultSecurityGroup(subnet, previous?.securityGroup, groupName),
+    routeTable: defaultRouteTable(subnet, previous?.routeTable, fallbacks.routeTable),
     natGateway: defaultNatGateway(
       { ...subnet.natGateway, name: natGatewayName },
       previous?.natGateway,
@@ -82,11 +74,12 @@ function needsNatGateway({ id, role, natGateway }: Subnet, cidrBlocks: readonly 
 }
 
 function defaultSecurityGroup(
-  group: SecurityGroup | undefined,
+  subnet: Subnet,
   previous: DefaultedSecurityGroup | undefined,
   fallback: string | undefined,
 ): DefaultedSecurityGroup | undefined {
-  const name = group?.name ?? previous?.name ?? fallback;
+  const group = subnet.securityGroup;
+  const name = group?.name ?? previous?.name ?? nameInId(subnet, "securityGroup") ?? fallback;
   if (!name) return undefined;
   const securityRules = (group?.securityRules ?? []).map(defaultRule);
   return { ...group, id: keptId({ id: group?.id, name }, previous), name, securityRules };
@@ -106,11 +99,12 @@ function defaultRule(rule: SecurityRule): DefaultedRule {
 }
 
 function defaultRouteTable(
-  table: Subnet["routeTable"],
+  subnet: Subnet,
   previous: DefaultedRouteTable | undefined,
   fallback: string | undefined,
 ): DefaultedRouteTable | undefined {
-  const name = table?.name ?? previous?.name ?? fallback;
+  const table = subnet.routeTable;
+  const name = table?.name ?? previous?.name ?? nameInId(subnet, "routeTable") ?? fallback;
   return name ? { id: keptId({ id: table?.id, name }, previous), name } : undefined;
 }
 

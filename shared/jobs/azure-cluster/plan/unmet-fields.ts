@@ -61,6 +61,6 @@ export function unmetAddressFields(
   ];
 }
 
-function customizesAddress({ name, ip }: DefaultedNatGateway): boolean {
+export function customizesAddress({ name, ip }: DefaultedNatGateway): boolean {
   return !sameName(ip.name, `pip-${name}`) || Boolean(ip.dnsName ?? ip.ipTags?.length);
 }

@@ -1,17 +1,10 @@
 import { groupNameOf, nameOf } from "../../../azure/client/resource-id.ts";
 import { entriesOf, type Ledger } from "../../../azure/reconcile/ledger/ledger.ts";
+import type { OperationState } from "../status-schema.ts";
 import { CAPZ_NAMES } from "./capz-names.ts";
 import { NETWORK_TYPES } from "../../../azure/network/types.ts";
 
 /** In CAPZ's shape. The run row has the copy that Slipway resumes from. */
-export interface OperationState {
-  type: string;
-  serviceName: string;
-  name: string;
-  resourceGroup: string;
-  data: string;
-}
-
 export function operationsOf(ledger: Ledger): OperationState[] {
   return entriesOf(ledger).flatMap(({ id, type, operation }) => {
     if (!operation) return [];

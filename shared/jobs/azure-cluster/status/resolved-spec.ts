@@ -27,8 +27,6 @@ export function resolvedSpec(
   const resolve = (field: Identified, id: string): void => {
     if (settledEntry(checkpoint, id)) field.id = id;
   };
-  const resolveIn = (group: string, type: ResourceType, field: Identified | undefined): void =>
-    field && resolve(field, idIn(group, type, field.name));
 
   const network = spec.networkSpec;
   resolve(network.vnet, vnetId(input));
@@ -43,11 +41,13 @@ export function resolvedSpec(
       resolve(attachment, external ?? defaultId(spec, field, attachment.name));
     }
   }
-  for (const field of LOAD_BALANCERS)
-    resolveIn(clusterGroupId(input), loadBalancer, network[field]);
+  for (const lb of LOAD_BALANCERS.map((field) => network[field])) {
+    if (lb) resolve(lb, idIn(clusterGroupId(input), loadBalancer, lb.name));
+  }
 
-  const zone = privateZoneName(checkpoint);
-  if (zone) network.privateDNSZoneName ??= zone;
+  // The name is kept in the spec, or a Cluster of another name would get another zone.
+  const zone = settledOfType(checkpoint.network, privateDnsZone);
+  if (zone) network.privateDNSZoneName ??= nameOf(zone.id);
 
   const host = resolveApiHost(spec, checkpoint);
   if (host) {
@@ -65,12 +65,6 @@ function resolveApiHost(spec: DefaultedSpec, checkpoint: ClusterCheckpoint): str
   return type === "Internal"
     ? privateApiHost(spec, lb, checkpoint.network)
     : publicApiHost(spec, lb, checkpoint);
-}
-
-/** The name is kept in the spec, or a Cluster of another name would get another zone. */
-function privateZoneName({ network }: ClusterCheckpoint): string | undefined {
-  const zone = settledOfType(network, privateDnsZone);
-  return zone && nameOf(zone.id);
 }
 
 function privateApiHost(

@@ -18,6 +18,7 @@ import {
 import { duplicateNames } from "./names.ts";
 
 const API = [...NETWORK, "apiServerLB"] as const;
+const PORTS = [...NETWORK, "additionalAPIServerLBPorts"] as const;
 
 export function* loadBalancerProblems(spec: DefaultedSpec): Iterable<RangeProblem> {
   for (const lb of loadBalancersOf(spec)) {
@@ -100,14 +101,8 @@ function* outboundProblems({ value: lb, path }: Located<DefaultedLoadBalancer>):
   yield* duplicateNames(itemsOf(lb.frontendIPs, [...path, "frontendIPs"]));
 }
 
-function* additionalPortProblems({
-  networkSpec,
-  controlPlaneEndpoint,
-}: DefaultedSpec): Iterable<Problem> {
-  const ports = itemsOf(networkSpec.additionalAPIServerLBPorts, [
-    ...NETWORK,
-    "additionalAPIServerLBPorts",
-  ]);
+function* additionalPortProblems(spec: DefaultedSpec): Iterable<Problem> {
+  const ports = itemsOf(spec.networkSpec.additionalAPIServerLBPorts, PORTS);
   yield* duplicateNames(ports);
   for (const [first, { value, path }] of repeats(ports, ({ port }) => String(port))) {
     yield {
@@ -122,7 +117,7 @@ function* additionalPortProblems({
         message: "is the name of the API server's own rule; choose another",
       };
     }
-    if (value.port === controlPlaneEndpoint?.port) {
+    if (value.port === spec.controlPlaneEndpoint?.port) {
       yield {
         path: [...path, "port"],
         message: `${value.port} is the API server's own port; remove this entry`,
@@ -136,8 +131,7 @@ function* misplacedFields({ networkSpec, controlPlaneEnabled }: DefaultedSpec): 
   if (!controlPlaneEnabled) {
     const message = "has no use while controlPlaneEnabled is false; remove it";
     if (networkSpec.apiServerLB) yield { path: API, message };
-    if (networkSpec.additionalAPIServerLBPorts?.length)
-      yield { path: [...NETWORK, "additionalAPIServerLBPorts"], message };
+    if (networkSpec.additionalAPIServerLBPorts?.length) yield { path: PORTS, message };
   }
   if (networkSpec.apiServerLB?.type === "Internal") return;
   for (const field of [

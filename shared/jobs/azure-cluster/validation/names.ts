@@ -5,7 +5,6 @@ import {
   bastionsOf,
   fieldOf,
   flatten,
-  itemsOf,
   loadBalancersOf,
   type Located,
   NETWORK,
@@ -51,10 +50,7 @@ function namesOf(spec: DefaultedSpec): [NameType, Located<string>[]][] {
   const endpoints = flatten(fieldOf(subnets, "privateEndpoints"));
   const loadBalancers = loadBalancersOf(spec);
   const publicIPs = publicIPsOf(spec);
-  const ports = itemsOf(spec.networkSpec.additionalAPIServerLBPorts, [
-    ...NETWORK,
-    "additionalAPIServerLBPorts",
-  ]);
+  const ports = flatten(fieldOf(network, "additionalAPIServerLBPorts"));
 
   // These default to the cluster's resource group, whose name is reported only once.
   const otherGroups = [

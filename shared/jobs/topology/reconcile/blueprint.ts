@@ -16,7 +16,7 @@ export interface Blueprint extends Pick<RenderInput, "clusterClass" | "templateO
 export async function readBlueprint(
   topology: TopologyModel,
   objects: ObjectReader,
-  { withControlPlane }: Pick<RenderInput, "withControlPlane">,
+  withControlPlane: boolean,
 ): Promise<Blueprint> {
   const name = describeKey(classKey(topology));
   const stored = await objects.get(classKey(topology));

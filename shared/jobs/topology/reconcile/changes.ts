@@ -29,8 +29,8 @@ import {
   readClusterObjects,
   type ClusterObjects,
 } from "./cluster-objects.ts";
-import { controlPlaneChanges, workerChanges, type Changes } from "./machines.ts";
-import { withoutProtected } from "./protection.ts";
+import { machineChanges, workerChanges, type Changes } from "./machines.ts";
+import { stillToDelete } from "./protection.ts";
 import { isRollingOut, reportedVersion } from "./provider-reports.ts";
 import { Revisions, type Revision } from "./revisions.ts";
 import { planUpgrade, type DeploymentState, type Upgrade } from "./upgrade.ts";
@@ -70,7 +70,7 @@ export async function findChanges(
   const withControlPlane =
     !cluster.spec.controlPlaneRef ||
     (related.controlPlane !== undefined && belongsTo(cluster, related.controlPlane));
-  const blueprint = await readBlueprint(topology, objects, { withControlPlane });
+  const blueprint = await readBlueprint(topology, objects, withControlPlane);
   const existing = { cluster, topology, related, blueprint, withControlPlane, objects };
   const kept = keptDefaultsOf(cluster);
   const isFromFirstRelease = !kept && related.children.some(isRendered);
@@ -142,10 +142,11 @@ async function changesFor(
   const { rendering, defaults } = result;
   requireSameKind(className, infrastructure, rendering.infrastructure);
   requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);
-  const revisions = new Revisions(cluster, className, objects, admission, knownObjects(related));
+  const known = [related.children, related.infrastructure ?? [], related.controlPlane ?? []].flat();
+  const revisions = new Revisions(cluster, className, objects, admission, known);
   const input = { revisions, children: related.children };
   const infrastructureRevision = await revisions.of(rendering.infrastructure);
-  const ofControlPlane = await controlPlaneChanges(input, rendering.controlPlane);
+  const ofControlPlane = await machineChanges(input, rendering.controlPlane);
   const ofWorkers = await workerChanges(input, { topology, rendering, upgrade, deployments });
   ofWorkers.deletions.unshift(...superseded);
   return {
@@ -158,13 +159,13 @@ async function changesFor(
     },
     controlPlane: {
       ...ofControlPlane,
-      deletions: withoutProtected(ofControlPlane.deletions),
+      deletions: stillToDelete(ofControlPlane.deletions),
       references:
         rendering.controlPlane && !cluster.spec.controlPlaneRef
           ? { controlPlaneRef: refTo(rendering.controlPlane.object, cluster) }
           : {},
     },
-    workers: { ...ofWorkers, deletions: withoutProtected(ofWorkers.deletions) },
+    workers: { ...ofWorkers, deletions: stillToDelete(ofWorkers.deletions) },
     protectedKeys: [...ofControlPlane.deletions, ...ofWorkers.deletions]
       .filter(isProtected)
       .map(keyOf),
@@ -206,10 +207,6 @@ function requireSameKind(className: string, has: ObjectKey | undefined, wanted?:
   if (!has || !wanted || sameKey(has, keyOf(wanted))) return;
   const message = `${className} would make a ${wanted.kind} where the Cluster has ${describeKey(has)}; a Cluster cannot change its provider`;
   throw new Blocked("IncompatibleClass", message);
-}
-
-function knownObjects({ children, infrastructure, controlPlane }: ClusterObjects): StoredObject[] {
-  return [children, infrastructure ?? [], controlPlane ?? []].flat();
 }
 
 /** A reference as the Cluster's own API version spells it. */

@@ -48,10 +48,10 @@ function patchesAt({ patches }: ClassModel, kind: string, path: FieldPath): stri
       .slice(1, path.length + 1)
       .every((step, at) => typeof path[at] === "number" || step === path[at]);
   return patches
-    .filter(({ definitions }) =>
+    .filter(({ definitions = [] }) =>
       definitions.some(
-        ({ selector, operations }) =>
-          selector.kind === kind && operations.some(({ pointer }) => overlaps(pointer)),
+        ({ selector, jsonPatches }) =>
+          selector.kind === kind && jsonPatches.some((operation) => overlaps(operation.path)),
       ),
     )
     .map(({ name }) => `"${name}"`);

@@ -29,15 +29,6 @@ interface Workers {
   deployments: Map<string, StoredObject>;
 }
 
-export async function controlPlaneChanges(
-  input: ChangeInput,
-  wanted?: MachineGroup,
-): Promise<Changes> {
-  return wanted
-    ? machineChanges(input, wanted, undefined)
-    : { revisions: [], references: {}, deletions: [] };
-}
-
 export async function workerChanges(input: ChangeInput, workers: Workers): Promise<Changes> {
   const { topology, rendering, upgrade, deployments } = workers;
   const all: Changes = { revisions: [], references: {}, deletions: [] };
@@ -47,7 +38,7 @@ export async function workerChanges(input: ChangeInput, workers: Workers): Promi
     // version.
     if (live && hasMachines(live) && upgrade.deployments.get(name) !== upgrade.goal) {
       all.revisions.push(input.revisions.scaled(live, replicas));
-    } else if (wanted) {
+    } else {
       const { revisions, deletions } = await machineChanges(input, wanted, name);
       all.revisions.push(...revisions);
       all.deletions.push(...deletions);
@@ -58,11 +49,13 @@ export async function workerChanges(input: ChangeInput, workers: Workers): Promi
 }
 
 /** The copies come first, so that nothing ever refers to a template that is not there. */
-async function machineChanges(
+export async function machineChanges(
   { revisions, children }: ChangeInput,
-  { templates, object, healthCheck }: MachineGroup,
-  deployment: string | undefined,
+  group: MachineGroup | undefined,
+  deployment?: string,
 ): Promise<Changes> {
+  if (!group) return { revisions: [], references: {}, deletions: [] };
+  const { templates, object, healthCheck } = group;
   const wanted = [...templates, object, ...(healthCheck ? [healthCheck] : [])];
   const revised = await Promise.all(
     wanted.map((each) => revisions.of(withDeploymentLabel(each, deployment))),

@@ -23,8 +23,10 @@ export function keepingProtection(
   return withAnnotation(merged as Manifest, DELETION_POLICY, "protect");
 }
 
-/** A protected deployment stays, and so do its templates. */
-export function withoutProtected(deletions: StoredObject[]): StoredObject[] {
-  const staying = new Set(deletions.filter(isDeployment).filter(isProtected).map(deploymentOf));
-  return deletions.filter((object) => !isProtected(object) && !staying.has(deploymentOf(object)));
+/** A protected deployment stays, and so do its templates. Nothing is deleted twice. */
+export function stillToDelete(unwanted: StoredObject[]): StoredObject[] {
+  const staying = new Set(unwanted.filter(isDeployment).filter(isProtected).map(deploymentOf));
+  return unwanted
+    .filter((object) => !isProtected(object) && !staying.has(deploymentOf(object)))
+    .filter(({ metadata }) => !metadata.deletionTimestamp);
 }

@@ -1,5 +1,5 @@
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
-import type { StoredObject } from "../../../model/object.ts";
+import type { Manifest, StoredObject } from "../../../model/object.ts";
 
 // What a machine provider tells Slipway through `status`. docs/clusters.md is the contract.
 
@@ -9,16 +9,18 @@ export function reportedVersion(controlPlane: StoredObject | undefined): string 
   return version && `v${version.replace(/^v/, "")}`;
 }
 
+export function countAt(object: Manifest | undefined, path: string): number | undefined {
+  const value = valueAt(object, path);
+  return typeof value === "number" ? value : undefined;
+}
+
 export function hasMachines(object: StoredObject): boolean {
   return valueAt(object, "status.replicas") !== undefined;
 }
 
 /** Whether some machines are outdated or unavailable. With no status, there are no machines. */
 export function isRollingOut(object: StoredObject): boolean {
-  const count = (field: string): number | undefined => {
-    const value = valueAt(object, `status.${field}`);
-    return typeof value === "number" ? value : undefined;
-  };
+  const count = (field: string): number | undefined => countAt(object, `status.${field}`);
   const replicas = count("replicas");
   if (replicas === undefined) return false;
   if ((count("observedGeneration") ?? 0) < object.metadata.generation) return true;

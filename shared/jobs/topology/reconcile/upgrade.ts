@@ -114,10 +114,9 @@ function waitingFor(
     const message = `an annotation holds back the upgrade of ${names} to ${goal}`;
     return { reason: "MachineDeploymentsUpgradeDeferred", message };
   }
-  if (behind.length === 0) {
-    const message = `the next version waits until every deployment has rolled out on ${goal}`;
-    return { reason: "MachineDeploymentsUpgradePending", message };
-  }
-  const message = `${names} will get ${goal} in order, each once the one before has rolled out`;
+  const message =
+    behind.length === 0
+      ? `the next version waits until every deployment has rolled out on ${goal}`
+      : `${names} will get ${goal} in order, each once the one before has rolled out`;
   return { reason: "MachineDeploymentsUpgradePending", message };
 }

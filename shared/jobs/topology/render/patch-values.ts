@@ -1,7 +1,7 @@
 import { fieldAt } from "../../../model/json/json-values.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { parsePath } from "../../../model/problem.ts";
-import type { PatchOperation } from "../model.ts";
+import type { OperationSpec } from "../schema/patch.ts";
 import { Budget } from "../../../go-template/limits.ts";
 import { compileTemplate } from "../../../go-template/template.ts";
 import { PatchError } from "./failure.ts";
@@ -27,12 +27,11 @@ export class PatchValues {
   }
 
   /** The result is shared, so it must be copied before it goes into a document. */
-  valueOf(source: PatchOperation["source"], data: JsonObject): unknown {
-    if (!source) throw new PatchError("it has neither value nor valueFrom");
-    if ("value" in source) return source.value ?? null;
-    if ("variable" in source) return variableAt(source.variable, data);
+  valueOf({ value: given, valueFrom = {} }: OperationSpec, data: JsonObject): unknown {
+    if (valueFrom.variable !== undefined) return variableAt(valueFrom.variable, data);
+    if (valueFrom.template === undefined) return given ?? null;
 
-    const output = this.run(source.template, data);
+    const output = this.run(valueFrom.template, data);
     const value = this.parse(output);
     // The marker is harmless in a YAML comment, so check the parsed value too.
     if (output.includes(NO_VALUE) && JSON.stringify(value).includes(NO_VALUE)) {

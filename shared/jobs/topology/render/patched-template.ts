@@ -1,10 +1,11 @@
 import { addAt, type Fault, removeAt } from "../../../model/json/json-edit.ts";
 import { valueAt } from "../../../model/json/json-pointer.ts";
 import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
-import type { PatchOperation, TemplateRef } from "../model.ts";
+import type { TemplateRef } from "../model.ts";
+import type { OperationSpec } from "../schema/patch.ts";
 import { withUpstreamDefaults } from "./template-defaults.ts";
 
-type Op = PatchOperation["op"];
+type Op = OperationSpec["op"];
 
 /**
  * A template that is being patched. An upstream default is written into it only when an operation

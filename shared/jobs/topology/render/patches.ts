@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { parsePointer, valueAt } from "../../../model/json/json-pointer.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { type FieldPath, formatPath } from "../../../model/problem.ts";
-import type { Patch, PatchOperation, PatchSelector, TemplateRef } from "../model.ts";
+import type { TemplateRef } from "../model.ts";
+import type { OperationSpec, PatchSpec, SelectorSpec } from "../schema/patch.ts";
 import { reservedFieldMessage, reservedFieldAt } from "../rules/reserved-fields.ts";
 import { matchesClass } from "../rules/selector.ts";
 import { TemplateError } from "../../../go-template/template.ts";
@@ -35,40 +36,45 @@ export class Patcher {
   private readonly values = new PatchValues();
   private added = 0;
 
-  constructor(private readonly patches: readonly Patch[]) {}
+  constructor(private readonly patches: readonly PatchSpec[]) {}
 
   /** A patched copy of a template's spec. */
   apply(spec: unknown, target: PatchTarget): unknown {
     const template = new PatchedTemplate(target.ref, spec);
     const addedBefore = this.added;
-    for (const patch of this.patches) {
-      const operations = patch.definitions
-        .filter(({ selector }) => selects(selector, target))
-        .flatMap((definition) => definition.operations);
-      if (operations.length === 0 || !this.isEnabled(patch, target)) continue;
+    for (const [index, patch] of this.patches.entries()) {
+      const definitions = [...(patch.definitions ?? []).entries()].filter(
+        ([, { selector, jsonPatches }]) => jsonPatches.length > 0 && selects(selector, target),
+      );
+      if (definitions.length === 0 || !this.isEnabled(patch, index, target)) continue;
 
-      for (const operation of operations) {
-        const action = `${operation.op} ${operation.pointer} in`;
-        withPatchLocation({ patch, path: operation.path, action, target }, () => {
-          edit(template, operation, this.valueOf(operation, target), target.reserved ?? []);
-          if (this.added - addedBefore > MAX_ADDED_TO_TEMPLATE) {
-            throw new PatchError("the patches add more than 1 MiB to this template");
-          }
-        });
+      for (const [definition, { jsonPatches }] of definitions) {
+        for (const [step, operation] of jsonPatches.entries()) {
+          const path = ["spec", "patches", index, "definitions", definition, "jsonPatches", step];
+          const action = `${operation.op} ${operation.path} in`;
+          withPatchLocation({ patch, path, action, target }, () => {
+            edit(template, operation, this.valueOf(operation, target), target.reserved ?? []);
+            if (this.added - addedBefore > MAX_ADDED_TO_TEMPLATE) {
+              throw new PatchError("the patches add more than 1 MiB to this template");
+            }
+          });
+        }
       }
     }
     return template.document["spec"];
   }
 
-  private isEnabled(patch: Patch, target: PatchTarget): boolean {
+  private isEnabled(patch: PatchSpec, index: number, target: PatchTarget): boolean {
     const { enabledIf } = patch;
     if (!enabledIf) return true;
-    const place = { patch, path: [...patch.path, "enabledIf"], action: "evaluate it for", target };
+    const path = ["spec", "patches", index, "enabledIf"];
+    const place = { patch, path, action: "evaluate it for", target };
     return withPatchLocation(place, () => this.values.isEnabled(enabledIf, target.data));
   }
 
-  private valueOf({ op, source }: PatchOperation, { data }: PatchTarget): unknown {
-    const text = JSON.stringify(op === "remove" ? null : this.values.valueOf(source, data));
+  private valueOf(operation: OperationSpec, { data }: PatchTarget): unknown {
+    const value = operation.op === "remove" ? null : this.values.valueOf(operation, data);
+    const text = JSON.stringify(value);
     this.added += text.length + OPERATION_COST;
     if (this.added > MAX_ADDED_TO_CLUSTER) {
       throw new PatchError("the patches add too much to this cluster's templates");
@@ -77,15 +83,16 @@ export class Patcher {
   }
 }
 
-function selects(selector: PatchSelector, { ref, role }: PatchTarget): boolean {
+function selects(selector: SelectorSpec, { ref, role }: PatchTarget): boolean {
   if (selector.apiVersion !== ref.apiVersion || selector.kind !== ref.kind) return false;
-  if (role.part !== "deployment") return selector[role.part];
-  return selector.deploymentClasses.some((pattern) => matchesClass(pattern, role.class));
+  if (role.part !== "deployment") return selector.matchResources[role.part] === true;
+  const patterns = selector.matchResources.machineDeploymentClass?.names ?? [];
+  return patterns.some((pattern) => matchesClass(pattern, role.class));
 }
 
 function edit(
   template: PatchedTemplate,
-  { op, pointer }: PatchOperation,
+  { op, path: pointer }: OperationSpec,
   value: unknown,
   reserved: readonly string[],
 ): void {
@@ -118,7 +125,7 @@ function missingPart(document: JsonObject, steps: string[], pointer: string): st
 }
 
 interface PatchLocation {
-  patch: Patch;
+  patch: PatchSpec;
   path: FieldPath;
   action: string;
   target: PatchTarget;

@@ -75,11 +75,7 @@ function refuseSharedNames({ controlPlane, deployments }: Rendering): void {
 
   const users = new Map<string, string>();
   for (const { user, object, templates, healthCheck } of parts) {
-    for (const { kind, metadata } of [
-      object,
-      ...templates,
-      ...(healthCheck ? [healthCheck] : []),
-    ]) {
+    for (const { kind, metadata } of [object, templates, healthCheck ?? []].flat()) {
       const key = `${kind} ${metadata.name}`;
       if (users.has(key)) {
         throw new RenderFailure(

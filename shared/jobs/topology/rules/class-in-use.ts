@@ -79,13 +79,8 @@ function* droppedHealthChecks({ before, after }: Edit, topology: TopologyModel):
   ];
   for (const [from, to, own] of parts) {
     const needsOne = valueAt(own, "healthCheck.enabled") === true && !healthCheckRules(own);
-    if (
-      needsOne &&
-      from &&
-      to &&
-      healthCheckRules(from.settings) &&
-      !healthCheckRules(to.settings)
-    ) {
+    if (!needsOne || !from || !to) continue;
+    if (healthCheckRules(from.settings) && !healthCheckRules(to.settings)) {
       yield { path: to.path, message: "its health check cannot be removed" };
     }
   }

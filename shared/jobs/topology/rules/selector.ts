@@ -25,19 +25,13 @@ export function* selectorProblems(
         "selects nothing; set infrastructureCluster, controlPlane or machineDeploymentClass.names",
     };
   }
+  const usesFor = (part: string): TemplateUse[] => uses.filter((use) => use.part === part);
   for (const part of parts) {
-    const message = mismatch(
-      selector,
-      uses.filter((use) => use.part === part),
-    );
+    const message = mismatch(selector, usesFor(part));
     if (message) yield { path: [...path, part], message };
   }
   for (const { part, name, index } of names) {
-    const message = nameMismatch(
-      selector,
-      name,
-      uses.filter((use) => use.part === part),
-    );
+    const message = nameMismatch(selector, name, usesFor(part));
     if (message) yield { path: [...path, part, "names", index], message };
   }
 }

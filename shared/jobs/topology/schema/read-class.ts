@@ -1,16 +1,8 @@
 import type { Manifest } from "../../../model/object.ts";
 import type { FieldPath } from "../../../model/problem.ts";
-import type {
-  ClassModel,
-  ControlPlaneClass,
-  DeploymentClass,
-  Patch,
-  PatchOperation,
-  TemplateRef,
-} from "../model.ts";
+import type { ClassModel, ControlPlaneClass, DeploymentClass, TemplateRef } from "../model.ts";
 import { CLASS_MOVES, classSpecOf, type ClassSpec, type TemplateSpec } from "./class.ts";
 import { pathIn, versionOf } from "../../../model/cluster-api/conversion.ts";
-import type { OperationSpec, PatchSpec } from "./patch.ts";
 
 type ReadTemplate = (holder: { templateRef: TemplateSpec }, path: FieldPath) => TemplateRef;
 
@@ -37,9 +29,7 @@ export function readClass(object: Manifest): ClassModel {
       required,
       schema: schema.openAPIV3Schema,
     })),
-    patches: (spec.patches ?? []).map((patch, index) =>
-      readPatch(patch, ["spec", "patches", index]),
-    ),
+    patches: spec.patches ?? [],
   };
 }
 
@@ -78,36 +68,4 @@ function readDeployments({ workers }: ClassSpec, template: ReadTemplate): Deploy
       settings,
     };
   });
-}
-
-function readPatch({ name, enabledIf, definitions = [] }: PatchSpec, path: FieldPath): Patch {
-  return {
-    path,
-    name,
-    enabledIf,
-    definitions: definitions.map(
-      ({ selector: { apiVersion, kind, matchResources }, jsonPatches }, index) => ({
-        selector: {
-          apiVersion,
-          kind,
-          infrastructureCluster: matchResources.infrastructureCluster ?? false,
-          controlPlane: matchResources.controlPlane ?? false,
-          deploymentClasses: matchResources.machineDeploymentClass?.names ?? [],
-        },
-        operations: jsonPatches.map((operation, at) => ({
-          path: [...path, "definitions", index, "jsonPatches", at],
-          op: operation.op,
-          pointer: operation.path,
-          source: sourceOf(operation),
-        })),
-      }),
-    ),
-  };
-}
-
-function sourceOf({ op, value, valueFrom }: OperationSpec): PatchOperation["source"] {
-  if (op === "remove") return undefined;
-  if (valueFrom?.variable !== undefined) return { variable: valueFrom.variable };
-  if (valueFrom?.template !== undefined) return { template: valueFrom.template };
-  return { value };
 }

@@ -1,6 +1,5 @@
 import { formatPath, formatProblem, type Problem } from "../../../model/problem.ts";
 import type { ClassModel, TopologyModel, VariableDefinition, VariableValue } from "../model.ts";
-import type { ChooseDefault } from "./defaults.ts";
 import { StepBudget } from "./budget.ts";
 import type { KeptDefault } from "./kept-defaults.ts";
 import { checkVariableSchema } from "./schema-check.ts";
@@ -17,6 +16,7 @@ export interface Variables {
 }
 
 type Scope = Pick<KeptDefault, "controlPlane" | "deployment">;
+type Checked = ReturnType<typeof checkValue>;
 
 export type Resolution =
   | { ok: true; variables: Variables; defaults: KeptDefault[] }
@@ -55,12 +55,8 @@ export function defaultsFor(clusterClass: ClassModel, topology: TopologyModel): 
   return reader.defaults;
 }
 
-function keyOfDefault({
-  name,
-  controlPlane = false,
-  deployment,
-}: Omit<KeptDefault, "value">): string {
-  return JSON.stringify([name, controlPlane, deployment]);
+function keyOfDefault(place: Omit<KeptDefault, "value">): string {
+  return JSON.stringify([place.name, place.controlPlane ?? false, place.deployment]);
 }
 
 class ValueReader {
@@ -105,12 +101,7 @@ class ValueReader {
         this.report(name, { path: [...path, "name"], message });
         continue;
       }
-      const checked = checkValue(
-        value ?? null,
-        definition.schema,
-        this.budget,
-        this.chooser(name, scope),
-      );
+      const checked = this.check(definition, value ?? null, scope);
       for (const problem of checked.problems) {
         this.report(name, { ...problem, path: [...path, "value", ...problem.path] });
       }
@@ -123,14 +114,10 @@ class ValueReader {
   private complete(given: Values, topology: TopologyModel): Values {
     const values = new Map(given);
     const path = [...topology.path, "variables"];
-    for (const { name, schema, required } of this.definitions.values()) {
+    for (const definition of this.definitions.values()) {
+      const { name, required } = definition;
       if (given.has(name)) continue;
-      const { value, problems } = checkValue(
-        undefined,
-        schema,
-        this.budget,
-        this.chooser(name, {}),
-      );
+      const { value, problems } = this.check(definition, undefined, {});
       const advice = this.kept.has(keyOfDefault({ name }))
         ? "; the Cluster has kept an earlier default, so give it a value"
         : "";
@@ -141,13 +128,13 @@ class ValueReader {
     return values;
   }
 
-  private chooser(variable: string, scope: Scope): ChooseDefault {
-    return (path, offered) => {
-      const place = { name: formatPath([variable, ...path]), ...scope };
+  private check({ name, schema }: VariableDefinition, given: unknown, scope: Scope): Checked {
+    return checkValue(given, schema, this.budget, (path, offered) => {
+      const place = { name: formatPath([name, ...path]), ...scope };
       const value = this.kept.get(keyOfDefault(place)) ?? offered;
       if (value !== undefined && value !== null) this.defaults.push({ ...place, value });
       return value;
-    };
+    });
   }
 
   private report(name: string, problem: Problem): void {
