@@ -1,4 +1,5 @@
-import type { Condition } from "../model/condition.ts";
+import { conditionsOf, type Condition } from "../model/condition.ts";
+import type { StoredObject } from "../model/object.ts";
 import { timestamp } from "../runtime/clock.ts";
 
 /** What a job decides about a condition. The engine adds the generation and the time. */
@@ -33,6 +34,17 @@ export function withOthersConditions(
 ): Condition[] {
   const types = new Set([...ownTypes, ...own.map(({ type }) => type)]);
   return [...own, ...previous.filter(({ type }) => !types.has(type))];
+}
+
+/** An object's conditions after a job's updates, which are stamped. Others' conditions stay. */
+export function updatedConditions(
+  { object, now }: { object: StoredObject; now: number },
+  updates: ConditionUpdate[],
+  ownTypes?: readonly string[],
+): Condition[] {
+  const before = conditionsOf(object);
+  const own = stampConditions(updates, before, { generation: object.metadata.generation, now });
+  return withOthersConditions(own, before, ownTypes);
 }
 
 /** The most severe condition that is not True. Among equals, the first. */

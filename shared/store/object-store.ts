@@ -49,6 +49,16 @@ export class ObjectStore {
     return { items: rows.map((row) => decodeRow<StoredObject>(row, this.cipher).value), next };
   }
 
+  /** Every page of a list, each read only when it is asked for. */
+  async *pages(query: Omit<ListQuery, "from">): AsyncGenerator<StoredObject[]> {
+    let from: string | undefined;
+    do {
+      const page = await this.list({ ...query, from });
+      yield page.items;
+      from = page.next;
+    } while (from !== undefined);
+  }
+
   async *keys(kind: GroupKind): AsyncGenerator<ObjectKey> {
     for await (const rows of pagesOf(this.table, {
       ...rowsOf(kind),

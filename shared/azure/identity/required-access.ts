@@ -70,18 +70,15 @@ async function* networksOf(
   store: Store,
   { kind: { group, kind } }: NetworkUser,
 ): AsyncGenerator<{ object: StoredObject; ledger: Ledger | undefined }> {
-  let from: string | undefined;
-  do {
-    const page = await store.objects.list({ group, kind, limit: 50, from });
+  for await (const page of store.objects.pages({ group, kind, limit: 50 })) {
     yield* await Promise.all(
-      page.items.map(async (object) => {
+      page.map(async (object) => {
         const row = (await store.runs.read(keyOf(object)))?.value;
         const checkpoint = row?.uid === object.metadata.uid ? row.memory : undefined;
         return { object, ledger: (checkpoint as { network?: Ledger } | undefined)?.network };
       }),
     );
-    from = page.next;
-  } while (from !== undefined);
+  }
 }
 
 /** The permissions that an unused identity would need for its first cluster. */

@@ -1,7 +1,7 @@
 import { conditionsOf } from "../../model/condition.ts";
 import { isJsonObject } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
-import { stampConditions, withOthersConditions, type ConditionUpdate } from "../conditions.ts";
+import { updatedConditions, type ConditionUpdate } from "../conditions.ts";
 import { DELETION_PROTECTED, protectedCondition } from "./protection.ts";
 import type { Job, Phase, Report, ReportInput } from "../pipeline.ts";
 
@@ -53,14 +53,11 @@ export const dependentsJob: Job<unknown, Checkpoint> = {
 
 /** Sets one condition. The rest of the status may be a provider's, and is kept. */
 function report({ object, checkpoint, now }: ReportInput<Checkpoint>): Report {
-  const { generation } = object.metadata;
-  const before = conditionsOf(object);
   const { severity: _, ...cause } = readyConditionOf(checkpoint);
   const condition: ConditionUpdate = hasProvidersReady(object)
     ? { ...cause, type: DELETION_BLOCKED, status: "True" }
     : readyConditionOf(checkpoint);
-  const own = stampConditions([condition], before, { generation, now });
-  const conditions = withOthersConditions(own, before, [DELETION_BLOCKED]);
+  const conditions = updatedConditions({ object, now }, [condition], [DELETION_BLOCKED]);
   const status = isJsonObject(object["status"]) ? object["status"] : {};
   return {
     object: { ...object, status: { ...status, conditions } },

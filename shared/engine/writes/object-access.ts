@@ -11,12 +11,9 @@ export function objectAccess(environment: Environment): ObjectAccess {
       for await (const { object } of allReferrersOf(environment, key)) yield object;
     },
     async *list(scope) {
-      let from: string | undefined;
-      do {
-        const page = await environment.store.objects.list({ ...scope, limit: 1000, from });
-        yield* page.items;
-        from = page.next;
-      } while (from !== undefined);
+      for await (const page of environment.store.objects.pages({ ...scope, limit: 1000 })) {
+        yield* page;
+      }
     },
     users: (object) => usersOf(environment, object),
     owned: (object) => ownedBy(environment, object),

@@ -1,8 +1,4 @@
-import {
-  stampConditions,
-  withOthersConditions,
-  type ConditionUpdate,
-} from "../../engine/conditions.ts";
+import { updatedConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../engine/pipeline.ts";
 import { resourcesOf } from "../../azure/reconcile/status/inventory.ts";
 import { entriesOf } from "../../azure/reconcile/ledger/ledger.ts";
@@ -15,7 +11,6 @@ import { routeTable } from "../../azure/types/route-table.ts";
 import { securityGroup } from "../../azure/types/security-group.ts";
 import { subnet } from "../../azure/types/subnet.ts";
 import { virtualNetwork } from "../../azure/types/virtual-network.ts";
-import { conditionsOf } from "../../model/condition.ts";
 import { withoutFinalizer } from "../../model/deletion.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { isFullyDeleted, runOutcome } from "../../azure/reconcile/status/outcome.ts";
@@ -58,10 +53,9 @@ export function reportInfrastructure(input: Input): Report {
   const migrated = ready.reason === MIGRATED;
   const succeeded = hasSucceeded(input, ready);
   const resources = resourcesOf(ledger, NETWORK_TYPES);
-  const own = stampConditions(updates, conditionsOf(object), { generation, now });
   const status = {
     observedGeneration: generation,
-    conditions: withOthersConditions(own, conditionsOf(object), OWN_CONDITIONS),
+    conditions: updatedConditions(input, updates, OWN_CONDITIONS),
     ...progressOf({ object, ledger, ready, migrated, succeeded, now }),
     providerStatus,
     state,

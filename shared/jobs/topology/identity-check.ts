@@ -13,12 +13,9 @@ const FIX = `Delete it, and review what used it. To keep it, remove its ownerRef
 export async function checkIdentitiesFromClasses(store: Store): Promise<Check[]> {
   const { group, kind } = identityKind;
   const checks: Check[] = [];
-  let from: string | undefined;
-  do {
-    const page = await store.objects.list({ group, kind, limit: 200, from });
-    checks.push(...(page.items as Identity[]).filter(isFromClass).map(checkIdentity));
-    from = page.next;
-  } while (from !== undefined);
+  for await (const page of store.objects.pages({ group, kind, limit: 200 })) {
+    checks.push(...(page as Identity[]).filter(isFromClass).map(checkIdentity));
+  }
   return checks;
 }
 
