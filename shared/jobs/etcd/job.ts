@@ -1,11 +1,6 @@
-import {
-  stampConditions,
-  withOthersConditions,
-  type ConditionUpdate,
-} from "../../engine/conditions.ts";
+import { updatedConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Job, Report, ReportInput } from "../../engine/pipeline.ts";
 import type { KubeServices } from "../../kube/connect.ts";
-import { conditionsOf } from "../../model/condition.ts";
 import { timestamp } from "../../runtime/clock.ts";
 import type { EtcdReadiness } from "./kind.ts";
 import { pollEtcd, type EtcdCheckpoint } from "./poll.ts";
@@ -28,14 +23,11 @@ const PHASES = { Ready: "Ready", ListFailed: "Failed", EtcdError: "Failed", Time
 
 function report({ object, checkpoint, failedPhases, now }: ReportInput<EtcdCheckpoint>): Report {
   const readiness = object as EtcdReadiness;
-  const { generation } = object.metadata;
   const wait = isCurrent(checkpoint.wait, readiness) ? checkpoint.wait : undefined;
   const ready = readyConditionOf(readiness, wait, failedPhases[pollEtcd.name]?.message);
-  const before = conditionsOf(object);
-  const own = stampConditions([ready], before, { generation, now });
   const status = {
-    observedGeneration: generation,
-    conditions: withOthersConditions(own, before),
+    observedGeneration: object.metadata.generation,
+    conditions: updatedConditions({ object, now }, [ready]),
     phase: wait?.verdict ? PHASES[wait.verdict.reason] : "Waiting",
     polls: wait?.polls ?? 0,
     findings: wait?.findings,

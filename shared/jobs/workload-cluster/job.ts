@@ -1,12 +1,7 @@
 import { Blocked } from "../../engine/blocked.ts";
-import {
-  stampConditions,
-  withOthersConditions,
-  type ConditionUpdate,
-} from "../../engine/conditions.ts";
+import { updatedConditions, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { Job, Phase, Report, ReportInput } from "../../engine/pipeline.ts";
 import { nextRetry } from "../../engine/retry.ts";
-import { conditionsOf } from "../../model/condition.ts";
 import { KubeError } from "../../kube/client.ts";
 import { connect, type KubeServices } from "../../kube/connect.ts";
 import type { WorkloadCluster } from "../../kube/workload-cluster-kind.ts";
@@ -70,9 +65,7 @@ function report({ object, checkpoint, failedPhases, now }: ReportInput<Checkpoin
   const { generation } = object.metadata;
   const { reason = "Connecting", message } = failedPhases[CHECK_CONNECTION] ?? {};
   const ready = checkpoint.verdict ?? { status: "False", severity: "Warning", reason, message };
-  const before = conditionsOf(object);
-  const own = stampConditions([{ type: "Ready", ...ready }], before, { generation, now });
-  const conditions = withOthersConditions(own, before);
+  const conditions = updatedConditions({ object, now }, [{ type: "Ready", ...ready }]);
   const { server, version } = checkpoint;
   return {
     object: { ...object, status: { observedGeneration: generation, conditions, server, version } },

@@ -1,6 +1,5 @@
-import { mostSevere, stampConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
+import { updatedConditions, mostSevere, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
-import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf } from "../../../model/object.ts";
@@ -102,18 +101,13 @@ function unfinishedState({ checkpoint, failedPhases }: Input): ConditionState | 
 
 /** Fields and conditions that others have written stay. */
 function statusWith({ object, now }: Input, updates: ConditionUpdate[]): object {
-  const { generation } = object.metadata;
-  const before = conditionsOf(object);
   const message = `${describeKey(keyOf(object))} is paused`;
   const pause: ConditionUpdate[] = isPaused(object as Cluster)
     ? [{ type: "Paused", status: "True", reason: "Paused", message }]
     : [];
   return {
     ...(isJsonObject(object["status"]) ? object["status"] : {}),
-    observedGeneration: generation,
-    conditions: [
-      ...stampConditions([...updates, ...pause], before, { generation, now }),
-      ...before.filter(({ type }) => !OWN_CONDITIONS.includes(type)),
-    ],
+    observedGeneration: object.metadata.generation,
+    conditions: updatedConditions({ object, now }, [...updates, ...pause], OWN_CONDITIONS),
   };
 }
