@@ -27,7 +27,7 @@ export interface ResourceType {
   comparison?: Comparison;
   /** Paths whose values are never shown or stored. The key of a list's entries cannot be one. */
   secret?: string[];
-  /** Paths that Azure never returns. They are sent with every write, and never compared. */
+  /** Paths that Azure never returns. They are secret, sent with every write, and never compared. */
   writeOnly?: string[];
   /** Lists under `properties` that others add to as well, each with the key of its entries. */
   lists?: Record<string, string>;

@@ -14,13 +14,14 @@ import { blockerOf } from "../scheduling.ts";
 import { reasonToKeep } from "./reason-to-keep.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import type { Scope } from "../scope.ts";
-import { redactMessage } from "../diff/secrets.ts";
+import { redactMessage, secretPaths } from "../diff/secrets.ts";
 
 /** Deletes a resource that is no longer wanted, if it is ours, and then gives up the claim. */
 export async function remove(scope: Scope, entry: Entry): Promise<void> {
   const { context, types, hooks } = scope;
   // With no plan, there is no telling which secrets the error of an earlier write quotes.
-  const mayQuoteSecrets = types.get(entry.type).secret && entry.operation?.method !== "DELETE";
+  const mayQuoteSecrets =
+    secretPaths(types.get(entry.type)).length > 0 && entry.operation?.method !== "DELETE";
   const isIdle = await pollOperation(scope, entry).catch((error: unknown) => {
     throw mayQuoteSecrets ? redactMessage(error) : error;
   });

@@ -2,31 +2,53 @@ import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import type { PlannedResource } from "../plan.ts";
 import { isAmong, joinPath } from "./compare.ts";
 import { ArmError } from "../../client/arm-error.ts";
+import { printable } from "../../../runtime/text.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
 
 const REDACTED = "(secret)";
 /** Enough of a secret to recognise it in a message that was cut short. */
 const PREFIX_LENGTH = 16;
 
+type Rules = Pick<ResourceType, "secret" | "writeOnly">;
+
+/** What Azure will not return is taken to be secret too. */
+export function secretPaths({ secret = [], writeOnly = [] }: Rules): string[] {
+  return [...secret, ...writeOnly];
+}
+
 /** A copy of the value at a path, with a placeholder for each secret. */
-export function redact<T>({ secret }: Pick<ResourceType, "secret">, value: T, path = ""): T {
-  return secret ? (mapSecrets(secret, value, path, () => REDACTED) as T) : value;
+export function redact<T>(type: Rules, value: T, path = ""): T {
+  const paths = secretPaths(type);
+  return paths.length > 0 ? (mapSecrets(paths, value, path, () => REDACTED) as T) : value;
 }
 
 /** Azure's errors may quote the request. Returns the error without the resource's secrets. */
 export function redactError(
-  { type, desired, createOnly }: PlannedResource,
+  { type, desired, createOnly, actions = [] }: PlannedResource,
   error: unknown,
 ): unknown {
-  if (!type.secret || !(error instanceof ArmError)) return error;
+  const paths = secretPaths(type);
+  if (paths.length === 0 || !(error instanceof ArmError)) return error;
   let { message } = error.fault;
-  mapSecrets(type.secret, [desired, { properties: createOnly }], "", (secret) => {
-    const text = String(secret);
-    if (text === "") return;
-    message = message.replaceAll(text, REDACTED);
-    const start = message.indexOf(text.slice(0, PREFIX_LENGTH));
+  const cutAt = (start: number): void => {
     if (start >= 0) message = message.slice(0, start) + REDACTED;
+  };
+  const bodies = [desired, { properties: createOnly }, ...actions.map(({ body }) => body)];
+  mapSecrets(paths, bodies, "", (secret) => {
+    const plain = String(secret);
+    if (plain === "") return;
+    for (const text of [printable(plain), printable(JSON.stringify(plain).slice(1, -1))]) {
+      message = message.replaceAll(text, REDACTED);
+      cutAt(message.indexOf(text.slice(0, PREFIX_LENGTH)));
+    }
   });
+  // A quoted body may hold secrets that the plan does not: Azure's own, or an earlier plan's.
+  for (const field of message.matchAll(/(\w+)\\*"\s*:\s*\\*"?/g)) {
+    const end = field.index + field[0].length;
+    const isSecret = paths.some((path) => path.split(".").at(-1) === field[1]);
+    if (isSecret && end < message.length && !message.startsWith(REDACTED, end)) cutAt(end);
+  }
+  if (message.endsWith("…")) cutAt(message.length - PREFIX_LENGTH);
   return new ArmError({ ...error.fault, message });
 }
 
