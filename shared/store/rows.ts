@@ -38,7 +38,7 @@ export interface RunRow extends Due {
   run?: Run | undefined;
   /** The token of the wake row when the latest full run started. */
   wakeToken?: string | undefined;
-  /** The `hops` of that wake-up, until the next resync. */
+  /** The `hops` of that wake-up, until the next delayed follow-up or resync. */
   hops?: number | undefined;
   /** When the latest full run started. */
   refreshedAt?: number | undefined;

@@ -136,6 +136,8 @@ function planNextRun(environment: Environment, step: Step, woken: boolean): RunR
   if (timerWillDo) return withoutRun(row, row.resyncAt);
 
   const trigger = "FollowUp";
+  // What a run finds after a wait does not follow from the wake-up before it.
+  if (notBefore > now) row.hops = undefined;
   return withNextPosition(environment, row, {
     id: randomUUID(),
     pipeline: run.pipeline,

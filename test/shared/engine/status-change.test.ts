@@ -128,3 +128,28 @@ it.each([
   await world.pass(resync);
   expect((await messagesDuring(world, 3 * resync)).length).toBeLessThanOrEqual(2 * objects * 3);
 });
+
+it("announces a retry that succeeds, even after a circle of wake-ups was stopped", async () => {
+  const world = new World({ SLIPWAY_RESYNC_INTERVAL: "1000h" });
+  let answer = async () => ({ status: 200, body: JSON.stringify({ gitVersion: "v1.34.0" }) });
+  const healthy = answer;
+  world.hosts.set(KUBE_HOST, () => answer());
+  const [a, b] = ["a", "b"].map((name) => workloadCluster(undefined, {}, name));
+  await applied(world, ...a, ...b);
+  await control(world, a[1], b[1]);
+  await control(world, b[1], a[1]);
+  await world.settle();
+  let message = "busy";
+  answer = async () => {
+    message += "!";
+    return { status: 503, body: JSON.stringify({ kind: "Status", message }) };
+  };
+  await world.api.reconcile(a[1]);
+  await world.pass(SECOND);
+
+  answer = healthy;
+  const sent = await messagesDuring(world, HOUR);
+
+  const notices = sent.filter(({ queue }) => queue === "wake-dependents");
+  expect(new Set(notices.map(({ body }) => body.key.name))).toEqual(new Set(["a", "b"]));
+});
