@@ -1,5 +1,4 @@
 import { firstFew } from "../../../runtime/first-few.ts";
-import type { Entry } from "../ledger/entry.ts";
 import { groupNameOf, nameOf } from "../../client/resource-id.ts";
 
 export const MAX_NAMED = 5;
@@ -23,6 +22,6 @@ export function shortId(id: string): string {
 }
 
 /** The fields that name a resource in a status or a preview. */
-export function namesOf({ type, id }: Pick<Entry, "type" | "id">): ResourceNames {
+export function namesOf({ type, id }: Pick<ResourceNames, "type" | "id">): ResourceNames {
   return { type, name: nameOf(id), resourceGroup: groupNameOf(id), id };
 }
