@@ -7,15 +7,15 @@ import { deriveFrom } from "./derived.ts";
 import type { ManagedKind, ObjectReader } from "../pipeline.ts";
 import { PreviewError } from "./preview-error.ts";
 
-interface Sources<Services> {
-  kinds: readonly ManagedKind<Services>[];
+interface Sources {
+  kinds: readonly ManagedKind<unknown>[];
   stored: ObjectReader;
   clock: Clock;
 }
 
 /** The object with the status that would be stored with it, which its dependents may read. */
-export async function withStatusAfter<Services>(
-  { kinds, stored }: Sources<Services>,
+export async function withStatusAfter(
+  { kinds, stored }: Sources,
   object: StoredObject,
 ): Promise<StoredObject> {
   const kind = findKind(kinds, keyOf(object));
@@ -25,8 +25,8 @@ export async function withStatusAfter<Services>(
 }
 
 /** Throws if the API would refuse the edit, once the other objects are as `applied` has them. */
-export async function requireNoConflict<Services>(
-  { kinds, stored }: Sources<Services>,
+export async function requireNoConflict(
+  { kinds, stored }: Sources,
   applied: ObjectReader,
   object: StoredObject,
 ): Promise<undefined> {
@@ -40,10 +40,7 @@ export async function requireNoConflict<Services>(
  * Whether the edit is to blame for an object that cannot be derived. It is not if the object fails
  * in the same way without the edit, or has never worked and only lacks another object.
  */
-export async function isCausedByEdit<Services>(
-  sources: Sources<Services>,
-  failure: PreviewError,
-): Promise<boolean> {
+export async function isCausedByEdit(sources: Sources, failure: PreviewError): Promise<boolean> {
   const { stored } = sources;
   const live = await stored.get(failure.key);
   if (!live) return !isMissingObject(failure);
