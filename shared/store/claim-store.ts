@@ -3,7 +3,7 @@ import { retryOnConflict } from "./errors.ts";
 import { digest, tableKey } from "./keys.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
-import { pagesOf, type Row, type Table } from "./table.ts";
+import { allRows, type Row, type Table } from "./table.ts";
 
 export interface Holder {
   key: ObjectKey;
@@ -99,14 +99,12 @@ export class ClaimStore {
   ): AsyncGenerator<{ row: Row; claim: Claim; isHeld: boolean }> {
     const [partition] = keysOf({ id });
     const held = new Map<string, boolean>();
-    for await (const rows of pagesOf(this.table, { partition, limit: 1000 })) {
-      for (const row of rows) {
-        const claim = decodeRow<Claim>(row).value;
-        if (claim.holder.uid === exceptUid) continue;
-        const isHeld = held.get(claim.holder.uid) ?? (await this.isHeld(claim));
-        held.set(claim.holder.uid, isHeld);
-        yield { row, claim, isHeld };
-      }
+    for await (const row of allRows(this.table, { partition, limit: 1000 })) {
+      const claim = decodeRow<Claim>(row).value;
+      if (claim.holder.uid === exceptUid) continue;
+      const isHeld = held.get(claim.holder.uid) ?? (await this.isHeld(claim));
+      held.set(claim.holder.uid, isHeld);
+      yield { row, claim, isHeld };
     }
   }
 

@@ -2,7 +2,7 @@ import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/
 import { DecryptionError, type Cipher } from "./cipher.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
-import { pagesOf, type Query, type Table, type Write } from "./table.ts";
+import { allRows, type Query, type Table, type Write } from "./table.ts";
 
 export const OBJECT_ROW = "object";
 
@@ -60,26 +60,19 @@ export class ObjectStore {
   }
 
   async *keys(kind: GroupKind): AsyncGenerator<ObjectKey> {
-    for await (const rows of pagesOf(this.table, {
-      ...rowsOf(kind),
-      keysOnly: true,
-      limit: 1000,
-    })) {
-      yield* rows.map(({ partition }) => objectKeyOf(partition));
-    }
+    const query = { ...rowsOf(kind), keysOnly: true, limit: 1000 };
+    for await (const { partition } of allRows(this.table, query)) yield objectKeyOf(partition);
   }
 
   /** For each object of a kind, why it cannot be decrypted; undefined if it can. */
   async *decryptionProblems(kind: GroupKind): AsyncGenerator<string | undefined> {
-    for await (const rows of pagesOf(this.table, { ...rowsOf(kind), limit: 100 })) {
-      for (const row of rows) {
-        try {
-          decodeRow(row, this.cipher);
-          yield undefined;
-        } catch (error) {
-          if (!(error instanceof DecryptionError)) throw error;
-          yield error.message.replace(row.partition, describeKey(objectKeyOf(row.partition)));
-        }
+    for await (const row of allRows(this.table, { ...rowsOf(kind), limit: 100 })) {
+      try {
+        decodeRow(row, this.cipher);
+        yield undefined;
+      } catch (error) {
+        if (!(error instanceof DecryptionError)) throw error;
+        yield error.message.replace(row.partition, describeKey(objectKeyOf(row.partition)));
       }
     }
   }

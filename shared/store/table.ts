@@ -52,3 +52,7 @@ export async function* pagesOf(table: Table, query: Query): AsyncGenerator<Row[]
     from = page.next;
   } while (from !== undefined);
 }
+
+export async function* allRows(table: Table, query: Query): AsyncGenerator<Row> {
+  for await (const rows of pagesOf(table, query)) yield* rows;
+}

@@ -1,7 +1,7 @@
 import type { ObjectType } from "../model/provider-kinds.ts";
 import { partsOf, tableKey } from "./keys.ts";
 import { encodeRow } from "./row-format.ts";
-import { pagesOf, type Table } from "./table.ts";
+import { allRows, type Table } from "./table.ts";
 
 export const TYPES_PARTITION = tableKey("types");
 
@@ -24,11 +24,9 @@ export class TypeIndex {
   async list(): Promise<ObjectType[]> {
     const types: ObjectType[] = [];
     const query = { partition: TYPES_PARTITION, keysOnly: true, limit: 1000 };
-    for await (const rows of pagesOf(this.table, query)) {
-      for (const { row } of rows) {
-        const [group = "", kind = "", version = ""] = partsOf(row);
-        types.push({ group, kind, version });
-      }
+    for await (const { row } of allRows(this.table, query)) {
+      const [group = "", kind = "", version = ""] = partsOf(row);
+      types.push({ group, kind, version });
     }
     return types;
   }

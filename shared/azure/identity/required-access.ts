@@ -1,3 +1,4 @@
+import { cachedGet } from "../../engine/previews/overlay.ts";
 import { readIdentity, readPrincipal } from "./resolve.ts";
 import type { RequiredAccess, RequiredAction } from "./access-check.ts";
 import { CLOUDS } from "../client/clouds.ts";
@@ -29,7 +30,8 @@ export async function listRequiredAccess(
   users: readonly NetworkUser[],
   focus: Focus,
 ): Promise<AccessRequirements> {
-  const objects = withReadCache(store.objects);
+  // A fleet shares a few identities, which need not be read once for each cluster.
+  const objects = { get: cachedGet(store.objects) };
   const { group, kind } = identityKind;
   const identity = focus.identity && { group, kind, ...focus.identity };
   const required = new Map<string, RequiredAccess>();
@@ -104,16 +106,4 @@ function problemWith(name: string, error: unknown): Check {
   // These messages end in what to do.
   const [message = "", remedy = "correct it"] = error.message.split(/; (.*)/s);
   return failed(name, message, `${remedy.charAt(0).toUpperCase()}${remedy.slice(1)}.`);
-}
-
-/** A fleet shares a few identities, which need not be read once for each cluster. */
-function withReadCache(objects: Reader): Reader {
-  const known = new Map<string, Promise<StoredObject | undefined>>();
-  return {
-    get(key) {
-      const object = known.get(partitionOf(key)) ?? objects.get(key);
-      known.set(partitionOf(key), object);
-      return object;
-    },
-  };
 }

@@ -39,18 +39,12 @@ export function overlay(
 }
 
 /** Reads each object once, however many others share it, as many Clusters share a ClusterClass. */
-export function withReadCache(objects: ObjectReader): ObjectReader {
+export function cachedGet(objects: Pick<ObjectReader, "get">): ObjectReader["get"] {
   const reads = new Map<string, Promise<StoredObject | undefined>>();
-  return {
-    get(key) {
-      const read = reads.get(partitionOf(key)) ?? objects.get(key);
-      reads.set(partitionOf(key), read);
-      return read;
-    },
-    referrers: (key) => objects.referrers(key),
-    async *list(scope) {
-      yield* objects.list?.(scope) ?? [];
-    },
+  return (key) => {
+    const read = reads.get(partitionOf(key)) ?? objects.get(key);
+    reads.set(partitionOf(key), read);
+    return read;
   };
 }
 

@@ -4,7 +4,7 @@ import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { Plan, Preview } from "../../model/preview.ts";
 import type { PreviewOptions } from "../control-plane.ts";
 import { deriveFrom, type Derived } from "./derived.ts";
-import { informedBy, overlay, withReadCache, watchersOf } from "./overlay.ts";
+import { cachedGet, informedBy, overlay, watchersOf } from "./overlay.ts";
 import type { ManagedKind, ObjectReader, PreviewContext } from "../pipeline.ts";
 import { isCausedByEdit, requireNoConflict, withStatusAfter } from "./preview-edits.ts";
 import { PlanError, PreviewError } from "./preview-error.ts";
@@ -32,7 +32,7 @@ export async function previewObjects<Services>(
   { objectsOnly = false }: PreviewOptions = {},
 ): Promise<Plan> {
   const { kinds, services, clock, signal } = sources;
-  const before = { kinds, clock, stored: withReadCache(sources.stored) };
+  const before = { kinds, clock, stored: { ...sources.stored, get: cachedGet(sources.stored) } };
   const admitted = await Promise.all(given.map((object) => withStatusAfter(before, object)));
   const failures: PreviewError[] = [];
   const collect = async <Result>(
