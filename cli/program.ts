@@ -9,7 +9,7 @@ import { addOperationsCommands } from "./commands/operations.ts";
 import { plan, type PlanFlags } from "./commands/plan.ts";
 import { addRolloutCommands } from "./commands/rollout.ts";
 import { run, type RunFlags } from "./commands/run.ts";
-import { select, type SelectionFlags } from "./commands/selection.ts";
+import { loadSelection, select, type SelectionFlags } from "./commands/selection.ts";
 import { serve } from "./commands/serve.ts";
 import {
   kubeconfigOption,
@@ -72,8 +72,8 @@ export function createProgram(terminal: Terminal): Command {
   command("describe", "show an object's conditions, resources, runs and events", selectionOptions())
     .argument("<kind>", KIND_HELP)
     .argument("[name]")
-    .action((kind: string, name: string | undefined, flags: SelectionFlags) =>
-      describe(select(kind, name, flags), terminal),
+    .action(async (kind: string, name: string | undefined, flags: SelectionFlags) =>
+      describe(await loadSelection(select(kind, name, flags)), terminal),
     );
 
   command("delete", "delete objects, and what they made in Azure", [

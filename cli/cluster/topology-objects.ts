@@ -3,6 +3,7 @@ import { valueAt } from "../../shared/model/json/json-values.ts";
 import { findKind, type Kind } from "../../shared/model/kind.ts";
 import { groupOf, type StoredObject } from "../../shared/model/object.ts";
 import type { Client, Found } from "../client/client.ts";
+import { unlessNotFound } from "../client/transport.ts";
 import { textAt } from "../render/fields.ts";
 
 const DEPLOYMENT = { group: "cluster.x-k8s.io", kind: "MachineDeployment" };
@@ -39,7 +40,8 @@ export function topologyObjectFinder(
     for (const type of types.values()) {
       const kind = findKind(kinds, type);
       if (!kind) continue;
-      for (const object of await list(kind, namespace)) {
+      // A provider's kind is not served until an object of it has been stored.
+      for (const object of (await unlessNotFound(list(kind, namespace))) ?? []) {
         const { metadata } = object;
         if (!metadata.ownerReferences?.some((owner) => owners.has(owner.uid))) continue;
         owners.add(metadata.uid);

@@ -1,12 +1,14 @@
 import { keyOf } from "../../shared/model/object.ts";
+import { topologyObjectFinder } from "../cluster/topology-objects.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";
 import type { Terminal } from "../terminal.ts";
-import { loadSelection, nothingFound, type Subject } from "./selection.ts";
+import { nothingFound, type LoadedSelection } from "./selection.ts";
 
-export async function describe(subject: Subject, terminal: Terminal): Promise<void> {
-  const { client, selection, objects } = await loadSelection(subject);
+export async function describe(loaded: LoadedSelection, terminal: Terminal): Promise<void> {
+  const { client, selection, objects } = loaded;
   const { kind } = selection;
+  const findTopologyObjects = topologyObjectFinder(client);
   if (objects.length === 0) terminal.note(nothingFound(selection));
   for (const [index, object] of objects.entries()) {
     const address = { ...keyOf(object), kind };
@@ -14,8 +16,9 @@ export async function describe(subject: Subject, terminal: Terminal): Promise<vo
       kind.finalizer === undefined && !object.metadata.deletionTimestamp
         ? [[], []]
         : await Promise.all([client.runs(address), client.events(address)]);
+    const made = (await findTopologyObjects(object)).map((found) => found.object);
     if (index > 0) terminal.print(["", "---"]);
-    terminal.print(renderDescription({ kind, object, runs, events }, Date.now()));
+    terminal.print(renderDescription({ kind, object, runs, events, made }, Date.now()));
   }
   for (const warning of driftWarnings(objects)) terminal.warn(warning);
   const suspension = await client.suspension();

@@ -43,9 +43,13 @@ export async function selectionOf({ word, name, flags }: Subject): Promise<Selec
   return { kind, name, namespace: everywhere ? "" : (flags.namespace ?? DEFAULT_NAMESPACE) };
 }
 
-export async function loadSelection(
-  subject: Subject,
-): Promise<{ client: Client; selection: Selection; objects: StoredObject[] }> {
+export interface LoadedSelection {
+  client: Client;
+  selection: Selection;
+  objects: StoredObject[];
+}
+
+export async function loadSelection(subject: Subject): Promise<LoadedSelection> {
   const selection = await selectionOf(subject);
   const client = await connect(subject.flags.kubeconfig);
   return { client, selection, objects: await fetchSelected(client, selection) };

@@ -7,9 +7,9 @@ import { review } from "../../cli/apply/review.ts";
 import { store } from "../../cli/apply/store.ts";
 import { waitUntilReady } from "../../cli/apply/wait.ts";
 import { topologyObjectFinder } from "../../cli/cluster/topology-objects.ts";
+import { describe as describeObjects } from "../../cli/commands/describe.ts";
 import { remove } from "../../cli/delete/remove.ts";
 import { planOffline } from "../../cli/plan/offline.ts";
-import { renderDescription } from "../../cli/render/description.ts";
 import { renderResult } from "../../cli/render/network.ts";
 import { hasChanges, type Plan } from "../../shared/model/preview.ts";
 import { clusterOf, shape as exampleShape } from "../shared/jobs/topology/pipeline/scenes.ts";
@@ -114,10 +114,21 @@ test("a cluster is applied after its class, followed, described, and deleted who
   const kind = kindNamed("Cluster");
   const object = await client.get({ kind, namespace: "default", name: "staging" });
   const made = (await topologyObjectFinder(client)(object)).map((one) => one.object);
-  const description = renderDescription({ kind, object, made, runs: [], events: [] }, 0).join("\n");
+  const selection = { kind, namespace: "default", name: "staging" };
+  const describing = async (cluster) => {
+    await describeObjects({ client, selection, objects: [cluster] }, terminal);
+    return lines.splice(0).join("\n");
+  };
+  const description = await describing(object);
   expect(description).toMatch(/Class: +standard\nVersion: +v1.34.1/);
   expect(description).toMatch(/MachineDeployment +staging-general +2 +v1.34.1/);
   expect(made).toHaveLength(6);
+  const table = description.split("Objects made:")[1].split("\n\n")[0];
+  for (const one of made) expect(table).toMatch(new RegExp(`${one.kind} +${one.metadata.name}`));
+
+  const neverStored = { apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2", kind: "AWSCluster" };
+  const elsewhere = { ...object, spec: { ...object.spec, infrastructureRef: neverStored } };
+  expect(await describing(elsewhere)).toMatch(/MachineDeployment +staging-general/);
 
   const addresses = (await draftsIn(text)).drafts.map(({ address }) => address);
   await remove(client, addresses, { wait }, terminal);
