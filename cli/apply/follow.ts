@@ -21,7 +21,7 @@ export interface WaitOptions {
   /** Both in milliseconds. */
   timeout: number;
   interval: number;
-  progress: Progress;
+  progress?: Progress | undefined;
   signal?: AbortSignal;
 }
 
@@ -39,7 +39,7 @@ export async function follow(
       if (error && (!isTransient(error) || failedPolls > MAX_FAILED_POLLS)) throw error;
 
       const elapsed = performance.now() - started;
-      progress.update(followed, elapsed);
+      progress?.update(followed, elapsed);
       const open = followed.filter(({ done }) => !done);
       const failed = open.filter((one) => one.failed);
       if (open.length === 0) return;
@@ -52,7 +52,7 @@ export async function follow(
       await delay(interval, undefined, { signal });
     }
   } finally {
-    progress.close();
+    progress?.close();
   }
 }
 

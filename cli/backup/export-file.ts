@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { ArchivedRow } from "../../shared/store/archive.ts";
-import { parseJsonObject } from "../client/transport.ts";
+import { parseObject } from "../../shared/model/json/parse-object.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { encodingOf } from "../manifests/decode.ts";
 import { EXPORT_FORMAT, EXPORT_KIND, ExportKeys, header, trailer } from "./format.ts";
@@ -34,7 +34,7 @@ export async function openExport(path: string, passphrase: string): Promise<Expo
 
 async function headerOf(path: string): Promise<Header> {
   for await (const { number, text } of linesOf(path)) {
-    const record = parseJsonObject(text);
+    const record = parseObject(text);
     const refuse = (why: string): CliError => new CliError(`${path}:${number}: ${why}`);
     if (record?.["kind"] !== EXPORT_KIND) throw refuse('this is not a file from "slipway export"');
     if (record["format"] !== EXPORT_FORMAT) {
@@ -57,7 +57,7 @@ async function* rowsOf(path: string, keys: ExportKeys): AsyncGenerator<ArchivedR
   for await (const { number, text } of linesOf(path)) {
     const refuse = (why: string): CliError => new CliError(`${path}:${number}: ${why}`);
     if (end) throw refuse("there is more after the end of the export");
-    const record = parseJsonObject(text);
+    const record = parseObject(text);
     if (!record) throw refuse("this line is cut short, or damaged");
     if (!isIntact(text)) throw refuse("this line has been changed, or one before it is missing");
     if ("end" in record) end = trailer.parse(record);

@@ -3,7 +3,7 @@ import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import type { Status, StatusCause } from "../../shared/api/status.ts";
 import { parseWarnings } from "../../shared/api/warnings.ts";
-import { isJsonObject, type JsonObject } from "../../shared/model/json/merge-patch.ts";
+import { parseObject } from "../../shared/model/json/parse-object.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { textAt } from "../render/fields.ts";
 import type { Connection } from "./kubeconfig.ts";
@@ -116,7 +116,7 @@ function bearerTransport({ origin, agent, signal }: Route, token: string): Trans
 
 function interpret(origin: string, response: IncomingMessage, content: string): Reply {
   const { statusCode = 0, headers } = response;
-  const body = parseJsonObject(content);
+  const body = parseObject(content);
   if (statusCode < 300 && body) return { body, warnings: parseWarnings(headers.warning) };
   if (statusCode === 401) {
     // The reason for an Entra token, such as a wrong audience, is what leads to the fix.
@@ -134,15 +134,6 @@ function interpret(origin: string, response: IncomingMessage, content: string): 
     statusCode,
     `${origin} answered HTTP ${statusCode}, not as Slipway's API does`,
   );
-}
-
-export function parseJsonObject(content: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(content);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function unreachable(origin: string, error: unknown): ConnectionError {

@@ -1,10 +1,11 @@
 import { Option, type Command } from "commander";
 import { DEFAULT_NAMESPACE, isName } from "../../shared/model/admission/metadata.ts";
 import { quote } from "../../shared/model/admission/wording.ts";
+import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
+import { kindOf } from "../apply/standalone.ts";
 import { connect, type Address } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { kubeconfigOption, namespaceOption, timeoutOption, wholeNumber } from "../flags.ts";
-import { argoKind } from "../rollout/release-watch.ts";
 import { showStatus } from "../rollout/status.ts";
 import { steer, type Steering } from "../rollout/steer.ts";
 import type { Terminal } from "../terminal.ts";
@@ -71,5 +72,5 @@ function numberOption(name: string, description: string): Option {
 function addressOf(given: string, { namespace = DEFAULT_NAMESPACE }: Flags): Address {
   const name = given.replace(/^(ro|rollouts?)(\.argoproj\.io)?\//i, "");
   if (!isName(name)) throw new CliError(`${quote(given)} is not a valid name for a Rollout`);
-  return { kind: argoKind("Rollout"), namespace, name };
+  return { kind: kindOf({ group: ARGO_GROUP, kind: "Rollout" }), namespace, name };
 }

@@ -22,9 +22,9 @@ export async function waitUntilGone(
   const progress: Progress = {
     update(_, elapsed) {
       const begun = watches.filter((watch) => watch.begun);
-      options.progress.update(begun, elapsed);
+      options.progress?.update(begun, elapsed);
     },
-    close: () => options.progress.close(),
+    close: () => options.progress?.close(),
   };
   try {
     await follow(watches, { ...options, progress });

@@ -1,18 +1,23 @@
-import { Composer, Lexer, Parser, visit, type CST, type Document, type ErrorCode } from "yaml";
+import { Composer, visit, type Document, type ErrorCode } from "yaml";
 import { MAX_BODY_BYTES, MAX_DEPTH } from "../../shared/model/admission/limits.ts";
+import { yamlTokens } from "../../shared/model/yaml-tokens.ts";
 
 /** A problem that ends the reading of a file, because going on would cost too much. */
 export class LimitExceeded extends Error {
   override name = "LimitExceeded";
-  readonly offset: number;
 
-  constructor(offset: number, message: string) {
+  constructor(
+    readonly offset: number,
+    message: string,
+  ) {
     super(message);
-    this.offset = offset;
   }
 }
 
-export const TOO_DEEP = `is nested over ${MAX_DEPTH} levels deep`;
+export function tooDeep(offset: number): LimitExceeded {
+  return new LimitExceeded(offset, `is nested over ${MAX_DEPTH} levels deep`);
+}
+
 export const TOO_LARGE = `this object is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB`;
 
 /** The parser's own messages can quote the text, which may be a Secret's. */
@@ -43,7 +48,7 @@ export function* parseDocuments(text: string): Generator<Document.Parsed> {
     refuseOversized(part, start);
     // Duplicate keys and merges are left to the conversion, which knows the field path.
     const composer = new Composer({ schema: "core", uniqueKeys: false, merge: false });
-    yield* composer.compose(tokens(part, start), true, end);
+    yield* composer.compose(yamlTokens(part, tooDeep, start), true, end);
   }
 }
 
@@ -84,18 +89,6 @@ function refuseOversized(text: string, start: number): void {
     if (content.length > MAX_BODY_BYTES && !mayBeList) throw new LimitExceeded(offset, TOO_LARGE);
     offset += document.length;
   }
-}
-
-/** Composing recurses, so depth is checked here, while it is still only a list. */
-function* tokens(text: string, offset: number): Generator<CST.Token> {
-  const parser = new Parser();
-  parser.offset = offset;
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    // Beside collections, the stack holds the document and the scalar being read.
-    if (parser.stack.length > MAX_DEPTH + 2) throw new LimitExceeded(parser.offset, TOO_DEEP);
-  }
-  yield* parser.end();
 }
 
 /** Where each value is, if the text is nothing but JSON objects and arrays, as `jq` prints. */

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
 import { MAX_DEPTH } from "../../shared/model/admission/limits.ts";
 import type { FieldPath } from "../../shared/model/problem.ts";
-import { LimitExceeded, TOO_DEEP } from "./syntax.ts";
+import { LimitExceeded, tooDeep } from "./syntax.ts";
 
 /** A JSON value that remembers where each of its parts was written. */
 export interface Tree {
@@ -27,12 +27,9 @@ const MAX_ALIASED_SIZE = 8 * 2 ** 20;
 /** Converts the documents of one file. Aliases share their anchor's tree and are never copied. */
 export class TreeBuilder {
   private readonly anchors = new Map<string, Tree>();
-  private readonly listener: TreeListener;
   private aliasedSize = 0;
 
-  constructor(listener: TreeListener) {
-    this.listener = listener;
-  }
+  constructor(private readonly listener: TreeListener) {}
 
   build(root: ParsedNode | null): Tree {
     this.anchors.clear();
@@ -55,7 +52,7 @@ export class TreeBuilder {
       const values = items.map((item) => item.value);
       tree = branch(values, offset, new Map(items.entries()));
     }
-    if (tree.depth > MAX_DEPTH) throw new LimitExceeded(offset, TOO_DEEP);
+    if (tree.depth > MAX_DEPTH) throw tooDeep(offset);
     if (node.anchor) this.anchors.set(node.anchor, tree);
     return tree;
   }

@@ -1,5 +1,5 @@
 import { isJsonObject } from "../../shared/model/json/merge-patch.ts";
-import type { PreviewedResource } from "../../shared/model/preview.ts";
+import type { FieldChange, PreviewedResource } from "../../shared/model/preview.ts";
 import { fieldsOf, showValue } from "./arm-values.ts";
 import { textAt } from "./fields.ts";
 
@@ -8,8 +8,6 @@ export interface Detail {
   sign: "+" | "~" | "-" | " ";
   text: string;
 }
-
-type Change = NonNullable<PreviewedResource["changes"]>[number];
 
 /** The same on nearly every resource, or shown by its rules. `-o json` has these fields. */
 const OMITTED_FIELDS = new Set(["tags", "sku", "publicIPAllocationMethod", "backendAddressPools"]);
@@ -36,7 +34,7 @@ export function detailMaker(field: string): (sign: Detail["sign"], text: string)
   return (sign, text) => ({ sign, text: `${field}: ${text}` });
 }
 
-function describeChange({ field, from, to }: Change): Detail[] {
+function describeChange({ field, from, to }: FieldChange): Detail[] {
   const line = detailMaker(field);
   if (from === undefined) return [line("+", showValue(to, field))];
   if (to === undefined) return [line("-", showValue(from, field))];

@@ -13,11 +13,14 @@ export function releaseSections(releases: Releases, colors: Colors): string[][] 
   ]);
 }
 
-export function releaseSummary(releases: Releases): string {
+export function releaseSummary(releases: Releases): string[] {
+  if (releases.length === 0) return [];
   const count = (action: PreviewedRelease["action"]): number =>
     releases.filter((release) => release.action === action).length;
   const adopted = count("adopt") > 0 ? `${count("adopt")} to adopt, ` : "";
-  return `Rollouts: ${count("create")} to deploy, ${adopted}${count("release")} to release, ${count("none")} with no new release.`;
+  return [
+    `Rollouts: ${count("create")} to deploy, ${adopted}${count("release")} to release, ${count("none")} with no new release.`,
+  ];
 }
 
 function adoptionLines({ adopts = [], steps }: PreviewedRelease): string[] {

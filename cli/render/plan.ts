@@ -4,6 +4,7 @@ import {
   type PreviewedObject,
   type PreviewedResource,
 } from "../../shared/model/preview.ts";
+import { groupBy } from "../../shared/model/group-by.ts";
 import type { Colors } from "../terminal.ts";
 import { detailsOf, type Detail } from "./plan-details.ts";
 import { objectDetails, objectLabel } from "./plan-objects.ts";
@@ -31,7 +32,8 @@ export function renderPlan(plan: Plan, colors: Colors): string[] {
   const sections = [...changeSections(plan, colors), ...releases, unchanged(plan), warned].filter(
     (lines) => lines.length > 0,
   );
-  return [...sections.flatMap((lines) => [...lines, ""]), ...summaryOf(plan).map(colors.bold)];
+  const summary = [...releaseSummary(plan.releases ?? []), ...clusterSummary(plan)];
+  return [...sections.flatMap((lines) => [...lines, ""]), ...summary.map(colors.bold)];
 }
 
 /** One section for each cluster, with the Azure resources of its objects after those objects. */
@@ -50,11 +52,8 @@ function changeSections(
   }
 
   const fleet = new Set(clusters.map(({ object }) => object));
-  const alike = new Map<string, Section[]>();
-  for (const [title, lines] of byTitle) {
-    const shape = fleet.has(title) ? shapeOf({ title, lines }) : title;
-    alike.set(shape, [...(alike.get(shape) ?? []), { title, lines }]);
-  }
+  const sections = [...byTitle].map(([title, lines]) => ({ title, lines }));
+  const alike = groupBy(sections, (each) => (fleet.has(each.title) ? shapeOf(each) : each.title));
   const full = ({ title, lines }: Section): string[] => [colors.bold(printable(title)), ...lines];
   return [...alike.values()].flatMap(([first, ...rest]) => {
     if (!first) return [];
@@ -110,11 +109,6 @@ function unchanged({ clusters = [] }: Plan): string[] {
 
 function namesOf(labels: string[]): string[] {
   return indent(wrapList(labels.map((label) => label.slice(label.indexOf(" ") + 1))));
-}
-
-function summaryOf(plan: Plan): string[] {
-  const { releases = [] } = plan;
-  return [...(releases.length > 0 ? [releaseSummary(releases)] : []), ...clusterSummary(plan)];
 }
 
 function clusterSummary({ resources, objects = [], clusters = [] }: Plan): string[] {

@@ -4,7 +4,7 @@ import { stepsOf } from "../../shared/jobs/rollout/strategies/index.ts";
 import type { HistoryEntry } from "../../shared/jobs/rollout/status-schema.ts";
 import { isCurrent, specOf, statusOf } from "../rollout/state.ts";
 import { causeOf, currentCondition } from "./conditions.ts";
-import { indent, printable, table } from "./text.ts";
+import { indent, printable, table, titledTable } from "./text.ts";
 
 /** The phase and its cause, or why the status cannot be believed yet. */
 export function headlineOf(rollout: StoredObject): string {
@@ -53,7 +53,7 @@ export function replicaSetTable(rollout: StoredObject): string[] {
     set.images.join(", "),
     set.scaleDownAt ? `scales down at ${set.scaleDownAt}` : "",
   ]);
-  return rows.length > 0 ? table([["NAME", "ROLE", "REVISION", "PODS", "IMAGES"], ...rows]) : [];
+  return titledTable(["NAME", "ROLE", "REVISION", "PODS", "IMAGES"], rows);
 }
 
 export function historyLines(entry: HistoryEntry): string[] {

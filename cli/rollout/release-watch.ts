@@ -1,9 +1,8 @@
-import { kinds } from "../../shared/kinds.ts";
-import { findKind, type Kind } from "../../shared/model/kind.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
+import { kindOf } from "../apply/standalone.ts";
 import type { Address, Client } from "../client/client.ts";
 import { CliError } from "../errors.ts";
 import { headlineOf } from "../render/release.ts";
@@ -13,12 +12,6 @@ import { phaseOf, runNamesOf } from "./state.ts";
 export interface Release {
   object: StoredObject;
   runs: StoredObject[];
-}
-
-export function argoKind(name: "Rollout" | "AnalysisRun"): Kind {
-  const kind = findKind(kinds, { group: ARGO_GROUP, kind: name });
-  if (!kind) throw new Error(`The table of kinds has no ${name}`);
-  return kind;
 }
 
 /** Follows one Rollout, by its uid, until it is Healthy or Degraded. */
@@ -48,7 +41,8 @@ export class ReleaseWatch implements Followed, Release {
     if (object.metadata.uid !== this.object.metadata.uid) {
       throw new CliError(`${labelOf(address)} was deleted, and another has taken its name`);
     }
-    const run = { kind: argoKind("AnalysisRun"), namespace: address.namespace };
+    const kind = kindOf({ group: ARGO_GROUP, kind: "AnalysisRun" });
+    const run = { kind, namespace: address.namespace };
     const runs = await Promise.all(runNamesOf(object).map((name) => client.find({ ...run, name })));
     this.object = object;
     this.runs = runs.filter((found) => found !== undefined);

@@ -18,8 +18,6 @@ export interface StatusOptions {
   interval: number;
 }
 
-const NO_PROGRESS = { update(): void {}, close(): void {} };
-
 /** Throws if the Rollout is Degraded when the command ends. */
 export async function showStatus(
   client: Pick<Client, "get" | "find">,
@@ -29,7 +27,7 @@ export async function showStatus(
 ): Promise<void> {
   const release = new ReleaseWatch(client, address, await client.get(address));
   try {
-    const progress = watch && !json ? openView(release, terminal) : NO_PROGRESS;
+    const progress = watch && !json ? openView(release, terminal) : undefined;
     await (watch ? follow([release], { ...timing, progress }) : release.poll());
   } finally {
     const data = { rollout: release.object, analysisRuns: release.runs };

@@ -46,7 +46,7 @@ export async function steer(
   terminal.print([printable(message)]);
 
   const pending = new PendingRequest(client, address, before, { id: request, action });
-  await follow([pending], { ...timing, progress: { update() {}, close() {} } });
+  await follow([pending], timing);
   const after = pending.object;
   const entries = newEntries(before, after);
   const traffic = trafficOf(after);

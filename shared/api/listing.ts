@@ -21,8 +21,11 @@ export const LIST_PARAMETERS = [
 ];
 
 export function respondWithObject(call: Call, object: StoredObject, layout: Layout): Response {
-  const { resourceVersion } = object.metadata;
-  return json(tabulator(call, layout)?.([object], { resourceVersion }) ?? object);
+  return json(objectOrTable(object, tabulator(call, layout)));
+}
+
+function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): object {
+  return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
 }
 
 /** Answers a GET of a collection: a list or a watch, of objects or of Tables. */
@@ -60,8 +63,4 @@ function eventLines(
   });
   const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
   return new Response(lines.join(""), { headers });
-}
-
-function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): object {
-  return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
 }

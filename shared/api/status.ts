@@ -91,10 +91,8 @@ export function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const { path = [], message = "is not valid" } = error.issues[0] ?? {};
-  throw badField(
-    path.filter((step) => typeof step !== "symbol"),
-    message,
-  );
+  const steps = path.filter((step) => typeof step !== "symbol");
+  throw badField(steps, message);
 }
 
 export function unavailable(message: string): StatusError {

@@ -1,5 +1,6 @@
 import { formatProblem, type Problem } from "../model/problem.ts";
 import { shorten } from "../model/admission/wording.ts";
+import { escapeCharacter } from "../runtime/text.ts";
 
 // Together well under the 16 KiB of headers that Node's HTTP client accepts.
 const MAX_WARNINGS = 12;
@@ -15,7 +16,7 @@ export function formatWarnings(warnings: readonly Problem[]): string[] {
     texts.push(`and ${omitted.length} more warnings`);
   }
   return texts.map((text) => {
-    const printable = shorten(toAscii(text), MAX_WARNING_LENGTH);
+    const printable = shorten(text.replace(/[^ -~]/g, escapeCharacter), MAX_WARNING_LENGTH);
     return `299 - "${printable.replace(/["\\]/g, "\\$&")}"`;
   });
 }
@@ -23,11 +24,4 @@ export function formatWarnings(warnings: readonly Problem[]): string[] {
 /** The texts in a `Warning` header, whose repeats Fetch and Node both join with commas. */
 export function parseWarnings(header: string | null | undefined): string[] {
   return [...(header ?? "").matchAll(WARNING)].map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
-}
-
-function toAscii(text: string): string {
-  return text.replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 }

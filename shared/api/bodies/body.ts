@@ -120,7 +120,7 @@ function lengthRequired(): StatusError {
   return new StatusError("LengthRequired", message);
 }
 
-function tooLarge(limit: number): StatusError {
+export function tooLarge(limit: number): StatusError {
   const message = `the body is larger than ${limit / 2 ** 20} MiB`;
   return new StatusError("RequestEntityTooLarge", message);
 }

@@ -1,17 +1,7 @@
-import {
-  Composer,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  Lexer,
-  Parser,
-  type CST,
-  type YAMLMap,
-} from "yaml";
+import { Composer, isAlias, isMap, isNode, isScalar, isSeq, type YAMLMap } from "yaml";
 import type { FieldPath } from "../../model/problem.ts";
-import { MAX_BODY_BYTES, MAX_DEPTH } from "../../model/admission/limits.ts";
+import { MAX_BODY_BYTES } from "../../model/admission/limits.ts";
+import { yamlTokens } from "../../model/yaml-tokens.ts";
 import { badRequest, badField, tooDeep } from "../status.ts";
 
 /** The library searches the document for each alias that it resolves, so none is cheap. */
@@ -21,7 +11,7 @@ const ALIAS_COST = 1024;
 export function parseYaml(text: string): unknown {
   // The library's own check for duplicate keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "silent" });
-  const documents = [...composer.compose(tokensOf(text))];
+  const documents = [...composer.compose(yamlTokens(text, tooDeep))];
   const [document, ...others] = documents.filter(({ contents }) => !isEmpty(contents));
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
@@ -38,17 +28,6 @@ export function parseYaml(text: string): unknown {
   } catch {
     throw badRequest("the body is not valid YAML: a merge key (<<) must refer to maps");
   }
-}
-
-/** Stops at deep nesting, before the library's recursion meets it. */
-function* tokensOf(text: string): Generator<CST.Token> {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    // Beside the open maps and lists, the stack holds the document and a scalar.
-    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep();
-  }
-  yield* parser.end();
 }
 
 function isEmpty(node: unknown): boolean {

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { MalformedMessageError, parseMessage } from "../../bus/messages.ts";
 import type { Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
-import { decodeUtf8 } from "../bodies/body.ts";
+import { decodeUtf8, tooLarge } from "../bodies/body.ts";
 import { parseJson } from "../bodies/json-body.ts";
 import { MAX_BODY_BYTES, nestsTooDeeply } from "../../model/admission/limits.ts";
-import { badField, badRequest, StatusError, tooDeep } from "../status.ts";
+import { badField, badRequest, tooDeep } from "../status.ts";
 
 /** The queue, and the function that serves it. */
 export const COMMANDS = "commands";
@@ -33,10 +33,7 @@ export type Command = z.infer<typeof command>;
 
 /** Throws a StatusError, which names fields but quotes no value: the body may be a Secret. */
 export function parseCommand(body: Uint8Array, kinds: readonly Kind[]): Command {
-  if (body.length > MAX_BODY_BYTES) {
-    const message = `the body is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`;
-    throw new StatusError("RequestEntityTooLarge", message);
-  }
+  if (body.length > MAX_BODY_BYTES) throw tooLarge(MAX_BODY_BYTES);
   const value = parseJson(decodeUtf8(body));
   if (nestsTooDeeply(value)) throw tooDeep();
   const kindActions = kinds.flatMap(actionsOf).map(([name]) => name);

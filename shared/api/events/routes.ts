@@ -24,9 +24,8 @@ const get: Operation<Call> = {
   async handle(call) {
     const { namespace = "", name = "" } = call.params;
     const fields = [{ field: "metadata.name", equal: true, value: name }];
-    const { items } = await listSelected(
-      await selectEvents(call, namespace, { labels: [], fields }),
-    );
+    const selection = await selectEvents(call, namespace, { labels: [], fields });
+    const { items } = await listSelected(selection);
     if (!items[0]) throw notFound(eventKind, name);
     return respondWithObject(call, items[0], layout);
   },
