@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { isRunning } from "../infra/local/process-lock.ts";
 
 const CHECK_EVERY = 250;
 
@@ -14,7 +15,7 @@ export function whenLauncherEnds(callback: () => void): void {
   // Some shells hand their process over to the command, and then npm itself is the parent.
   const launchers = /(^|\/)\w*sh$/.test(command) ? [parent, Number(grandparent)] : [parent];
   const check = (): void => {
-    if (process.ppid !== parent || !launchers.every(isAlive)) callback();
+    if (process.ppid !== parent || !launchers.every(isRunning)) callback();
   };
   setInterval(check, CHECK_EVERY).unref();
 }
@@ -27,13 +28,5 @@ function describeProcess(pid: number): string[] {
     return line.trim().split(/\s+/);
   } catch {
     return [];
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }

@@ -5,7 +5,6 @@ import { appliedTo } from "../../shared/model/admission/three-way.ts";
 import { kinds } from "../../shared/kinds.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import { describeKey, type Manifest, type StoredObject } from "../../shared/model/object.ts";
-import type { Problem } from "../../shared/model/problem.ts";
 import type { Address } from "../client/client.ts";
 import type { Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, ParsedFiles } from "../manifests/entries.ts";
@@ -36,7 +35,7 @@ export function draftsOf(reading: ParsedFiles): Drafts {
       continue;
     }
     if (first) problems.push(duplicate(entry, first));
-    problems.push(...placeAll(entry, admissionProblems(entry.value)));
+    problems.push(...admissionProblems(entry, entry.value));
   }
   const sorted = [...drafts.values()].toSorted((a, b) => draftRank(a) - draftRank(b));
   return { drafts: sorted, problems };
@@ -45,7 +44,7 @@ export function draftsOf(reading: ParsedFiles): Drafts {
 /** The server's own checks, run here. An update is checked together with the stored object. */
 export function checkDraft({ entry, manifest }: Draft, live?: StoredObject): Diagnostic[] {
   const object = live ? appliedTo(kinds, manifest, live) : manifest;
-  return placeAll(entry, admissionProblems(object, live));
+  return admissionProblems(entry, object, live);
 }
 
 /** Everything that is wrong with the files, if none of their objects is stored yet. */
@@ -61,15 +60,10 @@ export function isClassOrTemplate({ kind: { group, kind } }: Address): boolean {
   return group.endsWith("cluster.x-k8s.io") && /^ClusterClass$|Template$/.test(kind);
 }
 
-function admissionProblems(object: unknown, live?: StoredObject): Problem[] {
+function admissionProblems(entry: Entry, object: unknown, live?: StoredObject): Diagnostic[] {
   const admission = admit(kinds, object, live);
-  return admission.ok ? [] : admission.problems;
-}
-
-function placeAll(entry: Entry, problems: Problem[]): Diagnostic[] {
-  return problems
-    .filter((problem) => !entry.isFollowOn(problem))
-    .map((found) => entry.place(found));
+  const problems = admission.ok ? [] : admission.problems;
+  return problems.filter((one) => !entry.isFollowOn(one)).map((one) => entry.place(one));
 }
 
 function addressOf({ value }: Entry): Address | undefined {

@@ -1,11 +1,12 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { location } from "../../shared/azure/network/fields.ts";
-import { CliError } from "../errors.ts";
+import { CliError, codeOf, failWith, messageOf } from "../errors.ts";
 import { parsePath, parseSubscription } from "../flags.ts";
 import { EXAMPLES, exampleStarter, type ExampleName } from "../init/examples.ts";
 import { networkStarter } from "../init/network.ts";
 import { isPlainPath, packageLink, shellWord } from "../init/paths.ts";
-import { writeStarter } from "../init/write.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 
@@ -52,6 +53,20 @@ async function init(name: string | undefined, flags: InitFlags, terminal: Termin
   }
   await writeStarter(path, text, flags.force ?? false);
   terminal.print(nextSteps(path, example).map(printable));
+}
+
+async function writeStarter(path: string, text: string, force: boolean): Promise<void> {
+  await mkdir(dirname(path), { recursive: true }).catch(
+    failWith(`cannot make the folder of ${path}`),
+  );
+  // "wx" checks and creates in one step, and follows no link.
+  await writeFile(path, text, { flag: force ? "w" : "wx" }).catch((error: unknown) => {
+    throw new CliError(
+      codeOf(error) === "EEXIST"
+        ? `${path} exists already. Name another file with --output, or replace it with --force.`
+        : `cannot write ${path}: ${messageOf(error)}`,
+    );
+  });
 }
 
 /** yaml-language-server applies this line only to the document that it stands in. */

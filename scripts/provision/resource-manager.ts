@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { valueAt } from "../../shared/model/json/json-values.ts";
+import { parseObject } from "../../shared/model/json/parse-object.ts";
 import { MINUTE } from "../../shared/runtime/clock.ts";
 
 export interface Answer {
@@ -14,14 +15,9 @@ export type ResourceManager = (method: string, path: string, body?: object) => P
 export async function signIn(endpoint: string, tenantId: string): Promise<ResourceManager> {
   const { origin } = new URL(endpoint);
   const scope = ["--scope", `${origin}//.default`, "--tenant-id", tenantId];
-  const { stdout } = await promisify(execFile)("azd", [
-    "auth",
-    "token",
-    "--output",
-    "json",
-    ...scope,
-  ]);
-  const token = valueAt(parseJson(stdout), "token");
+  const args = ["auth", "token", "--output", "json", ...scope];
+  const { stdout } = await promisify(execFile)("azd", args);
+  const token = valueAt(parseObject(stdout), "token");
   if (typeof token !== "string") throw new Error("azd gave no token: run `azd auth login`");
 
   return async (method, path, body) => {
@@ -31,19 +27,11 @@ export async function signIn(endpoint: string, tenantId: string): Promise<Resour
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(MINUTE),
     });
-    return { status: response.status, body: parseJson(await response.text()) };
+    return { status: response.status, body: parseObject(await response.text()) };
   };
 }
 
 export function describeRefusal({ status, body }: Answer): string {
   const message = valueAt(body, "error.message");
   return typeof message === "string" ? `HTTP ${status}: ${message}` : `HTTP ${status}`;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

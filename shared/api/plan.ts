@@ -44,19 +44,15 @@ export async function planManifests(
   if (problems.length > 0) throw invalidList(problems);
 
   try {
-    const plan = await planner.preview(
-      applied.flatMap(({ object }) => object ?? []),
-      options,
-    );
+    const objects = applied.flatMap(({ object }) => object ?? []);
+    const plan = await planner.preview(objects, options);
     await requireNamespaceAccess(planner, plan.clusters ?? []);
     const warnings = new Set([...applied.flatMap((each) => each.warnings), ...plan.warnings]);
     return { ...plan, warnings: [...warnings] };
   } catch (error) {
     if (!(error instanceof PlanError)) throw error;
-    await requireNamespaceAccess(
-      planner,
-      error.failures.map(({ key }) => key),
-    );
+    const keys = error.failures.map(({ key }) => key);
+    await requireNamespaceAccess(planner, keys);
     const causes = error.failures.map(({ message }): StatusCause => ({
       reason: "FieldValueInvalid",
       field: "",

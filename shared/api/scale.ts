@@ -42,12 +42,10 @@ export function editThroughScale(target: Target, paths: ScalePaths, edit: Edit):
     const edited = edit(scaleOf(object, paths));
     checkMatchesTarget(target, edited, SCALE);
     const { data, problems: dataProblems } = plainData(edited);
-    const { value, problems } = checkShape(scaleSchema, data);
-    if (!value || dataProblems.length + problems.length > 0) {
-      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, [
-        ...dataProblems,
-        ...problems,
-      ]);
+    const { value, problems: shapeProblems } = checkShape(scaleSchema, data);
+    const problems = [...dataProblems, ...shapeProblems];
+    if (!value || problems.length > 0) {
+      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, problems);
     }
     const patch = patchAt(paths.desired, value.spec.replicas);
     return mergePatch(object, { ...patch, metadata: preconditionsIn(edited) });

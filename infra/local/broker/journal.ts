@@ -29,15 +29,13 @@ type Entry = { remove: number } | { put: StoredMessage };
  * returns, so whatever the broker has acknowledged survives kill -9.
  */
 export class Journal {
-  readonly #path: string | undefined;
   readonly #messages = new Map<number, StoredMessage>();
   #lastSequence = 0;
   #file: number | undefined;
   #size = 0;
   #compactAt = 0;
 
-  constructor(path: string | undefined) {
-    this.#path = path;
+  constructor(private readonly path: string | undefined) {
     if (path === undefined) return;
     this.#replay(path);
     this.#compact();
@@ -117,14 +115,13 @@ export class Journal {
   }
 
   #compact(): void {
-    if (this.#path === undefined) return;
+    if (this.path === undefined) return;
     const first = JSON.stringify({ format: FORMAT, lastSequence: this.#lastSequence });
-    const text = `${first}\n${this.messages()
-      .map((put) => lineOf({ put }))
-      .join("")}`;
-    writePrivateFile(this.#path, text);
+    const lines = this.messages().map((put) => lineOf({ put }));
+    const text = `${first}\n${lines.join("")}`;
+    writePrivateFile(this.path, text);
     this.close();
-    this.#file = openSync(this.#path, "a");
+    this.#file = openSync(this.path, "a");
     this.#size = Buffer.byteLength(text);
     // Waiting for the file to double keeps the cost per message constant.
     this.#compactAt = Math.max(SMALLEST_WORTH_COMPACTING, 2 * this.#size);

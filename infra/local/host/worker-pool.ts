@@ -11,10 +11,6 @@ const LONGEST_BACKOFF = 2 * SECOND;
 const HEALTHY_LIFETIME = 5 * SECOND;
 const MAX_FAILED_STARTS = 3;
 
-export class NoWorkerError extends Error {
-  override readonly name = "NoWorkerError";
-}
-
 /** Keeps a number of workers alive, and hands each task to the least busy one. */
 export class WorkerPool {
   /** Resolves when a worker cannot be started. */
@@ -73,7 +69,7 @@ export class WorkerPool {
       const [worker] = (await once(this.#events, "ready", { signal })) as [WorkerProcess];
       return worker;
     } catch (cause) {
-      throw new NoWorkerError("no worker is running", { cause });
+      throw new Error("no worker is running", { cause });
     }
   }
 

@@ -5,7 +5,7 @@ import { readPatch, type Edit } from "../bodies/patch-body.ts";
 import { writeOptionsOf } from "../query.ts";
 import { getObject } from "../reads.ts";
 import { json, writeResponse } from "../responses.ts";
-import type { KindCall, Route, Routes } from "./route.ts";
+import type { KindCall, Operation, Route, Routes } from "./route.ts";
 import { scaleOf, editThroughScale } from "../scale.ts";
 
 /** A part of an object that has a path of its own. */
@@ -33,6 +33,15 @@ function scale(paths: ScalePaths): Subresource {
   };
 }
 
+export function patchOperation(write: Subresource["write"]): Operation {
+  return {
+    role: "admin",
+    // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
+    parameters: ["dryRun", "force"],
+    handle: async (call) => write(call, await readPatch(call.request, call.target.kind)),
+  };
+}
+
 function routeOf({ show, write }: Subresource): Route {
   return {
     GET: {
@@ -48,12 +57,7 @@ function routeOf({ show, write }: Subresource): Route {
         return write(call, () => document);
       },
     },
-    PATCH: {
-      role: "admin",
-      // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
-      parameters: ["dryRun", "force"],
-      handle: async (call) => write(call, await readPatch(call.request, call.target.kind)),
-    },
+    PATCH: patchOperation(write),
   };
 }
 

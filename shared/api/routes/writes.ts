@@ -4,12 +4,11 @@ import { actionRoutes } from "./actions.ts";
 import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { DELETE_PARAMETERS, readDeleteOptions } from "../bodies/delete-options.ts";
 import { requireEmptyNamespace } from "../empty-namespace.ts";
-import { readPatch } from "../bodies/patch-body.ts";
 import { writeOptionsOf } from "../query.ts";
 import { json, writeResponse } from "../responses.ts";
 import type { Operation, Routes } from "./route.ts";
 import { accepted, notFound } from "../status.ts";
-import { subresourceRoutes } from "./subresources.ts";
+import { patchOperation, subresourceRoutes } from "./subresources.ts";
 import { keyOfTarget } from "../target.ts";
 
 /** A POST creates the object in its body, and a PUT replaces the stored object with it. */
@@ -24,15 +23,9 @@ function wholeObjectWrite(verb: "create" | "replace", status: number): Operation
   };
 }
 
-const patch: Operation = {
-  role: "admin",
-  // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
-  parameters: ["dryRun", "force"],
-  async handle({ writes, target, request, query }) {
-    const edit = await readPatch(request, target.kind);
-    return writeResponse(await writes.edit(target, edit, writeOptionsOf(query)));
-  },
-};
+const patch = patchOperation(async ({ writes, target, query }, edit) =>
+  writeResponse(await writes.edit(target, edit, writeOptionsOf(query))),
+);
 
 const remove: Operation = {
   role: "admin",
@@ -41,10 +34,8 @@ const remove: Operation = {
     const { writes, target, request, query } = call;
     const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
     if (target.kind === namespaceKind) await requireEmptyNamespace(call, keyOfTarget(target).name);
-    return writeResponse({
-      object: await writes.delete(target, preconditions, { dryRun }),
-      warnings,
-    });
+    const object = await writes.delete(target, preconditions, { dryRun });
+    return writeResponse({ object, warnings });
   },
 };
 
