@@ -71,6 +71,8 @@ describe("a change of version", () => {
     ["v1.34.0-rc.1", "v1.34.0"],
     ["v1.33.4+rke2r1", "v1.33.4+rke2r2"],
     ["v1.33.4+fe12", "v1.33.4+ab34"],
+    ["v1.34.0-rc.01", "v1.34.0-rc.01"],
+    ["v1.34.0-rc.01", "v1.34.0-rc.02"],
   ])("is admitted from %s to %s", (from, to) => {
     expect(admission(at(to), at(from)).problems).toEqual([]);
   });
@@ -80,6 +82,8 @@ describe("a change of version", () => {
     ["v1.33.4", "v1.32.9", "no downgrades"],
     ["v1.34.0", "v1.34.0-rc.1", "no downgrades"],
     ["v1.33.4+rke2r2", "v1.33.4+rke2r1", "no downgrades"],
+    ["v1.34.0-rc.02", "v1.34.0-rc.1", "no downgrades"],
+    ["v1.34.0-rc.01", "v1.36.0", "skips a minor version"],
     ["v1.33.4", "v1.35.0", "upgrade to v1.34 first"],
     ["v1.33.4", "v2.0.0", "skips a minor version"],
   ])("is refused from %s to %s, whichever API version is stored", (from, to, expected) => {
@@ -99,6 +103,7 @@ describe("a change of version", () => {
   it.each([
     ["1.34.0", true],
     ["v1.34.1", true],
+    ["v1.34.1-rc.01", true],
     ["v1.34.0-rc.1", false],
     ["unknown", false],
   ])("to v1.34.0 is complete at %s: %s", (reported, expected) => {
