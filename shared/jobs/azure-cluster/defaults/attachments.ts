@@ -1,9 +1,8 @@
 import { sameName } from "../../../azure/network/names.ts";
 import type { AttachmentField } from "../resource-ids.ts";
-import type { DefaultedSpec, DefaultedSubnet } from "../schema.ts";
+import type { DefaultedNatGateway, DefaultedSpec, DefaultedSubnet } from "../schema.ts";
 import { holdsNodes } from "../schema/subnet.ts";
 import { fallbacksFor } from "./subnets.ts";
-import { customizesAddress } from "../plan/unmet-fields.ts";
 
 /**
  * A test of whether a subnet's attachment is the one that it gets by default. Defaults are stored
@@ -35,4 +34,8 @@ export function defaultAttachmentTest(
       }
     }
   };
+}
+
+export function customizesAddress({ name, ip }: DefaultedNatGateway): boolean {
+  return !sameName(ip.name, `pip-${name}`) || Boolean(ip.dnsName ?? ip.ipTags?.length);
 }

@@ -3,6 +3,7 @@ import { nameOf, sameId } from "../../../azure/client/resource-id.ts";
 import { listAt, textAt } from "../../../azure/reconcile/diff/body.ts";
 import { satisfies } from "../../../azure/types/network-provider.ts";
 import { sameName } from "../../../azure/network/names.ts";
+import { customizesAddress } from "../defaults/attachments.ts";
 import { ATTACHMENT_FIELDS, ATTACHMENTS, type AttachmentField } from "../resource-ids.ts";
 import type { DefaultedNatGateway, DefaultedPublicIP, DefaultedSubnet } from "../schema.ts";
 import type { Attachment } from "./attachments.ts";
@@ -59,8 +60,4 @@ export function unmetAddressFields(
     ...(dnsName && !sameName(dnsName.split(".")[0], label) ? ["dnsName"] : []),
     ...(tags.length > 0 && !hasTags ? ["ipTags"] : []),
   ];
-}
-
-export function customizesAddress({ name, ip }: DefaultedNatGateway): boolean {
-  return !sameName(ip.name, `pip-${name}`) || Boolean(ip.dnsName ?? ip.ipTags?.length);
 }
