@@ -22,6 +22,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   "shared/jobs/workload-cluster": KUBE,
   "shared/jobs/etcd": KUBE,
   "shared/jobs/rollout": KUBE,
+  "shared/jobs/machines": ["shared/azure", "shared/go-template", ...KUBE],
+  "shared/jobs/addons": ["shared/go-template", ...KUBE],
   "shared/api": ["shared/operations", ...ENGINE],
   "shared/operations": AZURE,
   "shared/azure": ENGINE,

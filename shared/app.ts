@@ -72,7 +72,7 @@ export function createApp(settings: Settings, clients: Clients): App {
     credentialFor,
     httpClient,
   });
-  const services = { azure, claims: store.claims, outbound };
+  const services = { azure, claims: store.claims, outbound, machines: settings.machines };
   const environment = { kinds, services, store, bus, clock, timing, log };
   const engine = new Engine(environment, suspensions);
   const installation = {

@@ -5,7 +5,7 @@ import { identityKind } from "./azure/identity/kind.ts";
 import type { ManagedKind } from "./engine/pipeline.ts";
 import { etcdReadinessJob } from "./jobs/etcd/job.ts";
 import { etcdReadinessKind } from "./jobs/etcd/kind.ts";
-import type { KubeServices } from "./kube/connect.ts";
+import type { ClusterServices } from "./kube/managed-cluster.ts";
 import { connectionJob } from "./jobs/workload-cluster/job.ts";
 import { workloadClusterKind } from "./kube/workload-cluster-kind.ts";
 import { gardenerKinds } from "./jobs/gardener/job.ts";
@@ -22,10 +22,11 @@ import { rolloutKind } from "./jobs/rollout/kind.ts";
 import { classKind } from "./jobs/topology/class-kind.ts";
 import { withDefaultReplicas } from "./jobs/topology/default-replicas.ts";
 import { managedCluster } from "./jobs/topology/job.ts";
-import { storedKinds } from "./jobs/topology/stored-kinds.ts";
+import { machineKinds } from "./jobs/machines/kinds.ts";
+import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
 
 /** What the jobs, between them, reach the world with. */
-export type Services = AzureServices & KubeServices;
+export type Services = AzureServices & ClusterServices;
 
 /** Every kind that Slipway serves. The API and the engine are handed this table. */
 export const kinds: readonly ManagedKind<Services>[] = [
@@ -42,7 +43,9 @@ export const kinds: readonly ManagedKind<Services>[] = [
   analysisTemplateKind,
   clusterAnalysisTemplateKind,
   { ...analysisRunKind, job: analysisRunJob },
-  ...storedKinds.map(withDefaultReplicas),
+  ...storedKinds
+    .map((stored) => machineKinds.find(({ kind }) => kind === stored.kind) ?? stored)
+    .map(withDefaultReplicas),
   azureClusterTemplateKind,
   ...gardenerKinds,
 ];

@@ -1,5 +1,5 @@
 import type { Bus } from "../bus/bus.ts";
-import { findKind } from "../model/kind.ts";
+import { findKind, isReconciled } from "../model/kind.ts";
 import { keyOf, type StoredObject } from "../model/object.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
@@ -27,11 +27,12 @@ export interface Work {
 }
 
 /** The pipeline that an object needs now, if it needs one. */
-export function workFor({ kinds }: Environment, object: StoredObject): Work | undefined {
+export function workFor({ kinds, services }: Environment, object: StoredObject): Work | undefined {
   const kind = findKind(kinds, keyOf(object));
   const { deletionTimestamp, finalizers = [] } = object.metadata;
   if (!deletionTimestamp) {
-    const pipeline = kind?.job?.shorterPipeline?.(object) ?? kind?.job?.reconcile;
+    if (kind?.needsEnrolment && !isReconciled(kind, object)) return undefined;
+    const pipeline = kind?.job?.shorterPipeline?.(object, services) ?? kind?.job?.reconcile;
     return pipeline && kind?.job && { job: kind.job, pipeline };
   }
   const cleanUps: [string | undefined, Job<unknown> | undefined][] = [

@@ -42,6 +42,8 @@ export interface ObjectWriter extends ObjectAccess {
   apply(manifest: Manifest, live?: StoredObject): Promise<StoredObject>;
   /** Begins the deletion of an object on behalf of its owner, unless it is protected. */
   delete(key: ObjectKey, owner: StoredObject): Promise<void>;
+  /** Starts a full run of another object in the same namespace. */
+  wake(key: ObjectKey): Promise<void>;
 }
 
 export interface PhaseContext<Services, Checkpoint> {
@@ -102,6 +104,8 @@ export interface Pipeline<Services, Checkpoint> {
   refresh(checkpoint: Checkpoint): void;
   /** Reads what the report needs of other objects into the checkpoint. It must change nothing else. */
   observe?(object: StoredObject, checkpoint: Checkpoint, objects: ObjectReader): Promise<void>;
+  /** True skips the resyncs until the next wake-up, for an object that another job checks in bulk. */
+  skipsResync?(checkpoint: Checkpoint): boolean;
   /** Pure. `update-status` stores what it returns. */
   report(input: ReportInput<Checkpoint>): Report;
 }
@@ -130,7 +134,10 @@ export interface Job<Services, Checkpoint = unknown> {
   newCheckpoint(): Checkpoint;
   reconcile?: Pipeline<Services, Checkpoint>;
   /** Replaces `reconcile` for an object that needs only some of its phases. */
-  shorterPipeline?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
+  shorterPipeline?(
+    object: StoredObject,
+    services: Services,
+  ): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Checkpoint>;
   /** The objects that `delete` would delete, where references alone do not tell. */

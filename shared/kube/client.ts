@@ -11,11 +11,12 @@ const PAGE_SIZE = 250;
 const MAX_ITEMS = 5000;
 const MAX_QUOTED_LENGTH = 500;
 
-/** The objects of one kind in one namespace of a workload cluster. */
+/** The objects of one kind in a workload cluster. */
 export interface Collection {
   apiVersion: string;
   plural: string;
-  namespace: string;
+  /** Absent for a kind without namespaces, or to list across all of them. */
+  namespace?: string;
 }
 
 /** A call to a workload cluster failed. `status` is absent if no answer came. */
@@ -64,9 +65,14 @@ export class KubeClient {
     return (await ignoreNotFound(this.call("GET", pathOf(collection, name)))) as T | undefined;
   }
 
-  async list<T = StoredObject>(collection: Collection, labelSelector: string): Promise<T[]> {
+  async list<T = StoredObject>(
+    collection: Collection,
+    labelSelector = "",
+    fieldSelector?: string,
+  ): Promise<T[]> {
     const path = pathOf(collection);
     const query = new URLSearchParams({ labelSelector, limit: String(PAGE_SIZE) });
+    if (fieldSelector) query.set("fieldSelector", fieldSelector);
     const found: unknown[] = [];
     while (found.length <= MAX_ITEMS) {
       const { items, metadata } = await this.call("GET", `${path}?${query.toString()}`);
@@ -157,12 +163,13 @@ export class KubeClient {
 
 function pathOf({ apiVersion, plural, namespace }: Collection, name?: string): string {
   const root = apiVersion.includes("/") ? "apis" : "api";
-  const parts = [namespace, plural, ...(name === undefined ? [] : [name])];
+  const scope = namespace === undefined ? [] : ["namespaces", namespace];
+  const parts = [...scope, plural, ...(name === undefined ? [] : [name])];
   // Encoding leaves dots alone, and a URL would take these for steps up the path.
   if (parts.some((part) => /^\.{0,2}$/.test(part))) {
     throw new KubeError("Invalid", `${JSON.stringify(parts.join("/"))} names no object`);
   }
-  return `/${root}/${apiVersion}/namespaces/${parts.map(encodeURIComponent).join("/")}`;
+  return `/${root}/${apiVersion}/${parts.map(encodeURIComponent).join("/")}`;
 }
 
 function hasName(item: unknown): boolean {

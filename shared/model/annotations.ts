@@ -77,3 +77,6 @@ export function annotationProblems(
     return { path, message };
   });
 }
+
+/** "true" on an AzureCluster has Slipway report drift, and never write to Azure or the cluster. */
+export const OBSERVE_ONLY = "slipway.dev/observe-only";

@@ -11,6 +11,8 @@ export interface Reference {
   watches?: boolean;
   /** A change to the referrer wakes the target. */
   informs?: boolean;
+  /** A meaningful change to the referrer's status wakes the target too. */
+  reports?: boolean;
   /** The target is in use: its deletion waits until the referrer has gone. */
   protects?: boolean;
   /** Deleting the referrer deletes the target first. */
@@ -102,6 +104,11 @@ export interface Kind<Content = unknown> {
   relaysChanges?: boolean;
   /** Set on kinds that Slipway reconciles, and removed once the object is cleaned up. */
   finalizer?: string;
+  /**
+   * An object is only stored, for another controller, until a job enrols it by adding the finalizer.
+   * No run starts for it before that, and no edit takes the finalizer away after.
+   */
+  needsEnrolment?: boolean;
   /** For a kind whose result is final: the edit by which `slipway reconcile` starts it over. */
   restart?(object: Stored<Content>, now: number): StoredObject;
   /** The status to store together with an edit, if the edit makes the stored status out of date. */

@@ -53,3 +53,12 @@ export function converted<T extends Manifest>(
   const versioning = kind?.versions.includes(version) ? kind.versioning : undefined;
   return { ...(versioning?.convert(object, version) ?? object), apiVersion };
 }
+
+/** Whether Slipway acts on this object of the kind, or on a new one if none is given. */
+export function isReconciled(
+  { finalizer, needsEnrolment }: Pick<Kind, "finalizer" | "needsEnrolment">,
+  object?: Manifest,
+): boolean {
+  if (finalizer === undefined) return false;
+  return !needsEnrolment || object?.metadata.finalizers?.includes(finalizer) === true;
+}

@@ -8,6 +8,7 @@ import {
   type AuthSettings,
 } from "./auth-settings.ts";
 import { HOUR, MINUTE, SECOND } from "./clock.ts";
+import { machineSettings, machineVariables, type MachineSettings } from "./machine-settings.ts";
 import { outboundVariables, type OutboundSettings } from "./outbound-settings.ts";
 import {
   isUnresolved,
@@ -59,6 +60,7 @@ function connectionString(mark: RegExp, service: string): z.ZodOptional<z.ZodStr
 
 const variables = authVariables.extend({
   ...outboundVariables,
+  ...machineVariables,
   ...telemetryVariables,
   SLIPWAY_TABLES: connectionString(
     /(AccountName|Endpoint|UseDevelopmentStorage)=/i,
@@ -147,6 +149,7 @@ export interface Settings {
   decryptionKeys: Buffer[];
   azure: AzureSettings;
   outbound: OutboundSettings;
+  machines: MachineSettings;
   telemetry: TelemetrySettings;
   timing: Timing;
   timerSchedule: string;
@@ -213,6 +216,7 @@ export function readSettings(environment: Environment): Settings {
       allowLoopback: data.SLIPWAY_ALLOW_LOOPBACK,
       allowed: data.SLIPWAY_ALLOWED_ADDRESSES,
     },
+    machines: machineSettings(data),
     telemetry: telemetrySettings(data),
     timerSchedule: data.SLIPWAY_TIMER_SCHEDULE,
     timing: {

@@ -12,6 +12,8 @@ export interface Notice {
   id: string;
   /** Goes in the same transaction as the change. */
   write: Write;
+  /** It is left to the timer, and must not be sent now. */
+  isDeferred?: boolean;
 }
 
 export function newNotice(
@@ -21,6 +23,16 @@ export function newNotice(
   const id = randomUUID();
   const row: NoticeRow = { ...change, dueAt: clock.now() + timing.overdue };
   return { id, write: store.notice(id).write(row, undefined) };
+}
+
+/** A notice that the timer sends after one resync interval. */
+export function deferredNotice(
+  { store, clock, timing }: Environment,
+  targets: ObjectKey[],
+): Notice {
+  const id = randomUUID();
+  const row: NoticeRow = { targets, dueAt: clock.now() + timing.resync };
+  return { id, write: store.notice(id).write(row, undefined), isDeferred: true };
 }
 
 export async function sendNotice({ bus }: Environment, key: ObjectKey, id: string): Promise<void> {

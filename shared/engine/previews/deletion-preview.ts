@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { DELETION_POLICY, isOrphaning, withAnnotation } from "../../model/annotations.ts";
 import type { DeletionPlan } from "../../model/deletion-preview.ts";
 import { markedForDeletion } from "../../model/deletion.ts";
-import { findKind } from "../../model/kind.ts";
+import { findKind, isReconciled } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { Environment } from "../environment.ts";
 import { onBehalfOf } from "../writes/object-writer.ts";
@@ -23,15 +23,21 @@ export async function previewDeletion<Services>(
   const deleted = await cascadeFrom(environment, objects, roots);
   const networks = await pLimit(CONCURRENCY).map(deleted, async (object) => {
     const key = keyOf(object);
-    const job = findKind(kinds, key)?.job;
-    if (!job?.previewDeletion) return [];
+    const kind = findKind(kinds, key);
+    const job = kind?.job;
+    if (!kind || !job?.previewDeletion || !isReconciled(kind, object)) return [];
     const row = (await store.runs.read(key))?.value;
     const preview = await job.previewDeletion({
       object: markedForDeletion(object, clock.now()),
       checkpoint: row?.uid === object.metadata.uid ? row.memory : job.newCheckpoint(),
       run: { id: "preview", trigger: "Change" },
       services,
-      objects: { ...onBehalfOf(environment, object), apply: refuseWrite, delete: refuseWrite },
+      objects: {
+        ...onBehalfOf(environment, object),
+        apply: refuseWrite,
+        delete: refuseWrite,
+        wake: refuseWrite,
+      },
       clock,
       timing,
       signal,

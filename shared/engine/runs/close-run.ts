@@ -101,7 +101,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   runEnded(environment, step, outcome);
   const stuckCause = finalizer ? undefined : stuckCauseOf(reported, now, timing.stuck);
   if (stuckCause) log.warn(STUCK, { ...fieldsOf(step), ...stuckCause });
-  if (notice) await sendNotice(environment, key, notice.id);
+  if (notice && !notice.isDeferred) await sendNotice(environment, key, notice.id);
   // The object may have a second Slipway finalizer, with a separate pipeline.
   if (finalizer && workFor(environment, reported)) await startRunIfDue(environment, key);
   return next;
@@ -124,6 +124,8 @@ function planNextRun(environment: Environment, step: Step, woken: boolean): RunR
   if (woken) return beginFullRun(environment, row, step, "Change");
 
   const notBefore = Math.max(now, nextWork(work.pipeline, row));
+  const skipsResync = work.pipeline.skipsResync?.(row.memory) === true;
+  if (skipsResync && notBefore === Infinity) return withoutRun(row, undefined);
   const interrupted = work.pipeline.phases.find(({ name }) => name === run.interruptedAt);
   const resumeAt = interrupted && dueAt(interrupted, row) <= notBefore ? interrupted : undefined;
   // A resync goes back to the first phase, so it waits for a run that has yet to reach the last.

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isOrphaning, isProtected } from "../../model/annotations.ts";
 import { isFinalized } from "../../model/deletion.ts";
+import { findKind } from "../../model/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
 import { partitionOf } from "../../store/keys.ts";
 import type { WakeRow } from "../../store/rows.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { ownersOf, referencesOf } from "../dependents/references.ts";
-import { newNotice, type Notice } from "../dependents/send-notice.ts";
+import { deferredNotice, newNotice, type Notice } from "../dependents/send-notice.ts";
 import { isMeaningfulChange } from "../dependents/status-change.ts";
 import { newWake } from "../runs/start-run.ts";
 
@@ -66,12 +67,15 @@ export function noticeForReport(
   if (!isDeepStrictEqual(referencesOf(environment, before), referencesOf(environment, after))) {
     return noticeFor(environment, before, after);
   }
-  if (hops >= MAX_HOPS || !isMeaningfulChange(before, after)) return undefined;
-  const controllers = ownersOf(environment, after).filter(({ informs }) => informs);
-  return newNotice(environment, {
-    targets: controllers.map(({ target }) => target),
-    hops: hops + 1,
-  });
+  if (!isMeaningfulChange(before, after)) return undefined;
+  const targets = [
+    ...ownersOf(environment, after).filter(({ informs }) => informs),
+    ...referencesOf(environment, after).filter(({ reports }) => reports),
+  ].map(({ target }) => target);
+  if (hops < MAX_HOPS) return newNotice(environment, { targets, hops: hops + 1 });
+  // Enrolled objects depend on others that skip their resyncs, and so would never see this change.
+  const isEnrolled = findKind(environment.kinds, keyOf(after))?.needsEnrolment;
+  return isEnrolled ? deferredNotice(environment, targets) : undefined;
 }
 
 /** Indexes the references that a change adds. This must come before the change itself. */

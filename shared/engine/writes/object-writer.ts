@@ -4,8 +4,9 @@ import { findKind } from "../../model/kind.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../model/object.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
 import { Blocked } from "../blocked.ts";
-import type { Environment } from "../environment.ts";
+import { workFor, type Environment } from "../environment.ts";
 import type { ObjectWriter } from "../pipeline.ts";
+import { wake } from "../runs/start-run.ts";
 import { mayDelete, mayWrite } from "./delegation.ts";
 import { objectAccess } from "./object-access.ts";
 import { deleteIf, saveObject } from "./save-object.ts";
@@ -44,6 +45,10 @@ export function onBehalfOf(environment: Environment, actor: StoredObject): Objec
       if (!mayDelete(kinds, actor, object)) throw forbidden("delete", object);
       // The owner's orphan policy is copied, because it must outlive the owner.
       await deleteIf(environment, key, async () => true, { orphans: isOrphaning(owner) });
+    },
+    async wake(key) {
+      const object = key.namespace === keyOf(actor).namespace && (await objects.get(key));
+      if (object && workFor(environment, object)) await wake(environment, key);
     },
   };
 }

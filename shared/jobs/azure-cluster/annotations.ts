@@ -1,7 +1,5 @@
 /** "true" on an AzureCluster that is not to wait for a Cluster. */
 export const STANDALONE = "slipway.dev/standalone";
-/** "true" has Slipway report drift, and never write to Azure. */
-export const OBSERVE_ONLY = "slipway.dev/observe-only";
 /** Lists the default resources and rules that Slipway is not to create. */
 export const OMIT_DEFAULTS = "slipway.dev/omit-defaults";
 export const OMITTABLE_DEFAULTS = {

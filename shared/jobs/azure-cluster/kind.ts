@@ -1,13 +1,13 @@
 import { identityKind } from "../../azure/identity/kind.ts";
 import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/network/corrections.ts";
-import { DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
+import { OBSERVE_ONLY, DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { namespaceKind } from "../../model/core-kinds.ts";
 import type { Kind } from "../../model/kind.ts";
 import type { Manifest, ObjectKey } from "../../model/object.ts";
 import { SKIP_MACHINE_CHECK } from "../../model/skip-machine-check.ts";
-import { OBSERVE_ONLY, OMIT_DEFAULTS, OMITTABLE_DEFAULTS, STANDALONE } from "./annotations.ts";
+import { OMIT_DEFAULTS, OMITTABLE_DEFAULTS, STANDALONE } from "./annotations.ts";
 import { defaultSpec } from "./defaults.ts";
 import { withForeignRanges } from "./foreign-ranges.ts";
 import { azureClusterSchema, type AzureClusterSpec } from "./schema.ts";

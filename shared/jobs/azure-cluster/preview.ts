@@ -7,7 +7,7 @@ import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { StoredObject } from "../../model/object.ts";
 import type { Preview } from "../../model/preview.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
-import { OBSERVE_ONLY } from "./annotations.ts";
+import { OBSERVE_ONLY } from "../../model/annotations.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
 import { vnetId } from "./plan/input.ts";

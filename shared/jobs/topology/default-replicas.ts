@@ -11,7 +11,7 @@ const SIZE = /^\+?\d{1,9}$/;
 const AUTOSCALED_KINDS = ["MachineDeployment", "MachinePool"];
 
 /** Gives the kinds that the cluster autoscaler resizes Cluster API's default for `replicas`. */
-export function withDefaultReplicas(kind: Kind): Kind {
+export function withDefaultReplicas<K extends Kind>(kind: K): K {
   if (!AUTOSCALED_KINDS.includes(kind.kind)) return kind;
   return {
     ...kind,

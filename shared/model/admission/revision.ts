@@ -1,6 +1,6 @@
 import { CHANGED_BY } from "../annotations.ts";
 import { asStored, fieldAt, isAsStored } from "../json/json-values.ts";
-import { converted, type Kind } from "../kind.ts";
+import { converted, isReconciled, type Kind } from "../kind.ts";
 import { mergePatch, patchAt, type JsonObject } from "../json/merge-patch.ts";
 import type { Manifest, Metadata, StoredObject } from "../object.ts";
 import { suppliedStatus } from "./supplied-status.ts";
@@ -59,7 +59,7 @@ function revisionAfter(
     ...admitted,
     metadata: {
       // Once deletion has begun, removing the finalizer is how a user gives up on the clean-up.
-      ...(deletionTimestamp ? admitted.metadata : withFinalizer(kind, admitted.metadata)),
+      ...(deletionTimestamp ? admitted.metadata : withFinalizer(kind, admitted.metadata, live)),
       uid,
       creationTimestamp,
       generation: sameJson(contentOf(admitted), contentOf(live)) ? generation : generation + 1,
@@ -77,9 +77,11 @@ function revisionAfter(
   return keepsStatus && sameJson(next.metadata, live.metadata) ? undefined : next;
 }
 
-function withFinalizer({ finalizer }: Kind, metadata: Metadata): Metadata {
+function withFinalizer(kind: Kind, metadata: Metadata, live?: StoredObject): Metadata {
+  const { finalizer } = kind;
   const { finalizers = [] } = metadata;
   if (finalizer === undefined || finalizers.includes(finalizer)) return metadata;
+  if (!isReconciled(kind, live)) return metadata;
   return { ...metadata, finalizers: [...finalizers, finalizer] };
 }
 

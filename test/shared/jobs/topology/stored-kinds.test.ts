@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { storedKinds } from "../../../../shared/jobs/topology/stored-kinds.ts";
+import { storedKinds } from "../../../../shared/model/cluster-api/stored-kinds.ts";
 import { admitted } from "../../model/admitted.ts";
 
 describe("the kinds that are only stored", () => {

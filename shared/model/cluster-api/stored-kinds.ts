@@ -1,7 +1,7 @@
-import { MACHINE_FIELDS } from "../../model/cluster-api/kind-fields.ts";
-import type { Kind } from "../../model/kind.ts";
-import { opaqueKind, scalable } from "../../model/provider-kinds.ts";
-import { machineDeploymentVersioning } from "../../model/cluster-api/deployment-conversion.ts";
+import { MACHINE_FIELDS } from "./kind-fields.ts";
+import type { Kind } from "../kind.ts";
+import { opaqueKind, scalable } from "../provider-kinds.ts";
+import { machineDeploymentVersioning } from "./deployment-conversion.ts";
 
 interface ApiGroup {
   group: string;
@@ -41,6 +41,13 @@ export const storedKinds: readonly Kind[] = [
   stored({ ...addons, versions: ["v1alpha1"] }, "HelmChartProxy", ["hcp"]),
   stored(addons, "ClusterResourceSet"),
 ];
+
+/** The row that a job builds on, for the objects that it does act on. */
+export function storedKind(name: string): Kind {
+  const row = storedKinds.find(({ kind }) => kind === name);
+  if (!row) throw new Error(`${name} is not a stored kind`);
+  return row;
+}
 
 function stored({ omission, ...served }: ApiGroup, kind: string, shortNames: string[] = []): Kind {
   const fields = MACHINE_FIELDS[kind];

@@ -1,0 +1,105 @@
+import { Blocked } from "../engine/blocked.ts";
+import { readSecret } from "../engine/secrets.ts";
+import { OBSERVE_ONLY } from "../model/annotations.ts";
+import { infrastructureKey, isCluster, isPaused } from "../model/cluster-api/cluster.ts";
+import type { Cluster } from "../model/cluster-api/cluster.ts";
+import { hasMachinesOn, HOW_TO_SWITCH_ON } from "../model/cluster-api/enrolment.ts";
+import { PAUSED } from "../model/cluster-api/labels.ts";
+import { clusterNameOf } from "../model/cluster-membership.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../model/object.ts";
+import type { MachineSettings } from "../runtime/machine-settings.ts";
+import { KubeClient } from "./client.ts";
+import type { KubeContext, KubeServices } from "./connect.ts";
+import { readKubeconfig } from "./kubeconfig.ts";
+
+// The gate to a Cluster whose machines Slipway makes, and the way to its API server.
+
+export interface ClusterServices extends KubeServices {
+  machines: MachineSettings;
+}
+
+export interface ManagedCluster {
+  cluster: Cluster;
+  /** Its AzureCluster, once that exists. */
+  infrastructure: StoredObject | undefined;
+}
+
+type GateContext = Pick<KubeContext, "objects"> & {
+  object: StoredObject;
+  services: Pick<ClusterServices, "machines">;
+};
+
+export const CLUSTER_NOT_FOUND = "ClusterNotFound";
+export const MACHINES_OFF = "MachinesOff";
+
+export function clusterKeyOf(object: Manifest): ObjectKey {
+  const { namespace = "", name } = object.metadata;
+  const clusterName = isCluster(object) ? name : (clusterNameOf(object) ?? "");
+  return { group: "cluster.x-k8s.io", kind: "Cluster", namespace, name: clusterName };
+}
+
+/**
+ * Reads the Cluster that the run's object belongs to, and throws Blocked unless Slipway may write
+ * for it now. Every phase that acts on machines or add-ons begins with this.
+ */
+export async function permittedCluster({
+  object,
+  objects,
+  services,
+}: GateContext): Promise<ManagedCluster> {
+  const key = clusterKeyOf(object);
+  const name = describeKey(key);
+  const cluster = (key.name ? await objects.get(key) : undefined) as Cluster | undefined;
+  if (!cluster) throw waiting(CLUSTER_NOT_FOUND, `${name} does not exist`);
+  if (!hasMachinesOn(cluster, services.machines)) {
+    throw waiting(MACHINES_OFF, `machines are off for ${name}; ${HOW_TO_SWITCH_ON}`);
+  }
+  if (isPaused(cluster)) throw waiting("Paused", `${name} is paused`);
+  if (object.metadata.annotations?.[PAUSED] !== undefined) {
+    throw waiting("Paused", `it is annotated ${PAUSED}`);
+  }
+  const network = infrastructureKey(cluster);
+  const infrastructure = network && (await objects.get(network));
+  if (infrastructure?.metadata.annotations?.[OBSERVE_ONLY] === "true") {
+    throw waiting("ObserveOnly", `Slipway only observes ${describeKey(keyOf(infrastructure))}`);
+  }
+  return { cluster, infrastructure };
+}
+
+/** One of the Secrets that Cluster API names after a Cluster. */
+export function clusterSecretKey(
+  { metadata: { namespace = "", name } }: Manifest,
+  purpose: "ca" | "etcd" | "proxy" | "sa" | "kubeconfig",
+): ObjectKey {
+  return { group: "", kind: "Secret", namespace, name: `${name}-${purpose}` };
+}
+
+/** A client with the Cluster's admin kubeconfig. Throws Blocked if there is none that can be used. */
+export async function connectToCluster(
+  context: KubeContext,
+  cluster: Cluster,
+): Promise<KubeClient> {
+  const { objects, services, clock, timing, signal } = context;
+  const key = clusterSecretKey(cluster, "kubeconfig");
+  const access = readKubeconfig(
+    await readSecret(objects, key, ["value"], keyOf(cluster)),
+    undefined,
+  );
+  return new KubeClient({
+    access,
+    outbound: services.outbound,
+    clock,
+    timeout: timing.call,
+    signal,
+  });
+}
+
+function waiting(reason: string, message: string): Blocked {
+  return new Blocked(reason, message, { severity: "Info" });
+}

@@ -1,0 +1,22 @@
+import type { MachineSettings } from "../../runtime/machine-settings.ts";
+import type { Manifest } from "../object.ts";
+
+/** "true" on a Cluster switches its machines on, and "false" off, whatever the setting says. */
+export const MACHINES = "slipway.dev/machines";
+
+/** Marks the machine objects that Slipway acts on. Any others are only stored. */
+export const MACHINES_FINALIZER = "slipway.dev/machines";
+
+export const HOW_TO_SWITCH_ON = `annotate the Cluster ${MACHINES}: "true", or set SLIPWAY_MACHINES=true (--machines) for all`;
+
+export function hasMachinesOn(
+  { metadata }: Manifest,
+  { onByDefault }: Pick<MachineSettings, "onByDefault">,
+): boolean {
+  const asked = metadata.annotations?.[MACHINES];
+  return asked === undefined ? onByDefault : asked === "true";
+}
+
+export function isEnrolled({ metadata }: Manifest): boolean {
+  return metadata.finalizers?.includes(MACHINES_FINALIZER) === true;
+}
