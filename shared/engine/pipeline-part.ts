@@ -1,0 +1,40 @@
+import type { Condition } from "../model/condition.ts";
+import type { StoredObject } from "../model/object.ts";
+import type { ConditionUpdate } from "./conditions.ts";
+import type { ObjectReader, Phase } from "./pipeline.ts";
+
+/** A phase and conditions that one job adds to the pipeline of another job's kind. */
+export interface PipelinePart<Services, State = unknown> {
+  /** Its state is stored in the host's checkpoint, under the phase's name. */
+  phase: Phase<Services, State>;
+  /** Every condition that `report` can give. */
+  conditionTypes: readonly Condition["type"][];
+  newState(): State;
+  /** Marks what must be read again. Called at the start of each run that is not a follow-up. */
+  refresh(state: State): void;
+  /** Reads what the report needs of other objects into the state. */
+  observe?(object: StoredObject, state: State, objects: ObjectReader): Promise<void>;
+  /** Pure. The conditions count towards the object's Ready, and the fields join its status. */
+  report(state: State, object: StoredObject): { conditions: ConditionUpdate[]; status?: object };
+}
+
+/** The checkpoint of a job that hosts parts. */
+export interface PartStates {
+  parts?: Record<string, unknown>;
+}
+
+export function stateOf<State>(part: PipelinePart<never, State>, checkpoint: PartStates): State {
+  checkpoint.parts ??= {};
+  return (checkpoint.parts[part.phase.name] ??= part.newState()) as State;
+}
+
+/** The part's phase, as a phase of its host's pipeline. */
+export function hostedPhase<Services>(part: PipelinePart<Services>): Phase<Services, PartStates> {
+  const { phase } = part;
+  return {
+    name: phase.name,
+    run: (context) => phase.run({ ...context, checkpoint: stateOf(part, context.checkpoint) }),
+    dueAt: (checkpoint) => phase.dueAt(stateOf(part, checkpoint)),
+    isNeeded: (checkpoint) => phase.isNeeded?.(stateOf(part, checkpoint)) ?? true,
+  };
+}
