@@ -9,12 +9,23 @@ export interface Tls {
   insecure?: boolean | undefined;
 }
 
+/** A pod's `portforward` subresource, spoken to as a WebSocket (`v4.channel.k8s.io`). */
+export interface PortForward {
+  /** As in `https://HOST/api/v1/namespaces/NS/pods/POD/portforward?ports=2379`. */
+  url: URL;
+  /** For the API server, as is `tls`. */
+  headers: Record<string, string>;
+  tls: Tls;
+}
+
 export interface OutboundRequest {
   method: string;
   url: URL;
   headers: Record<string, string>;
   body?: string | undefined;
   tls: Tls;
+  /** Sends this HTTPS request to a pod's port. The host in `url` is then never looked up or dialled. */
+  through?: PortForward | undefined;
   signal: AbortSignal;
 }
 
