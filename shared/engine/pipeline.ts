@@ -157,6 +157,8 @@ export interface Job<Services, Checkpoint = unknown> {
 /** A row of the table of kinds, with the job that acts on it, if any. */
 export type ManagedKind<Services> = Kind & {
   job?: Job<Services>;
+  /** The objects that a write to this one wakes, although no reference leads to them. */
+  selects?(key: ObjectKey, objects: ObjectReader, services: Services): Promise<ObjectKey[]>;
   /** Why an edit is refused, for the sake of the objects that use this one. */
   conflicts?(
     edited: StoredObject,

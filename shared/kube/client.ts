@@ -10,6 +10,8 @@ import { OutboundError, type Outbound, type OutboundReply } from "./outbound.ts"
 const PAGE_SIZE = 250;
 const MAX_ITEMS = 5000;
 const MAX_QUOTED_LENGTH = 500;
+const JSON_TYPE = "application/json";
+const METADATA_LIST = `${JSON_TYPE};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
 
 /** The objects of one kind in a workload cluster. */
 export interface Collection {
@@ -17,6 +19,13 @@ export interface Collection {
   plural: string;
   /** Absent for a kind without namespaces, or to list across all of them. */
   namespace?: string;
+}
+
+/** A kind that a workload cluster serves. */
+export interface ServedKind {
+  kind: string;
+  plural: string;
+  namespaced: boolean;
 }
 
 /** A call to a workload cluster failed. `status` is absent if no answer came. */
@@ -70,12 +79,39 @@ export class KubeClient {
     labelSelector = "",
     fieldSelector?: string,
   ): Promise<T[]> {
+    return this.listPages(collection, { labelSelector, ...(fieldSelector && { fieldSelector }) });
+  }
+
+  /** For objects whose content is large or secret, and is not needed. */
+  async listMetadata(collection: Collection, labelSelector: string): Promise<StoredObject[]> {
+    return this.listPages(collection, { labelSelector }, METADATA_LIST);
+  }
+
+  /** The kinds that the server has in one API version. None if it does not serve that version. */
+  async servedKinds(apiVersion: string): Promise<ServedKind[]> {
+    const resources = (await ignoreNotFound(this.call("GET", rootOf(apiVersion))))?.["resources"];
+    return (Array.isArray(resources) ? resources : []).filter(isJsonObject).flatMap((resource) => {
+      const { kind, name, namespaced } = resource;
+      if (typeof kind !== "string" || typeof name !== "string" || name.includes("/")) return [];
+      return { kind, plural: name, namespaced: namespaced === true };
+    });
+  }
+
+  private async listPages<T>(
+    collection: Collection,
+    selectors: Record<string, string>,
+    accept?: string,
+  ): Promise<T[]> {
     const path = pathOf(collection);
-    const query = new URLSearchParams({ labelSelector, limit: String(PAGE_SIZE) });
-    if (fieldSelector) query.set("fieldSelector", fieldSelector);
+    const query = new URLSearchParams({ ...selectors, limit: String(PAGE_SIZE) });
     const found: unknown[] = [];
     while (found.length <= MAX_ITEMS) {
-      const { items, metadata } = await this.call("GET", `${path}?${query.toString()}`);
+      const { items, metadata } = await this.call(
+        "GET",
+        `${path}?${query.toString()}`,
+        undefined,
+        accept,
+      );
       if (!Array.isArray(items) || !items.every(hasName)) throw this.notKubernetes(path);
       found.push(...items);
       const next = isJsonObject(metadata) ? metadata["continue"] : undefined;
@@ -111,8 +147,13 @@ export class KubeClient {
     await ignoreNotFound(this.call("DELETE", pathOf(collection, name), options));
   }
 
-  private async call(method: string, path: string, sent?: object): Promise<JsonObject> {
-    const { status, body } = await this.send(method, path, sent);
+  private async call(
+    method: string,
+    path: string,
+    sent?: object,
+    accept = JSON_TYPE,
+  ): Promise<JsonObject> {
+    const { status, body } = await this.send(method, path, sent, accept);
     const value = parseObject(body);
     const [bare = ""] = path.split("?");
     if (status < 300) return value ?? Promise.reject(this.notKubernetes(bare));
@@ -125,16 +166,21 @@ export class KubeClient {
     throw new KubeError(name, `${method} ${bare} was answered with ${status}${detail}`, status);
   }
 
-  private async send(method: string, path: string, sent?: object): Promise<OutboundReply> {
+  private async send(
+    method: string,
+    path: string,
+    sent: object | undefined,
+    accept: string,
+  ): Promise<OutboundReply> {
     const { access, outbound, clock, timeout: limit, signal: within } = this.session;
     const { server, token, tls } = access;
     const body = sent && JSON.stringify(sent);
     const headers = {
-      accept: "application/json",
+      accept,
       "user-agent": "slipway",
       ...(token && { authorization: `Bearer ${token}` }),
       ...(body && {
-        "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+        "content-type": method === "PATCH" ? "application/merge-patch+json" : JSON_TYPE,
         "content-length": String(Buffer.byteLength(body)),
       }),
     };
@@ -162,14 +208,17 @@ export class KubeClient {
 }
 
 function pathOf({ apiVersion, plural, namespace }: Collection, name?: string): string {
-  const root = apiVersion.includes("/") ? "apis" : "api";
   const scope = namespace === undefined ? [] : ["namespaces", namespace];
   const parts = [...scope, plural, ...(name === undefined ? [] : [name])];
   // Encoding leaves dots alone, and a URL would take these for steps up the path.
   if (parts.some((part) => /^\.{0,2}$/.test(part))) {
     throw new KubeError("Invalid", `${JSON.stringify(parts.join("/"))} names no object`);
   }
-  return `/${root}/${apiVersion}/${parts.map(encodeURIComponent).join("/")}`;
+  return `${rootOf(apiVersion)}/${parts.map(encodeURIComponent).join("/")}`;
+}
+
+function rootOf(apiVersion: string): string {
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
 }
 
 function hasName(item: unknown): boolean {

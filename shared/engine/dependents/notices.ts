@@ -1,11 +1,12 @@
 import { noticeMessage, parseMessage } from "../../bus/messages.ts";
 import { findKind } from "../../model/kind.ts";
-import { keyOf, type StoredObject } from "../../model/object.ts";
+import { keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { deleteLeftovers } from "./cascade.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { referrersOf } from "./references.ts";
 import { newNotice, sendNotice } from "./send-notice.ts";
+import { objectAccess } from "../writes/object-access.ts";
 import { wake } from "../runs/start-run.ts";
 
 /** Wakes or deletes one page of dependents. Repeating either is harmless, so no lease is needed. */
@@ -18,7 +19,11 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
 
   const notice = saved.value;
   const { hops } = notice;
-  const targets = await Promise.all(notice.targets.map((other) => store.objects.get(other)));
+  const isFirstPageOfWrite = hops === undefined && notice.from === undefined;
+  const selected = isFirstPageOfWrite ? await selectedBy(environment, key) : [];
+  const targets = await Promise.all(
+    [...notice.targets, ...selected].map((other) => store.objects.get(other)),
+  );
   const { referrers, next } = await referrersOf(environment, key, notice.from);
   if (notice.removal) await deleteLeftovers(environment, notice.removal, referrers);
   const watchers = referrers
@@ -42,6 +47,11 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
     throw error;
   }
   await sendNotice(environment, key, id);
+}
+
+async function selectedBy(environment: Environment, key: ObjectKey): Promise<ObjectKey[]> {
+  const { kinds, services } = environment;
+  return (await findKind(kinds, key)?.selects?.(key, objectAccess(environment), services)) ?? [];
 }
 
 async function wakeIfNeeded(
