@@ -143,6 +143,22 @@ test("a rollout plots its metrics, and is promoted, aborted and retried by keybo
   ]);
 });
 
+test("a button pressed before the last dialog's closing is reported gets its own dialog", async () => {
+  const shop = await pausedShop();
+  const { page, site } = await visit(shop.world, "rollout/default/shop", TOKENS.operator);
+  await button(page, "Promote").click();
+  await page.getByRole("dialog").waitFor();
+  await page.evaluate(`{
+    document.querySelector("dialog").close("confirmed");
+    document.querySelector(".steering .danger").click();
+  }`);
+
+  await page.getByRole("alert").getByText("is to be promoted").waitFor();
+  await page.getByRole("dialog").getByRole("button", { name: "Abort" }).waitFor();
+  const sent = site.calls.filter(({ body }) => body);
+  expect(sent.map(({ path }) => path.split("/").at(-1))).toEqual(["promote"]);
+});
+
 test("a promote that is confirmed after the release has moved on skips no gate", async () => {
   const shop = await pausedShop();
   const { page } = await visit(shop.world, "rollout/default/shop", TOKENS.operator, /409/);

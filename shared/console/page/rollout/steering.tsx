@@ -17,7 +17,8 @@ export function Steering({ api, target, rollout, onSent }: Props): VNode {
   const path = objectPath(target);
   const [forbidden, setForbidden] = useState<string>();
   // Fixed when the button is pressed, so that a live update cannot change what is confirmed.
-  const [asked, setAsked] = useState<Command>();
+  const [asked, setAsked] = useState<{ command: Command; press: number }>();
+  const presses = useRef(0);
   const [outcome, setOutcome] = useState<{ tone: Tone; text: string }>();
 
   // The API does not tell callers their roles, but a dry run that takes the same role does.
@@ -58,7 +59,7 @@ export function Steering({ api, target, rollout, onSent }: Props): VNode {
               class={emphasisOf(command, index === 0)}
               aria-disabled={isOff}
               aria-describedby={isOff ? "obstacle" : undefined}
-              onClick={() => isOff || setAsked(command)}
+              onClick={() => isOff || setAsked({ command, press: (presses.current += 1) })}
             >
               {command.label}
             </button>
@@ -71,10 +72,12 @@ export function Steering({ api, target, rollout, onSent }: Props): VNode {
       {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
       {asked && (
         <Confirmation
-          command={asked}
+          key={asked.press}
+          command={asked.command}
           onClose={(isConfirmed) => {
-            setAsked(undefined);
-            if (isConfirmed) void send(asked);
+            // The browser reports the closing late, when another button may have been pressed.
+            setAsked((current) => (current === asked ? undefined : current));
+            if (isConfirmed) void send(asked.command);
           }}
         />
       )}
