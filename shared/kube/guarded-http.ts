@@ -2,11 +2,13 @@ import { lookup } from "node:dns";
 import http, { type ClientRequest, type IncomingMessage } from "node:http";
 import https from "node:https";
 import { isIP, type LookupFunction } from "node:net";
+import { connect, type ConnectionOptions, type TLSSocket } from "node:tls";
 import { messageOf } from "../runtime/log.ts";
 import type { OutboundSettings } from "../runtime/outbound-settings.ts";
 import { refusalOf } from "./address-guard.ts";
 import { OutboundError } from "./outbound.ts";
-import type { Outbound, OutboundReply, OutboundRequest } from "./outbound.ts";
+import type { Outbound, OutboundReply, OutboundRequest, PortForward, Tls } from "./outbound.ts";
+import { openPortForward } from "./port-forward.ts";
 
 export const MAX_REPLY_BYTES = 16 * 2 ** 20;
 
@@ -18,21 +20,44 @@ export function guardedHttp(settings: OutboundSettings): Outbound {
   const options = { ...POOL, lookup: guardedLookup(settings) };
   const agents = { plain: new http.Agent(options), secure: new https.Agent(options) };
 
-  const open = ({ method, url, headers, tls, signal }: OutboundRequest): ClientRequest => {
-    // Node skips `lookup` for an IP address, so that is checked here.
+  /** Node skips `lookup` for an IP address, so that is checked here. */
+  const refuseAddress = (url: URL): void => {
     const host = url.hostname.replace(/^\[|]$/g, "");
     const refusal = isIP(host) ? refusalOf({ host, resolved: host }, settings) : undefined;
     if (refusal) throw new OutboundError("AddressRefused", refusal);
+  };
+
+  const open = ({ method, url, headers, tls, signal }: OutboundRequest): ClientRequest => {
+    refuseAddress(url);
     const common = { method, headers, signal };
     if (url.protocol === "http:") return http.request(url, { ...common, agent: agents.plain });
-    const { ca, cert, key, serverName: servername, insecure } = tls;
-    const identity = { ca, cert, key, servername, rejectUnauthorized: !insecure };
-    return https.request(url, { ...common, ...identity, agent: agents.secure });
+    return https.request(url, { ...common, ...tlsOptions(tls), agent: agents.secure });
+  };
+
+  const sendThrough = async (
+    forward: PortForward,
+    request: OutboundRequest,
+  ): Promise<OutboundReply> => {
+    const { method, url, headers, tls, signal } = request;
+    refuseAddress(forward.url);
+    const connection = { ...tlsOptions(forward.tls), lookup: options.lookup };
+    const socket = await openPortForward(forward, connection, signal);
+    try {
+      const createConnection = (): TLSSocket =>
+        connect({ ...tlsOptions({ serverName: url.hostname, ...tls }), socket });
+      const outgoing = https.request(url, { method, headers, signal, createConnection });
+      // TLS would report only that the connection closed, and not why.
+      socket.once("error", (error) => outgoing.destroy(error));
+      return await exchange(outgoing, request);
+    } finally {
+      socket.destroy();
+    }
   };
 
   const send: Outbound = async (request) => {
     let outgoing: ClientRequest | undefined;
     try {
+      if (request.through) return await sendThrough(request.through, request);
       outgoing = open(request);
       return await exchange(outgoing, request);
     } catch (error) {
@@ -42,10 +67,15 @@ export function guardedHttp(settings: OutboundSettings): Outbound {
       const { code } = error as NodeJS.ErrnoException;
       if (outgoing?.reusedSocket && code === "ECONNRESET") return send(request);
       const cause = messageOf(error) || code;
-      throw new OutboundError("Unreachable", `cannot reach ${request.url.host}: ${cause}`);
+      const { host } = (request.through ?? request).url;
+      throw new OutboundError("Unreachable", `cannot reach ${host}: ${cause}`);
     }
   };
   return send;
+}
+
+function tlsOptions({ ca, cert, key, serverName, insecure }: Tls): ConnectionOptions {
+  return { ca, cert, key, servername: serverName, rejectUnauthorized: !insecure };
 }
 
 function guardedLookup(settings: OutboundSettings): LookupFunction {
