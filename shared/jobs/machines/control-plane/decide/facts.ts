@@ -1,0 +1,118 @@
+import type { EtcdMember, EtcdStatus } from "../../../../kube/etcd.ts";
+import type { Condition } from "../../../../model/condition.ts";
+
+// What the choice of the next step rests on, and the steps that it chooses from.
+
+/** Why something is not ready. */
+export interface Obstacle {
+  severity: NonNullable<Condition["severity"]>;
+  reason: string;
+  message: string;
+}
+
+/** Upstream's hooks, in the order in which a Machine's deletion stops at them. */
+export type Hook = "preDrain" | "preTerminate";
+
+/** What decides whether a Machine is like the one that the control plane would make now. */
+export interface Settings {
+  version: string;
+  /** A digest of `clusterConfiguration`, which all Machines must share. */
+  cluster: string;
+  /** A digest of the rest of the kubeadm settings, and the name of the VM's template. */
+  machine: string;
+}
+
+export interface ControlPlaneMachine {
+  name: string;
+  createdAt: number;
+  failureDomain: string | undefined;
+  settings: Settings;
+  /** As the Machine has recorded it. */
+  nodeName: string | undefined;
+  providerId: string | undefined;
+  addresses: string[];
+  /** A VM can exist, or be on its way, only once this is true. */
+  hasBootstrapData: boolean;
+  /** Absent while the Machine is Ready. */
+  obstacle: Obstacle | undefined;
+  /** It is annotated to go first in a scale-down. */
+  isMarked: boolean;
+  policy: "delete" | "orphan" | "protect";
+  hooks: Hook[];
+  deletion?: { since: number; isDrained: boolean } | undefined;
+}
+
+export interface ControlPlaneNode {
+  name: string;
+  providerId: string | undefined;
+  /** False once its kubelet has stopped reporting, which makes its pods' status stale. */
+  isReporting: boolean;
+  hasInternalIp: boolean;
+  /** Those of the four static pods that are missing or not Ready. */
+  unreadyPods: string[];
+  /** What its etcd member says of itself, or why it could not be asked. */
+  etcd: EtcdStatus | { failure: string };
+}
+
+/** What the workload cluster says. */
+export interface Survey {
+  nodes: ControlPlaneNode[];
+  /** Absent if no member could be asked. */
+  members: EtcdMember[] | undefined;
+}
+
+/** What else there is of this cluster. Each list has names. */
+export interface Surroundings {
+  /** Control plane Machines that this control plane did not make. */
+  foreignMachines: string[];
+  /** VMs with the cluster's tag that none of Slipway's Machines records. */
+  unrecordedVms: { name: string; isControlPlane: boolean }[];
+  /** The first Machine has gone, but its AzureMachine has not. */
+  hasLeftoverInitializer: boolean;
+  /** Asked only before the first Machine is made. */
+  answeringEndpoint: string | undefined;
+}
+
+export interface Facts {
+  now: number;
+  replicas: number;
+  settings: Settings;
+  /** Absent until the AzureCluster is ready, and the Cluster has its endpoint. */
+  failureDomains: string[] | undefined;
+  isClusterDeleting: boolean;
+  /** The Cluster says that some control plane has initialised it. */
+  wasClusterInitialized: boolean;
+  initializer: string | undefined;
+  isInitialized: boolean;
+  /** Oldest first. */
+  machines: ControlPlaneMachine[];
+  /** Or why the cluster could not be asked. */
+  survey: Survey | { failure: string };
+  /** Costs calls to Azure, so it is absent until a step asks for it. */
+  surroundings?: Surroundings | undefined;
+}
+
+export type Step =
+  | { action: "none" }
+  /** `polls` is false where a change to an object, or else the resync, ends the wait. */
+  | { action: "wait"; obstacle: Obstacle; polls: boolean }
+  | { action: "readSurroundings" }
+  | { action: "initialize" | "join"; failureDomain: string | undefined }
+  | { action: "deleteMachine"; machine: string }
+  | { action: "moveLeader"; from: string; to: EtcdMember }
+  /** `through` is the Node whose member is asked to do it. */
+  | { action: "removeMember"; member: EtcdMember; through: string; machine?: string }
+  | { action: "release"; machine: string; hooks: Hook[] };
+
+export function progress(reason: string, message: string, { polls = true } = {}): Step {
+  return { action: "wait", obstacle: { severity: "Info", reason, message }, polls };
+}
+
+export function warning(reason: string, message: string): Step {
+  return { action: "wait", obstacle: { severity: "Warning", reason, message }, polls: true };
+}
+
+/** Only a person can end this wait. */
+export function refusal(reason: string, message: string): Step {
+  return { action: "wait", obstacle: { severity: "Error", reason, message }, polls: false };
+}

@@ -1,0 +1,74 @@
+import { MINUTE } from "../../../../runtime/clock.ts";
+import { progress, refusal, warning } from "./facts.ts";
+import type { ControlPlaneMachine, Facts, Step } from "./facts.ts";
+import { emptiestDomain } from "./placement.ts";
+import { LEAVE_TO_PROVIDER, refuseExistingCluster } from "./takeover.ts";
+
+/** How long a new Machine may take to serve before that is worth a warning. */
+export const STARTUP_TIME = 20 * MINUTE;
+
+export const WAITING_FOR_INFRASTRUCTURE = progress(
+  "WaitingForInfrastructure",
+  "the cluster's network and endpoint are not ready yet",
+);
+
+/** The next step of a control plane that has never been seen initialised. */
+export function stepBeforeInitialization(facts: Facts): Step {
+  const { machines, initializer, surroundings } = facts;
+  const held = machines.find(({ deletion, hooks }) => deletion && hooks.length > 0);
+  if (held) return { action: "release", machine: held.name, hooks: held.hooks };
+  const [first] = machines;
+  if (first)
+    return awaitInitializer(
+      machines.find(({ name }) => name === initializer),
+      first,
+      facts,
+    );
+
+  if (facts.wasClusterInitialized) {
+    return refusal(
+      "AlreadyInitialized",
+      `the Cluster was initialised by another control plane, and is never initialised again. ${LEAVE_TO_PROVIDER}; to start afresh, delete the Cluster and apply it again`,
+    );
+  }
+  if (!facts.failureDomains) return WAITING_FOR_INFRASTRUCTURE;
+  if (!surroundings) return { action: "readSurroundings" };
+  if (surroundings.hasLeftoverInitializer) {
+    return warning(
+      "WaitingForDeletion",
+      `AzureMachine ${initializer} has outlived its Machine, and its VM may yet initialise the cluster; delete it`,
+    );
+  }
+  return (
+    refuseExistingCluster(surroundings) ?? {
+      action: "initialize",
+      failureDomain: emptiestDomain(facts),
+    }
+  );
+}
+
+function awaitInitializer(
+  initializer: ControlPlaneMachine | undefined,
+  first: ControlPlaneMachine,
+  { now, survey }: Facts,
+): Step {
+  if (first.deletion) {
+    const message = `Machine ${first.name} is replaced once its VM has gone`;
+    return progress("WaitingForDeletion", message, { polls: false });
+  }
+  if (!initializer) {
+    return refusal(
+      "ForeignMachines",
+      `Machine ${first.name} names this control plane as its owner, which has no record of making it. ${LEAVE_TO_PROVIDER}; if its VM is gone, delete it`,
+    );
+  }
+  const { name, createdAt } = initializer;
+  if (now - createdAt < STARTUP_TIME) {
+    return progress("Initializing", `Machine ${name} is initialising the cluster`);
+  }
+  const cause = "failure" in survey ? survey.failure : "kubeadm has not finished";
+  return warning(
+    "NotInitialized",
+    `Machine ${name} has not been seen to initialise the cluster: ${cause}. Check that Slipway can reach the API server, and read the VM's boot diagnostics; if kubeadm failed, delete the Machine to have it replaced`,
+  );
+}
