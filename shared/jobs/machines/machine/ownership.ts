@@ -1,0 +1,27 @@
+import { MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
+import type { Manifest, Metadata, OwnerReference, StoredObject } from "../../../model/object.ts";
+
+export function controllerOf({ metadata }: Manifest): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+/** By name and not by uid, so that objects applied from an export are found, and not made twice. */
+export function isControlledBy(object: Manifest, owner: Manifest): boolean {
+  const controller = controllerOf(object);
+  return controller?.kind === owner.kind && controller.name === owner.metadata.name;
+}
+
+export function controllerReference({ apiVersion, kind, metadata }: StoredObject): OwnerReference {
+  const { name, uid } = metadata;
+  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
+}
+
+/** The metadata of a new object that is enrolled from birth. */
+export function childMetadata(owner: StoredObject, name: string): Metadata {
+  return {
+    name,
+    namespace: owner.metadata.namespace,
+    finalizers: [MACHINES_FINALIZER],
+    ownerReferences: [controllerReference(owner)],
+  };
+}
