@@ -10,6 +10,7 @@ import "./topology/phases.ts";
 import "./workload-cluster/phases.ts";
 import "./etcd/phases.ts";
 import "./rollout/phases.ts";
+import "./machines/phases.ts";
 import { startTelemetry } from "../shared/telemetry/start.ts";
 import { log, settings } from "./app.ts";
 

@@ -46,6 +46,11 @@ async function read(
 ): Promise<Buffer> {
   const secret = (await objects.get(secretKey(namespace, name))) as Secret | undefined;
   const subject = `${formatPath(path)}: ${describeKey(secretKey(namespace, name))}`;
+  // The AzureMachine writes this one, and its own condition says why if it cannot.
+  if (!secret && name.endsWith("-azure-json")) {
+    const message = `${subject} does not exist yet; it is made under the AzureMachineTemplate's name, with "-azure-json" added`;
+    throw new Blocked("WaitingForAzureJson", message, { severity: "Info" });
+  }
   if (!secret) throw new Blocked("SecretNotFound", `${subject} does not exist; create it`);
   const bytes = bytesIn(secret, key);
   if (bytes) return bytes;

@@ -3,6 +3,7 @@ import { plainData } from "../../../model/admission/plain-data.ts";
 import { checkShape } from "../../../model/admission/shape.ts";
 import { kubeadmConfigSpec } from "../../../model/cluster-api/kubeadm-config.ts";
 import { millisecondsOf } from "../../../model/duration.ts";
+import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { versionOf } from "../../../model/kind.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { SECOND } from "../../../runtime/clock.ts";
@@ -49,14 +50,18 @@ export function parseSpec(spec: unknown, apiVersion: string): ParsedSpec {
   const { v1beta1, v1beta2 } = kubeadmConfigSpec;
   const [own, other] =
     versionOf(apiVersion) === "v1beta2" ? [v1beta2, v1beta1] : [v1beta1, v1beta2];
-  const parsed = parseAs(own, spec);
+  const parsed = parseAs(own, spec ?? {});
   if (parsed.spec) return parsed;
   const fallback = parseAs(other, spec);
   return fallback.spec ? fallback : parsed;
 }
 
 function parseAs(schema: z.ZodType<V1 | V2>, spec: unknown): ParsedSpec {
-  const { value, problems } = checkShape(schema, plainData(spec ?? {}).data);
+  if (!isJsonObject(spec)) {
+    return { spec: undefined, problems: [{ path: [], message: "must be a map of fields" }] };
+  }
+  // The check repairs what it is given, so it gets a copy.
+  const { value, problems } = checkShape(schema, plainData(spec).data);
   return { spec: problems.length === 0 ? value : undefined, problems };
 }
 
