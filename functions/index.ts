@@ -7,6 +7,7 @@ import "./engine/phases.ts";
 import "./network/resource-events.ts";
 import "./network/phases.ts";
 import "./topology/phases.ts";
+import "./machines/phases.ts";
 import "./workload-cluster/phases.ts";
 import "./etcd/phases.ts";
 import "./rollout/phases.ts";

@@ -12,7 +12,7 @@ import { azureClusterUser } from "./jobs/azure-cluster/access.ts";
 import { infrastructureUser } from "./jobs/gardener/access.ts";
 import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
 import { rotateKey } from "./operations/rotate-key.ts";
-import { kinds, type Services } from "./kinds.ts";
+import { kindsFor, type Services } from "./kinds.ts";
 import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents } from "./azure/drift-events.ts";
 import { findKind } from "./model/kind.ts";
@@ -54,6 +54,7 @@ export const QUEUES: readonly string[] = [
 export function createApp(settings: Settings, clients: Clients): App {
   const { tables, bus, queues, outbound, clock, log, credentialFor, httpClient } = clients;
   const { timing } = settings;
+  const kinds = kindsFor(settings.machines);
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);
   const isSecret = (key: ObjectKey): boolean => findKind(kinds, key)?.secret === true;
   const suspensions = new SuspensionStore(tables.index, clock, timing.call);

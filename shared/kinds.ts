@@ -22,30 +22,43 @@ import { rolloutKind } from "./jobs/rollout/kind.ts";
 import { classKind } from "./jobs/topology/class-kind.ts";
 import { withDefaultReplicas } from "./jobs/topology/default-replicas.ts";
 import { managedCluster } from "./jobs/topology/job.ts";
+import { machinesPart } from "./jobs/machines/cluster/part.ts";
+import { hasMachinesOn } from "./model/cluster-api/enrolment.ts";
+import type { MachineSettings } from "./runtime/machine-settings.ts";
 import { machineKinds } from "./jobs/machines/kinds.ts";
 import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
 
 /** What the jobs, between them, reach the world with. */
 export type Services = AzureServices & ClusterServices;
 
+type KindTable = readonly ManagedKind<Services>[];
+
 /** Every kind that Slipway serves. The API and the engine are handed this table. */
-export const kinds: readonly ManagedKind<Services>[] = [
-  namespaceKind,
-  secretKind,
-  configMapKind,
-  identityKind,
-  { ...azureClusterKind, job: azureClusterJob },
-  managedCluster,
-  classKind,
-  { ...workloadClusterKind, job: connectionJob },
-  { ...etcdReadinessKind, job: etcdReadinessJob },
-  { ...rolloutKind, job: rolloutJob },
-  analysisTemplateKind,
-  clusterAnalysisTemplateKind,
-  { ...analysisRunKind, job: analysisRunJob },
-  ...storedKinds
-    .map((stored) => machineKinds.find(({ kind }) => kind === stored.kind) ?? stored)
-    .map(withDefaultReplicas),
-  azureClusterTemplateKind,
-  ...gardenerKinds,
-];
+export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTable {
+  return [
+    namespaceKind,
+    secretKind,
+    configMapKind,
+    identityKind,
+    { ...azureClusterKind, job: azureClusterJob },
+    managedCluster<Services>({
+      appliesTo: (cluster) => hasMachinesOn(cluster, machines),
+      parts: [machinesPart],
+    }),
+    classKind,
+    { ...workloadClusterKind, job: connectionJob },
+    { ...etcdReadinessKind, job: etcdReadinessJob },
+    { ...rolloutKind, job: rolloutJob },
+    analysisTemplateKind,
+    clusterAnalysisTemplateKind,
+    { ...analysisRunKind, job: analysisRunJob },
+    ...storedKinds
+      .map((stored) => machineKinds.find(({ kind }) => kind === stored.kind) ?? stored)
+      .map(withDefaultReplicas),
+    azureClusterTemplateKind,
+    ...gardenerKinds,
+  ];
+}
+
+/** The table with machines off by default. It serves wherever only names and schemas matter. */
+export const kinds: KindTable = kindsFor({ onByDefault: false });

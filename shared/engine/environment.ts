@@ -27,12 +27,12 @@ export interface Work {
 }
 
 /** The pipeline that an object needs now, if it needs one. */
-export function workFor({ kinds, services }: Environment, object: StoredObject): Work | undefined {
+export function workFor({ kinds }: Environment, object: StoredObject): Work | undefined {
   const kind = findKind(kinds, keyOf(object));
   const { deletionTimestamp, finalizers = [] } = object.metadata;
   if (!deletionTimestamp) {
     if (kind?.needsEnrolment && !isReconciled(kind, object)) return undefined;
-    const pipeline = kind?.job?.shorterPipeline?.(object, services) ?? kind?.job?.reconcile;
+    const pipeline = kind?.job?.shorterPipeline?.(object) ?? kind?.job?.reconcile;
     return pipeline && kind?.job && { job: kind.job, pipeline };
   }
   const cleanUps: [string | undefined, Job<unknown> | undefined][] = [

@@ -9,13 +9,21 @@ export interface PipelinePart<Services, State = unknown> {
   phase: Phase<Services, State>;
   /** Every condition that `report` can give. */
   conditionTypes: readonly Condition["type"][];
+  /** The phase also runs, first, while the object is being deleted. */
+  runsInDeletion?: boolean;
   newState(): State;
   /** Marks what must be read again. Called at the start of each run that is not a follow-up. */
   refresh(state: State): void;
   /** Reads what the report needs of other objects into the state. */
   observe?(object: StoredObject, state: State, objects: ObjectReader): Promise<void>;
   /** Pure. The conditions count towards the object's Ready, and the fields join its status. */
-  report(state: State, object: StoredObject): { conditions: ConditionUpdate[]; status?: object };
+  report(state: State, object: StoredObject): PartReport;
+}
+
+export interface PartReport {
+  /** Each replaces the host's condition of the same type, if it has one. */
+  conditions: ConditionUpdate[];
+  status?: object;
 }
 
 /** The checkpoint of a job that hosts parts. */

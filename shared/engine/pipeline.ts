@@ -134,10 +134,7 @@ export interface Job<Services, Checkpoint = unknown> {
   newCheckpoint(): Checkpoint;
   reconcile?: Pipeline<Services, Checkpoint>;
   /** Replaces `reconcile` for an object that needs only some of its phases. */
-  shorterPipeline?(
-    object: StoredObject,
-    services: Services,
-  ): Pipeline<Services, Checkpoint> | undefined;
+  shorterPipeline?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */
   delete?: Pipeline<Services, Checkpoint>;
   /** The objects that `delete` would delete, where references alone do not tell. */

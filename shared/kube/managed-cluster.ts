@@ -3,7 +3,7 @@ import { readSecret } from "../engine/secrets.ts";
 import { OBSERVE_ONLY } from "../model/annotations.ts";
 import { infrastructureKey, isCluster, isPaused } from "../model/cluster-api/cluster.ts";
 import type { Cluster } from "../model/cluster-api/cluster.ts";
-import { hasMachinesOn, HOW_TO_SWITCH_ON } from "../model/cluster-api/enrolment.ts";
+import { hasMachinesOn, HOW_TO_SWITCH_ON, MACHINES_OFF } from "../model/cluster-api/enrolment.ts";
 import { PAUSED } from "../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../model/cluster-membership.ts";
 import {
@@ -36,7 +36,7 @@ type GateContext = Pick<KubeContext, "objects"> & {
 };
 
 export const CLUSTER_NOT_FOUND = "ClusterNotFound";
-export const MACHINES_OFF = "MachinesOff";
+export { MACHINES_OFF };
 
 export function clusterKeyOf(object: Manifest): ObjectKey {
   const { namespace = "", name } = object.metadata;

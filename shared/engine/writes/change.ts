@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isOrphaning, isProtected } from "../../model/annotations.ts";
 import { isFinalized } from "../../model/deletion.ts";
-import { findKind } from "../../model/kind.ts";
+import { findKind, isReconciled } from "../../model/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
 import { partitionOf } from "../../store/keys.ts";
@@ -85,7 +85,10 @@ export async function indexReferences(
   after: StoredObject,
 ): Promise<void> {
   const { store, clock } = environment;
-  const known = referencesOf(environment, before);
+  const kind = findKind(environment.kinds, keyOf(after));
+  // An object that was only stored may be older than its kind's references, and so not indexed.
+  const isEnrolment = kind && !isReconciled(kind, before) && isReconciled(kind, after);
+  const known = isEnrolment ? [] : referencesOf(environment, before);
   const added = referencesOf(environment, after).filter(
     ({ target }) => !known.some((old) => sameKey(old.target, target)),
   );

@@ -1,4 +1,5 @@
 import type { ConditionUpdate } from "../../engine/conditions.ts";
+import type { PartStates } from "../../engine/pipeline-part.ts";
 
 export const INFRASTRUCTURE = "infrastructure-cluster";
 export const CONTROL_PLANE = "control-plane";
@@ -9,7 +10,7 @@ export type PhaseName = (typeof PHASES)[number];
 export type ConditionState = Omit<ConditionUpdate, "type">;
 
 /** A Cluster's checkpoint. This is a stored format: add fields, never change them. */
-export interface TopologyCheckpoint {
+export interface TopologyCheckpoint extends PartStates {
   /** The phases that may still have something to do. */
   pending: PhaseName[];
   /** What keeps the topology, or its deletion, from being complete. */

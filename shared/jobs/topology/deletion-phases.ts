@@ -7,6 +7,9 @@ import type {
   PhaseContext,
 } from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
+import { isFailing } from "../../engine/conditions.ts";
+import { isEnrolled, MACHINES_OFF } from "../../model/cluster-api/enrolment.ts";
+import { conditionsOf } from "../../model/condition.ts";
 import { clusterNameOf } from "../../model/cluster-membership.ts";
 import {
   describeKey,
@@ -69,15 +72,26 @@ async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
       await objects.delete(key, object);
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
-    const names = left.flatMap((other) => (other ? describeKey(keyOf(other)) : []));
-    if (names.length === 0) continue;
-    return waitFor(
-      checkpoint,
-      waiting("Deleting", `it waits for the deletion of ${names.join(", ")}`),
-    );
+    const staying = left.filter((other) => other !== undefined);
+    if (staying.length > 0) return waitFor(checkpoint, deletionWait(staying));
   }
   checkpoint.pending = ORDER.slice(ORDER.indexOf(phase) + 1);
   return { outcome: "Done" };
+}
+
+/** Quotes what holds up an object whose deletion is Slipway's own work. */
+function deletionWait(staying: StoredObject[]): ConditionState {
+  const names = staying.map((other) => describeKey(keyOf(other)));
+  const message = `it waits for the deletion of ${names.join(", ")}`;
+  for (const other of staying.filter(isEnrolled)) {
+    const ready = conditionsOf(other).find(({ type }) => type === "Ready");
+    if (ready?.observedGeneration !== other.metadata.generation) continue;
+    if (!isFailing(ready) && ready.reason !== MACHINES_OFF) continue;
+    const { severity = "Info", reason } = ready;
+    const cause = `${describeKey(keyOf(other))}: ${ready.message}`;
+    return { status: "False", severity, reason, message: `${message}. ${cause}` };
+  }
+  return waiting("Deleting", message);
 }
 
 /** Every object that deleting the Cluster would delete. */

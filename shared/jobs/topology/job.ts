@@ -1,7 +1,9 @@
-import type { Job, ManagedKind, Pipeline } from "../../engine/pipeline.ts";
+import { hostedPhase, stateOf, type PipelinePart } from "../../engine/pipeline-part.ts";
+import type { Job, ManagedKind, Phase, Pipeline } from "../../engine/pipeline.ts";
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { textAt } from "../../model/json/json-values.ts";
 import type { Column } from "../../model/kind.ts";
+import type { StoredObject } from "../../model/object.ts";
 import type { Cluster } from "../../model/cluster-api/cluster.ts";
 import { clusterKind } from "./cluster-kind.ts";
 import { deletedWith, deletionPhases } from "./deletion-phases.ts";
@@ -20,36 +22,98 @@ const phaseColumn: Column<unknown> = {
   value: (cluster) => textAt(cluster, "status.phase"),
 };
 
-// infrastructure-cluster → control-plane → machine-deployments → update-status
-const reconcile: Pipeline<unknown, TopologyCheckpoint> = {
-  name: "topology",
-  phases: topologyPhases,
-  refresh,
-  async observe(cluster, checkpoint, objects) {
-    checkpoint.seen = await observeCluster(cluster as Cluster, objects);
-  },
-  report: reportCluster,
-};
-const statusOnly = { ...reconcile, name: "cluster-status", phases: [] };
+type ClusterPipeline<Services> = Pipeline<Services, TopologyCheckpoint>;
+type Parts<Services> = readonly PipelinePart<Services>[];
 
-const topologyJob: Job<unknown, TopologyCheckpoint> = {
-  newCheckpoint,
-  reconcile,
-  shorterPipeline: (cluster) => ((cluster as Cluster).spec.topology ? undefined : statusOnly),
-  derive: deriveTopology,
-
-  // machine-deployments → control-plane → infrastructure-cluster → update-status
-  delete: { name: "delete-topology", phases: deletionPhases, refresh, report: reportDeletion },
-  deletes: deletedWith,
-};
+/** What other jobs add to a Cluster whose machines Slipway makes. */
+export interface MachineParts<Services> {
+  appliesTo(cluster: StoredObject): boolean;
+  parts: Parts<Services>;
+}
 
 /** The Cluster's row in the table of kinds. */
-export const managedCluster: ManagedKind<unknown> = {
-  ...clusterKind,
-  finalizer: "slipway.dev/topology",
-  status: clusterStatusSchema,
-  columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
-  completion: completionOf,
-  statusAfter: statusKeepingDefaults,
-  job: topologyJob,
-};
+export function managedCluster<Services>(machines: MachineParts<Services>): ManagedKind<Services> {
+  return {
+    ...clusterKind,
+    finalizer: "slipway.dev/topology",
+    status: clusterStatusSchema,
+    columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
+    completion: completionOf,
+    statusAfter: statusKeepingDefaults,
+    job: clusterJob(machines),
+  };
+}
+
+function clusterJob<Services>(machines: MachineParts<Services>): Job<Services, TopologyCheckpoint> {
+  const { parts } = machines;
+  const partConditions = parts.flatMap(({ conditionTypes }) => conditionTypes);
+  const variants = (
+    hosted: Parts<Services>,
+  ): Record<"class" | "plain", ClusterPipeline<Services>> => ({
+    class: pipelineOf("topology", topologyPhases, hosted, partConditions),
+    plain: pipelineOf("cluster-status", [], hosted, partConditions),
+  });
+  const [withMachines, withoutMachines] = [variants(parts), variants([])];
+  return {
+    newCheckpoint,
+    reconcile: withMachines.class,
+    shorterPipeline(cluster) {
+      const pipelines = machines.appliesTo(cluster) ? withMachines : withoutMachines;
+      return (cluster as Cluster).spec.topology ? pipelines.class : pipelines.plain;
+    },
+    derive: deriveTopology,
+    delete: deletionPipeline(parts, partConditions),
+    deletes: deletedWith,
+  };
+}
+
+// (infrastructure-cluster → control-plane → machine-deployments) → (the parts) → update-status
+function pipelineOf<Services>(
+  name: string,
+  phases: ClusterPipeline<Services>["phases"],
+  parts: Parts<Services>,
+  partConditions: readonly string[],
+): ClusterPipeline<Services> {
+  return {
+    name,
+    phases: [...phases, ...parts.map(hostedPhase)],
+    refresh(checkpoint) {
+      refresh(checkpoint);
+      // Once machines are switched on again, nothing that the parts knew can be trusted.
+      if (parts.length === 0 && checkpoint.parts) checkpoint.parts = {};
+      for (const part of parts) part.refresh(stateOf(part, checkpoint));
+    },
+    async observe(cluster, checkpoint, objects) {
+      checkpoint.seen = await observeCluster(cluster as Cluster, objects);
+      for (const part of parts) await part.observe?.(cluster, stateOf(part, checkpoint), objects);
+    },
+    report(input) {
+      const { object, checkpoint } = input;
+      const reports = parts.map((part) => part.report(stateOf(part, checkpoint), object));
+      return reportCluster(input, reports, partConditions);
+    },
+  };
+}
+
+// (the parts) → machine-deployments → control-plane → infrastructure-cluster → update-status
+function deletionPipeline<Services>(
+  all: Parts<Services>,
+  partConditions: readonly string[],
+): ClusterPipeline<Services> {
+  const parts = all.filter(({ runsInDeletion }) => runsInDeletion);
+  // A Cluster that never had machines on has no state for the parts, and skips them.
+  const hosted = parts.map(hostedPhase).map((phase): Phase<Services, TopologyCheckpoint> => ({
+    ...phase,
+    isNeeded: (checkpoint) => checkpoint.parts !== undefined,
+    dueAt: (checkpoint) => checkpoint.parts && phase.dueAt(checkpoint),
+  }));
+  return {
+    name: "delete-topology",
+    phases: [...hosted, ...deletionPhases],
+    refresh(checkpoint) {
+      refresh(checkpoint);
+      if (checkpoint.parts) for (const part of parts) part.refresh(stateOf(part, checkpoint));
+    },
+    report: (input) => reportDeletion(input, partConditions),
+  };
+}

@@ -7,6 +7,7 @@ export const MACHINES = "slipway.dev/machines";
 /** Marks the machine objects that Slipway acts on. Any others are only stored. */
 export const MACHINES_FINALIZER = "slipway.dev/machines";
 
+export const MACHINES_OFF = "MachinesOff";
 export const HOW_TO_SWITCH_ON = `annotate the Cluster ${MACHINES}: "true", or set SLIPWAY_MACHINES=true (--machines) for all`;
 
 export function hasMachinesOn(
@@ -20,3 +21,6 @@ export function hasMachinesOn(
 export function isEnrolled({ metadata }: Manifest): boolean {
   return metadata.finalizers?.includes(MACHINES_FINALIZER) === true;
 }
+
+/** A Cluster's reason once its machines have all joined, and only add-ons can make their Nodes Ready. */
+export const ADDONS_MISSING = "AddonsMissing";

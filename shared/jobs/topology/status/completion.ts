@@ -1,3 +1,5 @@
+import { mostSevere } from "../../../engine/conditions.ts";
+import { ADDONS_MISSING } from "../../../model/cluster-api/enrolment.ts";
 import { conditionsOf, type Condition } from "../../../model/condition.ts";
 import type { Completion } from "../../../model/kind.ts";
 import type { StoredObject } from "../../../model/object.ts";
@@ -13,9 +15,17 @@ const WAITS_FOR_OTHERS = [
   "ControlPlaneUpgradePending",
   "MachineDeploymentsUpgradePending",
   "MachineDeploymentsUpgradeDeferred",
+  ADDONS_MISSING,
 ];
 
-/** A Cluster is complete when its topology, network and etcd wait are. Machines do not count. */
+const AWAITED = ["TopologyReconciled", "InfrastructureReady", "EtcdReady"];
+const AWAITED_WITH_MACHINES = [...AWAITED, "ControlPlaneReady", "WorkersReady", "AddonsReady"];
+
+export function waitsForOthers({ reason }: Pick<Condition, "reason">): boolean {
+  return WAITS_FOR_OTHERS.includes(reason);
+}
+
+/** A Cluster is complete when Slipway has done all that it can for it. */
 export function completionOf(cluster: StoredObject): Completion {
   const current = conditionsOf(cluster).filter(
     ({ observedGeneration }) => observedGeneration === cluster.metadata.generation,
@@ -25,9 +35,11 @@ export function completionOf(cluster: StoredObject): Completion {
   if (!ready) return { state: "waiting", reason: "Reconciling" };
   if (cluster.metadata.deletionTimestamp) return { state: "waiting", ...reasonOf(ready) };
 
-  const open = [find("TopologyReconciled"), find("InfrastructureReady"), find("EtcdReady")].find(
-    (each) => each && each.status !== "True" && !WAITS_FOR_OTHERS.includes(each.reason),
-  );
+  const makesMachines = find("WorkersReady") !== undefined;
+  const unmet = (makesMachines ? AWAITED_WITH_MACHINES : AWAITED)
+    .flatMap((type) => find(type) ?? [])
+    .filter((each) => each.status !== "True" && !waitsForOthers(each));
+  const open = makesMachines ? mostSevere(unmet) : unmet[0];
   if (!open) return { state: "done", ...reasonOf(ready) };
   return { state: open.severity === "Error" ? "failed" : "waiting", ...reasonOf(open) };
 }

@@ -1,4 +1,5 @@
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { HOW_TO_SWITCH_ON } from "../../../model/cluster-api/enrolment.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
@@ -72,7 +73,9 @@ function controlPlaneState(key: ObjectKey | undefined, object?: StoredObject): C
   if (!object) {
     return waiting("NotFound", `${name} does not exist; apply it, or clear spec.controlPlaneRef`);
   }
-  const noReport = `Slipway makes no machines, and no provider has reported through the status of ${name}`;
+  const how =
+    key.kind === "KubeadmControlPlane" ? `. To switch machines on, ${HOW_TO_SWITCH_ON}` : "";
+  const noReport = `Slipway makes no machines for this Cluster, and no provider has reported through the status of ${name}${how}`;
   return providerStateOf(name, object, "controlPlane") ?? waiting(PROVIDER_WAIT, noReport);
 }
 

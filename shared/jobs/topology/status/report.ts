@@ -1,4 +1,5 @@
 import { updatedConditions, mostSevere, type ConditionUpdate } from "../../../engine/conditions.ts";
+import type { PartReport } from "../../../engine/pipeline-part.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
@@ -10,7 +11,7 @@ import {
   type TopologyCheckpoint,
 } from "../checkpoint.ts";
 import { isPaused, type Cluster } from "../../../model/cluster-api/cluster.ts";
-import { completionOf } from "./completion.ts";
+import { completionOf, waitsForOthers } from "./completion.ts";
 
 type Input = ReportInput<TopologyCheckpoint>;
 
@@ -27,22 +28,34 @@ const NOT_READ_YET = waiting("Reconciling", "it has not been read yet");
 const OUTCOMES = { done: "Succeeded", waiting: "Waiting", failed: "Failed" } as const;
 
 /** The status and the endpoint that `update-status` stores at the end of every run. */
-export function reportCluster(input: Input): Report {
+export function reportCluster(
+  input: Input,
+  added: PartReport[],
+  partConditions: readonly string[],
+): Report {
   const cluster = input.object as Cluster;
   const {
     infrastructure = NOT_READ_YET,
-    controlPlane = NOT_READ_YET,
+    controlPlane: reported = NOT_READ_YET,
     endpoint,
   }: Partial<Observed> = input.checkpoint.seen ?? {};
+  const fromParts = added.flatMap(({ conditions }) => conditions);
+  const controlPlane = fromParts.find(({ type }) => type === "ControlPlaneReady") ?? reported;
   const topology = cluster.spec.topology && (unfinishedState(input) ?? RECONCILED);
   const parts: ConditionUpdate[] = [
     ...(topology ? [{ type: "TopologyReconciled", ...topology }] : []),
     { type: "InfrastructureReady", ...infrastructure },
     { type: "ControlPlaneReady", ...controlPlane },
+    ...fromParts.filter(({ type }) => type !== "ControlPlaneReady"),
     ...(input.checkpoint.seen?.etcd ? [{ type: "EtcdReady", ...input.checkpoint.seen.etcd }] : []),
   ];
-  const ready = { ...(mostSevere(parts) ?? { status: "True", reason: "Ready" }), type: "Ready" };
-  // Slipway makes no machines, so this has no part in Ready.
+  // Work in progress says more than a wait that only a person or a provider can end.
+  const ranked = parts.toSorted((a, b) => Number(waitsForOthers(a)) - Number(waitsForOthers(b)));
+  const ready = {
+    ...(mostSevere(fromParts.length > 0 ? ranked : parts) ?? { status: "True", reason: "Ready" }),
+    type: "Ready",
+  };
+  // With machines on, the faulty object's own job refuses it. So this has no part in Ready.
   const fields = input.checkpoint.fields
     ? [{ type: "MachineFieldsValid", ...input.checkpoint.fields }]
     : [];
@@ -51,8 +64,11 @@ export function reportCluster(input: Input): Report {
   const controlPlaneEndpoint = given?.host ? given : (endpoint ?? given);
   const infrastructureReady = infrastructure.status === "True";
   const controlPlaneReady = controlPlane.status === "True";
+  const partStatus: object = Object.assign({}, ...added.map(({ status }) => status));
   const ever = (field: string): boolean =>
-    valueAt(cluster, `status.initialization.${field}`) === true;
+    [cluster.status, partStatus].some(
+      (status) => valueAt(status, `initialization.${field}`) === true,
+    );
   const initialization = {
     infrastructureProvisioned: infrastructureReady || ever("infrastructureProvisioned"),
     controlPlaneInitialized: controlPlaneReady || ever("controlPlaneInitialized"),
@@ -65,7 +81,8 @@ export function reportCluster(input: Input): Report {
     ...cluster,
     spec: { ...cluster.spec, controlPlaneEndpoint },
     status: {
-      ...statusWith(input, [ready, ...parts, ...fields]),
+      ...statusWith(input, [ready, ...parts, ...fields], partConditions),
+      ...partStatus,
       phase,
       infrastructureReady,
       controlPlaneReady,
@@ -75,11 +92,11 @@ export function reportCluster(input: Input): Report {
   return { object, outcome: OUTCOMES[completionOf(object).state] };
 }
 
-export function reportDeletion(input: Input): Report {
+export function reportDeletion(input: Input, partConditions: readonly string[]): Report {
   const obstacle = unfinishedState(input);
   const finding = obstacle ?? { status: "False", severity: "Info", reason: "Deleting" };
   const status = {
-    ...statusWith(input, [{ type: "Ready", ...finding }]),
+    ...statusWith(input, [{ type: "Ready", ...finding }], partConditions),
     phase: "Deleting",
     infrastructureReady: false,
     controlPlaneReady: false,
@@ -100,7 +117,11 @@ function unfinishedState({ checkpoint, failedPhases }: Input): ConditionState | 
 }
 
 /** Fields and conditions that others have written stay. */
-function statusWith({ object, now }: Input, updates: ConditionUpdate[]): object {
+function statusWith(
+  { object, now }: Input,
+  updates: ConditionUpdate[],
+  alsoOwn: readonly string[],
+): object {
   const message = `${describeKey(keyOf(object))} is paused`;
   const pause: ConditionUpdate[] = isPaused(object as Cluster)
     ? [{ type: "Paused", status: "True", reason: "Paused", message }]
@@ -108,6 +129,10 @@ function statusWith({ object, now }: Input, updates: ConditionUpdate[]): object 
   return {
     ...(isJsonObject(object["status"]) ? object["status"] : {}),
     observedGeneration: object.metadata.generation,
-    conditions: updatedConditions({ object, now }, [...updates, ...pause], OWN_CONDITIONS),
+    conditions: updatedConditions(
+      { object, now },
+      [...updates, ...pause],
+      [...OWN_CONDITIONS, ...alsoOwn],
+    ),
   };
 }

@@ -2,10 +2,12 @@ import { z } from "zod";
 import { reportedStatus } from "../../../model/reported-status.ts";
 import { keptDefaultsSchema } from "../variables/kept-defaults.ts";
 
+const machineCounts = z.looseObject({}).optional();
+
 export const clusterStatusSchema = reportedStatus.extend({
   phase: z.string().optional().describe("Pending, Provisioning, Provisioned or Deleting."),
   infrastructureReady: z.boolean().optional().describe("Whether its network is ready now."),
-  controlPlaneReady: z.boolean().optional().describe("Whether a provider says that it is."),
+  controlPlaneReady: z.boolean().optional().describe("Whether its control plane is ready now."),
   initialization: z
     .looseObject({
       infrastructureProvisioned: z.boolean().optional().describe("The network has been ready."),
@@ -13,6 +15,8 @@ export const clusterStatusSchema = reportedStatus.extend({
     })
     .optional()
     .describe("What has happened at least once. It stays true."),
+  controlPlane: machineCounts.describe("The control plane's machines, where Slipway makes them."),
+  workers: machineCounts.describe("The other machines, where Slipway makes them."),
   variableDefaults: keptDefaultsSchema
     .optional()
     .describe("The class's defaults that it was rendered with, and keeps if the class's change."),

@@ -1,0 +1,89 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import type { PipelinePart } from "../../../engine/pipeline-part.ts";
+import type { Outcome, PhaseContext } from "../../../engine/pipeline.ts";
+import { permittedCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
+import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { textAt } from "../../../model/json/json-values.ts";
+import type { StoredObject } from "../../../model/object.ts";
+import type { MachineServices } from "../enrolled-kind.ts";
+import { announce, isAheadOfStatus } from "./announce.ts";
+import { enrol } from "./enrol.ts";
+import { kubeadmControlPlaneKey, readWorkers, searchWorkers } from "./members.ts";
+import type { Finding, MachinesState } from "./state.ts";
+import { observeMachines, reportMachines } from "./status.ts";
+
+type Context = PhaseContext<MachineServices, MachinesState>;
+
+/** The Cluster's share of the work on machines: it enrols their objects, wakes them and sums them up. */
+export const machinesPart: PipelinePart<MachineServices, MachinesState> = {
+  phase: { name: "check-machines", dueAt: (state) => state.dueAt, run: checkMachines },
+  conditionTypes: ["WorkersReady"],
+  runsInDeletion: true,
+  newState: () => ({ dueAt: 0 }),
+  refresh(state) {
+    state.dueAt = 0;
+  },
+  observe: observeMachines,
+  report: reportMachines,
+};
+
+async function checkMachines(context: Context): Promise<Outcome> {
+  const { objects, checkpoint: state, run } = context;
+  const permitted = await permittedCluster(context).catch((error: unknown) => {
+    if (error instanceof Blocked) return error;
+    throw error;
+  });
+  const cluster = permitted instanceof Blocked ? (context.object as Cluster) : permitted.cluster;
+  const key = kubeadmControlPlaneKey(cluster);
+  const controlPlane = key && (await objects.get(key));
+  const roots = async (): Promise<StoredObject[]> => [
+    ...(controlPlane ? [controlPlane] : []),
+    ...(await readWorkers(cluster, objects)),
+  ];
+
+  await announce(context, permitted, roots);
+  state.dueAt = undefined;
+  state.suspension = permitted instanceof Blocked ? findingOf(permitted) : undefined;
+  if (permitted instanceof Blocked) return { outcome: "Waiting", message: permitted.message };
+  if (!controlPlane || cluster.metadata.deletionTimestamp) return { outcome: "Done" };
+
+  await enrolMembers(context, permitted, controlPlane);
+  // This run's report stores what the members wait for, so a follow-up must tell them.
+  if (run.trigger !== "FollowUp" && isAheadOfStatus(permitted, controlPlane)) state.dueAt = 0;
+  return { outcome: "Done" };
+}
+
+/** Workers are enrolled only once the control plane is known to be Slipway's own. */
+async function enrolMembers(
+  context: Context,
+  { cluster }: ManagedCluster,
+  controlPlane: StoredObject,
+): Promise<void> {
+  const { objects, checkpoint: state } = context;
+  state.refusals = { controlPlane: await tryToEnrol(context, controlPlane) };
+  const isOurs = isEnrolled(controlPlane) && textAt(controlPlane, "status.initializer");
+  if (state.refusals.controlPlane || !isOurs) return;
+
+  const workers = await (state.hasSearched ? readWorkers : searchWorkers)(cluster, objects);
+  for (const worker of workers) {
+    const refusal = await tryToEnrol(context, worker);
+    state.refusals.workers ??= refusal;
+  }
+  // A worker that was refused has not been indexed, so only another search would find it.
+  state.hasSearched ||= state.refusals.workers === undefined;
+}
+
+async function tryToEnrol(context: Context, member: StoredObject): Promise<Finding | undefined> {
+  try {
+    await enrol(context, member);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Blocked) return findingOf(error);
+    throw error;
+  }
+}
+
+function findingOf({ severity, reason, message }: Blocked): Finding {
+  return { status: "False", severity, reason, message };
+}

@@ -1,0 +1,117 @@
+import { mostSevere } from "../../../engine/conditions.ts";
+import type { PartReport } from "../../../engine/pipeline-part.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
+import { ADDONS_MISSING, isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { conditionsOf } from "../../../model/condition.ts";
+import { valueAt } from "../../../model/json/json-values.ts";
+import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
+import { isInitialized } from "./announce.ts";
+import { kubeadmControlPlaneKey, readWorkers } from "./members.ts";
+import type { Finding, MachinesState, ReplicaCounts } from "./state.ts";
+
+const READY: Finding = { status: "True", reason: "Ready" };
+const LACKS: Record<string, string> = {
+  WaitingForCloudProvider: "the Azure cloud provider",
+  WaitingForNetworkPlugin: "a network plugin (CNI)",
+};
+
+export async function observeMachines(
+  object: StoredObject,
+  state: MachinesState,
+  objects: ObjectReader,
+): Promise<void> {
+  const cluster = object as Cluster;
+  const key = kubeadmControlPlaneKey(cluster);
+  state.seen = undefined;
+  if (!key) return;
+  const [controlPlane, workers] = await Promise.all([
+    objects.get(key),
+    readWorkers(cluster, objects),
+  ]);
+  const findings = workers.map(findingFor);
+  // A worker that is still on its way says more than one that only lacks add-ons.
+  const worst = mostSevere(findings.toSorted((a, b) => Number(isLack(a)) - Number(isLack(b))));
+  state.seen = {
+    controlPlane: {
+      finding: controlPlane
+        ? findingFor(controlPlane)
+        : waiting("NotFound", `${describeKey(key)} does not exist; apply it`),
+      counts: countsOf(controlPlane ? [controlPlane] : []),
+      isInitialized:
+        controlPlane !== undefined && !state.refusals?.controlPlane && isInitialized(controlPlane),
+    },
+    workers: { finding: worst ?? READY, counts: countsOf(workers) },
+  };
+}
+
+export function reportMachines(state: MachinesState, cluster: StoredObject): PartReport {
+  const { seen, refusals } = state;
+  if (!seen) return { conditions: [] };
+  const { controlPlane, workers } = seen;
+  const shown = (finding: Finding): Finding => {
+    if (finding.status !== "True" && state.suspension) return state.suspension;
+    return isLack(finding) ? describeLack(finding, state, cluster) : finding;
+  };
+  return {
+    conditions: [
+      { type: "ControlPlaneReady", ...(refusals?.controlPlane ?? shown(controlPlane.finding)) },
+      { type: "WorkersReady", ...(refusals?.workers ?? shown(workers.finding)) },
+    ],
+    status: {
+      controlPlane: controlPlane.counts,
+      workers: workers.counts,
+      initialization: { controlPlaneInitialized: controlPlane.isInitialized },
+    },
+  };
+}
+
+function findingFor(member: StoredObject): Finding {
+  const name = describeKey(keyOf(member));
+  if (!isEnrolled(member)) return waiting("WaitingForControlPlane", `${name} has not been started`);
+  const ready = conditionsOf(member).find(
+    ({ type, observedGeneration }) =>
+      type === "Ready" && observedGeneration === member.metadata.generation,
+  );
+  if (!ready) return waiting("Reconciling", `${name} is being reconciled`);
+  if (ready.status === "True") return READY;
+  const { severity = "Info", reason, message = reason } = ready;
+  return { status: "False", severity, reason, message: `${name}: ${message}` };
+}
+
+export function isLack({ reason }: Pick<Finding, "reason">): boolean {
+  return Object.hasOwn(LACKS, reason);
+}
+
+function describeLack(finding: Finding, state: MachinesState, cluster: StoredObject): Finding {
+  const lacks = (state.lacks?.length ? state.lacks : [finding.reason]).map((each) => LACKS[each]);
+  const message = `its machines have joined, but their Nodes lack ${lacks.join(" and ")}`;
+  if (state.awaitsAddons)
+    return waiting("WaitingForAddons", `${message}, which add-ons may yet bring`);
+  const { name, namespace } = cluster.metadata;
+  const command = `slipway addons install ${name} -n ${namespace}`;
+  return waiting(ADDONS_MISSING, `${message}; run "${command}", or install your own`);
+}
+
+function countsOf(members: StoredObject[]): ReplicaCounts {
+  const total = (ofMachine: (machine: StoredObject) => boolean, ...paths: string[]): number =>
+    members.reduce((sum, member) => {
+      if (member.kind === "Machine") return sum + Number(ofMachine(member));
+      const count = paths.map((path) => valueAt(member, path)).find(Number.isInteger);
+      return sum + Number(count ?? 0);
+    }, 0);
+  const isReady = (machine: StoredObject): boolean => findingFor(machine).status === "True";
+  const hasNode = (machine: StoredObject): boolean => Boolean(valueAt(machine, "status.nodeRef"));
+  return {
+    desiredReplicas: total(() => true, "spec.replicas"),
+    replicas: total(() => true, "status.replicas"),
+    joinedReplicas: total(hasNode, "status.joinedReplicas"),
+    readyReplicas: total(isReady, "status.readyReplicas"),
+    availableReplicas: total(isReady, "status.availableReplicas", "status.readyReplicas"),
+    upToDateReplicas: total(() => true, "status.upToDateReplicas", "status.updatedReplicas"),
+  };
+}
+
+function waiting(reason: string, message: string): Finding {
+  return { status: "False", severity: "Info", reason, message };
+}
