@@ -14,7 +14,7 @@ import {
   type StoredObject,
 } from "../model/object.ts";
 import type { MachineSettings } from "../runtime/machine-settings.ts";
-import { KubeClient } from "./client.ts";
+import { KubeClient, type KubeSession } from "./client.ts";
 import type { KubeContext, KubeServices } from "./connect.ts";
 import { readKubeconfig } from "./kubeconfig.ts";
 
@@ -85,19 +85,18 @@ export async function connectToCluster(
   context: KubeContext,
   cluster: Cluster,
 ): Promise<KubeClient> {
+  return new KubeClient(await adminSession(context, cluster));
+}
+
+/** What `connectToCluster` connects with, for a client of something behind the API server. */
+export async function adminSession(context: KubeContext, cluster: Cluster): Promise<KubeSession> {
   const { objects, services, clock, timing, signal } = context;
   const key = clusterSecretKey(cluster, "kubeconfig");
   const access = readKubeconfig(
     await readSecret(objects, key, ["value"], keyOf(cluster)),
     undefined,
   );
-  return new KubeClient({
-    access,
-    outbound: services.outbound,
-    clock,
-    timeout: timing.call,
-    signal,
-  });
+  return { access, outbound: services.outbound, clock, timeout: timing.call, signal };
 }
 
 function waiting(reason: string, message: string): Blocked {
