@@ -1,11 +1,11 @@
 import { fieldAt } from "../../../model/json/json-values.ts";
+import { parseGoYaml } from "../../../model/json/go-yaml.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { parsePath } from "../../../model/problem.ts";
 import type { OperationSpec } from "../schema/patch.ts";
 import { Budget } from "../../../go-template/limits.ts";
 import { compileTemplate } from "../../../go-template/template.ts";
 import { PatchError } from "./failure.ts";
-import { parseGoYaml } from "./go-yaml.ts";
 
 const MAX_RUNS = 50_000;
 const MAX_STEPS = 5_000_000;

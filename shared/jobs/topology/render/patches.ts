@@ -7,6 +7,7 @@ import type { OperationSpec, PatchSpec, SelectorSpec } from "../schema/patch.ts"
 import { reservedFieldMessage, reservedFieldAt } from "../rules/reserved-fields.ts";
 import { matchesClass } from "../rules/selector.ts";
 import { TemplateError } from "../../../go-template/template.ts";
+import { YamlError } from "../../../model/json/go-yaml.ts";
 import { PatchError, RenderFailure } from "./failure.ts";
 import { PatchValues } from "./patch-values.ts";
 import { neededBy, PatchedTemplate } from "./patched-template.ts";
@@ -138,7 +139,9 @@ function withPatchLocation<T>(
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof PatchError || error instanceof TemplateError)) throw error;
+    const isFault =
+      error instanceof PatchError || error instanceof TemplateError || error instanceof YamlError;
+    if (!isFault) throw error;
     const user = role.part === "deployment" ? ` of deployment "${role.name}"` : "";
     throw new RenderFailure(
       "InvalidPatch",

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { parseGoYaml } from "../../../../../shared/jobs/topology/render/go-yaml.ts";
+import { parseGoYaml } from "../../../../shared/model/json/go-yaml.ts";
 
 describe("a template's output", () => {
   it.each([

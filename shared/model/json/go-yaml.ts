@@ -1,7 +1,6 @@
 import { Composer, isAlias, isMap, isNode, isScalar, isSeq, Lexer, Parser } from "yaml";
 import type { CST, Scalar, YAMLMap } from "yaml";
-import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
-import { PatchError } from "./failure.ts";
+import { isJsonObject, type JsonObject } from "./merge-patch.ts";
 
 const MAX_DEPTH = 64;
 const MAX_EXPANDED_SIZE = 1024 * 1024;
@@ -14,22 +13,34 @@ const PREFIXED = /^0(x[\da-f]+|o[0-7]+|b[01]+)$/i;
 const DECIMAL = /^(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const TYPED = /^tag:yaml\.org,2002:(int|float|bool|null)$/;
 
+export class YamlError extends Error {
+  override readonly name = "YamlError";
+}
+
 /**
- * Reads a template's output as Cluster API does. Go's dialect is neither YAML 1.1 nor 1.2: `yes`
- * is true and 0644 is octal, but dates and 1:30 stay text. No message quotes the output.
+ * Reads a YAML document as Cluster API does. Go's dialect is neither YAML 1.1 nor 1.2: `yes`
+ * is true and 0644 is octal, but dates and 1:30 stay text. No message quotes the text.
  */
-export function parseGoYaml(text: string): unknown {
+export function parseGoYaml(text: string, subject = "the output"): unknown {
+  try {
+    return readDocument(text);
+  } catch (error) {
+    throw error instanceof YamlError ? new YamlError(`${subject} ${error.message}`) : error;
+  }
+}
+
+function readDocument(text: string): unknown {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, logLevel: "silent" });
   const [document, ...others] = composer.compose(tokensOf(text));
   const [error] = document?.errors ?? [];
   if (error) {
     const line = text.slice(0, error.pos[0]).split("\n").length;
     const what = error.code.toLowerCase().replaceAll("_", " ");
-    throw new PatchError(`the output is not valid YAML at line ${line}: ${what}`);
+    throw new YamlError(`is not valid YAML at line ${line}: ${what}`);
   }
   const reader = new NodeReader();
   if (others.some(({ contents }) => reader.read(contents, 0) !== null)) {
-    throw new PatchError("the output has several YAML documents");
+    throw new YamlError("has several YAML documents");
   }
   return reader.read(document?.contents, 0);
 }
@@ -44,8 +55,8 @@ function* tokensOf(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function tooDeep(): PatchError {
-  return new PatchError(`the output nests more than ${MAX_DEPTH} levels deep`);
+function tooDeep(): YamlError {
+  return new YamlError(`nests more than ${MAX_DEPTH} levels deep`);
 }
 
 class NodeReader {
@@ -56,7 +67,7 @@ class NodeReader {
     if (!isNode(node)) return null;
     if (isAlias(node)) {
       if (this.anchors.has(node.source)) return this.copy(this.anchors.get(node.source), depth);
-      throw new PatchError("the output has a YAML alias that does not follow its anchor");
+      throw new YamlError("has a YAML alias that does not follow its anchor");
     }
     let value: unknown = null;
     if (isScalar(node)) value = scalarOf(node);
@@ -70,11 +81,10 @@ class NodeReader {
     const fields = map.items.flatMap(({ key, value }): [string, unknown][] => {
       const name = this.read(key, depth);
       const field = this.read(value, depth);
-      if (typeof name === "object") throw new PatchError("the output has a key that is not text");
+      if (typeof name === "object") throw new YamlError("has a key that is not text");
       if (name !== "<<") return [[typeof name === "string" ? name : JSON.stringify(name), field]];
       const merged = [field].flat();
-      if (!merged.every(isJsonObject))
-        throw new PatchError("the output merges (<<) what is no map");
+      if (!merged.every(isJsonObject)) throw new YamlError("merges (<<) what is no map");
       return merged.toReversed().flatMap((each) => Object.entries(each));
     });
     return Object.fromEntries(fields);
@@ -82,7 +92,7 @@ class NodeReader {
 
   private copy(value: unknown, depth: number): unknown {
     this.size += typeof value === "string" ? value.length + 8 : 8;
-    if (this.size > MAX_EXPANDED_SIZE) throw new PatchError("the output's aliases expand too far");
+    if (this.size > MAX_EXPANDED_SIZE) throw new YamlError("has aliases that expand too far");
     if (depth > MAX_DEPTH) throw tooDeep();
     if (Array.isArray(value)) return value.map((item) => this.copy(item, depth + 1));
     if (!isJsonObject(value)) return value;
@@ -98,7 +108,7 @@ function scalarOf({ source = "", type, tag }: Scalar): unknown {
   if (NULL.test(source)) return null;
   if (TRUE.test(source)) return true;
   if (FALSE.test(source)) return false;
-  if (NOT_FINITE.test(source)) throw new PatchError("the output has a number that is not finite");
+  if (NOT_FINITE.test(source)) throw new YamlError("has a number that is not finite");
   return numberOf(source) ?? source;
 }
 
@@ -109,7 +119,7 @@ function numberOf(source: string): number | undefined {
   const size = /^0[0-7]+$/.test(digits) ? Number.parseInt(digits, 8) : Number(digits);
   if (!Number.isFinite(size)) return undefined;
   if (size > Number.MAX_SAFE_INTEGER) {
-    throw new PatchError("the output has a number too large to keep exactly; quote it");
+    throw new YamlError("has a number too large to keep exactly; quote it");
   }
   return source.startsWith("-") ? 0 - size : size;
 }
