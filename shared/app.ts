@@ -13,6 +13,8 @@ import { infrastructureUser } from "./jobs/gardener/access.ts";
 import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
 import { rotateKey } from "./operations/rotate-key.ts";
 import { kindsFor, type Services } from "./kinds.ts";
+import { objectAccess } from "./engine/writes/object-access.ts";
+import { machineExposure } from "./jobs/machines/secrets/exposure.ts";
 import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents } from "./azure/drift-events.ts";
 import { findKind } from "./model/kind.ts";
@@ -91,7 +93,9 @@ export function createApp(settings: Settings, clients: Clients): App {
     rotateKey: () => rotateKey(environment),
     backups: new Backups(new Archive(tables, cipher, isSecret), suspensions, clock, log),
   };
+  const findExposure = machineExposure(objectAccess(environment), settings.machines);
   const commands = new CommandReceiver({
+    findExposure,
     controlPlane: engine,
     kinds,
     ownQueues: QUEUES,
@@ -102,7 +106,15 @@ export function createApp(settings: Settings, clients: Clients): App {
   const drift = { claims: store.claims, wakeFor: engine.wakeFor.bind(engine) };
   return {
     engine,
-    apiOptions: { controlPlane: engine, kinds, clock, auth: settings.auth, log, operations },
+    apiOptions: {
+      controlPlane: engine,
+      kinds,
+      clock,
+      auth: settings.auth,
+      log,
+      operations,
+      findExposure,
+    },
     receiveCommand: (message) => commands.receive(message),
     receiveResourceEvents: (body) => receiveResourceEvents(drift, body),
   };

@@ -1,5 +1,6 @@
 import { Hono } from "hono/quick";
 import type { ControlPlane } from "../engine/control-plane.ts";
+import type { FindExposure } from "../model/exposure.ts";
 import type { Kind } from "../model/kind.ts";
 import type { AuthSettings } from "../runtime/auth-settings.ts";
 import type { Clock } from "../runtime/clock.ts";
@@ -28,6 +29,8 @@ export interface ApiOptions {
   log: Log;
   /** Absent where objects are served with no tables or bus behind them. */
   operations?: Operations;
+  /** Absent where no job hands Secrets on. */
+  findExposure?: FindExposure;
 }
 
 export interface Api {
@@ -56,7 +59,8 @@ export function createApi(options: ApiOptions): Api {
   for (const [path, route] of [...installationRoutes, ...routesFor(kinds)]) {
     app.all(path, ({ req, var: { caller } }) => {
       const controlPlane = viewFor(caller, plane, kinds);
-      const writes = new Writes(controlPlane, kinds, clock, new Author(caller, kinds, log));
+      const author = new Author(caller, kinds, log, options.findExposure);
+      const writes = new Writes(controlPlane, kinds, clock, author);
       const parts = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
       return dispatch(route, { ...parts, caller, controlPlane, writes, kinds, clock });
     });

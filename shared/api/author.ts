@@ -1,9 +1,11 @@
 import { CHANGED_BY, withAnnotation } from "../model/annotations.ts";
+import type { FindExposure } from "../model/exposure.ts";
 import type { Kind } from "../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../model/object.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Caller } from "./auth/caller.ts";
 import { requireRightToWrite } from "./auth/view.ts";
+import { StatusError } from "./status.ts";
 
 /** Authorizes a caller's writes, and attributes them to the caller in an annotation and the log. */
 export class Author {
@@ -11,14 +13,26 @@ export class Author {
     private readonly caller: Caller,
     private readonly kinds: readonly Kind[],
     private readonly log: Log,
+    private readonly findExposure?: FindExposure,
   ) {}
 
   get name(): string {
     return this.caller.name;
   }
 
-  authorize(object: StoredObject): void {
-    requireRightToWrite(this.caller, this.kinds, object);
+  async authorize(next: StoredObject, previous: StoredObject | undefined): Promise<void> {
+    const { caller } = this;
+    requireRightToWrite(caller, this.kinds, next);
+    if (caller.mayReadSecrets("")) return;
+    const exposure = await this.findExposure?.({ next, previous }, (namespace) =>
+      caller.mayReadSecrets(namespace),
+    );
+    if (!exposure) return;
+    const namespace = JSON.stringify(exposure.namespace);
+    throw new StatusError(
+      "Forbidden",
+      `${describeKey(keyOf(next))} ${exposure.how}, and so reach the Secrets of namespace ${namespace}, which ${caller.name} may not read; have an admin of that namespace write it over HTTP`,
+    );
   }
 
   annotate(object: StoredObject): StoredObject {

@@ -68,7 +68,10 @@ export class Writes {
     return retryWrite(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
       const advice = await this.controlPlane.advise(object);
-      return { object: await this.save(object, options), warnings: [...advice, ...warnings] };
+      return {
+        object: await this.save(object, undefined, options),
+        warnings: [...advice, ...warnings],
+      };
     });
   }
 
@@ -97,7 +100,7 @@ export class Writes {
       if (conflicts.length > 0) throw invalid(target.kind, target.name, conflicts);
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
       else warnings.unshift(...(await this.controlPlane.advise(next)));
-      return { object: next === live ? live : await this.save(next, options), warnings };
+      return { object: next === live ? live : await this.save(next, live, options), warnings };
     });
   }
 
@@ -107,7 +110,7 @@ export class Writes {
       const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
       const status = written && converted(target.kind, written, live.apiVersion)["status"];
       const next = written && { ...live, status };
-      const object = next ? await this.save(next, options, { annotate: false }) : live;
+      const object = next ? await this.save(next, live, options, { annotate: false }) : live;
       return { object, warnings: [] };
     });
   }
@@ -125,7 +128,8 @@ export class Writes {
       if (live.metadata.deletionTimestamp) return inVersion(target, live);
       const kept = await this.controlPlane.protectedInCascade(live);
       if (kept.length > 0) throw deletionRefusal(target, live, kept);
-      return inVersion(target, await this.save(markedForDeletion(live, this.clock.now()), options));
+      const marked = markedForDeletion(live, this.clock.now());
+      return inVersion(target, await this.save(marked, live, options));
     });
   }
 
@@ -175,10 +179,11 @@ export class Writes {
 
   private async save(
     object: StoredObject,
+    previous: StoredObject | undefined,
     { dryRun }: WriteOptions,
     { annotate = true } = {},
   ): Promise<StoredObject> {
-    this.author.authorize(object);
+    await this.author.authorize(object, previous);
     if (dryRun) {
       const tooLarge = sizeErrorOf(object);
       if (tooLarge) throw tooLarge;

@@ -18,6 +18,7 @@ export class Caller {
   constructor(
     readonly name: string,
     roles: readonly string[],
+    private readonly limits: { withoutSecrets?: boolean } = {},
   ) {
     this.grants = roles.flatMap((text) => {
       const [, word, namespace] = /^([a-z]+)(?::(.+))?$/.exec(text.toLowerCase()) ?? [];
@@ -38,6 +39,10 @@ export class Caller {
         ROLES.indexOf(grant.role) >= ROLES.indexOf(role) &&
         (grant.namespace ?? namespace) === namespace,
     );
+  }
+
+  mayReadSecrets(namespace: string): boolean {
+    return !this.limits.withoutSecrets && this.is("admin", namespace);
   }
 
   require(role: Role, namespace: string, why = "this"): void {

@@ -1,5 +1,6 @@
 import type { Bus } from "../../bus/bus.ts";
 import type { Place } from "../../engine/writes/command-order.ts";
+import type { FindExposure } from "../../model/exposure.ts";
 import type { Kind } from "../../model/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { messageOf, type Log } from "../../runtime/log.ts";
@@ -39,6 +40,7 @@ export interface CommandOptions {
   bus: Bus;
   clock: Clock;
   log: Log;
+  findExposure: FindExposure;
 }
 
 /** Carries out the messages of the commands queue, and answers them. */
@@ -48,7 +50,8 @@ export class CommandReceiver {
   constructor(private readonly options: CommandOptions) {
     const { controlPlane, kinds, clock, log } = options;
     // Service Bus has decided who may send, and does not say who did.
-    const author = new Author(new Caller("commands-queue", ["admin"]), kinds, log);
+    const caller = new Caller("commands-queue", ["admin"], { withoutSecrets: true });
+    const author = new Author(caller, kinds, log, options.findExposure);
     this.handler = new CommandHandler(controlPlane, kinds, clock, author);
   }
 

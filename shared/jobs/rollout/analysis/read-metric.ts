@@ -1,6 +1,7 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import { readSecret } from "../../../engine/secrets.ts";
 import type { KubeContext } from "../../../kube/connect.ts";
+import { clusterOfSecret, hasHadMachines } from "../../../kube/machine-secrets.ts";
 import { secretKind } from "../../../model/core-kinds.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { keyOf } from "../../../model/object.ts";
@@ -69,6 +70,13 @@ async function readSecretArgs(
     if (!valueFrom || !used.has(name)) continue;
     const { name: secret, key } = valueFrom.secretKeyRef;
     const source = { ...keyOf(run), group: secretKind.group, kind: secretKind.kind, name: secret };
+    const cluster = await clusterOfSecret(objects, source);
+    if (cluster && (await hasHadMachines(objects, cluster))) {
+      throw new Blocked(
+        "Forbidden",
+        `the arg "${name}" names a Secret of the machines of Cluster ${cluster.metadata.name}, which an analysis may not send anywhere; put its value in a Secret of its own`,
+      );
+    }
     const value = await readSecret(objects, source, [key], keyOf(run));
     if (value.length > MAX_SECRET_LENGTH) {
       throw new Blocked(
