@@ -3,6 +3,7 @@ import { type ArmResponse, reply } from "./http.ts";
 export interface ErrorBody {
   code: string;
   message: string;
+  target?: string | undefined;
   details?: ErrorBody[];
 }
 

@@ -1,4 +1,9 @@
 import type { Clock } from "../../../shared/runtime/clock.ts";
+import { backendsOf } from "./compute/backends.ts";
+import { describeVm, type SimulatedVm, type VirtualMachineEvent } from "./compute/guests.ts";
+import { isVm, rootsIn } from "./compute/model.ts";
+import { parseQuota } from "./compute/quota.ts";
+import { ComputeThrottle } from "./compute/throttle.ts";
 import { ArmError, gatewayError } from "./errors.ts";
 import { NEWEST_API_VERSION } from "./gateway/admission.ts";
 import { Delays } from "./gateway/delays.ts";
@@ -13,11 +18,13 @@ import { Events, type ResourceEvent } from "./resources/events.ts";
 import { Listings } from "./resources/listings.ts";
 import { Operations } from "./resources/operations.ts";
 import { renderEverything } from "./resources/render.ts";
-import type { Envelope, LoggedRequest } from "./state/model.ts";
+import type { Envelope, LoggedRequest, Quota } from "./state/model.ts";
 import { guidFrom, type Journal, State } from "./state/state.ts";
 import { usedKeysOf } from "./types/catalog.ts";
 
-export type { ArmRequest, ArmResponse, Fault, LoggedRequest, ResourceEvent };
+export type { ArmRequest, ArmResponse, Fault, LoggedRequest, Quota, ResourceEvent };
+export type { SimulatedVm, VirtualMachineEvent };
+export { DURATIONS } from "./compute/durations.ts";
 
 export interface ArmSimulatorOptions {
   clock: Clock;
@@ -79,9 +86,10 @@ export class ArmSimulator {
     const signIn = new SignIn(this.tokens, clock, origin);
     this.identityEndpoint = origin + IDENTITY_PATH;
     this.identityHeader = signIn.identityHeader;
+    const computeThrottle = throttling ? new ComputeThrottle(clock, speed) : undefined;
     this.gateway = new Gateway({
       clock,
-      azure: { state, operations: this.operations, listings, origin, speed },
+      azure: { state, operations: this.operations, listings, clock, computeThrottle, origin, speed },
       events: this.events,
       tokens: this.tokens,
       signIn,
@@ -134,6 +142,26 @@ export class ArmSimulator {
     return this.events.listen(listener);
   }
 
+  /** Reports each VM that starts, stops or goes. Returns the function that unsubscribes. */
+  onVirtualMachine(listener: (event: VirtualMachineEvent) => void): () => void {
+    return this.events.listenToMachines(listener);
+  }
+
+  /** Every VM, running or not: what a listener missed before a restart. */
+  virtualMachines(): SimulatedVm[] {
+    return rootsIn(this.state).filter(isVm).map((vm) => describeVm(this.state, vm));
+  }
+
+  /** The ids of the VMs behind a DNS name or address. Undefined if that is not simulated. */
+  backendsOf(host: string, port: number): string[] | undefined {
+    return backendsOf(this.state, host, port);
+  }
+
+  setQuota(quota: Quota): void {
+    this.state.record({ kind: "quota", quota: parseQuota(quota) });
+    this.state.commit();
+  }
+
   /** Cancels its timers. Operations in flight go on when the journal is next opened. */
   close(): void {
     this.operations.stop();
@@ -149,10 +177,13 @@ export class ArmSimulator {
       case "GET /_simulator/requests":
         return reply(200, this.requests());
       case "POST /_simulator/faults": {
-        const fault = parseFault(body);
+        const fault = parseJson(body, "InvalidFault");
         this.faults.add(fault);
         return reply(201, fault);
       }
+      case "POST /_simulator/quotas":
+        this.setQuota(parseQuota(parseJson(body, "InvalidQuota")));
+        return reply(204);
       case "DELETE /_simulator/faults":
         this.clearFaults();
         return reply(204);
@@ -162,10 +193,10 @@ export class ArmSimulator {
   }
 }
 
-function parseFault(body = ""): unknown {
+function parseJson(body: string | undefined, code: string): unknown {
   try {
-    return JSON.parse(body);
+    return JSON.parse(body ?? "");
   } catch {
-    throw new ArmError(400, { code: "InvalidFault", message: "The body must be JSON." });
+    throw new ArmError(400, { code, message: "The body must be JSON." });
   }
 }

@@ -30,6 +30,7 @@ const schema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("delay"), seconds, when, ...selector }),
   z.strictObject({ kind: z.literal("staleListing"), seconds }),
   z.strictObject({ kind: z.literal("failOperation"), ...wording, ...selector }),
+  z.strictObject({ kind: z.literal("failAllocation"), ...selector }),
   z.strictObject({
     kind: z.literal("throttle"),
     retryAfter: seconds.optional(),
@@ -40,7 +41,7 @@ const schema = z.discriminatedUnion("kind", [
 
 export type Fault = z.input<typeof schema>;
 type ArmedFault = Exclude<z.output<typeof schema>, { kind: "staleListing" }>;
-export type RequestFault = Exclude<ArmedFault, { kind: "failOperation" }>;
+export type RequestFault = Exclude<ArmedFault, { kind: "failOperation" | "failAllocation" }>;
 
 const DEFAULT_THROTTLE_SECONDS = 5;
 const DEFAULT_MESSAGE = "The simulator was told to fail here.";
@@ -70,7 +71,7 @@ export class Faults {
 
   /** A sign-in request matches only a fault that names a path. */
   takeForRequest(method: string, path: string, signIn: boolean): RequestFault | undefined {
-    const candidates = this.armed.filter((fault) => fault.kind !== "failOperation");
+    const candidates = this.armed.filter((fault) => fault.kind !== "failOperation" && fault.kind !== "failAllocation");
     return this.take(
       candidates.filter((fault) => !signIn || fault.path),
       method,
@@ -84,6 +85,13 @@ export class Faults {
     if (!fault) return undefined;
     const { code = "InternalServerError", message = DEFAULT_MESSAGE } = fault;
     return { code, message, details: [] };
+  }
+
+  takeForAllocation(method: string, path: string, zonal: boolean): ErrorBody | undefined {
+    const candidates = this.armed.filter((fault) => fault.kind === "failAllocation");
+    if (!this.take(candidates, method, path)) return undefined;
+    const message = `Allocation failed: the ${zonal ? "zone" : "region"} has no capacity for this VM size.`;
+    return { code: zonal ? "ZonalAllocationFailed" : "AllocationFailed", message };
   }
 
   private take<Kind extends ArmedFault>(

@@ -100,6 +100,8 @@ export class Gateway {
           headers,
           body,
           correlationId,
+          principal,
+          takeAllocationFailure: (zonal) => faults.takeForAllocation(method, url.pathname, zonal),
           takeFailure: () => faults.takeForOperation(method, url.pathname),
         }),
     );

@@ -1,3 +1,5 @@
+import type { Clock } from "../../../../shared/runtime/clock.ts";
+import type { ComputeThrottle } from "../compute/throttle.ts";
 import { type ErrorBody, gatewayError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../http.ts";
 import type { Group } from "../state/model.ts";
@@ -10,6 +12,8 @@ export interface Azure {
   state: State;
   operations: Operations;
   listings: Listings;
+  clock: Clock;
+  computeThrottle: ComputeThrottle | undefined;
   origin: string;
   speed: number;
 }
@@ -24,8 +28,11 @@ export interface Call {
   headers: Record<string, string>;
   body: string | undefined;
   correlationId: string;
+  principal: string;
   /** Uses up a `failOperation` fault, so ask only when an operation really starts. */
   takeFailure(): ErrorBody | undefined;
+  /** Likewise for a `failAllocation` fault, when a VM needs a host. */
+  takeAllocationFailure(zonal: boolean): ErrorBody | undefined;
 }
 
 export function jsonBody({ body, headers }: Call): JsonObject {

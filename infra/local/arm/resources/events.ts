@@ -1,4 +1,5 @@
 import type { Clock } from "../../../../shared/runtime/clock.ts";
+import type { VirtualMachineEvent } from "../compute/guests.ts";
 import type { Operation } from "../state/model.ts";
 import { groupIdOf, lastSegment, subscriptionOf } from "../state/resource-id.ts";
 import type { State } from "../state/state.ts";
@@ -30,7 +31,9 @@ export type Success = Pick<Operation, "action" | "target" | "targetType" | "corr
 /** Holds each event back until its change is in the journal. */
 export class Events {
   private readonly listeners = new Set<(event: ResourceEvent) => void>();
+  private readonly machineListeners = new Set<(event: VirtualMachineEvent) => void>();
   private queued: ResourceEvent[] = [];
+  private queuedForMachines: VirtualMachineEvent[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -40,6 +43,15 @@ export class Events {
   listen(listener: (event: ResourceEvent) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  listenToMachines(listener: (event: VirtualMachineEvent) => void): () => void {
+    this.machineListeners.add(listener);
+    return () => this.machineListeners.delete(listener);
+  }
+
+  queueForMachines(event: VirtualMachineEvent): void {
+    this.queuedForMachines.push(event);
   }
 
   queue({ action, target, targetType, correlationId }: Success): void {
@@ -69,6 +81,9 @@ export class Events {
   publish(): void {
     const events = this.queued;
     this.queued = [];
+    for (const event of this.queuedForMachines.splice(0)) {
+      for (const listener of this.machineListeners) listener(event);
+    }
     for (const event of events) {
       for (const listener of this.listeners) listener(event);
     }

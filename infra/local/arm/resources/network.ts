@@ -39,6 +39,12 @@ function refuseIfManaged({ id, root }: Target): void {
   throw badRequest("CannotModifyNicAttachedToPrivateEndpoint", message);
 }
 
+function refuseIfReserved({ clock }: Azure, { id, reserved }: Root): void {
+  if (!reserved || reserved.until <= clock.now()) return;
+  const message = `${id} is reserved for ${reserved.by}, for 180 seconds after its creation failed.`;
+  throw badRequest("NicReservedForAnotherVm", message);
+}
+
 function respond(
   { state }: Azure,
   { apiVersion }: Call,
@@ -64,15 +70,15 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
 
   const { root } = proposal;
   const request = operationRequest(call, type, id, root, "write");
-  const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root);
+  const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root, azure.state);
   const timing = request.error && usual.seconds === 0 ? FAILED_WRITE_TIMING : usual;
   const updating = changeMember(root, id, () => ({ state: "Updating" }));
   const guid = before?.guid ?? azure.state.nextGuid();
-  azure.operations.save({ ...updating, guid }, call.correlationId);
+  azure.operations.save({ ...updating, guid, reserved: before?.reserved }, call.correlationId);
   const operation = azure.operations.start(request, timing, superseded);
   return respond(azure, call, id, existing ? 200 : 201, {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
-    ...(timing.seconds > 0 && retryAfter(timing.retryAfter / azure.speed)),
+    ...(timing.seconds > 0 && timing.retryAfter > 0 && retryAfter(timing.retryAfter / azure.speed)),
   });
 }
 
@@ -134,6 +140,7 @@ function remove(azure: Azure, call: Call, type: ResourceType, target: Target): A
       target.isChild ? withoutChild(root, id) : undefined,
     );
     if (blocker) throw blocker;
+    refuseIfReserved(azure, root);
     const deleting = changeMember(root, id, () => ({ state: "Deleting" }));
     azure.operations.save(deleting, call.correlationId);
     operation = azure.operations.start(operationRequest(call, type, id, root, "delete"), timing);

@@ -1,14 +1,12 @@
-import { createHash } from "node:crypto";
 import { methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply } from "../http.ts";
+import { userAssignedIdentity } from "../identity/user-assigned.ts";
 import type { Operation, Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import { type Azure, type Call, jsonBody, refuseWhileDeleting } from "./call.ts";
 import { parseDefinition, refuseMove, requireLocation, requireRegion } from "./envelope.ts";
 import { renderRoot } from "./render.ts";
 import { locate, requireExisting, type Target } from "./target.ts";
-
-const USER_ASSIGNED_IDENTITY = "Microsoft.ManagedIdentity/userAssignedIdentities";
 
 /** Another provider's resource, kept as it was sent: something in a group that is not Slipway's. */
 export function serveOpaqueResource(azure: Azure, call: Call, type: string): ArmResponse {
@@ -24,7 +22,7 @@ export function serveOpaqueResource(azure: Azure, call: Call, type: string): Arm
     case "PUT":
     case "PATCH": {
       refuseWhileDeleting(target.group);
-      const root = call.method === "PUT" ? accept(call, target, type) : retag(call, target);
+      const root = call.method === "PUT" ? accept(azure, call, target, type) : retag(call, target);
       state.record({ kind: "root", root });
       queueEvent("write");
       return reply(target.root ? 200 : 201, renderRoot({ root, state, apiVersion }));
@@ -39,33 +37,25 @@ export function serveOpaqueResource(azure: Azure, call: Call, type: string): Arm
   }
 }
 
-function accept(call: Call, { id, name, root: previous }: Target, type: string): Root {
+function accept({ clock }: Azure, call: Call, { id, name, root: previous }: Target, type: string): Root {
   const definition = parseDefinition(jsonBody(call));
   const location = requireLocation(definition);
   if (location !== "global") requireRegion(location);
   refuseMove(location, previous);
   const { tags, sku, kind, zones, properties = {} } = definition;
+  const envelope = { location, tags, sku, kind, zones };
   return {
     id,
     name: previous?.name ?? name,
     type: previous?.type ?? type,
     state: "Succeeded",
-    envelope: { location, tags, sku, kind, zones },
-    properties: same(type, USER_ASSIGNED_IDENTITY) ? identityAt(id) : properties,
+    envelope,
+    properties: same(type, userAssignedIdentity.name) ? userAssignedIdentity.accept({ id, name, properties, envelope, previous: undefined }) : properties,
+    createdAt: previous ? previous.createdAt : clock.now(),
     children: [],
     etag: "",
     guid: "",
   };
-}
-
-/** Azure gives an identity its ids, whatever was sent. Here they derive from its resource id. */
-function identityAt(id: string): Root["properties"] {
-  const guid = (purpose: string): string =>
-    createHash("sha256")
-      .update(`${purpose} ${id.toLowerCase()}`)
-      .digest("hex")
-      .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
-  return { clientId: guid("client"), principalId: guid("principal") };
 }
 
 function retag(call: Call, target: Target): Root {

@@ -1,4 +1,5 @@
 import type { Clock } from "../../../../shared/runtime/clock.ts";
+import { machineEventOf } from "../compute/guests.ts";
 import type { ErrorBody } from "../errors.ts";
 import { changeMember, findMember, withoutChild } from "../state/model.ts";
 import type { Operation, Resource, Root } from "../state/model.ts";
@@ -30,6 +31,7 @@ export class Operations {
       ...request,
       id: this.state.nextGuid(),
       status: "InProgress",
+      startedAt: this.clock.now(),
       finishesAt: this.clock.now() + (timing.seconds * 1000) / this.speed,
       pollDelays: timing.polls ?? [timing.retryAfter],
     };
@@ -77,6 +79,10 @@ export class Operations {
   private cancel(operation: Operation, by: Operation): void {
     this.timers.get(operation.id)?.();
     const message = `${by.name} (${by.id}) took the place of ${operation.name} (${operation.id}).`;
+    if (operation.targetType.startsWith("Microsoft.Compute/")) {
+      this.close(operation, "Canceled", { code: "OperationPreempted", message });
+      return;
+    }
     this.close(operation, "Canceled", {
       code: "Canceled",
       message: "The operation did not run to its end.",
@@ -94,14 +100,14 @@ export class Operations {
     const error =
       operation.targetType === GROUP_TYPE ? this.removeGroup(operation) : this.apply(operation);
     this.close(operation, error ? "Failed" : "Succeeded", error);
-    if (!error) this.events.queue(operation);
+    if (!error && !operation.isAction) this.events.queue(operation);
   }
 
   private apply({ action, target, error, correlationId }: Operation): ErrorBody | undefined {
     const root = this.state.root(target)!;
     if (error)
       this.save(
-        changeMember(root, target, () => ({ state: "Failed" })),
+        changeMember(root, target, ({ type, properties }) => ({ state: "Failed", properties: typeNamed(type)?.onFailed?.(properties, error) ?? properties })),
         correlationId,
       );
     else if (action === "write") this.save(this.asProvisioned(root, target), correlationId);
@@ -129,6 +135,8 @@ export class Operations {
     after: Root | undefined,
     correlationId: string,
   ): void {
+    const event = machineEventOf(this.state, before, after);
+    if (event) this.events.queueForMachines(event);
     const type = typeNamed((after ?? before)!.type);
     for (const effect of type?.sideEffects?.(before, after, this.state) ?? []) {
       if ("remove" in effect) {

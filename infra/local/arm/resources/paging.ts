@@ -10,13 +10,14 @@ export function page<Item extends { id: string }>(
   { url }: Call,
   items: Item[],
   render: (item: Item) => JsonObject,
+  { filtered = false }: { filtered?: boolean } = {},
 ): ArmResponse {
   const query = url.searchParams;
   const top = Number(query.get("$top") ?? PAGE_SIZE);
   if (!Number.isInteger(top) || top < 1) {
     throw gatewayError(400, "InvalidTopValue", "$top must be a positive whole number.");
   }
-  if (query.has("$filter")) {
+  if (query.has("$filter") && !filtered) {
     throw gatewayError(400, "InvalidFilterInQueryString", "The simulator does not filter lists.");
   }
   const after = Buffer.from(query.get("$skiptoken") ?? "", "base64url").toString();

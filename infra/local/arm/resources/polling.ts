@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
+import { DISK } from "../compute/model.ts";
 import { gatewayError, notFound } from "../errors.ts";
-import { type ArmResponse, reply, retryAfter } from "../http.ts";
+import { type ArmResponse, type JsonObject, reply, retryAfter } from "../http.ts";
 import type { Operation } from "../state/model.ts";
 import { groupIdOf, same, subscriptionOf } from "../state/resource-id.ts";
 import { isPrivateDns } from "../types/private-dns-zone.ts";
 import type { Azure, Call } from "./call.ts";
-import { GROUP_TYPE } from "./render.ts";
+import { GROUP_TYPE, renderRoot } from "./render.ts";
 
 /** `operations` is polled for a status in the body, `operationResults` for an HTTP status. */
 export type PollStyle = "operations" | "operationResults";
@@ -27,9 +28,17 @@ function signatureOf({ id, finishesAt }: Operation): Record<string, string> {
   };
 }
 
+function isCompute(type: string): boolean {
+  return type.startsWith("Microsoft.Compute/");
+}
+
 function collectionOf({ target, targetType, location }: Operation, style: PollStyle): string {
   const subscription = `/subscriptions/${subscriptionOf(target)}`;
   if (targetType === GROUP_TYPE) return `${subscription}/operationresults`;
+  if (isCompute(targetType)) {
+    const collection = targetType === DISK ? "DiskOperations" : "operations";
+    return `${subscription}/providers/Microsoft.Compute/locations/${location}/${collection}`;
+  }
   if (!isPrivateDns(targetType)) {
     return `${subscription}/providers/Microsoft.Network/locations/${location}/${style}`;
   }
@@ -45,7 +54,25 @@ export function operationUrl(
 ): string {
   const path = `${collectionOf(operation, style)}/${operation.id}`;
   const { t, c, s, h } = signatureOf(operation);
-  return `${origin}${path}?api-version=${apiVersion}&t=${t}&c=${c}&s=${s}&h=${h}`;
+  // Compute has one path for both styles.
+  const monitor = isCompute(operation.targetType) && style === "operationResults" ? "&monitor=true" : "";
+  return `${origin}${path}?api-version=${apiVersion}${monitor}&t=${t}&c=${c}&s=${s}&h=${h}`;
+}
+
+/** Compute adds a name and times to a status, and to a disk's write the disk itself. */
+function statusOf({ state }: Azure, { apiVersion }: Call, operation: Operation): JsonObject {
+  const { id, status, target, targetType, startedAt = 0, finishesAt } = operation;
+  const error = status === "InProgress" ? undefined : operation.error;
+  if (!isCompute(targetType)) return { status, error };
+  const root = targetType === DISK && status === "Succeeded" ? state.root(target) : undefined;
+  return {
+    startTime: new Date(startedAt).toISOString(),
+    endTime: status === "InProgress" ? undefined : new Date(finishesAt).toISOString(),
+    status,
+    error,
+    properties: root && { output: renderRoot({ root, state, apiVersion }) },
+    name: id,
+  };
 }
 
 export function pollOperation(azure: Azure, call: Call, id: string, style: PollStyle): ArmResponse {
@@ -61,13 +88,14 @@ export function pollOperation(azure: Azure, call: Call, id: string, style: PollS
 
   const { status, error } = operation;
   if (status === "InProgress") {
-    const wait = retryAfter(azure.operations.poll(operation));
-    if (style === "operations") return reply(200, { status }, wait);
+    const seconds = azure.operations.poll(operation);
+    const wait = seconds > 0 ? retryAfter(seconds) : {};
+    if (style === "operations") return reply(200, statusOf(azure, call, operation), wait);
     return reply(202, undefined, {
       ...wait,
       location: operationUrl(azure, call, operation, style),
     });
   }
-  if (style === "operations") return reply(200, { status, error });
+  if (style === "operations") return reply(200, statusOf(azure, call, operation));
   return error ? reply(409, { error }) : reply(200);
 }

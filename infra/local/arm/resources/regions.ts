@@ -80,6 +80,10 @@ export function regionNamed(location: string): Region | undefined {
   return REGIONS.get(normalizeLocation(location));
 }
 
+export function regionNames(): string[] {
+  return [...REGIONS.keys()];
+}
+
 export function unknownLocationMessage(location: string): string {
   return `There is no location '${location}'. Use one of: ${[...REGIONS.keys()].join(", ")}.`;
 }

@@ -1,4 +1,6 @@
+import { isStoredAsSent } from "../compute/model.ts";
 import type { JsonObject } from "../http.ts";
+import { renderAssignment } from "../identity/role-assignments.ts";
 import type { Group, Resource, Root } from "../state/model.ts";
 import type { State } from "../state/state.ts";
 import { trackedChildren, typeNamed } from "../types/catalog.ts";
@@ -41,7 +43,7 @@ export function renderChild(child: Resource, context: ResourceContext): JsonObje
 export function renderRoot(context: ResourceContext): JsonObject {
   const { root, state } = context;
   const type = typeNamed(root.type);
-  if (!type) {
+  if (!type || isStoredAsSent(root)) {
     const properties = { ...root.properties, provisioningState: root.state };
     return { ...renderSummary(root), properties };
   }
@@ -66,15 +68,16 @@ export function render(member: Resource, context: ResourceContext): JsonObject {
   return isRoot ? renderRoot(context) : renderChild(member, context);
 }
 
-/** Every group and top-level resource, and the children that users manage as resources. */
+/** Every group, top-level resource and role assignment, and the children that users manage as resources. */
 export function renderEverything(state: State, apiVersion: string): JsonObject[] {
-  return state.groups().flatMap((group) => [
+  const inGroups = state.groups().flatMap((group) => [
     renderGroup(group),
     ...state.roots(group.id).flatMap((root) => {
       const shown = root.children.filter(({ type }) =>
-        /\/(subnets|virtualNetworkLinks|A|AAAA)$/.test(type),
+        /\/(subnets|virtualNetworkLinks|A|AAAA|extensions)$/.test(type),
       );
       return [root, ...shown].map((member) => render(member, { root, state, apiVersion }));
     }),
   ]);
+  return [...inGroups, ...state.assignments().map(renderAssignment)];
 }

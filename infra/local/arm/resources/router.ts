@@ -1,5 +1,7 @@
+import { routeCompute } from "../compute/router.ts";
 import { gatewayError, methodNotAllowed } from "../errors.ts";
 import { type ArmResponse, reply } from "../http.ts";
+import { routeRoleAssignments } from "../identity/role-assignments.ts";
 import type { Group } from "../state/model.ts";
 import { groupIdOf, lastSegment, parseResourceId, rootIdOf } from "../state/resource-id.ts";
 import { same, subscriptionOf } from "../state/resource-id.ts";
@@ -62,6 +64,9 @@ export function route(azure: Azure, call: Call): ArmResponse {
     const style = same(dnsPoll, "Statuses") ? "operations" : "operationResults";
     return pollOperation(azure, call, operation, style);
   }
+
+  const served = routeRoleAssignments(azure, call) ?? routeCompute(azure, call);
+  if (served) return served;
 
   const id = parseResourceId(path);
   if (id && isOpaque(id.type)) return serveOpaqueResource(azure, call, id.type);

@@ -2,7 +2,7 @@ import type { ErrorBody } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
 import { same } from "./resource-id.ts";
 
-export type ProvisioningState = "Updating" | "Deleting" | "Succeeded" | "Failed";
+export type ProvisioningState = "Creating" | "Updating" | "Deleting" | "Succeeded" | "Failed";
 
 export interface Group {
   id: string;
@@ -22,7 +22,7 @@ export interface Resource<Properties = JsonObject> {
   properties: Properties;
   /** Only on a child; those of a top-level resource are in its envelope. */
   zones?: string[];
-  /** Only on a child of a private DNS zone; others share their parent's ETag and have no tags. */
+  /** Only on a child of a private DNS zone or a VM; others share their parent's ETag and have no tags. */
   etag?: string;
   tags?: Record<string, string>;
 }
@@ -45,7 +45,24 @@ export interface Root extends Resource {
   guid: string;
   /** The api-version of the PUT that created it, which decides some of its children's defaults. */
   createdWith?: string | undefined;
+  /** Absent on network resources, which do not show it. */
+  createdAt?: number | undefined;
+  /** Only on a network interface whose VM could not be created. */
+  reserved?: { by: string; until: number } | undefined;
   children: Resource[];
+}
+
+export interface Assignment {
+  id: string;
+  properties: JsonObject & { scope: string; principalId: string; roleDefinitionId: string };
+}
+
+/** A limit that takes the place of the default. `name` is as in Compute's list of usages. */
+export interface Quota {
+  subscription: string;
+  location: string;
+  name: string;
+  limit: number;
 }
 
 export interface Operation {
@@ -57,6 +74,9 @@ export interface Operation {
   targetType: string;
   location: string;
   correlationId: string;
+  /** A POST, such as a VM's `start`, which is no write to Event Grid. */
+  isAction?: boolean | undefined;
+  startedAt?: number;
   finishesAt: number;
   /** The Retry-After of each poll in turn, in Azure's seconds. The last one repeats. */
   pollDelays: number[];

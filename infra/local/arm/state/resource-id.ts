@@ -46,3 +46,8 @@ export function withUpperCaseNames(id: string): string {
     .map((segment, index) => (isName(index) ? segment.toUpperCase() : segment))
     .join("/");
 }
+
+/** Whether an id is this scope, or below it. */
+export function isWithin(id: string, scope: string): boolean {
+  return `${id}/`.toLowerCase().startsWith(`${scope}/`.toLowerCase());
+}

@@ -1,14 +1,17 @@
 import { createHash } from "node:crypto";
-import type { Group, LoggedRequest, Operation, Resource, Root } from "./model.ts";
+import type { Assignment, Group, LoggedRequest, Operation, Quota, Resource, Root } from "./model.ts";
 import { findMember, membersOf } from "./model.ts";
 import { MultiIndex } from "./multi-index.ts";
-import { groupIdOf, rootIdOf, subscriptionOf } from "./resource-id.ts";
+import { groupIdOf, isWithin, rootIdOf, subscriptionOf } from "./resource-id.ts";
 
 export type Change =
   | { kind: "group"; group: Group }
   | { kind: "groupRemoved"; id: string }
   | { kind: "root"; root: Root }
   | { kind: "rootRemoved"; id: string }
+  | { kind: "assignment"; assignment: Assignment }
+  | { kind: "assignmentRemoved"; id: string }
+  | { kind: "quota"; quota: Quota }
   | { kind: "operation"; operation: Operation }
   | { kind: "request"; request: LoggedRequest }
   | { kind: "serial"; serial: number }
@@ -31,6 +34,10 @@ export function guidFrom(seed: string): string {
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
 
+function quotaKey({ subscription, location, name }: Omit<Quota, "limit">): string {
+  return `${subscription.toLowerCase()} ${location} ${name}`;
+}
+
 /** Everything that simulated Azure remembers, indexed so that no request scans it. */
 export class State {
   signingKey: string | undefined;
@@ -43,6 +50,8 @@ export class State {
   private readonly rootsByGroup = new MultiIndex<Root>();
   private readonly usersByKey = new MultiIndex<Resource>();
   private readonly runningByRoot = new MultiIndex<Operation>();
+  private readonly assignmentsBySubscription = new MultiIndex<Assignment>();
+  private readonly quotas = new Map<string, Quota>();
   private readonly operations = new Map<string, Operation>();
 
   /** `usedKeysOf` gives the ids that a resource links to and the unique names that it takes. */
@@ -79,6 +88,15 @@ export class State {
   /** The resources that link to this id, or that have taken this unique name. */
   usersOf(key: string): Resource[] {
     return this.usersByKey.list(key);
+  }
+
+  assignments(subscription?: string): Assignment[] {
+    const index = this.assignmentsBySubscription;
+    return subscription === undefined ? index.all() : index.list(subscription);
+  }
+
+  quota(which: Omit<Quota, "limit">): number | undefined {
+    return this.quotas.get(quotaKey(which))?.limit;
   }
 
   operation(id: string): Operation | undefined {
@@ -130,6 +148,7 @@ export class State {
         break;
       case "groupRemoved":
         this.groupsBySubscription.remove(subscriptionOf(change.id), change.id);
+        this.removeAssignmentsWithin(change.id);
         break;
       case "root":
         this.releaseUsedKeys(change.root.id);
@@ -139,6 +158,18 @@ export class State {
       case "rootRemoved":
         this.releaseUsedKeys(change.id);
         this.rootsByGroup.remove(groupIdOf(change.id), change.id);
+        this.removeAssignmentsWithin(change.id);
+        break;
+      case "assignment": {
+        const { assignment } = change;
+        this.assignmentsBySubscription.add(subscriptionOf(assignment.id), assignment.id, assignment);
+        break;
+      }
+      case "assignmentRemoved":
+        this.assignmentsBySubscription.remove(subscriptionOf(change.id), change.id);
+        break;
+      case "quota":
+        this.quotas.set(quotaKey(change.quota), change.quota);
         break;
       case "operation":
         this.storeOperation(change.operation);
@@ -152,6 +183,13 @@ export class State {
         break;
       case "signingKey":
         this.signingKey = change.key;
+    }
+  }
+
+  /** A role assignment goes with its scope, but not with its principal. */
+  private removeAssignmentsWithin(scope: string): void {
+    for (const { id, properties } of this.assignments(subscriptionOf(scope))) {
+      if (isWithin(properties.scope, scope)) this.apply({ kind: "assignmentRemoved", id });
     }
   }
 
@@ -186,6 +224,8 @@ export class State {
       ...(key === undefined ? [] : [{ kind: "signingKey", key } as const]),
       ...this.groups().map((group): Change => ({ kind: "group", group })),
       ...this.rootsByGroup.all().map((root): Change => ({ kind: "root", root })),
+      ...this.assignments().map((assignment): Change => ({ kind: "assignment", assignment })),
+      ...[...this.quotas.values()].map((quota): Change => ({ kind: "quota", quota })),
       ...[...this.operations.values()].map((operation): Change => ({
         kind: "operation",
         operation,

@@ -1,3 +1,5 @@
+import { availabilitySet, disk, virtualMachine } from "../compute/types.ts";
+import { userAssignedIdentity } from "../identity/user-assigned.ts";
 import type { Resource, Root } from "../state/model.ts";
 import { bastionHost } from "./bastion-host.ts";
 import { loadBalancer } from "./load-balancer.ts";
@@ -22,6 +24,10 @@ const TOP_LEVEL: ResourceType[] = [
   privateEndpoint,
   bastionHost,
   privateDnsZone,
+  virtualMachine,
+  disk,
+  availabilitySet,
+  userAssignedIdentity,
 ];
 
 const BY_NAME = new Map(
@@ -31,7 +37,7 @@ const BY_NAME = new Map(
   ]),
 );
 
-/** Gives nothing for a type that is not modelled, such as another provider's. */
+/** Gives nothing for a type that is not modelled, such as a key vault. */
 export function typeNamed(name: string): ResourceType | undefined {
   return BY_NAME.get(name.toLowerCase());
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { badRequest } from "../errors.ts";
 import { findMember } from "../state/model.ts";
-import { AT_ONCE, type ResourceType } from "./resource-type.ts";
+import { AT_ONCE, backReferences, type ResourceType } from "./resource-type.ts";
 import { link, parseProperties, requireRange, word } from "./schema.ts";
 
 const frontendLink = link("loadBalancers/frontendIPConfigurations");
@@ -58,6 +58,10 @@ export const inboundNatRule: ResourceType<z.infer<typeof natRuleSchema>> = {
   timing: (action) => (action === "write" ? AT_ONCE : { seconds: 11, retryAfter: 10 }),
   accept: (draft) => parseProperties(natRuleSchema, draft),
   links: (rule) => [rule.frontendIPConfiguration, rule.backendAddressPool],
+  readOnlyProperties: ({ id }, context) => ({
+    backendIPConfiguration: backReferences(context, id, "/ipConfigurations")?.[0],
+  }),
+  whenInUse: ({ id }, user) => badRequest("InboundNatRuleInUse", `${id} is still used by ${user.id}.`),
 };
 
 const natPoolSchema = inbound.extend({ frontendPortRangeStart: port, frontendPortRangeEnd: port });

@@ -1,4 +1,4 @@
-import type { ArmError } from "../errors.ts";
+import type { ArmError, ErrorBody } from "../errors.ts";
 import type { JsonObject } from "../http.ts";
 import type { Envelope, Resource, Root } from "../state/model.ts";
 import { lastSegment } from "../state/resource-id.ts";
@@ -46,7 +46,7 @@ export interface Write extends ResourceContext {
 /** What a change to one top-level resource does to another resource. */
 export type SideEffect = { save: Root } | { remove: Root };
 
-/** All that the simulator knows about one type of network resource. */
+/** All that the simulator knows about one type of resource. */
 export interface ResourceType<Properties extends JsonObject = JsonObject> {
   name: string;
   /** As in `PutSubnetOperation`. */
@@ -64,7 +64,7 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   /** Whether ARM lists this child among a group's resources, as it does top-level ones. */
   tracked?: boolean;
   /** Absent on a child that is written only through its parent. */
-  timing?(action: "write" | "delete", root: Root): Timing;
+  timing?(action: "write" | "delete", root: Root, state?: ResourceContext["state"]): Timing;
   /** Whether children of this type stay when a PUT of their parent does not mention the list. */
   keptWhenOmitted?(apiVersion: string): boolean;
   /** Whether two children of this type may be written at the same time. */
@@ -91,6 +91,8 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   ): SideEffect[];
   /** The properties that appear only once the write has finished. */
   onProvisioned?(properties: Properties, serial: number): Properties;
+  /** The properties after an operation on it has failed. */
+  onFailed?(properties: Properties, error: ErrorBody): Properties;
   /** The read-only properties of a reply, such as back-references. */
   readOnlyProperties?(resource: Resource<Properties>, context: ResourceContext): JsonObject;
   /** The whole reply, for a type that the network provider proper does not serve. */
