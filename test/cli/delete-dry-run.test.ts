@@ -14,6 +14,7 @@ import {
   inHub,
   location,
 } from "../shared/azure/reconcile/scenes.ts";
+import { emptyDisk } from "../infra/local/arm/machines.ts";
 import { azureCluster, cluster, groupId, networkId } from "../support/manifests.ts";
 import type { World } from "../support/world.ts";
 import { commandIn } from "./command.ts";
@@ -44,7 +45,7 @@ async function after(world: Promise<World>, change: (world: World) => Promise<un
 describe("a deletion does what its dry run said", () => {
   test.each<[string, Manifest, () => Promise<World>]>([
     ["for a Cluster", cluster(), () => built(...owned)],
-    ["beside a disk", demo, () => after(built(demo), (w) => w.portal.put(DISK, { location }))],
+    ["beside a disk", demo, () => after(built(demo), (w) => w.portal.put(DISK, emptyDisk))],
     ["with someone's peering", demo, () => after(built(demo), addPeering)],
     [
       "with a machine",
@@ -100,7 +101,7 @@ describe("a deletion does what its dry run said", () => {
 
 test("it lists what would go and stay, once for a Cluster named with its AzureCluster", async () => {
   const world = await built(...owned);
-  await world.portal.put(DISK, { location });
+  await world.portal.put(DISK, emptyDisk);
 
   const output = await dryRun(world, "cluster/demo azurecluster/demo");
 

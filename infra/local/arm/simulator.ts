@@ -89,7 +89,15 @@ export class ArmSimulator {
     const computeThrottle = throttling ? new ComputeThrottle(clock, speed) : undefined;
     this.gateway = new Gateway({
       clock,
-      azure: { state, operations: this.operations, listings, clock, computeThrottle, origin, speed },
+      azure: {
+        state,
+        operations: this.operations,
+        listings,
+        clock,
+        computeThrottle,
+        origin,
+        speed,
+      },
       events: this.events,
       tokens: this.tokens,
       signIn,
@@ -149,7 +157,9 @@ export class ArmSimulator {
 
   /** Every VM, running or not: what a listener missed before a restart. */
   virtualMachines(): SimulatedVm[] {
-    return rootsIn(this.state).filter(isVm).map((vm) => describeVm(this.state, vm));
+    return rootsIn(this.state)
+      .filter(isVm)
+      .map((vm) => describeVm(this.state, vm));
   }
 
   /** The ids of the VMs behind a DNS name or address. Undefined if that is not simulated. */

@@ -15,10 +15,15 @@ interface PrivateName {
 function privateNames(roots: Root[], host: string): PrivateName[] {
   return roots.flatMap((zone) =>
     zone.children
-      .filter(({ type, name }) => type.endsWith("/privateDnsZones/A") && same(`${name}.${zone.name}`, host))
+      .filter(
+        ({ type, name }) =>
+          type.endsWith("/privateDnsZones/A") && same(`${name}.${zone.name}`, host),
+      )
       .map(({ properties }) => ({
         zone,
-        addresses: (properties.aRecords as { ipv4Address: string }[]).map(({ ipv4Address }) => ipv4Address),
+        addresses: (properties.aRecords as { ipv4Address: string }[]).map(
+          ({ ipv4Address }) => ipv4Address,
+        ),
       })),
   );
 }
@@ -26,18 +31,24 @@ function privateNames(roots: Root[], host: string): PrivateName[] {
 /** Private addresses repeat from network to network, so a name leads only into its zone's networks. */
 function leadsTo({ zone, addresses }: PrivateName, { properties }: Resource): boolean {
   const network = rootIdOf((properties.subnet as { id: string } | undefined)?.id ?? "");
-  const linked = zone.children.some((link) => same((link.properties.virtualNetwork as { id: string } | undefined)?.id, network));
+  const linked = zone.children.some((link) =>
+    same((link.properties.virtualNetwork as { id: string } | undefined)?.id, network),
+  );
   return linked && addresses.includes(String(properties.privateIPAddress));
 }
 
 function vmsBehind(state: State, front: Resource, port: number): string[] {
   const balancer = state.root(front.id)!;
-  const listens = (rule: { frontendIPConfiguration: { id: string }; frontendPort?: number | undefined }): boolean =>
-    same(rule.frontendIPConfiguration.id, front.id) && rule.frontendPort === port;
+  const listens = (rule: {
+    frontendIPConfiguration: { id: string };
+    frontendPort?: number | undefined;
+  }): boolean => same(rule.frontendIPConfiguration.id, front.id) && rule.frontendPort === port;
   const pools = childrenOf(balancer, balancingRule)
     .filter(({ properties }) => listens(properties))
     .flatMap(({ properties }) => properties.backendAddressPool ?? []);
-  const natRules = childrenOf(balancer, inboundNatRule).filter(({ properties }) => listens(properties));
+  const natRules = childrenOf(balancer, inboundNatRule).filter(({ properties }) =>
+    listens(properties),
+  );
   return [...pools, ...natRules]
     .flatMap(({ id }) => state.usersOf(id))
     .flatMap((member) => vmUsing(state, rootIdOf(member.id))?.id ?? []);

@@ -2,7 +2,12 @@ import { z } from "zod";
 import { ArmError } from "../errors.ts";
 
 /** Unlike the network provider, Compute sends no `details`, and may name the field at fault. */
-export function computeError(status: number, code: string, message: string, target?: string): ArmError {
+export function computeError(
+  status: number,
+  code: string,
+  message: string,
+  target?: string,
+): ArmError {
   return new ArmError(status, { code, message, target });
 }
 

@@ -11,12 +11,20 @@ import { lastSegment, same } from "../state/resource-id.ts";
 import { parseBody } from "./errors.ts";
 
 const publishing = z.object({
-  publishingProfile: z.object({ targetRegions: z.array(z.object({ name: z.string() })).default([]) }).optional(),
+  publishingProfile: z
+    .object({ targetRegions: z.array(z.object({ name: z.string() })).default([]) })
+    .optional(),
 });
 
 function render({ id, name, type, properties: { regions, ...properties } }: Resource): JsonObject {
   const [location] = regions as string[];
-  return { id, name, type, location, properties: { ...properties, provisioningState: "Succeeded" } };
+  return {
+    id,
+    name,
+    type,
+    location,
+    properties: { ...properties, provisioningState: "Succeeded" },
+  };
 }
 
 /** The image definitions and versions of a user's gallery. Each is complete at once. */
@@ -35,10 +43,20 @@ export function serveGalleryImage({ state }: Azure, call: Call, type: string): A
   }
   if (method !== "PUT") throw methodNotAllowed(method, path);
   const definition = parseDefinition(jsonBody(call));
-  const targets = parseBody(publishing, definition.properties).publishingProfile?.targetRegions ?? [];
-  const regions = [requireLocation(definition), ...targets.map(({ name }) => normalizeLocation(name))];
+  const targets =
+    parseBody(publishing, definition.properties).publishingProfile?.targetRegions ?? [];
+  const regions = [
+    requireLocation(definition),
+    ...targets.map(({ name }) => normalizeLocation(name)),
+  ];
   const properties = { ...definition.properties, regions };
-  const child: Resource = { id: path, name: lastSegment(path), type, state: "Succeeded", properties };
+  const child: Resource = {
+    id: path,
+    name: lastSegment(path),
+    type,
+    state: "Succeeded",
+    properties,
+  };
   state.record({ kind: "root", root: withChild(root, child) });
   return reply(existing ? 200 : 201, render(child));
 }
@@ -47,5 +65,9 @@ export function listGalleryImages({ state }: Azure, call: Call): ArmResponse {
   const parentId = call.path.slice(0, call.path.lastIndexOf("/"));
   if (!state.find(parentId)) throw resourceNotFound(parentId);
   const children = state.root(parentId)!.children;
-  return page(call, children.filter(({ id, name }) => same(id, `${call.path}/${name}`)), render);
+  return page(
+    call,
+    children.filter(({ id, name }) => same(id, `${call.path}/${name}`)),
+    render,
+  );
 }

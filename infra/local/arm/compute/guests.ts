@@ -24,7 +24,9 @@ export interface VirtualMachineEvent extends SimulatedVm {
   type: "started" | "stopped" | "deleted";
 }
 
-function primary<Item extends { properties?: { primary?: unknown } | undefined }>(items: Item[]): Item | undefined {
+function primary<Item extends { properties?: { primary?: unknown } | undefined }>(
+  items: Item[],
+): Item | undefined {
   return items.find(({ properties }) => properties?.primary) ?? items[0];
 }
 
@@ -47,8 +49,15 @@ export function describeVm(state: State, { id, name, envelope, properties }: Vm)
 }
 
 /** What a change to a top-level resource means to the software on it, if it is a VM. */
-export function machineEventOf(state: State, before: Root | undefined, after: Root | undefined): VirtualMachineEvent | undefined {
-  if (!after) return isVm(before) ? { ...describeVm(state, before), running: false, type: "deleted" } : undefined;
+export function machineEventOf(
+  state: State,
+  before: Root | undefined,
+  after: Root | undefined,
+): VirtualMachineEvent | undefined {
+  if (!after)
+    return isVm(before)
+      ? { ...describeVm(state, before), running: false, type: "deleted" }
+      : undefined;
   if (!isVm(after)) return undefined;
   const ran = isVm(before) && before.properties.power === "running";
   if (ran === (after.properties.power === "running")) return undefined;

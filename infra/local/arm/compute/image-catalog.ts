@@ -20,7 +20,19 @@ const KUBERNETES = Object.entries(PATCHES).flatMap(([minor, newest]) =>
 
 export const COMMUNITY_GALLERY = {
   name: "ClusterAPI-f72ceb4f-5159-4c26-a0fe-2ea738f0d019",
-  regions: ["australiaeast", "canadacentral", "eastus", "eastus2", "francecentral", "germanywestcentral", "northeurope", "switzerlandnorth", "uksouth", "westeurope", "westus2"],
+  regions: [
+    "australiaeast",
+    "canadacentral",
+    "eastus",
+    "eastus2",
+    "francecentral",
+    "germanywestcentral",
+    "northeurope",
+    "switzerlandnorth",
+    "uksouth",
+    "westeurope",
+    "westus2",
+  ],
   images: new Map<string, Image>([
     ["capi-ubun2-2404", { ...LINUX, versions: KUBERNETES }],
     ["capi-azurelinux-3", { ...LINUX, versions: KUBERNETES }],
@@ -31,9 +43,15 @@ export const COMMUNITY_GALLERY = {
 export const MARKETPLACE = new Map<string, Image>([
   ["canonical:ubuntuserver:16.04.0-lts", { ...LINUX, versions: ["16.04.202009220"] }],
   ["canonical:ubuntuserver:18.04-lts", { ...LINUX, versions: ["18.04.202401161"] }],
-  ["canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2", { ...LINUX, versions: ["22.04.202507300"] }],
+  [
+    "canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2",
+    { ...LINUX, versions: ["22.04.202507300"] },
+  ],
   ["canonical:ubuntu-24_04-lts:server", { ...LINUX, versions: ["24.04.202507300"] }],
-  ["canonical:ubuntu-24_04-lts:server-arm64", { ...LINUX, architecture: "Arm64", versions: ["24.04.202507300"] }],
+  [
+    "canonical:ubuntu-24_04-lts:server-arm64",
+    { ...LINUX, architecture: "Arm64", versions: ["24.04.202507300"] },
+  ],
   ["cncf-upstream:capi:ubuntu-2204-gen1", { ...LINUX, versions: ["130.3.20240717"] }],
   [
     "kinvolk:flatcar-container-linux-free:stable-gen2",

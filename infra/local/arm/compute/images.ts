@@ -42,22 +42,39 @@ function ownImage(state: State, id: string, location: string): ResolvedImage {
     .filter(({ properties }) => (properties.regions as string[]).includes(location))
     .map(({ name }) => name)
     .toSorted((one, other) => one.localeCompare(other, "en", { numeric: true }));
-  const { osType = "Linux", architecture = "x64", purchasePlan } = state.find(definitionId)?.properties ?? {};
+  const {
+    osType = "Linux",
+    architecture = "x64",
+    purchasePlan,
+  } = state.find(definitionId)?.properties ?? {};
   const image = { ...OWN_IMAGE, osType, architecture, plan: purchasePlan, versions } as Image;
   const found = atVersion(image, version);
   if (found) return found;
-  throw computeError(404, "GalleryImageNotFound", `The gallery image ${id} is not available in ${location}.`, "imageReference");
+  throw computeError(
+    404,
+    "GalleryImageNotFound",
+    `The gallery image ${id} is not available in ${location}.`,
+    "imageReference",
+  );
 }
 
-export function resolveImage(state: State, reference: ImageReference, location: string): ResolvedImage {
-  const { id, communityGalleryImageId, sharedGalleryImageId, publisher, offer, sku, version } = reference;
+export function resolveImage(
+  state: State,
+  reference: ImageReference,
+  location: string,
+): ResolvedImage {
+  const { id, communityGalleryImageId, sharedGalleryImageId, publisher, offer, sku, version } =
+    reference;
   if ([id, communityGalleryImageId, sharedGalleryImageId, publisher].filter(Boolean).length !== 1) {
     throw invalidParameter("imageReference", "imageReference must name exactly one image.");
   }
   if (id) return ownImage(state, id, location);
   if (publisher) {
     if (!offer || !sku || !version) {
-      throw invalidParameter("imageReference", "A marketplace image needs a publisher, offer, sku and version.");
+      throw invalidParameter(
+        "imageReference",
+        "A marketplace image needs a publisher, offer, sku and version.",
+      );
     }
     const found = atVersion(marketplaceImage(publisher, offer, sku), version);
     if (found) return found;
@@ -74,10 +91,15 @@ export function resolveImage(state: State, reference: ImageReference, location: 
 export function checkPlan(image: ResolvedImage, plan: Plan | undefined): void {
   if (!image.plan && !plan) return;
   if (!image.plan) {
-    throw computeError(400, "ResourcePurchaseValidationFailed", "The image is not sold under a plan, so the VM may not have one.");
+    throw computeError(
+      400,
+      "ResourcePurchaseValidationFailed",
+      "The image is not sold under a plan, so the VM may not have one.",
+    );
   }
   const { publisher, product, name } = image.plan;
-  if (same(plan?.publisher, publisher) && same(plan?.product, product) && same(plan?.name, name)) return;
+  if (same(plan?.publisher, publisher) && same(plan?.product, product) && same(plan?.name, name))
+    return;
   const message = `The image needs the plan with publisher ${publisher}, product ${product} and name ${name}.`;
   throw computeError(400, "VMMarketplaceInvalidInput", message);
 }
@@ -95,22 +117,39 @@ export function readCommunityGallery(call: Call, location: string, rest: string)
     name: id,
     location,
     identifier: { uniqueId: `${uniqueId}/Versions/${id}` },
-    properties: { excludeFromLatest: false, storageProfile: { osDiskImage: { diskSizeGB: image.diskGb } } },
+    properties: {
+      excludeFromLatest: false,
+      storageProfile: { osDiskImage: { diskSizeGB: image.diskGb } },
+    },
   });
   if (version) return reply(200, render({ id: found.exactVersion! }));
-  if (versions) return page(call, image.versions.map((id) => ({ id })), render);
+  if (versions)
+    return page(
+      call,
+      image.versions.map((id) => ({ id })),
+      render,
+    );
   const { osType, architecture } = image;
   const properties = { osType, osState: "Generalized", hyperVGeneration: "V1", architecture };
   return reply(200, { name, location, identifier: { uniqueId }, properties });
 }
 
 /** Unlike other lists, this one is a bare array. Only a VM's image may be `latest`. */
-export function readMarketplace({ path }: Call, location: string, names: string[], version?: string): ArmResponse {
+export function readMarketplace(
+  { path }: Call,
+  location: string,
+  names: string[],
+  version?: string,
+): ArmResponse {
   const image = marketplaceImage(...names);
   if (!image || (version && !image.versions.includes(version))) {
     throw computeError(404, "NotFound", `There is no platform image at ${path}.`);
   }
-  if (!version) return reply(200, image.versions.map((name) => ({ location, name, id: `${path}/${name}` })));
+  if (!version)
+    return reply(
+      200,
+      image.versions.map((name) => ({ location, name, id: `${path}/${name}` })),
+    );
   const { plan, architecture, osType } = image;
   const properties = { plan, architecture, osDiskImage: { operatingSystem: osType } };
   return reply(200, { location, name: version, id: path, properties });

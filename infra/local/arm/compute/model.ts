@@ -52,7 +52,10 @@ export function disksOf({ storageProfile }: VmModel): AttachedDisk[] {
 
 /** The VM that has this network interface or disk. */
 export function vmUsing(state: Pick<State, "root" | "usersOf">, id: string): Vm | undefined {
-  return state.usersOf(id).map((user) => state.root(user.id)).find(isVm);
+  return state
+    .usersOf(id)
+    .map((user) => state.root(user.id))
+    .find(isVm);
 }
 
 export function rootsIn(state: State, subscription?: string): Root[] {

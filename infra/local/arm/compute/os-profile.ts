@@ -56,7 +56,10 @@ export function acceptOsProfile(profile: OsProfile, osType: "Linux" | "Windows")
     throw invalidParameter("computerName", message);
   }
   if (!shown.adminUsername || RESERVED_USERS.includes(shown.adminUsername.toLowerCase())) {
-    throw invalidParameter("adminUsername", `The user name '${shown.adminUsername}' is not allowed.`);
+    throw invalidParameter(
+      "adminUsername",
+      `The user name '${shown.adminUsername}' is not allowed.`,
+    );
   }
   if (customData !== undefined) checkCustomData(customData);
   if (osType === "Windows") {

@@ -40,7 +40,12 @@ function demandOf({ properties: { model } }: Vm): Record<string, number> {
   return { virtualMachines: 1, cores: cpus, [family]: cpus };
 }
 
-function usagesIn(state: State, subscription: string, location: string, except?: string): (Allowance & { used: number })[] {
+function usagesIn(
+  state: State,
+  subscription: string,
+  location: string,
+  except?: string,
+): (Allowance & { used: number })[] {
   const roots = rootsIn(state, subscription).filter(
     ({ id, envelope }) => envelope.location === location && !same(id, except),
   );

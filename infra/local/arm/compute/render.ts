@@ -20,7 +20,10 @@ export function hasEtags(apiVersion: string): boolean {
 
 /** A disk has no id while its VM is being made, and no size or type while that is deallocated. */
 function renderAttached(vm: Vm, disk: AttachedDisk, apiVersion: string): JsonObject {
-  const shown = { ...disk, deleteOption: apiVersion >= "2021-03-01" ? disk.deleteOption : undefined };
+  const shown = {
+    ...disk,
+    deleteOption: apiVersion >= "2021-03-01" ? disk.deleteOption : undefined,
+  };
   if (vm.properties.power === "deallocated") {
     return { ...shown, diskSizeGB: undefined, managedDisk: { id: disk.managedDisk?.id } };
   }
@@ -33,10 +36,21 @@ export function renderInstanceView({ state, properties }: Vm): JsonObject {
   const { power, nextPower, error, model } = properties;
   const provisioning =
     state === "Failed"
-      ? { code: `ProvisioningState/failed/${error?.code}`, level: "Error", displayStatus: "Provisioning failed", message: error?.message }
-      : { code: `ProvisioningState/${state.toLowerCase()}`, level: "Info", displayStatus: `Provisioning ${state.toLowerCase()}` };
+      ? {
+          code: `ProvisioningState/failed/${error?.code}`,
+          level: "Error",
+          displayStatus: "Provisioning failed",
+          message: error?.message,
+        }
+      : {
+          code: `ProvisioningState/${state.toLowerCase()}`,
+          level: "Info",
+          displayStatus: `Provisioning ${state.toLowerCase()}`,
+        };
   const now = nextPower ? TRANSITIONS[nextPower] : power;
-  const powered = now ? [{ code: `PowerState/${now}`, level: "Info", displayStatus: `VM ${now}` }] : [];
+  const powered = now
+    ? [{ code: `PowerState/${now}`, level: "Info", displayStatus: `VM ${now}` }]
+    : [];
   const computerName = power === "running" ? model.osProfile.computerName : undefined;
   return { computerName, statuses: [provisioning, ...powered] };
 }
@@ -72,18 +86,35 @@ export function renderVm(vm: Vm, apiVersion: string, withInstanceView = false): 
       instanceView: withInstanceView ? renderInstanceView(vm) : undefined,
     },
     etag: hasEtags(apiVersion) ? etagOf(vm) : undefined,
-    resources: children.length > 0 ? children.map((child) => renderExtension(child, vm)) : undefined,
+    resources:
+      children.length > 0 ? children.map((child) => renderExtension(child, vm)) : undefined,
   };
 }
 
-export function renderExtension({ name, id, type, tags, state, properties }: Resource, vm: Root): JsonObject {
+export function renderExtension(
+  { name, id, type, tags, state, properties }: Resource,
+  vm: Root,
+): JsonObject {
   const { location } = vm.envelope;
-  return { name, id, type, location, tags, properties: { ...properties, provisioningState: state } };
+  return {
+    name,
+    id,
+    type,
+    location,
+    tags,
+    properties: { ...properties, provisioningState: state },
+  };
 }
 
 export function renderDisk({ root, state }: ResourceContext): JsonObject {
   const { name, id, type, envelope, properties, guid } = root;
-  const sent = { name, id, type, ...envelope, properties: { ...properties, provisioningState: root.state } };
+  const sent = {
+    name,
+    id,
+    type,
+    ...envelope,
+    properties: { ...properties, provisioningState: root.state },
+  };
   if (root.state === "Updating") return sent;
   const power = vmUsing(state, id)?.properties.power;
   const attached = power === "deallocated" ? "Reserved" : "Attached";

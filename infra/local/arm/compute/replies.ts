@@ -24,17 +24,32 @@ export function startWork(azure: Azure, call: Call, work: Work): Operation {
   const { type, root, target = root.id, action, timing, superseded, isAction } = work;
   azure.operations.save(root, call.correlationId);
   const request = operationRequest(call, type, target, root, action);
-  return azure.operations.start({ ...request, error: request.error ?? work.error, isAction }, timing, superseded);
+  return azure.operations.start(
+    { ...request, error: request.error ?? work.error, isAction },
+    timing,
+    superseded,
+  );
 }
 
-export function pollingHeaders(azure: Azure, call: Call, operation: Operation, timing: Timing): Record<string, string> {
+export function pollingHeaders(
+  azure: Azure,
+  call: Call,
+  operation: Operation,
+  timing: Timing,
+): Record<string, string> {
   return {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
     ...(timing.retryAfter > 0 && retryAfter(timing.retryAfter / azure.speed)),
   };
 }
 
-export function accepted(azure: Azure, call: Call, operation: Operation, timing: Timing, body?: unknown): ArmResponse {
+export function accepted(
+  azure: Azure,
+  call: Call,
+  operation: Operation,
+  timing: Timing,
+  body?: unknown,
+): ArmResponse {
   const location = operationUrl(azure, call, operation, "operationResults");
   return reply(202, body, { ...pollingHeaders(azure, call, operation, timing), location });
 }

@@ -8,7 +8,13 @@ import { pollOperation } from "../resources/polling.ts";
 import { normalizeLocation } from "../resources/regions.ts";
 import { renderRoot } from "../resources/render.ts";
 import { resourceNotFound } from "../resources/target.ts";
-import { groupIdOf, parseResourceId, rootIdOf, same, subscriptionOf } from "../state/resource-id.ts";
+import {
+  groupIdOf,
+  parseResourceId,
+  rootIdOf,
+  same,
+  subscriptionOf,
+} from "../state/resource-id.ts";
 import { computeError } from "./errors.ts";
 import { listGalleryImages, serveGalleryImage } from "./galleries.ts";
 import { readCommunityGallery, readMarketplace } from "./images.ts";
@@ -23,28 +29,36 @@ import type { Policy } from "./throttle.ts";
 
 type Serve = (azure: Azure, call: Call, ...captured: string[]) => ArmResponse;
 
-const COMPUTE = /^\/subscriptions\/[^/]+(\/resourceGroups\/[^/]+)?\/providers\/Microsoft\.Compute\/(.+)$/i;
+const COMPUTE =
+  /^\/subscriptions\/[^/]+(\/resourceGroups\/[^/]+)?\/providers\/Microsoft\.Compute\/(.+)$/i;
 
 /** The paths of a subscription, all of which can only be read. */
 const IN_SUBSCRIPTION: [RegExp, Serve][] = [
   [/^skus$/i, (_, call) => listSkus(call)],
   [/^virtualMachines$/i, listVms],
   [/^locations\/[^/]+\/(?:Disk)?operations\/([^/]+)$/i, poll],
-  [/^locations\/([^/]+)\/usages$/i, ({ state }, { path }, at) => listUsages(state, subscriptionOf(path), region(at))],
+  [
+    /^locations\/([^/]+)\/usages$/i,
+    ({ state }, { path }, at) => listUsages(state, subscriptionOf(path), region(at)),
+  ],
   [
     /^locations\/([^/]+)\/communityGalleries\/([^/]+\/images\/[^/]+(?:\/versions(?:\/[^/]+)?)?)$/i,
     (_, call, at, rest) => readCommunityGallery(call, region(at), rest),
   ],
   [
     /^locations\/([^/]+)\/publishers\/([^/]+)\/artifacttypes\/vmimage\/offers\/([^/]+)\/skus\/([^/]+)\/versions(?:\/([^/]+))?$/i,
-    (_, call, at, publisher, offer, sku, version) => readMarketplace(call, region(at), [publisher, offer, sku], version),
+    (_, call, at, publisher, offer, sku, version) =>
+      readMarketplace(call, region(at), [publisher, offer, sku], version),
   ],
 ];
 
 const IN_GROUP: [RegExp, Serve][] = [
   [/^virtualMachines$/i, listVms],
   [/^virtualMachines\/[^/]+$/i, onVm(serveVm)],
-  [/^virtualMachines\/[^/]+\/(?:instanceView|start|restart|powerOff|deallocate|simulateEviction)$/i, onVm(serveVmAction)],
+  [
+    /^virtualMachines\/[^/]+\/(?:instanceView|start|restart|powerOff|deallocate|simulateEviction)$/i,
+    onVm(serveVmAction),
+  ],
   [/^virtualMachines\/[^/]+\/extensions\/[^/]+$/i, onVm(serveExtension)],
   [/^disks\/[^/]+$/i, serveDisk],
   [/^availabilitySets\/[^/]+$/i, serveAvailabilitySet],
@@ -61,9 +75,11 @@ export function routeCompute(azure: Azure, call: Call): ArmResponse | undefined 
   for (const [pattern, serve] of group ? IN_GROUP : IN_SUBSCRIPTION) {
     const match = pattern.exec(below);
     if (!match) continue;
-    if ((!group || serve === listVms) && call.method !== "GET") throw methodNotAllowed(call.method, call.path);
+    if ((!group || serve === listVms) && call.method !== "GET")
+      throw methodNotAllowed(call.method, call.path);
     const root = azure.state.root(call.path);
-    if (!root || !isStoredAsSent(root) || /^galleries/i.test(below)) return serve(azure, call, ...match.slice(1));
+    if (!root || !isStoredAsSent(root) || /^galleries/i.test(below))
+      return serve(azure, call, ...match.slice(1));
     if (!same(root.id, call.path)) throw resourceNotFound(call.path);
     return serveOpaqueResource(azure, call, root.type);
   }
@@ -75,15 +91,23 @@ function region(location: string): string {
   return normalizeLocation(location);
 }
 
-function throttled(azure: Azure, call: Call, policy: Policy, vmId: string | undefined, serve: () => ArmResponse): ArmResponse {
+function throttled(
+  azure: Azure,
+  call: Call,
+  policy: Policy,
+  vmId: string | undefined,
+  serve: () => ArmResponse,
+): ArmResponse {
   const { state, computeThrottle } = azure;
-  const location = vmId && (state.root(vmId)?.envelope.location ?? state.group(groupIdOf(vmId))?.location);
+  const location =
+    vmId && (state.root(vmId)?.envelope.location ?? state.group(groupIdOf(vmId))?.location);
   const left = computeThrottle?.spend(policy, `${subscriptionOf(call.path)} ${location}`, vmId);
   try {
     const response = serve();
     return { ...response, headers: { ...response.headers, ...left } };
   } catch (error) {
-    if (error instanceof ArmError) throw new ArmError(error.status, error.body, { ...error.headers, ...left });
+    if (error instanceof ArmError)
+      throw new ArmError(error.status, error.body, { ...error.headers, ...left });
     throw error;
   }
 }
@@ -105,7 +129,9 @@ function onVm(serve: Serve): Serve {
 function poll(azure: Azure, call: Call, id: string): ArmResponse {
   const style = call.url.searchParams.has("monitor") ? "operationResults" : "operations";
   const operation = azure.state.operation(id.toLowerCase());
-  const vmId = operation?.targetType.startsWith(VIRTUAL_MACHINE) ? rootIdOf(operation.target) : undefined;
+  const vmId = operation?.targetType.startsWith(VIRTUAL_MACHINE)
+    ? rootIdOf(operation.target)
+    : undefined;
   return throttled(azure, call, "GetOperation", vmId, () => pollOperation(azure, call, id, style));
 }
 
@@ -113,14 +139,19 @@ function listVms(azure: Azure, call: Call): ArmResponse {
   const { state } = azure;
   const { path, url, apiVersion } = call;
   if (url.searchParams.has("$expand")) {
-    const message = "A list can be expanded only with a filter on a scale set. List the subscription with statusOnly=true.";
+    const message =
+      "A list can be expanded only with a filter on a scale set. List the subscription with statusOnly=true.";
     throw computeError(400, "BadRequest", message);
   }
   const inGroup = same(path.split("/")[3], "resourceGroups");
-  const roots = inGroup ? state.roots(requireGroup(state, groupIdOf(path)).id) : rootsIn(state, subscriptionOf(path));
+  const roots = inGroup
+    ? state.roots(requireGroup(state, groupIdOf(path)).id)
+    : rootsIn(state, subscriptionOf(path));
   const statusOnly = !inGroup && same(url.searchParams.get("statusOnly") ?? "", "true");
   const vms = roots.filter(({ type }) => same(type, VIRTUAL_MACHINE));
   return throttled(azure, call, "HighCostGet", undefined, () =>
-    page(call, vms, (root) => (statusOnly && isVm(root) ? renderStatus(root) : renderRoot({ root, state, apiVersion }))),
+    page(call, vms, (root) =>
+      statusOnly && isVm(root) ? renderStatus(root) : renderRoot({ root, state, apiVersion }),
+    ),
   );
 }

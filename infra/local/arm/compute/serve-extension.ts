@@ -17,7 +17,8 @@ export function serveExtension(azure: Azure, call: Call): ArmResponse {
   const { id, existing } = target;
   const vm = target.root as Vm;
   if (call.method === "GET") {
-    if (!existing) throw computeError(404, "NotFound", `There is no extension ${id}.`, "extensionName");
+    if (!existing)
+      throw computeError(404, "NotFound", `There is no extension ${id}.`, "extensionName");
     return reply(200, renderExtension(existing, vm));
   }
   if (call.method === "PUT") return put(azure, call, target, vm);
@@ -27,7 +28,9 @@ export function serveExtension(azure: Azure, call: Call): ArmResponse {
   const timing = DURATIONS.deleteExtension;
   const root = withChild(vm, { ...existing, state: "Deleting" });
   const superseded = azure.state.running(id).filter((other) => other.target === id);
-  const operation = deletionOf(azure, id) ?? startWork(azure, call, { type, root, target: id, action: "delete", timing, superseded });
+  const operation =
+    deletionOf(azure, id) ??
+    startWork(azure, call, { type, root, target: id, action: "delete", timing, superseded });
   return accepted(azure, call, operation, timing);
 }
 
@@ -42,18 +45,48 @@ function put(azure: Azure, call: Call, { id, name, group, existing }: Target, vm
   const definition = parseDefinition(jsonBody(call));
   refuseMove(requireLocation(definition), vm);
   requireRunning(vm);
-  if (!vm.properties.model.osProfile.allowExtensionOperations) throw notAllowed(`${vm.id} does not allow extensions.`);
+  if (!vm.properties.model.osProfile.allowExtensionOperations)
+    throw notAllowed(`${vm.id} does not allow extensions.`);
   if (existing?.state === "Deleting") throw notAllowed(`${id} is marked for deletion.`);
   const { envelope } = vm;
-  const properties = type.accept({ id, name, envelope, properties: definition.properties, previous: existing?.properties });
+  const properties = type.accept({
+    id,
+    name,
+    envelope,
+    properties: definition.properties,
+    previous: existing?.properties,
+  });
   const twin = vm.children.find(
-    (other) => other.id !== id && other.properties.publisher === properties.publisher && other.properties.type === properties.type,
+    (other) =>
+      other.id !== id &&
+      other.properties.publisher === properties.publisher &&
+      other.properties.type === properties.type,
   );
-  if (twin) throw computeError(400, "BadRequest", `${twin.id} already has this publisher and type.`);
+  if (twin)
+    throw computeError(400, "BadRequest", `${twin.id} already has this publisher and type.`);
   // An ETag of its own keeps it out of the changes of state of its VM.
-  const child: Resource = { id, name, type: EXTENSION, state: existing ? "Updating" : "Creating", properties, tags: definition.tags, etag: azure.state.nextEtag() };
+  const child: Resource = {
+    id,
+    name,
+    type: EXTENSION,
+    state: existing ? "Updating" : "Creating",
+    properties,
+    tags: definition.tags,
+    etag: azure.state.nextEtag(),
+  };
   const timing = DURATIONS.writeExtension;
   const superseded = azure.state.running(id).filter((other) => other.target === id);
-  const operation = startWork(azure, call, { type, root: withChild(vm, child), target: id, action: "write", timing, superseded });
-  return reply(existing ? 200 : 201, renderExtension(child, vm), pollingHeaders(azure, call, operation, timing));
+  const operation = startWork(azure, call, {
+    type,
+    root: withChild(vm, child),
+    target: id,
+    action: "write",
+    timing,
+    superseded,
+  });
+  return reply(
+    existing ? 200 : 201,
+    renderExtension(child, vm),
+    pollingHeaders(azure, call, operation, timing),
+  );
 }

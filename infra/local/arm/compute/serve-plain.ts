@@ -20,7 +20,11 @@ function propose({ state, clock }: Azure, call: Call, type: ResourceType, target
   let body = jsonBody(call);
   if (call.method === "PATCH") {
     const { envelope, properties } = requireExisting(target).root;
-    body = { ...envelope, ...body, properties: { ...properties, ...(body.properties as JsonObject) } };
+    body = {
+      ...envelope,
+      ...body,
+      properties: { ...properties, ...(body.properties as JsonObject) },
+    };
   }
   const { root } = proposeRoot(type, target.id, body, call.apiVersion, before);
   return {
@@ -40,12 +44,19 @@ export function serveDisk(azure: Azure, call: Call): ArmResponse {
   const { state } = azure;
   const { method, apiVersion } = call;
   const target = locate(state, call.path, disk.name);
-  if (method === "GET") return reply(200, renderRoot({ root: requireExisting(target).root, state, apiVersion }));
+  if (method === "GET")
+    return reply(200, renderRoot({ root: requireExisting(target).root, state, apiVersion }));
   const superseded = state.running(target.id);
   if (method === "PUT" || method === "PATCH") {
     const root = propose(azure, call, disk, target);
     const timing = DURATIONS.writeDisk;
-    const operation = startWork(azure, call, { type: disk, root, action: "write", timing, superseded });
+    const operation = startWork(azure, call, {
+      type: disk,
+      root,
+      action: "write",
+      timing,
+      superseded,
+    });
     return accepted(azure, call, operation, timing, renderRoot({ root, state, apiVersion }));
   }
   if (method !== "DELETE") throw methodNotAllowed(method, call.path);
@@ -53,7 +64,9 @@ export function serveDisk(azure: Azure, call: Call): ArmResponse {
   refuseIfInUse(azure, target.root);
   const root: Root = { ...target.root, state: "Deleting" };
   const timing = DURATIONS.deleteDisk;
-  const operation = deletionOf(azure, root.id) ?? startWork(azure, call, { type: disk, root, action: "delete", timing, superseded });
+  const operation =
+    deletionOf(azure, root.id) ??
+    startWork(azure, call, { type: disk, root, action: "delete", timing, superseded });
   return accepted(azure, call, operation, timing);
 }
 
@@ -63,7 +76,8 @@ export function serveAvailabilitySet(azure: Azure, call: Call): ArmResponse {
   const { method, apiVersion, correlationId } = call;
   const target = locate(state, call.path, availabilitySet.name);
   const event = { target: target.id, targetType: availabilitySet.name, correlationId };
-  if (method === "GET") return reply(200, renderRoot({ root: requireExisting(target).root, state, apiVersion }));
+  if (method === "GET")
+    return reply(200, renderRoot({ root: requireExisting(target).root, state, apiVersion }));
   if (method === "PUT" || method === "PATCH") {
     const root: Root = { ...propose(azure, call, availabilitySet, target), state: "Succeeded" };
     operations.save(root, correlationId);

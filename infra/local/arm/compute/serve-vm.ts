@@ -15,7 +15,12 @@ import { virtualMachine as type } from "./types.ts";
 import { disksToMake } from "./vm-disks.ts";
 import { proposeVm } from "./vm-draft.ts";
 
-const POWER_AFTER: Record<string, Power> = { start: "running", restart: "running", poweroff: "stopped", deallocate: "deallocated" };
+const POWER_AFTER: Record<string, Power> = {
+  start: "running",
+  restart: "running",
+  poweroff: "stopped",
+  deallocate: "deallocated",
+};
 
 export function serveVm(azure: Azure, call: Call): ArmResponse {
   const target = locate(azure.state, call.path, VIRTUAL_MACHINE);
@@ -23,7 +28,9 @@ export function serveVm(azure: Azure, call: Call): ArmResponse {
     case "GET":
       return respond(azure, call, requireExisting(target).root.id, 200);
     case "PUT":
-      return write(azure, call, target, (before) => proposeVm(azure, target, jsonBody(call), before));
+      return write(azure, call, target, (before) =>
+        proposeVm(azure, target, jsonBody(call), before),
+      );
     case "PATCH":
       return write(azure, call, target, () => patched(azure, call, target));
     case "DELETE":
@@ -33,9 +40,19 @@ export function serveVm(azure: Azure, call: Call): ArmResponse {
   }
 }
 
-function respond({ state }: Azure, { apiVersion, url }: Call, id: string, status: number, headers: Record<string, string> = {}): ArmResponse {
+function respond(
+  { state }: Azure,
+  { apiVersion, url }: Call,
+  id: string,
+  status: number,
+  headers: Record<string, string> = {},
+): ArmResponse {
   const vm = state.root(id) as Vm;
-  const body = renderVm(vm, apiVersion, url.searchParams.get("$expand")?.toLowerCase() === "instanceview");
+  const body = renderVm(
+    vm,
+    apiVersion,
+    url.searchParams.get("$expand")?.toLowerCase() === "instanceview",
+  );
   return reply(status, body, { ...headers, ...(hasEtags(apiVersion) && { etag: etagOf(vm) }) });
 }
 
@@ -43,12 +60,17 @@ function checkEtag(call: Call, vm: Vm | undefined): void {
   try {
     checkPreconditions(call, vm && etagOf(vm));
   } catch {
-    throw computeError(412, "PreconditionFailed", `The request's condition does not hold for the etag ${vm ? etagOf(vm) : "of a missing VM"}.`);
+    throw computeError(
+      412,
+      "PreconditionFailed",
+      `The request's condition does not hold for the etag ${vm ? etagOf(vm) : "of a missing VM"}.`,
+    );
   }
 }
 
 export function refuseWhileVmDeleting({ id, state }: Vm): void {
-  if (state === "Deleting") throw notAllowed(`${id} is marked for deletion, and can only be deleted.`);
+  if (state === "Deleting")
+    throw notAllowed(`${id} is marked for deletion, and can only be deleted.`);
 }
 
 /** A later operation on a VM preempts an earlier one. Those of its extensions carry on. */
@@ -63,13 +85,28 @@ function patched(azure: Azure, call: Call, target: Target): Vm {
   if (!identity && !properties) {
     const version = before.properties.version + 1;
     const nextPower = before.properties.power ? before.properties.nextPower : "running";
-    return { ...before, state: "Updating", envelope: { ...before.envelope, tags }, properties: { ...before.properties, version, nextPower } };
+    return {
+      ...before,
+      state: "Updating",
+      envelope: { ...before.envelope, tags },
+      properties: { ...before.properties, version, nextPower },
+    };
   }
-  const body = { ...before.envelope, tags, identity, properties: { ...before.properties.model, ...properties } };
+  const body = {
+    ...before.envelope,
+    tags,
+    identity,
+    properties: { ...before.properties.model, ...properties },
+  };
   return proposeVm(azure, target, body, before);
 }
 
-function write(azure: Azure, call: Call, target: Target, propose: (before: Vm | undefined) => Vm): ArmResponse {
+function write(
+  azure: Azure,
+  call: Call,
+  target: Target,
+  propose: (before: Vm | undefined) => Vm,
+): ArmResponse {
   const before = target.root as Vm | undefined;
   refuseWhileDeleting(target.group);
   checkEtag(call, before);
@@ -77,14 +114,32 @@ function write(azure: Azure, call: Call, target: Target, propose: (before: Vm | 
   const vm = propose(before);
   for (const disk of disksToMake(azure.state, vm, azure.clock.now())) {
     azure.operations.save(disk, call.correlationId);
-    azure.operations.queueEvent({ action: "write", target: disk.id, targetType: disk.type, correlationId: call.correlationId });
+    azure.operations.queueEvent({
+      action: "write",
+      target: disk.id,
+      targetType: disk.type,
+      correlationId: call.correlationId,
+    });
   }
   const allocates = !vm.properties.power;
   const timing = allocates ? DURATIONS.createVm : DURATIONS.updateVm;
   const error = allocates ? call.takeAllocationFailure(Boolean(vm.envelope.zones)) : undefined;
-  const operation = startWork(azure, call, { type, root: vm, action: "write", timing, superseded: preempted(azure, vm), error });
+  const operation = startWork(azure, call, {
+    type,
+    root: vm,
+    action: "write",
+    timing,
+    superseded: preempted(azure, vm),
+    error,
+  });
   if (allocates && operation.error) reserveNics(azure, vm, operation);
-  return respond(azure, call, vm.id, before ? 200 : 201, pollingHeaders(azure, call, operation, timing));
+  return respond(
+    azure,
+    call,
+    vm.id,
+    before ? 200 : 201,
+    pollingHeaders(azure, call, operation, timing),
+  );
 }
 
 function reserveNics({ state, speed }: Azure, vm: Vm, { finishesAt }: Operation): void {
@@ -95,7 +150,11 @@ function reserveNics({ state, speed }: Azure, vm: Vm, { finishesAt }: Operation)
 }
 
 function deletion({ state }: Azure, vm: Vm): Omit<Work, "timing"> {
-  const root: Vm = { ...vm, state: "Deleting", properties: { ...vm.properties, nextPower: undefined } };
+  const root: Vm = {
+    ...vm,
+    state: "Deleting",
+    properties: { ...vm.properties, nextPower: undefined },
+  };
   return { type, root, action: "delete", superseded: state.running(vm.id) };
 }
 
@@ -103,11 +162,17 @@ function deletion({ state }: Azure, vm: Vm): Omit<Work, "timing"> {
 function remove(azure: Azure, call: Call, vm: Vm): ArmResponse {
   checkEtag(call, vm);
   const timing = DURATIONS.deleteVm;
-  const operation = deletionOf(azure, vm.id) ?? startWork(azure, call, { ...deletion(azure, vm), timing });
+  const operation =
+    deletionOf(azure, vm.id) ?? startWork(azure, call, { ...deletion(azure, vm), timing });
   return accepted(azure, call, operation, timing);
 }
 
-function powerChange(azure: Azure, vm: Vm, nextPower: Power, power = vm.properties.power): Omit<Work, "timing"> {
+function powerChange(
+  azure: Azure,
+  vm: Vm,
+  nextPower: Power,
+  power = vm.properties.power,
+): Omit<Work, "timing"> {
   const root: Vm = { ...vm, state: "Updating", properties: { ...vm.properties, power, nextPower } };
   return { type, root, action: "write", superseded: preempted(azure, vm), isAction: true };
 }
@@ -115,7 +180,8 @@ function powerChange(azure: Azure, vm: Vm, nextPower: Power, power = vm.properti
 function evict(azure: Azure, call: Call, vm: Vm): ArmResponse {
   const { priority, evictionPolicy } = vm.properties.model;
   if (priority !== "Spot") throw notAllowed(`${vm.id} is not a spot VM.`);
-  const work = evictionPolicy === "Delete" ? deletion(azure, vm) : powerChange(azure, vm, "deallocated");
+  const work =
+    evictionPolicy === "Delete" ? deletion(azure, vm) : powerChange(azure, vm, "deallocated");
   startWork(azure, call, { ...work, timing: DURATIONS.evictVm });
   return reply(204);
 }
@@ -124,7 +190,8 @@ function evict(azure: Azure, call: Call, vm: Vm): ArmResponse {
 export function serveVmAction(azure: Azure, call: Call): ArmResponse {
   const vm = requireExisting(locate(azure.state, rootIdOf(call.path), VIRTUAL_MACHINE)).root as Vm;
   const action = lastSegment(call.path).toLowerCase();
-  if (call.method !== (action === "instanceview" ? "GET" : "POST")) throw methodNotAllowed(call.method, call.path);
+  if (call.method !== (action === "instanceview" ? "GET" : "POST"))
+    throw methodNotAllowed(call.method, call.path);
   if (action === "instanceview") return reply(200, renderInstanceView(vm));
   refuseWhileVmDeleting(vm);
   if (action === "simulateeviction") return evict(azure, call, vm);
@@ -133,9 +200,18 @@ export function serveVmAction(azure: Azure, call: Call): ArmResponse {
     throw notAllowed("A VM with an ephemeral OS disk cannot be deallocated.");
   }
   const allocated = power === "running" || power === "stopped";
-  if (!allocated && (action === "restart" || action === "poweroff")) throw notAllowed(`${vm.id} is not allocated.`);
-  const work = powerChange(azure, vm, POWER_AFTER[action]!, action === "restart" ? "stopped" : power);
-  const error = action === "start" && !allocated ? call.takeAllocationFailure(Boolean(vm.envelope.zones)) : undefined;
+  if (!allocated && (action === "restart" || action === "poweroff"))
+    throw notAllowed(`${vm.id} is not allocated.`);
+  const work = powerChange(
+    azure,
+    vm,
+    POWER_AFTER[action]!,
+    action === "restart" ? "stopped" : power,
+  );
+  const error =
+    action === "start" && !allocated
+      ? call.takeAllocationFailure(Boolean(vm.envelope.zones))
+      : undefined;
   const timing = DURATIONS.changePower;
   return accepted(azure, call, startWork(azure, call, { ...work, timing, error }), timing);
 }

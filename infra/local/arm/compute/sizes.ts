@@ -24,9 +24,23 @@ export interface Size {
   restricted?: boolean;
 }
 
-const LARGE_REGIONS = ["eastus", "eastus2", "northeurope", "southcentralus", "westeurope", "westus2", "westus3"];
+const LARGE_REGIONS = [
+  "eastus",
+  "eastus2",
+  "northeurope",
+  "southcentralus",
+  "westeurope",
+  "westus2",
+  "westus3",
+];
 
-function size(name: string, family: string, cpus: number, memoryGb: number, more: Partial<Size> = {}): Size {
+function size(
+  name: string,
+  family: string,
+  cpus: number,
+  memoryGb: number,
+  more: Partial<Size> = {},
+): Size {
   return {
     name: `Standard_${name}`,
     family: `standard${family}Family`,
@@ -54,9 +68,18 @@ const SIZES: Size[] = [
   size("B4ms", "BS", 4, 16, { ...BURSTABLE, temporaryGb: 32, nics: 4 }),
   size("D1_v2", "Dv2", 1, 3.5, { premium: false, accelerated: false, dataDisks: 4 }),
   size("D2_v2", "Dv2", 2, 7, { premium: false, dataDisks: 8 }),
-  size("D2_v2_Promo", "Dv2Promo", 2, 7, { premium: false, spot: false, dataDisks: 8, restricted: true }),
+  size("D2_v2_Promo", "Dv2Promo", 2, 7, {
+    premium: false,
+    spot: false,
+    dataDisks: 8,
+    restricted: true,
+  }),
   size("DS2_v2", "DSv2", 2, 7, { cacheGb: 86, temporaryGb: 14, dataDisks: 8 }),
-  size("NV12s_v3", "NVSv3", 12, 112, { temporaryGb: 320, regions: LARGE_REGIONS, zones: ["1", "2"] }),
+  size("NV12s_v3", "NVSv3", 12, 112, {
+    temporaryGb: 320,
+    regions: LARGE_REGIONS,
+    zones: ["1", "2"],
+  }),
   size("NC6s_v3", "NCSv3", 6, 112, { temporaryGb: 736, regions: LARGE_REGIONS, zones: ["1", "3"] }),
   size("NC4as_T4_v3", "NCASv3_T4", 4, 28, { temporaryGb: 176, regions: LARGE_REGIONS }),
   ...[2, 4, 8, 16, 32, 48, 64].flatMap((n) => [
@@ -71,7 +94,11 @@ const SIZES: Size[] = [
     size(`E${n}s_v5`, "ESv5", n, n * 8),
     size(`F${n}s_v2`, "FSv2", n, n * 2, { cacheGb: n * 16, temporaryGb: n * 8 }),
     size(`D${n}ps_v5`, "DPSv5", n, n * 4, { architecture: "Arm64", regions: LARGE_REGIONS }),
-    size(`DC${n}as_v5`, "DCASv5", n, n * 4, { confidential: true, accelerated: false, regions: LARGE_REGIONS }),
+    size(`DC${n}as_v5`, "DCASv5", n, n * 4, {
+      confidential: true,
+      accelerated: false,
+      regions: LARGE_REGIONS,
+    }),
   ]),
 ];
 

@@ -25,7 +25,10 @@ export class ComputeThrottle {
   private readonly buckets = new Map<string, Bucket>();
   private readonly minute: number;
 
-  constructor(private readonly clock: Clock, speed: number) {
+  constructor(
+    private readonly clock: Clock,
+    speed: number,
+  ) {
     this.minute = 60_000 / speed;
   }
 
@@ -33,7 +36,8 @@ export class ComputeThrottle {
   spend(policy: Policy, region: string, vmId?: string): Record<string, string> {
     const sizes = POLICIES[policy];
     const buckets = [this.refill(`${policy}SubscriptionMaximum`, region, sizes.region)];
-    if (vmId && sizes.resource) buckets.push(this.refill(`${policy}Resource`, vmId, sizes.resource));
+    if (vmId && sizes.resource)
+      buckets.push(this.refill(`${policy}Resource`, vmId, sizes.resource));
     const empty = buckets.find(({ tokens }) => tokens < 1);
     if (!empty) for (const bucket of buckets) bucket.tokens -= 1;
     const left = buckets.map(({ name, tokens }) => `Microsoft.Compute/${name};${tokens}`);
@@ -42,7 +46,11 @@ export class ComputeThrottle {
     const message = "Compute has had too many requests from this subscription.";
     const details = [{ code: "TooManyRequests", message, target: empty.name }];
     const wait = retryAfter((empty.filledAt + this.minute - this.clock.now()) / 1000);
-    throw new ArmError(429, { code: "OperationNotAllowed", message, details }, { ...headers, ...wait });
+    throw new ArmError(
+      429,
+      { code: "OperationNotAllowed", message, details },
+      { ...headers, ...wait },
+    );
   }
 
   private refill(name: string, owner: string, size: number): Bucket {

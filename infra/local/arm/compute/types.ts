@@ -3,7 +3,13 @@ import type { Root } from "../state/model.ts";
 import { same } from "../state/resource-id.ts";
 import type { Link, ResourceContext, ResourceType, SideEffect } from "../types/resource-type.ts";
 import { word } from "../types/schema.ts";
-import { changeNotAllowed, computeError, invalidParameter, notAllowed, parseBody } from "./errors.ts";
+import {
+  changeNotAllowed,
+  computeError,
+  invalidParameter,
+  notAllowed,
+  parseBody,
+} from "./errors.ts";
 import { AVAILABILITY_SET, DISK, disksOf, EXTENSION, isVm, VIRTUAL_MACHINE } from "./model.ts";
 import type { Vm, VmProperties } from "./model.ts";
 import { renderAvailabilitySet, renderDisk, renderExtension, renderVm } from "./render.ts";
@@ -27,7 +33,10 @@ export const extension: ResourceType = {
   tracked: true,
   accept({ properties, previous }) {
     const accepted = parseBody(extensionSchema, properties);
-    if (previous && (previous.publisher !== accepted.publisher || previous.type !== accepted.type)) {
+    if (
+      previous &&
+      (previous.publisher !== accepted.publisher || previous.type !== accepted.type)
+    ) {
       throw changeNotAllowed("type");
     }
     return accepted;
@@ -40,7 +49,10 @@ interface Attachment extends Link {
 }
 
 function attachmentsOf(model: VmModel): Attachment[] {
-  const nics = model.networkProfile.networkInterfaces.map(({ id, properties }) => ({ id, ...properties }));
+  const nics = model.networkProfile.networkInterfaces.map(({ id, properties }) => ({
+    id,
+    ...properties,
+  }));
   const disks = disksOf(model)
     .filter(({ diffDiskSettings }) => !diffDiskSettings)
     .map(({ managedDisk, deleteOption }) => ({ id: managedDisk!.id!, deleteOption }));
@@ -48,8 +60,14 @@ function attachmentsOf(model: VmModel): Attachment[] {
 }
 
 /** A disk names its VM in `managedBy`. A disk or NIC outlives its VM, unless its deleteOption is Delete. */
-function followVm(before: Root | undefined, after: Root | undefined, state: ResourceContext["state"]): SideEffect[] {
-  const [had = [], has = []] = [before, after].map((vm) => (isVm(vm) ? attachmentsOf(vm.properties.model) : []));
+function followVm(
+  before: Root | undefined,
+  after: Root | undefined,
+  state: ResourceContext["state"],
+): SideEffect[] {
+  const [had = [], has = []] = [before, after].map((vm) =>
+    isVm(vm) ? attachmentsOf(vm.properties.model) : [],
+  );
   const lost = had.filter(({ id }) => !has.some((kept) => same(kept.id, id)));
   return [...lost, ...has].flatMap((attachment): SideEffect[] => {
     const root = state.root(attachment.id);
@@ -69,7 +87,10 @@ export const virtualMachine: ResourceType<VmProperties> = {
   children: [extension],
   accept: ({ properties }) => ({ model: parseBody(vmSchema, properties), version: 1 }),
   // One that was stored as sent has no model.
-  weakLinks: ({ model }) => (model ? [...attachmentsOf(model), ...(model.availabilitySet ? [model.availabilitySet] : [])] : []),
+  weakLinks: ({ model }) =>
+    model
+      ? [...attachmentsOf(model), ...(model.availabilitySet ? [model.availabilitySet] : [])]
+      : [],
   uniqueNames: ({ identity }) => (identity?.principalId ? [identity.principalId] : []),
   sideEffects: followVm,
   onProvisioned: ({ power, nextPower, version, ...rest }) => ({
@@ -83,7 +104,9 @@ export const virtualMachine: ResourceType<VmProperties> = {
 };
 
 const diskSchema = z.object({
-  creationData: z.looseObject({ createOption: word("Empty", "FromImage", "Copy", "Import", "Restore", "Upload") }),
+  creationData: z.looseObject({
+    createOption: word("Empty", "FromImage", "Copy", "Import", "Restore", "Upload"),
+  }),
   diskSizeGB: z.int().min(1).max(32_767),
   osType: word("Linux", "Windows").optional(),
   networkAccessPolicy: word("AllowAll", "AllowPrivate", "DenyAll").optional(),
@@ -100,8 +123,10 @@ export const disk: ResourceType<z.infer<typeof diskSchema>> = {
   accept({ id, properties, previous }) {
     const accepted = parseBody(diskSchema, properties);
     if (!previous) return accepted;
-    if (previous.creationData.createOption !== accepted.creationData.createOption) throw changeNotAllowed("creationData");
-    if (accepted.diskSizeGB < previous.diskSizeGB) throw computeError(400, "BadRequest", `${id} cannot shrink.`);
+    if (previous.creationData.createOption !== accepted.creationData.createOption)
+      throw changeNotAllowed("creationData");
+    if (accepted.diskSizeGB < previous.diskSizeGB)
+      throw computeError(400, "BadRequest", `${id} cannot shrink.`);
     return accepted;
   },
   render: (_, context) => renderDisk(context),
@@ -116,12 +141,16 @@ const setSchema = z.object({
 export const availabilitySet: ResourceType<z.infer<typeof setSchema>> = {
   name: AVAILABILITY_SET,
   noun: "AvailabilitySet",
-  acceptSku: (_, wanted, previous) => parseBody(word("Classic", "Aligned"), wanted ?? previous ?? "Classic"),
+  acceptSku: (_, wanted, previous) =>
+    parseBody(word("Classic", "Aligned"), wanted ?? previous ?? "Classic"),
   accept({ properties, previous, envelope: { location, sku } }) {
     const accepted = parseBody(setSchema, properties);
     const most = sku?.name === "Aligned" ? faultDomainsIn(location) : 3;
     if (accepted.platformFaultDomainCount > most) {
-      throw invalidParameter("platformFaultDomainCount", `${location} has at most ${most} fault domains.`);
+      throw invalidParameter(
+        "platformFaultDomainCount",
+        `${location} has at most ${most} fault domains.`,
+      );
     }
     for (const count of setSchema.keyof().options) {
       if (previous && previous[count] !== accepted[count]) throw changeNotAllowed(count);
@@ -129,5 +158,6 @@ export const availabilitySet: ResourceType<z.infer<typeof setSchema>> = {
     return accepted;
   },
   render: (_, context) => renderAvailabilitySet(context),
-  whenInUse: ({ name }, user) => notAllowed(`The availability set ${name} still has the VM ${user.id}.`),
+  whenInUse: ({ name }, user) =>
+    notAllowed(`The availability set ${name} still has the VM ${user.id}.`),
 };

@@ -20,12 +20,17 @@ function acceptIdentity(state: State, sent: unknown, guid: string): VmIdentity |
   const { type, userAssignedIdentities = {} } = parseBody(identitySchema, sent);
   const ids = Object.keys(userAssignedIdentities);
   if (type.includes("UserAssigned") !== ids.length > 0) {
-    throw gatewayError(400, "InvalidIdentityValues", "userAssignedIdentities and the type UserAssigned go together.");
+    throw gatewayError(
+      400,
+      "InvalidIdentityValues",
+      "userAssignedIdentities and the type UserAssigned go together.",
+    );
   }
   if (type === "None") return undefined;
   const assigned = ids.map((id) => {
     const identity = state.root(id);
-    if (!identity) throw gatewayError(400, "FailedIdentityOperation", `The identity ${id} was not found.`);
+    if (!identity)
+      throw gatewayError(400, "FailedIdentityOperation", `The identity ${id} was not found.`);
     const { principalId, clientId } = identity.properties;
     return [id, { principalId, clientId }] as const;
   });
@@ -43,7 +48,11 @@ function completeNew(state: State, vm: Vm, size: Size): void {
   const image = resolveImage(state, storage.imageReference, vm.envelope.location);
   checkPlan(image, plan);
   if (image.architecture !== size.architecture) {
-    throw computeError(400, "BadRequest", `The size ${size.name} cannot boot an ${image.architecture} image.`);
+    throw computeError(
+      400,
+      "BadRequest",
+      `The size ${size.name} cannot boot an ${image.architecture} image.`,
+    );
   }
   const { osType, diskGb, exactVersion } = image;
   if ((storage.osDisk.osType ?? osType) !== osType) {
@@ -59,8 +68,10 @@ function completeNew(state: State, vm: Vm, size: Size): void {
 const FIXED: Record<string, (model: VmModel) => string | undefined> = {
   "osProfile.computerName": ({ osProfile }) => osProfile.computerName,
   "osProfile.adminUsername": ({ osProfile }) => osProfile.adminUsername,
-  "linuxConfiguration.ssh.publicKeys": ({ osProfile }) => JSON.stringify(osProfile.linuxConfiguration?.ssh),
-  imageReference: ({ storageProfile }) => JSON.stringify({ ...storageProfile.imageReference, exactVersion: undefined }),
+  "linuxConfiguration.ssh.publicKeys": ({ osProfile }) =>
+    JSON.stringify(osProfile.linuxConfiguration?.ssh),
+  imageReference: ({ storageProfile }) =>
+    JSON.stringify({ ...storageProfile.imageReference, exactVersion: undefined }),
   "availabilitySet.id": ({ availabilitySet }) => availabilitySet?.id,
   priority: ({ priority }) => priority ?? "Regular",
 };
@@ -71,9 +82,11 @@ function completeUpdate(state: State, vm: Vm, size: Size, { properties: before }
   for (const [target, read] of Object.entries(FIXED)) {
     if (!same(read(model), read(before.model))) throw changeNotAllowed(target);
   }
-  if (customData !== undefined && customData !== before.customData) throw changeNotAllowed("customData");
+  if (customData !== undefined && customData !== before.customData)
+    throw changeNotAllowed("customData");
   const { osDisk, dataDisks } = before.model.storageProfile;
-  if (!same(model.storageProfile.osDisk.name ?? osDisk.name, osDisk.name)) throw changeNotAllowed("osDisk.name");
+  if (!same(model.storageProfile.osDisk.name ?? osDisk.name, osDisk.name))
+    throw changeNotAllowed("osDisk.name");
   vm.properties.customData = before.customData;
   model.osProfile = before.model.osProfile;
   model.storageProfile = {
@@ -88,13 +101,21 @@ function completeUpdate(state: State, vm: Vm, size: Size, { properties: before }
 }
 
 /** The VM as this PUT would leave it. Throws whatever Azure would refuse it for. */
-export function proposeVm({ state, clock }: Azure, target: Target, body: JsonObject, before: Vm | undefined): Vm {
+export function proposeVm(
+  { state, clock }: Azure,
+  target: Target,
+  body: JsonObject,
+  before: Vm | undefined,
+): Vm {
   // A read lists a VM's extensions as `resources`, which a write ignores.
   const { resources: _, ...sent } = body;
   const definition = parseDefinition(sent);
   const { id, name } = before ?? target;
   if (!/^[a-z0-9]([\w.-]{0,62}\w)?$/i.test(name)) {
-    throw invalidParameter("vmName", `The name '${name}' must be up to 64 letters, digits and _.-.`);
+    throw invalidParameter(
+      "vmName",
+      `The name '${name}' must be up to 64 letters, digits and _.-.`,
+    );
   }
   const envelope = acceptEnvelope(id, virtualMachine, definition, before);
   const model = parseBody(vmSchema, definition.properties);
@@ -113,8 +134,13 @@ export function proposeVm({ state, clock }: Azure, target: Target, body: JsonObj
     properties: {
       model,
       customData: model.osProfile.customData,
-      identity: keepsIdentity ? before.properties.identity : acceptIdentity(state, definition.identity, guid),
-      plan: definition.plan === undefined ? before?.properties.plan : parseBody(planSchema, definition.plan),
+      identity: keepsIdentity
+        ? before.properties.identity
+        : acceptIdentity(state, definition.identity, guid),
+      plan:
+        definition.plan === undefined
+          ? before?.properties.plan
+          : parseBody(planSchema, definition.plan),
       version: (before?.properties.version ?? 0) + 1,
       power: before?.properties.power,
       nextPower: before?.properties.power ? before.properties.nextPower : "running",
@@ -129,10 +155,14 @@ export function proposeVm({ state, clock }: Azure, target: Target, body: JsonObj
   if (before) completeUpdate(state, vm, size, before);
   else completeNew(state, vm, size);
   checkAvailabilitySet(state, vm);
-  for (const link of [model.capacityReservation?.capacityReservationGroup, model.proximityPlacementGroup]) {
+  for (const link of [
+    model.capacityReservation?.capacityReservationGroup,
+    model.proximityPlacementGroup,
+  ]) {
     if (link && !state.root(link.id)) throw notFound(link.id);
   }
-  if (!same(before?.properties.model.hardwareProfile.vmSize, size.name)) checkQuota(state, subscriptionOf(id), vm);
+  if (!same(before?.properties.model.hardwareProfile.vmSize, size.name))
+    checkQuota(state, subscriptionOf(id), vm);
   checkNics(state, vm, size, clock.now());
   return vm;
 }

@@ -23,7 +23,10 @@ export function checkFeatures(model: VmModel, size: Size): void {
   const lacks = (target: string, feature: string): Error =>
     invalidParameter(target, `The size ${size.name} does not support ${feature}.`);
   if (priority !== "Spot" && (evictionPolicy || billingProfile)) {
-    throw invalidParameter("priority", "Only a spot VM has an eviction policy or a billing profile.");
+    throw invalidParameter(
+      "priority",
+      "Only a spot VM has an eviction policy or a billing profile.",
+    );
   }
   if (priority === "Spot" && !size.spot) throw lacks("priority", "spot");
   const maxPrice = billingProfile?.maxPrice ?? -1;
@@ -31,7 +34,8 @@ export function checkFeatures(model: VmModel, size: Size): void {
     throw invalidParameter("billingProfile.maxPrice", "maxPrice must be -1, or above zero.");
   }
   const { encryptionAtHost, securityType, uefiSettings } = securityProfile;
-  if (encryptionAtHost && !size.premium) throw lacks("securityProfile.encryptionAtHost", "encryption at host");
+  if (encryptionAtHost && !size.premium)
+    throw lacks("securityProfile.encryptionAtHost", "encryption at host");
   if ((securityType === "ConfidentialVM") !== size.confidential) {
     throw lacks("securityProfile.securityType", `the security type ${securityType ?? "Standard"}`);
   }
@@ -60,14 +64,22 @@ export function checkAvailabilitySet(state: State, { id, envelope, properties }:
 export function checkNics(state: State, vm: Vm, size: Size, now: number): void {
   const nics = vm.properties.model.networkProfile.networkInterfaces;
   if (nics.length > size.nics) {
-    throw badRequest("NetworkInterfaceCountExceeded", `The size ${size.name} takes at most ${size.nics} network interfaces.`);
+    throw badRequest(
+      "NetworkInterfaceCountExceeded",
+      `The size ${size.name} takes at most ${size.nics} network interfaces.`,
+    );
   }
   if (nics.length > 1 && nics.filter(({ properties }) => properties?.primary).length !== 1) {
-    throw badRequest("VirtualMachineMustHaveOneNetworkInterfaceAsPrimary", `Exactly one network interface of ${vm.id} must be primary.`);
+    throw badRequest(
+      "VirtualMachineMustHaveOneNetworkInterfaceAsPrimary",
+      `Exactly one network interface of ${vm.id} must be primary.`,
+    );
   }
   for (const { id } of nics) {
     const nic = state.root(id);
-    const near = nic?.envelope.location === vm.envelope.location && same(subscriptionOf(id), subscriptionOf(vm.id));
+    const near =
+      nic?.envelope.location === vm.envelope.location &&
+      same(subscriptionOf(id), subscriptionOf(vm.id));
     if (!nic || !near) throw notFound(id);
     const user = vmUsing(state, id)?.id ?? nic.envelope.managedBy;
     if (user && !same(user, vm.id)) throw badRequest("NicInUse", `${id} is used by ${user}.`);
@@ -78,7 +90,10 @@ export function checkNics(state: State, vm: Vm, size: Size, now: number): void {
       throw badRequest("ReferencedResourceNotProvisioned", `${id} is in the ${nic.state} state.`);
     }
     if (nic.properties.enableAcceleratedNetworking && !size.accelerated) {
-      throw badRequest("VMSizeIsNotPermittedToEnableAcceleratedNetworking", `The size ${size.name} cannot use ${id}, which has accelerated networking.`);
+      throw badRequest(
+        "VMSizeIsNotPermittedToEnableAcceleratedNetworking",
+        `The size ${size.name} cannot use ${id}, which has accelerated networking.`,
+      );
     }
   }
 }

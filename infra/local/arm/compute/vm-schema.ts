@@ -2,7 +2,10 @@ import { z } from "zod";
 import { parseResourceId, same } from "../state/resource-id.ts";
 import { word } from "../types/schema.ts";
 
-const ignored = z.unknown().transform(() => undefined).optional();
+const ignored = z
+  .unknown()
+  .transform(() => undefined)
+  .optional();
 const unchecked = z.looseObject({}).optional();
 
 function idOf(type: string): z.ZodType<string> {
@@ -14,10 +17,21 @@ const linkTo = (type: string): z.ZodType<{ id: string }> => z.object({ id: idOf(
 const encryptionSet = linkTo("Microsoft.Compute/diskEncryptionSets").optional();
 const deleteOption = word("Delete", "Detach").optional();
 
-export const storageType = word("Standard_LRS", "StandardSSD_LRS", "StandardSSD_ZRS", "Premium_LRS", "Premium_ZRS", "PremiumV2_LRS", "UltraSSD_LRS");
+export const storageType = word(
+  "Standard_LRS",
+  "StandardSSD_LRS",
+  "StandardSSD_ZRS",
+  "Premium_LRS",
+  "Premium_ZRS",
+  "PremiumV2_LRS",
+  "UltraSSD_LRS",
+);
 
 const disk = z.strictObject({
-  name: z.string().regex(/^[a-z0-9]([\w.-]{0,78}\w)?$/i, "expected a name of up to 80 characters").optional(),
+  name: z
+    .string()
+    .regex(/^[a-z0-9]([\w.-]{0,78}\w)?$/i, "expected a name of up to 80 characters")
+    .optional(),
   createOption: word("FromImage", "Empty", "Attach"),
   caching: word("None", "ReadOnly", "ReadWrite").optional(),
   diskSizeGB: z.int().min(1).max(32_767).optional(),
@@ -30,7 +44,11 @@ const disk = z.strictObject({
       diskEncryptionSet: encryptionSet,
       securityProfile: z
         .strictObject({
-          securityEncryptionType: word("VMGuestStateOnly", "DiskWithVMGuestState", "NonPersistedTPM").optional(),
+          securityEncryptionType: word(
+            "VMGuestStateOnly",
+            "DiskWithVMGuestState",
+            "NonPersistedTPM",
+          ).optional(),
           diskEncryptionSet: encryptionSet,
         })
         .optional(),
@@ -41,7 +59,10 @@ const disk = z.strictObject({
 const osDisk = disk.extend({
   osType: word("Linux", "Windows").optional(),
   diffDiskSettings: z
-    .strictObject({ option: word("Local"), placement: word("CacheDisk", "ResourceDisk", "NvmeDisk").optional() })
+    .strictObject({
+      option: word("Local"),
+      placement: word("CacheDisk", "ResourceDisk", "NvmeDisk").optional(),
+    })
     .optional(),
 });
 
@@ -71,7 +92,11 @@ const osProfile = z.strictObject({
   linuxConfiguration: z
     .strictObject({
       disablePasswordAuthentication: z.boolean().optional(),
-      ssh: z.strictObject({ publicKeys: z.array(z.strictObject({ path: z.string(), keyData: z.string() })) }).optional(),
+      ssh: z
+        .strictObject({
+          publicKeys: z.array(z.strictObject({ path: z.string(), keyData: z.string() })),
+        })
+        .optional(),
       provisionVMAgent: z.boolean().optional(),
       enableVMAgentPlatformUpdates: z.boolean().optional(),
       patchSettings: unchecked,
@@ -110,15 +135,22 @@ export const vmSchema = z.strictObject({
     })
     .optional(),
   additionalCapabilities: z
-    .strictObject({ ultraSSDEnabled: z.boolean().optional(), hibernationEnabled: z.boolean().optional() })
+    .strictObject({
+      ultraSSDEnabled: z.boolean().optional(),
+      hibernationEnabled: z.boolean().optional(),
+    })
     .optional(),
   diagnosticsProfile: z
     .strictObject({
-      bootDiagnostics: z.strictObject({ enabled: z.boolean().optional(), storageUri: z.url().optional() }).optional(),
+      bootDiagnostics: z
+        .strictObject({ enabled: z.boolean().optional(), storageUri: z.url().optional() })
+        .optional(),
     })
     .optional(),
   capacityReservation: z
-    .strictObject({ capacityReservationGroup: linkTo("Microsoft.Compute/capacityReservationGroups").optional() })
+    .strictObject({
+      capacityReservationGroup: linkTo("Microsoft.Compute/capacityReservationGroups").optional(),
+    })
     .optional(),
   proximityPlacementGroup: linkTo("Microsoft.Compute/proximityPlacementGroups").optional(),
   licenseType: z.string().optional(),
@@ -129,11 +161,19 @@ export const vmSchema = z.strictObject({
 });
 
 export const identitySchema = z.object({
-  type: word("None", "SystemAssigned", "UserAssigned", "SystemAssigned, UserAssigned").default("None"),
-  userAssignedIdentities: z.record(idOf("Microsoft.ManagedIdentity/userAssignedIdentities"), z.object({})).optional(),
+  type: word("None", "SystemAssigned", "UserAssigned", "SystemAssigned, UserAssigned").default(
+    "None",
+  ),
+  userAssignedIdentities: z
+    .record(idOf("Microsoft.ManagedIdentity/userAssignedIdentities"), z.object({}))
+    .optional(),
 });
 
-export const planSchema = z.object({ name: z.string(), publisher: z.string(), product: z.string() });
+export const planSchema = z.object({
+  name: z.string(),
+  publisher: z.string(),
+  product: z.string(),
+});
 
 export type VmModel = z.infer<typeof vmSchema>;
 export type AttachedDisk = z.infer<typeof osDisk> & { lun?: number };

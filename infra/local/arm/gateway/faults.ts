@@ -71,7 +71,9 @@ export class Faults {
 
   /** A sign-in request matches only a fault that names a path. */
   takeForRequest(method: string, path: string, signIn: boolean): RequestFault | undefined {
-    const candidates = this.armed.filter((fault) => fault.kind !== "failOperation" && fault.kind !== "failAllocation");
+    const candidates = this.armed.filter(
+      (fault) => fault.kind !== "failOperation" && fault.kind !== "failAllocation",
+    );
     return this.take(
       candidates.filter((fault) => !signIn || fault.path),
       method,

@@ -11,7 +11,8 @@ import { word } from "../types/schema.ts";
 
 const TYPE = "Microsoft.Authorization/roleAssignments";
 const PATH = /^(.+)\/providers\/Microsoft\.Authorization\/roleAssignments(?:\/([^/]+))?$/i;
-const ROLE = /^(\/subscriptions\/.+)?\/providers\/Microsoft\.Authorization\/roleDefinitions\/[0-9a-f-]{36}$/i;
+const ROLE =
+  /^(\/subscriptions\/.+)?\/providers\/Microsoft\.Authorization\/roleDefinitions\/[0-9a-f-]{36}$/i;
 
 const schema = z.object({
   properties: z.object({
@@ -24,11 +25,17 @@ const schema = z.object({
   }),
 });
 
-const refusal = (status: number, code: string, message: string): ArmError => new ArmError(status, { code, message });
+const refusal = (status: number, code: string, message: string): ArmError =>
+  new ArmError(status, { code, message });
 const isGuid = (text: string): boolean => z.guid().safeParse(text).success;
 
 export function renderAssignment({ id, properties }: Assignment): JsonObject {
-  const unset = { condition: null, conditionVersion: null, description: null, delegatedManagedIdentityResourceId: null };
+  const unset = {
+    condition: null,
+    conditionVersion: null,
+    description: null,
+    delegatedManagedIdentityResourceId: null,
+  };
   return { properties: { ...unset, ...properties }, id, type: TYPE, name: lastSegment(id) };
 }
 
@@ -42,12 +49,14 @@ export function routeRoleAssignments(azure: Azure, call: Call): ArmResponse | un
   if (scope.split("/").length > 5 && !state.find(scope)) throw resourceNotFound(scope);
   if (!name && method === "GET") return list(azure, call, scope);
   if (!name) throw methodNotAllowed(method, path);
-  if (!isGuid(name)) throw refusal(400, "InvalidRoleAssignmentId", `The name '${name}' must be a GUID.`);
+  if (!isGuid(name))
+    throw refusal(400, "InvalidRoleAssignmentId", `The name '${name}' must be a GUID.`);
 
   const existing = state.assignments(subscriptionOf(path)).find(({ id }) => same(id, path));
   const event = { target: path, targetType: TYPE, correlationId };
   if (method === "GET") {
-    if (!existing) throw refusal(404, "RoleAssignmentNotFound", `There is no role assignment '${name}'.`);
+    if (!existing)
+      throw refusal(404, "RoleAssignmentNotFound", `There is no role assignment '${name}'.`);
     return reply(200, renderAssignment(existing));
   }
   if (method === "DELETE") {
@@ -72,33 +81,65 @@ function requirePrincipal({ state, clock, speed }: Azure, principalId: string): 
   throw refusal(400, "PrincipalNotFound", message);
 }
 
-function accept(azure: Azure, call: Call, scope: string, existing: Assignment | undefined): Assignment {
+function accept(
+  azure: Azure,
+  call: Call,
+  scope: string,
+  existing: Assignment | undefined,
+): Assignment {
   const { path, principal } = call;
   const parsed = schema.safeParse(jsonBody(call));
-  if (!parsed.success) throw gatewayError(400, "InvalidRequestContent", z.prettifyError(parsed.error));
+  if (!parsed.success)
+    throw gatewayError(400, "InvalidRequestContent", z.prettifyError(parsed.error));
   const sent = parsed.data.properties;
-  if (!isGuid(sent.principalId)) throw refusal(400, "InvalidPrincipalId", "principalId must be a GUID.");
+  if (!isGuid(sent.principalId))
+    throw refusal(400, "InvalidPrincipalId", "principalId must be a GUID.");
   if (!ROLE.test(sent.roleDefinitionId)) {
-    throw refusal(400, "InvalidRoleDefinitionId", `'${sent.roleDefinitionId}' is not the id of a role.`);
+    throw refusal(
+      400,
+      "InvalidRoleDefinitionId",
+      `'${sent.roleDefinitionId}' is not the id of a role.`,
+    );
   }
   const subscription = subscriptionOf(path);
   const role = lastSegment(sent.roleDefinitionId);
   const roleDefinitionId = `/subscriptions/${subscription}/providers/Microsoft.Authorization/roleDefinitions/${role}`;
   const grantsTheSame = ({ properties: other }: Assignment): boolean =>
-    same(other.scope, scope) && same(other.principalId, sent.principalId) && same(other.roleDefinitionId, roleDefinitionId);
+    same(other.scope, scope) &&
+    same(other.principalId, sent.principalId) &&
+    same(other.roleDefinitionId, roleDefinitionId);
   const assignments = azure.state.assignments(subscription);
   const namesake = assignments.find(({ id }) => same(lastSegment(id), lastSegment(path)));
   if (namesake && !grantsTheSame(namesake)) {
-    throw refusal(400, "RoleAssignmentUpdateNotPermitted", "An assignment's principal, role and scope cannot be changed.");
+    throw refusal(
+      400,
+      "RoleAssignmentUpdateNotPermitted",
+      "An assignment's principal, role and scope cannot be changed.",
+    );
   }
   if (!existing && assignments.some(grantsTheSame)) {
-    throw refusal(409, "RoleAssignmentExists", "The principal already has this role at this scope.");
+    throw refusal(
+      409,
+      "RoleAssignmentExists",
+      "The principal already has this role at this scope.",
+    );
   }
   if (!sent.principalType) requirePrincipal(azure, sent.principalId);
   const now = new Date(azure.clock.now()).toISOString();
   const created = { createdOn: now, createdBy: principal, ...existing?.properties };
   const principalType = sent.principalType ?? "ServicePrincipal";
-  return { id: existing?.id ?? path, properties: { ...created, ...sent, principalType, roleDefinitionId, scope, updatedOn: now, updatedBy: principal } };
+  return {
+    id: existing?.id ?? path,
+    properties: {
+      ...created,
+      ...sent,
+      principalType,
+      roleDefinitionId,
+      scope,
+      updatedOn: now,
+      updatedBy: principal,
+    },
+  };
 }
 
 /** Those at the scope, above it and, without `atScope()`, below it. */
@@ -114,7 +155,10 @@ function list({ state }: Azure, call: Call, scope: string): ArmResponse {
     });
   const found = state
     .assignments(subscriptionOf(scope))
-    .filter(({ properties: each }) => isWithin(scope, each.scope) || (!atScope && isWithin(each.scope, scope)))
+    .filter(
+      ({ properties: each }) =>
+        isWithin(scope, each.scope) || (!atScope && isWithin(each.scope, scope)),
+    )
     .filter(({ properties }) => principals.every((id) => same(id, properties.principalId)));
   return page(call, found, renderAssignment, { filtered: true });
 }

@@ -70,7 +70,8 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
 
   const { root } = proposal;
   const request = operationRequest(call, type, id, root, "write");
-  const usual = before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root, azure.state);
+  const usual =
+    before && changesNothing(before, root) ? AT_ONCE : type.timing!("write", root, azure.state);
   const timing = request.error && usual.seconds === 0 ? FAILED_WRITE_TIMING : usual;
   const updating = changeMember(root, id, () => ({ state: "Updating" }));
   const guid = before?.guid ?? azure.state.nextGuid();

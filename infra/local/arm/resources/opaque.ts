@@ -37,7 +37,12 @@ export function serveOpaqueResource(azure: Azure, call: Call, type: string): Arm
   }
 }
 
-function accept({ clock }: Azure, call: Call, { id, name, root: previous }: Target, type: string): Root {
+function accept(
+  { clock }: Azure,
+  call: Call,
+  { id, name, root: previous }: Target,
+  type: string,
+): Root {
   const definition = parseDefinition(jsonBody(call));
   const location = requireLocation(definition);
   if (location !== "global") requireRegion(location);
@@ -50,7 +55,9 @@ function accept({ clock }: Azure, call: Call, { id, name, root: previous }: Targ
     type: previous?.type ?? type,
     state: "Succeeded",
     envelope,
-    properties: same(type, userAssignedIdentity.name) ? userAssignedIdentity.accept({ id, name, properties, envelope, previous: undefined }) : properties,
+    properties: same(type, userAssignedIdentity.name)
+      ? userAssignedIdentity.accept({ id, name, properties, envelope, previous: undefined })
+      : properties,
     createdAt: previous ? previous.createdAt : clock.now(),
     children: [],
     etag: "",

@@ -107,7 +107,10 @@ export class Operations {
     const root = this.state.root(target)!;
     if (error)
       this.save(
-        changeMember(root, target, ({ type, properties }) => ({ state: "Failed", properties: typeNamed(type)?.onFailed?.(properties, error) ?? properties })),
+        changeMember(root, target, ({ type, properties }) => ({
+          state: "Failed",
+          properties: typeNamed(type)?.onFailed?.(properties, error) ?? properties,
+        })),
         correlationId,
       );
     else if (action === "write") this.save(this.asProvisioned(root, target), correlationId);

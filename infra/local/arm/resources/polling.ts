@@ -55,7 +55,8 @@ export function operationUrl(
   const path = `${collectionOf(operation, style)}/${operation.id}`;
   const { t, c, s, h } = signatureOf(operation);
   // Compute has one path for both styles.
-  const monitor = isCompute(operation.targetType) && style === "operationResults" ? "&monitor=true" : "";
+  const monitor =
+    isCompute(operation.targetType) && style === "operationResults" ? "&monitor=true" : "";
   return `${origin}${path}?api-version=${apiVersion}${monitor}&t=${t}&c=${c}&s=${s}&h=${h}`;
 }
 

@@ -1,5 +1,13 @@
 import { createHash } from "node:crypto";
-import type { Assignment, Group, LoggedRequest, Operation, Quota, Resource, Root } from "./model.ts";
+import type {
+  Assignment,
+  Group,
+  LoggedRequest,
+  Operation,
+  Quota,
+  Resource,
+  Root,
+} from "./model.ts";
 import { findMember, membersOf } from "./model.ts";
 import { MultiIndex } from "./multi-index.ts";
 import { groupIdOf, isWithin, rootIdOf, subscriptionOf } from "./resource-id.ts";
@@ -162,7 +170,11 @@ export class State {
         break;
       case "assignment": {
         const { assignment } = change;
-        this.assignmentsBySubscription.add(subscriptionOf(assignment.id), assignment.id, assignment);
+        this.assignmentsBySubscription.add(
+          subscriptionOf(assignment.id),
+          assignment.id,
+          assignment,
+        );
         break;
       }
       case "assignmentRemoved":

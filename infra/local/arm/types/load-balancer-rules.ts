@@ -61,7 +61,8 @@ export const inboundNatRule: ResourceType<z.infer<typeof natRuleSchema>> = {
   readOnlyProperties: ({ id }, context) => ({
     backendIPConfiguration: backReferences(context, id, "/ipConfigurations")?.[0],
   }),
-  whenInUse: ({ id }, user) => badRequest("InboundNatRuleInUse", `${id} is still used by ${user.id}.`),
+  whenInUse: ({ id }, user) =>
+    badRequest("InboundNatRuleInUse", `${id} is still used by ${user.id}.`),
 };
 
 const natPoolSchema = inbound.extend({ frontendPortRangeStart: port, frontendPortRangeEnd: port });

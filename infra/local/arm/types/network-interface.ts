@@ -19,7 +19,9 @@ type Configuration = Resource<z.infer<typeof configurationSchema>>;
 
 function checkNatRules({ id, properties }: Configuration, { root, state }: ResourceContext): void {
   for (const rule of properties.loadBalancerInboundNatRules ?? []) {
-    const other = state.usersOf(rule.id).find((user) => /\/ipConfigurations$/i.test(user.type) && !same(rootIdOf(user.id), root.id));
+    const other = state
+      .usersOf(rule.id)
+      .find((user) => /\/ipConfigurations$/i.test(user.type) && !same(rootIdOf(user.id), root.id));
     if (!other) continue;
     throw badRequest("InboundNatRuleInUse", `${id} cannot have ${rule.id}: ${other.id} uses it.`);
   }
@@ -49,38 +51,60 @@ const configuration: ResourceType<Configuration["properties"]> = {
 
 function checkPrimary(id: string, configurations: Configuration[]): void {
   const [only, ...others] = configurations;
-  if (!only) throw badRequest("NicMustHaveAtLeastOneIpConfiguration", `${id} has no IP configuration.`);
-  for (const { properties } of configurations) properties.primary = others.length === 0 || Boolean(properties.primary);
+  if (!only)
+    throw badRequest("NicMustHaveAtLeastOneIpConfiguration", `${id} has no IP configuration.`);
+  for (const { properties } of configurations)
+    properties.primary = others.length === 0 || Boolean(properties.primary);
   const [primary, second] = configurations.filter(({ properties }) => properties.primary);
   if (!primary || second) {
-    throw badRequest("NicMustHaveOnePrimaryIpConfiguration", `Exactly one IP configuration of ${id} must be primary.`);
+    throw badRequest(
+      "NicMustHaveOnePrimaryIpConfiguration",
+      `Exactly one IP configuration of ${id} must be primary.`,
+    );
   }
   if (primary.properties.privateIPAddressVersion === "IPv6") {
-    throw badRequest("PrimaryIpConfigurationMustBeIPv4", `${primary.id} is primary, so it must be IPv4.`);
+    throw badRequest(
+      "PrimaryIpConfigurationMustBeIPv4",
+      `${primary.id} is primary, so it must be IPv4.`,
+    );
   }
   if (others.some(({ properties }) => !same(properties.subnet.id, only.properties.subnet.id))) {
-    throw badRequest("IpConfigurationsOnSameNicCannotUseDifferentSubnets", `${id} is in more than one subnet.`);
+    throw badRequest(
+      "IpConfigurationsOnSameNicCannotUseDifferentSubnets",
+      `${id} is in more than one subnet.`,
+    );
   }
 }
 
 /** An interface takes at most one public load balancer and one internal one. */
-function checkLoadBalancers(id: string, configurations: Configuration[], { state }: ResourceContext): void {
+function checkLoadBalancers(
+  id: string,
+  configurations: Configuration[],
+  { state }: ResourceContext,
+): void {
   const links = configurations.flatMap(({ properties }) => [
     ...(properties.loadBalancerBackendAddressPools ?? []),
     ...(properties.loadBalancerInboundNatRules ?? []),
   ]);
   const balancers = [...new Set(links.map((each) => state.root(each.id)!))];
-  const kinds = new Set(balancers.map(({ children }) => children.some(({ properties }) => properties.subnet)));
+  const kinds = new Set(
+    balancers.map(({ children }) => children.some(({ properties }) => properties.subnet)),
+  );
   if (kinds.size === balancers.length) return;
   const names = balancers.map(({ name }) => name).join(" and ");
-  throw badRequest("NetworkInterfaceUsesMultipleLoadBalancersOfSameType", `${id} cannot use ${names} together.`);
+  throw badRequest(
+    "NetworkInterfaceUsesMultipleLoadBalancersOfSameType",
+    `${id} cannot use ${names} together.`,
+  );
 }
 
 const schema = z.object({
   networkSecurityGroup: link("networkSecurityGroups").optional(),
   enableIPForwarding: z.boolean().default(false),
   enableAcceleratedNetworking: z.boolean().default(false),
-  dnsSettings: z.object({ dnsServers: z.array(z.union([z.ipv4(), z.ipv6()])).default([]) }).optional(),
+  dnsSettings: z
+    .object({ dnsServers: z.array(z.union([z.ipv4(), z.ipv6()])).default([]) })
+    .optional(),
 });
 
 export const networkInterface: ResourceType<z.infer<typeof schema>> = {
@@ -112,7 +136,9 @@ export const networkInterface: ResourceType<z.infer<typeof schema>> = {
       tapConfigurations: [],
       nicType: "Standard",
       virtualMachine: vm && { id: vm.id },
-      primary: nics && (nics.length === 1 || nics.some((nic) => same(nic.id, id) && nic.properties?.primary)),
+      primary:
+        nics &&
+        (nics.length === 1 || nics.some((nic) => same(nic.id, id) && nic.properties?.primary)),
       macAddress: vm && `00-0D-3A${digits.replaceAll(/../g, "-$&")}`,
     };
   },

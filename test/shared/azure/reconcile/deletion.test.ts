@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../../../shared/runtime/clock.ts";
+import { emptyDisk } from "../../../infra/local/arm/machines.ts";
 import {
   azureCluster,
   cluster,
@@ -115,7 +116,7 @@ describe("deleting", () => {
 
   it("takes ours one by one, in order, from a group that holds something else", async () => {
     const world = await built(demo);
-    await world.portal.put(DISK, { location });
+    await world.portal.put(DISK, emptyDisk);
     const mark = world.requestsSince().length;
 
     expect(await deleted(world)).toHaveLength(10);
@@ -194,7 +195,7 @@ describe("deleting", () => {
     const world = await built(demo);
     world.azure.addFault({ kind: "error", status: 409, code: "ScopeLocked", method: "DELETE" });
     await deleted(world);
-    await world.portal.put(DISK, { location });
+    await world.portal.put(DISK, emptyDisk);
 
     await world.until(async () => !(await world.api.get(demo)));
 

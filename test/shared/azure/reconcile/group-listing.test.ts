@@ -1,17 +1,19 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../../../shared/runtime/clock.ts";
+import { nic, subnet, vnet } from "../../../infra/local/arm/azure.ts";
+import { emptyDisk, ephemeral, vm } from "../../../infra/local/arm/machines.ts";
 import { groupId, networkId } from "../../../support/manifests.ts";
 import { applied, built, deleted, demo, location, messages } from "./scenes.ts";
 
 const LAG = { kind: "staleListing", seconds: 18 * 60 } as const;
 const inGroup = (path: string) => `${groupId("demo")}/providers/${path}`;
 const VAULT = inGroup("Microsoft.KeyVault/vaults/data");
+const bodyOf = (id: string) => (id.includes("/disks/") ? emptyDisk : { location });
 
 describe("a group whose listing lags", () => {
   it.each([
     "Microsoft.Compute/disks",
     "Microsoft.Compute/snapshots",
-    "Microsoft.Compute/virtualMachines",
     "Microsoft.Compute/virtualMachineScaleSets",
     "Microsoft.Storage/storageAccounts",
     "Microsoft.Network/loadBalancers",
@@ -19,7 +21,7 @@ describe("a group whose listing lags", () => {
   ])("stays for one of %s that the listing lacks", async (type) => {
     const world = await built(demo);
     world.azure.addFault(LAG);
-    await world.portal.put(inGroup(`${type}/data`), { location });
+    await world.portal.put(inGroup(`${type}/data`), bodyOf(`${type}/data`));
 
     await deleted(world);
 
@@ -27,11 +29,31 @@ describe("a group whose listing lags", () => {
     expect(await messages(world, "Kept")).toEqual([expect.stringContaining("/data")]);
   });
 
+  it("stays for a VM that the listing lacks", async () => {
+    const world = await built(demo);
+    const nicId = networkId("hub", "networkInterfaces/nic");
+    const network = networkId("hub", "virtualNetworks/hub");
+    await world.portal.put(groupId("hub"), { location });
+    await world.portal.put(network, vnet());
+    await world.portal.put(`${network}/subnets/a`, subnet());
+    await world.portal.put(nicId, nic(`${network}/subnets/a`));
+    world.azure.addFault(LAG);
+    await world.portal.put(
+      inGroup("Microsoft.Compute/virtualMachines/data"),
+      vm({ nicId, osDisk: ephemeral }),
+    );
+
+    await deleted(world);
+
+    expect(world.portal.names()).toEqual(["a", "data", "demo", "hub", "hub", "nic"]);
+    expect(await messages(world, "Kept")).toEqual([expect.stringContaining("/data")]);
+  });
+
   it.each([inGroup("Microsoft.Compute/disks/data"), VAULT, networkId("demo", "routeTables/data")])(
     "goes though the listing still shows %s",
     async (id) => {
       const world = await built(demo);
-      await world.portal.put(id, { location });
+      await world.portal.put(id, bodyOf(id));
       world.azure.addFault(LAG);
       await world.portal.delete(id);
 
@@ -86,7 +108,7 @@ describe("a group whose listing lags", () => {
     world.azure.addFault(LAG);
     await applied(world, demo);
     await world.portal.put(VAULT, { location });
-    await world.portal.put(inGroup("Microsoft.Compute/disks/os"), { location });
+    await world.portal.put(inGroup("Microsoft.Compute/disks/os"), emptyDisk);
 
     await world.api.delete(demo);
     await world.until(() => !world.portal.find("demo-public-lb"));
