@@ -61,6 +61,7 @@ export class ArmSimulator {
   private readonly delays: Delays;
   private readonly gateway: Gateway;
   private readonly faults: Faults;
+  private readonly controls = new Map<string, (body: unknown) => unknown>();
   private readonly roles = new Roles();
 
   constructor(options: ArmSimulatorOptions) {
@@ -167,6 +168,11 @@ export class ArmSimulator {
     return backendsOf(this.state, host, port);
   }
 
+  /** Serves one more route, such as `GET /_simulator/machines`. JSON goes in and out, and a throw is a 400. */
+  addControl(route: string, handler: (body: unknown) => unknown): void {
+    this.controls.set(route, handler);
+  }
+
   setQuota(quota: Quota): void {
     this.state.record({ kind: "quota", quota: parseQuota(quota) });
     this.state.commit();
@@ -198,7 +204,20 @@ export class ArmSimulator {
         this.clearFaults();
         return reply(204);
       default:
-        throw gatewayError(404, "NotFound", `The simulator has no ${method} ${path}.`);
+        return this.addedControl(`${method} ${path}`, body);
+    }
+  }
+
+  private addedControl(route: string, body: string | undefined): ArmResponse {
+    const handler = this.controls.get(route);
+    if (!handler) throw gatewayError(404, "NotFound", `The simulator has no ${route}.`);
+    const sent = body ? parseJson(body, "InvalidRequest") : undefined;
+    try {
+      const result = handler(sent);
+      return reply(result === undefined ? 204 : 200, result);
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error);
+      throw new ArmError(400, { code: "InvalidRequest", message });
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Resource, Root } from "../state/model.ts";
 import type { State } from "../state/state.ts";
 import { isVm, type Vm } from "./model.ts";
+import type { ImageReference } from "./vm-schema.ts";
 
 /** What the host of a VM knows, and so what the software on it can find out. */
 export interface SimulatedVm {
@@ -11,6 +12,7 @@ export interface SimulatedVm {
   size: string;
   zone: string | undefined;
   tags: Record<string, string>;
+  image: ImageReference;
   /** Decoded, and empty if there is none. */
   customData: string;
   /** Of the primary configuration of its primary network interface. */
@@ -41,6 +43,7 @@ export function describeVm(state: State, { id, name, envelope, properties }: Vm)
     size: model.hardwareProfile.vmSize,
     zone: envelope.zones?.[0],
     tags: { ...envelope.tags },
+    image: { ...model.storageProfile.imageReference },
     customData: Buffer.from(customData, "base64").toString(),
     privateAddress: String(primary<Resource>(nic?.children ?? [])?.properties.privateIPAddress),
     identities: Object.keys(identity?.userAssignedIdentities ?? {}),

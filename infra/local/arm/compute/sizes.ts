@@ -83,7 +83,11 @@ const SIZES: Size[] = [
   size("NC6s_v3", "NCSv3", 6, 112, { temporaryGb: 736, regions: LARGE_REGIONS, zones: ["1", "3"] }),
   size("NC4as_T4_v3", "NCASv3_T4", 4, 28, { temporaryGb: 176, regions: LARGE_REGIONS }),
   ...[2, 4, 8, 16, 32, 48, 64].flatMap((n) => [
-    size(`D${n}s_v3`, "DSv3", n, n * 4, { cacheGb: n * 25, temporaryGb: n * 8 }),
+    size(`D${n}s_v3`, "DSv3", n, n * 4, {
+      cacheGb: n * 25,
+      temporaryGb: n * 8,
+      accelerated: n > 2,
+    }),
     size(`D${n}_v3`, "Dv3", n, n * 4, { premium: false }),
     size(`D${n}a_v4`, "DAv4", n, n * 4, { premium: false }),
     size(`D${n}s_v4`, "DSv4", n, n * 4),

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { PRINCIPAL_REPLICATION_SECONDS } from "../compute/durations.ts";
 import { ArmError, gatewayError, methodNotAllowed } from "../errors.ts";
-import { type ArmResponse, type JsonObject, reply } from "../http.ts";
+import { type ArmResponse, reply } from "../http.ts";
 import { type Azure, type Call, jsonBody, requireGroup } from "../resources/call.ts";
 import { page } from "../resources/paging.ts";
 import { resourceNotFound } from "../resources/target.ts";
 import type { Assignment } from "../state/model.ts";
 import { groupIdOf, isWithin, lastSegment, same, subscriptionOf } from "../state/resource-id.ts";
 import { word } from "../types/schema.ts";
+import { renderAssignment, ROLE_ASSIGNMENT } from "./render.ts";
 
-const TYPE = "Microsoft.Authorization/roleAssignments";
 const PATH = /^(.+)\/providers\/Microsoft\.Authorization\/roleAssignments(?:\/([^/]+))?$/i;
 const ROLE =
   /^(\/subscriptions\/.+)?\/providers\/Microsoft\.Authorization\/roleDefinitions\/[0-9a-f-]{36}$/i;
@@ -29,16 +29,6 @@ const refusal = (status: number, code: string, message: string): ArmError =>
   new ArmError(status, { code, message });
 const isGuid = (text: string): boolean => z.guid().safeParse(text).success;
 
-export function renderAssignment({ id, properties }: Assignment): JsonObject {
-  const unset = {
-    condition: null,
-    conditionVersion: null,
-    description: null,
-    delegatedManagedIdentityResourceId: null,
-  };
-  return { properties: { ...unset, ...properties }, id, type: TYPE, name: lastSegment(id) };
-}
-
 /** Undefined for any other path. Assignments are stored and listed, but grant nothing. */
 export function routeRoleAssignments(azure: Azure, call: Call): ArmResponse | undefined {
   const [, scope, name] = PATH.exec(call.path) ?? [];
@@ -53,7 +43,7 @@ export function routeRoleAssignments(azure: Azure, call: Call): ArmResponse | un
     throw refusal(400, "InvalidRoleAssignmentId", `The name '${name}' must be a GUID.`);
 
   const existing = state.assignments(subscriptionOf(path)).find(({ id }) => same(id, path));
-  const event = { target: path, targetType: TYPE, correlationId };
+  const event = { target: path, targetType: ROLE_ASSIGNMENT, correlationId };
   if (method === "GET") {
     if (!existing)
       throw refusal(404, "RoleAssignmentNotFound", `There is no role assignment '${name}'.`);

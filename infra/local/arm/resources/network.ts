@@ -77,7 +77,9 @@ function put(azure: Azure, call: Call, type: ResourceType, target: Target): ArmR
   const guid = before?.guid ?? azure.state.nextGuid();
   azure.operations.save({ ...updating, guid, reserved: before?.reserved }, call.correlationId);
   const operation = azure.operations.start(request, timing, superseded);
-  return respond(azure, call, id, existing ? 200 : 201, {
+  const status = existing ? 200 : 201;
+  if (timing.seconds === 0 && type.hidesInstantOperation) return respond(azure, call, id, status);
+  return respond(azure, call, id, status, {
     "azure-asyncoperation": operationUrl(azure, call, operation, "operations"),
     ...(timing.seconds > 0 && timing.retryAfter > 0 && retryAfter(timing.retryAfter / azure.speed)),
   });

@@ -1,6 +1,6 @@
 import { isStoredAsSent } from "../compute/model.ts";
 import type { JsonObject } from "../http.ts";
-import { renderAssignment } from "../identity/role-assignments.ts";
+import { renderAssignment } from "../identity/render.ts";
 import type { Group, Resource, Root } from "../state/model.ts";
 import type { State } from "../state/state.ts";
 import { trackedChildren, typeNamed } from "../types/catalog.ts";
@@ -60,7 +60,8 @@ export function renderRoot(context: ResourceContext): JsonObject {
     const children = childrenOf(root, childType).map((child) => renderChild(child, context));
     properties[listKeyOf(childType)] = children;
   }
-  return { ...renderSummary(root), etag: root.etag, properties };
+  const kind = type.kind?.(context.apiVersion);
+  return { ...renderSummary(root), kind, etag: root.etag, properties };
 }
 
 export function render(member: Resource, context: ResourceContext): JsonObject {

@@ -107,10 +107,20 @@ const schema = z.object({
     .optional(),
 });
 
+const NEWER_DEFAULTS = {
+  disableTcpStateTracking: false,
+  allowPort25Out: true,
+  defaultOutboundConnectivityEnabled: false,
+  auxiliaryMode: "None",
+  auxiliarySku: "None",
+};
+
 export const networkInterface: ResourceType<z.infer<typeof schema>> = {
   name: "Microsoft.Network/networkInterfaces",
   noun: "Nic",
   inEdgeZones: true,
+  hidesInstantOperation: true,
+  kind: (apiVersion) => (apiVersion >= "2021-02-01" ? "Regular" : undefined),
   children: [configuration],
   timing(action, { id }, state) {
     if (action === "delete") return { seconds: 2, retryAfter: 2 };
@@ -126,15 +136,22 @@ export const networkInterface: ResourceType<z.infer<typeof schema>> = {
     checkLoadBalancers(id, configurations, write);
   },
 
-  readOnlyProperties({ id, properties }, { root, state }) {
+  readOnlyProperties({ id, properties }, { root, state, apiVersion }) {
     const vm = vmUsing(state, id);
     const nics = vm?.properties.model.networkProfile.networkInterfaces;
+    const network = state.root(childrenOf(root, configuration)[0]!.properties.subnet.id);
     const digits = root.guid.slice(0, 6).toUpperCase();
     return {
-      dnsSettings: { dnsServers: [], ...properties.dnsSettings, appliedDnsServers: [] },
+      dnsSettings: {
+        dnsServers: [],
+        ...properties.dnsSettings,
+        appliedDnsServers: [],
+        internalDomainNameSuffix: `${network?.guid.replaceAll("-", "")}.internal.cloudapp.net`,
+      },
       hostedWorkloads: [],
       tapConfigurations: [],
-      nicType: "Standard",
+      ...(apiVersion >= "2020-11-01" && { nicType: "Standard", vnetEncryptionSupported: false }),
+      ...(apiVersion >= "2024-07-01" && NEWER_DEFAULTS),
       virtualMachine: vm && { id: vm.id },
       primary:
         nics &&

@@ -57,6 +57,10 @@ export interface ResourceType<Properties extends JsonObject = JsonObject> {
   /** In place of `skus`, for a sku that has no tier or can change. */
   acceptSku?(id: string, wanted: string | undefined, previous: string | undefined): string;
   zonal?: boolean;
+  /** The `kind` of a reply. */
+  kind?(apiVersion: string): string | undefined;
+  /** Whether a write that finishes at once names no operation to poll. */
+  hidesInstantOperation?: boolean;
   /** Whether it takes an `extendedLocation`. */
   inEdgeZones?: boolean;
   /** The property of its parent that lists it, where that is not the end of its name. */
