@@ -7,11 +7,11 @@ import "./engine/phases.ts";
 import "./network/resource-events.ts";
 import "./network/phases.ts";
 import "./topology/phases.ts";
-import "./machines/phases.ts";
 import "./workload-cluster/phases.ts";
 import "./etcd/phases.ts";
 import "./rollout/phases.ts";
 import "./machines/phases.ts";
+import "./addons/phases.ts";
 import { startTelemetry } from "../shared/telemetry/start.ts";
 import { log, settings } from "./app.ts";
 

@@ -25,6 +25,8 @@ import { managedCluster } from "./jobs/topology/job.ts";
 import { machinesPart } from "./jobs/machines/cluster/part.ts";
 import { hasMachinesOn } from "./model/cluster-api/enrolment.ts";
 import type { MachineSettings } from "./runtime/machine-settings.ts";
+import { addonsPart } from "./jobs/addons/cluster-part.ts";
+import { addonKinds } from "./jobs/addons/kinds.ts";
 import { machineKinds } from "./jobs/machines/kinds.ts";
 import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
 
@@ -43,7 +45,7 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     { ...azureClusterKind, job: azureClusterJob },
     managedCluster<Services>({
       appliesTo: (cluster) => hasMachinesOn(cluster, machines),
-      parts: [machinesPart],
+      parts: [machinesPart, addonsPart],
     }),
     classKind,
     { ...workloadClusterKind, job: connectionJob },
@@ -53,7 +55,10 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     clusterAnalysisTemplateKind,
     { ...analysisRunKind, job: analysisRunJob },
     ...storedKinds
-      .map((stored) => machineKinds.find(({ kind }) => kind === stored.kind) ?? stored)
+      .map(
+        (stored) =>
+          [...machineKinds, ...addonKinds].find(({ kind }) => kind === stored.kind) ?? stored,
+      )
       .map(withDefaultReplicas),
     azureClusterTemplateKind,
     ...gardenerKinds,

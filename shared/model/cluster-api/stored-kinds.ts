@@ -39,7 +39,9 @@ export const storedKinds: readonly Kind[] = [
   stored(azure, "AzureMachineTemplate"),
   stored(azure, "AzureMachinePool", ["amp"]),
   stored({ ...addons, versions: ["v1alpha1"] }, "HelmChartProxy", ["hcp"]),
+  stored({ ...addons, versions: ["v1alpha1"] }, "HelmReleaseProxy", ["hrp"]),
   stored(addons, "ClusterResourceSet"),
+  stored(addons, "ClusterResourceSetBinding"),
 ];
 
 /** The row that a job builds on, for the objects that it does act on. */

@@ -17,6 +17,7 @@ export const clusterStatusSchema = reportedStatus.extend({
     .describe("What has happened at least once. It stays true."),
   controlPlane: machineCounts.describe("The control plane's machines, where Slipway makes them."),
   workers: machineCounts.describe("The other machines, where Slipway makes them."),
+  addons: z.array(z.looseObject({})).optional().describe("How each add-on that selects it stands."),
   variableDefaults: keptDefaultsSchema
     .optional()
     .describe("The class's defaults that it was rendered with, and keeps if the class's change."),

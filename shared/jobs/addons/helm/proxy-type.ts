@@ -1,0 +1,58 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { keyOf, type StoredObject } from "../../../model/object.ts";
+import { currentReadiness, listAddons, readSpec } from "../objects.ts";
+import { DELETED, waiting, worstOf, type Readiness } from "../readiness.ts";
+import type { AddonType, SummaryContext } from "../summary-job.ts";
+import { proxyNameOf, RELEASE } from "./release-proxy.ts";
+import { proxySchema, type ProxySpec } from "./schema.ts";
+import { compileValues } from "./values.ts";
+
+export const helmChartProxyType: AddonType = {
+  conditionType: "HelmReleaseProxiesReady",
+  check: readProxy,
+  cleanUp: deleteReleases,
+};
+
+/** Throws Blocked for whatever is wrong with a proxy in any cluster. */
+export function readProxy(proxy: StoredObject): ProxySpec {
+  const spec = readSpec(proxySchema, proxy);
+  const { namespace } = keyOf(proxy);
+  const secrets = {
+    "spec.credentials.secret": spec.credentials?.secret,
+    "spec.tlsConfig.caSecret": spec.tlsConfig?.caSecret,
+  };
+  for (const [path, secret] of Object.entries(secrets)) {
+    if ((secret?.namespace ?? namespace) === namespace) continue;
+    const rule = `must be the proxy's own namespace, "${namespace}"; copy the Secret there`;
+    throw new Blocked("InvalidSpec", `${path}.namespace: ${rule}`);
+  }
+  if (spec.credentials && !spec.repoURL.startsWith("oci://")) {
+    throw new Blocked("InvalidSpec", "spec.credentials: works only with an oci:// repoURL");
+  }
+  compileValues(spec);
+  return spec;
+}
+
+/** How far the deletion of a HelmReleaseProxy has come. */
+export function removalReadiness(release: StoredObject): Readiness {
+  const current = release.metadata.deletionTimestamp ? currentReadiness(release) : undefined;
+  return current?.status === "False"
+    ? current
+    : waiting("Uninstalling", `it waits for the deletion of ${RELEASE} ${release.metadata.name}`);
+}
+
+async function deleteReleases(context: SummaryContext): Promise<Readiness> {
+  const { object, objects } = context;
+  const releases = (await listAddons(objects, object, RELEASE)).filter(
+    (release) => isEnrolled(release) && proxyNameOf(release) === object.metadata.name,
+  );
+  await context.saveCheckpoint();
+  for (const release of releases) await objects.delete(keyOf(release), object);
+  const parts = releases.map((release) => ({
+    ...removalReadiness(release),
+    subject: `Cluster ${clusterNameOf(release)}`,
+  }));
+  return worstOf(parts) ?? DELETED;
+}

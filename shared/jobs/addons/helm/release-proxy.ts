@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isEnrolled, MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
+import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
+import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { asStored, textAt } from "../../../model/json/json-values.ts";
+import type { Reference } from "../../../model/kind.ts";
+import { keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
+import { addonKey, ADDONS, listObjects, ownerReferenceTo } from "../objects.ts";
+import type { Target } from "../target.ts";
+import type { ProxySpec } from "./schema.ts";
+import { renderValues } from "./values.ts";
+
+// A HelmReleaseProxy is one HelmChartProxy's release in one cluster.
+
+export const PROXY = "HelmChartProxy";
+export const RELEASE = "HelmReleaseProxy";
+
+/** "true" on a proxy lets it take over a release that Slipway did not install. */
+export const ADOPT_RELEASE = "slipway.dev/adopt-release";
+const PROXY_NAME = "helmreleaseproxy.addons.cluster.x-k8s.io/helmchartproxy-name";
+
+export function shortHash(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 12);
+}
+
+export function proxyNameOf({ metadata }: Manifest): string {
+  return metadata.labels?.[PROXY_NAME] ?? "";
+}
+
+/** It is named after the release, so two proxies can never both hold one release. */
+export function releaseProxyFor(proxy: StoredObject, spec: ProxySpec, target: Target): Manifest {
+  const { cluster } = target;
+  const { apiVersion, kind, metadata } = cluster;
+  const { clusterSelector: _selector, valuesTemplate: _template, ...chart } = spec;
+  const { releaseName = defaultReleaseName(proxy), namespace = "default" } = spec;
+  return asStored({
+    apiVersion: `${ADDONS}/v1alpha1`,
+    kind: RELEASE,
+    metadata: {
+      name: `${metadata.name}-${releaseName}-${shortHash(metadata.name, namespace, releaseName)}`,
+      namespace: metadata.namespace,
+      labels: { [CLUSTER_NAME]: metadata.name, [PROXY_NAME]: proxy.metadata.name },
+      annotations: { [ADOPT_RELEASE]: proxy.metadata.annotations?.[ADOPT_RELEASE] ?? "false" },
+      finalizers: [MACHINES_FINALIZER],
+      ownerReferences: [{ ...ownerReferenceTo(cluster), controller: true }],
+    },
+    spec: {
+      ...chart,
+      clusterRef: { apiVersion, kind, namespace: metadata.namespace, name: metadata.name },
+      releaseName,
+      namespace,
+      values: renderValues(spec, target),
+    },
+  });
+}
+
+function defaultReleaseName({ metadata: { name } }: Manifest): string {
+  return name.slice(0, 53).replace(/[.-]+$/, "");
+}
+
+export async function listReleases(
+  objects: ObjectReader,
+  cluster: Manifest,
+): Promise<StoredObject[]> {
+  const { namespace, name } = keyOf(cluster);
+  const scope = { group: ADDONS, kind: RELEASE, namespace, namePrefix: `${name}-` };
+  const listed = await listObjects(objects, scope);
+  return listed.filter((release) => isEnrolled(release) && clusterNameOf(release) === name);
+}
+
+export function releaseReferences(release: Manifest): Reference[] {
+  if (!isEnrolled(release)) return [];
+  const { namespace } = keyOf(release);
+  const secrets = ["spec.credentials.secret.name", "spec.tlsConfig.caSecret.name"]
+    .flatMap((path) => textAt(release, path) ?? [])
+    .map((name) => ({ target: { group: "", kind: "Secret", namespace, name }, watches: true }));
+  const proxy = proxyNameOf(release);
+  // A proxy that is being deleted waits for its releases, and says what holds them up.
+  if (!proxy || !textAt(release, "metadata.deletionTimestamp")) return secrets;
+  return [...secrets, { target: addonKey(release, PROXY, proxy), informs: true, reports: true }];
+}
