@@ -1,15 +1,17 @@
 import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import type { Journal } from "../../infra/local/arm/state/state.ts";
+import { SimulatedClusters } from "../../infra/local/clusters/clusters.ts";
 import { COMMANDS } from "../../shared/api/commands/command.ts";
 import type { App } from "../../shared/app.ts";
 import { WAKE_DEPENDENTS } from "../../shared/engine/dependents/send-notice.ts";
-import { OutboundError, type Outbound } from "../../shared/kube/outbound.ts";
+import type { Outbound } from "../../shared/kube/outbound.ts";
 import { RESOURCE_EVENTS } from "../../shared/azure/drift-events.ts";
 import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { jsonLog } from "../../shared/runtime/log.ts";
 import { readSettings } from "../../shared/runtime/settings.ts";
 import { ApiClient } from "./api-client.ts";
+import { clusterOutbound } from "./cluster-outbound.ts";
 import { UNUSED_CONNECTIONS } from "./connections.ts";
 import { identity } from "./manifests.ts";
 import { MemoryBus, type Delivery } from "./memory-bus.ts";
@@ -34,6 +36,8 @@ export class World {
   readonly tables = { objects: new MemoryTable(), index: new MemoryTable() };
   readonly bus: MemoryBus;
   readonly azure: ArmSimulator;
+  /** The VMs that Azure starts, and the clusters that they form. */
+  readonly clusters: SimulatedClusters;
   /** Slipway, as a user reaches it. */
   readonly api = new ApiClient(TOKEN, (request) =>
     this.worker.run(({ api }) => api.fetch(request)),
@@ -59,6 +63,7 @@ export class World {
     );
     const origin = settings["SLIPWAY_ARM_ENDPOINT"] ?? ARM;
     this.azure = new ArmSimulator({ clock: this.clock, origin, journal });
+    this.clusters = new SimulatedClusters({ clock: this.clock, cloud: this.azure });
     this.settings = settingsWith(settings);
     this.worker = this.newWorker();
     const tick = () => {
@@ -135,9 +140,8 @@ export class World {
     const log = jsonLog({ info: line, warn: line, error: line });
     const intercept: Interceptor = (effect, proceed) => this.intercept(effect, proceed);
     const outbound: Outbound = async (request) => {
-      const { host } = request.url;
-      const answer = this.hosts.get(host);
-      if (!answer) throw new OutboundError("Unreachable", `cannot reach ${host}`);
+      const { host } = (request.through ?? request).url;
+      const answer = this.hosts.get(host) ?? clusterOutbound(this.clusters, clock);
       return answer(request);
     };
     return new Worker({ settings, clock, tables, bus, azure, outbound, log, intercept });

@@ -1,0 +1,143 @@
+import type { Clock } from "../../../../shared/runtime/clock.ts";
+import { budgetStatus } from "../api/eviction.ts";
+import type { ApiReply, ApiRequest } from "../api/http.ts";
+import { isReady, textAt } from "../api/object.ts";
+import { BUDGETS, CONFIG_MAPS, NODES } from "../api/resources.ts";
+import { serveApi } from "../api/router.ts";
+import { Store, type StoreState } from "../api/store.ts";
+import type { Durations } from "../durations.ts";
+import { parseEndpoint } from "../endpoint.ts";
+import type { InitPlan, Kubelet } from "../vm/boot-plan.ts";
+import type { Pki } from "../vm/files.ts";
+import type { Instance } from "../vm/light-vm.ts";
+import { Etcd, type EtcdState, newId } from "./etcd.ts";
+import { syncJobs } from "./jobs.ts";
+import { newNode, syncNodes } from "./nodes.ts";
+import { syncPods } from "./pods.ts";
+import type { Host, Sync } from "./sync.ts";
+
+export interface ClusterState extends Pick<InitPlan, "endpoint" | "version" | "pki" | "certSANs"> {
+  store: StoreState;
+  etcd: EtcdState;
+  hosts: Host[];
+  firstSeen: Record<string, number>;
+}
+
+export interface ClusterOptions {
+  clock: Clock;
+  durations: Durations;
+  onChange(): void;
+}
+
+export function newClusterState({ endpoint, version, pki, certSANs }: InitPlan): ClusterState {
+  const etcd = { id: newId(), members: [], term: 1 };
+  return { endpoint, version, pki, certSANs, store: { revision: 0, objects: {} }, etcd, hosts: [], firstSeen: {} };
+}
+
+/** One Kubernetes cluster: its objects, its etcd, and the VMs that have joined it. */
+export class Cluster {
+  readonly store: Store;
+  readonly etcd: Etcd;
+  private cancelSync: (() => void) | undefined;
+
+  constructor(
+    readonly state: ClusterState,
+    private readonly options: ClusterOptions,
+  ) {
+    this.store = new Store(state.store, options.clock);
+    this.etcd = new Etcd(state.etcd, (id) => state.hosts.some((host) => host.memberId === id && host.running));
+  }
+
+  get pki(): Pki {
+    return this.state.pki;
+  }
+
+  /** The version in kubeadm-config, which joining machines read. */
+  get configuredVersion(): string {
+    const config = textAt(this.store.get(CONFIG_MAPS, "kubeadm-config", "kube-system"), "data.ClusterConfiguration");
+    return /^kubernetesVersion: "?(v[^\s"]+)/m.exec(config)?.[1] ?? this.state.version;
+  }
+
+  /** The hosts whose API server is up. Each needs its own etcd member, and etcd needs its quorum. */
+  get apiServers(): Host[] {
+    if (!this.etcd.hasQuorum) return [];
+    return this.state.hosts.filter(({ running, memberId }) => running && this.etcd.has(memberId));
+  }
+
+  /** Whether the certificate that kubeadm gives an API server has this name or address. */
+  isCertifiedFor(name: string): boolean {
+    const { endpoint, certSANs } = this.state;
+    const names = [parseEndpoint(endpoint).host, "kubernetes", "kubernetes.default.svc", ...certSANs];
+    return names.some((each) => each.toLowerCase() === name.toLowerCase());
+  }
+
+  hasReadyNode(name: string): boolean {
+    return isReady(this.store.get(NODES, name));
+  }
+
+  addHost(instance: Instance, kubelet: Kubelet, memberId: string | undefined): void {
+    const version = instance.version ?? this.configuredVersion;
+    const host = { ...instance, version, kubelet, memberId, joinedAt: this.options.clock.now(), running: true };
+    this.state.hosts.push(host);
+    if (memberId) this.etcd.promote(memberId, kubelet.nodeName);
+    this.store.put(NODES, newNode(host));
+    this.sync();
+  }
+
+  setRunning(vmId: string, running: boolean): void {
+    const host = this.state.hosts.findLast(({ id }) => id === vmId);
+    if (!host) return;
+    host.running = running;
+    // A kubelet registers only when it starts.
+    if (running && !this.store.get(NODES, host.kubelet.nodeName)) this.store.put(NODES, newNode(host));
+    this.sync();
+  }
+
+  serve(request: ApiRequest): ApiReply {
+    const { store } = this;
+    const { revision } = store;
+    const version = this.apiServers[0]?.version ?? this.state.version;
+    const reply = serveApi({ store, version, now: this.options.clock.now() }, request);
+    if (store.revision !== revision) this.sync();
+    return reply;
+  }
+
+  /** Does what the cluster's controllers and kubelets would have done by now. */
+  sync(): void {
+    const { store, state, options: { clock, durations } } = this;
+    const now = clock.now();
+    for (const host of state.hosts) {
+      // A control plane's kubelet talks to its own API server, which dies with its etcd member.
+      const reports = host.running && (!host.memberId || this.etcd.has(host.memberId));
+      host.silentSince = reports ? undefined : (host.silentSince ?? now);
+    }
+    let next = Infinity;
+    const sync: Sync = {
+      store,
+      hosts: new Map(state.hosts.map((host) => [host.kubelet.nodeName, host])),
+      now,
+      durations,
+      hasCome(time) {
+        if (time > now) next = Math.min(next, time);
+        return time <= now;
+      },
+      since: (key) => (state.firstSeen[key] ??= now),
+    };
+    // One controller's write can give another work.
+    for (let seen = -1; this.etcd.hasQuorum && seen !== store.revision; ) {
+      seen = store.revision;
+      for (const controller of [syncNodes, syncJobs, syncPods, syncBudgets]) controller(sync);
+    }
+    this.close();
+    if (next < Infinity) this.cancelSync = clock.after(next - now, () => this.sync());
+    this.options.onChange();
+  }
+
+  close(): void {
+    this.cancelSync?.();
+  }
+}
+
+function syncBudgets({ store }: Sync): void {
+  for (const budget of store.list(BUDGETS)) store.put(BUDGETS, { ...budget, status: budgetStatus(store, budget) });
+}

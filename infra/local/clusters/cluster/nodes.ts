@@ -1,0 +1,136 @@
+import { type Condition, conditionOf, type KubeObject, listAt, mapAt, textAt } from "../api/object.ts";
+import { NODES } from "../api/resources.ts";
+import type { Draft } from "../api/store.ts";
+import type { Taint } from "../vm/kubeadm-schema.ts";
+import { installedAddons, worksOn } from "./addons.ts";
+import { withConditions } from "./conditions.ts";
+import type { Host, Sync } from "./sync.ts";
+
+type Health = Omit<Condition, "type">;
+
+const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
+const UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized";
+const HEALTH_TAINT = /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable)$/;
+
+const PRESSURES = {
+  MemoryPressure: "KubeletHasSufficientMemory",
+  DiskPressure: "KubeletHasNoDiskPressure",
+  PIDPressure: "KubeletHasSufficientPID",
+};
+const READY = { status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" };
+const UNKNOWN = { status: "Unknown", reason: "NodeStatusUnknown", message: "Kubelet stopped posting node status." };
+const NO_NETWORK = {
+  status: "False",
+  reason: "KubeletNotReady",
+  message:
+    "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady " +
+    "message:Network plugin returns error: cni plugin not initialized",
+};
+
+/** The Node as its kubelet registers it and kubeadm marks it. */
+export function newNode({ kubelet, memberId, version, address }: Host): Draft {
+  const { nodeName: name, args } = kubelet;
+  const isExternal = args["cloud-provider"] === "external";
+  const asked = (args["node-labels"] ?? "").split(",").filter(Boolean);
+  const labels = {
+    "kubernetes.io/arch": "amd64",
+    "kubernetes.io/hostname": name,
+    "kubernetes.io/os": "linux",
+    ...(Object.fromEntries(asked.map((label) => `${label}=`.split("=", 2))) as Record<string, string>),
+    ...(memberId && { [CONTROL_PLANE]: "", "node.kubernetes.io/exclude-from-external-load-balancers": "" }),
+  };
+  const taints = [
+    ...(kubelet.taints ?? (memberId ? [{ key: CONTROL_PLANE, effect: "NoSchedule" }] : [])),
+    ...(isExternal ? [{ key: UNINITIALIZED, value: "true", effect: "NoSchedule" }] : []),
+  ];
+  const nodeInfo = {
+    kubeletVersion: version,
+    operatingSystem: "linux",
+    architecture: "amd64",
+    osImage: "Simulated",
+    kernelVersion: "none",
+    containerRuntimeVersion: "none",
+  };
+  // With an external cloud provider, the kubelet leaves addresses to that.
+  const addresses = isExternal ? undefined : addressesOf(name, address);
+  return { metadata: { name, labels }, spec: { taints, providerID: args["provider-id"] }, status: { nodeInfo, addresses } };
+}
+
+export function syncNodes(sync: Sync): void {
+  const { store, hosts, durations } = sync;
+  const { network, cloudProvider } = installedAddons(sync);
+  for (const stored of store.list(NODES)) {
+    const host = hosts.get(stored.metadata.name);
+    if (!host) continue;
+    if (host.silentSince === undefined) {
+      const node = worksOn(cloudProvider, host, sync) ? initialised(stored, host) : stored;
+      // A network plugin's files stay on the VM when the plugin is uninstalled.
+      const hasNetwork = conditionOf(node, "Ready")?.status === "True" || worksOn(network, host, sync);
+      const ready = hasNetwork ? READY : NO_NETWORK;
+ if (node !== stored || !shows(node, ready)) store.put(NODES, withHealth(node, ready, sync.now));
+    } else if (sync.hasCome(host.silentSince + durations.nodeUnknown) && !shows(stored, UNKNOWN)) {
+      store.put(NODES, withHealth(stored, UNKNOWN, sync.now));
+    }
+  }
+}
+
+/** What cloud-provider-azure does to a Node that waits for it, if it can find the VM. */
+function initialised(node: KubeObject, { id, size, zone, address, kubelet }: Host): KubeObject {
+  const taints = listAt<Taint>(node, "spec.taints");
+  const isFound = id.toLowerCase().startsWith(`${kubelet.cloudGroup}/`.toLowerCase());
+  if (!isFound || !taints.some(({ key }) => key === UNINITIALIZED)) return node;
+  const providerID = `azure://${id.replace(/(?<=\/resourceGroups\/)[^/]+/i, (group) => group.toLowerCase())}`;
+  const labels = {
+    ...node.metadata.labels,
+    "node.kubernetes.io/instance-type": size,
+    "topology.kubernetes.io/zone": zone ?? "0",
+  };
+  return {
+    ...node,
+    metadata: { ...node.metadata, labels },
+    spec: { providerID, ...mapAt(node, "spec"), taints: taints.filter(({ key }) => key !== UNINITIALIZED) },
+    status: { ...mapAt(node, "status"), addresses: addressesOf(node.metadata.name, address) },
+  };
+}
+
+function shows(node: KubeObject, ready: Health): boolean {
+  const keys = (taints: Taint[]): string => taints.map(({ key }) => key).filter((key) => HEALTH_TAINT.test(key)).join();
+  return (
+    conditionOf(node, "Ready")?.reason === ready.reason &&
+    keys(listAt<Taint>(node, "spec.taints")) === keys(healthTaints(node, ready))
+  );
+}
+
+function healthTaints(node: KubeObject, ready: Health): Taint[] {
+  const key = `node.kubernetes.io/${ready === UNKNOWN ? "unreachable" : "not-ready"}`;
+  const isCordoned = textAt(node, "spec.unschedulable") === "true";
+  return [
+    ...(ready === READY ? [] : [{ key, effect: "NoSchedule" }]),
+    ...(ready === UNKNOWN ? [{ key, effect: "NoExecute" }] : []),
+    ...(isCordoned ? [{ key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" }] : []),
+  ];
+}
+
+function withHealth(node: KubeObject, ready: Health, now: number): KubeObject {
+  const pressures = Object.entries(PRESSURES).map(([type, reason]) => ({
+    type,
+    ...(ready === UNKNOWN ? UNKNOWN : { status: "False", reason }),
+  }));
+  const conditions = withConditions(node, [...pressures, { type: "Ready", ...ready }], now);
+  const taints = [
+    ...listAt<Taint>(node, "spec.taints").filter(({ key }) => !HEALTH_TAINT.test(key)),
+    ...healthTaints(node, ready),
+  ];
+  return {
+    ...node,
+    spec: { ...mapAt(node, "spec"), taints: taints.length > 0 ? taints : undefined },
+    status: { ...mapAt(node, "status"), conditions },
+  };
+}
+
+function addressesOf(name: string, address: string): { type: string; address: string }[] {
+  return [
+    { type: "InternalIP", address },
+    { type: "Hostname", address: name },
+  ];
+}

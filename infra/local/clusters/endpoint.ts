@@ -1,0 +1,12 @@
+const KUBEADM_PORT = 6443;
+
+/** `HOST:PORT`, in the one spelling by which clusters are found. */
+export function endpointOf(host: string, port: number | string): string {
+  return `${host.toLowerCase().replace(/\.$/, "")}:${port}`;
+}
+
+/** As kubeadm reads an endpoint, whose port may be left out. */
+export function parseEndpoint(text: string): { host: string; port: number } {
+  const [, host = text, port] = /^(\[.*]|[^:]*):(\d+)$/.exec(text) ?? [];
+  return { host, port: port ? Number(port) : KUBEADM_PORT };
+}
