@@ -42,6 +42,7 @@ export function stackOptions(defaults: { port: number; workers: number }): Optio
     new Option("--workers <number>", "how many processes run the functions")
       .argParser(wholeNumber(1, 32))
       .default(defaults.workers),
+    new Option("--machines", "make VMs for every Cluster that is not annotated otherwise"),
   ];
 }
 

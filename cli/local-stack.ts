@@ -9,6 +9,7 @@ export interface StackFlags {
   arm: "simulator" | "azure";
   speed: number;
   workers: number;
+  machines?: boolean;
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -29,7 +30,7 @@ export class Interrupted extends CliError {
  * when the process is told to end or a part of the stack dies; its reason is then thrown.
  */
 export async function withStack(
-  { port, data, arm, speed, workers }: StackFlags,
+  { port, data, arm, speed, workers, machines }: StackFlags,
   work: (stack: Stack, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const controller = new AbortController();
@@ -41,7 +42,8 @@ export async function withStack(
   // Imported late, so that client commands do not load a broker and a simulator.
   const { startStack } = await import("../infra/local/stack.ts");
   signal.throwIfAborted();
-  const stack = await startStack({ port, dataDir: data, arm, speed, workers }).catch(
+  const settings = machines ? { SLIPWAY_MACHINES: "true" } : undefined;
+  const stack = await startStack({ port, dataDir: data, arm, speed, workers, settings }).catch(
     (error: unknown) => {
       signal.throwIfAborted();
       // Wrong settings come one to a line.

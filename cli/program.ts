@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { apply, type ApplyFlags } from "./commands/apply.ts";
 import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
+import { getKubeconfig } from "./commands/get-kubeconfig.ts";
 import { get, type GetFlags } from "./commands/get.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addOperationsCommands } from "./commands/operations.ts";
@@ -59,15 +60,16 @@ export function createProgram(terminal: Terminal): Command {
     process.exitCode = await plan(flags, terminal);
   });
 
-  command("get", "list objects, or print one", [
+  command("get", "list objects, or print one, or a Cluster's kubeconfig", [
     new Option("-o, --output <format>", "instead of a table").choices(["json", "yaml", "name"]),
     ...selectionOptions(),
   ])
     .argument("<kind>", KIND_HELP)
     .argument("[name]")
-    .action((kind: string, name: string | undefined, flags: GetFlags) =>
-      get(select(kind, name, flags), flags, terminal),
-    );
+    .action((kind: string, name: string | undefined, flags: GetFlags) => {
+      const subject = select(kind, name, flags);
+      return (subject.word === "kubeconfig" ? getKubeconfig : get)(subject, flags, terminal);
+    });
 
   command("describe", "show an object's conditions, resources, runs and events", selectionOptions())
     .argument("<kind>", KIND_HELP)

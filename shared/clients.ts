@@ -4,6 +4,7 @@ import type { Clients } from "./app.ts";
 import { credentialFor, managedIdentity } from "./azure/client/credentials.ts";
 import { ServiceBusQueues } from "./bus/service-bus-queues.ts";
 import { ServiceBus } from "./bus/service-bus.ts";
+import { withAddressMap } from "./kube/address-map.ts";
 import { guardedHttp } from "./kube/guarded-http.ts";
 import { systemClock } from "./runtime/clock.ts";
 import type { Log } from "./runtime/log.ts";
@@ -20,11 +21,13 @@ export function createClients(settings: Settings, log: Log): Clients {
   const table = (name: string): AzureTable =>
     new AzureTable(tableClient(settings, name), systemClock, call);
   const client = busClient(settings);
+  const { addressMap } = settings.outbound;
+  const direct = guardedHttp(settings.outbound);
   return {
     tables: { objects: table(TABLE_NAMES.objects), index: table(TABLE_NAMES.index) },
     bus: new ServiceBus(client, systemClock, call),
     queues: new ServiceBusQueues(client, systemClock, call),
-    outbound: guardedHttp(settings.outbound),
+    outbound: addressMap ? withAddressMap({ url: addressMap }, direct) : direct,
     clock: systemClock,
     log,
     credentialFor,

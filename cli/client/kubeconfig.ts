@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "yaml";
+import { SIMULATOR_EXTENSION } from "../../infra/local/endpoints.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import { CliError, codeOf, failWith, messageOf } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
@@ -16,6 +17,8 @@ export interface Connection {
   token: string | Credential;
   /** PEM. Without it, the system's authorities are trusted. */
   ca?: string | undefined;
+  /** Only a local stack on the simulator has one. It says where simulated clusters are reached. */
+  addressMap?: string | undefined;
 }
 
 /** Never ~/.kube/config or KUBECONFIG: the same manifests mean something to a real cluster. */
@@ -36,7 +39,9 @@ export async function readKubeconfig(path: string): Promise<Connection> {
     throw new CliError(`${path}: the server must be an https:// URL, to protect the token`);
   }
   const ca = await authorityOf(cluster, path);
-  return { server, token: tokenOf(user, { server, ca }, path), ca };
+  const addressMap =
+    textAt(named(cluster, "extension", SIMULATOR_EXTENSION), "addressMap") || undefined;
+  return { server, token: tokenOf(user, { server, ca }, path), ca, addressMap };
 }
 
 function tokenOf(

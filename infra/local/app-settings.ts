@@ -40,6 +40,8 @@ export interface SimulatorWiring {
   identityEndpoint: string;
   identityHeader: string;
   caPath: string;
+  /** Absent when the caller boots the VMs, on a network of their own. */
+  addressMap?: string | undefined;
 }
 
 export interface Preferences {
@@ -108,6 +110,7 @@ function simulatedAzure(simulator: SimulatorWiring): Environment {
     IDENTITY_ENDPOINT: simulator.identityEndpoint,
     IDENTITY_HEADER: simulator.identityHeader,
     NODE_EXTRA_CA_CERTS: simulator.caPath,
+    ...(simulator.addressMap && { SLIPWAY_ADDRESS_MAP: simulator.addressMap }),
   };
 }
 

@@ -26,7 +26,11 @@ const stackRecord = z.object({
   mode: armMode,
   secrets: z.object({ apiToken: z.string(), encryptionKey: z.string(), busKey: z.string() }),
   certificates: z.object({ ca: z.string(), cert: z.string(), key: z.string() }),
-  ports: z.object({ arm: z.number().optional(), bus: z.number().optional() }),
+  ports: z.object({
+    arm: z.number().optional(),
+    bus: z.number().optional(),
+    clusters: z.number().optional(),
+  }),
 });
 
 export type ArmMode = z.infer<typeof armMode>;

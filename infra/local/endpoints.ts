@@ -12,18 +12,25 @@ export interface Endpoints {
 }
 
 const CONTEXT = "slipway";
+/** Of the kubeconfig's cluster. It goes along when the file is copied, and kubectl ignores it. */
+export const SIMULATOR_EXTENSION = "slipway.dev/simulator";
 
 /** endpoints.json comes last, so that a script can take it as the sign that all is ready. */
 export function publishEndpoints(
   endpoints: Endpoints,
   paths: { kubeconfig: string; endpoints: string },
+  addressMap?: string,
 ): void {
-  writePrivateFile(paths.kubeconfig, kubeconfigFor(endpoints));
+  writePrivateFile(paths.kubeconfig, kubeconfigFor(endpoints, addressMap));
   writePrivateFile(paths.endpoints, `${JSON.stringify(endpoints, null, 2)}\n`);
 }
 
-function kubeconfigFor({ api, token, ca }: Endpoints): string {
-  const cluster = { server: api, "certificate-authority-data": Buffer.from(ca).toString("base64") };
+function kubeconfigFor({ api, token, ca }: Endpoints, addressMap: string | undefined): string {
+  const cluster = {
+    server: api,
+    "certificate-authority-data": Buffer.from(ca).toString("base64"),
+    extensions: addressMap && [{ name: SIMULATOR_EXTENSION, extension: { addressMap } }],
+  };
   const context = { cluster: CONTEXT, user: CONTEXT, namespace: "default" };
   const kubeconfig = {
     apiVersion: "v1",

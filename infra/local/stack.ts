@@ -2,7 +2,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { appSettings } from "./app-settings.ts";
 import { type ArmServer, startArmServer } from "./arm/server.ts";
+import type { ArmSimulator } from "./arm/simulator.ts";
 import { type Broker, startBroker } from "./broker/broker.ts";
+import { startClusters } from "./clusters/server/start.ts";
 import { consoleLink } from "./console-token.ts";
 import { type ArmMode, type DataFolder, openDataFolder } from "./data-folder.ts";
 import { type Endpoints, publishEndpoints } from "./endpoints.ts";
@@ -30,6 +32,11 @@ export interface StackOptions {
   settings?: Record<string, string>;
   /** Receives each line that goes to the log file. */
   log?: (line: string) => void;
+  /**
+   * False leaves the simulator's VMs to the caller. Their names and addresses are then dialled as
+   * they are, so the stack must run in a network namespace with no route out.
+   */
+  lightVms?: boolean;
   /** Another function app to host in Slipway's place. */
   app?: FunctionApp;
 }
@@ -42,6 +49,8 @@ export interface Stack {
   logPath: string;
   workerPids: () => number[];
   broker: Broker;
+  /** Absent when Azure is real. */
+  simulator: ArmSimulator | undefined;
   /** Resolves if a part dies for good. The caller should then stop the stack. */
   failed: Promise<Error>;
   /** Resolves once every process has ended and everything is saved. Safe to call twice. */
@@ -64,7 +73,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 }
 
 async function startParts(options: StackOptions, teardown: Teardown): Promise<Stack> {
-  const { port, speed, workers, settings = {}, app = shippedApp() } = options;
+  const { port, speed, workers, settings = {}, lightVms = true, app = shippedApp() } = options;
   const folder = await openDataFolder(options.dataDir, options.arm);
   teardown.add(() => folder.release());
   const { paths, secrets, certificates } = folder;
@@ -81,6 +90,20 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
   const arm = options.arm === "simulator" ? await startSimulator(folder, speed, log) : undefined;
   teardown.add(() => arm?.close());
 
+  const clusters =
+    arm && lightVms
+      ? await startClusters({
+          simulator: arm.simulator,
+          speed,
+          port: folder.ports.clusters,
+          tls: certificates,
+          stateFile: join(paths.state, "clusters.json"),
+          api: { url: host.url, token: secrets.apiToken, ca: certificates.ca },
+          log: (line) => log("clusters", line),
+        })
+      : undefined;
+  teardown.add(() => clusters?.close());
+
   const broker = await preferringPort(folder.ports.bus, (busPort) =>
     startBroker({ port: busPort, stateFile: join(paths.state, "bus.jsonl"), key: secrets.busKey }),
   );
@@ -88,13 +111,13 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
   // As an Event Grid subscription would. It ends before the broker does.
   const unsubscribe = arm?.simulator.onResourceEvent((event) => broker.enqueue(EVENT_QUEUE, event));
   teardown.add(() => unsubscribe?.());
-  folder.rememberPorts({ arm: arm && portOf(arm), bus: broker.port });
+  folder.rememberPorts({ arm: arm && portOf(arm), bus: broker.port, clusters: clusters?.port });
 
   const wiring = {
     ...secrets,
     tables: tables.connectionString,
     bus: broker.connectionString,
-    simulator: arm && { ...arm, caPath: paths.ca },
+    simulator: arm && { ...arm, caPath: paths.ca, addressMap: clusters?.addressMap },
   };
   const environment = appSettings(wiring, { speed, settings, inherited: process.env });
   // The host took its port first, to fail early, but its workers must stop before what they use.
@@ -108,7 +131,7 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
     ...(arm && { arm: arm.url, armToken: arm.token }),
     serviceBus: broker.connectionString,
   };
-  publishEndpoints(endpoints, paths);
+  publishEndpoints(endpoints, paths, clusters?.addressMap);
   teardown.add(withdrawEndpoints);
   log("host", `serving ${host.url} with --arm ${options.arm} --workers ${workers}`);
 
@@ -119,6 +142,7 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
     logPath: paths.log,
     workerPids: () => host.workerPids(),
     broker,
+    simulator: arm?.simulator,
     failed: Promise.race([host.failed, tables.failed, folder.lost]),
     stop: () => teardown.run(),
   };

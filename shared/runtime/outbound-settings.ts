@@ -7,6 +7,8 @@ export interface OutboundSettings {
   allowLoopback: boolean;
   /** Addresses, ranges, and lowercase names, which may start with `*.`. Absent allows any. */
   allowed: string[] | undefined;
+  /** The URL of a service that says which addresses are to be reached somewhere else. */
+  addressMap?: string | undefined;
 }
 
 const HOST_PATTERN = /^(\*\.)?([a-z\d-]+\.)*[a-z][a-z\d-]*$/;
@@ -22,4 +24,5 @@ const allowedEntry = z
 export const outboundVariables = {
   SLIPWAY_ALLOW_LOOPBACK: z.stringbool({ error: "must be true or false" }).default(false),
   SLIPWAY_ALLOWED_ADDRESSES: commaList.pipe(z.array(allowedEntry)).optional(),
+  SLIPWAY_ADDRESS_MAP: z.url({ protocol: /^https$/, error: "must be an https:// URL" }).optional(),
 };

@@ -215,6 +215,7 @@ export function readSettings(environment: Environment): Settings {
     outbound: {
       allowLoopback: data.SLIPWAY_ALLOW_LOOPBACK,
       allowed: data.SLIPWAY_ALLOWED_ADDRESSES,
+      addressMap: data.SLIPWAY_ADDRESS_MAP,
     },
     machines: machineSettings(data),
     telemetry: telemetrySettings(data),

@@ -1,4 +1,9 @@
-import { ApiError, type ApiReply, type ApiRequest, textOf } from "../../infra/local/clusters/api/http.ts";
+import {
+  ApiError,
+  type ApiReply,
+  type ApiRequest,
+  textOf,
+} from "../../infra/local/clusters/api/http.ts";
 import { forwardPort } from "../../infra/local/clusters/cluster/port-forward.ts";
 import type { SimulatedClusters } from "../../infra/local/clusters/clusters.ts";
 import { isKeyPair, trusts, userOf } from "../../infra/local/clusters/pki.ts";
@@ -16,9 +21,11 @@ export function clusterOutbound(clusters: SimulatedClusters, clock: Clock): Outb
     const unreachable = (cause = "") =>
       new OutboundError("Unreachable", `cannot reach ${server.url.host}${cause && `: ${cause}`}`);
     const handshake = ({ ca = "", cert, key = "", insecure }: Tls, authority: string) => {
-      if (!insecure && !trusts(ca, authority)) throw unreachable("unable to verify the first certificate");
+      if (!insecure && !trusts(ca, authority))
+        throw unreachable("unable to verify the first certificate");
       if (!cert) return undefined;
-      if (!pairs.has(cert + key) && !isKeyPair({ cert, key })) throw unreachable("key values mismatch");
+      if (!pairs.has(cert + key) && !isKeyPair({ cert, key }))
+        throw unreachable("key values mismatch");
       pairs.add(cert + key);
       return userOf(cert, authority, clock.now());
     };
@@ -26,7 +33,10 @@ export function clusterOutbound(clusters: SimulatedClusters, clock: Clock): Outb
     const cluster = clusters.connect(server.url.hostname, Number(server.url.port || 443));
     if (!cluster) throw unreachable();
     const user = handshake(server.tls, cluster.pki.ca.cert);
-    if (!server.tls.insecure && !cluster.isCertifiedFor(server.tls.serverName ?? server.url.hostname)) {
+    if (
+      !server.tls.insecure &&
+      !cluster.isCertifiedFor(server.tls.serverName ?? server.url.hostname)
+    ) {
       throw unreachable("Hostname/IP does not match certificate's altnames");
     }
     const path = server.url.pathname + server.url.search;
@@ -35,7 +45,8 @@ export function clusterOutbound(clusters: SimulatedClusters, clock: Clock): Outb
       if (server.tls.cert && !user) throw new ApiError("Unauthorized", "Unauthorized");
       if (!through) return replyOf(cluster.serve(request));
       const etcd = forwardPort(cluster, request);
-      if (!handshake(tls, cluster.pki["etcd/ca"].cert)) throw unreachable("tlsv13 alert certificate required");
+      if (!handshake(tls, cluster.pki["etcd/ca"].cert))
+        throw unreachable("tlsv13 alert certificate required");
       return replyOf(etcd({ method, path: url.pathname, headers, body }));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

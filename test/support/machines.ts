@@ -34,12 +34,23 @@ export function wholeCluster(options: WholeClusterOptions = {}) {
   };
   const kubeadm = (template: string, key: string) => ({
     joinConfiguration: { nodeRegistration },
-    files: [{ path: "/etc/kubernetes/azure.json", contentFrom: { secret: { name: `${template}-azure-json`, key } } }],
+    files: [
+      {
+        path: "/etc/kubernetes/azure.json",
+        contentFrom: { secret: { name: `${template}-azure-json`, key } },
+      },
+    ],
     ...options.kubeadm,
   });
   const machineTemplate = (template: string, fields: object = {}) => {
     const osDisk = { osType: "Linux", diskSizeGB: 64 };
-    const spec = { vmSize: "Standard_D2s_v3", osDisk, sshPublicKey: "", ...fields, ...options.machine };
+    const spec = {
+      vmSize: "Standard_D2s_v3",
+      osDisk,
+      sshPublicKey: "",
+      ...fields,
+      ...options.machine,
+    };
     return manifest(CAPZ, "AzureMachineTemplate", template, { template: { spec } });
   };
 
@@ -47,20 +58,32 @@ export function wholeCluster(options: WholeClusterOptions = {}) {
     identity: "UserAssigned",
     userAssignedIdentities: [{ providerID: `azure://${VM_IDENTITY}` }],
   });
-  const controlPlane = manifest("controlplane.cluster.x-k8s.io/v1beta1", "KubeadmControlPlane", controlPlaneName, {
-    replicas: controlPlanes,
-    version,
-    machineTemplate: { infrastructureRef: referenceTo(controlPlaneTemplate) },
-    kubeadmConfigSpec: {
-      clusterConfiguration: { controllerManager: { extraArgs: { "cloud-provider": "external" } } },
-      initConfiguration: { nodeRegistration },
-      ...kubeadm(controlPlaneName, "control-plane-azure.json"),
+  const controlPlane = manifest(
+    "controlplane.cluster.x-k8s.io/v1beta1",
+    "KubeadmControlPlane",
+    controlPlaneName,
+    {
+      replicas: controlPlanes,
+      version,
+      machineTemplate: { infrastructureRef: referenceTo(controlPlaneTemplate) },
+      kubeadmConfigSpec: {
+        clusterConfiguration: {
+          controllerManager: { extraArgs: { "cloud-provider": "external" } },
+        },
+        initConfiguration: { nodeRegistration },
+        ...kubeadm(controlPlaneName, "control-plane-azure.json"),
+      },
     },
-  });
+  );
   const workerTemplate = machineTemplate(workersName);
-  const workerBootstrap = manifest("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigTemplate", workersName, {
-    template: { spec: kubeadm(workersName, "worker-node-azure.json") },
-  });
+  const workerBootstrap = manifest(
+    "bootstrap.cluster.x-k8s.io/v1beta1",
+    "KubeadmConfigTemplate",
+    workersName,
+    {
+      template: { spec: kubeadm(workersName, "worker-node-azure.json") },
+    },
+  );
   const deployment = manifest(CAPI, "MachineDeployment", workersName, {
     clusterName: name,
     replicas: workers,
@@ -95,7 +118,10 @@ export async function worldWithMachines(settings: Record<string, string> = {}) {
   const reply = await world.azure.handle({
     method: "PUT",
     url: `${VM_IDENTITY}?api-version=2023-01-31`,
-    headers: { authorization: `Bearer ${world.azure.issueToken("someone-else")}`, "content-type": "application/json" },
+    headers: {
+      authorization: `Bearer ${world.azure.issueToken("someone-else")}`,
+      "content-type": "application/json",
+    },
     body: JSON.stringify({ location: "westeurope" }),
   });
   if (reply.status >= 300) throw new Error(`cannot make the VMs' identity: ${reply.body}`);
@@ -108,11 +134,14 @@ export function workloadCluster(world: Pick<World, "clusters">, name = "demo") {
     world.clusters.all().find(({ state }) => state.hosts[0]?.name.startsWith(`${name}-`));
   const existing = () => {
     const found = find();
-    if (!found) throw new Error(`${name} is not initialised: ${JSON.stringify(world.clusters.vms())}`);
+    if (!found)
+      throw new Error(`${name} is not initialised: ${JSON.stringify(world.clusters.vms())}`);
     return found;
   };
   const request = (method: string, path: string, sent?: unknown) => {
-    const headers = { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" };
+    const headers = {
+      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+    };
     const user = { name: "tester", groups: ["system:masters"] };
     const reply = existing().serve({ method, path, headers, user, body: JSON.stringify(sent) });
     return JSON.parse(JSON.stringify(reply));
@@ -128,14 +157,18 @@ export function workloadCluster(world: Pick<World, "clusters">, name = "demo") {
     etcdLeader: () => existing().etcd.leader?.name,
     /** As a user who installs a network plugin and the cloud provider by hand. */
     installAddons(names = ["calico-node", "cloud-node-manager"]) {
-      for (const each of names) request("POST", "/apis/apps/v1/namespaces/kube-system/daemonsets", daemonSet(each));
+      for (const each of names)
+        request("POST", "/apis/apps/v1/namespaces/kube-system/daemonsets", daemonSet(each));
     },
   };
 }
 
 export function daemonSet(name: string): KubeObject {
   const metadata = { labels: { app: name } };
-  const spec = { tolerations: [{ operator: "Exists" }], containers: [{ name, image: `example.test/${name}` }] };
+  const spec = {
+    tolerations: [{ operator: "Exists" }],
+    containers: [{ name, image: `example.test/${name}` }],
+  };
   return {
     apiVersion: "apps/v1",
     kind: "DaemonSet",

@@ -1,6 +1,11 @@
 import type { Clock } from "../../../shared/runtime/clock.ts";
 import type { Cloud } from "./cloud.ts";
-import { Cluster, type ClusterOptions, type ClusterState, newClusterState } from "./cluster/cluster.ts";
+import {
+  Cluster,
+  type ClusterOptions,
+  type ClusterState,
+  newClusterState,
+} from "./cluster/cluster.ts";
 import { seed } from "./cluster/seed.ts";
 import { durationsAt } from "./durations.ts";
 import { endpointOf, parseEndpoint } from "./endpoint.ts";
@@ -38,7 +43,13 @@ export class SimulatedClusters {
   private readonly unsubscribe: () => void;
 
   constructor(options: ClustersOptions) {
-    const { clock, cloud, speed = 1, state = { vms: [], clusters: [] }, onChange = () => {} } = options;
+    const {
+      clock,
+      cloud,
+      speed = 1,
+      state = { vms: [], clusters: [] },
+      onChange = () => {},
+    } = options;
     this.cloud = cloud;
     this.state = state;
     const durations = durationsAt(speed);
@@ -49,8 +60,8 @@ export class SimulatedClusters {
     this.clusterOptions = { clock, durations, onChange: onClusterChange };
     this.lightVms = new LightVms(state.vms, {
       clock,
- durations,
- onChange,
+      durations,
+      onChange,
       faults: this.faults,
       reach: (endpoint) => this.reach(endpoint),
       leadsTo: (endpoint, vmId) => this.leadsTo(endpoint, [vmId]),
@@ -74,7 +85,9 @@ export class SimulatedClusters {
 
   /** The cluster whose API server would take a connection now. */
   connect(host: string, port: number): Cluster | undefined {
-    return this.faults.take("unreachable", endpointOf(host, port)) ? undefined : this.servingAt(host, port);
+    return this.faults.take("unreachable", endpointOf(host, port))
+      ? undefined
+      : this.servingAt(host, port);
   }
 
   /** The same, but for faults. */
@@ -87,7 +100,11 @@ export class SimulatedClusters {
     const prefix = endpointOf(host, "");
     return (
       this.cloud.backendsOf(host, port) !== undefined ||
-      this.state.vms.some(({ report, instance }) => report.endpoint?.startsWith(prefix) || (instance.address === host && report.power !== "deleted"))
+      this.state.vms.some(
+        ({ report, instance }) =>
+          report.endpoint?.startsWith(prefix) ||
+          (instance.address === host && report.power !== "deleted"),
+      )
     );
   }
 
@@ -111,7 +128,12 @@ export class SimulatedClusters {
     const { host, port } = parseEndpoint(endpoint);
     // A load balancer's other names and addresses lead to its cluster too.
     const candidates = own ? [own] : this.cloud.backendsOf(host, port) ? this.all() : [];
-    return candidates.find(({ apiServers }) => this.leadsTo(endpoint, apiServers.map(({ id }) => id)));
+    return candidates.find(({ apiServers }) =>
+      this.leadsTo(
+        endpoint,
+        apiServers.map(({ id }) => id),
+      ),
+    );
   }
 
   /** A name that Azure does not know is the user's, and is taken to lead to the control plane. */

@@ -26,7 +26,9 @@ export class Faults {
 
   /** Whether a fault strikes, which uses up one of its times. */
   take(type: MachineFault["type"], name: string): boolean {
-    const fault = this.faults.find((each) => each.type === type && each.times !== 0 && name.includes(each.match ?? ""));
+    const fault = this.faults.find(
+      (each) => each.type === type && each.times !== 0 && name.includes(each.match ?? ""),
+    );
     if (fault?.times) fault.times -= 1;
     return fault !== undefined;
   }

@@ -44,10 +44,14 @@ export function trusts(bundle: string, authority: string): boolean {
 /** Whose certificate it is, if the authority signed it and it is valid now. */
 export function userOf(pem: string, authority: string, now: number): User | undefined {
   const [certificate] = certificatesIn(pem);
-  if (!certificate || !certificatesIn(authority).some(({ publicKey }) => certificate.verify(publicKey))) {
+  if (
+    !certificate ||
+    !certificatesIn(authority).some(({ publicKey }) => certificate.verify(publicKey))
+  ) {
     return undefined;
   }
-  if (now < Date.parse(certificate.validFrom) || now > Date.parse(certificate.validTo)) return undefined;
+  if (now < Date.parse(certificate.validFrom) || now > Date.parse(certificate.validTo))
+    return undefined;
   const valuesOf = (field: string): string[] =>
     certificate.subject
       .split(/\n| \+ /)

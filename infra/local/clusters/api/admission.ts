@@ -2,13 +2,28 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ApiError } from "./http.ts";
 import { isJson, type Json, type KubeObject, listAt, mapAt, textAt, valueAt } from "./object.ts";
-import { apiVersionOf, JOBS, NAMESPACES, NODES, PODS, type Resource, SECRETS } from "./resources.ts";
+import {
+  apiVersionOf,
+  JOBS,
+  NAMESPACES,
+  NODES,
+  PODS,
+  type Resource,
+  SECRETS,
+} from "./resources.ts";
 import { DEFINITIONS } from "./resources.ts";
 import type { Draft } from "./store.ts";
 
-const labelValue = z.string().max(63).regex(/^([a-z\d]([\w.-]*[a-z\d])?)?$/i, "is not a label's value");
+const labelValue = z
+  .string()
+  .max(63)
+  .regex(/^([a-z\d]([\w.-]*[a-z\d])?)?$/i, "is not a label's value");
 const metadata = z.looseObject({
-  name: z.string().min(1).max(253).regex(/^[^/%]+$/),
+  name: z
+    .string()
+    .min(1)
+    .max(253)
+    .regex(/^[^/%]+$/),
   labels: z.record(z.string(), labelValue).nullish(),
   annotations: z.record(z.string(), z.string()).nullish(),
   finalizers: z.array(z.string()).nullish(),
@@ -28,7 +43,9 @@ const SCHEMAS: Record<string, z.ZodType> = {
     // The name becomes the value of a label on the Job's pods.
     metadata: metadata.extend({ name: z.string().max(63) }),
     spec: z.looseObject({
-      template: z.looseObject({ spec: podSpec.extend({ restartPolicy: z.enum(["Never", "OnFailure"]) }) }),
+      template: z.looseObject({
+        spec: podSpec.extend({ restartPolicy: z.enum(["Never", "OnFailure"]) }),
+      }),
     }),
   }),
 };
@@ -48,13 +65,18 @@ export function admit(resource: Resource, sent: unknown, old: KubeObject | undef
   const expected = { apiVersion: apiVersionOf(resource), kind: resource.kind };
   for (const [field, value] of Object.entries(expected)) {
     if ((draft[field] ?? value) === value) continue;
-    throw new ApiError("BadRequest", `the ${field} in the data does not match the expected ${value}`);
+    throw new ApiError(
+      "BadRequest",
+      `the ${field} in the data does not match the expected ${value}`,
+    );
   }
   if (!resource.group.startsWith("rbac.") && !SUBDOMAIN.test(draft.metadata.name)) {
     throw invalid("metadata.name", "must be a lowercase RFC 1123 subdomain");
   }
   const fixed = old && immutableFields(resource, old);
-  const changed = fixed?.find((path) => !isDeepStrictEqual(valueAt(old, path), valueAt(draft, path)));
+  const changed = fixed?.find(
+    (path) => !isDeepStrictEqual(valueAt(old, path), valueAt(draft, path)),
+  );
   if (changed) throw invalid(changed, "field is immutable");
   return resource === SECRETS ? encodedSecret(draft) : draft;
 }
@@ -81,7 +103,9 @@ export function initialStatus(resource: Resource, draft: Draft): unknown {
     return {
       acceptedNames: valueAt(draft, "spec.names"),
       conditions: ["NamesAccepted", "Established"].map((type) => ({ type, status: "True" })),
-      storedVersions: listAt(draft, "spec.versions").flatMap(({ name, storage }) => (storage ? [name] : [])),
+      storedVersions: listAt(draft, "spec.versions").flatMap(({ name, storage }) =>
+        storage ? [name] : [],
+      ),
     };
   }
   // A kubelet registers its Node with a status.

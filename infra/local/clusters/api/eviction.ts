@@ -19,12 +19,18 @@ export function evict(call: Call, eviction: unknown): ApiReply {
   for (const budget of budgets.filter((each) => covers(each, pod))) {
     const { currentHealthy, desiredHealthy, disruptionsAllowed } = budgetStatus(call.store, budget);
     const alwaysAllows = textAt(budget, "spec.unhealthyPodEvictionPolicy") === "AlwaysAllow";
-    const mayGo = isReady(pod) ? disruptionsAllowed > 0 : alwaysAllows || currentHealthy >= desiredHealthy;
+    const mayGo = isReady(pod)
+      ? disruptionsAllowed > 0
+      : alwaysAllows || currentHealthy >= desiredHealthy;
     if (mayGo) continue;
     const message = `The disruption budget ${budget.metadata.name} needs ${desiredHealthy} healthy pods and has ${currentHealthy} currently`;
-    throw new ApiError("TooManyRequests", "Cannot evict pod as it would violate the pod's disruption budget.", {
-      causes: [{ reason: "DisruptionBudget", message }],
-    });
+    throw new ApiError(
+      "TooManyRequests",
+      "Cannot evict pod as it would violate the pod's disruption budget.",
+      {
+        causes: [{ reason: "DisruptionBudget", message }],
+      },
+    );
   }
   remove(call, valueAt(eviction, "deleteOptions"));
   return { status: 201, body: { kind: "Status", apiVersion: "v1", status: "Success", code: 201 } };
@@ -40,7 +46,9 @@ export function budgetStatus(store: Store, budget: KubeObject): BudgetStatus {
   const desiredHealthy = maxUnavailable
     ? Math.max(0, expectedPods - count(maxUnavailable))
     : count(textAt(budget, "spec.minAvailable"));
-  const currentHealthy = pods.filter((pod) => isReady(pod) && !pod.metadata.deletionTimestamp).length;
+  const currentHealthy = pods.filter(
+    (pod) => isReady(pod) && !pod.metadata.deletionTimestamp,
+  ).length;
   const disruptionsAllowed = Math.max(0, currentHealthy - desiredHealthy);
   return { expectedPods, currentHealthy, desiredHealthy, disruptionsAllowed };
 }

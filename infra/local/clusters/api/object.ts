@@ -13,7 +13,13 @@ export interface Metadata {
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   finalizers?: string[];
-  ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
+  ownerReferences?: {
+    apiVersion: string;
+    kind: string;
+    name: string;
+    uid: string;
+    controller?: boolean;
+  }[];
 }
 
 export interface KubeObject extends Json {
@@ -42,7 +48,8 @@ export function valueAt(root: unknown, path: string): unknown {
 /** A scalar as text, and "" for anything else. */
 export function textAt(root: unknown, path: string): string {
   const value = valueAt(root, path);
-  const isScalar = typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+  const isScalar =
+    typeof value === "string" || typeof value === "number" || typeof value === "boolean";
   return isScalar ? String(value) : "";
 }
 

@@ -26,7 +26,8 @@ function merged(target: unknown, patch: unknown, strategic: boolean): unknown {
     if (strategic && name.startsWith("$")) continue;
     const [old, key] = [fields.get(name), strategic ? MERGE_KEYS.get(name) : undefined];
     if (value === null) fields.delete(name);
-    else if (key && Array.isArray(old) && Array.isArray(value)) fields.set(name, mergedList(old, value, key));
+    else if (key && Array.isArray(old) && Array.isArray(value))
+      fields.set(name, mergedList(old, value, key));
     else fields.set(name, merged(old, value, strategic));
   }
   return Object.fromEntries(fields);

@@ -26,7 +26,8 @@ export function serveApi(server: ApiServer, request: ApiRequest): ApiReply {
     if (!(request.method === "GET" && PUBLIC.test(path))) authorize(request);
     if (path === "/version") return ok(versionInfo(server.version));
     if (/^\/\w+z$/.test(path)) return ok("ok");
-    if (OBJECT_PATH.test(path)) return serveObjects(callOf(server, path, url.searchParams), request);
+    if (OBJECT_PATH.test(path))
+      return serveObjects(callOf(server, path, url.searchParams), request);
     const document = discover(path, server.store.resources());
     if (!document) throw noSuchPath();
     return ok(document);
@@ -41,7 +42,10 @@ export function authorize({ user, method, path, headers }: ApiRequest): void {
   if (user?.groups.some((group) => ADMIN_GROUPS.includes(group))) return;
   if (!user && headers["authorization"]) throw new ApiError("Unauthorized", "Unauthorized");
   const action = `${method.toLowerCase()} path "${path.split("?")[0]}"`;
-  throw new ApiError("Forbidden", `forbidden: User "${user?.name ?? "system:anonymous"}" cannot ${action}`);
+  throw new ApiError(
+    "Forbidden",
+    `forbidden: User "${user?.name ?? "system:anonymous"}" cannot ${action}`,
+  );
 }
 
 function callOf({ store, now }: ApiServer, path: string, query: URLSearchParams): Call {
@@ -60,7 +64,8 @@ function callOf({ store, now }: ApiServer, path: string, query: URLSearchParams)
 function serveObjects(call: Call, request: ApiRequest): ApiReply {
   const { resource, namespace, name, subresource, query, now } = call;
   const { method, headers } = request;
-  if (query.has("watch")) throw new ApiError("MethodNotAllowed", "the simulated API server has no watches");
+  if (query.has("watch"))
+    throw new ApiError("MethodNotAllowed", "the simulated API server has no watches");
   if (resource.namespaced && !namespace && (name || method !== "GET")) throw noSuchPath();
   if (resource === PODS && subresource === "eviction" && method === "POST") {
     return evict(call, parseBody(request));
@@ -74,7 +79,12 @@ function serveObjects(call: Call, request: ApiRequest): ApiReply {
     case "GET collection": {
       const { items, metadata } = list(call);
       if (wantsTable) return ok({ ...tableOf(resource, items, now), metadata });
-      return ok({ kind: `${resource.kind}List`, apiVersion: apiVersionOf(resource), metadata, items });
+      return ok({
+        kind: `${resource.kind}List`,
+        apiVersion: apiVersionOf(resource),
+        metadata,
+        items,
+      });
     }
     case "GET object":
       return ok(wantsTable ? tableOf(resource, [read(call)], now) : read(call));
@@ -87,13 +97,19 @@ function serveObjects(call: Call, request: ApiRequest): ApiReply {
     case "DELETE object":
       return ok(remove(call, parseBody(request)));
     default:
-      throw new ApiError("MethodNotAllowed", "the server does not allow this method on the requested resource");
+      throw new ApiError(
+        "MethodNotAllowed",
+        "the server does not allow this method on the requested resource",
+      );
   }
 }
 
 function patch(call: Call, body: unknown, type: string): ApiReply {
-  const creates = type.includes("apply-patch") && !call.store.get(call.resource, call.name, call.namespace);
-  return creates ? { status: 201, body: create(call, body) } : ok(replace(call, patched(read(call), body, type)));
+  const creates =
+    type.includes("apply-patch") && !call.store.get(call.resource, call.name, call.namespace);
+  return creates
+    ? { status: 201, body: create(call, body) }
+    : ok(replace(call, patched(read(call), body, type)));
 }
 
 function ok(body: ApiReply["body"]): ApiReply {

@@ -19,7 +19,10 @@ const FIELDS: Record<string, RegExp> = {
   Event: /^(involvedObject\.\w+|reason|type)$/,
 };
 
-export function meetsAll(requirements: Requirement[], labels: Record<string, string> = {}): boolean {
+export function meetsAll(
+  requirements: Requirement[],
+  labels: Record<string, string> = {},
+): boolean {
   return requirements.every(({ key, operator, values = [] }) => {
     const value = labels[key];
     if (operator === "Exists") return value !== undefined;
@@ -52,7 +55,11 @@ function parseTerm(term: string): Requirement {
     [];
   if (!key) throw new ApiError("BadRequest", `unable to parse requirement: ${term}`);
   const excludes = operator === "!=" || operator === "notin";
-  return { key, operator: excludes ? "NotIn" : "In", values: values.split(",").map((each) => each.trim()) };
+  return {
+    key,
+    operator: excludes ? "NotIn" : "In",
+    values: values.split(",").map((each) => each.trim()),
+  };
 }
 
 export function fieldFilter({ kind }: Resource, selector: string): Filter {

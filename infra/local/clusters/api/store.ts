@@ -46,7 +46,8 @@ export class Store {
       uid: old?.metadata.uid ?? randomUUID(),
       creationTimestamp: old?.metadata.creationTimestamp ?? timestamp(this.clock.now()),
       resourceVersion: old?.metadata.resourceVersion,
-      generation: old && isDeepStrictEqual(old["spec"], draft["spec"]) ? generation : generation + 1,
+      generation:
+        old && isDeepStrictEqual(old["spec"], draft["spec"]) ? generation : generation + 1,
     };
     const object = { ...draft, apiVersion: apiVersionOf(resource), kind: resource.kind, metadata };
     return JSON.parse(JSON.stringify(object)) as KubeObject;

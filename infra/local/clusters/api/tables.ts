@@ -1,18 +1,39 @@
 import { SECOND } from "../../../../shared/runtime/clock.ts";
-import { conditionOf, isReady, type Json, type KubeObject, listAt, mapAt, textAt } from "./object.ts";
+import {
+  conditionOf,
+  isReady,
+  type Json,
+  type KubeObject,
+  listAt,
+  mapAt,
+  textAt,
+} from "./object.ts";
 import type { Resource } from "./resources.ts";
 
 type Columns = Record<string, (object: KubeObject, now: number) => string>;
 
 const NONE = "<none>";
 const ROLE = "node-role.kubernetes.io/";
-const at = (path: string) => (object: KubeObject): string => textAt(object, path) || NONE;
+const at =
+  (path: string) =>
+  (object: KubeObject): string =>
+    textAt(object, path) || NONE;
 const entries = (object: KubeObject): string => String(Object.keys(mapAt(object, "data")).length);
-const address = (type: string) => (node: KubeObject): string =>
-  textAt(listAt(node, "status.addresses").find((each) => each["type"] === type), "address") || NONE;
+const address =
+  (type: string) =>
+  (node: KubeObject): string =>
+    textAt(
+      listAt(node, "status.addresses").find((each) => each["type"] === type),
+      "address",
+    ) || NONE;
 
 const COLUMNS: Record<string, Columns> = {
-  Node: { Status: nodeStatus, Roles: roles, Age: age, Version: at("status.nodeInfo.kubeletVersion") },
+  Node: {
+    Status: nodeStatus,
+    Roles: roles,
+    Age: age,
+    Version: at("status.nodeInfo.kubeletVersion"),
+  },
   Pod: { Ready: readyContainers, Status: podStatus, Restarts: () => "0", Age: age },
   Namespace: { Status: at("status.phase"), Age: age },
   ConfigMap: { Data: entries, Age: age },
@@ -39,7 +60,11 @@ const WIDE: Record<string, Columns> = {
 /** The form in which kubectl asks for objects that it will print. */
 export function tableOf({ kind }: Resource, items: KubeObject[], now: number): Json {
   const wide = WIDE[kind] ?? {};
-  const columns = Object.entries({ Name: at("metadata.name"), ...(COLUMNS[kind] ?? { Age: age }), ...wide });
+  const columns = Object.entries({
+    Name: at("metadata.name"),
+    ...(COLUMNS[kind] ?? { Age: age }),
+    ...wide,
+  });
   return {
     kind: "Table",
     apiVersion: "meta.k8s.io/v1",
@@ -79,7 +104,11 @@ function podStatus(pod: KubeObject): string {
 
 function age({ metadata }: KubeObject, now: number): string {
   const seconds = Math.floor((now - Date.parse(metadata.creationTimestamp ?? "")) / SECOND);
-  const units = [[86_400, "d"], [3600, "h"], [60, "m"]] as const;
+  const units = [
+    [86_400, "d"],
+    [3600, "h"],
+    [60, "m"],
+  ] as const;
   const [size, unit] = units.find(([length]) => seconds >= 2 * length) ?? [1, "s"];
   return `${Math.floor(seconds / size)}${unit}`;
 }

@@ -26,7 +26,10 @@ export function read({ store, resource, name, namespace }: Call): KubeObject {
   return { ...object, apiVersion: apiVersionOf(resource) };
 }
 
-export function list({ store, resource, namespace, query }: Call): { items: KubeObject[]; metadata: Json } {
+export function list({ store, resource, namespace, query }: Call): {
+  items: KubeObject[];
+  metadata: Json;
+} {
   const after = Buffer.from(query.get("continue") ?? "", "base64url").toString();
   const matching = store
     .list(resource, namespace)
@@ -44,7 +47,8 @@ export function create(call: Call, sent: unknown): KubeObject {
   const { store, resource, namespace } = call;
   if (namespace && !store.get(NAMESPACES, namespace)) throw notFound(NAMESPACES, namespace);
   const prefix = textAt(sent, "metadata.generateName");
-  const name = textAt(sent, "metadata.name") || (prefix && prefix + randomBytes(3).toString("hex").slice(1));
+  const name =
+    textAt(sent, "metadata.name") || (prefix && prefix + randomBytes(3).toString("hex").slice(1));
   const draft = admit(resource, placed(call, sent, { name }), undefined);
   if (store.get(resource, name, namespace)) {
     const details = { name, kind: resource.plural };
@@ -85,7 +89,10 @@ export function remove(call: Call, options: unknown): KubeObject {
     store.remove(resource, old, { orphan: policy === "Orphan" });
     return old;
   }
-  const deletion = { deletionTimestamp: timestamp(now + grace * SECOND), deletionGracePeriodSeconds: grace };
+  const deletion = {
+    deletionTimestamp: timestamp(now + grace * SECOND),
+    deletionGracePeriodSeconds: grace,
+  };
   return write(call, { ...old, metadata: { ...deletion, ...old.metadata } });
 }
 
@@ -101,13 +108,24 @@ function placed({ namespace }: Call, sent: unknown, fields: Json): Json {
   return { ...sent, metadata: { ...mapAt(sent, "metadata"), ...fields, namespace } };
 }
 
-function checkPreconditions({ resource, name }: Call, { metadata }: KubeObject, expected: Json): void {
+function checkPreconditions(
+  { resource, name }: Call,
+  { metadata }: KubeObject,
+  expected: Json,
+): void {
   const fields = ["uid", "resourceVersion"] as const;
   if (fields.every((field) => !expected[field] || expected[field] === metadata[field])) return;
-  const cause = "the object has been modified; please apply your changes to the latest version and try again";
-  throw new ApiError("Conflict", `Operation cannot be fulfilled on ${nameOf(resource)} "${name}": ${cause}`);
+  const cause =
+    "the object has been modified; please apply your changes to the latest version and try again";
+  throw new ApiError(
+    "Conflict",
+    `Operation cannot be fulfilled on ${nameOf(resource)} "${name}": ${cause}`,
+  );
 }
 
 function notFound(resource: Resource, name: string): ApiError {
-  return new ApiError("NotFound", `${nameOf(resource)} "${name}" not found`, { name, kind: resource.plural });
+  return new ApiError("NotFound", `${nameOf(resource)} "${name}" not found`, {
+    name,
+    kind: resource.plural,
+  });
 }

@@ -5,7 +5,8 @@ import { fitsOn } from "./scheduling.ts";
 import type { Host, Sync } from "./sync.ts";
 
 // No container runs, so the two add-ons that a Node needs are known by their names.
-const NETWORK_PLUGIN = /calico|tigera|cilium|flannel|canal|weave-net|antrea|kindnet|kube-router|kube-ovn|azure-cni/;
+const NETWORK_PLUGIN =
+  /calico|tigera|cilium|flannel|canal|weave-net|antrea|kindnet|kube-router|kube-ovn|azure-cni/;
 const CLOUD_PROVIDER = /cloud-provider-azure|cloud-node-manager/;
 
 export interface Addon {
@@ -20,13 +21,20 @@ export function installedAddons(sync: Sync): Record<"network" | "cloudProvider",
   const { store } = sync;
   const workload = (object: KubeObject): Addon => {
     const { name, uid = "" } = object.metadata;
-    const images = listAt(object, "spec.template.spec.containers").map((each) => textAt(each, "image"));
+    const images = listAt(object, "spec.template.spec.containers").map((each) =>
+      textAt(each, "image"),
+    );
     const podSpec = object.kind === "DaemonSet" ? valueAt(object, "spec.template.spec") : undefined;
     return { names: [name, ...images].join(" "), since: sync.since(uid), podSpec };
   };
-  const operators = store.list(DEPLOYMENTS).filter(({ metadata }) => metadata.name === "tigera-operator");
+  const operators = store
+    .list(DEPLOYMENTS)
+    .filter(({ metadata }) => metadata.name === "tigera-operator");
   const addons = [
-    ...deployedCharts(store).map(({ chart, release }) => ({ names: chart, since: sync.since(release) })),
+    ...deployedCharts(store).map(({ chart, release }) => ({
+      names: chart,
+      since: sync.since(release),
+    })),
     ...[...store.list(DAEMON_SETS), ...operators].map(workload),
   ];
   return {

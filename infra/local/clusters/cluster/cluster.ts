@@ -31,7 +31,16 @@ export interface ClusterOptions {
 
 export function newClusterState({ endpoint, version, pki, certSANs }: InitPlan): ClusterState {
   const etcd = { id: newId(), members: [], term: 1 };
-  return { endpoint, version, pki, certSANs, store: { revision: 0, objects: {} }, etcd, hosts: [], firstSeen: {} };
+  return {
+    endpoint,
+    version,
+    pki,
+    certSANs,
+    store: { revision: 0, objects: {} },
+    etcd,
+    hosts: [],
+    firstSeen: {},
+  };
 }
 
 /** One Kubernetes cluster: its objects, its etcd, and the VMs that have joined it. */
@@ -45,7 +54,9 @@ export class Cluster {
     private readonly options: ClusterOptions,
   ) {
     this.store = new Store(state.store, options.clock);
-    this.etcd = new Etcd(state.etcd, (id) => state.hosts.some((host) => host.memberId === id && host.running));
+    this.etcd = new Etcd(state.etcd, (id) =>
+      state.hosts.some((host) => host.memberId === id && host.running),
+    );
   }
 
   get pki(): Pki {
@@ -54,7 +65,10 @@ export class Cluster {
 
   /** The version in kubeadm-config, which joining machines read. */
   get configuredVersion(): string {
-    const config = textAt(this.store.get(CONFIG_MAPS, "kubeadm-config", "kube-system"), "data.ClusterConfiguration");
+    const config = textAt(
+      this.store.get(CONFIG_MAPS, "kubeadm-config", "kube-system"),
+      "data.ClusterConfiguration",
+    );
     return /^kubernetesVersion: "?(v[^\s"]+)/m.exec(config)?.[1] ?? this.state.version;
   }
 
@@ -67,7 +81,12 @@ export class Cluster {
   /** Whether the certificate that kubeadm gives an API server has this name or address. */
   isCertifiedFor(name: string): boolean {
     const { endpoint, certSANs } = this.state;
-    const names = [parseEndpoint(endpoint).host, "kubernetes", "kubernetes.default.svc", ...certSANs];
+    const names = [
+      parseEndpoint(endpoint).host,
+      "kubernetes",
+      "kubernetes.default.svc",
+      ...certSANs,
+    ];
     return names.some((each) => each.toLowerCase() === name.toLowerCase());
   }
 
@@ -77,7 +96,14 @@ export class Cluster {
 
   addHost(instance: Instance, kubelet: Kubelet, memberId: string | undefined): void {
     const version = instance.version ?? this.configuredVersion;
-    const host = { ...instance, version, kubelet, memberId, joinedAt: this.options.clock.now(), running: true };
+    const host = {
+      ...instance,
+      version,
+      kubelet,
+      memberId,
+      joinedAt: this.options.clock.now(),
+      running: true,
+    };
     this.state.hosts.push(host);
     if (memberId) this.etcd.promote(memberId, kubelet.nodeName);
     this.store.put(NODES, newNode(host));
@@ -89,7 +115,8 @@ export class Cluster {
     if (!host) return;
     host.running = running;
     // A kubelet registers only when it starts.
-    if (running && !this.store.get(NODES, host.kubelet.nodeName)) this.store.put(NODES, newNode(host));
+    if (running && !this.store.get(NODES, host.kubelet.nodeName))
+      this.store.put(NODES, newNode(host));
     this.sync();
   }
 
@@ -104,7 +131,11 @@ export class Cluster {
 
   /** Does what the cluster's controllers and kubelets would have done by now. */
   sync(): void {
-    const { store, state, options: { clock, durations } } = this;
+    const {
+      store,
+      state,
+      options: { clock, durations },
+    } = this;
     const now = clock.now();
     for (const host of state.hosts) {
       // A control plane's kubelet talks to its own API server, which dies with its etcd member.
@@ -124,7 +155,7 @@ export class Cluster {
       since: (key) => (state.firstSeen[key] ??= now),
     };
     // One controller's write can give another work.
-    for (let seen = -1; this.etcd.hasQuorum && seen !== store.revision; ) {
+    for (let seen = -1; this.etcd.hasQuorum && seen !== store.revision;) {
       seen = store.revision;
       for (const controller of [syncNodes, syncJobs, syncPods, syncBudgets]) controller(sync);
     }
@@ -139,5 +170,6 @@ export class Cluster {
 }
 
 function syncBudgets({ store }: Sync): void {
-  for (const budget of store.list(BUDGETS)) store.put(BUDGETS, { ...budget, status: budgetStatus(store, budget) });
+  for (const budget of store.list(BUDGETS))
+    store.put(BUDGETS, { ...budget, status: budgetStatus(store, budget) });
 }

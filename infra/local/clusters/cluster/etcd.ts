@@ -58,8 +58,11 @@ export class Etcd {
   }
 
   refusalOfLearner(): string | undefined {
-    if (this.members.some(({ isLearner }) => isLearner)) return "etcdserver: too many learner members in cluster";
-    return this.voters.every(({ id }) => this.isRunning(id)) ? undefined : "etcdserver: unhealthy cluster";
+    if (this.members.some(({ isLearner }) => isLearner))
+      return "etcdserver: too many learner members in cluster";
+    return this.voters.every(({ id }) => this.isRunning(id))
+      ? undefined
+      : "etcdserver: unhealthy cluster";
   }
 
   addLearner(address: string): string {
@@ -77,7 +80,11 @@ export class Etcd {
   /** A request to one member's JSON gateway. */
   serve(self: string, path: string, body: unknown): ApiReply {
     const answer = (fields: Json = {}): ApiReply => {
-      const header = { cluster_id: this.state.id, member_id: self, raft_term: String(this.state.term) };
+      const header = {
+        cluster_id: this.state.id,
+        member_id: self,
+        raft_term: String(this.state.term),
+      };
       return { status: 200, body: { header, ...fields } };
     };
     const { leader } = this;
@@ -92,7 +99,9 @@ export class Etcd {
       case "/v3/maintenance/alarm":
         return answer();
       case "/v3/maintenance/transfer-leadership":
-        return self === leader.id ? (this.transfer(body) ?? answer()) : refusal(PRECONDITION, "not leader");
+        return self === leader.id
+          ? (this.transfer(body) ?? answer())
+          : refusal(PRECONDITION, "not leader");
       default:
         return { status: 404, body: "404 page not found\n" };
     }
@@ -115,7 +124,8 @@ export class Etcd {
     const memberId = textAt(body, "ID");
     if (!/^\d+$/.test(memberId)) return refusal(INVALID, "invalid member ID");
     if (!this.has(memberId)) return refusal(NOT_FOUND, "member not found");
-    if (!this.isQuorate(this.voters.filter(({ id }) => id !== memberId))) return refusal(UNAVAILABLE, "unhealthy cluster");
+    if (!this.isQuorate(this.voters.filter(({ id }) => id !== memberId)))
+      return refusal(UNAVAILABLE, "unhealthy cluster");
     this.state.members = this.members.filter(({ id }) => id !== memberId);
     return undefined;
   }
@@ -123,7 +133,8 @@ export class Etcd {
   private transfer(body: unknown): ApiReply | undefined {
     const target = this.voters.find(({ id }) => id === textAt(body, "targetID"));
     if (!target) return refusal(PRECONDITION, "bad leader transferee");
-    if (!this.isRunning(target.id)) return refusal(UNAVAILABLE, "request timed out, leader transfer took too long");
+    if (!this.isRunning(target.id))
+      return refusal(UNAVAILABLE, "request timed out, leader transfer took too long");
     this.lead(target.id);
     return undefined;
   }
@@ -132,7 +143,12 @@ export class Etcd {
 /** The gateway leaves out whatever is empty or false. */
 function describe({ id, name, address, isLearner }: Member): Json {
   const started = name && { name, clientURLs: [`https://${address}:2379`] };
-  return { ID: id, peerURLs: [`https://${address}:2380`], ...started, ...(isLearner && { isLearner }) };
+  return {
+    ID: id,
+    peerURLs: [`https://${address}:2380`],
+    ...started,
+    ...(isLearner && { isLearner }),
+  };
 }
 
 function refusal({ code, status }: { code: number; status: number }, cause: string): ApiReply {

@@ -14,7 +14,9 @@ export function runHelm(args: string[], store: Store): string | undefined {
     args.find((arg) => arg.startsWith(`--${name}=`))?.slice(name.length + 3);
   const [command, name = "", chart = ""] = args.filter((arg) => !arg.startsWith("-"));
   const namespace = flag("namespace") ?? "default";
-  const history = records(store, namespace).filter(({ metadata }) => metadata.labels?.["name"] === name);
+  const history = records(store, namespace).filter(
+    ({ metadata }) => metadata.labels?.["name"] === name,
+  );
   const last = history.at(-1);
 
   if (command === "uninstall") {
@@ -23,16 +25,22 @@ export function runHelm(args: string[], store: Store): string | undefined {
     else for (const record of history) store.remove(SECRETS, record);
     return undefined;
   }
-  if (command !== "upgrade" && command !== "install") return `Error: unknown command "${command}" for "helm"`;
+  if (command !== "upgrade" && command !== "install")
+    return `Error: unknown command "${command}" for "helm"`;
   if (statusOf(last).startsWith("pending-")) {
     return "Error: UPGRADE FAILED: another operation (install/upgrade/rollback) is in progress";
   }
   if (args.includes("--create-namespace")) ensureNamespace(store, namespace);
-  if (!store.get(NAMESPACES, namespace)) return `Error: create: failed to create: namespaces "${namespace}" not found`;
+  if (!store.get(NAMESPACES, namespace))
+    return `Error: create: failed to create: namespaces "${namespace}" not found`;
 
-  for (const record of history.filter((each) => statusOf(each) === "deployed")) setStatus(store, record, "superseded");
+  for (const record of history.filter((each) => statusOf(each) === "deployed"))
+    setStatus(store, record, "superseded");
   const version = (last ? revisionOf(last) : 0) + 1;
-  const asked = (flag("labels") ?? "").split(",").filter(Boolean).map((label) => label.split("="));
+  const asked = (flag("labels") ?? "")
+    .split(",")
+    .filter(Boolean)
+    .map((label) => label.split("="));
   const own = { owner: "helm", name, version: String(version), status: "deployed" };
   const metadata = { name: chart.split("/").at(-1), version: flag("version") };
   const release = { name, namespace, version, info: { status: "deployed" }, chart: { metadata } };

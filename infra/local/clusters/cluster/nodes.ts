@@ -1,4 +1,11 @@
-import { type Condition, conditionOf, type KubeObject, listAt, mapAt, textAt } from "../api/object.ts";
+import {
+  type Condition,
+  conditionOf,
+  type KubeObject,
+  listAt,
+  mapAt,
+  textAt,
+} from "../api/object.ts";
 import { NODES } from "../api/resources.ts";
 import type { Draft } from "../api/store.ts";
 import type { Taint } from "../vm/kubeadm-schema.ts";
@@ -17,8 +24,16 @@ const PRESSURES = {
   DiskPressure: "KubeletHasNoDiskPressure",
   PIDPressure: "KubeletHasSufficientPID",
 };
-const READY = { status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" };
-const UNKNOWN = { status: "Unknown", reason: "NodeStatusUnknown", message: "Kubelet stopped posting node status." };
+const READY = {
+  status: "True",
+  reason: "KubeletReady",
+  message: "kubelet is posting ready status",
+};
+const UNKNOWN = {
+  status: "Unknown",
+  reason: "NodeStatusUnknown",
+  message: "Kubelet stopped posting node status.",
+};
 const NO_NETWORK = {
   status: "False",
   reason: "KubeletNotReady",
@@ -36,8 +51,14 @@ export function newNode({ kubelet, memberId, version, address }: Host): Draft {
     "kubernetes.io/arch": "amd64",
     "kubernetes.io/hostname": name,
     "kubernetes.io/os": "linux",
-    ...(Object.fromEntries(asked.map((label) => `${label}=`.split("=", 2))) as Record<string, string>),
-    ...(memberId && { [CONTROL_PLANE]: "", "node.kubernetes.io/exclude-from-external-load-balancers": "" }),
+    ...(Object.fromEntries(asked.map((label) => `${label}=`.split("=", 2))) as Record<
+      string,
+      string
+    >),
+    ...(memberId && {
+      [CONTROL_PLANE]: "",
+      "node.kubernetes.io/exclude-from-external-load-balancers": "",
+    }),
   };
   const taints = [
     ...(kubelet.taints ?? (memberId ? [{ key: CONTROL_PLANE, effect: "NoSchedule" }] : [])),
@@ -53,7 +74,11 @@ export function newNode({ kubelet, memberId, version, address }: Host): Draft {
   };
   // With an external cloud provider, the kubelet leaves addresses to that.
   const addresses = isExternal ? undefined : addressesOf(name, address);
-  return { metadata: { name, labels }, spec: { taints, providerID: args["provider-id"] }, status: { nodeInfo, addresses } };
+  return {
+    metadata: { name, labels },
+    spec: { taints, providerID: args["provider-id"] },
+    status: { nodeInfo, addresses },
+  };
 }
 
 export function syncNodes(sync: Sync): void {
@@ -65,9 +90,11 @@ export function syncNodes(sync: Sync): void {
     if (host.silentSince === undefined) {
       const node = worksOn(cloudProvider, host, sync) ? initialised(stored, host) : stored;
       // A network plugin's files stay on the VM when the plugin is uninstalled.
-      const hasNetwork = conditionOf(node, "Ready")?.status === "True" || worksOn(network, host, sync);
+      const hasNetwork =
+        conditionOf(node, "Ready")?.status === "True" || worksOn(network, host, sync);
       const ready = hasNetwork ? READY : NO_NETWORK;
- if (node !== stored || !shows(node, ready)) store.put(NODES, withHealth(node, ready, sync.now));
+      if (node !== stored || !shows(node, ready))
+        store.put(NODES, withHealth(node, ready, sync.now));
     } else if (sync.hasCome(host.silentSince + durations.nodeUnknown) && !shows(stored, UNKNOWN)) {
       store.put(NODES, withHealth(stored, UNKNOWN, sync.now));
     }
@@ -88,13 +115,21 @@ function initialised(node: KubeObject, { id, size, zone, address, kubelet }: Hos
   return {
     ...node,
     metadata: { ...node.metadata, labels },
-    spec: { providerID, ...mapAt(node, "spec"), taints: taints.filter(({ key }) => key !== UNINITIALIZED) },
+    spec: {
+      providerID,
+      ...mapAt(node, "spec"),
+      taints: taints.filter(({ key }) => key !== UNINITIALIZED),
+    },
     status: { ...mapAt(node, "status"), addresses: addressesOf(node.metadata.name, address) },
   };
 }
 
 function shows(node: KubeObject, ready: Health): boolean {
-  const keys = (taints: Taint[]): string => taints.map(({ key }) => key).filter((key) => HEALTH_TAINT.test(key)).join();
+  const keys = (taints: Taint[]): string =>
+    taints
+      .map(({ key }) => key)
+      .filter((key) => HEALTH_TAINT.test(key))
+      .join();
   return (
     conditionOf(node, "Ready")?.reason === ready.reason &&
     keys(listAt<Taint>(node, "spec.taints")) === keys(healthTaints(node, ready))

@@ -1,5 +1,13 @@
 import { SECOND } from "../../../../shared/runtime/clock.ts";
-import { conditionOf, isReady, type Json, type KubeObject, listAt, mapAt, textAt } from "../api/object.ts";
+import {
+  conditionOf,
+  isReady,
+  type Json,
+  type KubeObject,
+  listAt,
+  mapAt,
+  textAt,
+} from "../api/object.ts";
 import { NODES, PODS, SECRETS } from "../api/resources.ts";
 import { withConditions } from "./conditions.ts";
 import { fitsOn } from "./scheduling.ts";
@@ -20,7 +28,8 @@ export function syncPods(sync: Sync): void {
     const [node, host] = [store.get(NODES, nodeName), hosts.get(nodeName)];
     if (!node) store.remove(PODS, pod);
     else if (host && host.silentSince === undefined) run(pod, node, host, sync);
-    else if (conditionOf(node, "Ready")?.status === "Unknown") setStatus(pod, {}, { Ready: "False" }, sync);
+    else if (conditionOf(node, "Ready")?.status === "Unknown")
+      setStatus(pod, {}, { Ready: "False" }, sync);
   }
 }
 
@@ -36,7 +45,9 @@ function mirrorStaticPods({ kubelet: { nodeName }, version }: Host, { store }: S
         namespace,
         labels: { component, tier: "control-plane" },
         annotations: { "kubernetes.io/config.mirror": uid, "kubernetes.io/config.source": "file" },
-        ownerReferences: [{ apiVersion: "v1", kind: "Node", name: nodeName, uid, controller: true }],
+        ownerReferences: [
+          { apiVersion: "v1", kind: "Node", name: nodeName, uid, controller: true },
+        ],
       },
       spec: { nodeName, hostNetwork: true, containers: [{ name: component, image }] },
       status: { phase: "Pending" },
@@ -47,10 +58,17 @@ function mirrorStaticPods({ kubelet: { nodeName }, version }: Host, { store }: S
 function schedule(pod: KubeObject, { store, now }: Sync): KubeObject {
   const nodes = store.list(NODES);
   const node = nodes.find((each) => fitsOn(pod["spec"], each));
-  if (node) return store.put(PODS, { ...pod, spec: { ...mapAt(pod, "spec"), nodeName: node.metadata.name } });
+  if (node)
+    return store.put(PODS, {
+      ...pod,
+      spec: { ...mapAt(pod, "spec"), nodeName: node.metadata.name },
+    });
   const message = `0/${nodes.length} nodes are available: each has an untolerated taint, or does not match the pod's node selector.`;
   const unschedulable = { type: "PodScheduled", status: "False", reason: "Unschedulable", message };
-  return store.put(PODS, { ...pod, status: { phase: "Pending", conditions: withConditions(pod, [unschedulable], now) } });
+  return store.put(PODS, {
+    ...pod,
+    status: { phase: "Pending", conditions: withConditions(pod, [unschedulable], now) },
+  });
 }
 
 function run(pod: KubeObject, node: KubeObject, host: Host, sync: Sync): void {
@@ -66,13 +84,23 @@ function run(pod: KubeObject, node: KubeObject, host: Host, sync: Sync): void {
   const hostNetwork = textAt(pod, "spec.hostNetwork") === "true";
   const secrets = listAt(pod, "spec.volumes").map((volume) => textAt(volume, "secret.secretName"));
   const canStart =
-    (hostNetwork || isReady(node)) && secrets.every((name) => !name || store.get(SECRETS, name, namespace));
+    (hostNetwork || isReady(node)) &&
+    secrets.every((name) => !name || store.get(SECRETS, name, namespace));
   if (!canStart && phase !== "Running") return setStatus(pod, {}, { PodScheduled: "True" }, sync);
-  const status = { phase: "Running", hostIP: host.address, podIP: hostNetwork ? host.address : undefined };
+  const status = {
+    phase: "Running",
+    hostIP: host.address,
+    podIP: hostNetwork ? host.address : undefined,
+  };
   setStatus(pod, status, { PodScheduled: "True", Ready: "True" }, sync);
 }
 
-export function setStatus(pod: KubeObject, fields: Json, statuses: Record<string, string>, { store, now }: Sync): void {
+export function setStatus(
+  pod: KubeObject,
+  fields: Json,
+  statuses: Record<string, string>,
+  { store, now }: Sync,
+): void {
   const wanted = Object.entries(statuses).map(([type, status]) => ({ type, status }));
   const conditions = withConditions(pod, wanted, now);
   store.put(PODS, { ...pod, status: { ...mapAt(pod, "status"), ...fields, conditions } });

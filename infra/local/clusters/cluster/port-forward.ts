@@ -14,11 +14,15 @@ export function forwardPort(cluster: Cluster, request: ApiRequest): EtcdGateway 
   authorize(request);
   const [, namespace, name, port] = PATH.exec(request.path) ?? [];
   if (!name) throw noSuchPath();
-  if (!cluster.store.get(PODS, name, namespace)) throw new ApiError("NotFound", `pods "${name}" not found`);
+  if (!cluster.store.get(PODS, name, namespace))
+    throw new ApiError("NotFound", `pods "${name}" not found`);
   const host = cluster.state.hosts.findLast(({ kubelet }) => name === `etcd-${kubelet.nodeName}`);
   const memberId = host?.running && Number(port) === ETCD_PORT ? host.memberId : undefined;
   if (!memberId || !cluster.etcd.has(memberId)) {
-    throw new ApiError("InternalError", `error dialing backend: nothing answers on port ${port} of ${name}`);
+    throw new ApiError(
+      "InternalError",
+      `error dialing backend: nothing answers on port ${port} of ${name}`,
+    );
   }
   return (inner) => {
     if (inner.method !== "POST") return { status: 405, body: "Method Not Allowed\n" };

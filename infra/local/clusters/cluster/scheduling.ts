@@ -4,12 +4,15 @@ import type { Taint } from "../vm/kubeadm-schema.ts";
 
 type Toleration = Partial<Taint> & { operator?: string };
 
-const REQUIRED_TERMS = "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+const REQUIRED_TERMS =
+  "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
 
 /** Whether a Node's labels and taints let a pod onto it. Resources are not counted. */
 export function fitsOn(podSpec: unknown, node: KubeObject): boolean {
   const { labels } = node.metadata;
-  const terms = listAt(podSpec, REQUIRED_TERMS).map((term) => listAt<Requirement>(term, "matchExpressions"));
+  const terms = listAt(podSpec, REQUIRED_TERMS).map((term) =>
+    listAt<Requirement>(term, "matchExpressions"),
+  );
   const tolerations = listAt<Toleration>(podSpec, "tolerations");
   return (
     meetsAll(requirementsOf({ matchLabels: valueAt(podSpec, "nodeSelector") }), labels) &&

@@ -5,7 +5,8 @@ import type { InitPlan } from "../vm/boot-plan.ts";
 
 /** What `kubeadm init` leaves in a new cluster. */
 export function seed(store: Store, { endpoint, pki, clusterConfiguration }: InitPlan): void {
-  for (const name of ["default", "kube-node-lease", "kube-public", "kube-system"]) ensureNamespace(store, name);
+  for (const name of ["default", "kube-node-lease", "kube-public", "kube-system"])
+    ensureNamespace(store, name);
   store.put(CONFIG_MAPS, {
     metadata: { name: "kubeadm-config", namespace: "kube-system" },
     data: { ClusterConfiguration: clusterConfiguration },

@@ -8,7 +8,8 @@ const JOINING_GROUP = "system:bootstrappers:kubeadm:default-node-token";
 export function acceptsToken(store: Store, token: string, now: number): boolean {
   const [id, key] = token.split(".");
   const secret = store.get(SECRETS, `bootstrap-token-${id}`, "kube-system");
-  const field = (name: string): string => Buffer.from(textAt(secret, `data.${name}`), "base64").toString();
+  const field = (name: string): string =>
+    Buffer.from(textAt(secret, `data.${name}`), "base64").toString();
   return (
     textAt(secret, "type") === "bootstrap.kubernetes.io/token" &&
     field("token-id") === id &&

@@ -54,8 +54,10 @@ const INVALID = "InvalidKubeadmConfig";
 /** Throws BootFailure if cloud-init or kubeadm would refuse the data. */
 export function readBootPlan(customData: string, hostname: string): BootPlan {
   const config = readCloudConfig(customData, hostname);
-  const [, command, path = ""] = config.commands.map((line) => KUBEADM.exec(line)).find(Boolean) ?? [];
-  if (!command) throw new BootFailure("NoKubeadmCommand", "runcmd has no kubeadm init or join with --config");
+  const [, command, path = ""] =
+    config.commands.map((line) => KUBEADM.exec(line)).find(Boolean) ?? [];
+  if (!command)
+    throw new BootFailure("NoKubeadmCommand", "runcmd has no kubeadm init or join with --config");
   const text = config.files.get(path);
   if (text === undefined) throw new BootFailure(INVALID, `write_files does not write ${path}`);
   const documents = readYaml(text, path, INVALID);
@@ -93,9 +95,13 @@ function initPlan(document: Document, config: CloudConfig, hostname: string): In
 function joinPlan(document: Document, config: CloudConfig, hostname: string): JoinPlan {
   const written = document("JoinConfiguration");
   const join = parse(written, "JoinConfiguration", (api) => api.join);
-  const { token, apiServerEndpoint, caCertHashes, unsafeSkipCAVerification } = join.discovery.bootstrapToken;
+  const { token, apiServerEndpoint, caCertHashes, unsafeSkipCAVerification } =
+    join.discovery.bootstrapToken;
   if (!caCertHashes?.length && !unsafeSkipCAVerification) {
-    throw new BootFailure(INVALID, "JoinConfiguration has neither caCertHashes nor unsafeSkipCAVerification");
+    throw new BootFailure(
+      INVALID,
+      "JoinConfiguration has neither caCertHashes nor unsafeSkipCAVerification",
+    );
   }
   return {
     command: "join",
@@ -117,7 +123,11 @@ function parse<T>(written: unknown, kind: string, schemaOf: (api: Schemas) => z.
   return parseAs(schemaOf(api), written, kind, INVALID);
 }
 
-function kubeletOf({ nodeRegistration }: NodeConfig, { files }: CloudConfig, hostname: string): Kubelet {
+function kubeletOf(
+  { nodeRegistration }: NodeConfig,
+  { files }: CloudConfig,
+  hostname: string,
+): Kubelet {
   const nodeName = nodeRegistration?.name || hostname.toLowerCase();
   if (!/^[a-z\d]([a-z\d.-]*[a-z\d])?$/.test(nodeName)) {
     throw new BootFailure(INVALID, `nodeRegistration.name: "${nodeName}" is not a Node's name`);

@@ -38,7 +38,9 @@ export function readCloudConfig(customData: string, hostname: string): CloudConf
     const written = /^gz/i.test(encoding) ? unzip(decoded, path) : decoded;
     files.set(path, (append ? (files.get(path) ?? "") : "") + written.toString());
   }
-  const commands = (config.runcmd ?? []).flatMap((command) => [command].flat().join(" ").split("\n"));
+  const commands = (config.runcmd ?? []).flatMap((command) =>
+    [command].flat().join(" ").split("\n"),
+  );
   return { files, commands };
 }
 
@@ -47,14 +49,24 @@ export function readYaml(text: string, source: string, reason: FailureReason): u
   return parseAllDocuments(text, { version: "1.1", uniqueKeys: false }).map((document) => {
     const [error] = document.errors;
     if (!error) return document.toJS() as unknown;
-    throw new BootFailure(reason, `${source} is not valid YAML at line ${error.linePos?.[0].line}: ${error.code}`);
+    throw new BootFailure(
+      reason,
+      `${source} is not valid YAML at line ${error.linePos?.[0].line}: ${error.code}`,
+    );
   });
 }
 
-export function parseAs<T>(type: z.ZodType<T>, value: unknown, source: string, reason: FailureReason): T {
+export function parseAs<T>(
+  type: z.ZodType<T>,
+  value: unknown,
+  source: string,
+  reason: FailureReason,
+): T {
   const result = type.safeParse(value);
   if (result.success) return result.data;
-  const problems = result.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  const problems = result.error.issues.map(({ path, message }) =>
+    [path.join("."), message].filter(Boolean).join(": "),
+  );
   throw new BootFailure(reason, `${source}: ${problems.join("; ")}`);
 }
 

@@ -17,14 +17,22 @@ export function readPki(files: Map<string, string>): Pki {
   const pair = (name: string, extension = "crt"): KeyPair => {
     const [cert, key] = [read(`${name}.${extension}`), read(`${name}.key`)];
     if (!isKeyPair({ cert, key })) {
-      throw new BootFailure("InvalidPki", `${PKI}/${name}.key is not the key of ${name}.${extension}`);
+      throw new BootFailure(
+        "InvalidPki",
+        `${PKI}/${name}.key is not the key of ${name}.${extension}`,
+      );
     }
     if (extension === "crt" && !isAuthority(cert)) {
       throw new BootFailure("InvalidPki", `${PKI}/${name}.crt is not an authority's certificate`);
     }
     return { cert, key };
   };
-  return { ca: pair("ca"), "etcd/ca": pair("etcd/ca"), "front-proxy-ca": pair("front-proxy-ca"), sa: pair("sa", "pub") };
+  return {
+    ca: pair("ca"),
+    "etcd/ca": pair("etcd/ca"),
+    "front-proxy-ca": pair("front-proxy-ca"),
+    sa: pair("sa", "pub"),
+  };
 }
 
 /** The id of the resource group in which the cloud provider will look for this VM. */

@@ -11,10 +11,16 @@ const duration = z
   .string()
   .regex(/^(0|([\d.]+(ms|h|m|s))+)$/, "is not a duration")
   .transform((text) =>
-    [...text.matchAll(PART)].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0), 0),
+    [...text.matchAll(PART)].reduce(
+      (sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0),
+      0,
+    ),
   );
 
-const argumentList = z.array(z.object({ name: z.string(), value: z.string() }), "must be a list in v1beta4");
+const argumentList = z.array(
+  z.object({ name: z.string(), value: z.string() }),
+  "must be a list in v1beta4",
+);
 const argumentMap = z.record(z.string(), z.string(), "must be a map in v1beta3");
 const taint = z.object({ key: z.string(), value: z.string().optional(), effect: z.string() });
 
@@ -28,7 +34,9 @@ function unread(names: string): Record<never, never> {
 function schemasFor(version: "v1beta3" | "v1beta4") {
   const only = <T extends z.ZodType>(wanted: string, type: T): z.ZodOptional<T | z.ZodNever> =>
     z.optional(wanted === version ? type : z.never(`is not a field of ${version}`));
-  const asMap = argumentList.transform((list) => Object.fromEntries(list.map(({ name, value }) => [name, value])));
+  const asMap = argumentList.transform((list) =>
+    Object.fromEntries(list.map(({ name, value }) => [name, value])),
+  );
   const args: z.ZodType<Record<string, string>> = version === "v1beta4" ? asMap : argumentMap;
   const extraArgs = args.nullish();
   const newField = only("v1beta4", z.unknown());
@@ -49,11 +57,16 @@ function schemasFor(version: "v1beta3" | "v1beta4") {
   };
   return {
     cluster: z.strictObject({
-      ...unread("apiVersion kind networking dns certificatesDir imageRepository featureGates clusterName"),
+      ...unread(
+        "apiVersion kind networking dns certificatesDir imageRepository featureGates clusterName",
+      ),
       kubernetesVersion: z.string().regex(/^v?\d+\.\d+\.\d+/, "is not a version"),
       controlPlaneEndpoint: z.string().min(1),
       apiServer: component
-        .extend({ certSANs: z.array(z.string()).nullish(), timeoutForControlPlane: only("v1beta3", duration) })
+        .extend({
+          certSANs: z.array(z.string()).nullish(),
+          timeoutForControlPlane: only("v1beta3", duration),
+        })
         .nullish(),
       controllerManager: component.nullish(),
       scheduler: component.nullish(),
@@ -63,7 +76,11 @@ function schemasFor(version: "v1beta3" | "v1beta4") {
       certificateValidityPeriod: newField,
       caCertificateValidityPeriod: newField,
     }),
-    init: z.strictObject({ ...node, ...unread("bootstrapTokens certificateKey"), localAPIEndpoint }),
+    init: z.strictObject({
+      ...node,
+      ...unread("bootstrapTokens certificateKey"),
+      localAPIEndpoint,
+    }),
     join: z.strictObject({
       ...node,
       ...unread("caCertPath"),

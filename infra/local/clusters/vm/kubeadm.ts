@@ -42,7 +42,12 @@ function finishInit(vm: LightVm, plan: InitPlan, around: Surroundings): Next {
   // kubeadm uploads its configuration through the endpoint.
   if (!around.leadsTo(plan.endpoint, vm.instance.id)) {
     const cause = `${plan.endpoint} does not lead to this VM: it is in no backend pool for that port`;
-    return retry(vm, new BootFailure("EndpointUnreachable", cause), vm.report.startedAt + plan.timeout, around);
+    return retry(
+      vm,
+      new BootFailure("EndpointUnreachable", cause),
+      vm.report.startedAt + plan.timeout,
+      around,
+    );
   }
   const cluster = around.createCluster(plan);
   cluster.addHost(vm.instance, plan.kubelet, cluster.etcd.addLearner(vm.instance.address));
@@ -54,23 +59,43 @@ function discover(vm: LightVm, plan: JoinPlan, cluster: Cluster, around: Surroun
   checkApiVersion(plan, vm.instance.version ?? cluster.configuredVersion);
   if (!vm.discoveredAt && !acceptsToken(cluster.store, plan.token, now)) {
     const cause = "the cluster does not know the join token, or it has expired";
-    return retry(vm, new BootFailure("UnknownToken", cause), vm.report.startedAt + plan.timeout, around);
+    return retry(
+      vm,
+      new BootFailure("UnknownToken", cause),
+      vm.report.startedAt + plan.timeout,
+      around,
+    );
   }
   const hashes = publicKeyHashes(cluster.pki.ca.cert);
-  if (plan.caCertHashes.length > 0 && !plan.caCertHashes.some((hash) => hashes.includes(hash.toLowerCase()))) {
-    const failure = new BootFailure("WrongCaHash", "none of caCertHashes is that of the cluster's authority");
+  if (
+    plan.caCertHashes.length > 0 &&
+    !plan.caCertHashes.some((hash) => hashes.includes(hash.toLowerCase()))
+  ) {
+    const failure = new BootFailure(
+      "WrongCaHash",
+      "none of caCertHashes is that of the cluster's authority",
+    );
     if (vm.report.reason === failure.reason) throw failure;
     Object.assign(vm.report, { reason: failure.reason, message: undefined });
     return durations.wrongHash;
   }
   if (cluster.hasReadyNode(plan.kubelet.nodeName)) {
-    throw new BootFailure("NodeExists", `the cluster has a Ready Node named ${plan.kubelet.nodeName} already`);
+    throw new BootFailure(
+      "NodeExists",
+      `the cluster has a Ready Node named ${plan.kubelet.nodeName} already`,
+    );
   }
   vm.discoveredAt ??= now;
   if (plan.pki) {
     checkSamePki(plan.pki, cluster.pki);
     const refusal = cluster.etcd.refusalOfLearner();
-    if (refusal) return retry(vm, new BootFailure("EtcdJoinFailed", refusal), vm.discoveredAt + TIMEOUTS.etcd, around);
+    if (refusal)
+      return retry(
+        vm,
+        new BootFailure("EtcdJoinFailed", refusal),
+        vm.discoveredAt + TIMEOUTS.etcd,
+        around,
+      );
     vm.memberId = cluster.etcd.addLearner(vm.instance.address);
   }
   Object.assign(vm.report, { state: "Joining", reason: undefined, message: undefined });
@@ -92,12 +117,21 @@ function finishJoin(vm: LightVm, plan: JoinPlan, cluster: Cluster, { faults }: S
 function checkSamePki(own: Pki, clusters: Pki): void {
   for (const name of Object.keys(own) as (keyof Pki)[]) {
     if (own[name].key.trim() === clusters[name].key.trim()) continue;
-    throw new BootFailure("InvalidPki", `its ${name}.key is not the one that the cluster was made with`);
+    throw new BootFailure(
+      "InvalidPki",
+      `its ${name}.key is not the one that the cluster was made with`,
+    );
   }
 }
 
-function retry(vm: LightVm, failure: BootFailure, deadline: number, { now, durations }: Surroundings): Next {
-  if (now >= deadline) throw new BootFailure(failure.reason, `kubeadm timed out: ${failure.message}`);
+function retry(
+  vm: LightVm,
+  failure: BootFailure,
+  deadline: number,
+  { now, durations }: Surroundings,
+): Next {
+  if (now >= deadline)
+    throw new BootFailure(failure.reason, `kubeadm timed out: ${failure.message}`);
   Object.assign(vm.report, { reason: failure.reason, message: failure.message });
   return Math.min(deadline - now, QUIET_TRIES * durations.retry);
 }

@@ -56,7 +56,13 @@ export class LightVms {
   private boot(event: SimulatedVm): void {
     const { clock, durations, faults } = this.options;
     const { id, name, customData, computerName } = event;
-    const report: VmReport = { id, name, power: "running", state: "Discovering", startedAt: clock.now() };
+    const report: VmReport = {
+      id,
+      name,
+      power: "running",
+      state: "Discovering",
+      startedAt: clock.now(),
+    };
     const vm: LightVm = { instance: instanceOf(event), report };
     this.vms.push(vm);
     this.attempt(vm, () => {
@@ -64,7 +70,8 @@ export class LightVms {
       const { command, endpoint } = plan;
       Object.assign(report, { command, endpoint, nodeName: plan.kubelet.nodeName });
       if (command === "init") this.beginInit(report);
-      if (faults.take("neverJoins", name)) throw new BootFailure("Fault", "a fault kept kubeadm from running");
+      if (faults.take("neverJoins", name))
+        throw new BootFailure("Fault", "a fault kept kubeadm from running");
       vm.dueAt = clock.now() + (command === "init" ? durations.init : 0);
     });
   }
@@ -72,8 +79,13 @@ export class LightVms {
   /** On Azure a second init would succeed, and leave two clusters behind one endpoint. */
   private beginInit(report: VmReport): void {
     const first = this.vms.find(({ report: other, memberId }) => {
-      const isRival = other !== report && other.endpoint === report.endpoint && other.power !== "deleted";
-      return isRival && (other.state === "Initialising" || (other.state === "Joined" && (other.command === "init" || memberId !== undefined)));
+      const isRival =
+        other !== report && other.endpoint === report.endpoint && other.power !== "deleted";
+      return (
+        isRival &&
+        (other.state === "Initialising" ||
+          (other.state === "Joined" && (other.command === "init" || memberId !== undefined)))
+      );
     });
     if (first) {
       const cause = `${first.report.name} belongs to a cluster at ${report.endpoint} already`;
@@ -115,14 +127,23 @@ export class LightVms {
     const { clock } = this.options;
     this.timers.get(vm)?.();
     this.timers.delete(vm);
-    if (vm.dueAt !== undefined) this.timers.set(vm, clock.after(vm.dueAt - clock.now(), () => this.step(vm)));
+    if (vm.dueAt !== undefined)
+      this.timers.set(
+        vm,
+        clock.after(vm.dueAt - clock.now(), () => this.step(vm)),
+      );
   }
 
   private setPower(vm: LightVm, power: VmReport["power"]): void {
     if (vm.report.power === power) return;
     vm.report.power = power;
     // cloud-init runs its commands once in a VM's life.
-    if (vm.plan) this.end(vm, { state: "Failed", reason: "Stopped", message: `the VM was ${power} before kubeadm had ended` });
+    if (vm.plan)
+      this.end(vm, {
+        state: "Failed",
+        reason: "Stopped",
+        message: `the VM was ${power} before kubeadm had ended`,
+      });
     if (vm.report.state === "Joined") this.options.onPower(vm.report);
   }
 }
