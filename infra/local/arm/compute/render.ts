@@ -106,6 +106,32 @@ export function renderExtension(
   };
 }
 
+/** The largest size in GB, the name, the IOPS and the MB/s of each premium tier. */
+const PREMIUM_TIERS = [
+  [4, "P1", 120, 25],
+  [8, "P2", 120, 25],
+  [16, "P3", 120, 25],
+  [32, "P4", 120, 25],
+  [64, "P6", 240, 50],
+  [128, "P10", 500, 100],
+  [256, "P15", 1100, 125],
+  [512, "P20", 2300, 150],
+  [1024, "P30", 5000, 200],
+  [2048, "P40", 7500, 250],
+  [4096, "P50", 7500, 250],
+  [8192, "P60", 16_000, 500],
+  [16_384, "P70", 18_000, 750],
+  [32_767, "P80", 20_000, 900],
+] as const;
+
+function performanceOf(sku: string, sizeGb: number): JsonObject {
+  const premium = sku.startsWith("Premium_")
+    ? PREMIUM_TIERS.find(([most]) => sizeGb <= most)
+    : undefined;
+  const [, tier, diskIOPSReadWrite = 500, diskMBpsReadWrite = 60] = premium ?? [];
+  return { tier, diskIOPSReadWrite, diskMBpsReadWrite };
+}
+
 export function renderDisk({ root, state }: ResourceContext): JsonObject {
   const { name, id, type, envelope, properties, guid } = root;
   const sent = {
@@ -123,6 +149,7 @@ export function renderDisk({ root, state }: ResourceContext): JsonObject {
     ...sent,
     sku: { name: sku, tier: /^(Premium|Ultra)/.exec(sku)?.[0] ?? "Standard" },
     properties: {
+      ...performanceOf(sku, Number(properties.diskSizeGB)),
       networkAccessPolicy: "AllowAll",
       publicNetworkAccess: "Enabled",
       ...sent.properties,

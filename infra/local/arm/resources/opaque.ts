@@ -25,7 +25,9 @@ export function serveOpaqueResource(azure: Azure, call: Call, type: string): Arm
       const root = call.method === "PUT" ? accept(azure, call, target, type) : retag(call, target);
       state.record({ kind: "root", root });
       queueEvent("write");
-      return reply(target.root ? 200 : 201, renderRoot({ root, state, apiVersion }));
+      const isNewIdentity = !target.root && same(type, userAssignedIdentity.name);
+      const headers: Record<string, string> = isNewIdentity ? { location: root.id } : {};
+      return reply(target.root ? 200 : 201, renderRoot({ root, state, apiVersion }), headers);
     }
     case "DELETE":
       if (!target.root) return reply(204);

@@ -90,6 +90,12 @@ export class Operations {
     });
   }
 
+  private abandon(operation: Operation): void {
+    this.timers.get(operation.id)?.();
+    const message = `${operation.target} was deleted together with the resource that it served.`;
+    this.close(operation, "Canceled", { code: "Canceled", message });
+  }
+
   private close(operation: Operation, status: Operation["status"], error?: ErrorBody): void {
     this.timers.delete(operation.id);
     this.polls.delete(operation.id);
@@ -143,6 +149,7 @@ export class Operations {
     const type = typeNamed((after ?? before)!.type);
     for (const effect of type?.sideEffects?.(before, after, this.state) ?? []) {
       if ("remove" in effect) {
+        for (const running of this.state.running(effect.remove.id)) this.abandon(running);
         this.remove(effect.remove, correlationId);
         this.queueEvents("delete", [effect.remove], correlationId);
         continue;

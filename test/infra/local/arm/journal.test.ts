@@ -11,6 +11,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { FileJournal } from "../../../../infra/local/arm/state/journal.ts";
 import { azureWithGroup, GROUP, IP, NAT, natGateway, publicIp, TestAzure } from "./azure.ts";
+import { location, nic, NIC, subnet, SUBNET, SUBSCRIPTION, vnet, VNET } from "./azure.ts";
+import { assignment, assignmentId, CUSTOM_DATA, OS_DISK, vm, VM } from "./machines.ts";
 
 function journalPath() {
   const folder = mkdtempSync(join(tmpdir(), "slipway-arm-"));
@@ -43,6 +45,62 @@ test("a simulator that was never closed is resumed whole, despite a torn last li
 
   const again = new TestAzure({ journal: open(path) });
   expect((await again.read(NAT)).properties.provisioningState).toBe("Succeeded");
+});
+
+test("a VM that was being made starts after a restart, and quotas and roles are kept", async () => {
+  const path = journalPath();
+  const killed = await azureWithGroup({ journal: open(path) });
+  await killed.create(VNET, vnet());
+  await killed.create(SUBNET, subnet());
+  await killed.create(NIC, nic());
+  await killed.create(assignmentId(SUBSCRIPTION), assignment());
+  killed.simulator.setQuota({
+    subscription: SUBSCRIPTION.split("/")[2]!,
+    location,
+    name: "cores",
+    limit: 2,
+  });
+  await killed.send("PUT", VM, vm());
+  // Each start rewrites the journal, so the second reads what the first wrote.
+  new TestAzure({ journal: open(path) }).simulator.close();
+
+  const resumed = new TestAzure({ journal: open(path) });
+  const events: unknown[] = [];
+  resumed.simulator.onVirtualMachine((event) => events.push(event));
+  expect(resumed.simulator.resources()).toEqual(killed.simulator.resources());
+  resumed.clock.advance(killed.clock.now() - resumed.clock.now() + 38_000);
+
+  expect(events).toMatchObject([{ type: "started", customData: CUSTOM_DATA }]);
+  expect(await resumed.outcome("DELETE", OS_DISK)).toBe("409 OperationNotAllowed");
+  expect(await resumed.outcome("PUT", `${VM}2`, vm())).toBe("409 OperationNotAllowed");
+});
+
+test.each([VM, OS_DISK])("%s, as the first release stored it, is still served", async (id) => {
+  const path = journalPath();
+  (await azureWithGroup({ journal: open(path) })).simulator.close();
+  const [namespace, type, name] = id.split("/").slice(-3);
+  const root = {
+    id,
+    name,
+    type: `${namespace}/${type}`,
+    state: "Succeeded",
+    envelope: { location },
+    properties: { any: "thing" },
+    children: [],
+    etag: "",
+    guid: "",
+  };
+  appendFileSync(path, `${JSON.stringify([{ kind: "root", root }])}\n`);
+
+  const azure = new TestAzure({ journal: open(path) });
+  expect((await azure.read(id)).properties).toEqual({
+    any: "thing",
+    provisioningState: "Succeeded",
+  });
+  expect(azure.simulator.virtualMachines()).toEqual([]);
+  await azure.send("DELETE", GROUP);
+  azure.settle();
+  expect(azure.simulator.resources()).toEqual([]);
 });
 
 test("the journal is private, and forgets overwritten versions at each start", async () => {

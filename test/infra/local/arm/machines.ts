@@ -56,6 +56,19 @@ export const vm = ({
   },
 });
 
+export const assignmentId = (scope: string, number = 1) =>
+  `${scope}/providers/Microsoft.Authorization/roleAssignments/00000000-0000-4000-8000-00000000000${number}`;
+
+export const assignment = (more = {}) => ({
+  properties: {
+    roleDefinitionId:
+      "/providers/Microsoft.Authorization/roleDefinitions/b24988ac-6180-42a0-ab88-20f7382dd24c",
+    principalId: "99999999-0000-4000-8000-000000000000",
+    principalType: "ServicePrincipal",
+    ...more,
+  },
+});
+
 export const ephemeral = { diffDiskSettings: { option: "Local" } };
 
 export async function azureWithNic() {

@@ -23,15 +23,23 @@ export interface Script {
   order?: number[];
   /** The request body of a refusal that was recorded without one. */
   body?: unknown;
+  /** Request bodies that were not recorded, or not whole. */
+  bodies?: Record<number, (exchange: Exchange) => unknown>;
   /** Brings about the state that a step met. No time passes between this and the step. */
   before?: Record<number, (replay: Replay, path: string, exchange: Exchange) => unknown>;
 }
 
-const POLL = /\/operation(s|results)\//i;
+const POLL = /\/(disk)?operation(s|results)\//i;
 const COMPARED_HEADERS = ["azure-asyncoperation", "location", "etag"];
 const MISSING = /NotFound$|^InvalidResourceReference$/;
+const VARYING = new RegExp(
+  "\\.(id|name|etag|message|description|resourceGuid|ipAddress|macAddress|internalDomainNameSuffix|" +
+    "(vm|unique|tenant|client|principal)Id|(start|end)Time|timeCreated|(cre|upd)ated(On|By))$",
+);
 
-const pathOf = (url: string) => new URL(url).pathname;
+const pathOf = (url: string) => new URL(url, bodies.ORIGIN).pathname;
+/** Compute polls one path in two styles. */
+const pollKeyOf = (url: string) => pathOf(url) + url.includes("monitor=true");
 export const parentOf = (id: string) => id.split("/", id.split("/").length > 9 ? 9 : 5).join("/");
 
 /** Every path in a value with its type; for the fields that a client acts on, with its value. */
@@ -42,7 +50,7 @@ function shapeOf(value: unknown, path = "body"): string[] {
     return Object.entries(value).flatMap(([key, item]) => shapeOf(item, `${path}.${key}`));
   }
   if (value === null || value === undefined) return [];
-  const varies = /\.(id|name|etag|message|description|resourceGuid|ipAddress)$/.test(path);
+  const varies = VARYING.test(path);
   return [`${path}: ${varies ? typeof value : JSON.stringify(value)}`];
 }
 
@@ -107,7 +115,7 @@ export class Replay {
 
   /** Makes polls of a recorded URL go to one of the simulator's. */
   alias(recordedUrl: string | undefined, url: string | undefined) {
-    if (recordedUrl && url) this.operationUrls.set(pathOf(recordedUrl), url);
+    if (recordedUrl && url) this.operationUrls.set(pollKeyOf(recordedUrl), url);
   }
 
   private async exists(id: string) {
@@ -118,6 +126,8 @@ export class Replay {
     if (id.includes("/providers/")) await this.ensure(parentOf(id));
     const root = id.split("/", 9).join("/");
     for (const linked of idsIn(body)) {
+      // A reply that stands in for its request names what Azure is yet to make, or what links to it.
+      if (/\/(disks|virtualMachines)\//.test(linked)) continue;
       if (!linked.startsWith(root)) await this.ensure(linked);
     }
   }
@@ -125,6 +135,11 @@ export class Replay {
   private plainBody(id: string) {
     const [type] = id.split("/").slice(-2);
     if (type === "virtualNetworks") return this.at(bodies.vnet("10.0.0.0/8"));
+    if (type === "networkInterfaces") {
+      return this.at(
+        bodies.nic(`${parentOf(id)}/providers/Microsoft.Network/virtualNetworks/vnet/subnets/s`),
+      );
+    }
     if (type === "subnets") return bodies.subnet();
     return this.at(type === "publicIPAddresses" ? bodies.publicIp() : {});
   }
@@ -140,7 +155,7 @@ export class Replay {
       await this.ensure(parentExists ? parentOf(path) : path.split("/", 5).join("/"));
     } else if (status === 200) {
       await this.ensure(path, responseBody);
-    } else if ([202, 412].includes(status)) {
+    } else if (status === 412 || (status === 202 && method === "DELETE")) {
       await this.ensure(path);
     } else if (method === "PUT") {
       await this.ensureNeeds(path, requestBody ?? responseBody);
@@ -159,8 +174,10 @@ export class Replay {
       await this.prepare(exchange);
     }
 
-    const body = method === "GET" ? undefined : (requestBody ?? this.script.body ?? responseBody);
-    const target = this.operationUrls.get(pathname) ?? pathname + search;
+    const scripted = this.script.bodies?.[exchange.sourceIndex]?.(exchange);
+    const body =
+      method === "GET" ? undefined : (scripted ?? requestBody ?? this.script.body ?? responseBody);
+    const target = this.operationUrls.get(pollKeyOf(url)) ?? pathname + search;
     const actual = await this.azure.send(method, target, body, lowerCased(exchange.requestHeaders));
     const recorded = lowerCased(exchange.headers);
     for (const name of ["azure-asyncoperation", "location"]) {

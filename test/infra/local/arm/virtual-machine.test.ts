@@ -410,6 +410,20 @@ describe("a deleted VM", () => {
     expect(subjects).toEqual([OS_DISK, VM]);
   });
 
+  test("takes a NIC that is marked Delete, even one that is being updated", async () => {
+    const networkInterfaces = [{ id: NIC, properties: { deleteOption: "Delete" } }];
+    const azure = await azureWithVm(vm({ properties: { networkProfile: { networkInterfaces } } }));
+    const update = await azure.send(
+      "PUT",
+      NIC,
+      nic(SUBNET, { privateIPAllocationMethod: "Static", privateIPAddress: "10.0.0.9" }),
+    );
+    await finish(azure, "DELETE", VM);
+
+    expect(names(azure)).not.toContain("nic");
+    expect((await azure.poll(update)).json.status).toBe("Canceled");
+  });
+
   test("can have gone with its group", async () => {
     const azure = await azureWithVm();
     const events = heard(azure);
