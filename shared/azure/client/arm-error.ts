@@ -26,13 +26,15 @@ const MISSING_PREREQUISITE = new Set([
   "InvalidResourceReference",
   "NotFound",
   "ParentResourceNotFound",
+  "PrincipalNotFound",
   "ReferencedResourceNotProvisioned",
   "ResourceGroupNotFound",
   "ResourceNotFound",
+  "RoleAssignmentNotFound",
 ]);
 
 /** These clear once nothing uses the resource any more. */
-const IN_USE = /^InUse|CannotBeDeleted$|^CannotDeleteResource$/;
+const IN_USE = /^InUse|CannotBeDeleted$|^CannotDeleteResource$|^Nic(InUse|ReservedFor)/;
 
 /** This clears once the reverse peering is deleted, which Slipway does if it owns that peering. */
 const STALE_PEERING = "RemotePeeringIsDisconnected";

@@ -36,6 +36,7 @@ export interface SessionOptions {
   gate: ThrottleGate;
   budget: Budget;
   zones: Arm["zones"];
+  lookups: Arm["lookups"];
   clock: Clock;
   timing: Timing;
   /** Aborts when the phase does. */
@@ -49,10 +50,12 @@ const NEVER_SENT = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"]);
 export class ArmSession implements Arm {
   readonly budget: Budget;
   readonly zones: Arm["zones"];
+  readonly lookups: Arm["lookups"];
 
   constructor(private readonly options: SessionOptions) {
     this.budget = options.budget;
     this.zones = options.zones;
+    this.lookups = options.lookups;
   }
 
   async get(address: ArmAddress): Promise<ArmBody | undefined> {
@@ -63,7 +66,9 @@ export class ArmSession implements Arm {
   async *list(address: ArmAddress): AsyncIterable<ArmBody> {
     let url: unknown = this.urlOf(address);
     while (typeof url === "string" && url) {
-      const page = this.bodyOf(await this.send({ method: "GET", url }));
+      const reply = await this.send({ method: "GET", url });
+      // The Marketplace's lists are bare arrays.
+      const page: ArmBody = Array.isArray(reply.body) ? { value: reply.body } : this.bodyOf(reply);
       yield* page["value"] as ArmBody[];
       url = page["nextLink"];
     }
@@ -144,9 +149,12 @@ export class ArmSession implements Arm {
     }
   }
 
-  private urlOf({ id, apiVersion }: ArmAddress): string {
+  private urlOf({ id, apiVersion, query = {} }: ArmAddress): string {
     const path = id.split("/").map(encodeURIComponent).join("/");
-    return `${this.options.origin}${path}?api-version=${apiVersion}`;
+    const more = Object.entries(query).map(
+      ([name, value]) => `&${name}=${encodeURIComponent(value)}`,
+    );
+    return `${this.options.origin}${path}?api-version=${apiVersion}${more.join("")}`;
   }
 
   private isArm(url: string): boolean {

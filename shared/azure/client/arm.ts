@@ -1,5 +1,6 @@
 import type { ArmError } from "./arm-error.ts";
 import type { Budget } from "./budget.ts";
+import type { LookupCache } from "./lookup-cache.ts";
 
 /** A resource as it travels, with every property that Azure sent, known to us or not. */
 export interface ArmBody {
@@ -15,6 +16,7 @@ export interface ArmBody {
 export interface ArmAddress {
   id: string;
   apiVersion: string;
+  query?: Record<string, string> | undefined;
 }
 
 export interface ArmWrite extends ArmAddress {
@@ -62,6 +64,7 @@ export interface Arm {
   readonly budget: Pick<Budget, "admit" | "enqueue">;
   /** By region: what this process last read for the identity, so that a fleet need not ask again. */
   readonly zones: Map<string, Zones>;
+  readonly lookups: LookupCache;
   get(address: ArmAddress): Promise<ArmBody | undefined>;
   list(address: ArmAddress): AsyncIterable<ArmBody>;
   write(request: ArmWrite): Promise<Accepted>;

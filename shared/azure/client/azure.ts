@@ -13,6 +13,8 @@ export interface Access {
 
 /** Connects to Azure. Phases depend only on this interface, so the table of kinds loads no SDK. */
 export interface Azure {
+  /** The client id of the app's own managed identity, if it has one. */
+  readonly ownClientId?: string | undefined;
   connect(access: Access): Arm;
   /** For a service other than ARM. Throws ArmError if signing in fails. */
   tokenFor(access: Pick<Access, "principal" | "cloud" | "signal">, scope: string): Promise<string>;

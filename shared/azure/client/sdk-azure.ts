@@ -12,6 +12,7 @@ import type { Access, Azure } from "./azure.ts";
 import { Budget } from "./budget.ts";
 import { armOriginOf, type Cloud } from "./clouds.ts";
 import { newCorrelationId } from "./correlation.ts";
+import { LookupCache } from "./lookup-cache.ts";
 import type { Principal } from "../identity/resolve.ts";
 import { ThrottleGate } from "./throttle-gate.ts";
 
@@ -32,7 +33,10 @@ interface Client {
   credential: TokenCredential;
   transport: Transport;
   /** What this process knows of each subscription, as the identity sees it. */
-  subscriptions: Map<string, { gate: ThrottleGate; budget: Budget; zones: Arm["zones"] }>;
+  subscriptions: Map<
+    string,
+    { gate: ThrottleGate; budget: Budget } & Pick<Arm, "zones" | "lookups">
+  >;
 }
 
 /**
@@ -45,6 +49,10 @@ export class SdkAzure implements Azure {
 
   constructor(private readonly options: SdkAzureOptions) {}
 
+  get ownClientId(): string | undefined {
+    return this.options.settings.managedIdentityClientId;
+  }
+
   connect({ principal, cloud, subscription, uid, signal }: Access): Arm {
     const { settings, throttles, clock, timing } = this.options;
     const origin = armOriginOf(cloud, settings);
@@ -54,6 +62,7 @@ export class SdkAzure implements Azure {
       gate: new ThrottleGate(throttles, scope, clock),
       budget: new Budget(settings.refill, clock),
       zones: new Map(),
+      lookups: new LookupCache(clock),
     };
     subscriptions.set(scope.subscription, known);
     return new ArmSession({

@@ -72,6 +72,7 @@ export async function prepareWrite(
   change: BodyChange,
   actual: ArmBody | undefined,
 ): Promise<void> {
+  if (!actual) await scope.hooks.beforeCreate?.(scope, entry);
   if (actual && !resource.skipUpdateCheck)
     await scope.hooks.beforeUpdate?.(scope, actual, change.body);
   const event = eventFor(scope.types.describe(entry), entry, change);

@@ -33,11 +33,12 @@ export function decide(
 ): Decision {
   const { ledger } = scope;
   const { type } = resource;
-  const desired = withoutSkipped(ledger, withKnownAddress(ledger, resource));
+  const desired = withoutSkipped(ledger, withKnownFact(ledger, resource));
   const parts = partsOf(type, desired);
   // A shared resource that we only used is for its owner to recreate.
   const wasBorrowed = entry.claimed === "user" && type.shareable && !type.child;
-  if (!actual && (resource.external || wasBorrowed)) return { action: "missing" };
+  const isOursToMake = !(resource.external || wasBorrowed || type.implicit || entry.existed);
+  if (!actual && !isOursToMake) return { action: "missing" };
   if (!actual) {
     const body = resource.createOnly ? withProperties(desired, resource.createOnly) : desired;
     return { action: "create", body: toWire(body), parts };
@@ -47,6 +48,8 @@ export function decide(
   if (state === "Deleting") return { action: "wait", state };
   const damage = type.needsReplacement?.(actual);
   if (!isOurs(scope, entry, actual)) {
+    if (type.mustBeOurs)
+      return { action: "use", lacks: [{ field: "this cluster's tag", to: true }] };
     return { action: "use", lacks: damage ? [damage] : unmetNeeds(resource, desired, actual) };
   }
   if (isBusy(actual)) return { action: "wait", state };
@@ -93,9 +96,9 @@ function unmetNeeds(
   return merge({ type, desired: needed, actual, applied: [], keepAddresses: false }).changes;
 }
 
-function withKnownAddress(ledger: Ledger, { desired, pointsAt }: PlannedResource): ArmBody {
-  const address = pointsAt && entryOf(ledger, pointsAt.id)?.facts?.address;
-  return address ? withProperties(desired, pointsAt.properties(address)) : desired;
+function withKnownFact(ledger: Ledger, { desired, pointsAt }: PlannedResource): ArmBody {
+  const value = pointsAt && entryOf(ledger, pointsAt.id)?.facts?.[pointsAt.fact ?? "address"];
+  return value ? withProperties(desired, pointsAt.properties(value)) : desired;
 }
 
 /** Drops references to resources that will not be created. */

@@ -1,5 +1,6 @@
 import type { ArmBody } from "../client/arm.ts";
 import { sameId } from "../client/resource-id.ts";
+import { Blocked } from "../../engine/blocked.ts";
 import { claimAsOwner, claimAsUser, refuseIfGroupDeleting } from "./ownership/claims.ts";
 import { needsNewPlan, partsAdopted } from "./ownership/adoption.ts";
 import { decide, type Decision } from "./decide.ts";
@@ -27,7 +28,7 @@ import type { Entry } from "./ledger/entry.ts";
 import { mayYetAppear, nextAction, readAgainSoon } from "./operations.ts";
 import type { PlannedAction, PlannedResource, ResourcePlan } from "./plan.ts";
 import type { Scope } from "./scope.ts";
-import { describeIgnored, notFoundError, notOwnedError } from "./refusals.ts";
+import { describeIgnored, notFoundError, notOwnedError, vanishedError } from "./refusals.ts";
 import type { Merged } from "./diff/merge.ts";
 import { childrenIn } from "./diff/body.ts";
 
@@ -75,12 +76,15 @@ export async function observe(
       readAgainSoon(scope, entry);
       return undefined;
     case "missing":
+      if (resource.type.implicit) return reserve(scope, entry);
+      if (entry.existed) throw vanishedError();
       markMissing(entry);
       throw notFoundError(entry);
     case "discard":
       markUnusable(entry);
       return decision;
     case "use":
+      if (resource.type.mustBeOurs) markUnusable(entry);
       await claimAsUser(scope, entry);
       if (decision.lacks.length > 0) throw notOwnedError(scope.ledger, resource, decision.lacks);
       settleForeign(scope, target, actual);
@@ -92,6 +96,7 @@ export async function observe(
       return decision;
     case "update":
     case "keep":
+      if (actual) failIfFaulty(target, actual);
       markPartsUnwritten(entry, decision.parts);
       await claimAsOwner(scope, entry, decision.parts);
       reportDrift(scope, entry, decision);
@@ -114,6 +119,21 @@ export async function observeWithChildren(
   if (facts) setFacts(entry, facts);
   if (entry.standing) await observeChildren(scope, plan, entry, actual);
   return change;
+}
+
+/** Claims the name of a resource that Azure will create along with another. */
+async function reserve(scope: Scope, entry: Entry): Promise<undefined> {
+  await claimAsOwner(scope, entry, []);
+  settle(entry, {});
+  return undefined;
+}
+
+function failIfFaulty({ resource: { type }, entry }: Target, actual: ArmBody): void {
+  const fault = type.diagnose?.(actual);
+  if (!fault) return;
+  markUnusable(entry);
+  setFacts(entry, type.facts?.(actual));
+  throw new Blocked(fault.reason, fault.message);
 }
 
 async function observeChildren(
@@ -153,6 +173,7 @@ async function takeOwnership(
     context.record({ type: "Normal", reason: "Adopted", message: types.describe(entry) });
   }
   confirmOwned(entry, resource.type, actual);
+  await scope.hooks.afterConfirming?.(scope, entry);
 }
 
 /** Settles a resource that matches the plan, unless it has an action to send first. */

@@ -6,6 +6,7 @@ import {
   disown,
   dropOperation,
   markActionAccepted,
+  markExisted,
   markPolled,
   markRead,
   markWriteAccepted,
@@ -42,7 +43,9 @@ export async function send(
   let accepted: Accepted;
   try {
     const creates = activity === "Creating";
-    accepted = await arm.write({ ...write, creates, id: entry.id, apiVersion: type.apiVersion });
+    const query = write.method === "DELETE" ? type.query?.delete : undefined;
+    const address = { id: entry.id, apiVersion: type.apiVersion, query };
+    accepted = await arm.write({ ...write, creates, ...address });
   } catch (error) {
     if (error instanceof ArmError && !error.fault.unanswered) {
       markWriteRefused(entry, before, error.fault.status);
@@ -75,7 +78,7 @@ export async function post(scope: Scope, entry: Entry, action: PlannedAction): P
 
 /** Polls the entry's operation, if it has one. True once there is none. */
 export async function pollOperation(
-  { arm }: Scope,
+  { arm, types }: Scope,
   entry: Entry,
   actions: PlannedAction[] = [],
 ): Promise<boolean> {
@@ -94,6 +97,7 @@ export async function pollOperation(
     await actions.find(({ name }) => name === posting?.name)?.onResult?.(progress.result);
   }
   markPolled(entry, progress);
+  if (progress.state === "succeeded" && types.get(entry.type).createdOnce) markExisted(entry);
   if (progress.state !== "ended") return progress.state === "succeeded";
   // A provider that answers 202 may check If-None-Match only afterwards.
   if (entry.justCreated && progress.error.fault.code === "PreconditionFailed") disown(entry);

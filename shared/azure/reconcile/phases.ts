@@ -70,7 +70,10 @@ export function reconcilePhases<Checkpoint, Connection extends Arm>(
         const resource = resources.get(entry);
         if (!resource) return remove(scope, entry);
         await converge(scope, plan, { resource, entry }).catch((error: unknown) => {
-          throw redactError(resource, error);
+          const redacted = redactError(resource, error);
+          throw redacted instanceof ArmError && resource.explain
+            ? resource.explain(redacted)
+            : redacted;
         });
       });
       // Otherwise a run that ends with that deletion would report Ready with resources missing.

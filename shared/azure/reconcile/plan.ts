@@ -1,3 +1,4 @@
+import type { ArmError } from "../client/arm-error.ts";
 import type { Arm, ArmBody } from "../client/arm.ts";
 import type { Ledger, OwnerTag } from "./ledger/ledger.ts";
 import type { Facts, ResourceType } from "../types/resource-type.ts";
@@ -22,12 +23,20 @@ export interface PlannedResource {
   exact?: boolean;
   /** Reads facts that depend on other resources. They replace the facts of its type. */
   readFacts?: ((arm: Pick<Arm, "get">, actual: ArmBody) => Promise<Facts | undefined>) | undefined;
+  /** Gives a reason of its own to an error that the job knows. Secrets are already taken out. */
+  explain?: (error: ArmError) => Error;
   /** Its updates skip the job's `beforeUpdate` check. */
   skipUpdateCheck?: boolean;
   /** POSTs to send, in order, once the resource is ours and matches the plan. */
   actions?: PlannedAction[];
-  /** A prerequisite whose address, once that is known, decides some properties. */
-  pointsAt?: { id: string; properties(address: string): Record<string, unknown> };
+  /** A prerequisite whose address or other fact, once that is known, decides some properties. */
+  pointsAt?: {
+    id: string;
+    fact?: "principalId";
+    properties(value: string): Record<string, unknown>;
+  };
+  /** The object shows that the resource has existed, even if the ledger has been lost. */
+  existed?: boolean;
   /** Objects that give the same name here cannot both use the resource, even if neither owns it. */
   usedAs?: string;
   /** Parts that another tool added for this cluster. They are removed if no longer desired. */

@@ -36,5 +36,6 @@ async function holdsOwnedResource(reader: Reader, group: Entry): Promise<boolean
 }
 
 function get({ arm, types }: Reader, { id, type }: Entry): Promise<ArmBody | undefined> {
-  return arm.get({ id, apiVersion: types.get(type).apiVersion });
+  const { apiVersion, query } = types.get(type);
+  return arm.get({ id, apiVersion, query: query?.read });
 }

@@ -12,6 +12,11 @@ export function notOwnedError(
   { type, external }: PlannedResource,
   lacks: Difference[],
 ): Blocked {
+  if (type.mustBeOurs) {
+    const message =
+      "one of that name exists, and is not this cluster's; Slipway leaves it alone, so remove it, or use another name";
+    return new Blocked("NameTaken", message, { retries: true });
+  }
   const advice = external
     ? "add that to it, or take it out of the spec"
     : type.child && !type.child.hasTags
@@ -21,6 +26,12 @@ export function notOwnedError(
     "NotOwned",
     `it is not this cluster's, and differs from what the cluster needs (${describeDifferences(lacks)}); ${advice}`,
   );
+}
+
+export const VANISHED = "Vanished";
+
+export function vanishedError(): Blocked {
+  return new Blocked(VANISHED, "it has been deleted in Azure, and is never made again");
 }
 
 export function notFoundError({ id, type }: Entry): Blocked {

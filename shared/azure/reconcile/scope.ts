@@ -27,6 +27,9 @@ export interface ManagedResources<Checkpoint> extends Hooks {
 export interface Hooks {
   /** Runs before a resource is created or adopted, and each time it is found to be ours. */
   beforeOwning?(scope: Scope, entry: Entry): Promise<void>;
+  /** Runs each time a read shows that a resource is ours, during its deletion too. */
+  afterConfirming?(scope: Scope, entry: Entry): Promise<void>;
+  beforeCreate?(scope: Scope, entry: Entry): Promise<void>;
   beforeUpdate?(scope: Scope, actual: ArmBody, next: ArmBody): Promise<void>;
   /** Runs before deleting a resource that an edit has removed from the plan. */
   beforeRemoval?(scope: Scope, entry: Entry, actual: ArmBody): void;

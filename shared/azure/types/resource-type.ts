@@ -22,6 +22,14 @@ export interface ResourceType {
   child?: { list?: string; hasTags?: boolean; batches?: boolean };
   /** It links its prerequisites: writing it keeps them busy, and changing them affects it. */
   joins?: boolean;
+  /** Query parameters for reading and for deleting a resource. */
+  query?: { read?: Record<string, string>; delete?: Record<string, string> };
+  /** Azure creates it along with a resource that depends on it, so it is only claimed and deleted. */
+  implicit?: boolean;
+  /** One that has existed is reported if it goes, and never made again. */
+  createdOnce?: boolean;
+  /** Deleting its parent deletes it, so the object's deletion sends no DELETE for it. */
+  goesWithParent?: boolean;
 
   /** How Azure respells what it was sent. Default: values must match exactly. */
   comparison?: Comparison;
@@ -45,7 +53,15 @@ export interface ResourceType {
   isOccupied?(list: string, entry: ArmBody): boolean;
   /** The difference that only recreating the resource can repair. For types that hold no data. */
   needsReplacement?(actual: ArmBody): Difference | undefined;
+  /** A fault that no write may try to repair. It fails the resource, which can still be deleted. */
+  diagnose?(actual: ArmBody): ResourceWarning | undefined;
 
+  /** Shows that a resource is ours, where it may have no owner tag. */
+  recognise?(actual: ArmBody, known: Known, knownOf: (id: string) => Known | undefined): boolean;
+  /** A resource that is not ours is refused, even if it matches the plan. */
+  mustBeOurs?: boolean;
+  /** Every object of the cluster that plans it owns it, and the last of them deletes it. */
+  jointlyOwned?: boolean;
   /** A resource that is not ours is accepted even if it differs from the plan. */
   usedAsFound?: boolean;
   /** Paths that must match the plan when the resource is not ours. Default: all. */
@@ -74,6 +90,15 @@ export interface ResourceType {
   facts?(actual: ArmBody): Facts;
 }
 
+/** What the ledger has on a resource. Its `Entry` explains the fields. */
+interface Known {
+  prerequisites: readonly string[];
+  claimed?: "owner" | "user" | undefined;
+  made?: boolean | undefined;
+  guid?: string | undefined;
+  facts?: Facts | undefined;
+}
+
 export interface ResourceWarning {
   reason: string;
   /** Follows the resource's name. */
@@ -83,6 +108,12 @@ export interface ResourceWarning {
 export interface Facts {
   address?: string | undefined;
   dnsName?: string | undefined;
+  /** A NIC's addresses, the primary one first. */
+  addresses?: string[] | undefined;
+  /** These three are a VM's. */
+  principalId?: string | undefined;
+  provisioningState?: string | undefined;
+  powerState?: string | undefined;
 }
 
 /** Enough to read or list a type that Slipway does not manage. */

@@ -1,7 +1,7 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import type { DeletionPreview, PreviewedRemoval } from "../../../model/deletion-preview.ts";
 import type { Claim } from "../../../store/claim-store.ts";
-import { release } from "../ownership/claims.ts";
+import { ownerClaimOf, release } from "../ownership/claims.ts";
 import { beginDeletion, type DeletionSource } from "./phases.ts";
 import { isExpected } from "../failures.ts";
 import { isNotDeleting } from "./group-listing.ts";
@@ -88,7 +88,7 @@ async function previewRemovals<Checkpoint>(
 /** Undefined for a resource that does not exist. */
 async function outcomeOf(scope: Scope, entry: Entry): Promise<Outcome | undefined> {
   const { context, ledger, types } = scope;
-  const claim = await context.services.claims.get({ id: entry.id });
+  const claim = await context.services.claims.get(ownerClaimOf(scope, entry));
   if (claim?.holder.uid !== context.object.metadata.uid) {
     return entry.claimed === "user" ? NOT_OURS : undefined;
   }

@@ -1,7 +1,7 @@
 import type { ArmBody } from "../../client/arm.ts";
 import { groupIdOf, sameId } from "../../client/resource-id.ts";
 import { Blocked } from "../../../engine/blocked.ts";
-import { holderOf, release } from "../ownership/claims.ts";
+import { holderOf, release, takeOnDeletion } from "../ownership/claims.ts";
 import { removeMisplacedOwnerTag } from "../ownership/creates.ts";
 import { isBusy } from "../decide.ts";
 import { entriesOf, relativesOf } from "../ledger/ledger.ts";
@@ -19,22 +19,26 @@ import { redactMessage, secretPaths } from "../diff/secrets.ts";
 /** Deletes a resource that is no longer wanted, if it is ours, and then gives up the claim. */
 export async function remove(scope: Scope, entry: Entry): Promise<void> {
   const { context, types, hooks } = scope;
+  const type = types.get(entry.type);
+  const isDeleting = entry.operation?.method === "DELETE";
+  if (type.goesWithParent && context.object.metadata.deletionTimestamp) return forget(scope, entry);
   // With no plan, there is no telling which secrets the error of an earlier write quotes.
-  const mayQuoteSecrets =
-    secretPaths(types.get(entry.type)).length > 0 && entry.operation?.method !== "DELETE";
+  const mayQuoteSecrets = secretPaths(type).length > 0 && !isDeleting;
   const isIdle = await pollOperation(scope, entry).catch((error: unknown) => {
+    // A create that failed must not stand in the way of deleting what it left.
+    if (type.diagnose && !isDeleting && !entry.operation) return true;
     throw mayQuoteSecrets ? redactMessage(error) : error;
   });
   if (!isIdle || blockerOf(scope, entry)) return;
-  const claim = await context.services.claims.get({ id: entry.id });
-  if (claim?.holder.uid !== context.object.metadata.uid) return forget(scope, entry);
+  if (!(await takeOnDeletion(scope, entry))) return forget(scope, entry);
 
   const actual = await read(scope, entry);
   if (mayYetAppear(scope, entry, actual)) return readAgainSoon(scope, entry);
   if (!actual) return finishDeletion(scope, entry);
   if (!(await removeMisplacedOwnerTag(scope, entry, actual))) return readAgainSoon(scope, entry);
   if (!(await isStillOurs(scope, entry, actual))) return forget(scope, entry);
-  confirmOwned(entry, types.get(entry.type), actual);
+  confirmOwned(entry, type, actual);
+  await hooks.afterConfirming?.(scope, entry);
   if (isBusy(actual)) return readAgainSoon(scope, entry);
   // An update that is still on its way could bring the resource back.
   if (entry.unanswered) return readAgainSoon(scope, entry);

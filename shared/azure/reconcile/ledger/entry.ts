@@ -32,6 +32,8 @@ interface Ownership {
   claimed?: "owner" | "user" | undefined;
   /** We created or adopted it, or have sent a create that may have succeeded. */
   made?: boolean | undefined;
+  /** For a type that is `createdOnce`: it has existed, and been ours. This is never unset. */
+  existed?: boolean | undefined;
   /** Tells the resource that we made from a later one of the same name. */
   guid?: string | undefined;
   /** Azure's reply said that our create made it, and gave no GUID. The first read supplies that. */

@@ -38,6 +38,7 @@ export function markPlanned(entry: Entry, resource: PlannedResource, wanted: str
   const { prerequisites, neededBy, external, handedOver } = resource;
   if (handedOver && !entry.handedOver) recheck(entry);
   set(entry, { neededBy, external, handedOver });
+  if (resource.existed) markExisted(entry);
   if (entry.wanted === wanted) return;
   const stillUses = [...new Set([...(entry.stillUses ?? []), ...entry.prerequisites])];
   set(entry, { wanted, prerequisites, stillUses, checked: false, failure: undefined });
@@ -114,7 +115,12 @@ export function markReleased(entry: Entry): void {
 export function confirmOwned(entry: Entry, type: ResourceType, actual: ArmBody): void {
   set(entry, { made: true, guid: guidOf(actual), companions: type.companions?.(actual) });
   unset(entry, "justCreated", "sentAddress");
+  if (type.createdOnce) markExisted(entry);
   if (entry.unanswered?.creates) unset(entry, "unanswered");
+}
+
+export function markExisted(entry: Entry): void {
+  set(entry, { existed: true });
 }
 
 export function beginAdoption(entry: Entry): void {

@@ -1,7 +1,7 @@
-import { groupNameOf } from "../../client/resource-id.ts";
+import { groupNameOf, sameId } from "../../client/resource-id.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { describeKey, keyOf } from "../../../model/object.ts";
-import type { Claim, Holder } from "../../../store/claim-store.ts";
+import type { Claim, ClaimTarget, Holder } from "../../../store/claim-store.ts";
 import type { Entry } from "../ledger/entry.ts";
 import type { AzureContext, Scope } from "../scope.ts";
 import { dropEntry, markClaimed, markReleased } from "../ledger/transitions.ts";
@@ -15,8 +15,28 @@ export async function claimAsOwner(scope: Scope, entry: Entry, parts: string[]):
     return markClaimed(entry, "owner");
   }
   const all = [...new Set([...known, ...parts])];
-  const inherited = await acquire(context, { id: entry.id, holder: holderOf(context), parts: all });
+  const claim = { ...ownerClaimOf(scope, entry), holder: holderOf(context), parts: all };
+  const inherited = await acquire(context, claim);
   markClaimed(entry, "owner", [...new Set([...all, ...inherited])]);
+}
+
+/** Each joint owner has a claim of its own, so they do not compete. */
+export function ownerClaimOf({ types }: Scope, { id, type, usedAs }: Entry): ClaimTarget {
+  return types.get(type).jointlyOwned ? { id, usedAs } : { id };
+}
+
+/**
+ * Whether this object is the one to delete a resource. A joint owner gives up its claim before it
+ * looks for others, so of two that leave together, at least one finds that it is the last.
+ */
+export async function takeOnDeletion({ context, types }: Scope, entry: Entry): Promise<boolean> {
+  const { claims } = context.services;
+  const { uid } = context.object.metadata;
+  const { id, usedAs } = entry;
+  if (!types.get(entry.type).jointlyOwned) return (await claims.get({ id }))?.holder.uid === uid;
+  if (entry.claimed !== "owner") return false;
+  await claims.release({ id, usedAs }, uid);
+  return !(await claims.othersInGroup(id, uid)).some((other) => sameId(other.id, id));
 }
 
 /** Records that a resource is in use, so that a cluster that owns it will not delete it. */

@@ -13,7 +13,9 @@ export async function noteCreateReply(
   entry: Entry,
   { status, body }: CreateReply,
 ): Promise<void> {
-  if (status !== 200) return markCreated(entry, body && guidOf(body));
+  // Availability sets answer 200 to a create, and their joint owners may well create one at once.
+  const isOurs = status !== 200 || types.get(entry.type).jointlyOwned;
+  if (isOurs) return markCreated(entry, body && guidOf(body));
   markOverwritten(entry);
   const message = `${types.describe(entry)} was made by someone else just before Slipway's create, which Azure took as an update; it stays theirs, but its tags and settings may have been replaced`;
   context.record({ type: "Warning", reason: "Overwritten", message });

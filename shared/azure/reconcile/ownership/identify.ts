@@ -17,9 +17,11 @@ export function hasFormerOwnerTag(ledger: Ledger, { made }: Entry, actual: ArmBo
   return tags.some((ownerTag) => hasOwnerTag({ ownerTag }, actual));
 }
 
+/** What each provider calls the GUID of a resource. */
+const GUID_FIELDS = ["resourceGuid", "internalId", "vmId", "uniqueId"];
+
 export function guidOf(actual: ArmBody): string | undefined {
-  // Some providers call it internalId.
-  return textAt(actual, "properties.resourceGuid") ?? textAt(actual, "properties.internalId");
+  return GUID_FIELDS.map((field) => textAt(actual.properties, field)).find(Boolean);
 }
 
 /** A child with no tags can be told from another of its name only by its ranges or address. */
@@ -34,6 +36,7 @@ export function isOurs({ ledger, types }: TypedLedger, entry: Entry, actual: Arm
   if (entry.external) return false;
   if (entry.handedOver) return true;
   const type = types.get(entry.type);
+  if (type.recognise?.(actual, entry, (id) => entryOf(ledger, id))) return true;
   const parentId = parentIdOf(entry);
   if (parentId && !type.child?.hasTags) {
     if (entryOf(ledger, parentId)?.standing === "ours") return true;

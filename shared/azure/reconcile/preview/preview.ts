@@ -14,7 +14,7 @@ import { readEntries, type Readings } from "./read.ts";
 import { targetsOf } from "../observe.ts";
 import { assume, beginAdoption, setFacts } from "../ledger/transitions.ts";
 import type { Reader } from "../read.ts";
-import { describeIgnored } from "../refusals.ts";
+import { describeIgnored, vanishedError } from "../refusals.ts";
 import { redact } from "../diff/secrets.ts";
 import { namesOf } from "../status/list-names.ts";
 
@@ -125,6 +125,7 @@ class PreviewBuilder {
     setFacts(entry, actual && (await resource.readFacts?.(this.input.arm, actual)));
     const warning = actual && resource.type.warning?.(actual);
     if (warning) this.warn(entry, warning.message);
+    const fault = actual && resource.type.diagnose?.(actual);
     switch (decision.action) {
       case "create":
         return this.list(entry, { action: "create", body: redact(resource.type, decision.body) });
@@ -139,6 +140,9 @@ class PreviewBuilder {
           `it is not this cluster's, and has ${describeDifferences(decision.lacks)}`,
         );
       case "missing":
+        if (resource.type.implicit)
+          return this.list(entry, { action: "create", body: resource.desired });
+        if (entry.existed) return this.block(entry, vanishedError().message);
         return this.input.offline
           ? this.list(entry, { action: "leave", reason: "it must exist already" })
           : this.block(entry, "it does not exist, and is not Slipway's to make");
@@ -149,6 +153,7 @@ class PreviewBuilder {
         return this.block(entry, `Azure reports it as ${decision.state}`);
       case "update":
       case "keep":
+        if (fault) return this.block(entry, fault.message);
         if (decision.unfixable.length > 0) {
           this.warn(entry, `it has ${describeDifferences(decision.unfixable)}, and is left so`);
         }
