@@ -67,7 +67,10 @@ export class Writes {
     const { name } = object.metadata;
     return retryWrite(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
-      const advice = await this.controlPlane.advise(object);
+      const advice = [
+        ...(await this.controlPlane.advise(object)),
+        ...(await this.review(kind, object)),
+      ];
       return {
         object: await this.save(object, undefined, options),
         warnings: [...advice, ...warnings],
@@ -98,6 +101,7 @@ export class Writes {
       const { object: next, warnings } = this.revise(target, completed, live);
       const conflicts = next === live ? [] : await this.controlPlane.conflicts(next, live);
       if (conflicts.length > 0) throw invalid(target.kind, target.name, conflicts);
+      warnings.push(...(await this.review(target.kind, next, live)));
       if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
       else warnings.unshift(...(await this.controlPlane.advise(next)));
       return { object: next === live ? live : await this.save(next, live, options), warnings };
@@ -167,6 +171,13 @@ export class Writes {
       const { object, warnings } = await write(document, live);
       return { object: inVersion(target, object), warnings };
     });
+  }
+
+  /** Throws if the kind refuses the object because of other objects. Returns its warnings. */
+  private async review(kind: Kind, object: StoredObject, live?: StoredObject): Promise<Problem[]> {
+    const { problems, warnings } = await this.controlPlane.review(object, live);
+    if (problems.length > 0) throw invalid(kind, object.metadata.name, problems);
+    return warnings;
   }
 
   private revise(collection: Collection, document: JsonObject, live?: StoredObject): WriteResult {

@@ -1,5 +1,6 @@
 import type { DeletionPlan } from "../model/deletion-preview.ts";
 import type { EventRecord, RunRecord } from "../model/history.ts";
+import type { Findings } from "../model/kind.ts";
 import type { ObjectKey, StoredObject } from "../model/object.ts";
 import type { Plan } from "../model/preview.ts";
 import type { Problem } from "../model/problem.ts";
@@ -37,6 +38,8 @@ export interface ControlPlane {
   advise(object: StoredObject): Promise<Problem[]>;
   /** The first few protected objects among this one and all that its deletion would cascade to. */
   protectedInCascade(object: StoredObject): Promise<ObjectKey[]>;
+  /** What the object's kind finds in it, given the other objects. `previous` is the stored version. */
+  review(object: StoredObject, previous?: StoredObject): Promise<Findings>;
   /** Why an edit is refused, for the sake of the objects that use this one. */
   conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]>;
   /** What would be done in Azure if these were stored. Throws PreviewError if it cannot tell. */
@@ -56,5 +59,5 @@ export interface ControlPlane {
 /** All that a write needs. */
 export type Objects = Pick<
   ControlPlane,
-  "get" | "save" | "advise" | "conflicts" | "protectedInCascade"
+  "get" | "save" | "advise" | "review" | "conflicts" | "protectedInCascade"
 >;

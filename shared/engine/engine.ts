@@ -1,6 +1,6 @@
 import type { DeletionPlan } from "../model/deletion-preview.ts";
 import type { EventRecord, RunRecord } from "../model/history.ts";
-import { findKind } from "../model/kind.ts";
+import { findKind, type Findings } from "../model/kind.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import type { Plan } from "../model/preview.ts";
 import type { Problem } from "../model/problem.ts";
@@ -20,6 +20,7 @@ import { objectAccess } from "./writes/object-access.ts";
 import { inOrder, type Place } from "./writes/command-order.ts";
 import { previewObjects } from "./previews/preview.ts";
 import { requestRun } from "./runs/request-run.ts";
+import { reviewOf } from "./writes/review.ts";
 import { saveObject } from "./writes/save-object.ts";
 import { wakeUnlessSeen } from "./runs/start-run.ts";
 import { sweep } from "./runs/sweep.ts";
@@ -58,6 +59,7 @@ export class Engine<Services> implements ControlPlane {
       const result = await command({
         get: (other) => this.get(other),
         advise: (object) => this.advise(object),
+        review: (object, previous) => this.review(object, previous),
         conflicts: (edited, previous) => this.conflicts(edited, previous),
         protectedInCascade: (object) => this.protectedInCascade(object),
         save: async (object) => {
@@ -92,6 +94,10 @@ export class Engine<Services> implements ControlPlane {
 
   protectedInCascade(object: StoredObject): Promise<ObjectKey[]> {
     return objectAccess(this.environment).protectedInCascade(object);
+  }
+
+  review(object: StoredObject, previous?: StoredObject): Promise<Findings> {
+    return reviewOf(this.environment.kinds, objectAccess(this.environment), object, previous);
   }
 
   async conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]> {

@@ -1,7 +1,7 @@
 import type { Admission } from "../model/admission/revise.ts";
 import type { DeletionPreview } from "../model/deletion-preview.ts";
 import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
-import type { Kind } from "../model/kind.ts";
+import type { Findings, Kind } from "../model/kind.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../model/object.ts";
 import type { Preview } from "../model/preview.ts";
 import type { Problem } from "../model/problem.ts";
@@ -156,6 +156,12 @@ export type ManagedKind<Services> = Kind & {
   job?: Job<Services>;
   /** The objects that a write to this one wakes, although no reference leads to them. */
   selects?(key: ObjectKey, objects: ObjectReader, services: Services): Promise<ObjectKey[]>;
+  /** The rules that depend on other objects. `previous` is absent for a new object. */
+  review?(
+    object: StoredObject,
+    previous: StoredObject | undefined,
+    objects: ObjectReader,
+  ): Promise<Findings>;
   /** Why an edit is refused, for the sake of the objects that use this one. */
   conflicts?(
     edited: StoredObject,

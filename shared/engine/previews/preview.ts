@@ -3,6 +3,8 @@ import { findKind } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import type { Plan, Preview } from "../../model/preview.ts";
 import type { PreviewOptions } from "../control-plane.ts";
+import { formatProblem } from "../../model/problem.ts";
+import { reviewOf } from "../writes/review.ts";
 import { deriveFrom, type Derived } from "./derived.ts";
 import { cachedGet, informedBy, overlay, watchersOf } from "./overlay.ts";
 import type { ManagedKind, ObjectReader, PreviewContext } from "../pipeline.ts";
@@ -63,6 +65,15 @@ export async function previewObjects<Services>(
   // An object that is only woken is not previewed, or a plan of one Secret would read every cluster.
   const written = derived.flatMap((each) => each.written);
   const objects = overlay(kinds, applied, written);
+  const reviewed = await collect([...admitted, ...written], async (object) => {
+    const previous = await before.stored.get(keyOf(object));
+    const { problems, warnings } = await reviewOf(kinds, objects, object, previous);
+    const name = describeKey(keyOf(object));
+    if (problems.length > 0)
+      failures.push(new PreviewError(object, problems.map(formatProblem).join("; ")));
+    // What a class makes is not the user's to hear routine warnings about.
+    return { name, warnings: admitted.includes(object) ? warnings.map(formatProblem) : [] };
+  });
   const changed = objectsOnly ? [] : [...admitted, ...written];
   const informed = await collect(changed, (object) => informedBy(kinds, objects, object));
   const previews = await collect([...changed, ...informed.flat()], async (object) => {
@@ -78,7 +89,7 @@ export async function previewObjects<Services>(
   }
   return {
     resources: resourcesOf(previews),
-    warnings: [...derived, ...previews].flatMap(({ name, warnings }) =>
+    warnings: [...reviewed, ...derived, ...previews].flatMap(({ name, warnings }) =>
       warnings.map((warning) => `${name}: ${warning}`),
     ),
     ...objectsOf(derived),

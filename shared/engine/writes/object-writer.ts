@@ -9,6 +9,7 @@ import type { ObjectWriter } from "../pipeline.ts";
 import { wake } from "../runs/start-run.ts";
 import { mayDelete, mayWrite } from "./delegation.ts";
 import { objectAccess } from "./object-access.ts";
+import { reviewOf } from "./review.ts";
 import { deleteIf, saveObject } from "./save-object.ts";
 
 /** The reason of a Blocked for a write that admission refuses. */
@@ -34,6 +35,8 @@ export function onBehalfOf(environment: Environment, actor: StoredObject): Objec
       const conflicts =
         live && (await findKind(kinds, keyOf(next))?.conflicts?.(next, live, objects));
       if (conflicts?.length) throw invalid(next, conflicts);
+      const { problems } = await reviewOf(kinds, objects, next, live);
+      if (problems.length > 0) throw invalid(next, problems);
       // What a run writes into its own spec follows from this generation, so it starts no new one.
       if (live?.metadata.uid === actor.metadata.uid)
         next.metadata.generation = live.metadata.generation;
