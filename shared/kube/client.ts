@@ -130,6 +130,19 @@ export class KubeClient {
     return (await this.call("POST", `${pathOf(collection)}?dryRun=All`, object)) as T;
   }
 
+  /** Asks for a pod's eviction, which fails with 429 while a disruption budget forbids it. */
+  async evict({ metadata }: StoredObject, gracePeriodSeconds?: number): Promise<void> {
+    const { name, namespace = "" } = metadata;
+    const pod = pathOf({ apiVersion: "v1", plural: "pods", namespace }, name);
+    const eviction = {
+      apiVersion: "policy/v1",
+      kind: "Eviction",
+      metadata: { name, namespace },
+      deleteOptions: { gracePeriodSeconds },
+    };
+    await ignoreNotFound(this.call("POST", `${pod}/eviction`, eviction));
+  }
+
   /** A merge patch, which fails with 409 if the object has changed since it was read. */
   async patch<T extends StoredObject>(
     collection: Collection,

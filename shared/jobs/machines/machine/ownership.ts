@@ -1,4 +1,7 @@
+import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
+import { isName } from "../../../model/admission/metadata.ts";
 import { MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
+import type { Reference } from "../../../model/kind.ts";
 import type { Manifest, Metadata, OwnerReference, StoredObject } from "../../../model/object.ts";
 
 export function controllerOf({ metadata }: Manifest): OwnerReference | undefined {
@@ -24,4 +27,11 @@ export function childMetadata(owner: StoredObject, name: string): Metadata {
     finalizers: [MACHINES_FINALIZER],
     ownerReferences: [controllerReference(owner)],
   };
+}
+
+/** What no other object controls is enrolled by its Cluster, and counts towards its status. */
+export function clusterReferences(object: Manifest): Reference[] {
+  const target = clusterKeyOf(object);
+  if (controllerOf(object) || !isName(target.name)) return [];
+  return [{ target, informs: true, reports: true }];
 }

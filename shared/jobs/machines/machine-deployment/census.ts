@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { valueAt } from "../../../model/json/json-values.ts";
+import type { Census } from "../machine-set/checkpoint.ts";
+import { waiting, type State } from "../machine/state.ts";
+import { sumVersions, worstOf } from "../machine/summary.ts";
+import { numberAt, type DeploymentSpec, type OwnedSet } from "./model.ts";
+import { replicasOf } from "./plan.ts";
+import { sum } from "./replicas.ts";
+import { differences } from "./sets.ts";
+
+const versions = z.array(z.object({ version: z.string(), replicas: z.number() })).catch([]);
+
+/** Adds up what the sets report, so that a deployment never has to read its Machines. */
+export function censusOf(sets: readonly OwnedSet[], spec: DeploymentSpec, now: number): Census {
+  const total = (field: string): number =>
+    sum(sets.map(({ object }) => numberAt(object, `status.${field}`)));
+  const current = sets.filter((set) => differences(set, spec, now).length === 0);
+  return {
+    replicas: total("replicas"),
+    joinedReplicas: total("joinedReplicas"),
+    readyReplicas: total("readyReplicas"),
+    availableReplicas: total("availableReplicas"),
+    upToDateReplicas: sum(current.map(replicasOf)),
+    versions: sumVersions(
+      sets.flatMap(({ object }) => versions.parse(valueAt(object, "status.versions"))),
+    ),
+    worst: worstOf(sets.flatMap((set) => unreadiness(set) ?? [])),
+  };
+}
+
+/** Says which Machines are outdated and what to do, if any are. `skew` keeps the template from use. */
+export function describeOutdated(
+  sets: readonly OwnedSet[],
+  { spec, now, skew }: { spec: DeploymentSpec; now: number; skew: string | undefined },
+): string | undefined {
+  const outdated = sets.filter((set) => replicasOf(set) && differences(set, spec, now).length > 0);
+  if (outdated.length === 0) return undefined;
+  const fields = new Set(outdated.flatMap((set) => differences(set, spec, now)));
+  const count = `${sum(outdated.map(replicasOf))} of ${sum(sets.map(replicasOf))} Machines`;
+  const finding = `${count} predate the change to ${[...fields].join(", ")}`;
+  if (spec.isPaused) return `${finding}, which waits until spec.paused is removed`;
+  if (skew) return `${finding}, and new ones still use the earlier template: ${skew}`;
+  const cause = spec.isOnDelete ? "the strategy is OnDelete" : "Slipway does not roll machines yet";
+  return `${finding}, and stay, since ${cause}; delete them one at a time, and each is replaced from the current template`;
+}
+
+/** A set's message already names the Machine or the template at fault. */
+function unreadiness({ name, ready, isObserved }: OwnedSet): State | undefined {
+  if (!ready || !isObserved) return waiting("Reconciling", `MachineSet ${name} is being updated`);
+  if (ready.status === "True") return undefined;
+  const { reason, severity = "Info", message = `MachineSet ${name} is not ready` } = ready;
+  return { status: "False", severity, reason, message };
+}

@@ -1,0 +1,11 @@
+import type { GroupCheckpoint } from "../machine-set/checkpoint.ts";
+import type { Context } from "../machine/phase.ts";
+
+export interface DeploymentCheckpoint extends GroupCheckpoint {
+  /** Why some Machines are not up to date, and what a user can do about it. */
+  outdated?: string | undefined;
+  /** Its deletion has found no MachineSet left. */
+  isEmpty?: boolean;
+}
+
+export type DeploymentContext = Context<DeploymentCheckpoint>;

@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from "node:util";
+import { LAST_APPLIED } from "../../../model/admission/apply-record.ts";
+import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
+import { asStored } from "../../../model/json/json-values.ts";
+import type { Manifest, ObjectKey, StoredObject } from "../../../model/object.ts";
+import { DISABLE_MACHINE_CREATE, type GroupSpec } from "../machine-set/model.ts";
+import { identifyingLabels } from "../machine-set/problems.ts";
+import { filterKeys, inheriting, withoutSlipways } from "../machine/inherit.ts";
+import { OUTDATED } from "../machine/labels.ts";
+import { CLUSTER_API, type MachineSpec } from "../machine/model.ts";
+import { nameSuffix, withSuffix } from "../machine/names.ts";
+import { childMetadata } from "../machine/ownership.ts";
+import { REVISION, type DeploymentSpec, type OwnedSet } from "./model.ts";
+
+const TEMPLATE_HASH = "machine-template-hash";
+
+/** The fields that a Machine cannot change, by the names that a user knows. */
+function lastingFields(spec: MachineSpec): Record<string, unknown> {
+  return {
+    version: spec.version && withPrefix(spec.version),
+    failureDomain: spec.failureDomain,
+    infrastructureRef: spec.infrastructure,
+    bootstrap: spec.bootstrapConfig ?? spec.dataSecretName,
+  };
+}
+
+/** The fields in which a set's Machines differ from those that the deployment asks for. */
+export function differences(set: OwnedSet, deployment: DeploymentSpec, now: number): string[] {
+  const has = lastingFields(set.spec.template);
+  const changed = Object.entries(lastingFields(deployment.template))
+    .filter(([field, value]) => !isDeepStrictEqual(value, has[field]))
+    .map(([field]) => field);
+  // A creation time has only whole seconds.
+  const after = Math.floor((deployment.rolloutAfter ?? Infinity) / 1000) * 1000;
+  const isDue = after <= now && Date.parse(set.object.metadata.creationTimestamp) < after;
+  return isDue ? [...changed, "the time for a rollout"] : changed;
+}
+
+export interface SetPlan {
+  /** Absent for a set that is yet to be made. */
+  live: OwnedSet | undefined;
+  revision: number;
+  replicas: number;
+  makesMachines: boolean;
+  differences: string[];
+}
+
+/** A set as it should be. Labels, annotations, timeouts and the like reach sets of any template. */
+export function setManifest(deployment: StoredObject, spec: DeploymentSpec, plan: SetPlan): Manifest {
+  const { live, revision, replicas, makesMachines } = plan;
+  const { name, uid, annotations = {} } = deployment.metadata;
+  const template = live?.spec.template ?? spec.template;
+  // The same after a crash, so that a set is never made twice.
+  const suffix = nameSuffix(JSON.stringify([uid, revision, lastingFields(template)]));
+  const own = live?.object.metadata ?? childMetadata(deployment, withSuffix(name, suffix));
+  const matchLabels = {
+    ...identifyingLabels(deployment, spec),
+    [TEMPLATE_HASH]: own.labels?.[TEMPLATE_HASH] ?? suffix,
+  };
+  const labels = { ...spec.template.labels, ...matchLabels };
+  const outdated = `the deployment has since changed ${plan.differences.join(", ")}`;
+  const metadata = inheriting(own, {
+    labels,
+    annotations: {
+      ...filterKeys(withoutSlipways(annotations), (key) => key !== LAST_APPLIED),
+      [REVISION]: String(revision),
+      ...(!makesMachines && { [DISABLE_MACHINE_CREATE]: "true" }),
+      ...(plan.differences.length > 0 && { [OUTDATED]: outdated }),
+    },
+  });
+  return asStored({
+    apiVersion: `${CLUSTER_API}/v1beta2`,
+    kind: "MachineSet",
+    metadata,
+    spec: {
+      clusterName: spec.clusterName,
+      replicas,
+      selector: { matchLabels },
+      deletion: spec.order && { order: spec.order },
+      machineNaming: spec.naming && { template: spec.naming },
+      template: {
+        metadata: { labels, annotations: spec.template.annotations },
+        spec: machineSpec(spec, template),
+      },
+    },
+  });
+}
+
+function machineSpec({ clusterName, template }: GroupSpec, lasting: MachineSpec): object {
+  const { version, failureDomain, infrastructure, bootstrapConfig, dataSecretName } = lasting;
+  return {
+    clusterName,
+    version,
+    failureDomain,
+    infrastructureRef: referenceTo(infrastructure),
+    bootstrap: { configRef: referenceTo(bootstrapConfig), dataSecretName },
+    ...template.settings,
+  };
+}
+
+function referenceTo(key: ObjectKey | undefined): object | undefined {
+  return key && { apiGroup: key.group, kind: key.kind, name: key.name };
+}

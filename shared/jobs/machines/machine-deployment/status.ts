@@ -1,0 +1,37 @@
+import type { Report, ReportInput } from "../../../engine/pipeline.ts";
+import type { Census } from "../machine-set/checkpoint.ts";
+import { reportGroup } from "../machine-set/status.ts";
+import { met, waiting, type State } from "../machine/state.ts";
+import type { DeploymentCheckpoint } from "./checkpoint.ts";
+import { readDeployment, type DeploymentSpec } from "./model.ts";
+
+export function reportDeployment(input: ReportInput<DeploymentCheckpoint>): Report {
+  const { census, outdated, isEmpty = false } = input.checkpoint;
+  const spec = readDeployment(input.object);
+  const wanted = input.object.metadata.deletionTimestamp ? 0 : spec.replicas;
+  return reportGroup(input, spec, {
+    outdated,
+    isEmpty,
+    conditions: {
+      Available: census && availability(census, spec),
+      ...(spec.isPaused && { Paused: met("Paused", "spec.paused is set") }),
+    },
+    status: {
+      updatedReplicas: census?.upToDateReplicas,
+      unavailableReplicas: Math.max(0, wanted - (census?.availableReplicas ?? 0)),
+      phase: census && phaseOf(census, wanted),
+    },
+  });
+}
+
+function availability({ availableReplicas }: Census, spec: DeploymentSpec): State {
+  const needed = spec.replicas - spec.maxUnavailable;
+  if (availableReplicas >= needed) return met("Available");
+  return waiting("NotAvailable", `${availableReplicas} of the ${needed} needed are available`);
+}
+
+function phaseOf({ replicas, readyReplicas, worst }: Census, wanted: number): string {
+  if (worst?.severity === "Error") return "Failed";
+  if (replicas > wanted) return "ScalingDown";
+  return readyReplicas < wanted ? "ScalingUp" : "Running";
+}

@@ -1,0 +1,27 @@
+import type { Context, Progress } from "../machine/phase.ts";
+import type { State } from "../machine/state.ts";
+import type { MachineCounts } from "../machine/summary.ts";
+
+/** What a set or a deployment last found. */
+export interface Census extends MachineCounts {
+  upToDateReplicas: number;
+  /** The Machine that most needs attention. */
+  worst?: State | undefined;
+}
+
+export interface GroupCheckpoint extends Progress {
+  census?: Census;
+  /** Why the wanted number of Machines cannot be reached. */
+  hindrance?: State | undefined;
+}
+
+export interface SetCheckpoint extends GroupCheckpoint {
+  /** Names of Machines that may be partly made. Each is stored before its first write. */
+  pending: string[];
+  /** The census was taken with creation disabled, so the number of Machines can only fall. */
+  creationDisabled?: boolean;
+  /** When the census was taken, unless that run left work undone. */
+  counted?: { at: number; generation: number } | undefined;
+}
+
+export type SetContext = Context<SetCheckpoint>;

@@ -1,0 +1,124 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import { protectedCondition } from "../../../engine/dependents/protection.ts";
+import { permittedCluster } from "../../../kube/managed-cluster.ts";
+import { isOrphaning } from "../../../model/annotations.ts";
+import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { valueAt } from "../../../model/json/json-values.ts";
+import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
+import { OUTDATED } from "../machine/labels.ts";
+import { machinesOwnedBy, type Machine } from "../machine/model.ts";
+import { ANOTHER_PROVIDER } from "../machine/parts.ts";
+import { clusterForDeletion } from "../machine/phase.ts";
+import { requireNoProblems } from "../machine/problems.ts";
+import { countMachines, worstMachine } from "../machine/summary.ts";
+import { needsUpdate, updateMachine } from "../machine/update.ts";
+import { Batches } from "./batches.ts";
+import type { SetContext } from "./checkpoint.ts";
+import { DISABLE_MACHINE_CREATE, readMachineSet } from "./model.ts";
+import { machineSetProblems } from "./problems.ts";
+import { inPlaceFields, scaleDown, scaleUp } from "./scale.ts";
+
+/** Milliseconds between two counts, for each Machine, in a set of more than `SMALL_SET`. */
+const RECOUNT_DELAY = 100;
+const SMALL_SET = 10;
+
+export async function reconcileSet(context: SetContext): Promise<number | undefined> {
+  const { object, objects, checkpoint } = context;
+  const { cluster } = await permittedCluster(context);
+  const later = nextCount(context);
+  if (later) return later;
+
+  requireNoProblems(machineSetProblems(object));
+  const spec = readMachineSet(object);
+  const batches = new Batches(context);
+  const machines = await machinesOwnedBy(objects, object);
+  requireOwnMachines(
+    object,
+    machines.map((machine) => machine.object),
+  );
+  checkpoint.creationDisabled = DISABLE_MACHINE_CREATE in (object.metadata.annotations ?? {});
+  try {
+    const scaling = { context, cluster, spec, machines, batches };
+    const fields = inPlaceFields(context, spec);
+    await scaleDown(scaling);
+    await batches.run(
+      machines.filter((machine) => needsUpdate(machine, fields)),
+      (machine) => updateMachine(context, machine, fields),
+    );
+    await scaleUp(scaling);
+  } finally {
+    takeCensus(context, machines);
+  }
+  return finish(context, batches);
+}
+
+export async function deleteSet(context: SetContext): Promise<number | undefined> {
+  const { object, objects, checkpoint } = context;
+  await clusterForDeletion(context);
+  const later = nextCount(context);
+  if (later) return later;
+
+  const batches = new Batches(context);
+  const owned = await machinesOwnedBy(objects, object);
+  const machines = owned.filter((machine) => isEnrolled(machine.object));
+  const kept: ObjectKey[] = [];
+  await batches.run(
+    machines.filter((machine) => awaitsDeletion(machine.object, object)),
+    async (machine) => {
+      const guarded = await objects.protectedInCascade(machine.object);
+      kept.push(...guarded);
+      if (guarded.length === 0) await objects.delete(keyOf(machine.object), object);
+    },
+  );
+  checkpoint.hindrance = kept.length > 0 ? protectedCondition(kept.slice(0, 5)) : undefined;
+  takeCensus(context, machines);
+  return finish(context, batches);
+}
+
+/** An owner can be told to orphan half way through its deletion, and must then pass that on. */
+export function awaitsDeletion(child: StoredObject, owner: StoredObject): boolean {
+  return !child.metadata.deletionTimestamp || (isOrphaning(owner) && !isOrphaning(child));
+}
+
+/** Throws Blocked if another provider made any of these, or has reported machines in the status. */
+export function requireOwnMachines(owner: StoredObject, children: StoredObject[]): void {
+  const foreign = children.find((child) => !isEnrolled(child));
+  const [replicas, joined] = ["replicas", "joinedReplicas"].map((field) =>
+    valueAt(owner, `status.${field}`),
+  );
+  const isReported = children.length === 0 && Boolean(replicas) && joined === undefined;
+  if (!foreign && !isReported) return;
+  const evidence = foreign
+    ? `made its ${describeKey(keyOf(foreign))}`
+    : "reports machines in its status";
+  const message = `another provider ${evidence}, so Slipway leaves ${owner.kind} ${owner.metadata.name} alone; for machines that Slipway makes, add a ${owner.kind} of another name`;
+  throw new Blocked(ANOTHER_PROVIDER, message);
+}
+
+/**
+ * Each change to a Machine wakes its set, and a count reads them all. So a large set spaces its
+ * counts out, which keeps the reads per second level however large it is. An edit is never put off.
+ */
+function nextCount({ object, checkpoint, clock }: SetContext): number | undefined {
+  const { counted, census, obstacle } = checkpoint;
+  if (obstacle || counted?.generation !== object.metadata.generation) return undefined;
+  const size = census?.replicas ?? 0;
+  const next = counted.at + size * RECOUNT_DELAY;
+  return size > SMALL_SET && next > clock.now() ? next : undefined;
+}
+
+function takeCensus({ object, checkpoint }: SetContext, machines: Machine[]): void {
+  const isOutdated = OUTDATED in (object.metadata.annotations ?? {});
+  checkpoint.counted = undefined;
+  checkpoint.census = {
+    ...countMachines(machines),
+    upToDateReplicas: isOutdated ? 0 : machines.length,
+    worst: worstMachine(machines),
+  };
+}
+
+function finish({ object, checkpoint, clock }: SetContext, batches: Batches): number | undefined {
+  if (batches.isUnfinished) return clock.now();
+  checkpoint.counted = { at: clock.now(), generation: object.metadata.generation };
+  return undefined;
+}

@@ -1,0 +1,63 @@
+import { READY_COLUMNS } from "../../../model/condition-columns.ts";
+import { conditionsOf } from "../../../model/condition.ts";
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import type { Column } from "../../../model/kind.ts";
+
+// Cluster API's columns, as v1beta2 has them, and the cause of what is not Ready.
+
+export function fieldColumn(name: string, ...paths: string[]): Column<unknown> {
+  return {
+    name,
+    description: `The value of ${paths.join(", or else ")}.`,
+    value: (object) =>
+      paths
+        .map((path) => valueAt(object, path))
+        .find((value) => typeof value === "string" || typeof value === "number"),
+  };
+}
+
+export function conditionColumn(name: string, type = name): Column<unknown> {
+  return {
+    name,
+    description: `The status of the condition ${type}.`,
+    value: (object) => conditionsOf(object).find((condition) => condition.type === type)?.status,
+  };
+}
+
+export function wide(column: Column<unknown>): Column<unknown> {
+  return { ...column, priority: 1 };
+}
+
+export const CAUSE_COLUMNS = READY_COLUMNS.filter(({ name }) => name !== "Ready");
+
+export const MACHINE_COLUMNS: readonly Column<unknown>[] = [
+  fieldColumn("Cluster", "spec.clusterName"),
+  fieldColumn("Node Name", "status.nodeRef.name"),
+  wide(fieldColumn("Provider ID", "spec.providerID")),
+  fieldColumn("Failure domain", "status.failureDomain"),
+  conditionColumn("Ready"),
+  conditionColumn("Available"),
+  conditionColumn("Up-to-date", "UpToDate"),
+  wide(addressColumn("Internal-IP", "InternalIP")),
+  wide(addressColumn("External-IP", "ExternalIP")),
+  wide(fieldColumn("OS-Image", "status.nodeInfo.osImage")),
+  wide(conditionColumn("Paused")),
+  fieldColumn("Phase", "status.phase"),
+  fieldColumn("Version", "spec.version"),
+  ...CAUSE_COLUMNS,
+];
+
+function addressColumn(name: string, type: string): Column<unknown> {
+  return {
+    name,
+    description: `The machine's first address of the type ${type}.`,
+    value(object) {
+      const addresses = valueAt(object, "status.addresses");
+      const all: unknown[] = Array.isArray(addresses) ? addresses : [];
+      return textAt(
+        all.find((each) => textAt(each, "type") === type),
+        "address",
+      );
+    },
+  };
+}
