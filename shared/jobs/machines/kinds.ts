@@ -1,6 +1,14 @@
 import type { ManagedKind } from "../../engine/pipeline.ts";
 import { kubeadmConfigKind } from "./bootstrap/kind.ts";
 import type { MachineServices } from "./enrolled-kind.ts";
+import { machineDeploymentKind } from "./machine-deployment/kind.ts";
+import { machineSetKind } from "./machine-set/kind.ts";
+import { machineKind } from "./machine/kind.ts";
 
 /** The rows that replace the stored kinds of the same names. */
-export const machineKinds: readonly ManagedKind<MachineServices>[] = [kubeadmConfigKind];
+export const machineKinds: readonly ManagedKind<MachineServices>[] = [
+  machineDeploymentKind,
+  machineSetKind,
+  machineKind,
+  kubeadmConfigKind,
+];

@@ -88,7 +88,9 @@ async function syncSets(
   const after = sets.filter(({ isDeleting }) => isDeleting);
   for (const each of plan.sets) {
     await context.saveCheckpoint();
-    after.push(readOwnedSet(await objects.apply(setManifest(object, spec, each), each.live?.object)));
+    after.push(
+      readOwnedSet(await objects.apply(setManifest(object, spec, each), each.live?.object)),
+    );
   }
   for (const set of plan.deletions) {
     await context.saveCheckpoint();
@@ -100,7 +102,8 @@ async function syncSets(
 async function readSets({ object, objects }: DeploymentContext): Promise<OwnedSet[]> {
   const sets: OwnedSet[] = [];
   for await (const other of objects.referrers(keyOf(object))) {
-    if (other.kind === "MachineSet" && isControlledBy(other, object)) sets.push(readOwnedSet(other));
+    if (other.kind === "MachineSet" && isControlledBy(other, object))
+      sets.push(readOwnedSet(other));
   }
   return sets.toSorted((a, b) => a.revision - b.revision || a.name.localeCompare(b.name));
 }

@@ -46,7 +46,11 @@ export interface SetPlan {
 }
 
 /** A set as it should be. Labels, annotations, timeouts and the like reach sets of any template. */
-export function setManifest(deployment: StoredObject, spec: DeploymentSpec, plan: SetPlan): Manifest {
+export function setManifest(
+  deployment: StoredObject,
+  spec: DeploymentSpec,
+  plan: SetPlan,
+): Manifest {
   const { live, revision, replicas, makesMachines } = plan;
   const { name, uid, annotations = {} } = deployment.metadata;
   const template = live?.spec.template ?? spec.template;

@@ -89,10 +89,12 @@ async function create(scaling: Scaling, name: string): Promise<void> {
   const forget = (): void => {
     checkpoint.pending = checkpoint.pending.filter((other) => other !== name);
   };
-  const machine = await createMachine(context, newMachine(scaling, name)).catch((error: unknown) => {
-    if (error instanceof Blocked && error.reason === NAME_TAKEN) forget();
-    throw error;
-  });
+  const machine = await createMachine(context, newMachine(scaling, name)).catch(
+    (error: unknown) => {
+      if (error instanceof Blocked && error.reason === NAME_TAKEN) forget();
+      throw error;
+    },
+  );
   forget();
   if (!machines.some((other) => other.name === name)) machines.push(readMachine(machine));
 }

@@ -33,7 +33,10 @@ const STAGES: readonly Stage[] = [
     name: "WaitingForInfrastructureDeletion",
     run: (removal, { infrastructure }) => deletePart(removal, infrastructure),
   },
-  { name: "WaitingForBootstrapDeletion", run: (removal, { config }) => deletePart(removal, config) },
+  {
+    name: "WaitingForBootstrapDeletion",
+    run: (removal, { config }) => deletePart(removal, config),
+  },
   { name: "DeletingNode", run: deleteNode, polls: true },
 ];
 

@@ -55,7 +55,11 @@ export async function attachedVolumes(client: KubeClient, node: Node): Promise<s
 }
 
 function podsOn(client: KubeClient, { metadata }: Node): Promise<Pod[]> {
-  return client.list<Pod>({ apiVersion: "v1", plural: "pods" }, "", `spec.nodeName=${metadata.name}`);
+  return client.list<Pod>(
+    { apiVersion: "v1", plural: "pods" },
+    "",
+    `spec.nodeName=${metadata.name}`,
+  );
 }
 
 /** A mirror pod cannot be evicted, and a DaemonSet would put its pod straight back. */

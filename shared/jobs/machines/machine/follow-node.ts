@@ -61,7 +61,10 @@ export async function followNode(context: MachineContext, subject: Subject): Pro
   }
 }
 
-export function identityOf(machine: Machine, { node, providerID }: MachineCheckpoint): NodeIdentity {
+export function identityOf(
+  machine: Machine,
+  { node, providerID }: MachineCheckpoint,
+): NodeIdentity {
   return { name: machine.name, nodeName: node?.name, providerID };
 }
 
@@ -90,7 +93,8 @@ function recordNode(context: MachineContext, node: Node): number {
   const { checkpoint, clock } = context;
   const { name, uid } = node.metadata;
   const isNew = checkpoint.node?.uid !== uid;
-  if (isNew) context.record({ type: "Normal", reason: "NodeJoined", message: `Node ${name} joined` });
+  if (isNew)
+    context.record({ type: "Normal", reason: "NodeJoined", message: `Node ${name} joined` });
   const joinedAt = (isNew ? undefined : checkpoint.node?.joinedAt) ?? clock.now();
   const info = node.status?.nodeInfo;
   checkpoint.node = { name, uid, joinedAt, isReady: isNodeReady(node), ...(info && { info }) };
@@ -110,7 +114,8 @@ function withoutNode(
     const message = `Node ${namesake.metadata.name} belongs to another VM, ${namesake.spec?.providerID}; delete that Node if it is left over, or else this Machine`;
     return failed("NodeOfAnotherVm", message);
   }
-  if (!isOverdue) return waiting(reasons.WAITING_FOR_NODE, "its VM is running, and has yet to join");
+  if (!isOverdue)
+    return waiting(reasons.WAITING_FOR_NODE, "its VM is running, and has yet to join");
   const command = `az vm boot-diagnostics get-boot-log --ids ${providerID.replace("azure://", "")}`;
   const advice = `read kubeadm's output with \`${command}\`, correct the cause, and delete the Machine to have it replaced`;
   const parts = [`its VM has not joined the cluster in ${JOIN_TIMEOUT / MINUTE} minutes`, cause];

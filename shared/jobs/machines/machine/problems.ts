@@ -35,7 +35,8 @@ export function shapeProblems(object: Manifest, versioning: Versioning): Problem
   const other = versionOf(object) === "v1beta1" ? "v1beta2" : "v1beta1";
   const kind = { ...storedKind(object.kind), versioning };
   return fieldProblems(kind, object, versioning.convert(object, other)).filter(
-    ({ path, message }) => !(UNCONVERTED.test(path.join(".")) && message.startsWith("unknown field")),
+    ({ path, message }) =>
+      !(UNCONVERTED.test(path.join(".")) && message.startsWith("unknown field")),
   );
 }
 

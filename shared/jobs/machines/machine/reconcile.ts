@@ -67,7 +67,10 @@ function closedGates({ object, settings }: Machine): State[] {
 }
 
 /** Polls slow down in proportion to the wait, so they delay what they find by a small part of it. */
-function nextPoll({ checkpoint, clock, timing }: MachineContext, health: State): number | undefined {
+function nextPoll(
+  { checkpoint, clock, timing }: MachineContext,
+  health: State,
+): number | undefined {
   const { couldJoinAt, nodeChangedAt = 0 } = checkpoint;
   if (couldJoinAt === undefined || health.status === "True") return undefined;
   const now = clock.now();

@@ -32,7 +32,10 @@ export function reportMachine(input: ReportInput<MachineCheckpoint>): Report {
     Deleting: machine.isDeleting ? met(ready.reason, ready.message) : absent("NotDeleting"),
   });
   const phase = phaseOf(machine, checkpoint, ready);
-  const [hasData, isProvisioned] = [dataSecretName !== undefined, checkpoint.isProvisioned === true];
+  const [hasData, isProvisioned] = [
+    dataSecretName !== undefined,
+    checkpoint.isProvisioned === true,
+  ];
   const observed = bootstrap && {
     bootstrapReady: hasData,
     infrastructureReady: isProvisioned,
@@ -73,7 +76,8 @@ function readyState(
   { ready, deletion }: MachineCheckpoint,
   obstacle: State | undefined,
 ): State {
-  if (isDeleting) return obstacle ?? deletion?.waitsFor ?? waiting("Deleting", "it is being deleted");
+  if (isDeleting)
+    return obstacle ?? deletion?.waitsFor ?? waiting("Deleting", "it is being deleted");
   // A pause does nothing to a working machine, so its owner goes on counting it.
   if (isHeld(obstacle) && ready?.status === "True") return ready;
   return obstacle ?? ready ?? waiting("Pending", "it has not been looked at yet");
@@ -86,7 +90,8 @@ function availability(ready: State, hasBeenReady: boolean): State {
 
 function nodeReadiness({ node, nodeHealth }: MachineCheckpoint): State | undefined {
   if (!nodeHealth) return undefined;
-  if (nodeHealth.reason === "ConnectionDown") return { status: "Unknown", reason: "ConnectionDown" };
+  if (nodeHealth.reason === "ConnectionDown")
+    return { status: "Unknown", reason: "ConnectionDown" };
   const isReady = node?.isReady && nodeHealth.severity !== "Error";
   return isReady ? met("NodeReady") : absent(node ? "NodeNotReady" : "NodeDoesNotExist");
 }

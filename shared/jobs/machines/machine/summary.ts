@@ -20,7 +20,9 @@ export function countMachines(machines: readonly Machine[]): MachineCounts {
     joinedReplicas: staying.filter(({ nodeName }) => nodeName).length,
     readyReplicas: staying.filter(({ ready }) => ready?.status === "True").length,
     availableReplicas: staying.filter(({ isAvailable }) => isAvailable).length,
-    versions: sumVersions(machines.flatMap(({ version }) => (version ? { version, replicas: 1 } : []))),
+    versions: sumVersions(
+      machines.flatMap(({ version }) => (version ? { version, replicas: 1 } : [])),
+    ),
   };
 }
 
