@@ -3,9 +3,10 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { FILES, PURPOSES, type Authorities } from "../secrets/authorities.ts";
 import { caCertHashes } from "../secrets/certificates.ts";
+import type { ClusterFacts } from "./cluster-facts.ts";
 import { discoveryKubeconfig } from "./discovery-file.ts";
 import { hostModules, unlessEmpty } from "./host-modules.ts";
-import { initDocuments, joinDocument, type ClusterFacts } from "./kubeadm-documents.ts";
+import { initDocuments, joinDocument } from "./kubeadm-documents.ts";
 import type { ConfigFile, ConfigSpec } from "./spec.ts";
 import { yamlText } from "./yaml-text.ts";
 

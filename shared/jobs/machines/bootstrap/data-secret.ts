@@ -1,16 +1,14 @@
 import { Blocked } from "../../../engine/blocked.ts";
-import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { hasReached, withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
-import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
+import { describeKey, type StoredObject } from "../../../model/object.ts";
 import { formatProblem, under } from "../../../model/problem.ts";
-import { endpointOf } from "../secrets/admin-kubeconfig.ts";
 import { PURPOSES, readAuthority, type Authorities } from "../secrets/authorities.ts";
 import { bytesIn, isMadeFor, secretManifest, type Secret } from "../secrets/secret.ts";
 import type { BootstrapContext } from "./checkpoint.ts";
 import { cloudConfig, type Task } from "./cloud-config.ts";
+import { factsOf } from "./cluster-facts.ts";
 import { needsToken } from "./discovery-file.ts";
 import { generateToken } from "./join-token.ts";
-import type { ClusterFacts } from "./kubeadm-documents.ts";
 import { specProblems } from "./problems.ts";
 import { INVALID_SPEC, resolveContent, secretKey } from "./resolve-content.ts";
 import { parseSpec, type ConfigSpec } from "./spec.ts";
@@ -94,24 +92,6 @@ function checkedSpec(config: StoredObject, subject: Subject, version: string): C
   const problems = spec ? specProblems(spec, { role, version }) : faults;
   if (spec && problems.length === 0) return spec;
   throw new Blocked(INVALID_SPEC, under(["spec"], problems).map(formatProblem).join("; "));
-}
-
-function factsOf(cluster: Cluster, version: string): ClusterFacts {
-  const endpoint = endpointOf(cluster);
-  if (!endpoint) {
-    const message = `${describeKey(keyOf(cluster))} has no spec.controlPlaneEndpoint yet`;
-    throw new Blocked("WaitingForEndpoint", message, { severity: "Info", retries: true });
-  }
-  const { apiServerPort, pods, services, serviceDomain } = cluster.spec.clusterNetwork ?? {};
-  return {
-    name: cluster.metadata.name,
-    version,
-    endpoint,
-    apiServerPort,
-    podSubnet: pods?.cidrBlocks?.join(",") || undefined,
-    serviceSubnet: services?.cidrBlocks?.join(",") || undefined,
-    dnsDomain: serviceDomain,
-  };
 }
 
 async function taskFor(

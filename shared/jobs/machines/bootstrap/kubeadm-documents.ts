@@ -1,20 +1,9 @@
 import { hasReached } from "../../../model/cluster-api/kubernetes-version.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
+import type { ClusterFacts } from "./cluster-facts.ts";
 import { argumentList, secondsOf } from "./spec.ts";
 import type { Arguments, ClusterConfiguration, ConfigSpec } from "./spec.ts";
 import type { InitConfiguration, JoinConfiguration, NodeRegistration } from "./spec.ts";
-
-/** What the Cluster and the Machine add to a KubeadmConfig. */
-export interface ClusterFacts {
-  name: string;
-  /** The Machine's Kubernetes version. */
-  version: string;
-  endpoint: string;
-  apiServerPort?: number | undefined;
-  podSubnet?: string | undefined;
-  serviceSubnet?: string | undefined;
-  dnsDomain?: string | undefined;
-}
 
 export interface JoinOptions {
   isControlPlane: boolean;
@@ -50,7 +39,7 @@ export function initDocuments(spec: ConfigSpec, cluster: ClusterFacts): JsonObje
   return [clusterDocument(spec, cluster), initDocument];
 }
 
-export function clusterDocument(spec: ConfigSpec, cluster: ClusterFacts): JsonObject {
+function clusterDocument(spec: ConfigSpec, cluster: ClusterFacts): JsonObject {
   const { version, podSubnet, serviceSubnet, dnsDomain } = cluster;
   const given: ClusterConfiguration = spec.clusterConfiguration ?? {};
   const { timeoutForControlPlane, ...apiServer } = given.apiServer ?? {};

@@ -32,10 +32,11 @@ function protecting(tag: ScalarTag): ScalarTag {
     ...tag,
     stringify(item, ...rest) {
       const text = String(item.value);
-      // PyYAML gives a bare = a type of its own, and refuses a tab where it expects indentation.
-      if (UNSAFE.test(text.replaceAll(LOOKUP, "{x")) || /^=$|^[\n ]*\t/.test(text))
-        return quoted(text);
+      // A parser may refuse a tab where it expects a block's indentation.
+      if (UNSAFE.test(text.replaceAll(LOOKUP, "{x")) || /^[\n ]*\t/.test(text)) return quoted(text);
       const usual = tag.stringify?.(item, ...rest) ?? "";
+      // Parsers disagree on which bare words, such as << or 0o17, are strings.
+      if (usual === text && !/^[A-Za-z/]/.test(text)) return quoted(text);
       const isBlock = usual.startsWith("|");
       const isIntact = isBlock || !/[\t\n]/.test(text);
       const keepsLookups = (text.match(LOOKUP) ?? []).every((lookup) => usual.includes(lookup));
