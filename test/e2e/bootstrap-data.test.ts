@@ -45,7 +45,10 @@ const checkKubeadm = (program: string, text: string) =>
 const checkCloudInit = (text: string) => check("cloud-init", ["schema", "--config-file"], text);
 
 async function checkData(program: string, data: string) {
-  await Promise.all([checkKubeadm(program, booted(data).kubeadmText), checkCloudInit(expanded(data))]);
+  await Promise.all([
+    checkKubeadm(program, booted(data).kubeadmText),
+    checkCloudInit(expanded(data)),
+  ]);
 }
 
 /** The Cluster and the specs that its machines get, once any class has been rendered. */
@@ -67,7 +70,11 @@ async function specsOf(files: string[], envFiles: string[], version: string) {
   const template = templates.find(({ metadata }) => metadata.name === name);
   // Machines are off, so nothing has filled this in.
   cluster.spec.controlPlaneEndpoint = { host: "api.test", port: 6443 };
-  return { cluster, controlPlane: controlPlane.spec.kubeadmConfigSpec, worker: template.spec.template.spec };
+  return {
+    cluster,
+    controlPlane: controlPlane.spec.kubeadmConfigSpec,
+    worker: template.spec.template.spec,
+  };
 }
 
 async function checkFlavour(files: string[], envFiles: string[], { program, version }) {
@@ -76,7 +83,10 @@ async function checkFlavour(files: string[], envFiles: string[], { program, vers
   for (const task of TASKS) {
     const [role, spec] = task === "join" ? ["worker", worker] : ["control-plane", controlPlane];
     expect(bootstrapFindings(spec, "v1beta1", { role, version }).problems).toEqual([]);
-    await checkData(program, await render(spec, { task, secrets, cluster: factsOf(cluster, version) }));
+    await checkData(
+      program,
+      await render(spec, { task, secrets, cluster: factsOf(cluster, version) }),
+    );
   }
 }
 
@@ -92,12 +102,18 @@ describe.each(KUBEADMS)("kubeadm $version and cloud-init accept the data of", (k
 
   it.each(TASKS)("a spec with every kind of field, for %s", async (task) => {
     const spec = fullSpec({ isRecent: program === "kubeadm" });
-    await checkData(program, await render(spec, { task, apiVersion: "v1beta2", cluster: { version } }));
+    await checkData(
+      program,
+      await render(spec, { task, apiVersion: "v1beta2", cluster: { version } }),
+    );
   });
 
   it("a machine that joins with a discovery file", async () => {
     const file = { kubeConfigPath: "/etc/discovery", kubeConfig: {} };
-    const data = await render({ joinConfiguration: { discovery: { file } } }, { task: "join", cluster: { version } });
+    const data = await render(
+      { joinConfiguration: { discovery: { file } } },
+      { task: "join", cluster: { version } },
+    );
     // kubeadm looks for the file.
     const kubeconfig = join(folder, "discovery");
     writeFileSync(kubeconfig, booted(data).files["/etc/discovery"].content);
@@ -107,7 +123,12 @@ describe.each(KUBEADMS)("kubeadm $version and cloud-init accept the data of", (k
 
 it("the checks refuse what is wrong", async () => {
   const data = await render({}, { cluster: { version: "v1.34.3" } });
-  const unconverted = booted(data).kubeadmText.replace("apiServer: {}", "apiServer: {extraArgs: {v: a}}");
+  const unconverted = booted(data).kubeadmText.replace(
+    "apiServer: {}",
+    "apiServer: {extraArgs: {v: a}}",
+  );
   await expect(checkKubeadm("kubeadm", unconverted)).rejects.toThrow(/extraArgs/);
-  await expect(checkCloudInit(expanded(data).replace("'0640'", "640"))).rejects.toThrow(/permissions/);
+  await expect(checkCloudInit(expanded(data).replace("'0640'", "640"))).rejects.toThrow(
+    /permissions/,
+  );
 });

@@ -32,4 +32,3 @@ export function factsOf(cluster: ClusterManifest, version: string): ClusterFacts
     dnsDomain: serviceDomain,
   };
 }
-

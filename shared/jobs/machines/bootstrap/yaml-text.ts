@@ -19,12 +19,16 @@ export function yamlText(value: object): string {
     singleQuote: true,
     blockQuote: "literal",
     aliasDuplicateObjects: false,
-    customTags: (tags: Tags) => tags.map((tag) => (isStringTag(tag) ? protecting(tag) : tag)),
+    merge: false,
+    customTags: (tags: Tags) =>
+      tags
+        .map((tag) => (isTag(tag, "str") ? protecting(tag) : tag))
+        .filter((tag) => !isTag(tag, "merge")),
   });
 }
 
-function isStringTag(tag: Tags[number]): tag is ScalarTag {
-  return typeof tag === "object" && tag.tag === "tag:yaml.org,2002:str";
+function isTag(tag: Tags[number], name: string): tag is ScalarTag {
+  return typeof tag === "object" && tag.tag === `tag:yaml.org,2002:${name}`;
 }
 
 function protecting(tag: ScalarTag): ScalarTag {

@@ -30,13 +30,18 @@ describe.each(Object.entries({ v1beta1, v1beta2 }))("a %s spec", (apiVersion, sp
       apiVersion: "kubeadm.k8s.io/v1beta4",
       featureGates: { ControlPlaneKubeletLocalMode: true },
     });
-    expect(kubeadm.ClusterConfiguration.apiServer).toEqual({ extraArgs: [{ name: "v", value: "2" }] });
+    expect(kubeadm.ClusterConfiguration.apiServer).toEqual({
+      extraArgs: [{ name: "v", value: "2" }],
+    });
     expect(kubeadm.InitConfiguration).toMatchObject({
       nodeRegistration: { name: "vm-0", kubeletExtraArgs: [{ name: "a", value: "false" }] },
       timeouts: { controlPlaneComponentHealthCheck: "20m0s" },
     });
     const join = (await boot(spec, { apiVersion, task: "join" })).kubeadm.JoinConfiguration;
-    expect(join.timeouts).toEqual({ controlPlaneComponentHealthCheck: "20m0s", discovery: "1m30s" });
+    expect(join.timeouts).toEqual({
+      controlPlaneComponentHealthCheck: "20m0s",
+      discovery: "1m30s",
+    });
     expect(join.discovery.timeout).toBeUndefined();
   });
 
@@ -176,23 +181,34 @@ describe("content from a Secret", () => {
     };
     const { files, modules } = await boot(spec, { secrets });
     expect(files["/text"].content).toBe("a\n");
-    expect(files["/packed"]).toMatchObject({ encoding: "gzip+base64", content: packed.toString("base64") });
+    expect(files["/packed"]).toMatchObject({
+      encoding: "gzip+base64",
+      content: packed.toString("base64"),
+    });
     expect(files["/version"].content).toBe("v1.33.4");
     expect(modules.users).toEqual([{ name: "ops", passwd: "$6$x" }]);
   });
 
   it.each([
-    [{ contentFrom: from("text", "gone") }, /^spec.files\[0\].contentFrom: Secret default\/gone does not/],
+    [
+      { contentFrom: from("text", "gone") },
+      /^spec.files\[0\].contentFrom: Secret default\/gone does not/,
+    ],
     [{ contentFrom: from("constructor") }, /has no key "constructor"/],
     [{ contentFrom: from("bad"), contentFormat: "Template" }, /its template fails at 1:\d+$/],
   ])("that is faulty is named and not quoted: %j", async (file, message) => {
-    await expect(render({ files: [{ path: "/a", ...file }] }, { secrets })).rejects.toThrow(message);
+    await expect(render({ files: [{ path: "/a", ...file }] }, { secrets })).rejects.toThrow(
+      message,
+    );
   });
 });
 
 it("refuses data that Azure would, and names the largest file", async () => {
-  const withFile = (size: number) => render({ files: [{ path: "/big", content: "x".repeat(size) }] });
+  const withFile = (size: number) =>
+    render({ files: [{ path: "/big", content: "x".repeat(size) }] });
   const room = 65_535 - (await withFile(1)).length + 1;
   expect(await withFile(room)).toHaveLength(65_535);
-  await expect(withFile(room + 1)).rejects.toThrow(/65536 bytes \(the largest file is \/big.*takes 65535/);
+  await expect(withFile(room + 1)).rejects.toThrow(
+    /65536 bytes \(the largest file is \/big.*takes 65535/,
+  );
 });

@@ -29,7 +29,8 @@ const TYPE_MARKS = /^(cluster|init|join)Configuration\.(apiVersion|kind)$/;
 function* leaves(schema, path: Path = []): Iterable<Path> {
   if (schema.items) yield* leaves(schema.items, [...path, 0]);
   else if (schema.properties) {
-    for (const [name, field] of Object.entries(schema.properties)) yield* leaves(field, [...path, name]);
+    for (const [name, field] of Object.entries(schema.properties))
+      yield* leaves(field, [...path, name]);
   } else yield path;
 }
 
@@ -38,8 +39,12 @@ function sample(schema, path: Path, choice: number, name: string | number = "") 
   const [step, ...rest] = path;
   if (schema.items) return [sample(schema.items, rest, choice, name)];
   if (schema.properties) {
-    const required = (schema.required ?? []).map((key) => [key, sample(schema.properties[key], [], 0, key)]);
-    const chosen = step === undefined ? {} : { [step]: sample(schema.properties[step], rest, choice, step) };
+    const required = (schema.required ?? []).map((key) => [
+      key,
+      sample(schema.properties[key], [], 0, key),
+    ]);
+    const chosen =
+      step === undefined ? {} : { [step]: sample(schema.properties[step], rest, choice, step) };
     return { ...Object.fromEntries(required), ...COMPANIONS[step ?? ""], ...chosen };
   }
   if (schema.type === "object") {
@@ -51,7 +56,9 @@ function sample(schema, path: Path, choice: number, name: string | number = "") 
 
 async function fateOf(schema, path: Path, apiVersion: string, version: string) {
   const specs = [0, 1].map((choice) => sample(schema, path, choice));
-  const problems = specs.flatMap((spec) => bootstrapFindings(spec, apiVersion, { version }).problems);
+  const problems = specs.flatMap(
+    (spec) => bootstrapFindings(spec, apiVersion, { version }).problems,
+  );
   const names = ({ path: named, message }) =>
     named.every((step, index) => step === path[index]) && !message.includes("unknown field");
   if (problems.length > 0) return problems.every(names) ? "refused" : "ignored";
@@ -77,24 +84,27 @@ async function fatesIn(schema, apiVersion: string, version: string) {
 const ALWAYS_REFUSED =
   /^(format|ignition|useExperimentalRetryJoin)|etcd\.external|bootstrapTokens|bootstrapToken\.token|tlsBootstrapToken/;
 
-describe.each(["v1beta1", "v1beta2"] as const)("every field of a %s KubeadmConfig", (apiVersion) => {
-  const ours = () => z.toJSONSchema(kubeadmConfigSpec[apiVersion], { io: "input" });
+describe.each(["v1beta1", "v1beta2"] as const)(
+  "every field of a %s KubeadmConfig",
+  (apiVersion) => {
+    const ours = () => z.toJSONSchema(kubeadmConfigSpec[apiVersion], { io: "input" });
 
-  it("in upstream's CRD changes the data, or is one of the few that are refused", async (context) => {
-    const file = referenceData(context, "crds", "bootstrap.cluster.x-k8s.io_kubeadmconfigs.yaml");
-    const { versions } = parse(readFileSync(file, "utf8")).spec;
-    const { schema } = versions.find(({ name }) => name === apiVersion);
-    const fates = await fatesIn(schema.openAPIV3Schema.properties.spec, apiVersion, "v1.34.0");
+    it("in upstream's CRD changes the data, or is one of the few that are refused", async (context) => {
+      const file = referenceData(context, "crds", "bootstrap.cluster.x-k8s.io_kubeadmconfigs.yaml");
+      const { versions } = parse(readFileSync(file, "utf8")).spec;
+      const { schema } = versions.find(({ name }) => name === apiVersion);
+      const fates = await fatesIn(schema.openAPIV3Schema.properties.spec, apiVersion, "v1.34.0");
 
-    expect(fates.ignored).toEqual([]);
-    expect(fates.refused.filter((path) => !ALWAYS_REFUSED.test(path))).toEqual([]);
-    expect(fates["acted on"].length).toBeGreaterThan(170);
-  });
+      expect(fates.ignored).toEqual([]);
+      expect(fates.refused.filter((path) => !ALWAYS_REFUSED.test(path))).toEqual([]);
+      expect(fates["acted on"].length).toBeGreaterThan(170);
+    });
 
-  it("in our schema does so, or is refused, for a kubeadm that reads only v1beta3", async () => {
-    const fates = await fatesIn(ours(), apiVersion, "v1.30.0");
-    // It goes into the authorities, which Slipway makes and not kubeadm.
-    expect(fates.ignored).toEqual(["clusterConfiguration.caCertificateValidityPeriodDays"]);
-    expect(fates["acted on"].length).toBeGreaterThan(100);
-  });
-});
+    it("in our schema does so, or is refused, for a kubeadm that reads only v1beta3", async () => {
+      const fates = await fatesIn(ours(), apiVersion, "v1.30.0");
+      // It goes into the authorities, which Slipway makes and not kubeadm.
+      expect(fates.ignored).toEqual(["clusterConfiguration.caCertificateValidityPeriodDays"]);
+      expect(fates["acted on"].length).toBeGreaterThan(100);
+    });
+  },
+);

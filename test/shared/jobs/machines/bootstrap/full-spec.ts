@@ -88,7 +88,13 @@ export function fullSpec({ isRecent }: { isRecent: boolean }) {
         },
       ],
       filesystems: [
-        { device: "/dev/sdc", filesystem: "ext4", label: "a", partition: "auto", extraOpts: ["-F"] },
+        {
+          device: "/dev/sdc",
+          filesystem: "ext4",
+          label: "a",
+          partition: "auto",
+          extraOpts: ["-F"],
+        },
       ],
     },
     mounts: [["LABEL=a", "/a", "ext4", "defaults", "0", "2"]],

@@ -1,12 +1,17 @@
 import { describe, expect, it } from "vitest";
-import { bootstrapFindings, type Use } from "../../../../../shared/jobs/machines/bootstrap/problems.ts";
+import {
+  bootstrapFindings,
+  type Use,
+} from "../../../../../shared/jobs/machines/bootstrap/problems.ts";
 import { formatProblem } from "../../../../../shared/model/problem.ts";
 import { fullSpec } from "./full-spec.ts";
 
 const TOKEN = "abcdef.0123456789abcdef";
 const join = (joinConfiguration: object) => ({ joinConfiguration });
 const file = (fields: object) => ({ files: [{ path: "/a", ...fields }] });
-const disk = (fields: object) => ({ diskSetup: { partitions: [{ device: "/dev/sdc", ...fields }] } });
+const disk = (fields: object) => ({
+  diskSetup: { partitions: [{ device: "/dev/sdc", ...fields }] },
+});
 const problemsOf = (spec: unknown, use?: Use) =>
   bootstrapFindings(spec, "bootstrap.cluster.x-k8s.io/v1beta2", use).problems.map(formatProblem);
 
@@ -21,7 +26,10 @@ describe("a bootstrap spec", () => {
     [join({ controlPlane: {} }), "controlPlane: only a KubeadmControlPlane's machines"],
     [join({ timeouts: { discoverySeconds: -1 } }), "discoverySeconds: must not be negative"],
     [file({ permissions: "rw-r--r--" }), "permissions: must be octal"],
-    [file({ content: "a", contentFrom: { secret: { name: "a", key: "b" } } }), "cannot go with content"],
+    [
+      file({ content: "a", contentFrom: { secret: { name: "a", key: "b" } } }),
+      "cannot go with content",
+    ],
     [file({ contentFormat: "Template", content: "{{ if }}" }), "content: is not a valid template"],
     [{ files: [{ path: "/a" }, { path: "/a" }] }, "files[1].path: is the path of an earlier file"],
     [disk({ diskLayout: [{ percentage: 60 }, { percentage: 60 }] }), "their sum at most 100"],
@@ -43,7 +51,9 @@ describe("a bootstrap spec", () => {
   });
 
   it("may have the other API version's fields, or be absent", () => {
-    expect(problemsOf({ clusterConfiguration: { apiServer: { extraArgs: { v: "2" } } } })).toEqual([]);
+    expect(problemsOf({ clusterConfiguration: { apiServer: { extraArgs: { v: "2" } } } })).toEqual(
+      [],
+    );
     expect(problemsOf(undefined)).toEqual([]);
   });
 

@@ -1,10 +1,17 @@
 import { parse, parseAllDocuments } from "yaml";
-import { cloudConfig, type Task } from "../../../../../shared/jobs/machines/bootstrap/cloud-config.ts";
+import {
+  cloudConfig,
+  type Task,
+} from "../../../../../shared/jobs/machines/bootstrap/cloud-config.ts";
 import type { ClusterFacts } from "../../../../../shared/jobs/machines/bootstrap/cluster-facts.ts";
 import { needsToken } from "../../../../../shared/jobs/machines/bootstrap/discovery-file.ts";
 import { resolveContent } from "../../../../../shared/jobs/machines/bootstrap/resolve-content.ts";
 import { parseSpec } from "../../../../../shared/jobs/machines/bootstrap/spec.ts";
-import { generateAuthority, PURPOSES, type Authorities } from "../../../../../shared/jobs/machines/secrets/authorities.ts";
+import {
+  generateAuthority,
+  PURPOSES,
+  type Authorities,
+} from "../../../../../shared/jobs/machines/secrets/authorities.ts";
 import { formatProblem } from "../../../../../shared/model/problem.ts";
 
 export const TOKEN = "abcdef.0123456789abcdef";
@@ -45,7 +52,10 @@ export async function render(given: unknown, rendering: Rendering = {}) {
 export function expanded(data: string) {
   const text = data
     .replace("## template: jinja\n", "")
-    .replaceAll(/\{\{ *(ds\.meta_data\[["']local_hostname["']\]|v1\.local_hostname) *\}\}/g, "vm-0");
+    .replaceAll(
+      /\{\{ *(ds\.meta_data\[["']local_hostname["']\]|v1\.local_hostname) *\}\}/g,
+      "vm-0",
+    );
   const [left] = /\{[{%#].*/.exec(text) ?? [];
   if (left) throw new Error(`Jinja would act on ${left}`);
   return text;
@@ -55,7 +65,8 @@ export function expanded(data: string) {
 export function booted(data: string) {
   const modules = parse(expanded(data), { version: "1.1" });
   const files = Object.fromEntries(modules.write_files.map((file) => [file.path, file]));
-  const { content } = files["/run/kubeadm/kubeadm.yaml"] ?? files["/run/kubeadm/kubeadm-join-config.yaml"];
+  const { content } =
+    files["/run/kubeadm/kubeadm.yaml"] ?? files["/run/kubeadm/kubeadm-join-config.yaml"];
   const documents = parseAllDocuments(content, { version: "1.1" }).map((each) => each.toJS());
   const kubeadm = Object.fromEntries(documents.map((document) => [document.kind, document]));
   return { modules, files, kubeadm, kubeadmText: content as string };
