@@ -40,14 +40,14 @@ async function check(program: string, command: string[], text: string) {
   checked.add(program + text);
 }
 
-const checkKubeadm = (program: string, text: string) =>
+const expectValidKubeadm = (program: string, text: string) =>
   check(program, ["config", "validate", "--config"], text);
-const checkCloudInit = (text: string) => check("cloud-init", ["schema", "--config-file"], text);
+const expectValidCloudInit = (text: string) => check("cloud-init", ["schema", "--config-file"], text);
 
-async function checkData(program: string, data: string) {
+async function expectValidData(program: string, data: string) {
   await Promise.all([
-    checkKubeadm(program, booted(data).kubeadmText),
-    checkCloudInit(expanded(data)),
+    expectValidKubeadm(program, booted(data).kubeadmText),
+    expectValidCloudInit(expanded(data)),
   ]);
 }
 
@@ -77,13 +77,13 @@ async function specsOf(files: string[], envFiles: string[], version: string) {
   };
 }
 
-async function checkFlavour(files: string[], envFiles: string[], { program, version }) {
+async function expectValidFlavour(files: string[], envFiles: string[], { program, version }) {
   const { cluster, controlPlane, worker } = await specsOf(files, envFiles, version);
   const secrets = () => ({ "control-plane-azure.json": "{}\n", "worker-node-azure.json": "{}\n" });
   for (const task of TASKS) {
     const [role, spec] = task === "join" ? ["worker", worker] : ["control-plane", controlPlane];
     expect(bootstrapFindings(spec, "v1beta1", { role, version }).problems).toEqual([]);
-    await checkData(
+    await expectValidData(
       program,
       await render(spec, { task, secrets, cluster: factsOf(cluster, version) }),
     );
@@ -95,14 +95,14 @@ describe.each(KUBEADMS)("kubeadm $version and cloud-init accept the data of", (k
 
   it.for(FLAVOURS.map((names) => ({ names })))("upstream's $names", async ({ names }, context) => {
     const path = (name: string) => referenceData(context, "manifests", "clusters", name);
-    await checkFlavour(names.map(path), [path("example.env")], kubeadm);
+    await expectValidFlavour(names.map(path), [path("example.env")], kubeadm);
   });
 
-  it("our example class", () => checkFlavour(["examples/class.yaml"], [], kubeadm));
+  it("our example class", () => expectValidFlavour(["examples/class.yaml"], [], kubeadm));
 
   it.each(TASKS)("a spec with every kind of field, for %s", async (task) => {
     const spec = fullSpec({ isRecent: program === "kubeadm" });
-    await checkData(
+    await expectValidData(
       program,
       await render(spec, { task, apiVersion: "v1beta2", cluster: { version } }),
     );
@@ -117,7 +117,7 @@ describe.each(KUBEADMS)("kubeadm $version and cloud-init accept the data of", (k
     // kubeadm looks for the file.
     const kubeconfig = join(folder, "discovery");
     writeFileSync(kubeconfig, booted(data).files["/etc/discovery"].content);
-    await checkKubeadm(program, booted(data).kubeadmText.replace("/etc/discovery", kubeconfig));
+    await expectValidKubeadm(program, booted(data).kubeadmText.replace("/etc/discovery", kubeconfig));
   });
 });
 
@@ -127,8 +127,8 @@ it("the checks refuse what is wrong", async () => {
     "apiServer: {}",
     "apiServer: {extraArgs: {v: a}}",
   );
-  await expect(checkKubeadm("kubeadm", unconverted)).rejects.toThrow(/extraArgs/);
-  await expect(checkCloudInit(expanded(data).replace("'0640'", "640"))).rejects.toThrow(
+  await expect(expectValidKubeadm("kubeadm", unconverted)).rejects.toThrow(/extraArgs/);
+  await expect(expectValidCloudInit(expanded(data).replace("'0640'", "640"))).rejects.toThrow(
     /permissions/,
   );
 });
