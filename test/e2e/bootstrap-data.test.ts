@@ -42,7 +42,8 @@ async function check(program: string, command: string[], text: string) {
 
 const expectValidKubeadm = (program: string, text: string) =>
   check(program, ["config", "validate", "--config"], text);
-const expectValidCloudInit = (text: string) => check("cloud-init", ["schema", "--config-file"], text);
+const expectValidCloudInit = (text: string) =>
+  check("cloud-init", ["schema", "--config-file"], text);
 
 async function expectValidData(program: string, data: string) {
   await Promise.all([
@@ -117,7 +118,10 @@ describe.each(KUBEADMS)("kubeadm $version and cloud-init accept the data of", (k
     // kubeadm looks for the file.
     const kubeconfig = join(folder, "discovery");
     writeFileSync(kubeconfig, booted(data).files["/etc/discovery"].content);
-    await expectValidKubeadm(program, booted(data).kubeadmText.replace("/etc/discovery", kubeconfig));
+    await expectValidKubeadm(
+      program,
+      booted(data).kubeadmText.replace("/etc/discovery", kubeconfig),
+    );
   });
 });
 

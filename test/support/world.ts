@@ -1,4 +1,3 @@
-import { setImmediate as drain } from "node:timers/promises";
 import { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import type { Journal } from "../../infra/local/arm/state/state.ts";
 import { SimulatedClusters } from "../../infra/local/clusters/clusters.ts";
@@ -17,6 +16,7 @@ import { identity } from "./manifests.ts";
 import { MemoryBus, type Delivery } from "./memory-bus.ts";
 import { MemoryTable } from "./memory-table.ts";
 import { Portal } from "./portal.ts";
+import { CryptoWork } from "./real-crypto.ts";
 import { VirtualClock } from "./virtual-clock.ts";
 import { Worker, type Interceptor } from "./worker.ts";
 
@@ -51,6 +51,7 @@ export class World {
   intercept: Interceptor = (_, proceed) => proceed();
   settings;
   private worker;
+  private readonly crypto = new CryptoWork();
 
   /** It starts at the time `now`, with the Azure that `journal` holds. */
   constructor(
@@ -98,10 +99,14 @@ export class World {
   }
 
   /** Lets time pass until the condition holds, and fails if that takes longer than `within`. */
-  async until(condition: () => unknown, within = HOUR) {
+  until(condition: () => unknown, within = HOUR) {
+    return this.crypto.during(() => this.advanceUntil(condition, within));
+  }
+
+  private async advanceUntil(condition: () => unknown, within: number) {
     const deadline = this.clock.now() + within;
     for (let step = 0; step < MAX_STEPS; step += 1) {
-      await drain();
+      await this.crypto.drain();
       if (await condition()) return;
       const next = this.clock.nextAt!;
       if (next > deadline) break;

@@ -101,9 +101,11 @@ interface Signature {
   notAfter: Date;
 }
 
+let library: Promise<typeof X509> | undefined;
+
 /** Loaded on demand: it is slow to import, and most function instances issue nothing. */
 async function loadX509(): Promise<typeof X509> {
-  const x509 = await import("@peculiar/x509");
+  const x509 = await (library ??= import("@peculiar/x509"));
   x509.cryptoProvider.set(webcrypto);
   return x509;
 }
