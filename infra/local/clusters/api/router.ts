@@ -1,6 +1,7 @@
 import { discover, versionInfo } from "./discovery.ts";
 import { evict } from "./eviction.ts";
 import { ApiError, type ApiReply, type ApiRequest, noSuchPath, parseBody } from "./http.ts";
+import { openApiAt } from "./openapi.ts";
 import { patched } from "./patch.ts";
 import { apiVersionOf, PODS } from "./resources.ts";
 import type { Store } from "./store.ts";
@@ -28,7 +29,8 @@ export function serveApi(server: ApiServer, request: ApiRequest): ApiReply {
     if (/^\/\w+z$/.test(path)) return ok("ok");
     if (OBJECT_PATH.test(path))
       return serveObjects(callOf(server, path, url.searchParams), request);
-    const document = discover(path, server.store.resources());
+    const resources = server.store.resources();
+    const document = discover(path, resources) ?? openApiAt(path, resources);
     if (!document) throw noSuchPath();
     return ok(document);
   } catch (error) {

@@ -12,8 +12,9 @@ import type { Pki } from "../vm/files.ts";
 import type { Instance } from "../vm/light-vm.ts";
 import { Etcd, type EtcdState, newId } from "./etcd.ts";
 import { syncJobs } from "./jobs.ts";
-import { newNode, syncNodes } from "./nodes.ts";
+import { syncNodes } from "./nodes.ts";
 import { syncPods } from "./pods.ts";
+import { newNode } from "./registration.ts";
 import type { Host, Sync } from "./sync.ts";
 
 export interface ClusterState extends Pick<InitPlan, "endpoint" | "version" | "pki" | "certSANs"> {

@@ -1,3 +1,4 @@
+import { timestamp } from "../../../../shared/runtime/clock.ts";
 import {
   type Condition,
   conditionOf,
@@ -7,16 +8,14 @@ import {
   textAt,
 } from "../api/object.ts";
 import { NODES } from "../api/resources.ts";
-import type { Draft } from "../api/store.ts";
 import type { Taint } from "../vm/kubeadm-schema.ts";
 import { installedAddons, worksOn } from "./addons.ts";
 import { withConditions } from "./conditions.ts";
-import type { Host, Sync } from "./sync.ts";
+import { initialised } from "./registration.ts";
+import type { Sync } from "./sync.ts";
 
 type Health = Omit<Condition, "type">;
 
-const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
-const UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized";
 const HEALTH_TAINT = /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable)$/;
 
 const PRESSURES = {
@@ -42,45 +41,6 @@ const NO_NETWORK = {
     "message:Network plugin returns error: cni plugin not initialized",
 };
 
-/** The Node as its kubelet registers it and kubeadm marks it. */
-export function newNode({ kubelet, memberId, version, address }: Host): Draft {
-  const { nodeName: name, args } = kubelet;
-  const isExternal = args["cloud-provider"] === "external";
-  const asked = (args["node-labels"] ?? "").split(",").filter(Boolean);
-  const labels = {
-    "kubernetes.io/arch": "amd64",
-    "kubernetes.io/hostname": name,
-    "kubernetes.io/os": "linux",
-    ...(Object.fromEntries(asked.map((label) => `${label}=`.split("=", 2))) as Record<
-      string,
-      string
-    >),
-    ...(memberId && {
-      [CONTROL_PLANE]: "",
-      "node.kubernetes.io/exclude-from-external-load-balancers": "",
-    }),
-  };
-  const taints = [
-    ...(kubelet.taints ?? (memberId ? [{ key: CONTROL_PLANE, effect: "NoSchedule" }] : [])),
-    ...(isExternal ? [{ key: UNINITIALIZED, value: "true", effect: "NoSchedule" }] : []),
-  ];
-  const nodeInfo = {
-    kubeletVersion: version,
-    operatingSystem: "linux",
-    architecture: "amd64",
-    osImage: "Simulated",
-    kernelVersion: "none",
-    containerRuntimeVersion: "none",
-  };
-  // With an external cloud provider, the kubelet leaves addresses to that.
-  const addresses = isExternal ? undefined : addressesOf(name, address);
-  return {
-    metadata: { name, labels },
-    spec: { taints, providerID: args["provider-id"] },
-    status: { nodeInfo, addresses },
-  };
-}
-
 export function syncNodes(sync: Sync): void {
   const { store, hosts, durations } = sync;
   const { network, cloudProvider } = installedAddons(sync);
@@ -99,29 +59,6 @@ export function syncNodes(sync: Sync): void {
       store.put(NODES, withHealth(stored, UNKNOWN, sync.now));
     }
   }
-}
-
-/** What cloud-provider-azure does to a Node that waits for it, if it can find the VM. */
-function initialised(node: KubeObject, { id, size, zone, address, kubelet }: Host): KubeObject {
-  const taints = listAt<Taint>(node, "spec.taints");
-  const isFound = id.toLowerCase().startsWith(`${kubelet.cloudGroup}/`.toLowerCase());
-  if (!isFound || !taints.some(({ key }) => key === UNINITIALIZED)) return node;
-  const providerID = `azure://${id.replace(/(?<=\/resourceGroups\/)[^/]+/i, (group) => group.toLowerCase())}`;
-  const labels = {
-    ...node.metadata.labels,
-    "node.kubernetes.io/instance-type": size,
-    "topology.kubernetes.io/zone": zone ?? "0",
-  };
-  return {
-    ...node,
-    metadata: { ...node.metadata, labels },
-    spec: {
-      providerID,
-      ...mapAt(node, "spec"),
-      taints: taints.filter(({ key }) => key !== UNINITIALIZED),
-    },
-    status: { ...mapAt(node, "status"), addresses: addressesOf(node.metadata.name, address) },
-  };
 }
 
 function shows(node: KubeObject, ready: Health): boolean {
@@ -151,7 +88,9 @@ function withHealth(node: KubeObject, ready: Health, now: number): KubeObject {
     type,
     ...(ready === UNKNOWN ? UNKNOWN : { status: "False", reason }),
   }));
-  const conditions = withConditions(node, [...pressures, { type: "Ready", ...ready }], now);
+  const conditions = withConditions(node, [...pressures, { type: "Ready", ...ready }], now).map(
+    (condition) => ({ ...condition, lastHeartbeatTime: timestamp(now) }),
+  );
   const taints = [
     ...listAt<Taint>(node, "spec.taints").filter(({ key }) => !HEALTH_TAINT.test(key)),
     ...healthTaints(node, ready),
@@ -161,11 +100,4 @@ function withHealth(node: KubeObject, ready: Health, now: number): KubeObject {
     spec: { ...mapAt(node, "spec"), taints: taints.length > 0 ? taints : undefined },
     status: { ...mapAt(node, "status"), conditions },
   };
-}
-
-function addressesOf(name: string, address: string): { type: string; address: string }[] {
-  return [
-    { type: "InternalIP", address },
-    { type: "Hostname", address: name },
-  ];
 }

@@ -1,4 +1,4 @@
-import { SECOND } from "../../../../shared/runtime/clock.ts";
+import { SECOND, timestamp } from "../../../../shared/runtime/clock.ts";
 import {
   conditionOf,
   isReady,
@@ -89,6 +89,7 @@ function run(pod: KubeObject, node: KubeObject, host: Host, sync: Sync): void {
   if (!canStart && phase !== "Running") return setStatus(pod, {}, { PodScheduled: "True" }, sync);
   const status = {
     phase: "Running",
+    startTime: textAt(pod, "status.startTime") || timestamp(sync.now),
     hostIP: host.address,
     podIP: hostNetwork ? host.address : undefined,
   };

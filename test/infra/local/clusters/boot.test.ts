@@ -203,7 +203,8 @@ describe("a joining VM", () => {
   it("has the kubelet of its image", () => {
     const site = Site.formed();
     const image = {
-      communityGalleryImageId: "/CommunityGalleries/G/Images/capi-ubun2-2404/Versions/1.32.1",
+      communityGalleryImageId: "/CommunityGalleries/G/Images/capi-ubun2-2404/Versions/latest",
+      exactVersion: "1.32.1",
     };
     site.boot("demo-old", joinData(), MINUTE, { image });
     expect(site.node("demo-old").status.nodeInfo.kubeletVersion).toBe("v1.32.1");

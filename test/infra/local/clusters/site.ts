@@ -136,6 +136,7 @@ export class Site {
       ...place,
       tags: {},
       identities: [],
+      image: {},
       ...more,
     };
     this.vms.set(name, vm as SimulatedVm);
