@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { parseAllDocuments } from "yaml";
+import { parse, parseAllDocuments } from "yaml";
 import { loadDrafts } from "../../cli/apply/load.ts";
 import { review } from "../../cli/apply/review.ts";
 import { store } from "../../cli/apply/store.ts";
@@ -10,6 +10,7 @@ import { KUBE_HOST, kubeconfigFor, workloadCluster } from "../support/kubeconfig
 import { filesIn } from "../support/files-in.ts";
 import { World } from "../support/world.ts";
 import { commandIn } from "../cli/command.ts";
+import { BareCluster } from "../shared/jobs/addons/bare-cluster.ts";
 import { etcd } from "../shared/jobs/etcd/etcds.ts";
 import { scriptedPrometheus } from "../shared/jobs/rollout/analysis/prometheus.ts";
 import { Workload } from "../shared/jobs/rollout/workload.ts";
@@ -121,6 +122,26 @@ test("rollout.yaml releases to rollout-app.yaml, with only the rights of rollout
   expect(prometheus.queries).toHaveLength(5);
   expect(refused).toEqual([]);
   expect(workload.violations).toEqual([]);
+});
+
+test("addons.yaml installs both charts, with the Cluster's name and pod addresses", async () => {
+  const bare = await BareCluster.create();
+  const labels = { cni: "calico", "cloud-provider": "azure" };
+  const clusterNetwork = { pods: { cidrBlocks: ["10.8.0.0/16", "fd00::/48"] } };
+  await bare.world.api.patch(bare.manifest, { metadata: { labels }, spec: { clusterNetwork } });
+
+  used.add("addons.yaml");
+  const text = readFileSync("examples/addons.yaml", "utf8").replaceAll(/\$\{\w+:=(.*?)\}/g, "$1");
+  await bare.world.api.apply(...parseAllDocuments(text).map((each) => each.toJS()));
+  const jobs = [await bare.finishJob(), await bare.finishJob()];
+  await bare.until("Installed");
+
+  const values = Object.assign({}, ...jobs.map((job) => parse(job.file("values.yaml"))));
+  expect(values).toMatchObject({
+    installation: { calicoNetwork: { ipPools: [{ cidr: "10.8.0.0/16" }, { cidr: "fd00::/48" }] } },
+    infra: { clusterName: "demo" },
+    cloudControllerManager: { clusterCIDR: "10.8.0.0/16,fd00::/48" },
+  });
 });
 
 test("the tests above ran every example", () => {

@@ -109,7 +109,9 @@ afterAll(async () => {
 });
 
 test("Helm installs, upgrades to no values, uninstalls and installs again", async () => {
-  const spec = release("cycle", { options: { uninstall: { keepHistory: true, description: "-x" } } });
+  const spec = release("cycle", {
+    options: { uninstall: { keepHistory: true, description: "-x" } },
+  });
   await runJob({ ...spec, values: "greeting: $(HOME); `id`" });
   expect(await greetingOf("cycle")).toBe("$(HOME); `id`");
 
@@ -123,14 +125,24 @@ test("Helm installs, upgrades to no values, uninstalls and installs again", asyn
 
   await runJob(spec);
   expect(await latestRevision(client, spec)).toMatchObject({ status: "deployed", isOurs: true });
-  const bindings = await kube.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings");
+  const bindings = await kube.request(
+    "GET",
+    "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings",
+  );
   expect(JSON.stringify(bindings)).not.toContain("slipway-helm");
 });
 
 test("Helm knows every option", async () => {
   const options = {
-    ...{ disableHooks: true, wait: true, waitForJobs: true, dependencyUpdate: true, skipCRDs: true },
-    ...{ options: true, disableOpenAPIValidation: true, atomic: true, takeOwnership: true },
+    disableHooks: true,
+    wait: true,
+    waitForJobs: true,
+    dependencyUpdate: true,
+    skipCRDs: true,
+    options: true,
+    disableOpenAPIValidation: true,
+    atomic: true,
+    takeOwnership: true,
     timeout: "1m30s",
     upgrade: { force: true, recreate: true, cleanupOnFail: true, maxHistory: 2, reuseValues: true },
   };
@@ -165,7 +177,10 @@ test("a release stays ours when someone upgrades it by hand, and one of theirs i
     await helm(["upgrade", "--install", "-n=greetings", `--repo=${repoURL}`, name, "greeter"]);
   }
 
-  expect(await latestRevision(client, release("ours"))).toMatchObject({ isOurs: true, revision: 2 });
+  expect(await latestRevision(client, release("ours"))).toMatchObject({
+    isOurs: true,
+    revision: 2,
+  });
   expect(await latestRevision(client, release("theirs"))).toMatchObject({ isOurs: false });
 });
 
@@ -189,7 +204,12 @@ spec:
 `;
   const applier = new ObjectApplier(client);
   const apply = async (text: string) => {
-    const manifests = manifestsOf({ kind: "ConfigMap", name: "set", hash: "", files: [["a", text]] });
+    const manifests = manifestsOf({
+      kind: "ConfigMap",
+      name: "set",
+      hash: "",
+      files: [["a", text]],
+    });
     for (const manifest of manifests) {
       await vi.waitFor(() => applier.apply(manifest, { updates: true }), { timeout: 10_000 });
     }

@@ -34,7 +34,17 @@ export function conditionTone({ type, status, severity }: Condition): Tone {
   return severity === "Warning" ? "warn" : "idle";
 }
 
-const WORKING = ["Creating", "Updating", "Deleting", "Deleted", "Waiting", "Reconciling"];
+const WORKING = [
+  "Installing",
+  "Uninstalling",
+  "Pending",
+  "Creating",
+  "Updating",
+  "Deleting",
+  "Deleted",
+  "Waiting",
+  "Reconciling",
+];
 
 /** The reasons that mean Slipway is waiting for something outside it. */
 const WAITING_ON_OTHERS =

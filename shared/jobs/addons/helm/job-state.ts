@@ -31,6 +31,7 @@ export type JobState =
 
 /** Longer than a pod normally takes to be created and scheduled. */
 const PATIENCE = MINUTE;
+const PULL_PATIENCE = 5 * MINUTE;
 const PULL_FAILURES =
   /^(ErrImage|ImagePull|InvalidImageName|ImageInspectError|RegistryUnavailable)/;
 
@@ -41,7 +42,8 @@ export function jobStateOf(job: HelmJob, allPods: Pod[], waited: number): JobSta
   });
   const holding = job.status?.conditions?.filter(({ status }) => status === "True") ?? [];
   if (holding.some(({ type }) => type === "Complete")) return { state: "Succeeded" };
-  const failure = holding.find(({ type }) => type === "Failed");
+  // "Failed" follows only when the pod has stopped, which on a dead Node it never does.
+  const failure = holding.find(({ type }) => type === "Failed" || type === "FailureTarget");
   if (failure) return { state: "Failed", cause: causeOf(pod) ?? describe(failure) };
   if (pod && (pod.status?.phase ?? "Pending") !== "Pending") return { state: "Running" };
   return { state: "Starting", obstacle: obstacleOf(job, pod, waited) };
@@ -85,8 +87,10 @@ function obstacleOf(job: HelmJob, pod: Pod | undefined, waited: number): Readine
     const cause = `needs a control-plane Node (${brief(unscheduled)})`;
     return failing("PodUnschedulable", `the pod of ${name} cannot be scheduled, and ${cause}`);
   }
-  if (!wait.reason || wait.reason === "ContainerCreating") return undefined;
-  return failing("PodNotStarted", `the pod of ${name} cannot start (${brief(wait)})`);
+  const mayBePulling = !wait.reason || wait.reason === "ContainerCreating";
+  if (mayBePulling && waited < PULL_PATIENCE) return undefined;
+  const cause = brief(wait) || "its Node reports nothing";
+  return failing("PodNotStarted", `the pod of ${name} has not started (${cause}); see its events`);
 }
 
 function describe({ reason, message }: Detail): string {

@@ -43,7 +43,8 @@ export class BareCluster {
   /** Slipway's writes, such as `POST jobs`. */
   readonly writes: string[] = [];
   /** Answers in place of the API server, if it returns a reply. */
-  intercept: (method: string, path: string) => { status: number; body: string } | undefined = () => undefined;
+  intercept: (method: string, path: string) => { status: number; body: string } | undefined = () =>
+    undefined;
   private readonly store;
 
   private constructor(
@@ -54,7 +55,11 @@ export class BareCluster {
     for (const namespace of ["default", "kube-system"]) ensureNamespace(this.store, namespace);
     const type = { apiVersion: "controlplane.cluster.x-k8s.io/v1beta1", kind: "BareControlPlane" };
     const metadata = { name, namespace: "default" };
-    this.controlPlane = { ...type, metadata: { ...metadata, finalizers: [MACHINES_FINALIZER] }, spec: { version: "v1.33.4" } };
+    this.controlPlane = {
+      ...type,
+      metadata: { ...metadata, finalizers: [MACHINES_FINALIZER] },
+      spec: { version: "v1.33.4" },
+    };
     const { apiVersion, kind } = cluster(name);
     const spec = { controlPlaneRef: { ...type, name } };
     this.manifest = { apiVersion, kind, metadata: { ...metadata, labels: { tier: "test" } }, spec };
@@ -66,7 +71,11 @@ export class BareCluster {
     });
   }
 
-  static async create({ world = new World({ SLIPWAY_MACHINES: "true" }), name = "demo", isInitialized = true } = {}) {
+  static async create({
+    world = new World({ SLIPWAY_MACHINES: "true" }),
+    name = "demo",
+    isInitialized = true,
+  } = {}) {
     const bare = new BareCluster(world, name);
     const kubeconfig = {
       apiVersion: "v1",
@@ -99,7 +108,10 @@ export class BareCluster {
   async nextJob() {
     await this.world.until(() => this.jobs().some((job) => !job.status?.conditions));
     const job = this.jobs().find((each) => !each.status?.conditions);
-    const { data } = this.request("GET", `/api/v1/namespaces/kube-system/secrets/${job.metadata.name}`);
+    const { data } = this.request(
+      "GET",
+      `/api/v1/namespaces/kube-system/secrets/${job.metadata.name}`,
+    );
     const args: string[] = job.spec.template.spec.containers[0].args;
     return { ...job, args, file: (name: string) => atob(data[name]) };
   }
@@ -107,7 +119,8 @@ export class BareCluster {
   setPod({ metadata: { name, uid }, spec }, status: object) {
     const ownerReferences = [{ apiVersion: "batch/v1", kind: "Job", name, uid }];
     const metadata = { name, labels: spec.template.metadata.labels, ownerReferences };
-    if (!this.request("GET", `${PODS}/${name}`)) this.request("POST", PODS, { metadata, spec: spec.template.spec });
+    if (!this.request("GET", `${PODS}/${name}`))
+      this.request("POST", PODS, { metadata, spec: spec.template.spec });
     this.request("PATCH", `${PODS}/${name}/status`, { status });
   }
 
@@ -119,7 +132,9 @@ export class BareCluster {
     this.setPod(job, { phase: message ? "Failed" : "Succeeded", containerStatuses });
     const conditions = [{ type: message ? "Failed" : "Complete", status: "True" }];
     this.request("PATCH", `${JOBS}/${job.metadata.name}/status`, { status: { conditions } });
-    await this.world.until(() => this.jobs().every(({ metadata }) => metadata.uid !== job.metadata.uid));
+    await this.world.until(() =>
+      this.jobs().every(({ metadata }) => metadata.uid !== job.metadata.uid),
+    );
     return job;
   }
 
@@ -130,14 +145,18 @@ export class BareCluster {
   /** Each revision, such as `greeter 1 deployed`. */
   history(): string[] {
     const { items } = this.request("GET", "/api/v1/secrets?labelSelector=owner%3Dhelm");
-    return items.map(({ metadata: { labels } }) => `${labels.name} ${labels.version} ${labels.status}`);
+    return items.map(
+      ({ metadata: { labels } }) => `${labels.name} ${labels.version} ${labels.status}`,
+    );
   }
 
   /** What is left of Helm's Jobs. */
   leftovers(): string[] {
     const rights = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
     return [JOBS, rights, "/api/v1/secrets", "/api/v1/serviceaccounts"].filter((path) =>
-      this.request("GET", path).items.some(({ metadata }) => metadata.name.startsWith("slipway-helm")),
+      this.request("GET", path).items.some(({ metadata }) =>
+        metadata.name.startsWith("slipway-helm"),
+      ),
     );
   }
 
@@ -149,7 +168,9 @@ export class BareCluster {
   }
 
   private serve(method: string, path: string, body: string | undefined) {
-    const headers = { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" };
+    const headers = {
+      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+    };
     const server = { store: this.store, version: "v1.33.4", now: this.world.clock.now() };
     const user = { name: "admin", groups: ["system:masters"] };
     const reply = serveApi(server, { method, path, headers, body, user });

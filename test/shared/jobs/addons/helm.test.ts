@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../../../shared/runtime/clock.ts";
+import { azureCluster, cluster } from "../../../support/manifests.ts";
 import { World } from "../../../support/world.ts";
 import { BareCluster, proxy, releasesIn, withRelease } from "./bare-cluster.ts";
 
@@ -35,7 +36,9 @@ describe("installing", () => {
     expect(await bare.until("Installed")).toMatchObject({ status: "True" });
     expect(await api.isReady(proxy())).toBe(true);
     expect((await api.get(proxy())).status.matchingClusters).toMatchObject([{ name: "demo" }]);
-    expect(await releasesIn(bare.world)).toMatchObject([{ status: { status: "deployed", revision: 1 } }]);
+    expect(await releasesIn(bare.world)).toMatchObject([
+      { status: { status: "deployed", revision: 1 } },
+    ]);
   });
 
   test("an edit reaches every cluster that matches before any resync, and no other", async () => {
@@ -113,7 +116,10 @@ describe("installing", () => {
     const { api } = bare.world;
     const pem = (type: string) => `-----BEGIN ${type}-----\nAAAA\n-----END ${type}-----\n`;
     const auths = { "registry.test": { auth: "ours" }, "other.test": { auth: "theirs" } };
-    const [credentials, tlsConfig] = [{ secret: { name: "login" } }, { caSecret: { name: "login" } }];
+    const [credentials, tlsConfig] = [
+      { secret: { name: "login" } },
+      { caSecret: { name: "login" } },
+    ];
     await api.apply(proxy({ repoURL: "oci://registry.test/charts/", credentials, tlsConfig }));
     await bare.until("SecretNotFound");
     await api.apply(secret("login", { "config.json": "a password" }));
@@ -139,7 +145,10 @@ describe("failures", () => {
       [{ repoURL: "https://me:hunter2@charts.test" }, "spec.repoURL: must not hold a user"],
       [{ verison: "2" }, 'spec.verison: unknown field; did you mean "version"?'],
       [{ clusterSelector: { matchLabel: {} } }, "spec.clusterSelector.matchLabel: unknown field"],
-      [{ options: { enableClientCache: true } }, "spec.options.enableClientCache: is not supported"],
+      [
+        { options: { enableClientCache: true } },
+        "spec.options.enableClientCache: is not supported",
+      ],
       [{ tlsConfig: { caSecret: { name: "a", namespace: "b" } } }, "caSecret.namespace: must be"],
       [{ valuesTemplate: "{{ .Values.x }}" }, "spec.valuesTemplate: there is no .Values.x"],
       [{ valuesTemplate: "a: [" }, "spec.valuesTemplate: the output is not valid YAML"],
@@ -170,7 +179,8 @@ describe("failures", () => {
 
     expect(await bare.until("HelmInstallOrUpgradeFailed")).toMatchObject({
       severity: "Warning",
-      message: 'HelmChartProxy greeter: Helm failed on release default/greeter: Invalid value: "[value]", "[value]", "[value]"',
+      message:
+        'HelmChartProxy greeter: Helm failed on release default/greeter: Invalid value: "[value]", "[value]", "[value]"',
     });
     expect(delays.at(-1)).toBeGreaterThan(8 * delays[0]!);
     const [release] = await releasesIn(world);
@@ -185,13 +195,22 @@ describe("failures", () => {
     const job = await bare.nextJob();
     await bare.until("PodNotCreated");
 
-    const unscheduled = { type: "PodScheduled", status: "False", message: "0/1 nodes are available" };
+    const unscheduled = {
+      type: "PodScheduled",
+      status: "False",
+      message: "0/1 nodes are available",
+    };
     bare.setPod(job, { phase: "Pending", conditions: [unscheduled] });
     expect((await bare.until("PodUnschedulable")).message).toContain("0/1 nodes");
 
+    bare.setPod(job, { conditions: [] });
+    expect((await bare.until("PodNotStarted")).message).toContain("its Node reports nothing");
+
     const waiting = { reason: "ImagePullBackOff", message: "no such host" };
-    bare.setPod(job, { conditions: [], containerStatuses: [{ state: { waiting } }] });
-    expect((await bare.until("ImagePullFailed")).message).toMatch(/no such host.*SLIPWAY_HELM_IMAGE/);
+    bare.setPod(job, { containerStatuses: [{ state: { waiting } }] });
+    expect((await bare.until("ImagePullFailed")).message).toMatch(
+      /no such host.*SLIPWAY_HELM_IMAGE/,
+    );
 
     bare.world.restartWith({ SLIPWAY_MACHINES: "true", SLIPWAY_HELM_IMAGE: "mirror.test/helm:3" });
     await bare.world.until(() => JSON.stringify(bare.jobs()).includes("mirror.test/helm:3"));
@@ -207,6 +226,20 @@ describe("failures", () => {
     await bare.finishJob();
 
     expect(bare.history()).toEqual(["greeter 1 failed", "greeter 2 deployed"]);
+  });
+
+  test("a Job past its deadline on a dead Node loses its rights, and is run again", async () => {
+    const bare = await BareCluster.create();
+    await bare.world.api.apply(proxy());
+    const job = await bare.nextJob();
+    const conditions = [{ type: "FailureTarget", status: "True", reason: "DeadlineExceeded" }];
+    const path = `/apis/batch/v1/namespaces/kube-system/jobs/${job.metadata.name}/status`;
+    bare.request("PATCH", path, { status: { conditions } });
+
+    await bare.world.until(() => bare.leftovers().length === 0);
+    expect((await bare.until("HelmInstallOrUpgradeFailed")).message).toContain("DeadlineExceeded");
+    await bare.finishJob();
+    await bare.until("Installed");
   });
 
   test("someone else's upgrade of our release is left to finish", async () => {
@@ -240,32 +273,37 @@ describe("failures", () => {
     const { bare, api } = await withRelease();
     await api.apply(proxy({ releaseName: "greeter", version: "2.0.0" }, "a-second"));
 
-    expect((await bare.until("DuplicateRelease")).message).toContain("HelmChartProxy greeter installs");
+    expect((await bare.until("DuplicateRelease")).message).toContain(
+      "HelmChartProxy greeter installs",
+    );
     expect(bare.jobs()).toEqual([]);
   });
 
-  test.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])("a crash after write %i runs Helm once, and leaks nothing", async (last) => {
-    const bare = await BareCluster.create();
-    const { world } = bare;
-    let hasCrashed = false;
-    world.intercept = async (_, proceed) => {
-      const result = await proceed();
-      if (!hasCrashed && bare.writes.length === last) {
-        hasCrashed = true;
-        world.crash();
-      }
-      return result;
-    };
-    await world.api.apply(proxy());
+  test.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])(
+    "a crash after write %i runs Helm once, and leaks nothing",
+    async (last) => {
+      const bare = await BareCluster.create();
+      const { world } = bare;
+      let hasCrashed = false;
+      world.intercept = async (_, proceed) => {
+        const result = await proceed();
+        if (!hasCrashed && bare.writes.length === last) {
+          hasCrashed = true;
+          world.crash();
+        }
+        return result;
+      };
+      await world.api.apply(proxy());
 
-    await bare.finishJob();
-    await bare.until("Installed");
-    await world.settle();
+      await bare.finishJob();
+      await bare.until("Installed");
+      await world.settle();
 
-    expect(hasCrashed).toBe(true);
-    expect(bare.history()).toEqual(["greeter 1 deployed"]);
-    expect(bare.leftovers()).toEqual([]);
-  });
+      expect(hasCrashed).toBe(true);
+      expect(bare.history()).toEqual(["greeter 1 deployed"]);
+      expect(bare.leftovers()).toEqual([]);
+    },
+  );
 });
 
 describe("uninstalling", () => {
@@ -315,7 +353,10 @@ describe("uninstalling", () => {
     ["the proxy orphans", ({ world }) => world.api.annotate(proxy(), ORPHAN)],
     ["the Cluster orphans", ({ world, manifest }) => world.api.annotate(manifest, ORPHAN)],
     ["the Cluster is being deleted", ({ world, manifest }) => world.api.delete(manifest)],
-    ["machines are off", ({ world, manifest }) => world.api.annotate(manifest, { "slipway.dev/machines": "false" })],
+    [
+      "machines are off",
+      ({ world, manifest }) => world.api.annotate(manifest, { "slipway.dev/machines": "false" }),
+    ],
   ])("does not happen when %s", async (_, prepare) => {
     const { bare, world, api } = await withRelease();
     const writes = bare.writes.length;
@@ -325,6 +366,26 @@ describe("uninstalling", () => {
     await world.settle();
 
     expect([await api.get(proxy()), await releasesIn(world)]).toEqual([undefined, []]);
+    expect(bare.writes).toHaveLength(writes);
+  });
+
+  test("waits while the Cluster's network is only observed", async () => {
+    const { bare, world, api } = await withRelease();
+    const network = azureCluster(
+      "demo",
+      {},
+      { annotations: { "slipway.dev/observe-only": "true" } },
+    );
+    await api.apply(network);
+    await api.patch(bare.manifest, {
+      spec: { infrastructureRef: cluster("demo").spec.infrastructureRef },
+    });
+    const writes = bare.writes.length;
+
+    await api.delete(proxy());
+    await world.until(async () => (await api.condition(proxy()))?.reason === "ObserveOnly");
+    await world.pass(15 * MINUTE);
+
     expect(bare.writes).toHaveLength(writes);
   });
 

@@ -11,17 +11,25 @@ const BINDING = {
 };
 const SETTINGS = "/api/v1/namespaces/default/configmaps/settings";
 
-const settings = (data: string) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: ${data}}`;
-const configMap = (text: string) => ({ apiVersion: "v1", kind: "ConfigMap", metadata, data: { "all.yaml": text } });
+const settings = (data: string) =>
+  `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: ${data}}`;
+const configMap = (text: string) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata,
+  data: { "all.yaml": text },
+});
 const secret = (text: string, type = `${ADDONS}/resource-set`) => {
   return { apiVersion: "v1", kind: "Secret", metadata, type, stringData: { "all.yaml": text } };
 };
 const FROM_SECRET = { resources: [{ kind: "Secret", name: "manifests" }] };
 
-test.each(["v1beta1", "v1beta2"])("a set in %s applies a definition before its objects, once", async (version) => {
-  const bare = await BareCluster.create();
-  const { world } = bare;
-  const manifests = `
+test.each(["v1beta1", "v1beta2"])(
+  "a set in %s applies a definition before its objects, once",
+  async (version) => {
+    const bare = await BareCluster.create();
+    const { world } = bare;
+    const manifests = `
 apiVersion: example.test/v1
 kind: Goose
 metadata: {name: grey, namespace: pond}
@@ -36,29 +44,43 @@ items:
   - {apiVersion: v1, kind: Namespace, metadata: {name: pond}}
 ---
 `;
-  await world.api.apply(configMap(manifests), resourceSet({}, version));
-  await world.settle();
+    await world.api.apply(configMap(manifests), resourceSet({}, version));
+    await world.settle();
 
-  const goose = bare.request("GET", "/apis/example.test/v1/namespaces/pond/geese/grey");
-  expect(goose.spec).toEqual({ mode: 420, flies: true, born: "2020-01-01" });
-  expect(await world.api.condition(resourceSet(), "ResourcesApplied")).toMatchObject({ status: "True" });
-  const record = { kind: "ConfigMap", name: "manifests", applied: true, hash: expect.stringMatching(/^sha256:/) };
-  expect((await world.api.get(BINDING)).spec).toMatchObject({
-    clusterName: "demo",
-    bindings: [{ clusterResourceSetName: "extras", resources: [record] }],
-  });
+    const goose = bare.request("GET", "/apis/example.test/v1/namespaces/pond/geese/grey");
+    expect(goose.spec).toEqual({ mode: 420, flies: true, born: "2020-01-01" });
+    expect(await world.api.condition(resourceSet(), "ResourcesApplied")).toMatchObject({
+      status: "True",
+    });
+    const record = {
+      kind: "ConfigMap",
+      name: "manifests",
+      applied: true,
+      hash: expect.stringMatching(/^sha256:/),
+    };
+    expect((await world.api.get(BINDING)).spec).toMatchObject({
+      clusterName: "demo",
+      bindings: [{ clusterResourceSetName: "extras", resources: [record] }],
+    });
 
-  await world.api.apply(configMap(settings("{a: b}")));
-  await world.settle();
-  await world.api.delete(resourceSet());
-  await world.settle();
-  expect(bare.writes).toHaveLength(3);
-  expect([await world.api.get(BINDING), await world.api.get(resourceSet())]).toEqual([undefined, undefined]);
-});
+    await world.api.apply(configMap(settings("{a: b}")));
+    await world.settle();
+    await world.api.delete(resourceSet());
+    await world.settle();
+    expect(bare.writes).toHaveLength(3);
+    expect([await world.api.get(BINDING), await world.api.get(resourceSet())]).toEqual([
+      undefined,
+      undefined,
+    ]);
+  },
+);
 
 test("ApplyOnce accepts an object that exists", async () => {
   const bare = await BareCluster.create();
-  bare.request("POST", SETTINGS.replace("/settings", ""), { metadata: { name: "settings" }, data: { a: "theirs" } });
+  bare.request("POST", SETTINGS.replace("/settings", ""), {
+    metadata: { name: "settings" },
+    data: { a: "theirs" },
+  });
 
   await bare.world.api.apply(configMap(settings("{a: ours}")), resourceSet());
   await bare.until("Installed");
@@ -69,7 +91,10 @@ test("ApplyOnce accepts an object that exists", async () => {
 test("Reconcile follows its source at once, keeps others' fields, and is then idle", async () => {
   const bare = await BareCluster.create();
   const { world } = bare;
-  await world.api.apply(secret(settings("{a: one, b: two}")), resourceSet({ ...FROM_SECRET, strategy: "Reconcile" }));
+  await world.api.apply(
+    secret(settings("{a: one, b: two}")),
+    resourceSet({ ...FROM_SECRET, strategy: "Reconcile" }),
+  );
   await world.settle();
   bare.request("PATCH", SETTINGS, { data: { c: "theirs" } });
 
@@ -88,13 +113,20 @@ test("Reconcile follows its source at once, keeps others' fields, and is then id
 test("a failing object holds up no other, is retried alone, and its Secret is not quoted", async () => {
   const bare = await BareCluster.create();
   const { api } = bare.world;
-  const body = JSON.stringify({ kind: "Status", reason: "Invalid", message: 'Invalid value: "hunter2"' });
-  bare.intercept = (method, path) => (method === "POST" && path.endsWith("/secrets") ? { status: 422, body } : undefined);
+  const body = JSON.stringify({
+    kind: "Status",
+    reason: "Invalid",
+    message: 'Invalid value: "hunter2"',
+  });
+  bare.intercept = (method, path) =>
+    method === "POST" && path.endsWith("/secrets") ? { status: 422, body } : undefined;
   const text = `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: hunter2}}\n---\n${settings("{}")}`;
   await api.apply(secret(text), resourceSet({ ...FROM_SECRET, strategy: "Reconcile" }));
 
   const { message } = await bare.until("ApplyFailed");
-  expect(message).toContain("cannot apply Secret login from Secret manifests: the cluster answered 422");
+  expect(message).toContain(
+    "cannot apply Secret login from Secret manifests: the cluster answered 422",
+  );
   expect(message).not.toContain("hunter2");
   expect((await api.get(BINDING)).spec.bindings[0].resources[0].applied).toBe(false);
 
@@ -106,9 +138,24 @@ test("a failing object holds up no other, is retried alone, and its Secret is no
 test.each([
   ["SourceNotFound", [], {}, "ConfigMap manifests does not exist"],
   ["WrongSecretType", [secret(settings("{}"), "Opaque")], FROM_SECRET, "must have the type"],
-  ["InvalidManifest", [configMap(`${settings("{}")}\n---\na: [`)], {}, 'document 2 in key "all.yaml" of ConfigMap manifests is not valid YAML'],
-  ["InvalidManifest", [configMap("{apiVersion: ../v1, kind: A, metadata: {name: a}}")], {}, "no valid apiVersion"],
-  ["UnknownKind", [configMap("{apiVersion: a.test/v1, kind: A, metadata: {name: a}}")], {}, "does not serve A in a.test/v1"],
+  [
+    "InvalidManifest",
+    [configMap(`${settings("{}")}\n---\na: [`)],
+    {},
+    'document 2 in key "all.yaml" of ConfigMap manifests is not valid YAML',
+  ],
+  [
+    "InvalidManifest",
+    [configMap("{apiVersion: ../v1, kind: A, metadata: {name: a}}")],
+    {},
+    "no valid apiVersion",
+  ],
+  [
+    "UnknownKind",
+    [configMap("{apiVersion: a.test/v1, kind: A, metadata: {name: a}}")],
+    {},
+    "does not serve A in a.test/v1",
+  ],
   ["InvalidSpec", [], { strategy: "Always" }, "spec.strategy"],
 ])("%s reaches the Cluster and the set", async (reason, sources, spec, message) => {
   const bare = await BareCluster.create();
@@ -129,7 +176,9 @@ test("a set with an empty selector is refused, and troubles no Cluster", async (
   await api.apply(configMap(settings("{}")), resourceSet({ clusterSelector: {} }));
   await bare.world.settle();
 
-  expect((await api.condition(resourceSet()))?.message).toContain("spec.clusterSelector: must not be empty");
+  expect((await api.condition(resourceSet()))?.message).toContain(
+    "spec.clusterSelector: must not be empty",
+  );
   await bare.until("NoAddons");
   expect(bare.writes).toEqual([]);
 });
@@ -145,7 +194,9 @@ test("with machines off add-ons are only stored, and they are found when machine
     const { metadata: stored, status } = await world.api.get(addon);
     expect([stored.finalizers, status]).toEqual([undefined, undefined]);
   }
-  expect(world.bus.sent.slice(messages).filter(({ queue }) => /addon|helm/.test(queue))).toEqual([]);
+  expect(world.bus.sent.slice(messages).filter(({ queue }) => /addon|helm/.test(queue))).toEqual(
+    [],
+  );
   expect(bare.writes).toEqual([]);
 
   await world.api.annotate(bare.manifest, { "slipway.dev/machines": "true" });
