@@ -67,6 +67,7 @@ export async function waitUntilReady(
   return watches.toSorted((a, b) => rank(a) - rank(b)).map(({ object }) => object);
 }
 
+/** Machine objects and add-ons are followed through their Cluster, which sums them up. */
 function isReconciled({ address: { kind } }: Applied): boolean {
-  return findKind(kinds, kind)?.job !== undefined;
+  return findKind(kinds, kind)?.job !== undefined && !kind.needsEnrolment;
 }

@@ -1,3 +1,4 @@
+import { isReconciled } from "../../shared/model/kind.ts";
 import { keyOf } from "../../shared/model/object.ts";
 import { topologyObjectFinder } from "../cluster/topology-objects.ts";
 import { driftWarnings } from "../render/conditions.ts";
@@ -13,7 +14,7 @@ export async function describe(loaded: LoadedSelection, terminal: Terminal): Pro
   for (const [index, object] of objects.entries()) {
     const address = { ...keyOf(object), kind };
     const [runs, events] =
-      kind.finalizer === undefined && !object.metadata.deletionTimestamp
+      !isReconciled(kind, object) && !object.metadata.deletionTimestamp
         ? [[], []]
         : await Promise.all([client.runs(address), client.events(address)]);
     const made = (await findTopologyObjects(object)).map((found) => found.object);

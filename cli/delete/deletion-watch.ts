@@ -1,4 +1,5 @@
 import { DEPENDENTS_FINALIZER } from "../../shared/engine/dependents/deletion-job.ts";
+import { isReconciled } from "../../shared/model/kind.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
 import { Observer, type ObserverClient } from "../apply/observer.ts";
@@ -59,7 +60,7 @@ export class DeletionWatch extends Observer implements Followed {
   private get isLeftOver(): boolean {
     const { ownerReferences = [] } = this.object.metadata;
     return (
-      this.address.kind.finalizer === undefined &&
+      !isReconciled(this.address.kind, this.object) &&
       ownerReferences.length > 0 &&
       ownerReferences.every(({ uid }) => this.owners.some((owner) => owner.uid === uid))
     );

@@ -10,6 +10,11 @@ export function currentCondition(object: StoredObject, type: string): Condition 
   return found?.observedGeneration === object.metadata.generation ? found : undefined;
 }
 
+/** Whether this is a Cluster whose machines are Slipway's to make, going by its latest run. */
+export function makesMachines(object: StoredObject): boolean {
+  return conditionsOf(object).some(({ type }) => type === "WorkersReady");
+}
+
 export function isRollout(object: StoredObject): boolean {
   return object.kind === "Rollout" && keyOf(object).group === ARGO_GROUP;
 }

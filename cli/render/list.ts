@@ -1,9 +1,9 @@
 import { Document, visit } from "yaml";
 import { valueAt } from "../../shared/model/json/json-values.ts";
-import type { Kind } from "../../shared/model/kind.ts";
+import { isReconciled, type Kind } from "../../shared/model/kind.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
-import { currentCondition, isObserved, pauseOf } from "./conditions.ts";
+import { currentCondition, isObserved, makesMachines, pauseOf } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
 import { escapeCharacter, UNSAFE_IN_JSON } from "../../shared/runtime/text.ts";
@@ -34,7 +34,12 @@ const COLUMNS_BY_KIND: Record<string, Columns> = {
 
 const READINESS: Columns = {
   READY: (object) => readinessOf(object).status,
-  REASON: (object) => readinessOf(object).reason,
+  REASON: reasonOf,
+};
+
+const MACHINE_COUNTS: Columns = {
+  "CONTROL PLANE": (cluster) => readyShare(cluster, "status.controlPlane"),
+  WORKERS: (cluster) => readyShare(cluster, "status.workers"),
 };
 
 export function renderList(
@@ -45,12 +50,17 @@ export function renderList(
   const anyDeleting = objects.some(({ metadata }) => metadata.deletionTimestamp);
   // Argo's kinds report a phase instead of Ready, and declare a column for it.
   const isArgos = kind.group === ARGO_GROUP;
-  const hasReadiness = kind.finalizer !== undefined && !isArgos;
+  // Machine objects and add-ons have a status of Slipway's, and kubectl's columns, once enrolled.
+  const hasJob = objects.some((object) => isReconciled(kind, object));
+  const isEnrolled = kind.needsEnrolment === true && hasJob;
+  const hasReadiness = hasJob && !isArgos && !isEnrolled;
   const columns: Columns = {
     ...(withNamespace && { NAMESPACE: field("metadata.namespace") }),
     NAME: field("metadata.name"),
     ...(hasReadiness ? READINESS : anyDeleting && { STATUS: deletionOf }),
-    ...(isArgos ? declaredColumns(kind) : COLUMNS_BY_KIND[kind.kind]),
+    ...(isArgos || isEnrolled ? declaredColumns(kind) : COLUMNS_BY_KIND[kind.kind]),
+    ...(isEnrolled && { REASON: (object) => (isReconciled(kind, object) ? reasonOf(object) : "") }),
+    ...(kind.kind === "Cluster" && objects.some(makesMachines) && MACHINE_COUNTS),
     AGE: ({ metadata }) => age(metadata.creationTimestamp, now),
   };
   const rows = objects.map((object) => Object.values(columns).map((cell) => cell(object)));
@@ -66,6 +76,15 @@ function declaredColumns({ columns = [] }: Kind): Columns {
         (object: StoredObject) => String(column.value(object) ?? ""),
       ]),
   );
+}
+
+function readyShare(cluster: StoredObject, path: string): string {
+  const count = (name: string): string => textAt(cluster, `${path}.${name}`) || "0";
+  return makesMachines(cluster) ? `${count("readyReplicas")}/${count("desiredReplicas")}` : "";
+}
+
+function reasonOf(object: StoredObject): string {
+  return readinessOf(object).reason;
 }
 
 function readinessOf(object: StoredObject): { status: string; reason: string } {
