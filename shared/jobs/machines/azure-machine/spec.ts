@@ -5,6 +5,9 @@ export type AzureMachineSpec = z.infer<typeof azureMachineSpec>;
 export type NicSpec = NonNullable<AzureMachineSpec["networkInterfaces"]>[number];
 export type DataDiskSpec = NonNullable<AzureMachineSpec["dataDisks"]>[number];
 
+/** These can only be data disks, and have no host cache. */
+export const UNCACHED_STORAGE = ["UltraSSD_LRS", "PremiumV2_LRS"];
+
 /** The NICs, whichever spelling the spec uses. There is at least one. */
 export function nicsOf(spec: AzureMachineSpec): NicSpec[] {
   const { networkInterfaces, subnetName, acceleratedNetworking } = spec;

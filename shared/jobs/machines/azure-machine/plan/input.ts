@@ -22,7 +22,7 @@ export interface SizeFacts {
   acceleratedNetworking: boolean;
   isArm: boolean;
   /** The most that an availability set can have in the region. */
-  faultDomains: number;
+  faultDomains: number | undefined;
 }
 
 /** All that a plan depends on. */

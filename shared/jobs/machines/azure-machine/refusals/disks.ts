@@ -1,5 +1,5 @@
 import type { Problem } from "../../../../model/problem.ts";
-import type { AzureMachineSpec, DataDiskSpec } from "../spec.ts";
+import { UNCACHED_STORAGE, type AzureMachineSpec, type DataDiskSpec } from "../spec.ts";
 import { idProblems, problem, repeatsIn } from "./rules.ts";
 
 const ENCRYPTION_SET = "Microsoft.Compute/diskEncryptionSets";
@@ -10,8 +10,6 @@ const FOR_ANY_DISK = [
   "Premium_LRS",
   "Premium_ZRS",
 ];
-/** These can only be data disks, and have no host cache. */
-export const UNCACHED_STORAGE = ["UltraSSD_LRS", "PremiumV2_LRS"];
 
 export function* diskProblems(spec: AzureMachineSpec): Iterable<Problem> {
   const { osDisk = {}, dataDisks = [] } = spec;

@@ -1,0 +1,55 @@
+import { generateKeyPair } from "node:crypto";
+import { promisify } from "node:util";
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
+import { textAt } from "../../../model/json/json-values.ts";
+import { describeKey, type StoredObject } from "../../../model/object.ts";
+import type { MachineInput, PlanInput } from "./plan/input.ts";
+
+const MAX_CUSTOM_DATA = 65_535;
+
+/** What a VM boots with. It is secret, and is never stored. Throws Blocked until there is some. */
+export async function readBoot(objects: ObjectReader, machine: StoredObject, { spec, clusterName }: MachineInput): Promise<PlanInput["boot"]> {
+  const name = textAt(machine, "spec.bootstrap.dataSecretName");
+  if (!name) {
+    throw new Blocked("WaitingForBootstrapData", "its Machine has no bootstrap data yet", { severity: "Info" });
+  }
+  const key = { group: "", kind: "Secret", namespace: machine.metadata.namespace ?? "", name };
+  const secret = await objects.get(key);
+  const unusable = (why: string): Blocked =>
+    new Blocked("BootstrapDataUnusable", `the bootstrap data in ${describeKey(key)} ${why}`, { retries: true });
+  if (!secret) throw unusable("is missing; create the Secret");
+  // Otherwise whoever may write a Machine could read any Secret from inside its VM.
+  if (secret.metadata.labels?.[CLUSTER_NAME] !== clusterName || name === `${clusterName}-kubeconfig`) {
+    throw unusable(`must be in a Secret of its own, labelled ${CLUSTER_NAME}: ${clusterName}`);
+  }
+  const customData = textAt(secret, "data.value");
+  if (!customData) throw unusable('is missing; add the key "value"');
+  const size = Buffer.byteLength(customData, "base64");
+  if (size > MAX_CUSTOM_DATA) throw unusable(`has ${size} bytes, and Azure takes ${MAX_CUSTOM_DATA}; use fewer or smaller files`);
+  if (Buffer.from(textAt(secret, "data.format") ?? "", "base64").toString() === "ignition") {
+    throw unusable("is for Ignition, which is not supported; use cloud-config");
+  }
+  return { customData, throwawayKey: spec.sshPublicKey ? undefined : await throwawayKey() };
+}
+
+let throwaway: Promise<string> | undefined;
+
+/** Azure insists on a key. Nobody has this one's private half, so VMs can share it. */
+function throwawayKey(): Promise<string> {
+  throwaway ??= promisify(generateKeyPair)("rsa", { modulusLength: 2048 }).then(({ publicKey }) => {
+    const { e = "", n = "" } = publicKey.export({ format: "jwk" });
+    // The modulus has its top bit set, which SSH reads as a sign unless a zero comes first.
+    const modulus = Buffer.concat([Buffer.of(0), Buffer.from(n, "base64url")]);
+    const fields = [Buffer.from("ssh-rsa"), Buffer.from(e, "base64url"), modulus];
+    return `ssh-rsa ${Buffer.concat(fields.flatMap(withLength)).toString("base64")}`;
+  });
+  return throwaway;
+}
+
+function withLength(field: Buffer): Buffer[] {
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(field.length);
+  return [length, field];
+}

@@ -1,0 +1,28 @@
+import type { Arm } from "../../../../azure/client/arm.ts";
+import { textAt } from "../../../../azure/reconcile/diff/body.ts";
+import { MINUTE } from "../../../../runtime/clock.ts";
+import { checkFailed } from "../advice.ts";
+import { userIdentitiesOf, type AzureMachineSpec } from "../spec.ts";
+
+const FRESH_FOR = MINUTE;
+
+export interface VmIdentity {
+  id: string;
+  clientId: string;
+}
+
+/** Reads the user-assigned identities. Throws Blocked if one does not exist. */
+export async function readVmIdentities(arm: Arm, spec: AzureMachineSpec): Promise<VmIdentity[]> {
+  const identities: VmIdentity[] = [];
+  for (const id of userIdentitiesOf(spec)) {
+    const clientId = await arm.lookups.get(`identity ${id}`, FRESH_FOR, () => readClientId(arm, id));
+    identities.push({ id, clientId });
+  }
+  return identities;
+}
+
+async function readClientId(arm: Arm, id: string): Promise<string> {
+  const clientId = textAt(await arm.get({ id, apiVersion: "2023-01-31" }), "properties.clientId");
+  if (clientId) return clientId;
+  throw checkFailed("IdentityNotFound", `managed identity ${id} does not exist (ResourceNotFound)`);
+}
