@@ -16,8 +16,8 @@ export interface ObjectReader {
   get(key: ObjectKey): Promise<StoredObject | undefined>;
   /** The objects that refer to this one. */
   referrers(key: ObjectKey): AsyncIterable<StoredObject>;
-  /** The objects of a kind in one namespace, for what no reference leads to. */
-  list?(scope: ListScope): AsyncIterable<StoredObject>;
+  /** The objects of a kind in one namespace or in all, for what no reference leads to. */
+  list?(scope: ListScope | Pick<ObjectKey, "group" | "kind">): AsyncIterable<StoredObject>;
 }
 
 export type ListScope = Omit<ObjectKey, "name"> & { namePrefix?: string };

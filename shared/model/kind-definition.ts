@@ -98,6 +98,8 @@ export interface Kind<Content = unknown> {
   annotations?: UnderstoodAnnotations;
   /** Why writing this object takes an admin of all namespaces, if it does. */
   privilege?(object: Manifest & Content): string | undefined;
+  /** A run in its namespace may change a privileged object's metadata, as to own or enrol it. */
+  delegatesMetadata?: boolean;
   /** The whole object is encrypted at rest. */
   secret?: boolean;
   /** A change to an object that this kind watches also wakes this kind's own watchers. */

@@ -20,9 +20,13 @@ export function mayWrite(
   kinds: readonly Kind[],
   actor: StoredObject,
   object: StoredObject,
+  live?: StoredObject,
 ): boolean {
   const key = keyOf(object);
   if (sameKey(key, keyOf(actor))) return true;
-  const privilege = findKind(kinds, key)?.privilege?.(object);
-  return key.namespace === keyOf(actor).namespace && privilege === undefined;
+  if (key.namespace !== keyOf(actor).namespace) return false;
+  const kind = findKind(kinds, key);
+  if (kind?.privilege?.(object) === undefined) return true;
+  const isMetadataOnly = live?.metadata.generation === object.metadata.generation;
+  return kind.delegatesMetadata === true && isMetadataOnly && kind.privilege(live) !== undefined;
 }

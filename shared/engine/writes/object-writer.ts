@@ -31,7 +31,7 @@ export function onBehalfOf(environment: Environment, actor: StoredObject): Objec
     async apply(manifest, live) {
       const next = reviseOrBlock(admission, manifest, live);
       if (next === live) return live;
-      if (!mayWrite(kinds, actor, next)) throw forbidden("write", next);
+      if (!mayWrite(kinds, actor, next, live)) throw forbidden("write", next);
       const conflicts =
         live && (await findKind(kinds, keyOf(next))?.conflicts?.(next, live, objects));
       if (conflicts?.length) throw invalid(next, conflicts);
