@@ -1,4 +1,5 @@
 import type { ManagedKind } from "../../engine/pipeline.ts";
+import { azureMachineKind, azureMachineTemplateKind } from "./azure-machine/kind.ts";
 import { kubeadmConfigKind } from "./bootstrap/kind.ts";
 import type { MachineServices } from "./enrolled-kind.ts";
 import { machineDeploymentKind } from "./machine-deployment/kind.ts";
@@ -7,6 +8,8 @@ import { machineKind } from "./machine/kind.ts";
 
 /** The rows that replace the stored kinds of the same names. */
 export const machineKinds: readonly ManagedKind<MachineServices>[] = [
+  azureMachineKind,
+  azureMachineTemplateKind,
   machineDeploymentKind,
   machineSetKind,
   machineKind,

@@ -6,7 +6,8 @@ export const VM_DELETED = "VMDeleted";
 const REPLACE = "delete the Machine, and its owner makes another";
 const NO_CAPACITY = `Azure has no room for this size here now; choose another size or zone, or try later: ${REPLACE}`;
 const NO_IMAGE = "correct spec.image, or choose a Kubernetes version whose image is in this region";
-const NO_QUOTA = "raise the subscription's quota (`az vm list-usage` shows it), or use fewer or smaller machines";
+const NO_QUOTA =
+  "raise the subscription's quota (`az vm list-usage` shows it), or use fewer or smaller machines";
 const NO_IDENTITY = "create the identity, or correct spec.userAssignedIdentities";
 
 /** What to do, by a condition's reason. Most reasons are Azure's own codes. */
@@ -22,7 +23,8 @@ const ADVICE = new Map(
     ImageNotFound: NO_IMAGE,
     GalleryImageNotFound: NO_IMAGE,
     PlatformImageNotFound: NO_IMAGE,
-    MarketplacePurchaseEligibilityFailed: "accept the image's terms with `az vm image terms accept`",
+    MarketplacePurchaseEligibilityFailed:
+      "accept the image's terms with `az vm image terms accept`",
     IdentityNotFound: NO_IDENTITY,
     FailedIdentityOperation: NO_IDENTITY,
     OSProvisioningTimedOut: `read the VM's boot diagnostics, then ${REPLACE}`,

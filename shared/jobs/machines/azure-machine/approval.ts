@@ -34,7 +34,9 @@ export function withApproval<T extends Manifest>(object: T, previous: Manifest |
   const isWide = scope && !/\/resourceGroups\//i.test(scope);
   const isCopy = object.metadata.annotations?.[CLONED_FROM_NAME] !== undefined;
   const wasUnmarked = previous && !isApproved(previous) && haveSameRights(object, previous);
-  return isWide && !isCopy && !wasUnmarked ? withAnnotation(object, APPROVED, approvalFor(object)) : object;
+  return isWide && !isCopy && !wasUnmarked
+    ? withAnnotation(object, APPROVED, approvalFor(object))
+    : object;
 }
 
 /** Whether two AzureMachines or templates give their VMs the same identities and role. */

@@ -15,16 +15,32 @@ const KEYS = ["azure.json", "control-plane-azure.json", "worker-node-azure.json"
  * Writes the Secret `T-azure-json`, for the template that the run's AzureMachine was cloned from, or
  * for the AzureMachine itself. A Secret that a user supplied is left alone.
  */
-export async function ensureAzureJson(context: AzureContext, cluster: StoredObject, input: MachineInput, identities: VmIdentity[]): Promise<void> {
+export async function ensureAzureJson(
+  context: AzureContext,
+  cluster: StoredObject,
+  input: MachineInput,
+  identities: VmIdentity[],
+): Promise<void> {
   const { object, objects } = context;
   const { spec, network, clusterName } = input;
   const { namespace = "", annotations } = object.metadata;
   const template = annotations?.[CLONED_FROM_NAME];
-  const key = { group: "", kind: "Secret", namespace, name: `${template ?? input.name}-azure-json` };
+  const key = {
+    group: "",
+    kind: "Secret",
+    namespace,
+    name: `${template ?? input.name}-azure-json`,
+  };
   const principal = await resolveIdentity(objects, identityKeyOf(network), namespace);
-  const content = Buffer.from(renderAzureJson(spec, network, principal, identities)).toString("base64");
+  const content = Buffer.from(renderAzureJson(spec, network, principal, identities)).toString(
+    "base64",
+  );
   const owner = template ? cluster : object;
-  const { apiVersion, kind, metadata: { name, uid } } = owner;
+  const {
+    apiVersion,
+    kind,
+    metadata: { name, uid },
+  } = owner;
 
   await retryOnConflict(async () => {
     const live = await objects.get(key);

@@ -4,11 +4,15 @@ import type { VmIdentity } from "./checks/identities.ts";
 import type { AzureMachineSpec } from "./spec.ts";
 
 /** The cloud provider's names for the limits that CAPZ calls otherwise. */
-const RATE_LIMIT_NAMES: Record<string, string> = { virtualMachineSizesRateLimit: "virtualMachineSizeRateLimit" };
+const RATE_LIMIT_NAMES: Record<string, string> = {
+  virtualMachineSizesRateLimit: "virtualMachineSizeRateLimit",
+};
 
 /** Whether azure.json holds the secret that the AzureCluster signs in with. */
 export function sharesClientSecret(spec: AzureMachineSpec, type: Principal["type"]): boolean {
-  return !hasManagedIdentity(spec) && (type === "ServicePrincipal" || type === "ManualServicePrincipal");
+  return (
+    !hasManagedIdentity(spec) && (type === "ServicePrincipal" || type === "ManualServicePrincipal")
+  );
 }
 
 export function hasManagedIdentity({ identity }: AzureMachineSpec): boolean {
@@ -16,7 +20,12 @@ export function hasManagedIdentity({ identity }: AzureMachineSpec): boolean {
 }
 
 /** The configuration of cloud-provider-azure. Pure. */
-export function renderAzureJson(spec: AzureMachineSpec, network: ClusterNetwork, principal: Principal, identities: VmIdentity[]): string {
+export function renderAzureJson(
+  spec: AzureMachineSpec,
+  network: ClusterNetwork,
+  principal: Principal,
+  identities: VmIdentity[],
+): string {
   const { vnet, subnets, nodeOutboundLB } = network.networkSpec;
   const subnet = subnets.find(({ role }) => role === "node" || role === "cluster");
   const isManaged = hasManagedIdentity(spec);
@@ -52,7 +61,9 @@ export function renderAzureJson(spec: AzureMachineSpec, network: ClusterNetwork,
 function overridesOf({ cloudProviderConfigOverrides = {} }: ClusterNetwork): object {
   const { rateLimits = [], backOffs } = cloudProviderConfigOverrides;
   const limits = rateLimits.flatMap(({ name, config }): [string, unknown][] =>
-    name === "defaultRateLimit" ? Object.entries(withNumbers(config)) : [[RATE_LIMIT_NAMES[name] ?? name, withNumbers(config)]],
+    name === "defaultRateLimit"
+      ? Object.entries(withNumbers(config))
+      : [[RATE_LIMIT_NAMES[name] ?? name, withNumbers(config)]],
   );
   return { ...Object.fromEntries(limits), ...withNumbers(backOffs) };
 }

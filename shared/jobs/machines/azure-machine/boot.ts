@@ -10,24 +10,38 @@ import type { MachineInput, PlanInput } from "./plan/input.ts";
 const MAX_CUSTOM_DATA = 65_535;
 
 /** What a VM boots with. It is secret, and is never stored. Throws Blocked until there is some. */
-export async function readBoot(objects: ObjectReader, machine: StoredObject, { spec, clusterName }: MachineInput): Promise<PlanInput["boot"]> {
+export async function readBoot(
+  objects: ObjectReader,
+  machine: StoredObject,
+  { spec, clusterName }: MachineInput,
+): Promise<PlanInput["boot"]> {
   const name = textAt(machine, "spec.bootstrap.dataSecretName");
   if (!name) {
-    throw new Blocked("WaitingForBootstrapData", "its Machine has no bootstrap data yet", { severity: "Info" });
+    throw new Blocked("WaitingForBootstrapData", "its Machine has no bootstrap data yet", {
+      severity: "Info",
+    });
   }
   const key = { group: "", kind: "Secret", namespace: machine.metadata.namespace ?? "", name };
   const secret = await objects.get(key);
   const unusable = (why: string): Blocked =>
-    new Blocked("BootstrapDataUnusable", `the bootstrap data in ${describeKey(key)} ${why}`, { retries: true });
+    new Blocked("BootstrapDataUnusable", `the bootstrap data in ${describeKey(key)} ${why}`, {
+      retries: true,
+    });
   if (!secret) throw unusable("is missing; create the Secret");
   // Otherwise whoever may write a Machine could read any Secret from inside its VM.
-  if (secret.metadata.labels?.[CLUSTER_NAME] !== clusterName || name === `${clusterName}-kubeconfig`) {
+  if (
+    secret.metadata.labels?.[CLUSTER_NAME] !== clusterName ||
+    name === `${clusterName}-kubeconfig`
+  ) {
     throw unusable(`must be in a Secret of its own, labelled ${CLUSTER_NAME}: ${clusterName}`);
   }
   const customData = textAt(secret, "data.value");
   if (!customData) throw unusable('is missing; add the key "value"');
   const size = Buffer.byteLength(customData, "base64");
-  if (size > MAX_CUSTOM_DATA) throw unusable(`has ${size} bytes, and Azure takes ${MAX_CUSTOM_DATA}; use fewer or smaller files`);
+  if (size > MAX_CUSTOM_DATA)
+    throw unusable(
+      `has ${size} bytes, and Azure takes ${MAX_CUSTOM_DATA}; use fewer or smaller files`,
+    );
   if (Buffer.from(textAt(secret, "data.format") ?? "", "base64").toString() === "ignition") {
     throw unusable("is for Ignition, which is not supported; use cloud-config");
   }

@@ -47,5 +47,8 @@ async function checkSize(arm: Arm, input: MachineInput): Promise<SizeFacts | und
   if (unavailable) throw checkFailed("SkuNotAvailable", unavailable);
   const shortfalls = shortfallsOf(input, size);
   if (shortfalls.length === 0) return sizeFactsOf(skus, size);
-  throw new Blocked("SizeUnsuitable", `size ${spec.vmSize} ${shortfalls.join(", and ")}; choose another spec.vmSize`);
+  throw new Blocked(
+    "SizeUnsuitable",
+    `size ${spec.vmSize} ${shortfalls.join(", and ")}; choose another spec.vmSize`,
+  );
 }

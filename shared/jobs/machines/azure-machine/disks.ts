@@ -26,9 +26,15 @@ export async function requireNoDisks(scope: Scope, { type }: Entry): Promise<voi
     const actual = await read(scope, entry);
     if (!actual) continue;
     if (isOurs(scope, entry, actual)) {
-      throw new Blocked(VM_DELETED, `it has been deleted in Azure, leaving disk ${nameOf(entry.id)}, and is never made again`);
+      throw new Blocked(
+        VM_DELETED,
+        `it has been deleted in Azure, leaving disk ${nameOf(entry.id)}, and is never made again`,
+      );
     }
     recheck(entry);
-    throw new Blocked("Waiting", `someone else has just made disk ${nameOf(entry.id)}`, { severity: "Info", retries: true });
+    throw new Blocked("Waiting", `someone else has just made disk ${nameOf(entry.id)}`, {
+      severity: "Info",
+      retries: true,
+    });
   }
 }

@@ -29,12 +29,16 @@ export function readAzureMachineSpec(object: Manifest): AzureMachineSpec {
 export function requireOwnProviderId(input: MachineInput): void {
   const { providerID } = input.spec;
   if (!providerID || sameId(armIdIn(providerID), vmIdOf(input))) return;
-  refuse([{ path: ["spec", "providerID"], message: `names another VM than ${vmIdOf(input)}; remove it` }]);
+  refuse([
+    { path: ["spec", "providerID"], message: `names another VM than ${vmIdOf(input)}; remove it` },
+  ]);
 }
 
 export function owningMachineKey({ metadata }: Manifest): ObjectKey | undefined {
   const group = "cluster.x-k8s.io";
-  const owner = metadata.ownerReferences?.find(({ kind, apiVersion }) => kind === "Machine" && groupOf(apiVersion) === group);
+  const owner = metadata.ownerReferences?.find(
+    ({ kind, apiVersion }) => kind === "Machine" && groupOf(apiVersion) === group,
+  );
   return owner && { group, kind: "Machine", namespace: metadata.namespace ?? "", name: owner.name };
 }
 

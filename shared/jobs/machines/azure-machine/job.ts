@@ -36,5 +36,9 @@ export const azureMachineJob: Job<MachineServices, MachineCheckpoint> = {
 
 /** From here on, Azure's events and the Cluster's listing of its VMs tell when to look again. */
 function isIdle({ ledger }: MachineCheckpoint): boolean {
-  return ledger.current && !ledger.failure && entriesOf(ledger).every((entry) => isSettled(entry) && entry.checked);
+  return (
+    ledger.current &&
+    !ledger.failure &&
+    entriesOf(ledger).every((entry) => isSettled(entry) && entry.checked)
+  );
 }

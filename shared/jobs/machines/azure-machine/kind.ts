@@ -14,9 +14,16 @@ import { azureMachineJob } from "./job.ts";
 
 const stored = storedKind("AzureMachine");
 
-const approvable = { defaults: withApproval, privilege: approvalPrivilege, delegatesMetadata: true };
+const approvable = {
+  defaults: withApproval,
+  privilege: approvalPrivilege,
+  delegatesMetadata: true,
+};
 
-export const azureMachineTemplateKind: Kind = { ...storedKind("AzureMachineTemplate"), ...approvable };
+export const azureMachineTemplateKind: Kind = {
+  ...storedKind("AzureMachineTemplate"),
+  ...approvable,
+};
 
 export const azureMachineKind = enrolledKind(
   {
@@ -24,7 +31,8 @@ export const azureMachineKind = enrolledKind(
     ...approvable,
     defaults: (object, previous) => withApproval(withProviderId(object, previous), previous),
     validate(object, previous) {
-      if (!isEnrolled(object)) return stored.validate?.(object, previous) ?? { problems: [], warnings: [] };
+      if (!isEnrolled(object))
+        return stored.validate?.(object, previous) ?? { problems: [], warnings: [] };
       return { problems: previous ? editProblems(object, previous) : [], warnings: [] };
     },
     references(object) {
@@ -32,14 +40,50 @@ export const azureMachineKind = enrolledKind(
       return target ? [{ target, watches: true }] : [];
     },
     columns: [
-      { name: "Ready", description: "Whether its VM runs.", value: (object) => readyOf(object)?.status },
-      { name: "Severity", description: "How grave False is.", value: (object) => readyOf(object)?.severity },
-      { name: "Reason", description: "Why, in one word.", value: (object) => readyOf(object)?.reason },
-      { name: "Message", description: "Why, for people.", priority: 1, value: (object) => readyOf(object)?.message },
-      { name: "State", description: "The VM's provisioning state.", value: (object) => textAt(object, "status.vmState") },
-      { name: "Machine", description: "Its owner.", priority: 1, value: (object) => owningMachineKey(object)?.name },
-      { name: "VM ID", description: "The VM's provider id.", priority: 1, value: (object) => textAt(object, "spec.providerID") },
-      { name: "VM Size", description: "The VM's size.", priority: 1, value: (object) => textAt(object, "spec.vmSize") },
+      {
+        name: "Ready",
+        description: "Whether its VM runs.",
+        value: (object) => readyOf(object)?.status,
+      },
+      {
+        name: "Severity",
+        description: "How grave False is.",
+        value: (object) => readyOf(object)?.severity,
+      },
+      {
+        name: "Reason",
+        description: "Why, in one word.",
+        value: (object) => readyOf(object)?.reason,
+      },
+      {
+        name: "Message",
+        description: "Why, for people.",
+        priority: 1,
+        value: (object) => readyOf(object)?.message,
+      },
+      {
+        name: "State",
+        description: "The VM's provisioning state.",
+        value: (object) => textAt(object, "status.vmState"),
+      },
+      {
+        name: "Machine",
+        description: "Its owner.",
+        priority: 1,
+        value: (object) => owningMachineKey(object)?.name,
+      },
+      {
+        name: "VM ID",
+        description: "The VM's provider id.",
+        priority: 1,
+        value: (object) => textAt(object, "spec.providerID"),
+      },
+      {
+        name: "VM Size",
+        description: "The VM's size.",
+        priority: 1,
+        value: (object) => textAt(object, "spec.vmSize"),
+      },
     ],
   },
   azureMachineJob,
@@ -57,7 +101,9 @@ function editProblems(object: Manifest, previous: Manifest): Problem[] {
   const [before, after] = [specOf(previous), specOf(object)];
   const message = "cannot change once the VM exists; replace the Machine instead";
   return Object.keys({ ...before, ...after })
-    .filter((field) => field !== "additionalTags" && !isDeepStrictEqual(before[field], after[field]))
+    .filter(
+      (field) => field !== "additionalTags" && !isDeepStrictEqual(before[field], after[field]),
+    )
     .map((field) => ({ path: ["spec", field], message }));
 }
 

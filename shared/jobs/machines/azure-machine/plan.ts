@@ -29,7 +29,14 @@ export function planMachine(input: PlanInput): ResourcePlan {
   });
   return {
     ownerTag: ownerTagOf(input.clusterName),
-    resources: [...network, ...sets, ...disks, vm, ...planRoleAssignment(input), ...planExtensions(input)],
+    resources: [
+      ...network,
+      ...sets,
+      ...disks,
+      vm,
+      ...planRoleAssignment(input),
+      ...planExtensions(input),
+    ],
   };
 }
 

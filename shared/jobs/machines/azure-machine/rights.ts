@@ -6,7 +6,13 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { topologySpecOf } from "../../../model/cluster-api/cluster-topology.ts";
 import { CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
-import { describeKey, keyOf, type Manifest, type Stored, type StoredObject } from "../../../model/object.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type Stored,
+  type StoredObject,
+} from "../../../model/object.ts";
 import { approvalFor, APPROVED, haveSameRights, isApproved } from "./approval.ts";
 import { clusterGroupOf, identityKeyOf } from "./azure-cluster.ts";
 import { sharesClientSecret } from "./azure-json.ts";
@@ -22,11 +28,21 @@ interface Context {
 }
 
 /** Throws Blocked if the VM would get more than its cluster's rights, with no approval for that. */
-export async function requireRights(context: Context, cluster: Manifest, input: MachineInput, identities: VmIdentity[]): Promise<void> {
-  const excess = wideRole(input) ?? (await ownIdentity(context, identities)) ?? (await othersSecret(context, input));
+export async function requireRights(
+  context: Context,
+  cluster: Manifest,
+  input: MachineInput,
+  identities: VmIdentity[],
+): Promise<void> {
+  const excess =
+    wideRole(input) ??
+    (await ownIdentity(context, identities)) ??
+    (await othersSecret(context, input));
   if (!excess) return;
   const { object, objects } = context;
-  const lineage = (await lineageOf(objects, object, cluster)).filter((each) => haveSameRights(each, object));
+  const lineage = (await lineageOf(objects, object, cluster)).filter((each) =>
+    haveSameRights(each, object),
+  );
   if (lineage.some(isApproved)) return;
   const origin = lineage.at(-1) ?? object;
   const message = `${excess}, which takes an admin of all namespaces; have one annotate ${describeKey(keyOf(origin))} ${APPROVED}: "${approvalFor(origin)}"`;
@@ -41,7 +57,10 @@ function wideRole(input: MachineInput): string | undefined {
 }
 
 /** Slipway's own are the app's identity, and those that it signs in as without a secret. */
-async function ownIdentity({ objects, services }: Context, identities: VmIdentity[]): Promise<string | undefined> {
+async function ownIdentity(
+  { objects, services }: Context,
+  identities: VmIdentity[],
+): Promise<string | undefined> {
   if (identities.length === 0) return undefined;
   const own = [services.azure.ownClientId];
   const { group, kind } = identityKind;
@@ -54,7 +73,10 @@ async function ownIdentity({ objects, services }: Context, identities: VmIdentit
 }
 
 /** A namespace may use another's identity, but that is no right to read its Secret. */
-async function othersSecret({ object, objects }: Context, { spec, network }: MachineInput): Promise<string | undefined> {
+async function othersSecret(
+  { object, objects }: Context,
+  { spec, network }: MachineInput,
+): Promise<string | undefined> {
   const key = identityKeyOf(network);
   if (key.namespace === object.metadata.namespace) return undefined;
   if (!sharesClientSecret(spec, (await readIdentity(objects, key)).type)) return undefined;
@@ -62,11 +84,20 @@ async function othersSecret({ object, objects }: Context, { spec, network }: Mac
 }
 
 /** The object, the template that it was cloned from, and that template's original in the class. */
-async function lineageOf(objects: ObjectReader, object: Manifest, cluster: Manifest): Promise<Manifest[]> {
+async function lineageOf(
+  objects: ObjectReader,
+  object: Manifest,
+  cluster: Manifest,
+): Promise<Manifest[]> {
   const { namespace: own = "" } = object.metadata;
-  const originalOf = async (copy: Manifest | undefined, namespace: string): Promise<Manifest | undefined> => {
+  const originalOf = async (
+    copy: Manifest | undefined,
+    namespace: string,
+  ): Promise<Manifest | undefined> => {
     const name = copy?.metadata.annotations?.[CLONED_FROM_NAME];
-    return name ? objects.get({ ...keyOf(object), kind: "AzureMachineTemplate", namespace, name }) : undefined;
+    return name
+      ? objects.get({ ...keyOf(object), kind: "AzureMachineTemplate", namespace, name })
+      : undefined;
   };
   const template = object.kind === "AzureMachine" ? await originalOf(object, own) : object;
   // A Cluster whose class is in another namespace was itself written by an admin of all namespaces.

@@ -4,7 +4,11 @@ import type { Source } from "../../../azure/reconcile/phases.ts";
 import type { AzureContext, ManagedResources } from "../../../azure/reconcile/scope.ts";
 import { virtualMachine } from "../../../azure/types/virtual-machine.ts";
 import { Blocked } from "../../../engine/blocked.ts";
-import { clusterKeyOf, permittedCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
+import {
+  clusterKeyOf,
+  permittedCluster,
+  type ManagedCluster,
+} from "../../../kube/managed-cluster.ts";
 import { isOrphaning } from "../../../model/annotations.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
@@ -44,7 +48,8 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
   async permit({ object, objects, checkpoint }) {
     if (!object.metadata.deletionTimestamp || entriesOf(checkpoint.ledger).length === 0) return;
     const cluster = await objects.get(clusterKeyOf(object));
-    if (cluster) checkpoint.orphans = cluster.metadata.deletionTimestamp !== undefined && isOrphaning(cluster);
+    if (cluster)
+      checkpoint.orphans = cluster.metadata.deletionTimestamp !== undefined && isOrphaning(cluster);
   },
 
   orphans: ({ object, checkpoint }) => isOrphaning(object) || checkpoint.orphans === true,
@@ -56,7 +61,12 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
     const managed = await clusterOf(context);
     const machine = await machineOf(context);
     const [vm] = entriesOfType(checkpoint.ledger, virtualMachine);
-    const input = inputOf(object, machine, managed, vm?.made || vm?.existed ? checkpoint : undefined);
+    const input = inputOf(
+      object,
+      machine,
+      managed,
+      vm?.made || vm?.existed ? checkpoint : undefined,
+    );
     checkpoint.placement = input.placement;
     const hasExisted = Boolean(vm?.existed || input.spec.providerID);
 
@@ -73,7 +83,12 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
 };
 
 /** The checks before the first write, then azure.json, which the bootstrap data is waiting for. */
-async function prepare(context: Context, arm: Arm, managed: ManagedCluster, input: MachineInput): Promise<void> {
+async function prepare(
+  context: Context,
+  arm: Arm,
+  managed: ManagedCluster,
+  input: MachineInput,
+): Promise<void> {
   const { size, identities } = await checkMachine(arm, input);
   context.checkpoint.size = size;
   await allowRights(context, arm, managed, input);
@@ -82,15 +97,27 @@ async function prepare(context: Context, arm: Arm, managed: ManagedCluster, inpu
 }
 
 /** Rights that have been allowed stay so, since the template that approved them may since have gone. */
-async function allowRights(context: Context, arm: Arm, { cluster }: ManagedCluster, input: MachineInput): Promise<void> {
+async function allowRights(
+  context: Context,
+  arm: Arm,
+  { cluster }: ManagedCluster,
+  input: MachineInput,
+): Promise<void> {
   const { object, checkpoint } = context;
-  const rights = digest(JSON.stringify([rightsOf(object), input.network.identityRef, input.network.resourceGroup]));
+  const rights = digest(
+    JSON.stringify([rightsOf(object), input.network.identityRef, input.network.resourceGroup]),
+  );
   if (checkpoint.allowedRights === rights) return;
   await requireRights(context, cluster, input, await readVmIdentities(arm, input.spec));
   checkpoint.allowedRights = rights;
 }
 
-function inputOf(object: StoredObject, machine: StoredObject, managed: ManagedCluster, fixed: MachineCheckpoint | undefined): MachineInput {
+function inputOf(
+  object: StoredObject,
+  machine: StoredObject,
+  managed: ManagedCluster,
+  fixed: MachineCheckpoint | undefined,
+): MachineInput {
   const { cluster, infrastructure } = managed;
   const spec = readAzureMachineSpec(object);
   const network = networkOf(managed);
@@ -100,7 +127,8 @@ function inputOf(object: StoredObject, machine: StoredObject, managed: ManagedCl
   }
   const clusterName = cluster.metadata.name;
   const zones = Object.keys(valueAt(infrastructure, "status.failureDomains") ?? {});
-  const placement = fixed?.placement ?? placeMachine({ spec, machine, clusterName, network, zones });
+  const placement =
+    fixed?.placement ?? placeMachine({ spec, machine, clusterName, network, zones });
   const input = { name: object.metadata.name, spec, clusterName, network, placement };
   requireOwnProviderId(input);
   return input;
@@ -115,5 +143,9 @@ async function machineOf({ object, objects }: Context): Promise<StoredObject> {
   const key = owningMachineKey(object);
   const machine = key && (await objects.get(key));
   if (machine) return machine;
-  throw new Blocked("WaitingForMachine", "no Machine owns it; name it in one's spec.infrastructureRef", { severity: "Info" });
+  throw new Blocked(
+    "WaitingForMachine",
+    "no Machine owns it; name it in one's spec.infrastructureRef",
+    { severity: "Info" },
+  );
 }

@@ -17,7 +17,11 @@ const PORTS = [SSH_PORT, ...Array.from({ length: 19 }, (_, index) => 2201 + inde
  * The frontend port of a control plane's NAT rule: the first that the load balancer does not use and
  * that no other machine has claimed. The claim lapses when the AzureMachine has gone.
  */
-export async function claimSshPort(context: AzureContext<MachineCheckpoint>, arm: Arm, input: MachineInput): Promise<number | undefined> {
+export async function claimSshPort(
+  context: AzureContext<MachineCheckpoint>,
+  arm: Arm,
+  input: MachineInput,
+): Promise<number | undefined> {
   const { checkpoint, services } = context;
   const lb = sshLoadBalancerOf(input);
   if (!lb) return undefined;
@@ -25,7 +29,9 @@ export async function claimSshPort(context: AzureContext<MachineCheckpoint>, arm
 
   const id = idOf(input, loadBalancer, lb.name);
   const actual = await arm.get({ id, apiVersion: loadBalancer.apiVersion });
-  const rules = ["inboundNatRules", "loadBalancingRules"].flatMap((list) => listAt(actual?.properties, list));
+  const rules = ["inboundNatRules", "loadBalancingRules"].flatMap((list) =>
+    listAt(actual?.properties, list),
+  );
   const used = new Set(rules.filter(({ name }) => !sameName(name, input.name)).map(frontendPortOf));
   // An earlier choice comes first, so that the machine holds one claim and not two.
   for (const port of [checkpoint.sshPort ?? [], PORTS].flat().filter((each) => !used.has(each))) {

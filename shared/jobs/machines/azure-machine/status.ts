@@ -50,7 +50,10 @@ interface AzureMachineStatus {
 /** The status and the provider id that `update-status` stores at the end of every run. */
 export function reportAzureMachine(input: ReportInput<MachineCheckpoint>): Report {
   const { ledger } = input.checkpoint;
-  const object = input.object as Stored<{ spec?: { providerID?: string }; status?: AzureMachineStatus }>;
+  const object = input.object as Stored<{
+    spec?: { providerID?: string };
+    status?: AzureMachineStatus;
+  }>;
   const { generation, deletionTimestamp } = object.metadata;
   const updates = conditionsFor(input);
   const [ready] = updates;
@@ -78,17 +81,30 @@ function conditionsFor(input: ReportInput<MachineCheckpoint>): ConditionUpdate[]
   const { object, checkpoint } = input;
   const { failure } = checkpoint.ledger;
   const updates: ConditionUpdate[] = failure
-    ? [{ type: "Ready", status: "False", severity: failure.severity, reason: failure.reason, message: failure.message }]
+    ? [
+        {
+          type: "Ready",
+          status: "False",
+          severity: failure.severity,
+          reason: failure.reason,
+          message: failure.message,
+        },
+      ]
     : resourceConditions(MACHINE_RESOURCES, input, CONDITIONS).map(explained);
   // A pause, or Azure attaching a volume, does not stop a VM from running.
-  const wasReady = conditionsOf(object).some(({ type, status }) => type === "Ready" && status === "True");
-  const staysReady = wasReady && updates[0]?.severity === "Info" && !object.metadata.deletionTimestamp;
+  const wasReady = conditionsOf(object).some(
+    ({ type, status }) => type === "Ready" && status === "True",
+  );
+  const staysReady =
+    wasReady && updates[0]?.severity === "Info" && !object.metadata.deletionTimestamp;
   return staysReady ? [{ type: "Ready", status: "True", reason: "Succeeded" }] : updates;
 }
 
 function explained(update: ConditionUpdate): ConditionUpdate {
   const reason = update.reason === VANISHED ? VM_DELETED : update.reason;
-  return update.message ? { ...update, reason, message: withAdvice(reason, update.message) } : update;
+  return update.message
+    ? { ...update, reason, message: withAdvice(reason, update.message) }
+    : update;
 }
 
 function vmStateOf(vm: Entry | undefined): string | undefined {
@@ -98,8 +114,12 @@ function vmStateOf(vm: Entry | undefined): string | undefined {
 }
 
 function addressesOf(ledger: Ledger, vm: Entry): Address[] {
-  const inside = entriesOfType(ledger, networkInterface).flatMap(({ facts }) => facts?.addresses ?? []);
-  const outside = entriesOfType(ledger, machinePublicIp).flatMap(({ facts }) => facts?.address ?? []);
+  const inside = entriesOfType(ledger, networkInterface).flatMap(
+    ({ facts }) => facts?.addresses ?? [],
+  );
+  const outside = entriesOfType(ledger, machinePublicIp).flatMap(
+    ({ facts }) => facts?.address ?? [],
+  );
   return [
     { type: "InternalDNS", address: nameOf(vm.id) },
     ...inside.map((address) => ({ type: "InternalIP", address }) as const),

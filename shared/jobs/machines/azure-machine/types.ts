@@ -9,7 +9,12 @@ import type { ResourceType } from "../../../azure/types/resource-type.ts";
 import { roleAssignment } from "../../../azure/types/role-assignment.ts";
 import { virtualMachine, vmExtension } from "../../../azure/types/virtual-machine.ts";
 
-export const machinePublicIp: ResourceType = { ...publicIp, phase: MACHINE_PHASE, optional: true, mustBeOurs: true };
+export const machinePublicIp: ResourceType = {
+  ...publicIp,
+  phase: MACHINE_PHASE,
+  optional: true,
+  mustBeOurs: true,
+};
 
 export const MACHINE_TYPES = new TypeList([
   machinePublicIp,

@@ -15,7 +15,9 @@ export interface VmIdentity {
 export async function readVmIdentities(arm: Arm, spec: AzureMachineSpec): Promise<VmIdentity[]> {
   const identities: VmIdentity[] = [];
   for (const id of userIdentitiesOf(spec)) {
-    const clientId = await arm.lookups.get(`identity ${id}`, FRESH_FOR, () => readClientId(arm, id));
+    const clientId = await arm.lookups.get(`identity ${id}`, FRESH_FOR, () =>
+      readClientId(arm, id),
+    );
     identities.push({ id, clientId });
   }
   return identities;

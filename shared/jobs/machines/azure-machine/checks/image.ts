@@ -39,7 +39,8 @@ function lookupOf(reference: ImageReference, region: string): Lookup {
     };
   }
   const [name = ""] = Object.values(reference);
-  if (!/galleries\//i.test(name)) return { id: name, apiVersion: COMPUTE_API, name, code: "ImageNotFound" };
+  if (!/galleries\//i.test(name))
+    return { id: name, apiVersion: COMPUTE_API, name, code: "ImageNotFound" };
   const id = "id" in reference ? name : region + name;
   return { id, apiVersion: GALLERY_API, name, code: "GalleryImageNotFound" };
 }

@@ -23,16 +23,25 @@ export interface Demand {
 }
 
 /** Throws Blocked unless the region's quotas have room for all of these VMs together. */
-export async function checkQuota(arm: Arm, network: ClusterNetwork, demands: Demand[]): Promise<void> {
+export async function checkQuota(
+  arm: Arm,
+  network: ClusterNetwork,
+  demands: Demand[],
+): Promise<void> {
   const { location } = network;
-  const usages = await arm.lookups.get(`usages ${location}`, FRESH_FOR, () => listUsages(arm, network).catch(ignoreForbidden));
+  const usages = await arm.lookups.get(`usages ${location}`, FRESH_FOR, () =>
+    listUsages(arm, network).catch(ignoreForbidden),
+  );
   for (const { name, currentValue, limit } of usages ?? []) {
     const needed = demands
       .filter((demand) => quotasOf(demand).some((quota) => sameName(quota, name.value)))
       .reduce((sum, { size }) => sum + Number(capabilityOf(size, "vCPUs") ?? 0), 0);
     if (needed === 0 || currentValue + needed <= limit) continue;
     const quota = name.localizedValue ?? name.value;
-    throw checkFailed("QuotaExceeded", `"${quota}" in ${location} allows ${limit} vCPUs, of which ${currentValue} are in use, and ${needed} more are needed`);
+    throw checkFailed(
+      "QuotaExceeded",
+      `"${quota}" in ${location} allows ${limit} vCPUs, of which ${currentValue} are in use, and ${needed} more are needed`,
+    );
   }
 }
 
@@ -40,9 +49,13 @@ function quotasOf({ size, isSpot }: Demand): string[] {
   return isSpot ? ["lowPriorityCores"] : ["cores", size.family ?? ""];
 }
 
-async function listUsages(arm: Arm, { subscriptionID, location }: ClusterNetwork): Promise<z.infer<typeof usage>[]> {
+async function listUsages(
+  arm: Arm,
+  { subscriptionID, location }: ClusterNetwork,
+): Promise<z.infer<typeof usage>[]> {
   const id = `/subscriptions/${subscriptionID}/providers/Microsoft.Compute/locations/${location}/usages`;
   const usages = [];
-  for await (const body of arm.list({ id, apiVersion: COMPUTE_API })) usages.push(usage.parse(body));
+  for await (const body of arm.list({ id, apiVersion: COMPUTE_API }))
+    usages.push(usage.parse(body));
   return usages;
 }

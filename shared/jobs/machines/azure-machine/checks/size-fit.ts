@@ -7,14 +7,20 @@ const MIN_CPUS = 2;
 const MIN_MEMORY_GB = 2;
 
 /** Why the subscription cannot have this size in the machine's region and zone, if it cannot. */
-export function whyUnavailable({ spec, network, placement: { zone } }: MachineInput, size: Sku): string | undefined {
+export function whyUnavailable(
+  { spec, network, placement: { zone } }: MachineInput,
+  size: Sku,
+): string | undefined {
   const subject = `size ${spec.vmSize} is not available in ${network.location}`;
   const everywhere = size.restrictions.find(({ type }) => type === "Location");
   if (everywhere) return `${subject} (${everywhere.reasonCode})`;
   const closed = size.restrictions.flatMap(({ restrictionInfo }) => restrictionInfo?.zones ?? []);
-  const open = size.locationInfo.flatMap(({ zones }) => zones).filter((each) => !closed.includes(each));
+  const open = size.locationInfo
+    .flatMap(({ zones }) => zones)
+    .filter((each) => !closed.includes(each));
   if (!zone || open.includes(zone)) return undefined;
-  const elsewhere = open.length > 0 ? `only in zone ${open.toSorted().join(", ")}` : "nor in any other";
+  const elsewhere =
+    open.length > 0 ? `only in zone ${open.toSorted().join(", ")}` : "nor in any other";
   return `${subject} zone ${zone}, ${elsewhere}`;
 }
 
@@ -28,18 +34,45 @@ export function shortfallsOf({ spec, placement }: MachineInput, size: Sku): stri
   const storage = [osDisk, ...dataDisks].map((disk) => disk?.managedDisk?.storageAccountType ?? "");
   const lacks: [unknown, string][] = [
     [cpus < MIN_CPUS, `has ${cpus} vCPU, and a node needs ${MIN_CPUS}`],
-    [amount("MemoryGB") < MIN_MEMORY_GB, `has ${amount("MemoryGB")} GB of memory, and a node needs ${MIN_MEMORY_GB}`],
-    [amount("MaxDataDiskCount") < dataDisks.length, `takes at most ${amount("MaxDataDiskCount")} spec.dataDisks`],
-    [amount("MaxNetworkInterfaces") < nics.length, `takes at most ${amount("MaxNetworkInterfaces")} spec.networkInterfaces`],
-    [nics.some((nic) => nic.acceleratedNetworking) && !has("AcceleratedNetworkingEnabled"), "has no acceleratedNetworking"],
-    [storage.some((type) => type.startsWith("Premium")) && !has("PremiumIO"), "takes no Premium storageAccountType"],
-    [osDisk?.diffDiskSettings && !has("EphemeralOSDiskSupported"), "has no ephemeral disk for spec.osDisk.diffDiskSettings"],
+    [
+      amount("MemoryGB") < MIN_MEMORY_GB,
+      `has ${amount("MemoryGB")} GB of memory, and a node needs ${MIN_MEMORY_GB}`,
+    ],
+    [
+      amount("MaxDataDiskCount") < dataDisks.length,
+      `takes at most ${amount("MaxDataDiskCount")} spec.dataDisks`,
+    ],
+    [
+      amount("MaxNetworkInterfaces") < nics.length,
+      `takes at most ${amount("MaxNetworkInterfaces")} spec.networkInterfaces`,
+    ],
+    [
+      nics.some((nic) => nic.acceleratedNetworking) && !has("AcceleratedNetworkingEnabled"),
+      "has no acceleratedNetworking",
+    ],
+    [
+      storage.some((type) => type.startsWith("Premium")) && !has("PremiumIO"),
+      "takes no Premium storageAccountType",
+    ],
+    [
+      osDisk?.diffDiskSettings && !has("EphemeralOSDiskSupported"),
+      "has no ephemeral disk for spec.osDisk.diffDiskSettings",
+    ],
     [spec.spotVMOptions && !has("LowPriorityCapable"), "is not sold as a Spot VM"],
     [encryptionAtHost && !has("EncryptionAtHostSupported"), "has no encryptionAtHost"],
     [securityType === "TrustedLaunch" && has("TrustedLaunchDisabled"), "has no TrustedLaunch"],
-    [securityType === "ConfidentialVM" && !capabilityOf(size, "ConfidentialComputingType"), "is not a ConfidentialVM size"],
-    [usesUltraDisks(spec) && !takesUltraDisks(size, placement.zone), `takes no ultra disks ${placement.zone ? `in zone ${placement.zone}` : "outside a zone"}`],
-    [!spec.image && capabilityOf(size, "CpuArchitectureType") === "Arm64", "is Arm64, which the default image is not, so it needs spec.image"],
+    [
+      securityType === "ConfidentialVM" && !capabilityOf(size, "ConfidentialComputingType"),
+      "is not a ConfidentialVM size",
+    ],
+    [
+      usesUltraDisks(spec) && !takesUltraDisks(size, placement.zone),
+      `takes no ultra disks ${placement.zone ? `in zone ${placement.zone}` : "outside a zone"}`,
+    ],
+    [
+      !spec.image && capabilityOf(size, "CpuArchitectureType") === "Arm64",
+      "is Arm64, which the default image is not, so it needs spec.image",
+    ],
   ];
   return lacks.flatMap(([isLacking, message]) => (isLacking ? message : []));
 }

@@ -22,34 +22,49 @@ const sku = z.object({
     z.object({ zones, zoneDetails: listOf(z.object({ name: zones, Name: zones, capabilities })) }),
   ),
   restrictions: listOf(
-    z.object({ type: z.string(), reasonCode: z.string().nullish(), restrictionInfo: z.object({ zones }).nullish() }),
+    z.object({
+      type: z.string(),
+      reasonCode: z.string().nullish(),
+      restrictionInfo: z.object({ zones }).nullish(),
+    }),
   ),
 });
 
 export type Sku = z.infer<typeof sku>;
 
 /** What a region offers the subscription. Undefined if the identity may not list that. */
-export async function listSkus(arm: Arm, { subscriptionID, location }: ClusterNetwork): Promise<Sku[] | undefined> {
+export async function listSkus(
+  arm: Arm,
+  { subscriptionID, location }: ClusterNetwork,
+): Promise<Sku[] | undefined> {
   const load = async (): Promise<Sku[]> => {
     const found: Sku[] = [];
     const id = `/subscriptions/${subscriptionID}/providers/Microsoft.Compute/skus`;
     const query = { $filter: `location eq '${location}'` };
-    for await (const body of arm.list({ id, apiVersion: "2021-07-01", query })) found.push(sku.parse(body));
+    for await (const body of arm.list({ id, apiVersion: "2021-07-01", query }))
+      found.push(sku.parse(body));
     return found;
   };
   return arm.lookups.get(`skus ${location}`, FRESH_FOR, () => load().catch(ignoreForbidden));
 }
 
 export function findSize(skus: Sku[], vmSize: string): Sku | undefined {
-  return skus.find(({ resourceType, name }) => resourceType === "virtualMachines" && sameName(name, vmSize));
+  return skus.find(
+    ({ resourceType, name }) => resourceType === "virtualMachines" && sameName(name, vmSize),
+  );
 }
 
-export function capabilityOf(holder: Pick<Sku, "capabilities"> | undefined, name: string): string | undefined {
+export function capabilityOf(
+  holder: Pick<Sku, "capabilities"> | undefined,
+  name: string,
+): string | undefined {
   return holder?.capabilities.find((each) => each.name === name)?.value;
 }
 
 export function sizeFactsOf(skus: Sku[], size: Sku): SizeFacts {
-  const aligned = skus.find(({ resourceType, name }) => resourceType === "availabilitySets" && name === "Aligned");
+  const aligned = skus.find(
+    ({ resourceType, name }) => resourceType === "availabilitySets" && name === "Aligned",
+  );
   return {
     acceleratedNetworking: capabilityOf(size, "AcceleratedNetworkingEnabled") === "True",
     isArm: capabilityOf(size, "CpuArchitectureType") === "Arm64",

@@ -29,7 +29,9 @@ export function planNetwork(input: PlanInput): PlannedResource[] {
 /** The load balancer through which SSH reaches the machine. Only a public control plane has one. */
 export function sshLoadBalancerOf({ placement, network }: MachineInput): LoadBalancer | undefined {
   const { apiServerLB } = network.networkSpec;
-  return placement.role === "control-plane" && apiServerLB?.type === "Public" ? apiServerLB : undefined;
+  return placement.role === "control-plane" && apiServerLB?.type === "Public"
+    ? apiServerLB
+    : undefined;
 }
 
 export function natRuleIdOf(input: MachineInput, { name }: LoadBalancer): string {
@@ -65,7 +67,12 @@ function planNatRule(input: PlanInput): PlannedResource | undefined {
     idleTimeoutInMinutes: 4,
     enableFloatingIP: false,
   };
-  return { type: inboundNatRule, id: natRuleIdOf(input, lb), prerequisites: [], desired: { properties } };
+  return {
+    type: inboundNatRule,
+    id: natRuleIdOf(input, lb),
+    prerequisites: [],
+    desired: { properties },
+  };
 }
 
 function planNic(input: PlanInput, index: number, attachments: Attachments): PlannedResource {
@@ -78,7 +85,8 @@ function planNic(input: PlanInput, index: number, attachments: Attachments): Pla
     id: idOf(input, networkInterface, name),
     prerequisites: [own?.address?.id ?? [], own?.rule?.id ?? []].flat(),
     createOnly: {
-      enableAcceleratedNetworking: nics[index]?.acceleratedNetworking ?? size?.acceleratedNetworking,
+      enableAcceleratedNetworking:
+        nics[index]?.acceleratedNetworking ?? size?.acceleratedNetworking,
     },
     desired: {
       ...envelopeOf(input, { name }),
@@ -91,13 +99,25 @@ function planNic(input: PlanInput, index: number, attachments: Attachments): Pla
   };
 }
 
-function configurationsOf(input: PlanInput, index: number, own: Attachments | undefined): ArmBody[] {
+function configurationsOf(
+  input: PlanInput,
+  index: number,
+  own: Attachments | undefined,
+): ArmBody[] {
   const { network, placement, spec, name } = input;
   const { vnet, subnets } = network.networkSpec;
   const subnetName = placement.subnets[index];
-  const vnetId = idIn(groupId(network.subscriptionID, vnet.resourceGroup), virtualNetwork, vnet.name);
+  const vnetId = idIn(
+    groupId(network.subscriptionID, vnet.resourceGroup),
+    virtualNetwork,
+    vnet.name,
+  );
   const subnet = subnets.find((each) => each.name === subnetName);
-  const secondary = { subnet: { id: `${vnetId}/subnets/${subnetName}` }, privateIPAllocationMethod: "Dynamic", primary: false };
+  const secondary = {
+    subnet: { id: `${vnetId}/subnets/${subnetName}` },
+    privateIPAllocationMethod: "Dynamic",
+    primary: false,
+  };
   const primary = {
     ...secondary,
     primary: true,
@@ -106,20 +126,35 @@ function configurationsOf(input: PlanInput, index: number, own: Attachments | un
     loadBalancerInboundNatRules: own?.rule && [referenceTo(own.rule.id)],
   };
   const count = nicsOf(spec)[index]?.privateIPConfigs || 1;
-  const more = Array.from({ length: count - 1 }, (_, n) => ({ name: `${name}-${n + 1}`, properties: secondary }));
-  const ipv6 = { name: "ipConfigv6", properties: { ...secondary, privateIPAddressVersion: "IPv6" } };
-  return [{ name: "pipConfig", properties: primary }, ...more, ...(subnet?.cidrBlocks.some(isIPv6) ? [ipv6] : [])];
+  const more = Array.from({ length: count - 1 }, (_, n) => ({
+    name: `${name}-${n + 1}`,
+    properties: secondary,
+  }));
+  const ipv6 = {
+    name: "ipConfigv6",
+    properties: { ...secondary, privateIPAddressVersion: "IPv6" },
+  };
+  return [
+    { name: "pipConfig", properties: primary },
+    ...more,
+    ...(subnet?.cidrBlocks.some(isIPv6) ? [ipv6] : []),
+  ];
 }
 
 /** The ids of the backend pools that the primary NIC joins. */
 function poolsOf(input: PlanInput, subnet: Subnet | undefined): string[] {
   const { apiServerLB, controlPlaneOutboundLB, nodeOutboundLB } = input.network.networkSpec;
   const poolOf = (lb: LoadBalancer | undefined, suffix = ""): string[] =>
-    lb ? [`${idOf(input, loadBalancer, lb.name + suffix)}/backendAddressPools/${lb.backendPool.name}${suffix}`] : [];
+    lb
+      ? [
+          `${idOf(input, loadBalancer, lb.name + suffix)}/backendAddressPools/${lb.backendPool.name}${suffix}`,
+        ]
+      : [];
   if (input.placement.role === "node") {
     return subnet?.natGateway || input.spec.allocatePublicIP ? [] : poolOf(nodeOutboundLB);
   }
-  if (apiServerLB?.type !== "Public") return [...poolOf(apiServerLB), ...poolOf(controlPlaneOutboundLB)];
+  if (apiServerLB?.type !== "Public")
+    return [...poolOf(apiServerLB), ...poolOf(controlPlaneOutboundLB)];
   // A public API server's second, private frontend is on a load balancer of its own.
   const [, second] = apiServerLB.frontendIPs;
   const hasInternal = second?.privateIP && !second.publicIP;

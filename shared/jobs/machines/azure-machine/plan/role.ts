@@ -19,7 +19,10 @@ export function planRoleAssignment(input: PlanInput): PlannedResource[] {
   const definitions = `/subscriptions/${network.subscriptionID}/providers/Microsoft.Authorization/roleDefinitions`;
   const vm = vmIdOf(input);
   // The type spares Azure from looking up a principal that has yet to be replicated.
-  const properties = { roleDefinitionId: definitionID || `${definitions}/${CONTRIBUTOR}`, principalType: "ServicePrincipal" };
+  const properties = {
+    roleDefinitionId: definitionID || `${definitions}/${CONTRIBUTOR}`,
+    principalType: "ServicePrincipal",
+  };
   return [
     {
       type: roleAssignment,

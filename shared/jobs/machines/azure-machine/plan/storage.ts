@@ -12,7 +12,11 @@ interface VmDisk {
 }
 
 export function storageProfileOf(input: MachineInput): object {
-  return { imageReference: imageOf(input).reference, osDisk: osDiskOf(input), dataDisks: vmDataDisksOf(input) };
+  return {
+    imageReference: imageOf(input).reference,
+    osDisk: osDiskOf(input),
+    dataDisks: vmDataDisksOf(input),
+  };
 }
 
 /** The disks that the VM's create makes. An ephemeral one is no resource. */

@@ -15,7 +15,10 @@ export interface VmParts {
   availabilitySet: string | undefined;
 }
 
-export function planVm(input: PlanInput, { nics, disks, availabilitySet }: VmParts): PlannedResource {
+export function planVm(
+  input: PlanInput,
+  { nics, disks, availabilitySet }: VmParts,
+): PlannedResource {
   const { name, spec, placement } = input;
   return {
     type: virtualMachine,
@@ -33,7 +36,10 @@ export function planVm(input: PlanInput, { nics, disks, availabilitySet }: VmPar
         hardwareProfile: { vmSize: spec.vmSize },
         storageProfile: storageProfileOf(input),
         networkProfile: {
-          networkInterfaces: nics.map((id, index) => ({ id, properties: { primary: index === 0 } })),
+          networkInterfaces: nics.map((id, index) => ({
+            id,
+            properties: { primary: index === 0 },
+          })),
         },
         availabilitySet: referenceTo(availabilitySet),
         virtualMachineScaleSet: referenceTo(spec.virtualMachineScaleSetID),
