@@ -15,15 +15,15 @@ export const WAITING_FOR_INFRASTRUCTURE = progress(
 /** The next step of a control plane that has never been seen initialised. */
 export function stepBeforeInitialization(facts: Facts): Step {
   const { machines, initializer, surroundings } = facts;
-  const held = machines.find(({ deletion, hooks }) => deletion && hooks.length > 0);
-  if (held) return { action: "release", machine: held.name, hooks: held.hooks };
-  const [first] = machines;
-  if (first)
-    return awaitInitializer(
-      machines.find(({ name }) => name === initializer),
-      first,
-      facts,
+  const stranger = machines.find(({ name }) => name !== initializer);
+  if (stranger) {
+    return refusal(
+      "ForeignMachines",
+      `Machine ${stranger.name} names this control plane as its owner, which has no record of making it. ${LEAVE_TO_PROVIDER}; if Slipway made it, bring it back with slipway restore, which keeps that record`,
     );
+  }
+  const [first] = machines;
+  if (first) return awaitInitializer(first, facts);
 
   if (facts.wasClusterInitialized) {
     return refusal(
@@ -47,22 +47,13 @@ export function stepBeforeInitialization(facts: Facts): Step {
   );
 }
 
-function awaitInitializer(
-  initializer: ControlPlaneMachine | undefined,
-  first: ControlPlaneMachine,
-  { now, survey }: Facts,
-): Step {
-  if (first.deletion) {
-    const message = `Machine ${first.name} is replaced once its VM has gone`;
+function awaitInitializer(machine: ControlPlaneMachine, { now, survey }: Facts): Step {
+  const { name, createdAt, deletion, hooks } = machine;
+  if (deletion && hooks.length > 0) return { action: "release", machine: name, hooks };
+  if (deletion) {
+    const message = `Machine ${name} is replaced once its VM has gone`;
     return progress("WaitingForDeletion", message, { polls: false });
   }
-  if (!initializer) {
-    return refusal(
-      "ForeignMachines",
-      `Machine ${first.name} names this control plane as its owner, which has no record of making it. ${LEAVE_TO_PROVIDER}; if its VM is gone, delete it`,
-    );
-  }
-  const { name, createdAt } = initializer;
   if (now - createdAt < STARTUP_TIME) {
     return progress("Initializing", `Machine ${name} is initialising the cluster`);
   }

@@ -1,0 +1,100 @@
+import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isOrphaning, isProtected } from "../../../model/annotations.ts";
+import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
+import { CLUSTER_NAME, CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
+import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
+import type { StoredObject } from "../../../model/object.ts";
+import { DELETE_MACHINE, PRE_DRAIN_HOOK, PRE_TERMINATE_HOOK } from "../machine/labels.ts";
+import { machinesOwnedBy, type Machine } from "../machine/model.ts";
+import { labelValueOf } from "../machine/names.ts";
+import type { InPlaceFields } from "../machine/update.ts";
+import type { ControlPlaneMachine, Hook, Obstacle, Settings } from "./decide/facts.ts";
+import { MADE_WITH, settingsOf } from "./settings.ts";
+import type { ControlPlaneSpec } from "./spec.ts";
+
+const CONTROL_PLANE_NAME = "cluster.x-k8s.io/control-plane-name";
+
+export const HOOKS: Record<Hook, string> = {
+  preDrain: `${PRE_DRAIN_HOOK}/kcp-etcd-leadership`,
+  preTerminate: `${PRE_TERMINATE_HOOK}/kcp-cleanup`,
+};
+export const ALL_HOOKS = Object.keys(HOOKS) as Hook[];
+
+/** The Machines that this control plane made, oldest first. */
+export async function ownMachines(
+  objects: ObjectReader,
+  controlPlane: StoredObject,
+): Promise<Machine[]> {
+  const owned = await machinesOwnedBy(objects, controlPlane);
+  return owned.filter(({ object }) => isEnrolled(object));
+}
+
+export function wantedSettings({ version, kubeadm, template }: ControlPlaneSpec): Settings {
+  return settingsOf(version, kubeadm, template.name);
+}
+
+/** In the form of `status.selector`. */
+export function selectorOf(controlPlane: StoredObject): string {
+  return `${CLUSTER_NAME}=${clusterNameOf(controlPlane) ?? ""},${CONTROL_PLANE_LABEL}`;
+}
+
+/** What every Machine has from the control plane, and gets again when that changes. */
+export function inPlaceFields(
+  controlPlane: StoredObject,
+  { metadata, settings }: ControlPlaneSpec,
+  madeWith: string | undefined,
+): InPlaceFields {
+  return {
+    labels: {
+      ...metadata.labels,
+      [CONTROL_PLANE_LABEL]: "",
+      [CONTROL_PLANE_NAME]: labelValueOf(controlPlane.metadata.name),
+    },
+    annotations: {
+      ...metadata.annotations,
+      [HOOKS.preDrain]: "",
+      [HOOKS.preTerminate]: "",
+      ...(madeWith && { [MADE_WITH]: madeWith }),
+    },
+    settings,
+  };
+}
+
+/** A Machine whose digests have been removed is taken to have the `wanted` settings. */
+export function factsOfMachine(machine: Machine, wanted: Settings): ControlPlaneMachine {
+  const { object, annotations, deletionStage } = machine;
+  const { deletionTimestamp } = object.metadata;
+  const [cluster = wanted.cluster, own = wanted.machine] = annotations[MADE_WITH]?.split("/") ?? [];
+  const addresses = valueAt(object, "status.addresses");
+  const kept = isOrphaning(object) ? "orphan" : "delete";
+  return {
+    name: machine.name,
+    createdAt: machine.createdAt,
+    failureDomain: machine.failureDomain,
+    settings: { version: withPrefix(machine.version ?? wanted.version), cluster, machine: own },
+    nodeName: machine.nodeName,
+    providerId: machine.providerID,
+    addresses: (Array.isArray(addresses) ? addresses : []).flatMap(
+      (each) => textAt(each, "address") ?? [],
+    ),
+    hasBootstrapData: machine.dataSecretName !== undefined,
+    obstacle: obstacleOf(machine),
+    isMarked: DELETE_MACHINE in annotations,
+    policy: isProtected(object) ? "protect" : kept,
+    hooks: ALL_HOOKS.filter((hook) => HOOKS[hook] in annotations),
+    deletion: deletionTimestamp
+      ? {
+          since: Date.parse(deletionTimestamp),
+          isDrained: deletionStage === "WaitingForPreTerminateHook",
+        }
+      : undefined,
+  };
+}
+
+export function obstacleOf({ name, ready }: Machine): Obstacle | undefined {
+  if (ready?.status === "True") return undefined;
+  const { severity = "Info", reason = "WaitingForMachine", message } = ready ?? {};
+  return { severity, reason, message: `Machine ${name}: ${message ?? "it is not ready yet"}` };
+}

@@ -1,0 +1,69 @@
+import { Blocked } from "../../../engine/blocked.ts";
+import { permittedCluster } from "../../../kube/managed-cluster.ts";
+import { controlPlaneKey } from "../../../model/cluster-api/cluster.ts";
+import { describeKey, keyOf, sameKey } from "../../../model/object.ts";
+import { updateMachine } from "../machine/update.ts";
+import { ensureClusterSecrets } from "../secrets/cluster-secrets.ts";
+import { act, finishMachine, type Pass } from "./act.ts";
+import { nextStep } from "./decide/next-step.ts";
+import { gatherFacts } from "./gather.ts";
+import { inPlaceFields, ownMachines } from "./machines.ts";
+import type { Result } from "./phase.ts";
+import { readSpec } from "./problems.ts";
+import { initializerOf, isReportedByProvider, type Context } from "./record.ts";
+import { MADE_WITH } from "./settings.ts";
+import { healthOf } from "./status/health.ts";
+import { readSurroundings } from "./surroundings.ts";
+
+/** One pass: read, choose one step, and take it. */
+export async function reconcileControlPlane(context: Context): Promise<Result> {
+  if (isReportedByProvider(context.object)) return undefined;
+  const pass = await beginPass(context);
+  if (!pass.cluster.metadata.deletionTimestamp) await keepUp(pass);
+
+  const facts = await gatherFacts(pass);
+  context.checkpoint.health = healthOf(facts);
+  let step = nextStep(facts);
+  while (step.action === "readSurroundings") {
+    step = nextStep({ ...facts, surroundings: await readSurroundings(context, pass) });
+  }
+  if (step.action === "none") return undefined;
+  if (step.action === "wait") return step;
+  return { obstacle: await act(pass, step), polls: true, hasActed: true };
+}
+
+async function beginPass(context: Context): Promise<Pass> {
+  const { object, objects } = context;
+  const managed = await permittedCluster(context);
+  const named = controlPlaneKey(managed.cluster);
+  if (!named || !sameKey(named, keyOf(object))) {
+    const message = `spec.controlPlaneRef of ${describeKey(keyOf(managed.cluster))} does not name this control plane; set it back`;
+    throw new Blocked("NotReferenced", message);
+  }
+  const spec = readSpec(object);
+  return { ...managed, context, spec, machines: await ownMachines(objects, object) };
+}
+
+/** What is due in every pass, whatever the next step is. */
+async function keepUp(pass: Pass): Promise<void> {
+  const { context, cluster, spec, machines } = pass;
+  const { object, checkpoint } = context;
+  // Until there is an initializer, the cluster may be someone else's, and so may its Secrets.
+  if (initializerOf(object) === undefined) return;
+  await context.saveCheckpoint();
+  try {
+    await ensureClusterSecrets(context, cluster, object, { initialized: true });
+    checkpoint.certificates = "Available";
+  } catch (error) {
+    if (error instanceof Blocked) {
+      const { severity, reason, message } = error;
+      checkpoint.certificates = { severity, reason, message };
+    }
+    throw error;
+  }
+  if (machines.some(({ name }) => name === checkpoint.making?.name)) await finishMachine(pass);
+  for (const machine of machines) {
+    const fields = inPlaceFields(object, spec, machine.annotations[MADE_WITH]);
+    await updateMachine(context, machine, fields);
+  }
+}
