@@ -1,0 +1,235 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import type {
+  ControlPlaneMachine,
+  ControlPlaneNode,
+  Facts,
+  Surroundings,
+} from "../../../../../shared/jobs/machines/control-plane/decide/facts.ts";
+import { nextStep } from "../../../../../shared/jobs/machines/control-plane/decide/next-step.ts";
+import type { EtcdMember } from "../../../../../shared/kube/etcd.ts";
+import { HOUR, MINUTE } from "../../../../../shared/runtime/clock.ts";
+
+const NOW = 10 * HOUR;
+const SETTINGS = { version: "v1.33.4", cluster: "c", machine: "m" };
+const CLEAR: Surroundings = {
+  foreignMachines: [],
+  unrecordedVms: [],
+  hasLeftoverInitializer: false,
+  answeringEndpoint: undefined,
+};
+
+/** A Machine with its Node and its member. `null` leaves one of those out. */
+type Row = Partial<ControlPlaneMachine> & {
+  node?: Partial<ControlPlaneNode> | null;
+  member?: Partial<EtcdMember> | null;
+};
+
+const DELETED: Row = { deletion: { since: NOW, isDrained: false } };
+const DRAINING: Row = { ...DELETED, hooks: ["preTerminate"] };
+const DRAINED: Row = { ...DRAINING, deletion: { since: NOW, isDrained: true } };
+const DEAD: Row = { node: { isReporting: false, etcd: { failure: "silent" } } };
+const UNJOINED: Row = { nodeName: undefined, node: null, member: null };
+const NO_ADDRESS: Row = { node: { hasInternalIp: false, etcd: { failure: "no such host" } } };
+const UNREACHABLE = { survey: { failure: "no route" } };
+
+type More = Partial<Facts> & { strays?: EtcdMember[]; isEtcdSilent?: boolean };
+
+/** The Machines are a, b, c… in zones 1, 2, 3, 1…, and a leads etcd. */
+function facts(rows: Row[], { strays = [], isEtcdSilent, ...more }: More = {}): Facts {
+  const named = rows.map((row, index) => ({ name: "abcde"[index]!, index, ...row }));
+  const nodes = named.flatMap(({ name, node }) => {
+    const etcd = { memberId: name, leaderId: "a", errors: [] };
+    const well = { providerId: undefined, isReporting: true, hasInternalIp: true, unreadyPods: [] };
+    return node === null ? [] : { name, ...well, etcd, ...node };
+  });
+  const members = named.flatMap(({ name, index, member }) => {
+    const peerUrls = [`https://10.0.0.${index}:2380`];
+    return member === null ? [] : { id: name, name, peerUrls, isLearner: false, ...member };
+  });
+  return {
+    now: NOW,
+    replicas: 3,
+    settings: SETTINGS,
+    failureDomains: ["1", "2", "3"],
+    isClusterDeleting: false,
+    wasClusterInitialized: false,
+    initializer: "a",
+    isInitialized: true,
+    surroundings: CLEAR,
+    survey: { nodes, members: isEtcdSilent ? undefined : [...members, ...strays] },
+    machines: named.map(({ index, ...row }) => ({
+      createdAt: index,
+      failureDomain: String((index % 3) + 1),
+      settings: SETTINGS,
+      nodeName: row.name,
+      providerId: `azure:///${row.name}`,
+      addresses: [`10.0.0.${index}`],
+      hasBootstrapData: true,
+      obstacle: undefined,
+      isMarked: false,
+      policy: "delete",
+      hooks: ["preDrain", "preTerminate"],
+      ...row,
+    })),
+    ...more,
+  };
+}
+
+function decide(rows: Row[], more?: More) {
+  const step = nextStep(facts(rows, more));
+  switch (step.action) {
+    case "wait":
+      return step.obstacle.reason;
+    case "initialize":
+    case "join":
+      return `${step.action} in ${step.failureDomain}`;
+    case "deleteMachine":
+      return `delete ${step.machine}`;
+    case "moveLeader":
+      return `move leader to ${step.to.name}`;
+    case "removeMember":
+      return `remove ${step.member.id} through ${step.through}`;
+    case "release":
+      return `release ${step.machine} from ${step.hooks.join(" and ")}`;
+    default:
+      return step.action;
+  }
+}
+
+const cases = (table: [string, Row[], More, string][]) =>
+  it.each(table)("%s", (_, rows, more, step) => expect(decide(rows, more)).toBe(step));
+const beside = (found: Partial<Surroundings>) => ({ surroundings: { ...CLEAR, ...found } });
+const vm = (isControlPlane: boolean) => beside({ unrecordedVms: [{ name: "x", isControlPlane }] });
+const BOTH = "preDrain and preTerminate";
+
+// prettier-ignore
+describe("before the cluster is initialised", () => {
+  const fresh = { isInitialized: false, initializer: undefined, ...UNREACHABLE };
+  const begun = { ...fresh, initializer: "a" };
+  cases([
+    ["waits for the network", [], { ...fresh, failureDomains: undefined }, "WaitingForInfrastructure"],
+    ["looks around first", [], { ...fresh, surroundings: undefined }, "readSurroundings"],
+    ["initialises in the first zone", [], fresh, "initialize in 1"],
+    ["initialises in a region without zones", [], { ...fresh, failureDomains: [] }, "initialize in undefined"],
+    ["refuses beside another's Machines", [], { ...fresh, ...beside({ foreignMachines: ["x"] }) }, "ForeignMachines"],
+    ["refuses beside a worker's VM", [], { ...fresh, ...vm(false) }, "UnrecordedVirtualMachines"],
+    ["refuses where a server answers", [], { ...fresh, ...beside({ answeringEndpoint: "h:1" }) }, "ApiServerExists"],
+    ["refuses a Cluster that was initialised", [], { ...fresh, wasClusterInitialized: true }, "AlreadyInitialized"],
+    ["removes no hook from a Machine that it has no record of", [DELETED], fresh, "ForeignMachines"],
+    ["makes no second Machine", [{ ...UNJOINED, createdAt: NOW }], begun, "Initializing"],
+    ["warns of a first Machine that takes too long", [UNJOINED], begun, "NotInitialized"],
+    ["lets a failed first Machine go", [{ ...UNJOINED, ...DELETED }], begun, `release a from ${BOTH}`],
+    ["waits for that Machine", [{ ...DELETED, hooks: [] }], begun, "WaitingForDeletion"],
+    ["waits for its AzureMachine", [], { ...begun, ...beside({ hasLeftoverInitializer: true }) }, "WaitingForDeletion"],
+    ["waits for its VM", [], { ...begun, ...vm(true) }, "UnrecordedVirtualMachines"],
+    ["and then replaces it", [], begun, "initialize in 1"],
+    ["makes nothing for a Cluster that is going", [], { ...fresh, isClusterDeleting: true }, "ClusterDeleting"],
+  ]);
+});
+
+// prettier-ignore
+describe("joining", () => {
+  const etcd = (more: object): Row => ({ node: { etcd: { memberId: "b", leaderId: "a", errors: [], ...more } } });
+  const learner = { id: "9", name: "", peerUrls: ["https://10.0.0.9:2380"], isLearner: true };
+  const stranger = { ...learner, name: "x", isLearner: false };
+  cases([
+    ["never initialises again", [], {}, "NoMachinesLeft"],
+    ["takes the emptiest zone", [{}, { failureDomain: "3" }], {}, "join in 2"],
+    ["stops at the wanted count", [{}, {}, {}], {}, "none"],
+    ["waits for the last one's Node", [{}, { ...UNJOINED, createdAt: NOW }], {}, "WaitingForMachine"],
+    ["waits for a static pod", [{}, { node: { unreadyPods: ["kube-scheduler"] } }], {}, "ControlPlaneUnhealthy"],
+    ["waits for a learner's promotion", [{}, { member: { isLearner: true } }], {}, "ControlPlaneUnhealthy"],
+    ["stops at an alarm", [{}, etcd({ errors: ["NOSPACE"] })], {}, "ControlPlaneUnhealthy"],
+    ["stops at a member of another etcd", [{}, etcd({ memberId: "z" })], {}, "ControlPlaneUnhealthy"],
+    ["stops at a silent etcd on a Node with an address", [{ node: { etcd: { failure: "x" } } }], { isEtcdSilent: true }, "ControlPlaneUnhealthy"],
+    ["goes by the pods while Nodes have no address", [NO_ADDRESS, NO_ADDRESS], { isEtcdSilent: true }, "join in 3"],
+    ["finds a Node that its Machine has not recorded", [{ nodeName: undefined }], {}, "join in 2"],
+    ["does nothing to a cluster that it cannot reach", [{}], UNREACHABLE, "ClusterUnreachable"],
+    ["refuses another version", [{}], { settings: { ...SETTINGS, version: "v1.34.0" } }, "UpgradeNotSupported"],
+    ["refuses other cluster settings", [{}], { settings: { ...SETTINGS, cluster: "x" } }, "UpgradeNotSupported"],
+    ["accepts another VM template", [{}], { settings: { ...SETTINGS, machine: "x" } }, "join in 2"],
+    ["replaces nothing for a new version", [{}, {}, {}], { settings: { ...SETTINGS, version: "v1.34.0" } }, "none"],
+    ["halts beside a control plane VM that it does not know", [{}], vm(true), "UnrecordedVirtualMachines"],
+    ["first removes the learner of a failed join", [{}], { strays: [learner] }, "remove 9 through a"],
+    ["spares a learner that may be joining", [{}, { ...UNJOINED, createdAt: NOW }], { strays: [learner] }, "WaitingForMachine"],
+    ["spares the member of a VM that it does not know", [{}, {}], { strays: [stranger], ...vm(true) }, "UnrecordedVirtualMachines"],
+    ["removes a member whose machine has gone", [{}, {}], { strays: [stranger] }, "remove 9 through a"],
+  ]);
+});
+
+// prettier-ignore
+describe("scaling down", () => {
+  const one = { replicas: 1 };
+  cases([
+    ["takes the oldest", [{}, {}, {}], one, "delete a"],
+    ["takes from the fullest zone", [{}, {}, { failureDomain: "2" }], one, "delete b"],
+    ["takes the marked one", [{}, {}, { isMarked: true }], one, "delete c"],
+    ["takes the dead one", [{}, DEAD, {}], one, "delete b"],
+    ["takes one that never joined, whatever else is wrong", [{}, { ...UNJOINED, isMarked: true }, DEAD], one, "delete b"],
+    ["keeps a healthy one while another is dead", [{}, DEAD, { isMarked: true }], one, "ControlPlaneUnhealthy"],
+    ["needs etcd's own word", [NO_ADDRESS, NO_ADDRESS, NO_ADDRESS], { ...one, isEtcdSilent: true }, "ControlPlaneUnhealthy"],
+    ["passes over protected and orphaning ones", [{ policy: "protect" }, { policy: "orphan" }, {}], one, "delete c"],
+    ["holds when all are protected", [{ policy: "protect" }, { policy: "protect" }], one, "DeletionProtected"],
+    ["takes one at a time", [{}, { ...DELETED, hooks: [], member: null }, {}], one, "ScalingDown"],
+  ]);
+});
+
+// prettier-ignore
+describe("deleting a Machine", () => {
+  const failed = { ...UNJOINED, ...DELETED };
+  cases([
+    ["moves the leadership first", [DELETED, {}, {}], {}, "move leader to c"],
+    ["to a Machine that stays", [DELETED, {}, { deletion: { since: NOW + 1, isDrained: false } }], {}, "move leader to b"],
+    ["then lets it drain", [{}, DELETED, {}], {}, "release b from preDrain"],
+    ["keeps the member during the drain", [{}, DRAINING, {}], {}, "ScalingDown"],
+    ["then removes the member", [{}, DRAINED, {}], {}, "remove b through a"],
+    ["then lets it go", [{}, { ...DRAINED, member: null }, {}], {}, `release b from preTerminate`],
+    ["drains one at a time", [{}, DRAINING, DELETED], {}, "ScalingDown"],
+    ["adds none until it has gone", [{}, { ...DELETED, hooks: [], member: null }], {}, "ScalingDown"],
+    ["keeps the quorum", [{}, DELETED, DEAD], {}, "QuorumAtRisk"],
+    ["checks the quorum again after the drain", [{}, DRAINED, DEAD], {}, "QuorumAtRisk"],
+    ["lets the dead one go first", [{}, DRAINED, { ...DEAD, ...DELETED }], {}, "release c from preDrain"],
+    ["keeps the last member", [DELETED], { replicas: 1 }, "LastEtcdMember"],
+    ["joins a successor for the last member", [DELETED], {}, "join in 1"],
+    ["holds while the cluster cannot be reached", [{}, DELETED, {}], UNREACHABLE, "EtcdUnreachable"],
+    ["holds while etcd cannot be asked", [{}, DRAINED, {}], { isEtcdSilent: true }, "EtcdUnreachable"],
+    ["lets one that never joined go", [{}, failed], {}, `release b from ${BOTH}`],
+    ["even while etcd cannot be asked", [NO_ADDRESS, failed], { isEtcdSilent: true }, `release b from ${BOTH}`],
+    ["even while the cluster cannot be reached", [{}, {}, failed], UNREACHABLE, `release c from ${BOTH}`],
+    ["or if it never had a VM", [{}, { ...failed, providerId: undefined }], UNREACHABLE, `release b from ${BOTH}`],
+    ["but not while it may be taking the second vote", [{}, { ...failed, createdAt: NOW - MINUTE }], {}, "ScalingDown"],
+    ["removes its nameless learner", [{}, { ...UNJOINED, ...DRAINED, member: { name: "", isLearner: true } }], {}, "remove b through a"],
+    ["leaves an orphan's member", [{}, { ...DELETED, policy: "orphan" }, {}], {}, `release b from ${BOTH}`],
+    ["skips etcd when the Cluster goes", [DELETED], { isClusterDeleting: true }, `release a from ${BOTH}`],
+  ]);
+});
+
+it("in any state, never exceeds the wanted count, initialises twice, or costs etcd its quorum", () => {
+  const row = fc
+    .tuple(
+      fc.constantFrom<Row>({}, {}, DEAD, UNJOINED, NO_ADDRESS, { member: { isLearner: true } }),
+      fc.constantFrom<Row>({}, {}, DELETED, DRAINING, DRAINED),
+    )
+    .map(([health, deletion]) => ({ ...health, ...deletion }));
+  const state = fc.tuple(fc.array(row, { maxLength: 5 }), fc.constantFrom(1, 3, 5));
+  const seen = new Set<string>();
+  const property = fc.property(state, ([rows, replicas]) => {
+    const step = nextStep(facts(rows, { replicas }));
+    seen.add(step.action);
+    const voters = rows.filter(({ member }) => member !== null && !member?.isLearner);
+    const leaving = step.action === "removeMember" && rows["abcde".indexOf(step.member.id)];
+    const staying = voters.filter((voter) => voter !== leaving);
+    const healthy = staying.filter(({ node }) => !node?.etcd);
+    const keepsQuorum = staying.length === voters.length || healthy.length * 2 > staying.length;
+    const released = step.action === "release" && step.hooks.includes("preTerminate");
+    return (
+      step.action !== "initialize" &&
+      (step.action !== "join" || rows.length < replicas) &&
+      keepsQuorum &&
+      (!released || rows["abcde".indexOf(step.machine)]!.member === null)
+    );
+  });
+  fc.assert(property, { numRuns: 3000, seed: 1 });
+  expect([...seen]).toEqual(expect.arrayContaining(["join", "removeMember", "release"]));
+});
