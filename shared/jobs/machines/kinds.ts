@@ -1,6 +1,7 @@
 import type { ManagedKind } from "../../engine/pipeline.ts";
 import { azureMachineKind, azureMachineTemplateKind } from "./azure-machine/kind.ts";
 import { kubeadmConfigKind } from "./bootstrap/kind.ts";
+import { controlPlaneKind } from "./control-plane/kind.ts";
 import type { MachineServices } from "./enrolled-kind.ts";
 import { machineDeploymentKind } from "./machine-deployment/kind.ts";
 import { machineSetKind } from "./machine-set/kind.ts";
@@ -10,6 +11,7 @@ import { machineKind } from "./machine/kind.ts";
 export const machineKinds: readonly ManagedKind<MachineServices>[] = [
   azureMachineKind,
   azureMachineTemplateKind,
+  controlPlaneKind,
   machineDeploymentKind,
   machineSetKind,
   machineKind,

@@ -110,7 +110,10 @@ async function initialize(pass: Pass, failureDomain: string | undefined): Promis
   const name = await chooseName(pass, failureDomain);
   await context.updateStatus((live) => {
     if (isInitialized(live) || initializerOf(live) !== previous) {
-      throw new Blocked("Initializing", "another run has begun", { severity: "Info", retries: true });
+      throw new Blocked("Initializing", "another run has begun", {
+        severity: "Info",
+        retries: true,
+      });
     }
     return { ...statusOf(live), initializer: name };
   });
@@ -127,7 +130,10 @@ async function chooseName({ context, spec }: Pass, failureDomain?: string): Prom
   return name;
 }
 
-async function deleteMachine({ context: { objects }, machines }: Pass, name: string): Promise<void> {
+async function deleteMachine(
+  { context: { objects }, machines }: Pass,
+  name: string,
+): Promise<void> {
   const machine = machines.find((each) => each.name === name)?.object;
   if (!machine) return;
   const kept = await objects.protectedInCascade(machine);

@@ -66,6 +66,10 @@ function resultOfFailure(error: unknown): Result {
   if (!(error instanceof ArmError)) throw error;
   const { isSevere, fault } = error;
   const message = `the cluster's VMs could not be listed: ${error.message}`;
-  const obstacle = { severity: isSevere ? "Error" : "Warning", reason: fault.code, message } as const;
+  const obstacle = {
+    severity: isSevere ? "Error" : "Warning",
+    reason: fault.code,
+    message,
+  } as const;
   return { obstacle, polls: !isSevere, notBefore: fault.retryAt };
 }

@@ -20,7 +20,11 @@ export const NOT_INITIALIZED: Finding = {
 };
 
 export function allAs(finding: Finding): Health {
-  return { Available: finding, EtcdClusterHealthy: finding, ControlPlaneComponentsHealthy: finding };
+  return {
+    Available: finding,
+    EtcdClusterHealthy: finding,
+    ControlPlaneComponentsHealthy: finding,
+  };
 }
 
 /** A cluster that cannot be asked is Unknown, and never unhealthy. */
