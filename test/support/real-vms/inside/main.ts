@@ -23,7 +23,7 @@ async function main(dataDir: string, settings: Record<string, string>) {
     const members = simulator.virtualMachines().filter(({ id }) => pool.includes(id));
     return members.map(({ privateAddress }) => privateAddress);
   });
-  simulator.onVirtualMachine(({ type, name, privateAddress, customData }) => {
+  simulator.onVirtualMachine(({ type, computerName: name, privateAddress, customData }) => {
     void report(
       type === "started"
         ? { type: "powerOn", vm: { name, privateAddress, customData } }
@@ -44,7 +44,7 @@ async function main(dataDir: string, settings: Record<string, string>) {
 /** Azure resolves the names of public addresses, and of the VMs in a network. */
 function addressOf(name: string, simulator: ArmSimulator) {
   if (name === CHART_HOST) return GATEWAY;
-  const vm = simulator.virtualMachines().find((each) => each.name === name);
+  const vm = simulator.virtualMachines().find((each) => each.computerName === name);
   if (vm) return vm.privateAddress;
   return simulator
     .resources()
