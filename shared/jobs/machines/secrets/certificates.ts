@@ -1,7 +1,7 @@
 import { createHash, webcrypto, X509Certificate } from "node:crypto";
-import type * as X509 from "@peculiar/x509";
 import { HOUR, MINUTE } from "../../../runtime/clock.ts";
 import { generateKey, importSigningKey, publicKeyOf, type KeyAlgorithm } from "./keys.ts";
+import type * as X509 from "./x509.ts";
 
 export const DAY = 24 * HOUR;
 
@@ -104,8 +104,6 @@ interface Signature {
 let library: Promise<typeof X509> | undefined;
 
 /** Loaded on demand: it is slow to import, and most function instances issue nothing. */
-async function loadX509(): Promise<typeof X509> {
-  const x509 = await (library ??= import("@peculiar/x509"));
-  x509.cryptoProvider.set(webcrypto);
-  return x509;
+function loadX509(): Promise<typeof X509> {
+  return (library ??= import("./x509.ts"));
 }
