@@ -54,5 +54,11 @@ it("takes the same settings in either API version as unchanged, and never change
   const same = { clusterConfiguration: { apiServer: newer }, initConfiguration: { timeouts } };
   expect(settingsOf("v1", same, "t")).toEqual(settings);
   expect(settingsOf("v1", {}, "t").cluster).not.toBe(settings.cluster);
-  expect(settings).toMatchInlineSnapshot();
+  expect(settings).toMatchInlineSnapshot(`
+    {
+      "cluster": "bc150ddca0b09ed5",
+      "machine": "164913034e4feab7",
+      "version": "v1",
+    }
+  `);
 });
