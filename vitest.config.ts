@@ -7,6 +7,7 @@ const PROOFS = [
   "test/shared/jobs/topology/schema/every-field.test.ts",
   "test/shared/jobs/rollout/random.test.ts",
   "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
+  "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
 ];

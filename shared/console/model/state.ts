@@ -35,6 +35,10 @@ export function conditionTone({ type, status, severity }: Condition): Tone {
 }
 
 const WORKING = [
+  "Initializing",
+  "ScalingUp",
+  "ScalingDown",
+  "ClusterDeleting",
   "Installing",
   "Uninstalling",
   "Pending",

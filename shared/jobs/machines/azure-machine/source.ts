@@ -13,6 +13,7 @@ import { isOrphaning } from "../../../model/annotations.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import { digest } from "../../../store/keys.ts";
+import { requireSoleInitializer } from "../control-plane/sole-initializer.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
 import { rightsOf } from "./approval.ts";
 import { connectToAzure, networkOf, WAITING_FOR_NETWORK } from "./azure-cluster.ts";
@@ -36,7 +37,12 @@ export const MACHINE_RESOURCES: ManagedResources<MachineCheckpoint> = {
   noun: "machine",
   types: MACHINE_TYPES,
   ledgerOf: ({ ledger }) => ledger,
-  beforeCreate: requireNoDisks,
+  async beforeCreate(scope, entry) {
+    await requireNoDisks(scope, entry);
+    if (entry.type !== virtualMachine.name) return;
+    const { context } = scope;
+    await requireSoleInitializer(context, await clusterOf(context), context.object.metadata.name);
+  },
   afterConfirming: confirmDisks,
 };
 
@@ -134,7 +140,7 @@ function inputOf(
   return input;
 }
 
-function clusterOf(context: Context): Promise<ManagedCluster> {
+function clusterOf(context: AzureContext): Promise<ManagedCluster> {
   // The reconciler knows only Azure's services, but hands on the whole context of this job.
   return permittedCluster({ ...context, services: context.services as MachineServices });
 }

@@ -12,10 +12,9 @@ import { ensureClusterSecrets } from "../secrets/cluster-secrets.ts";
 import { connectToEtcd } from "./connect.ts";
 import type { Hook, Obstacle, Step } from "./decide/facts.ts";
 import { describeMember } from "./decide/removal.ts";
-import { ALL_HOOKS, HOOKS, inPlaceFields, wantedSettings } from "./machines.ts";
+import { ALL_HOOKS, HOOKS, inPlaceFields } from "./machines.ts";
 import { namingDataOf } from "./problems.ts";
 import { initializerOf, isInitialized, type Context } from "./record.ts";
-import { formatDigests } from "./settings.ts";
 import type { ControlPlaneSpec } from "./spec.ts";
 
 /** What one pass over a control plane has read. */
@@ -70,7 +69,7 @@ export async function finishMachine({ context, cluster, spec }: Pass): Promise<v
   if (!checkpoint.making) return;
   await createMachine(context, {
     ...checkpoint.making,
-    ...inPlaceFields(object, spec, formatDigests(wantedSettings(spec))),
+    ...inPlaceFields(object, spec),
     owner: object,
     cluster,
     version: spec.version,

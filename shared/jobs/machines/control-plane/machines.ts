@@ -6,12 +6,12 @@ import { CLUSTER_NAME, CONTROL_PLANE_LABEL } from "../../../model/cluster-api/la
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
-import { DELETE_MACHINE, PRE_DRAIN_HOOK, PRE_TERMINATE_HOOK } from "../machine/labels.ts";
+import { DELETE_MACHINE, OUTDATED, PRE_DRAIN_HOOK, PRE_TERMINATE_HOOK } from "../machine/labels.ts";
 import { machinesOwnedBy, type Machine } from "../machine/model.ts";
 import { labelValueOf } from "../machine/names.ts";
 import type { InPlaceFields } from "../machine/update.ts";
-import type { ControlPlaneMachine, Hook, Obstacle, Settings } from "./decide/facts.ts";
-import { MADE_WITH, settingsOf } from "./settings.ts";
+import type { ControlPlaneMachine, Hook, Settings } from "./decide/facts.ts";
+import { formatDigests, MADE_WITH, settingsOf } from "./settings.ts";
 import type { ControlPlaneSpec } from "./spec.ts";
 
 const CONTROL_PLANE_NAME = "cluster.x-k8s.io/control-plane-name";
@@ -21,6 +21,12 @@ export const HOOKS: Record<Hook, string> = {
   preTerminate: `${PRE_TERMINATE_HOOK}/kcp-cleanup`,
 };
 export const ALL_HOOKS = Object.keys(HOOKS) as Hook[];
+
+const CHANGES: Record<keyof Settings, string> = {
+  version: "version",
+  cluster: "clusterConfiguration",
+  machine: "machine template or kubeadmConfigSpec",
+};
 
 /** The Machines that this control plane made, oldest first. */
 export async function ownMachines(
@@ -43,9 +49,13 @@ export function selectorOf(controlPlane: StoredObject): string {
 /** What every Machine has from the control plane, and gets again when that changes. */
 export function inPlaceFields(
   controlPlane: StoredObject,
-  { metadata, settings }: ControlPlaneSpec,
-  madeWith: string | undefined,
+  spec: ControlPlaneSpec,
+  machine?: Machine,
 ): InPlaceFields {
+  const { metadata, settings } = spec;
+  const wanted = wantedSettings(spec);
+  const madeWith = machine ? machine.annotations[MADE_WITH] : formatDigests(wanted);
+  const changes = machine ? changesFor(machine, wanted) : [];
   return {
     labels: {
       ...metadata.labels,
@@ -57,6 +67,9 @@ export function inPlaceFields(
       [HOOKS.preDrain]: "",
       [HOOKS.preTerminate]: "",
       ...(madeWith && { [MADE_WITH]: madeWith }),
+      ...(changes.length > 0 && {
+        [OUTDATED]: `its control plane has another ${changes.join(", ")}`,
+      }),
     },
     settings,
   };
@@ -80,7 +93,7 @@ export function factsOfMachine(machine: Machine, wanted: Settings): ControlPlane
       (each) => textAt(each, "address") ?? [],
     ),
     hasBootstrapData: machine.dataSecretName !== undefined,
-    obstacle: obstacleOf(machine),
+    hasFailed: machine.ready?.severity === "Error",
     isMarked: DELETE_MACHINE in annotations,
     policy: isProtected(object) ? "protect" : kept,
     hooks: ALL_HOOKS.filter((hook) => HOOKS[hook] in annotations),
@@ -93,8 +106,9 @@ export function factsOfMachine(machine: Machine, wanted: Settings): ControlPlane
   };
 }
 
-export function obstacleOf({ name, ready }: Machine): Obstacle | undefined {
-  if (ready?.status === "True") return undefined;
-  const { severity = "Info", reason = "WaitingForMachine", message } = ready ?? {};
-  return { severity, reason, message: `Machine ${name}: ${message ?? "it is not ready yet"}` };
+/** What the spec asks for that the Machine was not made with. */
+export function changesFor(machine: Machine, wanted: Settings): string[] {
+  const { settings } = factsOfMachine(machine, wanted);
+  const parts = Object.keys(CHANGES) as (keyof Settings)[];
+  return parts.filter((part) => settings[part] !== wanted[part]).map((part) => CHANGES[part]);
 }

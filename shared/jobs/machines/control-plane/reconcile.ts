@@ -11,7 +11,6 @@ import { inPlaceFields, ownMachines } from "./machines.ts";
 import type { Result } from "./phase.ts";
 import { readSpec } from "./problems.ts";
 import { initializerOf, isReportedByProvider, type Context } from "./record.ts";
-import { MADE_WITH } from "./settings.ts";
 import { healthOf } from "./status/health.ts";
 import { readSurroundings } from "./surroundings.ts";
 
@@ -63,7 +62,6 @@ async function keepUp(pass: Pass): Promise<void> {
   }
   if (machines.some(({ name }) => name === checkpoint.making?.name)) await finishMachine(pass);
   for (const machine of machines) {
-    const fields = inPlaceFields(object, spec, machine.annotations[MADE_WITH]);
-    await updateMachine(context, machine, fields);
+    await updateMachine(context, machine, inPlaceFields(object, spec, machine));
   }
 }

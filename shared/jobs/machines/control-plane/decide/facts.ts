@@ -33,8 +33,8 @@ export interface ControlPlaneMachine {
   addresses: string[];
   /** A VM can exist, or be on its way, only once this is true. */
   hasBootstrapData: boolean;
-  /** Absent while the Machine is Ready. */
-  obstacle: Obstacle | undefined;
+  /** It reports a failure that needs a person. */
+  hasFailed: boolean;
   /** It is annotated to go first in a scale-down. */
   isMarked: boolean;
   policy: "delete" | "orphan" | "protect";

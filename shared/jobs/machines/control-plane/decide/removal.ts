@@ -6,6 +6,7 @@ import { etcdFault, hasQuorum, isHealthy, isLeader, memberOf } from "./health.ts
 import { nodeOf, votersIn } from "./health.ts";
 
 export const LAST_MEMBER = "LastEtcdMember";
+export const QUORUM_AT_RISK = "QuorumAtRisk";
 
 /** A join that has not succeeded by now is taken to have failed. */
 const JOIN_TIME = 15 * MINUTE;
@@ -34,7 +35,7 @@ export function removeMember(member: EtcdMember, survey: Survey, machine?: strin
   }
   const unwell = staying.filter((voter) => !isHealthy(voter, survey)).map(describeMember);
   return warning(
-    "QuorumAtRisk",
+    QUORUM_AT_RISK,
     `etcd would have no quorum without ${describeMember(member)}, because these members are not known to be healthy: ${unwell.join(", ")}. Repair them, or delete their Machines first`,
   );
 }
@@ -89,8 +90,7 @@ function stepWithoutMember(machine: ControlPlaneMachine, facts: Facts): Step {
 
   // Were it to get a vote and then lose its VM, two others would keep the quorum. One would not.
   if (others.filter(hasJoined).length !== 1 || !machine.hasBootstrapData) return release(machine);
-  const hasFailed = machine.obstacle !== undefined && machine.obstacle.severity === "Error";
-  if (!hasFailed && now - machine.createdAt < JOIN_TIME) {
+  if (!machine.hasFailed && now - machine.createdAt < JOIN_TIME) {
     const message = `Machine ${machine.name} may be joining etcd, and is deleted once it has joined or failed`;
     return progress("ScalingDown", message);
   }

@@ -30,7 +30,7 @@ export function refuseExistingCluster(surroundings: Surroundings): Step | undefi
   );
 }
 
-function refuseVms(vms: Surroundings["unrecordedVms"]): Step | undefined {
+export function refuseVms(vms: { name: string }[]): Step | undefined {
   if (vms.length === 0) return undefined;
   return refusal(
     "UnrecordedVirtualMachines",

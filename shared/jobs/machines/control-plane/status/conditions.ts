@@ -1,86 +1,90 @@
 import type { ConditionUpdate } from "../../../../engine/conditions.ts";
 import type { ReportInput } from "../../../../engine/pipeline.ts";
+import { absent, conditionsFrom, isFailure, met, retrying, waiting } from "../../machine/state.ts";
+import type { State } from "../../machine/state.ts";
+import { worstOf } from "../../machine/summary.ts";
 import type { Obstacle } from "../decide/facts.ts";
+import { QUORUM_AT_RISK } from "../decide/removal.ts";
 import { isInitialized, type ControlPlaneCheckpoint } from "../record.ts";
-import { allAs, NOT_INITIALIZED, type Finding } from "./health.ts";
-import { byUrgency, type MachineSummary } from "./summary.ts";
+import { allAs, NOT_INITIALIZED } from "./health.ts";
+import type { MachineSummary } from "./summary.ts";
 
 type Input = ReportInput<ControlPlaneCheckpoint>;
+
+const NO_CERTIFICATES_YET = waiting(
+  "WaitingForInitializer",
+  "they are made with the first Machine",
+);
 
 /** Slipway's Ready, then upstream's conditions of both API versions. */
 export function conditionsFor(input: Input, machines: MachineSummary): ConditionUpdate[] {
   const { object, checkpoint } = input;
-  const { replicas, desired, worst } = machines;
-  const { certificates = pending("WaitingForInitializer"), health, waiting } = checkpoint;
+  const { counts, desired, worst } = machines;
+  const { certificates, health = allAs(NOT_INITIALIZED), waiting: obstacle } = checkpoint;
   const isDeleting = object.metadata.deletionTimestamp !== undefined;
-  const counts = `${replicas} of ${desired} Machines exist`;
-  const isScalingUp = !isDeleting && replicas < desired;
-  const isScalingDown = replicas > (isDeleting ? 0 : desired);
-  const scaling = pending(isScalingUp ? "ScalingUp" : "ScalingDown", counts);
-  const unavailable = isDeleting ? unless(pending("Deleting"), "") : NOT_INITIALIZED;
-  const findings: Record<string, Finding> = {
-    Ready: readiness(input, machines),
-    ...((!isDeleting && health) || allAs(unavailable)),
-    Initialized: isInitialized(object) ? unless(undefined, "Initialized") : NOT_INITIALIZED,
-    CertificatesAvailable: unless(
-      certificates === "Available" ? undefined : certificates,
-      "Available",
-    ),
-    MachinesReady: unless(worst, replicas > 0 ? "Ready" : "NoReplicas"),
+  const excess = counts.replicas - (isDeleting ? 0 : desired);
+  const size = `${counts.replicas} of ${desired} Machines exist`;
+  const resizing =
+    excess === 0 ? undefined : waiting(excess < 0 ? "ScalingUp" : "ScalingDown", size);
+  return conditionsFrom({
+    Ready: readiness(input, machines, resizing),
+    ...(isDeleting ? allAs(waiting("Deleting", "it is being deleted")) : health),
+    Initialized: isInitialized(object) ? met("Initialized") : NOT_INITIALIZED,
+    CertificatesAvailable:
+      certificates === "Available"
+        ? met("Available")
+        : (stateOf(certificates) ?? NO_CERTIFICATES_YET),
+    MachinesReady: worst ?? met(counts.replicas > 0 ? "Ready" : "NoReplicas"),
     MachinesUpToDate: upToDate(machines),
     MachinesSpecUpToDate: upToDate(machines),
-    Resized: unless(isScalingUp || isScalingDown ? scaling : undefined, "Resized"),
-    ScalingUp: activity("ScalingUp", isScalingUp, counts),
-    ScalingDown: activity("ScalingDown", isScalingDown, counts),
+    Resized: resizing ?? met("Resized"),
+    ScalingUp: activity("ScalingUp", excess < 0, size),
+    ScalingDown: activity("ScalingDown", excess > 0, size),
     RollingOut: activity("RollingOut", false),
     Remediating: activity("Remediating", false),
     Deleting: activity("Deleting", isDeleting),
-    Paused: activity("Paused", waiting?.reason === "Paused", waiting?.message),
-  };
-  return Object.entries(findings).map(([type, finding]) => ({ type, ...finding }));
+    Paused: activity("Paused", obstacle?.reason === "Paused", obstacle?.message),
+  });
 }
 
-/** A Machine's own failure comes first, since it has Azure's code and the advice. */
-function readiness({ checkpoint, failedPhases }: Input, machines: MachineSummary): Finding {
-  const { worst, replicas, desired, deleting } = machines;
-  const interruptions = Object.values(failedPhases).map(({ reason, message }): Obstacle => ({
-    severity: "Warning",
-    reason,
-    message,
-  }));
-  const isResized = replicas === desired && deleting === 0;
-  const [obstacle] = [
-    worst?.severity === "Info" ? undefined : worst,
-    ...interruptions,
-    checkpoint.waiting,
-    isResized ? undefined : pending("Reconciling", `${replicas} of ${desired} Machines exist`),
+/** Among equals a Machine's own failure comes first, since it has Azure's code and the advice. */
+function readiness(
+  { checkpoint, failedPhases }: Input,
+  machines: MachineSummary,
+  resizing: State | undefined,
+): State {
+  const { worst } = machines;
+  const own = stateOf(checkpoint.waiting);
+  // A deletion that is held says why, even if the reason is another Machine's failure.
+  if (own?.reason === QUORUM_AT_RISK) return own;
+  const states = [
+    isFailure(worst) ? worst : undefined,
+    ...Object.values(failedPhases).map(({ reason, message }) => retrying(reason, message)),
+    own,
+    resizing,
     worst,
-  ]
-    .filter((each) => each !== undefined)
-    .toSorted(byUrgency);
-  if (obstacle) return unless(obstacle, "");
-  return { status: "True", reason: "Ready", message: upToDate(machines).message };
+  ];
+  return (
+    worstOf(states.filter((state) => state !== undefined)) ??
+    met("Ready", upToDate(machines).message)
+  );
 }
 
-function upToDate({ changes, replicas, upToDate: count }: MachineSummary): Finding {
-  if (changes.length === 0) return unless(undefined, "UpToDate");
-  const message = `${replicas - count} of ${replicas} Machines were made with another ${changes.join(", ")}, and Slipway replaces none of them`;
-  return { status: "False", severity: "Warning", reason: "RolloutNotSupported", message };
+function upToDate({ changes, counts: { replicas }, upToDate: count }: MachineSummary): State {
+  if (changes.length === 0) return met("UpToDate");
+  return retrying(
+    "RolloutNotSupported",
+    `${replicas - count} of ${replicas} Machines were made with another ${changes.join(", ")}, and Slipway replaces none of them`,
+  );
 }
 
-/** True for this reason, unless there is an obstacle. */
-function unless(obstacle: Obstacle | undefined, reason: string): Finding {
-  if (!obstacle) return { status: "True", reason };
-  const { severity, message } = obstacle;
-  return { status: "False", severity, reason: obstacle.reason, message: message || undefined };
-}
-
-function pending(reason: string, message = ""): Obstacle {
-  return { severity: "Info", reason, message };
+function stateOf(obstacle: Obstacle | undefined): State | undefined {
+  if (!obstacle) return undefined;
+  const { severity, reason, message } = obstacle;
+  return { status: "False", severity, reason, message };
 }
 
 /** A condition that is True while something is going on. */
-function activity(name: string, isActive: boolean, message?: string): Finding {
-  if (isActive) return { status: "True", reason: name, message };
-  return { status: "False", reason: `Not${name}` };
+function activity(name: string, isActive: boolean, message?: string): State {
+  return isActive ? met(name, message) : absent(`Not${name}`);
 }

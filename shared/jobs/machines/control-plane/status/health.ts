@@ -1,29 +1,27 @@
-import type { ConditionUpdate } from "../../../../engine/conditions.ts";
+import type { State } from "../../machine/state.ts";
 import type { ControlPlaneMachine, Facts } from "../decide/facts.ts";
 import { componentFault, etcdFault, isEtcdOutOfReach } from "../decide/health.ts";
 import { membersWithoutMachine, nodeOf } from "../decide/health.ts";
 import { STARTUP_TIME } from "../decide/initialization.ts";
 import { describeMember } from "../decide/removal.ts";
 
-export type Finding = Omit<ConditionUpdate, "type">;
-
 /** The conditions that only the workload cluster can tell. */
 export type Health = Record<
   "Available" | "EtcdClusterHealthy" | "ControlPlaneComponentsHealthy",
-  Finding
+  State
 >;
 
-export const NOT_INITIALIZED: Finding = {
+export const NOT_INITIALIZED: State = {
   status: "False",
   severity: "Info",
   reason: "NotInitialized",
 };
 
-export function allAs(finding: Finding): Health {
+export function allAs(state: State): Health {
   return {
-    Available: finding,
-    EtcdClusterHealthy: finding,
-    ControlPlaneComponentsHealthy: finding,
+    Available: state,
+    EtcdClusterHealthy: state,
+    ControlPlaneComponentsHealthy: state,
   };
 }
 
@@ -39,7 +37,7 @@ export function healthOf({ isInitialized, survey, machines, now }: Facts): Healt
   const judge = (
     faultOf: (machine: ControlPlaneMachine) => string | undefined,
     others: string[] = [],
-  ): Finding => {
+  ): State => {
     const unwell = joined.filter((machine) => faultOf(machine) !== undefined);
     const message = [...unwell.map(faultOf), ...others].join("; ");
     if (!message) return { status: "True", reason: "Healthy" };
@@ -54,7 +52,7 @@ export function healthOf({ isInitialized, survey, machines, now }: Facts): Healt
     strays.map((member) => `no Machine has ${describeMember(member)}`),
   );
   const hidden = joined.find((machine) => isEtcdOutOfReach(machine, survey));
-  const unseen: Finding | undefined = hidden && {
+  const unseen: State | undefined = hidden && {
     status: "Unknown",
     reason: "WaitingForCloudProvider",
     message: `its Node has no address yet, and so ${etcdFault(hidden, survey)}`,

@@ -27,6 +27,7 @@ export function reportControlPlane(input: Input): Report {
   }
 
   const machines = checkpoint.machines ?? summarize(object, []);
+  const { counts } = machines;
   const updates = conditionsFor(input, machines);
   const initialized = isInitialized(object);
   const isDown = updates.some(({ type, status }) => type === "Available" && status === "False");
@@ -36,13 +37,10 @@ export function reportControlPlane(input: Input): Report {
     selector: selectorOf(object),
     initialized,
     initialization: { controlPlaneInitialized: initialized },
-    ready: initialized && machines.replicas > 0 && !isDown,
+    ready: initialized && counts.replicas > 0 && !isDown,
     version: machines.version,
-    replicas: machines.replicas,
-    joinedReplicas: machines.joined,
-    readyReplicas: machines.ready,
-    availableReplicas: machines.available,
-    unavailableReplicas: machines.replicas - machines.available,
+    ...counts,
+    unavailableReplicas: counts.replicas - counts.availableReplicas,
     updatedReplicas: machines.upToDate,
     upToDateReplicas: machines.upToDate,
     conditions: updatedConditions(input, updates, [MANAGED_ELSEWHERE.type]),

@@ -59,8 +59,7 @@ describe("a running control plane", () => {
     await it.world.api.delete(healthy);
     await it.world.pass(10 * MINUTE);
     expect(it.members()).toHaveLength(3);
-    const events = await it.world.api.events(it.controlPlane);
-    expect(events.map(({ reason }) => reason)).toContain("QuorumAtRisk");
+    expect(await it.ready()).toMatchObject({ reason: "QuorumAtRisk" });
 
     await it.world.api.delete(dead);
     await it.converge();

@@ -47,11 +47,13 @@ describe("a new control plane", () => {
     const { files, world } = it;
     const { kind, name } = files.controlPlane.spec.machineTemplate.infrastructureRef;
     const infrastructureRef = { apiGroup: "infrastructure.cluster.x-k8s.io", kind, name };
+    const kubeletExtraArgs = [{ name: "cloud-provider", value: "external" }];
     const v2 = {
       ...files.controlPlane,
       apiVersion: "controlplane.cluster.x-k8s.io/v1beta2",
       spec: {
         version: "v1.33.4",
+        kubeadmConfigSpec: { initConfiguration: { nodeRegistration: { kubeletExtraArgs } } },
         machineNaming: { template: "{{ .cluster.name }}-cp-{{ .random }}" },
         machineTemplate: { metadata: { labels: { tier: "gold" } }, spec: { infrastructureRef } },
       },
@@ -75,12 +77,10 @@ describe("a new control plane", () => {
     const crashed = new Set<string>();
     let isInPhase = false;
     let count = 0;
-    await world.api.apply(...it.files);
-    await world.until(() => world.api.isReady(it.files.azureCluster));
     world.intercept = async (effect, proceed) => {
-      const result = await proceed();
       // The probe of the endpoint is the last read before the first write.
       if (effect.label === "GET /version") [isInPhase, count] = [true, 0];
+      const result = await proceed();
       const point = `${effect.label} ${effect.label.includes("object") ? count++ : ""}`;
       if (isInPhase && effect.target === "table" && effect.writes && !crashed.has(point)) {
         crashed.add(point);
@@ -89,7 +89,7 @@ describe("a new control plane", () => {
       }
       return result;
     };
-    await world.until(it.workload.isInitialised);
+    await world.api.apply(...it.files);
     await it.says("WaitingForCloudProvider");
 
     expect(crashed.size).toBeGreaterThan(3);

@@ -66,7 +66,7 @@ function facts(rows: Row[], { strays = [], isEtcdSilent, ...more }: More = {}): 
       providerId: `azure:///${row.name}`,
       addresses: [`10.0.0.${index}`],
       hasBootstrapData: true,
-      obstacle: undefined,
+      hasFailed: false,
       isMarked: false,
       policy: "delete",
       hooks: ["preDrain", "preTerminate"],
