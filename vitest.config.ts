@@ -10,6 +10,8 @@ const PROOFS = [
   "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
+  // It boots a whole cluster, where the other tests of add-ons need only an API server.
+  "test/shared/jobs/addons/whole-cluster.test.ts",
 ];
 
 /** They start the local stack or its workers many times. Unlike e2e, they need only Node. */
