@@ -26,7 +26,8 @@ import { machinesPart } from "./jobs/machines/cluster/part.ts";
 import { hasMachinesOn } from "./model/cluster-api/enrolment.ts";
 import type { MachineSettings } from "./runtime/machine-settings.ts";
 import { addonsPart } from "./jobs/addons/cluster-part.ts";
-import { addonKinds } from "./jobs/addons/kinds.ts";
+import { addonKindsFor } from "./jobs/addons/kinds.ts";
+import { withMachineReview } from "./jobs/machines/admission/review.ts";
 import { machineKinds } from "./jobs/machines/kinds.ts";
 import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
 
@@ -57,9 +58,9 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     ...storedKinds
       .map(
         (stored) =>
-          [...machineKinds, ...addonKinds].find(({ kind }) => kind === stored.kind) ?? stored,
+          [...machineKinds, ...addonKindsFor(machines)].find(({ kind }) => kind === stored.kind) ?? stored,
       )
-      .map(withDefaultReplicas),
+      .map((kind) => withMachineReview(withDefaultReplicas(kind), machines)),
     azureClusterTemplateKind,
     ...gardenerKinds,
   ];

@@ -1,23 +1,24 @@
 import type { Job, ManagedKind } from "../../engine/pipeline.ts";
 import type { ClusterServices } from "../../kube/managed-cluster.ts";
 import { DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
-import { MACHINES_FINALIZER } from "../../model/cluster-api/enrolment.ts";
-import { storedKind } from "../../model/cluster-api/stored-kinds.ts";
+import { isEnrolled, MACHINES_FINALIZER } from "../../model/cluster-api/enrolment.ts";
+import { storedKind, storedOnlyWarnings } from "../../model/cluster-api/stored-kinds.ts";
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { valueAt } from "../../model/json/json-values.ts";
 import type { Column } from "../../model/kind.ts";
+import { keyOf } from "../../model/object.ts";
+import type { MachineSettings } from "../../runtime/machine-settings.ts";
 import { helmChartProxyType } from "./helm/proxy-type.ts";
 import { helmReleaseJob } from "./helm/release-job.ts";
 import { ADOPT_RELEASE, PROXY, RELEASE, releaseReferences } from "./helm/release-proxy.ts";
 import { SET } from "./resource-set/schema.ts";
 import { resourceSetType, sourceReferences } from "./resource-set/set-type.ts";
-import { concernedClusters } from "./selection.ts";
+import { clustersWithMachines, concernedClusters } from "./selection.ts";
 import { summaryJob } from "./summary-job.ts";
 
 const annotations = { [DELETION_POLICY]: DELETION_POLICIES, [ADOPT_RELEASE]: ["true", "false"] };
 
-/** The rows that replace the stored kinds of the same names. */
-export const addonKinds: readonly ManagedKind<ClusterServices>[] = [
+const addonKinds: readonly ManagedKind<ClusterServices>[] = [
   { ...enrolled(PROXY, summaryJob(helmChartProxyType)), annotations, selects: concernedClusters },
   {
     ...enrolled(RELEASE, helmReleaseJob),
@@ -37,6 +38,19 @@ export const addonKinds: readonly ManagedKind<ClusterServices>[] = [
     selects: concernedClusters,
   },
 ];
+
+/** The rows that replace the stored kinds of the same names. */
+export function addonKindsFor(machines: Pick<MachineSettings, "onByDefault">): ManagedKind<ClusterServices>[] {
+  const review: ManagedKind<unknown>["review"] = async (addon, _, objects) => {
+    const { namespace } = keyOf(addon);
+    const isUsed =
+      isEnrolled(addon) ||
+      machines.onByDefault ||
+      (await clustersWithMachines(objects, namespace, { machines })).length > 0;
+    return { problems: [], warnings: isUsed ? [] : storedOnlyWarnings(addon) };
+  };
+  return addonKinds.map((kind) => ({ ...kind, review }));
+}
 
 function enrolled<Checkpoint>(
   name: string,

@@ -38,7 +38,7 @@ export function addonStatusIn(
 export async function clustersWithMachines(
   objects: ObjectReader,
   namespace: string,
-  { machines }: ClusterServices,
+  { machines }: { machines: Pick<ClusterServices["machines"], "onByDefault"> },
 ): Promise<Cluster[]> {
   const all = await listObjects(objects, { group: "cluster.x-k8s.io", kind: "Cluster", namespace });
   return (all as Cluster[]).filter(

@@ -100,8 +100,6 @@ function* clusterProblems({ metadata, spec }: ClusterManifest): Iterable<Problem
 }
 
 function* clusterWarnings(cluster: ClusterManifest): Iterable<Problem> {
-  yield { path: [], message: "Slipway makes networks in Azure, but no machines" };
-
   const target = infrastructureKey(cluster);
   if (
     target &&

@@ -22,6 +22,8 @@ const phaseColumn: Column<unknown> = {
   value: (cluster) => textAt(cluster, "status.phase"),
 };
 
+const NO_MACHINES = { path: [], message: "Slipway makes networks in Azure, but no machines" };
+
 type ClusterPipeline<Services> = Pipeline<Services, TopologyCheckpoint>;
 type Parts<Services> = readonly PipelinePart<Services>[];
 
@@ -40,6 +42,7 @@ export function managedCluster<Services>(machines: MachineParts<Services>): Mana
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
     completion: completionOf,
     statusAfter: statusKeepingDefaults,
+    review: async (cluster) => ({ problems: [], warnings: machines.appliesTo(cluster) ? [] : [NO_MACHINES] }),
     job: clusterJob(machines),
   };
 }

@@ -1,5 +1,7 @@
 import { MACHINE_FIELDS } from "./kind-fields.ts";
 import type { Kind } from "../kind.ts";
+import type { Manifest } from "../object.ts";
+import type { Problem } from "../problem.ts";
 import { opaqueKind, scalable } from "../provider-kinds.ts";
 import { machineDeploymentVersioning } from "./deployment-conversion.ts";
 
@@ -34,7 +36,7 @@ export const storedKinds: readonly Kind[] = [
   { ...scalable(stored(core, "MachineSet", ["ms"])), sharesName: true },
   { ...stored(core, "Machine", ["ma"]), sharesName: true },
   scalable(stored(core, "MachinePool", ["mp"])),
-  stored(core, "MachineHealthCheck", ["mhc"]),
+  stored({ ...core, omission: "replaces no unhealthy machine" }, "MachineHealthCheck", ["mhc"]),
   { ...stored(azure, "AzureMachine"), sharesName: true },
   stored(azure, "AzureMachineTemplate"),
   stored(azure, "AzureMachinePool", ["amp"]),
@@ -48,7 +50,12 @@ export const storedKinds: readonly Kind[] = [
 export function storedKind(name: string): Kind {
   const row = storedKinds.find(({ kind }) => kind === name);
   if (!row) throw new Error(`${name} is not a stored kind`);
-  return row;
+  return { ...row, validate: () => ({ problems: [], warnings: [] }) };
+}
+
+/** What a write of a stored kind warns of, for an object that no job will act on. */
+export function storedOnlyWarnings(object: Manifest): Problem[] {
+  return storedKinds.find(({ kind }) => kind === object.kind)?.validate?.(object).warnings ?? [];
 }
 
 function stored({ omission, ...served }: ApiGroup, kind: string, shortNames: string[] = []): Kind {

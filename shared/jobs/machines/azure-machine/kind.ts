@@ -31,9 +31,7 @@ export const azureMachineKind = enrolledKind(
     ...approvable,
     defaults: (object, previous) => withApproval(withProviderId(object, previous), previous),
     validate(object, previous) {
-      if (!isEnrolled(object))
-        return stored.validate?.(object, previous) ?? { problems: [], warnings: [] };
-      return { problems: previous ? editProblems(object, previous) : [], warnings: [] };
+      return { problems: previous && isEnrolled(object) ? editProblems(object, previous) : [], warnings: [] };
     },
     references(object) {
       const target = isEnrolled(object) && owningMachineKey(object);

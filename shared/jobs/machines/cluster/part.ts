@@ -7,7 +7,8 @@ import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
-import { announce, isAheadOfStatus } from "./announce.ts";
+import { announce, isAheadOfStatus, isInitialized } from "./announce.ts";
+import { auditIfDue } from "./audit.ts";
 import { enrol } from "./enrol.ts";
 import { kubeadmControlPlaneKey, readWorkers, searchWorkers } from "./members.ts";
 import type { Finding, MachinesState } from "./state.ts";
@@ -49,6 +50,7 @@ async function checkMachines(context: Context): Promise<Outcome> {
   if (!controlPlane || cluster.metadata.deletionTimestamp) return { outcome: "Done" };
 
   await enrolMembers(context, permitted, controlPlane);
+  if (isEnrolled(controlPlane) && isInitialized(controlPlane)) await auditIfDue(context, permitted, roots);
   // This run's report stores what the members wait for, so a follow-up must tell them.
   if (run.trigger !== "FollowUp" && isAheadOfStatus(permitted, controlPlane)) state.dueAt = 0;
   return { outcome: "Done" };

@@ -6,14 +6,15 @@ import { ADDONS_MISSING, isEnrolled } from "../../../model/cluster-api/enrolment
 import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
+import { WAITING_FOR_CLOUD_PROVIDER, WAITING_FOR_NETWORK_PLUGIN } from "../machine/reasons.ts";
 import { isInitialized } from "./announce.ts";
 import { kubeadmControlPlaneKey, readWorkers } from "./members.ts";
 import type { Finding, MachinesState, ReplicaCounts } from "./state.ts";
 
 const READY: Finding = { status: "True", reason: "Ready" };
 const LACKS: Record<string, string> = {
-  WaitingForCloudProvider: "the Azure cloud provider",
-  WaitingForNetworkPlugin: "a network plugin (CNI)",
+  [WAITING_FOR_CLOUD_PROVIDER]: "the Azure cloud provider",
+  [WAITING_FOR_NETWORK_PLUGIN]: "a network plugin (CNI)",
 };
 
 export async function observeMachines(

@@ -100,21 +100,28 @@ export function healthOf(node: Node): State {
     const message = `${name} has stopped reporting; check that its VM is running, or delete the Machine`;
     return retrying("NodeUnreachable", message);
   }
-  const lacksNetwork = !isNodeReady(node) && NO_NETWORK_PLUGIN.test(said);
+  const lacksNetwork = lacksNetworkPlugin(node);
   if (!isNodeReady(node) && !lacksNetwork) {
     return retrying(NODE_NOT_READY, `${name} is not Ready: ${said}`);
   }
   const pressures = PRESSURES.filter((type) => conditionOf(node, type)?.status === "True");
   if (pressures.length > 0) return retrying("NodeUnhealthy", `${name} has ${pressures.join(", ")}`);
 
-  const { providerID, taints = [] } = node.spec ?? {};
   const network = "a network plugin (CNI), such as Calico";
-  if (!providerID || taints.some(({ key }) => key === CLOUD_PROVIDER_TAINT)) {
+  if (lacksCloudProvider(node)) {
     const lacks = `cloud-provider-azure${lacksNetwork ? `, and ${network}` : ""}`;
     return waiting(WAITING_FOR_CLOUD_PROVIDER, `${name} has joined, and still lacks ${lacks}`);
   }
   if (!lacksNetwork) return met("NodeHealthy");
   return waiting(WAITING_FOR_NETWORK_PLUGIN, `${name} has joined, and still lacks ${network}`);
+}
+
+export function lacksCloudProvider({ spec: { providerID, taints = [] } = {} }: Node): boolean {
+  return !providerID || taints.some(({ key }) => key === CLOUD_PROVIDER_TAINT);
+}
+
+export function lacksNetworkPlugin(node: Node): boolean {
+  return !isNodeReady(node) && NO_NETWORK_PLUGIN.test(conditionOf(node, "Ready")?.message ?? "");
 }
 
 function conditionOf({ status }: Node, wanted: string): NodeCondition | undefined {
