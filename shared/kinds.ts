@@ -58,7 +58,8 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     ...storedKinds
       .map(
         (stored) =>
-          [...machineKinds, ...addonKindsFor(machines)].find(({ kind }) => kind === stored.kind) ?? stored,
+          [...machineKinds, ...addonKindsFor(machines)].find(({ kind }) => kind === stored.kind) ??
+          stored,
       )
       .map((kind) => withMachineReview(withDefaultReplicas(kind), machines)),
     azureClusterTemplateKind,

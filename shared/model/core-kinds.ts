@@ -89,7 +89,13 @@ export const configMapKind: Kind<z.infer<typeof configMapSchema>> = {
   schema: configMapSchema,
   validate: (configMap, previous) => ({
     problems: frozenFields(["data", "binaryData"], configMap, previous),
-    warnings: [{ path: [], message: "ConfigMap is stored only: Slipway reads it only for a ClusterResourceSet that names it" }],
+    warnings: [
+      {
+        path: [],
+        message:
+          "ConfigMap is stored only: Slipway reads it only for a ClusterResourceSet that names it",
+      },
+    ],
   }),
 };
 

@@ -40,7 +40,9 @@ const addonKinds: readonly ManagedKind<ClusterServices>[] = [
 ];
 
 /** The rows that replace the stored kinds of the same names. */
-export function addonKindsFor(machines: Pick<MachineSettings, "onByDefault">): ManagedKind<ClusterServices>[] {
+export function addonKindsFor(
+  machines: Pick<MachineSettings, "onByDefault">,
+): ManagedKind<ClusterServices>[] {
   const review: ManagedKind<unknown>["review"] = async (addon, _, objects) => {
     const { namespace } = keyOf(addon);
     const isUsed =

@@ -42,7 +42,10 @@ export function managedCluster<Services>(machines: MachineParts<Services>): Mana
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
     completion: completionOf,
     statusAfter: statusKeepingDefaults,
-    review: async (cluster) => ({ problems: [], warnings: machines.appliesTo(cluster) ? [] : [NO_MACHINES] }),
+    review: async (cluster) => ({
+      problems: [],
+      warnings: machines.appliesTo(cluster) ? [] : [NO_MACHINES],
+    }),
     job: clusterJob(machines),
   };
 }

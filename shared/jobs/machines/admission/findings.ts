@@ -9,7 +9,10 @@ import { azureMachineRefusals } from "../azure-machine/refusals.ts";
 import { bootstrapFindings } from "../bootstrap/problems.ts";
 import { controlPlaneProblems } from "../control-plane/problems.ts";
 import { parseSpec } from "../control-plane/spec.ts";
-import { machineDeploymentProblems, machineDeploymentWarnings } from "../machine-deployment/problems.ts";
+import {
+  machineDeploymentProblems,
+  machineDeploymentWarnings,
+} from "../machine-deployment/problems.ts";
 import { readGroupSpec, readMachineSet } from "../machine-set/model.ts";
 import { machineSetProblems } from "../machine-set/problems.ts";
 import { machineProblems } from "../machine/problems.ts";
@@ -65,7 +68,9 @@ function templatesOf(object: Manifest): ObjectKey[] {
   if (!group) return [];
   const { infrastructure, bootstrapConfig } = group.template;
   const { namespace } = keyOf(object);
-  return [infrastructure, bootstrapConfig].flatMap((key) => (key?.namespace === namespace ? key : []));
+  return [infrastructure, bootstrapConfig].flatMap((key) =>
+    key?.namespace === namespace ? key : [],
+  );
 }
 
 function vmFindings(object: Manifest, path: string[]): Findings {

@@ -27,17 +27,22 @@ export function withMachineReview<K extends ManagedKind<never>>(kind: K, machine
     // A job that makes an object has no one to tell. The object's own job reports its faults.
     if (object.metadata.deletionTimestamp || (!previous && isEnrolled(object))) return NOTHING;
     const clusters = await clustersOf(object, objects);
-    const cluster = clusters.find((each) => hasMachinesOn(each, machines) && kubeadmControlPlaneKey(each));
+    const cluster = clusters.find(
+      (each) => hasMachinesOn(each, machines) && kubeadmControlPlaneKey(each),
+    );
     // Until its Cluster is written, the setting decides. A template is judged with what uses it.
     const isOnByDefault = clusters.length === 0 && machines.onByDefault && !isTemplate(object);
     if (!cluster && !isOnByDefault) return { problems: [], warnings: storedOnlyWarnings(object) };
 
     const { problems, warnings: possible } = await machineFindings(object, previous, objects);
-    const isAboutSecret = ({ message }: Problem): boolean => message.includes(CLIENT_SECRET_WARNING);
-    const isMoot = possible.some(isAboutSecret) && cluster && (await hasNoClientSecret(cluster, objects));
+    const isAboutSecret = ({ message }: Problem): boolean =>
+      message.includes(CLIENT_SECRET_WARNING);
+    const isMoot =
+      possible.some(isAboutSecret) && cluster && (await hasNoClientSecret(cluster, objects));
     const warnings = possible.filter((warning) => !(isMoot && isAboutSecret(warning)));
     // A fault that is already stored must not stand in the way of other edits.
-    const before = previous && problems.length > 0 && (await machineFindings(previous, undefined, objects));
+    const before =
+      previous && problems.length > 0 && (await machineFindings(previous, undefined, objects));
     const known = new Set(before ? before.problems.map(formatProblem) : []);
     return {
       problems: problems.filter((problem) => !known.has(formatProblem(problem))),
@@ -71,6 +76,10 @@ function isTemplate({ kind }: StoredObject): boolean {
 async function hasNoClientSecret(cluster: Cluster, objects: ObjectReader): Promise<boolean> {
   const key = infrastructureKey(cluster);
   const infrastructure = key && (await objects.get(key));
-  const identity = infrastructure && (await objects.get(identityKeyOf(networkOf({ cluster, infrastructure }))));
-  return identity !== undefined && !/^(Manual)?ServicePrincipal$/.test(textAt(identity, "spec.type") ?? "");
+  const identity =
+    infrastructure && (await objects.get(identityKeyOf(networkOf({ cluster, infrastructure }))));
+  return (
+    identity !== undefined &&
+    !/^(Manual)?ServicePrincipal$/.test(textAt(identity, "spec.type") ?? "")
+  );
 }

@@ -31,7 +31,10 @@ export const azureMachineKind = enrolledKind(
     ...approvable,
     defaults: (object, previous) => withApproval(withProviderId(object, previous), previous),
     validate(object, previous) {
-      return { problems: previous && isEnrolled(object) ? editProblems(object, previous) : [], warnings: [] };
+      return {
+        problems: previous && isEnrolled(object) ? editProblems(object, previous) : [],
+        warnings: [],
+      };
     },
     references(object) {
       const target = isEnrolled(object) && owningMachineKey(object);

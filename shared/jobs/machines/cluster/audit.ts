@@ -61,31 +61,54 @@ function addonStageOf(cluster: StoredObject, now: number): "installing" | "start
   return now - Date.parse(addons.lastTransitionTime) < ADDON_START_TIME ? "starting" : "idle";
 }
 
-async function checkNodes(context: Context, { cluster }: ManagedCluster, machines: Machine[]): Promise<void> {
+async function checkNodes(
+  context: Context,
+  { cluster }: ManagedCluster,
+  machines: Machine[],
+): Promise<void> {
   const nodes = await (await connectToCluster(context, cluster)).list<Node>(NODES);
   context.checkpoint.lacks = [
     ...(nodes.some(lacksCloudProvider) ? [WAITING_FOR_CLOUD_PROVIDER] : []),
     ...(nodes.some(lacksNetworkPlugin) ? [WAITING_FOR_NETWORK_PLUGIN] : []),
   ];
   const stale = machines.filter((machine) => disagreesWithNodes(machine, nodes));
-  await wakeAll(context, stale.map(({ object }) => object));
+  await wakeAll(
+    context,
+    stale.map(({ object }) => object),
+  );
 }
 
-async function checkVms(context: Context, managed: ManagedCluster, machines: Machine[]): Promise<void> {
+async function checkVms(
+  context: Context,
+  managed: ManagedCluster,
+  machines: Machine[],
+): Promise<void> {
   const listed = await listClusterVms(context, managed);
   const vms = new Map(listed.map((vm) => [providerIdOf(vm.id).toLowerCase(), vm]));
   const azureMachines = await Promise.all(
-    machines.flatMap(({ infrastructure }) => (infrastructure ? context.objects.get(infrastructure) : [])),
+    machines.flatMap(({ infrastructure }) =>
+      infrastructure ? context.objects.get(infrastructure) : [],
+    ),
   );
-  await wakeAll(context, azureMachines.filter((each) => each !== undefined).filter((each) => disagreesWithVms(each, vms)));
+  await wakeAll(
+    context,
+    azureMachines
+      .filter((each) => each !== undefined)
+      .filter((each) => disagreesWithVms(each, vms)),
+  );
 }
 
-function disagreesWithVms(azureMachine: StoredObject, vms: ReadonlyMap<string, ClusterVm>): boolean {
+function disagreesWithVms(
+  azureMachine: StoredObject,
+  vms: ReadonlyMap<string, ClusterVm>,
+): boolean {
   const providerID = textAt(azureMachine, "spec.providerID");
   if (!providerID || azureMachine.metadata.deletionTimestamp) return false;
   const vm = vms.get(providerID.toLowerCase());
   if ((vm?.provisioningState ?? "Deleted") !== textAt(azureMachine, "status.vmState")) return true;
-  return vm?.powerState !== undefined && vm.powerState !== textAt(azureMachine, "status.powerState");
+  return (
+    vm?.powerState !== undefined && vm.powerState !== textAt(azureMachine, "status.powerState")
+  );
 }
 
 /** The control plane and the network report an outage. It says nothing about any one machine. */

@@ -50,7 +50,8 @@ async function checkMachines(context: Context): Promise<Outcome> {
   if (!controlPlane || cluster.metadata.deletionTimestamp) return { outcome: "Done" };
 
   await enrolMembers(context, permitted, controlPlane);
-  if (isEnrolled(controlPlane) && isInitialized(controlPlane)) await auditIfDue(context, permitted, roots);
+  if (isEnrolled(controlPlane) && isInitialized(controlPlane))
+    await auditIfDue(context, permitted, roots);
   // This run's report stores what the members wait for, so a follow-up must tell them.
   if (run.trigger !== "FollowUp" && isAheadOfStatus(permitted, controlPlane)) state.dueAt = 0;
   return { outcome: "Done" };

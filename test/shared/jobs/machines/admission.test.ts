@@ -5,6 +5,18 @@ import { identity, secret } from "../../../support/manifests.ts";
 const OFF = { SLIPWAY_MACHINES: "false" };
 const windows = () => wholeCluster({ machine: { osDisk: { osType: "Windows" } } });
 
+it("warns with machines off that a Cluster gets none, and that its machine objects are only stored", async () => {
+  const world = await worldWithMachines(OFF);
+  const { warnings } = await world.api.plan(...wholeCluster());
+  expect(warnings).toEqual(
+    expect.arrayContaining([
+      "Cluster default/demo: Slipway makes networks in Azure, but no machines",
+      expect.stringContaining("KubeadmControlPlane is stored only"),
+      expect.stringContaining("MachineDeployment is stored only"),
+    ]),
+  );
+});
+
 describe("with machines on", () => {
   it.each([
     ["an even control plane", wholeCluster({ controlPlanes: 2 }), /spec\.replicas/],
@@ -20,7 +32,9 @@ describe("with machines on", () => {
   it("does not call its objects stored only", async () => {
     const world = await worldWithMachines();
     const { warnings } = await world.api.plan(...wholeCluster());
-    expect(warnings.filter((text) => /stored only|no machines|client secret/.test(text))).toEqual([]);
+    expect(warnings.filter((text) => /stored only|no machines|client secret/.test(text))).toEqual(
+      [],
+    );
   });
 
   it("warns of a client secret that would go onto a VM", async () => {
@@ -37,7 +51,9 @@ describe("with machines on", () => {
     const demo = windows();
     Object.assign(demo.cluster.metadata, { annotations: { "slipway.dev/machines": "false" } });
     await world.api.apply(...demo);
-    expect((await world.api.plan(...demo)).warnings).toContainEqual(expect.stringContaining("stored only"));
+    expect((await world.api.plan(...demo)).warnings).toContainEqual(
+      expect.stringContaining("stored only"),
+    );
   });
 
   it("keeps an object editable that was stored with a fault, and builds nothing from it", async () => {
@@ -46,7 +62,9 @@ describe("with machines on", () => {
     await world.api.apply(...demo);
     world.restartWith({ SLIPWAY_MACHINES: "true" });
     await world.api.annotate(demo.controlPlane, { team: "platform" });
-    await world.until(async () => (await world.api.condition(demo.cluster))?.reason === "InvalidSpec");
+    await world.until(
+      async () => (await world.api.condition(demo.cluster))?.reason === "InvalidSpec",
+    );
     expect(world.azure.virtualMachines()).toEqual([]);
   });
 });

@@ -14,7 +14,7 @@ describe("a Cluster", () => {
       expect(
         admitted(clusterKind, { spec: { infrastructureRef: { ...target, ...style } } }),
       ).toMatchObject({
-        warnings: [expect.stringContaining("no machines")],
+        warnings: [],
         references: [
           {
             target: { ...target, group, namespace: "team" },

@@ -34,7 +34,9 @@ describe("a Cluster with machines on", () => {
     expect(workloadCluster(world).nodes()).toHaveLength(5);
     expect(await world.api.condition(demo.cluster)).toMatchObject({
       status: "False",
-      message: expect.stringMatching(/cloud provider and a network plugin.*slipway addons install demo/),
+      message: expect.stringMatching(
+        /cloud provider and a network plugin.*slipway addons install demo/,
+      ),
     });
     workloadCluster(world).installAddons();
     await world.until(() => world.api.isReady(demo.cluster), 2 * RESYNC);
@@ -102,7 +104,11 @@ describe("the switch", () => {
     expect((await world.api.condition(demo.cluster))?.message).toContain(`${SWITCH}: "true"`);
     for (const object of [demo.controlPlane, demo.deployment]) {
       const { metadata, status } = await world.api.get(object);
-      expect([metadata.finalizers, status, await world.api.runs(object)]).toEqual([undefined, undefined, []]);
+      expect([metadata.finalizers, status, await world.api.runs(object)]).toEqual([
+        undefined,
+        undefined,
+        [],
+      ]);
     }
 
     await world.api.annotate(demo.cluster, { [SWITCH]: "true" });
