@@ -112,8 +112,10 @@ export class KubeClient {
         undefined,
         accept,
       );
-      if (!Array.isArray(items) || !items.every(hasName)) throw this.notKubernetes(path);
-      found.push(...items);
+      // The API server writes an empty list of metadata as null.
+      const page = items === null ? [] : items;
+      if (!Array.isArray(page) || !page.every(hasName)) throw this.notKubernetes(path);
+      found.push(...page);
       const next = isJsonObject(metadata) ? metadata["continue"] : undefined;
       if (typeof next !== "string" || next === "") return found as T[];
       query.set("continue", next);
