@@ -52,7 +52,7 @@ const WORKING = [
 
 /** The reasons that mean Slipway is waiting for something outside it. */
 const WAITING_ON_OTHERS =
-  /^WaitingFor|^(NoReference|Migrated|ExternallyManaged|ObserveOnly)$|Upgrade(Pending|Deferred)$/;
+  /^WaitingFor|^(NoReference|Migrated|ExternallyManaged|ObserveOnly|AddonsMissing|MachinesOff)$|Upgrade(Pending|Deferred)$/;
 
 interface Readiness {
   status: string;
