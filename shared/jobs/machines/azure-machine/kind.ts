@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { DELETION_POLICIES, DELETION_POLICY } from "../../../model/annotations.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { storedKind } from "../../../model/cluster-api/stored-kinds.ts";
 import { conditionsOf } from "../../../model/condition.ts";
@@ -8,13 +9,14 @@ import type { Kind } from "../../../model/kind.ts";
 import type { Manifest } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { enrolledKind } from "../enrolled-kind.ts";
-import { approvalPrivilege, withApproval } from "./approval.ts";
+import { approvalPrivilege, APPROVED, withApproval } from "./approval.ts";
 import { owningMachineKey } from "./input.ts";
 import { azureMachineJob } from "./job.ts";
 
 const stored = storedKind("AzureMachine");
 
-const approvable = {
+const annotations = { [APPROVED]: { item: /^[^/]+\/[^/]+$/, expected: "the object's own NAMESPACE/NAME" } };
+const approvable = { annotations,
   defaults: withApproval,
   privilege: approvalPrivilege,
   delegatesMetadata: true,
@@ -29,6 +31,7 @@ export const azureMachineKind = enrolledKind(
   {
     ...stored,
     ...approvable,
+    annotations: { ...annotations, [DELETION_POLICY]: DELETION_POLICIES },
     defaults: (object, previous) => withApproval(withProviderId(object, previous), previous),
     validate(object, previous) {
       return {
