@@ -2,7 +2,14 @@ import { expect, it } from "vitest";
 import { CONTROL_PLANE, readyNetwork } from "../shared/jobs/machines/azure-machine/fixture.ts";
 
 const EVERYTHING = {
-  image: { marketplace: { publisher: "Canonical", offer: "ubuntu-24_04-lts", sku: "server", version: "latest" } },
+  image: {
+    marketplace: {
+      publisher: "Canonical",
+      offer: "ubuntu-24_04-lts",
+      sku: "server",
+      version: "latest",
+    },
+  },
   identity: "SystemAssigned",
   allocatePublicIP: true,
   dataDisks: [{ nameSuffix: "etcddisk", diskSizeGB: 8 }],
@@ -10,7 +17,11 @@ const EVERYTHING = {
 };
 
 /** Makes and deletes a machine with one of each resource. Returns how many writes to Azure that took. */
-async function liveAndDie(crash?: { at: number; when: "before" | "after"; deletesAtOnce: boolean }) {
+async function liveAndDie(crash?: {
+  at: number;
+  when: "before" | "after";
+  deletesAtOnce: boolean;
+}) {
   // A region with no zones, so that there is an availability set.
   const { world, before, add, ready, remove } = await readyNetwork({ location: "northcentralus" });
   let writes = 0;
@@ -28,23 +39,30 @@ async function liveAndDie(crash?: { at: number; when: "before" | "after"; delete
     return crashNow();
   };
   const machine = await add("cp", EVERYTHING, { labels: CONTROL_PLANE });
-  if (crash?.deletesAtOnce) await world.until(async () => hasCrashed || (await world.api.isReady(machine)));
+  if (crash?.deletesAtOnce)
+    await world.until(async () => hasCrashed || (await world.api.isReady(machine)));
   else await ready(machine);
   await remove(machine);
   await world.settle();
 
   const what = JSON.stringify(crash);
-  const creates = world.requestsSince().filter(({ method, path }) => method === "PUT" && path.endsWith("virtualMachines/cp"));
+  const creates = world
+    .requestsSince()
+    .filter(({ method, path }) => method === "PUT" && path.endsWith("virtualMachines/cp"));
   expect(creates.length, what).toBeLessThanOrEqual(1);
   expect(world.portal.names(), what).toEqual(before);
   expect(world.portal.find("demo-public-lb").properties.inboundNatRules ?? [], what).toEqual([]);
   return writes;
 }
 
-it.each([false, true])("makes one VM and leaks nothing, whichever write to Azure a crash surrounds (deleted at once: %s)", async (deletesAtOnce) => {
-  const writes = await liveAndDie();
-  expect(writes).toBeGreaterThanOrEqual(15);
-  for (let at = 1; at <= (deletesAtOnce ? 7 : writes); at += 1) {
-    for (const when of ["before", "after"] as const) await liveAndDie({ at, when, deletesAtOnce });
-  }
-});
+it.each([false, true])(
+  "makes one VM and leaks nothing, whichever write to Azure a crash surrounds (deleted at once: %s)",
+  async (deletesAtOnce) => {
+    const writes = await liveAndDie();
+    expect(writes).toBeGreaterThanOrEqual(15);
+    for (let at = 1; at <= (deletesAtOnce ? 7 : writes); at += 1) {
+      for (const when of ["before", "after"] as const)
+        await liveAndDie({ at, when, deletesAtOnce });
+    }
+  },
+);

@@ -22,7 +22,7 @@ export const virtualMachine: ResourceType = {
   writeOnly: ["properties.osProfile.customData"],
   // Only its tags are ever changed. The disks that the CSI driver attaches are none of our business.
   updateWith: "PATCH",
-  adjustDesired: ({ tags }) => ({ tags }),
+  adjustDesired: ({ tags }, { properties }) => ({ tags, properties }),
   diagnose: (actual) => provisioningFailure(actual) ?? notRunning(actual),
   facts: (actual) => ({
     principalId: textAt(actual, "identity.principalId"),
@@ -41,7 +41,7 @@ export const vmExtension: ResourceType = {
   // Azure refuses to delete an extension of a VM that is not running.
   goesWithParent: true,
   writeOnly: ["properties.protectedSettings"],
-  adjustDesired: () => ({}),
+  adjustDesired: (_, { properties }) => ({ properties }),
   diagnose: provisioningFailure,
 };
 

@@ -15,8 +15,11 @@ import { azureMachineJob } from "./job.ts";
 
 const stored = storedKind("AzureMachine");
 
-const annotations = { [APPROVED]: { item: /^[^/]+\/[^/]+$/, expected: "the object's own NAMESPACE/NAME" } };
-const approvable = { annotations,
+const annotations = {
+  [APPROVED]: { item: /^[^/]+\/[^/]+$/, expected: "the object's own NAMESPACE/NAME" },
+};
+const approvable = {
+  annotations,
   defaults: withApproval,
   privilege: approvalPrivilege,
   delegatesMetadata: true,

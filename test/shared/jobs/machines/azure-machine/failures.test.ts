@@ -9,35 +9,72 @@ const VM = `${COMPUTE}/virtualMachines/w`;
 const SUBSCRIPTION = groupId("demo").split("/")[2]!;
 
 describe("before its first write, an AzureMachine", () => {
-  const missing = { identity: "UserAssigned", userAssignedIdentities: [{ providerID: `${VM_IDENTITY}-2` }] };
+  const missing = {
+    identity: "UserAssigned",
+    userAssignedIdentities: [{ providerID: `${VM_IDENTITY}-2` }],
+  };
 
   it.each([
-    ["SkuNotAvailable", { vmSize: "Standard_Z9" }, {}, "westeurope has no size Standard_Z9; choose another"],
-    ["SkuNotAvailable", { vmSize: "Standard_NV12s_v3" }, { failureDomain: "3" }, "zone 3, only in zone 1, 2"],
-    ["SizeUnsuitable", { vmSize: "Standard_B1s" }, {}, "has 1 vCPU, and a node needs 2, and has 1 GB"],
+    [
+      "SkuNotAvailable",
+      { vmSize: "Standard_Z9" },
+      {},
+      "westeurope has no size Standard_Z9; choose another",
+    ],
+    [
+      "SkuNotAvailable",
+      { vmSize: "Standard_NV12s_v3" },
+      { failureDomain: "3" },
+      "zone 3, only in zone 1, 2",
+    ],
+    [
+      "SizeUnsuitable",
+      { vmSize: "Standard_B1s" },
+      {},
+      "has 1 vCPU, and a node needs 2, and has 1 GB",
+    ],
     ["SizeUnsuitable", { acceleratedNetworking: true }, {}, "has no acceleratedNetworking"],
     ["ZoneNotFound", {}, { failureDomain: "4" }, "use one of 1, 2, 3"],
-    ["GalleryImageNotFound", {}, { version: "v1.28.0" }, "Versions/1.28.0 was not found for westeurope; correct"],
+    [
+      "GalleryImageNotFound",
+      {},
+      { version: "v1.28.0" },
+      "Versions/1.28.0 was not found for westeurope; correct",
+    ],
     ["IdentityNotFound", missing, {}, "cloud-provider-2 does not exist (ResourceNotFound); create"],
     ["SubnetNotFound", { subnetName: "nowhere" }, {}, 'no subnet "nowhere"'],
-    ["BootstrapDataUnusable", {}, { bootstrap: { dataSecretName: "other" } }, "Secret default/other is missing"],
+    [
+      "BootstrapDataUnusable",
+      {},
+      { bootstrap: { dataSecretName: "other" } },
+      "Secret default/other is missing",
+    ],
     ["InvalidSpec", { providerID: `azure://${VM}-other` }, {}, "spec.providerID: names another VM"],
   ])("reports %s for %j %j, and can be deleted", async (reason, spec, machine, message) => {
     const { world, add, fails, remove } = await readyNetwork();
     const mark = world.azure.requests().length;
     const vm = await add("w", spec, { machine });
-    expect(await fails(vm, reason)).toMatchObject({ severity: "Error", message: expect.stringContaining(message) });
+    expect(await fails(vm, reason)).toMatchObject({
+      severity: "Error",
+      message: expect.stringContaining(message),
+    });
     await remove(vm);
     expect(world.writesSince(mark)).toEqual([]);
   });
 
   it("reports a full quota, and goes on once that is raised", async () => {
     const { world, add, fails, ready } = await readyNetwork();
-    const quota = { subscription: SUBSCRIPTION, location: "westeurope", name: "standardDSv3Family" };
+    const quota = {
+      subscription: SUBSCRIPTION,
+      location: "westeurope",
+      name: "standardDSv3Family",
+    };
     world.azure.setQuota({ ...quota, limit: 1 });
     const mark = world.azure.requests().length;
     const vm = await add("w");
-    expect((await fails(vm, "QuotaExceeded")).message).toMatch(/allows 1 vCPUs.*2 more are needed; raise/);
+    expect((await fails(vm, "QuotaExceeded")).message).toMatch(
+      /allows 1 vCPUs.*2 more are needed; raise/,
+    );
     expect(world.writesSince(mark)).toEqual([]);
     world.azure.setQuota({ ...quota, limit: 2 });
     await ready(vm);
@@ -49,7 +86,9 @@ describe("before its first write, an AzureMachine", () => {
     const machines = [];
     for (const name of "abcde") machines.push(await add(name));
     for (const each of machines) await ready(each);
-    const lookups = world.requestsSince(mark).filter(({ path }) => /skus$|usages$|galleries/i.test(path));
+    const lookups = world
+      .requestsSince(mark)
+      .filter(({ path }) => /skus$|usages$|galleries/i.test(path));
     expect(lookups).toHaveLength(3);
   });
 });
@@ -62,9 +101,13 @@ describe("an AzureMachine's VM", () => {
     const vm = await add("w", {}, { labels: CONTROL_PLANE, machine: { failureDomain: "1" } });
     await fails(vm, "ZonalAllocationFailed");
     await world.pass(HOUR);
-    expect((await fails(vm, "ZonalAllocationFailed")).message).toMatch(/^VM w: ZonalAllocationFailed: .*choose another size or zone/);
+    expect((await fails(vm, "ZonalAllocationFailed")).message).toMatch(
+      /^VM w: ZonalAllocationFailed: .*choose another size or zone/,
+    );
     expect((await world.api.get(vm)).status).toMatchObject({ ready: false, vmState: "Failed" });
-    expect(world.requestsSince(mark).filter(({ method, path }) => method !== "GET" && path === VM)).toHaveLength(1);
+    expect(
+      world.requestsSince(mark).filter(({ method, path }) => method !== "GET" && path === VM),
+    ).toHaveLength(1);
     await remove(vm);
     expect(world.portal.names()).toEqual(before);
   });
@@ -84,7 +127,9 @@ describe("an AzureMachine's VM", () => {
     const vm = await running("w", { identity: "SystemAssigned" });
     await world.settle();
     await compute("DELETE", VM);
-    expect((await fails(vm, "VMDeleted")).message).toContain("is never made again; delete the Machine");
+    expect((await fails(vm, "VMDeleted")).message).toContain(
+      "is never made again; delete the Machine",
+    );
     await world.pass(HOUR);
     expect(world.portal.find(VM)).toBeUndefined();
     expect((await world.api.get(vm)).status.vmState).toBe("Deleted");
@@ -122,7 +167,10 @@ describe("an AzureMachine's VM", () => {
     await world.pass(2 * MINUTE);
     await world.api.reconcile(vm);
     await fails(vm, "VMEvicted");
-    expect((await world.api.get(vm)).status).toMatchObject({ vmState: "Succeeded", powerState: "deallocated" });
+    expect((await world.api.get(vm)).status).toMatchObject({
+      vmState: "Succeeded",
+      powerState: "deallocated",
+    });
     await compute("POST", `${VM}/start`);
     await ready(vm);
   });
@@ -132,9 +180,16 @@ describe("someone else's resource of the same name", () => {
   it("is neither used nor deleted if it is a disk", async () => {
     const { world, before, add, fails, remove, compute } = await readyNetwork();
     const properties = { creationData: { createOption: "Empty" }, diskSizeGB: 8 };
-    await compute("PUT", `${COMPUTE}/disks/w_OSDisk`, { location: "westeurope", properties }, "2024-03-02");
+    await compute(
+      "PUT",
+      `${COMPUTE}/disks/w_OSDisk`,
+      { location: "westeurope", properties },
+      "2024-03-02",
+    );
     const vm = await add("w");
-    expect((await fails(vm, "NameTaken")).message).toContain("disk w_OSDisk: one of that name exists");
+    expect((await fails(vm, "NameTaken")).message).toContain(
+      "disk w_OSDisk: one of that name exists",
+    );
     await remove(vm);
     expect(world.portal.names()).toEqual([...before, "w_OSDisk"].toSorted());
   });
@@ -142,10 +197,13 @@ describe("someone else's resource of the same name", () => {
   it("is neither used nor deleted if it is a NIC", async () => {
     const { world, add, fails, remove } = await readyNetwork();
     const subnet = { id: world.portal.find("demo-node-subnet").id };
-    await world.portal.put(`${groupId("demo")}/providers/Microsoft.Network/networkInterfaces/w-nic`, {
-      location: "westeurope",
-      properties: { ipConfigurations: [{ name: "pipConfig", properties: { subnet } }] },
-    });
+    await world.portal.put(
+      `${groupId("demo")}/providers/Microsoft.Network/networkInterfaces/w-nic`,
+      {
+        location: "westeurope",
+        properties: { ipConfigurations: [{ name: "pipConfig", properties: { subnet } }] },
+      },
+    );
     const mark = world.azure.requests().length;
     const vm = await add("w");
     expect((await fails(vm, "NameTaken")).message).toContain("NIC w-nic");
@@ -164,8 +222,14 @@ describe("someone else's resource of the same name", () => {
     await world.until(() => !world.portal.find("model"));
     const { hardwareProfile, networkProfile, osProfile, storageProfile } = properties;
     const { communityGalleryImageId } = storageProfile.imageReference;
-    const storage = { imageReference: { communityGalleryImageId }, osDisk: { name: "theirs", createOption: "FromImage" } };
-    await compute("PUT", VM, { location, properties: { hardwareProfile, networkProfile, osProfile, storageProfile: storage } });
+    const storage = {
+      imageReference: { communityGalleryImageId },
+      osDisk: { name: "theirs", createOption: "FromImage" },
+    };
+    await compute("PUT", VM, {
+      location,
+      properties: { hardwareProfile, networkProfile, osProfile, storageProfile: storage },
+    });
     await world.pass(2 * MINUTE);
     const before = world.portal.names();
 

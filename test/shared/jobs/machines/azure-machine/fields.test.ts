@@ -13,7 +13,12 @@ import { referenceData } from "../../../../support/reference-data.ts";
 const GROUP = "/subscriptions/s/resourceGroups/g";
 const GUIDS = ["00000000-0000-4000-8000-000000000001", "00000000-0000-4000-8000-000000000002"];
 const compute = (path: string) => `${GROUP}/providers/Microsoft.Compute/${path}`;
-const lb = (name: string, type = "Public") => ({ name, type, frontendIPs: [{ name: "front" }], backendPool: { name: "pool" } });
+const lb = (name: string, type = "Public") => ({
+  name,
+  type,
+  frontendIPs: [{ name: "front" }],
+  backendPool: { name: "pool" },
+});
 
 const network = {
   subscriptionID: "s",
@@ -33,9 +38,22 @@ const network = {
 
 function planOf(fields: object, { labels = {}, networkSpec = {} } = {}) {
   const metadata = { name: "m", namespace: "default", labels };
-  const object = { apiVersion: "infrastructure.cluster.x-k8s.io/v1beta1", kind: "AzureMachine", metadata, spec: { vmSize: "A", ...fields } };
-  const common = { spec: readAzureMachineSpec(object), clusterName: "demo", network: { ...network, networkSpec: { ...network.networkSpec, ...networkSpec } } };
-  const placement = placeMachine({ ...common, machine: { metadata, spec: { version: "v1.33.4" } }, zones: ["1", "2"] });
+  const object = {
+    apiVersion: "infrastructure.cluster.x-k8s.io/v1beta1",
+    kind: "AzureMachine",
+    metadata,
+    spec: { vmSize: "A", ...fields },
+  };
+  const common = {
+    spec: readAzureMachineSpec(object),
+    clusterName: "demo",
+    network: { ...network, networkSpec: { ...network.networkSpec, ...networkSpec } },
+  };
+  const placement = placeMachine({
+    ...common,
+    machine: { metadata, spec: { version: "v1.33.4" } },
+    zones: ["1", "2"],
+  });
   return planMachine({ ...common, name: "m", uid: "uid", placement }).resources;
 }
 
@@ -54,17 +72,29 @@ function withField(base: object, path: string, value: unknown) {
 function leavesOf(schema, path = ""): string[] {
   if (schema.items?.properties) return leavesOf(schema.items, `${path}[0]`);
   if (!schema.properties) return [path];
-  return Object.entries(schema.properties).flatMap(([name, each]) => leavesOf(each, path ? `${path}.${name}` : name));
+  return Object.entries(schema.properties).flatMap(([name, each]) =>
+    leavesOf(each, path ? `${path}.${name}` : name),
+  );
 }
 
 const plan = { publisher: "p", offer: "o", sku: "s" };
-const gallery = { gallery: "g", name: "n", version: "1.0.0", subscriptionID: "s", resourceGroup: "g" };
+const gallery = {
+  gallery: "g",
+  name: "n",
+  version: "1.0.0",
+  subscriptionID: "s",
+  resourceGroup: "g",
+};
 const set = compute("diskEncryptionSets/key");
 const confidential = {
-  securityProfile: { securityType: "ConfidentialVM", uefiSettings: { vTpmEnabled: true, secureBootEnabled: true } },
+  securityProfile: {
+    securityType: "ConfidentialVM",
+    uefiSettings: { vTpmEnabled: true, secureBootEnabled: true },
+  },
   osDisk: { managedDisk: { securityProfile: { securityEncryptionType: "DiskWithVMGuestState" } } },
 };
-const other = (prefix: string, names: object) => Object.fromEntries(Object.keys(names).map((name) => [`${prefix}.${name}`, "other"]));
+const other = (prefix: string, names: object) =>
+  Object.fromEntries(Object.keys(names).map((name) => [`${prefix}.${name}`, "other"]));
 
 /** Each is a spec, and a value for each of some fields that changes that spec's plan. */
 const ACTED_ON: [object, Record<string, unknown>][] = [
@@ -101,12 +131,39 @@ const ACTED_ON: [object, Record<string, unknown>][] = [
       disableVMBootstrapExtension: false,
     },
   ],
-  [{ image: { marketplace: { ...plan, version: "1" } } }, { ...other("image.marketplace", { ...plan, version: "" }), "image.marketplace.thirdPartyImage": true }],
-  [{ image: { computeGallery: { ...gallery, plan } } }, { ...other("image.computeGallery", gallery), ...other("image.computeGallery.plan", plan) }],
-  [{ image: { sharedGallery: { ...gallery, ...plan } } }, other("image.sharedGallery", { ...gallery, ...plan })],
-  [{ osDisk: { diffDiskSettings: { option: "Local" } } }, { "osDisk.diffDiskSettings.placement": "ResourceDisk" }],
-  [confidential, { "osDisk.managedDisk.securityProfile.securityEncryptionType": "VMGuestStateOnly", "osDisk.managedDisk.securityProfile.diskEncryptionSet.id": set }],
-  [{ securityProfile: { securityType: "TrustedLaunch" } }, { "securityProfile.uefiSettings.secureBootEnabled": true, "securityProfile.uefiSettings.vTpmEnabled": true }],
+  [
+    { image: { marketplace: { ...plan, version: "1" } } },
+    {
+      ...other("image.marketplace", { ...plan, version: "" }),
+      "image.marketplace.thirdPartyImage": true,
+    },
+  ],
+  [
+    { image: { computeGallery: { ...gallery, plan } } },
+    { ...other("image.computeGallery", gallery), ...other("image.computeGallery.plan", plan) },
+  ],
+  [
+    { image: { sharedGallery: { ...gallery, ...plan } } },
+    other("image.sharedGallery", { ...gallery, ...plan }),
+  ],
+  [
+    { osDisk: { diffDiskSettings: { option: "Local" } } },
+    { "osDisk.diffDiskSettings.placement": "ResourceDisk" },
+  ],
+  [
+    confidential,
+    {
+      "osDisk.managedDisk.securityProfile.securityEncryptionType": "VMGuestStateOnly",
+      "osDisk.managedDisk.securityProfile.diskEncryptionSet.id": set,
+    },
+  ],
+  [
+    { securityProfile: { securityType: "TrustedLaunch" } },
+    {
+      "securityProfile.uefiSettings.secureBootEnabled": true,
+      "securityProfile.uefiSettings.vTpmEnabled": true,
+    },
+  ],
   [
     { dataDisks: [{ nameSuffix: "a", diskSizeGB: 8 }] },
     {
@@ -119,8 +176,15 @@ const ACTED_ON: [object, Record<string, unknown>][] = [
     },
   ],
   [
-    { identity: "UserAssigned", userAssignedIdentities: [{ providerID: `${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/a` }] },
-    { "userAssignedIdentities[0].providerID": `azure://${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/b` },
+    {
+      identity: "UserAssigned",
+      userAssignedIdentities: [
+        { providerID: `${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/a` },
+      ],
+    },
+    {
+      "userAssignedIdentities[0].providerID": `azure://${GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/b`,
+    },
   ],
   [
     { identity: "SystemAssigned" },
@@ -131,14 +195,28 @@ const ACTED_ON: [object, Record<string, unknown>][] = [
       "systemAssignedIdentityRole.definitionID": `/providers/Microsoft.Authorization/roleDefinitions/${GUIDS[1]}`,
     },
   ],
-  [{ spotVMOptions: {} }, { "spotVMOptions.evictionPolicy": "Delete", "spotVMOptions.maxPrice": "0.5" }],
   [
-    { diagnostics: { boot: { storageAccountType: "UserManaged", userManaged: { storageAccountURI: "https://a.test" } } } },
+    { spotVMOptions: {} },
+    { "spotVMOptions.evictionPolicy": "Delete", "spotVMOptions.maxPrice": "0.5" },
+  ],
+  [
+    {
+      diagnostics: {
+        boot: {
+          storageAccountType: "UserManaged",
+          userManaged: { storageAccountURI: "https://a.test" },
+        },
+      },
+    },
     { "diagnostics.boot.userManaged.storageAccountURI": "https://b.test" },
   ],
   [
     { vmExtensions: [{ name: "e", publisher: "p", version: "1.0" }] },
-    { ...other("vmExtensions[0]", { name: "", publisher: "", version: "" }), "vmExtensions[0].settings": { a: "b" }, "vmExtensions[0].protectedSettings": { a: "b" } },
+    {
+      ...other("vmExtensions[0]", { name: "", publisher: "", version: "" }),
+      "vmExtensions[0].settings": { a: "b" },
+      "vmExtensions[0].protectedSettings": { a: "b" },
+    },
   ],
 ];
 
@@ -147,12 +225,24 @@ const DISK = { dataDisks: [{ nameSuffix: "a", diskSizeGB: 8 }] };
 /** A spec, a field and its value, and the path that the refusal names if that is another. */
 const REFUSED: [object, string, unknown, string?][] = [
   [{}, "osDisk.osType", "Windows"],
-  [DISK, "dataDisks[0].managedDisk.securityProfile.securityEncryptionType", "VMGuestStateOnly", "dataDisks[0].managedDisk.securityProfile"],
-  [DISK, "dataDisks[0].managedDisk.securityProfile.diskEncryptionSet.id", set, "dataDisks[0].managedDisk.securityProfile"],
+  [
+    DISK,
+    "dataDisks[0].managedDisk.securityProfile.securityEncryptionType",
+    "VMGuestStateOnly",
+    "dataDisks[0].managedDisk.securityProfile",
+  ],
+  [
+    DISK,
+    "dataDisks[0].managedDisk.securityProfile.diskEncryptionSet.id",
+    set,
+    "dataDisks[0].managedDisk.securityProfile",
+  ],
 ];
 
 describe("each field of an AzureMachine", () => {
-  const trials = ACTED_ON.flatMap(([base, fields]) => Object.entries(fields).map(([path, value]) => ({ base, path, value })));
+  const trials = ACTED_ON.flatMap(([base, fields]) =>
+    Object.entries(fields).map(([path, value]) => ({ base, path, value })),
+  );
   const tried = [...trials.map(({ path }) => path), ...REFUSED.map(([, path]) => path)].toSorted();
 
   it("has a trial", () => {
@@ -160,13 +250,20 @@ describe("each field of an AzureMachine", () => {
   });
 
   it("of CAPZ's CRD has a trial", (context) => {
-    const crd = parse(readFileSync(referenceData(context, "crds", "infrastructure.cluster.x-k8s.io_azuremachines.yaml"), "utf8"));
+    const crd = parse(
+      readFileSync(
+        referenceData(context, "crds", "infrastructure.cluster.x-k8s.io_azuremachines.yaml"),
+        "utf8",
+      ),
+    );
     const { schema } = crd.spec.versions.find(({ name }) => name === "v1beta1");
     expect(tried).toEqual(leavesOf(schema.openAPIV3Schema.properties.spec).toSorted());
   });
 
   it.each(trials)("$path changes the plan", ({ base, path, value }) => {
-    expect(JSON.stringify(planOf(withField(base, path, value)))).not.toEqual(JSON.stringify(planOf(base)));
+    expect(JSON.stringify(planOf(withField(base, path, value)))).not.toEqual(
+      JSON.stringify(planOf(base)),
+    );
   });
 
   it.each([
@@ -175,8 +272,16 @@ describe("each field of an AzureMachine", () => {
     [{}, "image.id", `${GROUP}/providers/Microsoft.Compute/images/..`],
     [{}, "userAssignedIdentities", [{ providerID: "x" }]],
     [DISK, "dataDisks[1]", DISK.dataDisks[0], "dataDisks[1].nameSuffix"],
-    [{ identity: "SystemAssigned" }, "systemAssignedIdentityRole.scope", `${GROUP}/providers/../../other`],
-    [{ osDisk: { diffDiskSettings: { option: "Local" } } }, "spotVMOptions.evictionPolicy", "Deallocate"],
+    [
+      { identity: "SystemAssigned" },
+      "systemAssignedIdentityRole.scope",
+      `${GROUP}/providers/../../other`,
+    ],
+    [
+      { osDisk: { diffDiskSettings: { option: "Local" } } },
+      "spotVMOptions.evictionPolicy",
+      "Deallocate",
+    ],
     [{ networkInterfaces: [{}] }, "subnetName", "node"],
     [{}, "osDisk.size", 8],
   ] as typeof REFUSED)("is refused by name: %j with %s = %j", (base, path, value, named = path) => {
@@ -186,25 +291,49 @@ describe("each field of an AzureMachine", () => {
   it("that names one machine is refused in a template, which is warned of the client secret", () => {
     const spec = { vmSize: "A", providerID: "azure:///x" };
     const { problems, warnings } = azureMachineRefusals(spec, { isTemplate: true });
-    expect([problems, warnings].map((found) => found.map(({ path }) => formatPath(path)))).toEqual([["providerID"], ["identity"]]);
+    expect([problems, warnings].map((found) => found.map(({ path }) => formatPath(path)))).toEqual([
+      ["providerID"],
+      ["identity"],
+    ]);
   });
 });
 
 describe("a primary NIC's pools", () => {
   const labels = { "cluster.x-k8s.io/control-plane": "" };
-  const twoFrontends = { ...lb("api"), frontendIPs: [{ name: "front" }, { name: "inner", privateIP: "10.0.0.100" }] };
-  const withGateway = [{ name: "node", role: "node", cidrBlocks: [], natGateway: { name: "gateway" } }];
+  const twoFrontends = {
+    ...lb("api"),
+    frontendIPs: [{ name: "front" }, { name: "inner", privateIP: "10.0.0.100" }],
+  };
+  const withGateway = [
+    { name: "node", role: "node", cidrBlocks: [], natGateway: { name: "gateway" } },
+  ];
 
   it.each([
     ["a public control plane", {}, { labels }, ["api/pool"]],
-    ["one with a private frontend too", {}, { labels, networkSpec: { apiServerLB: twoFrontends } }, ["api/pool", "api-internal/pool-internal"]],
-    ["a private control plane", {}, { labels, networkSpec: { apiServerLB: lb("api", "Internal"), controlPlaneOutboundLB: lb("egress") } }, ["api/pool", "egress/pool"]],
+    [
+      "one with a private frontend too",
+      {},
+      { labels, networkSpec: { apiServerLB: twoFrontends } },
+      ["api/pool", "api-internal/pool-internal"],
+    ],
+    [
+      "a private control plane",
+      {},
+      {
+        labels,
+        networkSpec: { apiServerLB: lb("api", "Internal"), controlPlaneOutboundLB: lb("egress") },
+      },
+      ["api/pool", "egress/pool"],
+    ],
     ["a worker", {}, {}, ["out/pool"]],
     ["a worker behind a NAT gateway", {}, { networkSpec: { subnets: withGateway } }, []],
     ["a worker with a public IP", { allocatePublicIP: true }, {}, []],
   ])("for %s", (_, spec, options, pools) => {
-    const [{ properties }] = planOf(spec, options).find(({ id }) => id.endsWith("m-nic"))!.desired.properties.ipConfigurations;
-    const joined = properties.loadBalancerBackendAddressPools.map(({ id }) => id.replace(/.*loadBalancers\/(.*)\/backendAddressPools/, "$1"));
+    const [{ properties }] = planOf(spec, options).find(({ id }) => id.endsWith("m-nic"))!.desired
+      .properties.ipConfigurations;
+    const joined = properties.loadBalancerBackendAddressPools.map(({ id }) =>
+      id.replace(/.*loadBalancers\/(.*)\/backendAddressPools/, "$1"),
+    );
     expect(joined).toEqual(pools);
   });
 });

@@ -40,7 +40,11 @@ export async function readyNetwork(network = {}, settings = {}) {
   await world.until(() => world.api.isReady(infrastructure));
   await world.settle();
 
-  async function add(name: string, spec = {}, { labels = {}, machine = {}, annotations = {} } = {}) {
+  async function add(
+    name: string,
+    spec = {},
+    { labels = {}, machine = {}, annotations = {} } = {},
+  ) {
     const owner = {
       apiVersion: "cluster.x-k8s.io/v1beta1",
       kind: "Machine",
@@ -58,13 +62,21 @@ export async function readyNetwork(network = {}, settings = {}) {
     const object = azureMachine(name, spec, {
       annotations,
       finalizers: [MACHINES_FINALIZER],
-      ownerReferences: [{ apiVersion: owner.apiVersion, kind: "Machine", name, uid, controller: true }],
+      ownerReferences: [
+        { apiVersion: owner.apiVersion, kind: "Machine", name, uid, controller: true },
+      ],
     });
     await world.api.apply(object);
     return object;
   }
   type Added = Awaited<ReturnType<typeof add>>;
-  const ready = (object: Added) => world.until(() => world.api.isReady(object));
+  const waitFor = (object: Added, condition: () => Promise<boolean>) =>
+    world.until(condition).catch(async (cause: unknown) => {
+      throw new Error(`its Ready is ${JSON.stringify(await world.api.condition(object))}`, {
+        cause,
+      });
+    });
+  const ready = (object: Added) => waitFor(object, () => world.api.isReady(object));
   return {
     world,
     infrastructure,
@@ -78,14 +90,13 @@ export async function readyNetwork(network = {}, settings = {}) {
     },
     /** Waits for Ready to have this reason, and returns that condition. */
     async fails(object: Added, reason: string) {
-      await world.until(async () => (await world.api.condition(object))?.reason === reason).catch(async () => {
-        throw new Error(`no ${reason}, but ${JSON.stringify(await world.api.condition(object))}`);
-      });
+      await waitFor(object, async () => (await world.api.condition(object))?.reason === reason);
       return (await world.api.condition(object))!;
     },
     async remove(...objects: Added[]) {
       for (const object of objects) await world.api.delete(object);
-      for (const object of objects) await world.until(async () => !(await world.api.get(object)));
+      for (const object of objects)
+        await waitFor(object, async () => !(await world.api.get(object)));
     },
     /** As someone else, with an API version that Compute knows. */
     async compute(method: string, id: string, body?: unknown, version = "2024-07-01") {

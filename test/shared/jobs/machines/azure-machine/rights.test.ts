@@ -4,18 +4,33 @@ import { groupId, identity, secret } from "../../../../support/manifests.ts";
 import { azureMachine, readyNetwork, template } from "./fixture.ts";
 
 const TOKEN = "a-made-up-token-for-the-admin-of-one-namespace";
-const WITH_TEAM = { SLIPWAY_STATIC_TOKENS: JSON.stringify([{ name: "team", token: TOKEN, roles: ["admin:default"] }]) };
+const WITH_TEAM = {
+  SLIPWAY_STATIC_TOKENS: JSON.stringify([{ name: "team", token: TOKEN, roles: ["admin:default"] }]),
+};
 const APPROVED = "slipway.dev/identity-approved";
 const SUBSCRIPTION = groupId("demo").replace(/\/resourceGroups.*/, "");
-const USER_ASSIGNED = { identity: "UserAssigned", userAssignedIdentities: [{ providerID: `azure://${VM_IDENTITY}` }] };
+const USER_ASSIGNED = {
+  identity: "UserAssigned",
+  userAssignedIdentities: [{ providerID: `azure://${VM_IDENTITY}` }],
+};
 
-const roleOn = (scope: string) => ({ identity: "SystemAssigned", systemAssignedIdentityRole: { scope } });
-const clonedFrom = (name: string) => ({ annotations: { "cluster.x-k8s.io/cloned-from-name": name } });
-const scopesIn = (world) => world.azure.resources().flatMap(({ properties }) => properties?.scope ?? []);
+const roleOn = (scope: string) => ({
+  identity: "SystemAssigned",
+  systemAssignedIdentityRole: { scope },
+});
+const clonedFrom = (name: string) => ({
+  annotations: { "cluster.x-k8s.io/cloned-from-name": name },
+});
+const scopesIn = (world) =>
+  world.azure.resources().flatMap(({ properties }) => properties?.scope ?? []);
 
 async function azureJson(world, name: string) {
   const { data } = await world.api.get(secret("", `${name}-azure-json`));
-  expect(Object.keys(data)).toEqual(["azure.json", "control-plane-azure.json", "worker-node-azure.json"]);
+  expect(Object.keys(data)).toEqual([
+    "azure.json",
+    "control-plane-azure.json",
+    "worker-node-azure.json",
+  ]);
   return JSON.parse(atob(data["worker-node-azure.json"]));
 }
 
@@ -38,9 +53,14 @@ describe("a role wider than the cluster's group", () => {
     const wide = roleOn(SUBSCRIPTION);
     await world.api.apply(template("original", wide));
     const { annotations } = (await world.api.get(template("original"))).metadata;
-    const copied = { annotations: { [APPROVED]: annotations[APPROVED], ...clonedFrom("original").annotations } };
+    const copied = {
+      annotations: { [APPROVED]: annotations[APPROVED], ...clonedFrom("original").annotations },
+    };
     await world.api.as(TOKEN).apply(template("copy", wide, copied));
-    const machines = [await running("a", wide, clonedFrom("original")), await running("b", wide, clonedFrom("copy"))];
+    const machines = [
+      await running("a", wide, clonedFrom("original")),
+      await running("b", wide, clonedFrom("copy")),
+    ];
     expect(scopesIn(world)).toEqual([SUBSCRIPTION, SUBSCRIPTION]);
     await remove(...machines);
     expect(world.portal.names()).toEqual(before);
@@ -48,7 +68,9 @@ describe("a role wider than the cluster's group", () => {
 
   it("is not given to a machine that only says that it comes from such a template", async () => {
     const { world, add, fails } = await readyNetwork();
-    await world.api.apply(template("t", roleOn(groupId("identities")), { annotations: { [APPROVED]: "default/t" } }));
+    await world.api.apply(
+      template("t", roleOn(groupId("identities")), { annotations: { [APPROVED]: "default/t" } }),
+    );
     const mark = world.azure.requests().length;
     await fails(await add("w", roleOn(SUBSCRIPTION), clonedFrom("t")), "IdentityNotApproved");
     expect(world.writesSince(mark)).toEqual([]);
@@ -59,7 +81,9 @@ describe("a role wider than the cluster's group", () => {
     const elsewhere = roleOn(groupId("identities"));
     await world.api.apply(template("t", elsewhere));
     const vm = await add("w", elsewhere, clonedFrom("t"));
-    expect((await fails(vm, "IdentityNotApproved")).message).toContain(`annotate AzureMachineTemplate default/t ${APPROVED}: "default/t"`);
+    expect((await fails(vm, "IdentityNotApproved")).message).toContain(
+      `annotate AzureMachineTemplate default/t ${APPROVED}: "default/t"`,
+    );
     await world.api.annotate(template("t"), { [APPROVED]: "default/t" });
     await ready(vm);
     expect(scopesIn(world)).toEqual([groupId("identities")]);
@@ -67,26 +91,49 @@ describe("a role wider than the cluster's group", () => {
 });
 
 describe("Slipway's own identity", () => {
-  it.each(["the app's", "an AzureClusterIdentity's"])("goes on no VM unapproved, if it is %s", async (whose) => {
-    const { world, add, fails } = await readyNetwork();
-    const clientID = world.portal.find(VM_IDENTITY).properties.clientId;
-    if (whose === "the app's") world.restartWith({ SLIPWAY_MACHINES: "true", SLIPWAY_MANAGED_IDENTITY_CLIENT_ID: clientID });
-    else await world.api.apply({ ...identity({ type: "UserAssignedMSI", clientID }), metadata: { name: "theirs", namespace: "platform" } });
-    expect((await fails(await add("w", USER_ASSIGNED), "IdentityNotApproved")).message).toContain("Slipway itself signs in as");
-    expect(world.azure.virtualMachines()).toEqual([]);
-  });
+  it.each(["the app's", "an AzureClusterIdentity's"])(
+    "goes on no VM unapproved, if it is %s",
+    async (whose) => {
+      const { world, add, fails } = await readyNetwork();
+      const clientID = world.portal.find(VM_IDENTITY).properties.clientId;
+      if (whose === "the app's")
+        world.restartWith({
+          SLIPWAY_MACHINES: "true",
+          SLIPWAY_MANAGED_IDENTITY_CLIENT_ID: clientID,
+        });
+      else
+        await world.api.apply({
+          ...identity({ type: "UserAssignedMSI", clientID }),
+          metadata: { name: "theirs", namespace: "platform" },
+        });
+      expect((await fails(await add("w", USER_ASSIGNED), "IdentityNotApproved")).message).toContain(
+        "Slipway itself signs in as",
+      );
+      expect(world.azure.virtualMachines()).toEqual([]);
+    },
+  );
 });
 
 describe("azure.json", () => {
-  const principal = identity({ type: "ServicePrincipal", clientSecret: { name: "credentials" } });
+  const principal = identity(
+    { type: "ServicePrincipal", clientSecret: { name: "credentials" } },
+    "principal",
+  );
+  async function signInAsPrincipal({ world, infrastructure }, namespace = "default") {
+    const placed = (object) => ({ ...object, metadata: { ...object.metadata, namespace } });
+    await world.api.apply(placed(secret("made-up")), placed(principal));
+    await world.api.patch(infrastructure, {
+      spec: { identityRef: { name: "principal", namespace } },
+    });
+  }
 
   it("names the VM's identity and the network, and holds no secret", async () => {
     const cloudProviderConfigOverrides = {
       rateLimits: [{ name: "defaultRateLimit", config: { cloudProviderRateLimitQPS: "1500m" } }],
       backOffs: { cloudProviderBackoffRetries: 3 },
     };
-    const { world, running } = await readyNetwork({ cloudProviderConfigOverrides });
-    await world.api.apply(secret("made-up"), principal);
+    const { world, infrastructure, running } = await readyNetwork({ cloudProviderConfigOverrides });
+    await signInAsPrincipal({ world, infrastructure });
     await running("w", USER_ASSIGNED, clonedFrom("t"));
     const config = await azureJson(world, "t");
     expect(config).toMatchObject({
@@ -104,18 +151,18 @@ describe("azure.json", () => {
   });
 
   it("holds the client secret for a VM with no identity, with a warning", async () => {
-    const { world, running } = await readyNetwork();
-    await world.api.apply(secret("made-up"), principal);
+    const { world, infrastructure, running } = await readyNetwork();
+    await signInAsPrincipal({ world, infrastructure });
     const vm = await running("w");
     expect(await azureJson(world, "w")).toMatchObject({ aadClientSecret: "made-up" });
-    expect(await world.api.events(vm)).toContainEqual(expect.objectContaining({ type: "Warning", reason: "ClientSecretOnVM" }));
+    expect(await world.api.events(vm)).toContainEqual(
+      expect.objectContaining({ type: "Warning", reason: "ClientSecretOnVM" }),
+    );
   });
 
   it("does not take the client secret of another namespace's identity", async () => {
     const { world, infrastructure, add, fails } = await readyNetwork();
-    const inPlatform = (object) => ({ ...object, metadata: { ...object.metadata, namespace: "platform" } });
-    await world.api.apply(inPlatform(secret("made-up")), inPlatform(principal));
-    await world.api.patch(infrastructure, { spec: { identityRef: { namespace: "platform" } } });
+    await signInAsPrincipal({ world, infrastructure }, "platform");
     await fails(await add("w"), "IdentityNotApproved");
     expect(await world.api.get(secret("", "w-azure-json"))).toBeUndefined();
   });
@@ -124,6 +171,8 @@ describe("azure.json", () => {
     const { world, running } = await readyNetwork();
     await world.api.apply(secret("mine", "t-azure-json"));
     await running("w", {}, clonedFrom("t"));
-    expect((await world.api.get(secret("", "t-azure-json"))).data).toEqual({ clientSecret: btoa("mine") });
+    expect((await world.api.get(secret("", "t-azure-json"))).data).toEqual({
+      clientSecret: btoa("mine"),
+    });
   });
 });
