@@ -1,5 +1,6 @@
 import type { ArmBody } from "../../client/arm.ts";
 import { listAt, textAt } from "./body.ts";
+import { isAmong } from "./compare.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
 
 /**
@@ -29,7 +30,12 @@ export function singlePartsOf(type: ResourceType, body: ArmBody): [field: string
   const switches = Object.entries(type.switches ?? {}).flatMap(([field, usual]) =>
     body.properties?.[field] === !usual ? [[field, String(!usual)] satisfies [string, string]] : [],
   );
-  return [...attachmentsOf(body), ...settings, ...switches];
+  // Parts are stored, and a secret map may well have a key `id`.
+  const secrets = [...(type.secret ?? []), ...(type.writeOnly ?? [])];
+  const attachments = attachmentsOf(body).filter(
+    ([field]) => !isAmong(`properties.${field}`, secrets),
+  );
+  return [...attachments, ...settings, ...switches];
 }
 
 /** The properties that each point at one other resource, with its id. */

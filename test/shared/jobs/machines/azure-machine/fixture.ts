@@ -83,23 +83,23 @@ export async function readyNetwork(network = {}, settings = {}) {
     before: world.portal.names(),
     add,
     ready,
-    async running(...args: Parameters<typeof add>) {
+    running: async (...args: Parameters<typeof add>) => {
       const object = await add(...args);
       await ready(object);
       return object;
     },
     /** Waits for Ready to have this reason, and returns that condition. */
-    async fails(object: Added, reason: string) {
+    fails: async (object: Added, reason: string) => {
       await waitFor(object, async () => (await world.api.condition(object))?.reason === reason);
       return (await world.api.condition(object))!;
     },
-    async remove(...objects: Added[]) {
+    remove: async (...objects: Added[]) => {
       for (const object of objects) await world.api.delete(object);
       for (const object of objects)
         await waitFor(object, async () => !(await world.api.get(object)));
     },
     /** As someone else, with an API version that Compute knows. */
-    async compute(method: string, id: string, body?: unknown, version = "2024-07-01") {
+    compute: async (method: string, id: string, body?: unknown, version = "2024-07-01") => {
       const reply = await world.azure.handle({
         method,
         url: `${id}?api-version=${version}`,
