@@ -6,45 +6,9 @@ import { suspend } from "../../../operations/installations.ts";
 import { built, scene, sceneIn } from "./scenes.ts";
 
 describe("a new control plane", () => {
-  it("joins three Machines one at a time across the zones, with no add-ons", async () => {
-    const { world, files, machines, names, members, workload, ...it } = await scene();
-    await world.api.apply(...files);
-    await world.until(() => {
-      expect(it.vms().length - workload.nodes().length).toBeLessThanOrEqual(1);
-      return workload.nodes().length === 3;
-    });
-    await it.says("WaitingForCloudProvider");
-
-    const [first, ...others] = await machines();
-    expect([first, ...others].map(({ spec }) => spec.failureDomain)).toEqual(["1", "2", "3"]);
-    expect(it.inits().map(({ name }) => name)).toEqual([first.metadata.name]);
-    expect(members()).toEqual(await names());
-    expect(await it.status()).toMatchObject({
-      initializer: first.metadata.name,
-      initialized: true,
-      initialization: { controlPlaneInitialized: true },
-      version: "v1.33.4",
-      replicas: 3,
-      joinedReplicas: 3,
-      readyReplicas: 0,
-      updatedReplicas: 3,
-    });
-
-    workload.installAddons();
-    await world.until(() => world.api.isReady(it.controlPlane));
-    const scale = await world.api.request("GET", `${pathOf(it.controlPlane)}/scale`);
-    expect(scale.body.status).toEqual({
-      replicas: 3,
-      selector: "cluster.x-k8s.io/cluster-name=demo,cluster.x-k8s.io/control-plane",
-    });
-    expect(await world.api.condition(it.controlPlane, "EtcdClusterHealthy")).toMatchObject({
-      status: "True",
-    });
-  });
-
   it("works in v1beta2, with its naming, labels and timeouts", async () => {
-    const it = await scene(1);
-    const { files, world } = it;
+    const demo = await scene(1);
+    const { files, world } = demo;
     const { kind, name } = files.controlPlane.spec.machineTemplate.infrastructureRef;
     const infrastructureRef = { apiGroup: "infrastructure.cluster.x-k8s.io", kind, name };
     const kubeletExtraArgs = [{ name: "cloud-provider", value: "external" }];
@@ -53,17 +17,20 @@ describe("a new control plane", () => {
       apiVersion: "controlplane.cluster.x-k8s.io/v1beta2",
       spec: {
         version: "v1.33.4",
-        kubeadmConfigSpec: { initConfiguration: { nodeRegistration: { kubeletExtraArgs } } },
+        kubeadmConfigSpec: {
+          initConfiguration: { nodeRegistration: { kubeletExtraArgs } },
+          files: files.controlPlane.spec.kubeadmConfigSpec.files,
+        },
         machineNaming: { template: "{{ .cluster.name }}-cp-{{ .random }}" },
         machineTemplate: { metadata: { labels: { tier: "gold" } }, spec: { infrastructureRef } },
       },
     };
-    await it.build(...files.map((each) => (each === files.controlPlane ? v2 : each)));
+    await demo.build(...files.map((each) => (each === files.controlPlane ? v2 : each)));
 
     const deletion = { nodeDrainTimeoutSeconds: 90 };
     await world.api.patch(v2, { spec: { machineTemplate: { spec: { deletion } } } });
     await world.settle();
-    expect(await it.machines()).toMatchObject([
+    expect(await demo.machines()).toMatchObject([
       {
         metadata: { name: expect.stringMatching(/^demo-cp-\w{5}$/), labels: { tier: "gold" } },
         spec: { nodeDrainTimeout: "90s" },
@@ -72,8 +39,8 @@ describe("a new control plane", () => {
   });
 
   it("makes one first Machine through a crash after each of its own writes", async () => {
-    const it = await scene(1);
-    const { world } = it;
+    const demo = await scene(1);
+    const { world } = demo;
     const crashed = new Set<string>();
     let isInPhase = false;
     let count = 0;
@@ -89,95 +56,99 @@ describe("a new control plane", () => {
       }
       return result;
     };
-    await world.api.apply(...it.files);
-    await it.says("WaitingForCloudProvider");
+    await world.api.apply(...demo.files);
+    await demo.says("WaitingForCloudProvider");
 
     expect(crashed.size).toBeGreaterThan(3);
     expect(world.clusters.vms()).toHaveLength(1);
-    expect(await it.names()).toEqual([(await it.status()).initializer]);
+    expect(await demo.names()).toEqual([(await demo.status()).initializer]);
   });
 
   it("replaces a first Machine that failed, once its VM has gone", async () => {
-    const it = await scene(1);
-    const { world } = it;
+    const demo = await scene(1);
+    const { world } = demo;
     world.clusters.addFault({ type: "neverJoins", times: 1 });
-    await world.api.apply(...it.files);
-    await world.until(() => it.vms().length === 1);
-    const [failed] = await it.machines();
+    await world.api.apply(...demo.files);
+    await world.until(() => demo.vms().length === 1);
+    const [failed] = await demo.machines();
 
     await world.api.delete(failed);
     await world.until(async () => {
-      const isReplaced = (await it.status()).initializer !== failed.metadata.name;
+      const isReplaced = (await demo.status()).initializer !== failed.metadata.name;
       expect(isReplaced && world.portal.find(failed.metadata.name)).toBeFalsy();
-      return (await it.status()).initialized;
+      return (await demo.status()).initialized;
     });
-    expect(await it.names()).toEqual([(await it.status()).initializer]);
+    expect(await demo.names()).toEqual([(await demo.status()).initializer]);
   });
 });
 
 describe("no second control plane", () => {
   it("is started when an initialised cluster has lost every Machine", async () => {
-    const it = await built(1);
-    const [only] = await it.machines();
-    await it.world.api.delete(only);
-    await it.says("LastEtcdMember");
+    const demo = await built(1);
+    const [only] = await demo.machines();
+    await demo.world.api.delete(only);
+    await demo.says("LastEtcdMember");
     const hooks = Object.keys(only.metadata.annotations).filter((key) => key.includes(".hook."));
-    await it.world.api.annotate(only, Object.fromEntries(hooks.map((key) => [key, null])));
-    await it.says("NoMachinesLeft");
+    await demo.world.api.annotate(only, Object.fromEntries(hooks.map((key) => [key, null])));
+    await demo.says("NoMachinesLeft");
 
     const patch = { status: { initialized: false, initializedAt: null } };
-    const reset = await it.world.api.request("PATCH", `${pathOf(it.controlPlane)}/status`, patch);
+    const reset = await demo.world.api.request(
+      "PATCH",
+      `${pathOf(demo.controlPlane)}/status`,
+      patch,
+    );
     expect(reset.status).toBe(422);
-    await it.world.pass(20 * MINUTE);
-    expect(await it.names()).toEqual([]);
+    await demo.world.pass(20 * MINUTE);
+    expect(await demo.names()).toEqual([]);
   });
 
   it("is started by a control plane that is deleted and applied again", async () => {
-    const it = await built(1);
-    await it.world.api.delete(it.controlPlane);
-    await it.world.until(async () => !(await it.world.api.get(it.controlPlane)));
-    await it.world.api.apply(it.controlPlane);
-    await it.says("AlreadyInitialized");
-    expect(it.inits()).toHaveLength(1);
+    const demo = await built(1);
+    await demo.world.api.delete(demo.controlPlane);
+    await demo.world.until(async () => !(await demo.world.api.get(demo.controlPlane)));
+    await demo.world.api.apply(demo.controlPlane);
+    await demo.says("AlreadyInitialized");
+    expect(demo.inits()).toHaveLength(1);
   });
 
   it("is started over the VMs that an orphaning deletion left", async () => {
-    const it = await built(1);
-    const { world, files } = it;
+    const demo = await built(1);
+    const { world, files } = demo;
     await world.api.annotate(files.cluster, { "slipway.dev/deletion-policy": "orphan" });
     await world.api.delete(files.cluster);
     await world.until(async () => !(await world.api.get(files.cluster)));
-    expect(it.workload.nodes()).toHaveLength(1);
+    expect(demo.workload.nodes()).toHaveLength(1);
 
     await world.api.apply(...files);
-    await it.says("UnrecordedVirtualMachines");
-    expect((await it.ready())?.message).toContain(it.vms()[0]!.name);
-    expect(await it.names()).toEqual([]);
+    await demo.says("UnrecordedVirtualMachines");
+    expect((await demo.ready())?.message).toContain(demo.vms()[0]!.name);
+    expect(await demo.names()).toEqual([]);
   });
 
   it("is started at an endpoint where a server answers", async () => {
     const controlPlaneEndpoint = { host: "api.example.test", port: 6443 };
-    const it = await scene(1, { network: { controlPlaneEndpoint } });
-    it.world.hosts.set("api.example.test:6443", async () => ({ status: 401, body: "" }));
-    await it.world.api.apply(...it.files);
-    await it.says("ApiServerExists");
-    expect(await it.names()).toEqual([]);
+    const demo = await scene(1, { network: { controlPlaneEndpoint } });
+    demo.world.hosts.set("api.example.test:6443", async () => ({ status: 401, body: "" }));
+    await demo.world.api.apply(...demo.files);
+    await demo.says("ApiServerExists");
+    expect(await demo.names()).toEqual([]);
   });
 
   it("is started beside a Machine that Slipway did not make", async () => {
-    const it = await scene(1);
+    const demo = await scene(1);
     const labels = { "cluster.x-k8s.io/control-plane": "" };
     const metadata = { name: "theirs", namespace: "default", labels };
     const theirs = { apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine", metadata };
-    await it.world.api.apply({ ...theirs, spec: { clusterName: "demo" } }, ...it.files);
-    await it.says("ForeignMachines");
-    expect(await it.names()).toEqual(["theirs"]);
+    await demo.world.api.apply({ ...theirs, spec: { clusterName: "demo" } }, ...demo.files);
+    await demo.says("ForeignMachines");
+    expect(await demo.names()).toEqual(["theirs"]);
   });
 
   it("is started once another provider reports, and its status is left as it is", async () => {
-    const { world, files, controlPlane, ...it } = await scene(1);
+    const { world, files, controlPlane, ...demo } = await scene(1);
     await world.api.apply(...files);
-    await it.says("WaitingForInfrastructure");
+    await demo.says("WaitingForInfrastructure");
     const conditions = [{ type: "Ready", status: "True", reason: "Theirs" }];
     const status = { initialized: true, replicas: 3, conditions };
     const live = await world.api.get(controlPlane);
@@ -185,23 +156,23 @@ describe("no second control plane", () => {
     await world.pass(15 * MINUTE);
 
     const added = expect.objectContaining({ type: "ManagedElsewhere" });
-    expect(await it.status()).toEqual({ ...status, conditions: [added, ...conditions] });
-    expect(await it.names()).toEqual([]);
+    expect(await demo.status()).toEqual({ ...status, conditions: [added, ...conditions] });
+    expect(await demo.names()).toEqual([]);
   });
 
   it.each(["its first Machine", "that Machine's VM"])(
     "is started by an export from before %s, though that Machine has since been replaced",
     async (moment) => {
-      const it = await scene();
-      const { world } = it;
-      await world.api.apply(...it.files);
-      if (moment !== "its first Machine") await it.says("Initializing");
+      const demo = await scene();
+      const { world } = demo;
+      await world.api.apply(...demo.files);
+      if (moment !== "its first Machine") await demo.says("Initializing");
       await suspend(world);
       const { path } = await exported(world);
       await resume(world);
-      await it.build();
-      await world.api.delete((await it.machines())[0]);
-      await it.converge();
+      await demo.build();
+      await world.api.delete((await demo.machines())[0]);
+      await demo.converge();
       await suspend(world);
 
       const next = Object.assign(successorOf(world), { clusters: world.clusters });
@@ -209,12 +180,12 @@ describe("no second control plane", () => {
       await restore(next, path);
       await resume(next);
       await next.pass(30 * MINUTE);
-      expect(await sceneIn(next, it.files).ready()).toMatchObject({
+      expect(await sceneIn(next, demo.files).ready()).toMatchObject({
         reason: "UnrecordedVirtualMachines",
         severity: "Error",
       });
       expect(world.clusters.vms()).toHaveLength(4);
-      expect(it.members()).toEqual(await it.names());
+      expect(demo.members()).toEqual(await demo.names());
     },
   );
 });

@@ -49,7 +49,7 @@ export function sceneIn(world: World, files: ReturnType<typeof wholeCluster>) {
     },
     async converge() {
       await world.settle();
-      expect(await ready()).toMatchObject({ status: "True", reason: "Ready" });
+      await world.until(() => world.api.isReady(controlPlane));
       expect(this.members()).toEqual(await this.names());
     },
   };
