@@ -1,8 +1,8 @@
 import { planManifests } from "../../shared/api/plan.ts";
 import { StatusError } from "../../shared/api/status.ts";
-import { kinds } from "../../shared/kinds.ts";
+import { kindsFor } from "../../shared/kinds.ts";
 import type { Plan } from "../../shared/model/preview.ts";
-import { offlinePlanner } from "../../shared/offline.ts";
+import { offlinePlannerFor } from "../../shared/offline.ts";
 import { problemsAsNew, type Drafts } from "../apply/drafts.ts";
 import { explainStandalone, standaloneEdits } from "../apply/standalone.ts";
 import { InputError } from "../manifests/diagnostic.ts";
@@ -12,7 +12,7 @@ import { itemsFor, locateRefusal } from "./items.ts";
 const EMPTY_SERVER = { find: async () => undefined, list: async () => [] };
 
 /** Plans in this process, as if nothing existed yet. */
-export async function planOffline(input: Drafts, terminal: Terminal): Promise<Plan> {
+export async function planOffline(input: Drafts, terminal: Terminal, { machines = false } = {}): Promise<Plan> {
   const problems = problemsAsNew(input);
   if (problems.length > 0) throw new InputError(problems);
 
@@ -22,7 +22,7 @@ export async function planOffline(input: Drafts, terminal: Terminal): Promise<Pl
   terminal.note("Planning offline: this assumes an empty subscription, and zones 1 to 3.");
   for (const edit of edits) terminal.note(explainStandalone(edit, "would be"));
   try {
-    return await planManifests(offlinePlanner, kinds, itemsFor(drafts, edits));
+    return await planManifests(offlinePlannerFor({ machines }), kindsFor({ onByDefault: machines }), itemsFor(drafts, edits));
   } catch (error) {
     if (!(error instanceof StatusError)) throw error;
     throw locateRefusal(drafts, error.message, error.details?.causes ?? []);

@@ -12,6 +12,8 @@ export type { ListPage, ListQuery };
 export interface PreviewOptions {
   /** Reads nothing outside the store, and fails only for what these very objects would break. */
   objectsOnly?: boolean;
+  /** Plans against the store, as if the subscription were empty, and so does not read Azure. */
+  offline?: boolean;
 }
 
 export interface EventPage {

@@ -1,7 +1,8 @@
 import type { Condition } from "../model/condition.ts";
 import type { StoredObject } from "../model/object.ts";
+import type { Preview } from "../model/preview.ts";
 import type { ConditionUpdate } from "./conditions.ts";
-import type { ObjectReader, Phase } from "./pipeline.ts";
+import type { ObjectReader, Phase, PreviewContext } from "./pipeline.ts";
 
 /** A phase and conditions that one job adds to the pipeline of another job's kind. */
 export interface PipelinePart<Services, State = unknown> {
@@ -18,6 +19,8 @@ export interface PipelinePart<Services, State = unknown> {
   observe?(object: StoredObject, state: State, objects: ObjectReader): Promise<void>;
   /** Pure. The conditions count towards the object's Ready, and the fields join its status. */
   report(state: State, object: StoredObject): PartReport;
+  /** What the part, and the jobs that it sets going, would do in Azure. */
+  preview?(context: PreviewContext<Services, unknown>): Promise<Preview>;
 }
 
 export interface PartReport {

@@ -32,7 +32,7 @@ export interface ManagedCluster {
 
 type GateContext = Pick<KubeContext, "objects"> & {
   object: StoredObject;
-  services: Pick<ClusterServices, "machines">;
+  services: { machines: Pick<MachineSettings, "onByDefault"> };
 };
 
 export const CLUSTER_NOT_FOUND = "ClusterNotFound";

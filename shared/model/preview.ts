@@ -18,6 +18,25 @@ export interface PreviewedResource {
   reason?: string;
   /** For `leave`: the network cannot become ready while this is so. */
   blocks?: true;
+  /** For a VM. A name has `<random>` or `<random-N>` where five characters are yet to be drawn. */
+  vm?: PreviewedVm;
+  /** The id of the VM that it comes and goes with. */
+  partOf?: string;
+}
+
+export interface PreviewedVm {
+  role: "control-plane" | "node";
+  size: string;
+  zone?: string;
+  availabilitySet?: string;
+  image: string;
+  spot?: true;
+}
+
+/** What would keep a machine from being made, as its Ready condition would say. */
+export interface Blocker {
+  reason: string;
+  message: string;
 }
 
 /** One object that Slipway would itself write, as it does for a Cluster's topology. */
@@ -62,6 +81,7 @@ export interface PreviewedRelease {
 export interface Preview {
   resources: PreviewedResource[];
   release?: PreviewedRelease;
+  blockers?: Blocker[];
   warnings: string[];
 }
 
@@ -74,6 +94,8 @@ export interface Plan {
   objects?: (PreviewedObject & { object: string })[];
   /** Every cluster from a class that the plan reaches, and whether any of its objects would change. */
   clusters?: { object: string; namespace: string; changed: boolean }[];
+  /** Each with its Cluster. Absent if there is none. */
+  blockers?: (Blocker & { object: string })[];
   /** Each with its Rollout. Only in a plan that has one. */
   releases?: (PreviewedRelease & { object: string })[];
 }

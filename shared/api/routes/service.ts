@@ -17,12 +17,13 @@ const plan: Operation<Call> = {
   parameters: ["scope"],
   async handle({ request, query, caller, controlPlane, kinds }) {
     const scope = query.get("scope") ?? "all";
-    if (scope !== "all" && scope !== "objects") {
-      throw badRequest(`scope must be "all" or "objects", not ${quote(scope)}`);
+    if (!["all", "objects", "offline"].includes(scope)) {
+      throw badRequest(`scope must be "all", "objects" or "offline", not ${quote(scope)}`);
     }
     const items = itemsOf(await readBody(request, OBJECT_FORMATS));
     const planner = plannerFor(caller, controlPlane, kinds);
-    return json(await planManifests(planner, kinds, items, { objectsOnly: scope === "objects" }));
+    const options = { objectsOnly: scope === "objects", offline: scope === "offline" };
+    return json(await planManifests(planner, kinds, items, options));
   },
 };
 

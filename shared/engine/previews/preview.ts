@@ -31,9 +31,10 @@ type NamedPreview = Preview & { name: string };
 export async function previewObjects<Services>(
   sources: PreviewSources<Services>,
   given: StoredObject[],
-  { objectsOnly = false }: PreviewOptions = {},
+  { objectsOnly = false, offline = false }: PreviewOptions = {},
 ): Promise<Plan> {
-  const { kinds, services, clock, signal } = sources;
+  const { kinds, clock, signal } = sources;
+  const services = offline ? undefined : sources.services;
   const before = { kinds, clock, stored: { ...sources.stored, get: cachedGet(sources.stored) } };
   const admitted = await Promise.all(given.map((object) => withStatusAfter(before, object)));
   const failures: PreviewError[] = [];
@@ -94,6 +95,7 @@ export async function previewObjects<Services>(
     ),
     ...objectsOf(derived),
     ...releasesOf(previews),
+    ...blockersOf(previews),
   };
 }
 
@@ -115,6 +117,13 @@ function releasesOf(previews: NamedPreview[]): Pick<Plan, "releases"> {
     release ? { ...release, object: name } : [],
   );
   return releases.length > 0 ? { releases } : {};
+}
+
+function blockersOf(previews: NamedPreview[]): Pick<Plan, "blockers"> {
+  const all = previews.flatMap(({ name, blockers = [] }) =>
+    blockers.map((blocker) => ({ ...blocker, object: name })),
+  );
+  return all.length > 0 ? { blockers: all } : {};
 }
 
 function objectsOf(derived: Derived[]): Pick<Plan, "objects" | "clusters"> {

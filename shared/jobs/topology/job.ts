@@ -68,6 +68,15 @@ function clusterJob<Services>(machines: MachineParts<Services>): Job<Services, T
       return (cluster as Cluster).spec.topology ? pipelines.class : pipelines.plain;
     },
     derive: deriveTopology,
+    async preview(context) {
+      const hosted = machines.appliesTo(context.object) ? parts : [];
+      const previews = await Promise.all(hosted.flatMap((part) => part.preview?.(context) ?? []));
+      return {
+        resources: previews.flatMap(({ resources }) => resources),
+        warnings: previews.flatMap(({ warnings }) => warnings),
+        blockers: previews.flatMap(({ blockers = [] }) => blockers),
+      };
+    },
     delete: deletionPipeline(parts, partConditions),
     deletes: deletedWith,
   };

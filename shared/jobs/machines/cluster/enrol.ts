@@ -48,7 +48,7 @@ function isDone(clusterName: string, object: StoredObject): boolean {
   return isEnrolled(object) && labels?.[CLUSTER_NAME] === clusterName;
 }
 
-function refuseForeign(clusterName: string, object: StoredObject): void {
+export function refuseForeign(clusterName: string, object: StoredObject): void {
   const subject = describeKey(keyOf(object));
   const labelled = object.metadata.labels?.[CLUSTER_NAME];
   if (labelled !== undefined && labelled !== clusterName) {

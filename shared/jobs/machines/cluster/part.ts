@@ -9,6 +9,7 @@ import type { StoredObject } from "../../../model/object.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
 import { announce, isAheadOfStatus, isInitialized } from "./announce.ts";
 import { auditIfDue } from "./audit.ts";
+import { previewMachines } from "../preview/preview.ts";
 import { enrol } from "./enrol.ts";
 import { kubeadmControlPlaneKey, readWorkers, searchWorkers } from "./members.ts";
 import type { Finding, MachinesState } from "./state.ts";
@@ -27,6 +28,7 @@ export const machinesPart: PipelinePart<MachineServices, MachinesState> = {
   },
   observe: observeMachines,
   report: reportMachines,
+  preview: previewMachines,
 };
 
 async function checkMachines(context: Context): Promise<Outcome> {

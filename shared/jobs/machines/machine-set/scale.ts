@@ -15,7 +15,7 @@ import type { GroupSpec } from "./model.ts";
 import { controlPlaneVersion, versionSkew } from "./preflight.ts";
 import { identifyingLabels } from "./problems.ts";
 
-const DEFAULT_NAMING = "{{ .machineSet.name }}-{{ .random }}";
+export const DEFAULT_NAMING = "{{ .machineSet.name }}-{{ .random }}";
 /** Keeps the checkpoint small, whatever number of replicas is asked for. */
 const MAX_PENDING = 100;
 

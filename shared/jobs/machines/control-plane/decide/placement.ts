@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import type { ControlPlaneMachine, Facts, Settings, Survey } from "./facts.ts";
 import { joinFault } from "./health.ts";
 
+export type Placed = Pick<ControlPlaneMachine, "failureDomain" | "deletion">;
+
 /** The failure domain with the fewest Machines that stay. Among equals, the first. */
 export function emptiestDomain({
   failureDomains = [],
   machines,
-}: Pick<Facts, "failureDomains" | "machines">): string | undefined {
+}: Pick<Facts, "failureDomains"> & { machines: Placed[] }): string | undefined {
   const staying = machines.filter(({ deletion }) => !deletion);
   return failureDomains.toSorted((a, b) => countIn(staying, a) - countIn(staying, b))[0];
 }
@@ -20,7 +22,7 @@ export function isUpToDate(machine: ControlPlaneMachine, wanted: Settings): bool
  * fullest failure domain, then the oldest. One that is protected or would be orphaned is never taken.
  */
 export function machineToRemove(
-  { machines, settings, failureDomains = [] }: Facts,
+  { machines, settings, failureDomains = [] }: Pick<Facts, "machines" | "settings" | "failureDomains">,
   survey: Survey,
 ): ControlPlaneMachine | undefined {
   const rank = (machine: ControlPlaneMachine): number[] => [
@@ -37,6 +39,6 @@ export function machineToRemove(
   return machines.filter(({ policy }) => policy === "delete").toSorted(byRank)[0];
 }
 
-function countIn(machines: ControlPlaneMachine[], domain: string | undefined): number {
+function countIn(machines: Placed[], domain: string | undefined): number {
   return machines.filter(({ failureDomain }) => failureDomain === domain).length;
 }

@@ -1,0 +1,128 @@
+import { explainingFailure } from "../../../azure/reconcile/preview/job.ts";
+import { availabilitySet } from "../../../azure/types/availability-set.ts";
+import { Blocked } from "../../../engine/blocked.ts";
+import type { ObjectReader, PreviewContext } from "../../../engine/pipeline.ts";
+import type { AzureServices } from "../../../azure/reconcile/scope.ts";
+import { permittedCluster } from "../../../kube/managed-cluster.ts";
+import { textAt } from "../../../model/json/json-values.ts";
+import type { StoredObject } from "../../../model/object.ts";
+import type { Blocker, Preview } from "../../../model/preview.ts";
+import { connectToAzure, networkOf, type ClusterNetwork } from "../azure-machine/azure-cluster.ts";
+import { readAzureMachineSpec } from "../azure-machine/input.ts";
+import { placeMachine } from "../azure-machine/placement.ts";
+import { imageOf } from "../azure-machine/plan/image.ts";
+import { refuseForeign } from "../cluster/enrol.ts";
+import { kubeadmControlPlaneKey, readWorkers } from "../cluster/members.ts";
+import { blockerOf, checkNewVms, clientSecretWarnings, type NewVm } from "./checks.ts";
+import { controlPlaneOutlook } from "./control-plane.ts";
+import { azureMachineOf, type Intent, type Outlook } from "./intent.ts";
+import { machineResources } from "./resources.ts";
+import { workerOutlook } from "./workers.ts";
+import { zonesFor } from "./zones.ts";
+
+/** The host previews only Clusters whose machines are on. */
+const SWITCHED_ON = { machines: { onByDefault: true } };
+
+interface Setting {
+  objects: ObjectReader;
+  clusterName: string;
+  network: ClusterNetwork;
+  zones: string[];
+}
+
+/** The VMs that a Cluster's jobs would create and delete, and what would stop them. */
+export const previewMachines = explainingFailure<unknown>(async (context) => {
+  try {
+    return await preview(context);
+  } catch (error) {
+    // A pause, or an object that is still to come, is no fault of the plan.
+    if (!(error instanceof Blocked) || error.severity !== "Info") throw error;
+    return { resources: [], warnings: [`no machine is planned, since ${error.message}`] };
+  }
+});
+
+async function preview(context: PreviewContext<AzureServices, unknown>): Promise<Preview> {
+  const { objects, services, clock } = context;
+  const managed = await permittedCluster({ ...context, services: SWITCHED_ON });
+  const { cluster, infrastructure } = managed;
+  const key = kubeadmControlPlaneKey(cluster);
+  if (!key || cluster.metadata.deletionTimestamp) return { resources: [], warnings: [] };
+  const network = networkOf(managed);
+  const controlPlane = await objects.get(key);
+  if (!controlPlane || !infrastructure) {
+    throw new Blocked("NotFound", `${key.kind} ${key.name} does not exist`, { severity: "Info" });
+  }
+  const clusterName = cluster.metadata.name;
+  const arm = services && (await connectToAzure({ ...context, services }, network));
+  const zones = await zonesFor(infrastructure, arm);
+
+  const blockers: Blocker[] = [];
+  const outlooks: Outlook[] = [];
+  const workers = (await readWorkers(cluster, objects)).filter(({ metadata }) => !metadata.deletionTimestamp);
+  for (const owner of [controlPlane, ...workers]) {
+    try {
+      refuseForeign(clusterName, owner);
+      outlooks.push(
+        owner === controlPlane
+          ? await controlPlaneOutlook(objects, owner, { clusterName, failureDomains: zones.controlPlane })
+          : await workerOutlook({ objects, cluster, now: clock.now() }, owner),
+      );
+    } catch (error) {
+      blockers.push(blockerOf(error));
+      // Workers are started only under a control plane that is Slipway's own.
+      if (owner === controlPlane) break;
+    }
+  }
+
+  const setting = { objects, clusterName, network, zones: zones.all };
+  const vms: (NewVm & { action: Intent["action"]; hasSiblings: boolean })[] = [];
+  for (const { intents, kept } of outlooks) {
+    for (const intent of intents) {
+      const vm = await resolve(setting, intent, blockers);
+      if (vm) vms.push({ ...vm, action: intent.action, hasSiblings: kept.length > 0 });
+    }
+  }
+  const created = vms.filter(({ action }) => action === "create");
+  if (arm) blockers.push(...(await checkNewVms({ arm, objects, services, cluster }, created)));
+  const warnings = [...outlooks.flatMap((each) => each.warnings), ...(await clientSecretWarnings(objects, created))];
+  return {
+    resources: vms.flatMap(({ action, input, size, origin, hasSiblings }) =>
+      machineResources(action, { ...input, size, uid: uidOf(origin, input.name) }).filter(
+        ({ type }) => !hasSiblings || type !== availabilitySet.name,
+      ),
+    ),
+    warnings: [...new Set(warnings)],
+    blockers: [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()],
+  };
+}
+
+/** Undefined if the VM cannot be planned, or is to be created and has been asked for already. */
+async function resolve(setting: Setting, intent: Intent, blockers: Blocker[]): Promise<NewVm | undefined> {
+  const { objects, clusterName, network, zones } = setting;
+  let subject: StoredObject | undefined;
+  try {
+    const { azureMachine, origin } = await azureMachineOf(objects, intent);
+    subject = origin;
+    if (intent.action === "create" && hasVm(origin)) return undefined;
+    // A placeholder is longer than the characters that it stands for.
+    const spec = readAzureMachineSpec({ ...azureMachine, metadata: { name: "machine" } });
+    const placement = placeMachine({ spec, machine: intent.machine, clusterName, network, zones });
+    const input = { name: intent.name, spec, clusterName, network, placement };
+    imageOf(input);
+    return { input, origin };
+  } catch (error) {
+    const blocker = blockerOf(error, subject);
+    // A faulty Machine can always be deleted.
+    if (intent.action === "create") blockers.push(blocker);
+    return undefined;
+  }
+}
+
+function hasVm(origin: StoredObject): boolean {
+  return Boolean(textAt(origin, "status.vmState") || textAt(origin, "spec.providerID"));
+}
+
+/** A role assignment is named after its AzureMachine's uid. */
+function uidOf(origin: StoredObject, name: string): string {
+  return origin.kind === "AzureMachine" ? origin.metadata.uid : `<uid of ${name}>`;
+}
