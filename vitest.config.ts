@@ -8,6 +8,7 @@ const PROOFS = [
   "test/shared/jobs/rollout/random.test.ts",
   "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
   "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
+  "test/cli/{,plan-}machines.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
   // It boots a whole cluster, where the other tests of add-ons need only an API server.

@@ -46,6 +46,13 @@ export function stackOptions(defaults: { port: number; workers: number }): Optio
   ];
 }
 
+export function createIdentitiesOption(): Option {
+  return new Option(
+    "--no-create-identities",
+    "on the simulator, leave missing the managed identities that VMs expect",
+  );
+}
+
 export function kubeconfigOption(): Option {
   const fallback = `$SLIPWAY_KUBECONFIG, else ${DEFAULT_DATA_DIR}/kubeconfig`;
   return new Option("--kubeconfig <file>", `the server to use (default: ${fallback})`).argParser(

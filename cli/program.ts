@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addAddonsCommands } from "./commands/addons.ts";
 import { apply, type ApplyFlags } from "./commands/apply.ts";
 import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
@@ -13,6 +14,7 @@ import { run, type RunFlags } from "./commands/run.ts";
 import { loadSelection, select, type SelectionFlags } from "./commands/selection.ts";
 import { serve } from "./commands/serve.ts";
 import {
+  createIdentitiesOption,
   kubeconfigOption,
   manifestOptions,
   namespaceOption,
@@ -38,6 +40,7 @@ export function createProgram(terminal: Terminal): Command {
   command("run", "start the local stack, apply, wait until all is ready, and stop", [
     ...manifestOptions(),
     ...stackOptions({ port: 0, workers: 1 }),
+    createIdentitiesOption(),
   ]).action((flags: RunFlags) => run(flags, terminal));
 
   command("serve", "run the local stack until stopped", [
@@ -47,12 +50,15 @@ export function createProgram(terminal: Terminal): Command {
   command("apply", "create or update objects; if any is invalid, none is stored", [
     ...manifestOptions(),
     new Option("--wait", "show progress until all is ready"),
+    createIdentitiesOption(),
     kubeconfigOption(),
   ]).action((flags: ApplyFlags) => apply(flags, terminal));
 
   command("plan", "show what apply would do in Azure, and change nothing", [
     ...manifestOptions(),
     new Option("--offline", "use no server, and assume an empty subscription"),
+    new Option("--machines", "with --offline: plan as a server with machines on would"),
+    createIdentitiesOption(),
     new Option("-o, --output <format>", "instead of text").choices(["json"]),
     new Option("--detailed-exitcode", "exit 2 when there are changes, 0 when not, 1 on an error"),
     kubeconfigOption(),
@@ -90,6 +96,7 @@ export function createProgram(terminal: Terminal): Command {
     .argument("[objects...]", "KIND NAME… or KIND/NAME…")
     .action((words: string[], flags: DeleteFlags) => deleteObjects(words, flags, terminal));
 
+  addAddonsCommands(program, terminal);
   addInitCommand(program, terminal);
   addRolloutCommands(program, terminal);
   addOperationsCommands(program, terminal);

@@ -11,7 +11,11 @@ export function offlinePlannerFor({ machines }: { machines: boolean }): Planner 
     get: async () => undefined,
     preview(objects) {
       const { signal } = new AbortController();
-      const nothing = { stored: NO_OBJECTS, services: undefined, checkpointOf: async () => undefined };
+      const nothing = {
+        stored: NO_OBJECTS,
+        services: undefined,
+        checkpointOf: async () => undefined,
+      };
       return previewObjects({ kinds, clock: systemClock, signal, ...nothing }, objects);
     },
   };

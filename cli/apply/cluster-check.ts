@@ -1,4 +1,5 @@
 import { MAX_BODY_BYTES } from "../../shared/model/admission/limits.ts";
+import { MACHINES } from "../../shared/model/cluster-api/enrolment.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import type { Plan } from "../../shared/model/preview.ts";
 import type { Client } from "../client/client.ts";
@@ -19,10 +20,11 @@ interface Check {
   warn(message: string): void;
 }
 
-/** Throws if the objects would break a cluster that is made from a class, as a plan would show. */
+/** Throws if the objects would break a cluster that has machines or a class, as a plan would show. */
 export async function checkClusters(client: Pick<Client, "plan">, check: Check): Promise<void> {
   const editsClass = check.drafts.some(({ address }) => isClassOrTemplate(address));
-  if (!editsClass && !check.drafts.some(hasTopology)) return;
+  if (!editsClass && !check.drafts.some((draft) => hasTopology(draft) || concernsMachines(draft)))
+    return;
 
   const drafts = fitInOnePlan(check.drafts)
     ? check.drafts
@@ -56,6 +58,13 @@ export async function checkClusters(client: Pick<Client, "plan">, check: Check):
 function hasTopology({ address, manifest }: Draft): boolean {
   const topology = valueAt(manifest, "spec.topology") ?? valueAt(manifest, "spec.managed");
   return address.kind.kind === "Cluster" && topology !== undefined;
+}
+
+/** Whether such an object is refused depends on its Cluster, which may be among the files. */
+function concernsMachines({ address, manifest }: Draft): boolean {
+  return (
+    address.kind.needsEnrolment === true || manifest.metadata.annotations?.[MACHINES] === "true"
+  );
 }
 
 function fitInOnePlan(drafts: Draft[]): boolean {

@@ -1,14 +1,38 @@
-import type { Address } from "../client/client.ts";
-import { currentCondition } from "../render/conditions.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
+import type { Address, Client } from "../client/client.ts";
+import { MachineList } from "../cluster/machine-list.ts";
+import { currentCondition, makesMachines } from "../render/conditions.ts";
+import { MachineRecheck } from "./machine-recheck.ts";
+import type { ObserverClient, Staleness } from "./observer.ts";
 import { infrastructureOf } from "./standalone.ts";
 import { Watch } from "./watch.ts";
 
-/** Follows a Cluster, whose status repeats its AzureCluster's after a short delay. */
+const MACHINE_CONDITIONS = ["ControlPlaneReady", "WorkersReady", "AddonsReady"];
+
+/** Follows a Cluster, whose status repeats its AzureCluster's and its machines' after a short delay. */
 export class ClusterWatch extends Watch {
   /** Gives the watch of an AzureCluster, or nothing while there is no such object. */
   findNetwork: (address: Address) => Promise<Watch | undefined> = async () => undefined;
   private network: Watch | undefined;
   private hasCheckedNetwork = false;
+  private readonly machineList: MachineList;
+  /** Present while a machine's failure could be from before this command. */
+  private recheck: MachineRecheck | undefined;
+
+  constructor(
+    client: ObserverClient & Pick<Client, "list">,
+    address: Address,
+    object: StoredObject,
+    staleness: Staleness,
+  ) {
+    super(client, address, object, staleness);
+    this.machineList = new MachineList(client, object);
+    if (staleness.stale) this.recheck = new MachineRecheck(client, object);
+  }
+
+  get machines(): StoredObject[] | undefined {
+    return this.machineList.items;
+  }
 
   override get done(): boolean {
     return super.done && this.hasCheckedNetwork;
@@ -16,11 +40,19 @@ export class ClusterWatch extends Watch {
 
   /** The AzureCluster's watch reports a network failure, so that it is reported only once. */
   override get stuck(): boolean {
-    return super.stuck && (this.hasOwnFailure || (this.network?.done ?? true));
+    if (!super.stuck) return false;
+    if (this.hasOwnFailure) return true;
+    return this.hasMachineFailure ? this.recheck === undefined : (this.network?.done ?? true);
   }
 
   override async poll(): Promise<void> {
     await super.poll();
+    await this.pollNetwork();
+    await this.recheckMachines();
+    await this.machineList.poll(this.object, { isLast: this.done || this.failed });
+  }
+
+  private async pollNetwork(): Promise<void> {
     // Until the Cluster has run again, its AzureCluster may be about to change.
     if (this.network || this.stale) return;
     this.hasCheckedNetwork = false;
@@ -33,10 +65,22 @@ export class ClusterWatch extends Watch {
     this.recheckFailure();
   }
 
+  private async recheckMachines(): Promise<void> {
+    if (this.stale || !this.hasMachineFailure || !(await this.recheck?.poll())) return;
+    this.recheck = undefined;
+    this.shouldRecheckFailure = true;
+    this.recheckFailure();
+  }
+
   private get hasOwnFailure(): boolean {
-    const own = ["TopologyReconciled", "EtcdReady"].map((type) =>
-      currentCondition(this.object, type),
-    );
-    return this.pause !== undefined || own.some((condition) => condition?.severity === "Error");
+    return this.pause !== undefined || this.hasError(["TopologyReconciled", "EtcdReady"]);
+  }
+
+  private get hasMachineFailure(): boolean {
+    return makesMachines(this.object) && this.hasError(MACHINE_CONDITIONS);
+  }
+
+  private hasError(types: string[]): boolean {
+    return types.some((type) => currentCondition(this.object, type)?.severity === "Error");
   }
 }

@@ -2,7 +2,8 @@ import { parsePath } from "../../shared/model/problem.ts";
 import { parseWarning } from "../render/warnings.ts";
 import { labelOf, type Draft } from "./drafts.ts";
 
-const FIELD = /^spec(?:\["(?:[^"\\]|\\.)*"\]|[^\s:"])*(?=: )/;
+/** The path with which a message about a field begins. */
+export const FIELD = /^spec(?:\["(?:[^"\\]|\\.)*"\]|[^\s:"])*(?=: )/;
 
 /** Adds the file and line to a warning about a faulty field of a machine kind. */
 export function placeWarning({ address, entry }: Draft, warning: string): string {

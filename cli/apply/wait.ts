@@ -8,6 +8,7 @@ import { clustersUsing } from "./class-users.ts";
 import { ClusterWatch } from "./cluster-watch.ts";
 import { labelOf } from "./drafts.ts";
 import { follow, type WaitOptions } from "./follow.ts";
+import { clustersServedBy } from "./member-clusters.ts";
 import type { ObserverClient } from "./observer.ts";
 import type { Applied } from "./store.ts";
 import { beingDeleted, Watch } from "./watch.ts";
@@ -18,7 +19,8 @@ export async function waitUntilReady(
   written: Applied[],
   options: WaitOptions,
 ): Promise<StoredObject[]> {
-  const applied = [...written, ...(await clustersUsing(client, written))];
+  const withUsers = [...written, ...(await clustersUsing(client, written))];
+  const applied = [...withUsers, ...(await clustersServedBy(client, withUsers))];
   const deleting = applied.filter(({ object }) => object.metadata.deletionTimestamp);
   if (deleting.length > 0) {
     throw new CliError(deleting.map(({ address }) => beingDeleted(address)).join("; "));

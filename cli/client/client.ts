@@ -51,9 +51,10 @@ export class Client {
     return unlessNotFound(this.get(address));
   }
 
-  async list(collection: Collection): Promise<StoredObject[]> {
+  async list(collection: Collection, labelSelector?: string): Promise<StoredObject[]> {
     const objects: StoredObject[] = [];
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    if (labelSelector) query.set("labelSelector", labelSelector);
     for (;;) {
       const { body } = await this.send("GET", `${collectionPath(collection)}?${query.toString()}`);
       const page = body as { items: StoredObject[]; metadata?: { continue?: string } };
@@ -127,7 +128,7 @@ export class Client {
   /** The server reads every resource of every cluster in the list, which can take minutes. */
   async plan(
     list: object,
-    { timeout, scope }: { timeout: number; scope?: "objects" },
+    { timeout, scope }: { timeout: number; scope?: "objects" | "offline" },
   ): Promise<Plan> {
     const path = scope ? `/plan?scope=${scope}` : "/plan";
     return (await this.send("POST", path, list, { timeout })).body as Plan;

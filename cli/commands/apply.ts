@@ -1,22 +1,27 @@
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { printResults } from "../apply/results.ts";
 import { connectAndReview } from "../apply/review.ts";
 import { store } from "../apply/store.ts";
 import { waitUntilReady } from "../apply/wait.ts";
-import { printResults } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
+import { simulatorBehind } from "../simulator/connection.ts";
+import { createMissingIdentities } from "../simulator/identities.ts";
 import type { Terminal } from "../terminal.ts";
 
 export interface ApplyFlags extends ManifestFlags {
   kubeconfig?: string;
   wait?: boolean;
+  createIdentities?: boolean;
   timeout: number;
 }
 
 export async function apply(flags: ApplyFlags, terminal: Terminal): Promise<void> {
   const input = await loadDrafts(flags, terminal);
   const { client, writes } = await connectAndReview(flags.kubeconfig, input, terminal);
+  const simulator = flags.createIdentities && (await simulatorBehind(flags.kubeconfig));
+  if (simulator) await createMissingIdentities(simulator, client, writes, terminal);
   const applied = await store(client, writes, terminal);
   if (!flags.wait) return;
   const options = { timeout: flags.timeout, interval: 500, progress: openProgress(terminal) };
-  printResults(await waitUntilReady(client, applied, options), terminal);
+  await printResults(client, await waitUntilReady(client, applied, options), terminal);
 }

@@ -1,5 +1,6 @@
 import { isReconciled } from "../../shared/model/kind.ts";
 import { keyOf } from "../../shared/model/object.ts";
+import { listMachines } from "../cluster/machine-list.ts";
 import { topologyObjectFinder } from "../cluster/topology-objects.ts";
 import { driftWarnings } from "../render/conditions.ts";
 import { renderDescription } from "../render/description.ts";
@@ -18,8 +19,9 @@ export async function describe(loaded: LoadedSelection, terminal: Terminal): Pro
         ? [[], []]
         : await Promise.all([client.runs(address), client.events(address)]);
     const made = (await findTopologyObjects(object)).map((found) => found.object);
+    const machines = await listMachines(client, object);
     if (index > 0) terminal.print(["", "---"]);
-    terminal.print(renderDescription({ kind, object, runs, events, made }, Date.now()));
+    terminal.print(renderDescription({ kind, object, runs, events, made, machines }, Date.now()));
   }
   for (const warning of driftWarnings(objects)) terminal.warn(warning);
   const suspension = await client.suspension();

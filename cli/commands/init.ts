@@ -7,12 +7,14 @@ import { parsePath, parseSubscription } from "../flags.ts";
 import { EXAMPLES, exampleStarter, type ExampleName } from "../init/examples.ts";
 import { networkStarter } from "../init/network.ts";
 import { isPlainPath, packageLink, shellWord } from "../init/paths.ts";
+import { wholeClusterStarter } from "../init/whole-cluster.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 
 interface InitFlags {
   location: string;
   subscription?: string;
+  machines?: boolean;
   example?: ExampleName;
   output?: string;
   force?: boolean;
@@ -27,10 +29,14 @@ export function addInitCommand(program: Command, terminal: Terminal): void {
     .argument("[name]", `the cluster's name (default: "${DEFAULT_NAME}")`, parseName)
     .option("--location <region>", "the Azure region", parseLocation, "westeurope")
     .option("--subscription <id>", "the subscription (default: a made-up one)", parseSubscription)
+    .option(
+      "--machines",
+      "a whole cluster: also its VMs, the cloud provider's identity, and add-ons",
+    )
     .addOption(
       new Option("--example <job>", "start from another job's example instead")
         .choices(Object.keys(EXAMPLES))
-        .conflicts(["location", "subscription"]),
+        .conflicts(["location", "subscription", "machines"]),
     )
     .option("-o, --output <file>", "or - for standard output (default: NAME.yaml)", parsePath)
     .option("--force", "replace the file if it exists")
@@ -45,14 +51,18 @@ async function init(name: string | undefined, flags: InitFlags, terminal: Termin
   const path = flags.output ?? `${example ?? name ?? DEFAULT_NAME}.yaml`;
   const starter = example
     ? await exampleStarter(example, isPlainPath(path) ? path : "FILE")
-    : networkStarter({ name: name ?? DEFAULT_NAME, location: flags.location, subscription });
+    : await (flags.machines ? wholeClusterStarter : networkStarter)({
+        name: name ?? DEFAULT_NAME,
+        location: flags.location,
+        subscription,
+      });
   const text = withSchema(starter, packageLink("schemas/slipway.json", path));
   if (path === "-") {
     terminal.print([text.trimEnd()]);
     return;
   }
   await writeStarter(path, text, flags.force ?? false);
-  terminal.print(nextSteps(path, example).map(printable));
+  terminal.print(nextSteps(path, flags).map(printable));
 }
 
 async function writeStarter(path: string, text: string, force: boolean): Promise<void> {
@@ -75,13 +85,17 @@ function withSchema(text: string, schema: string): string {
   return modeline + text.replaceAll(/^---\r?\n/gm, (separator) => separator + modeline);
 }
 
-function nextSteps(path: string, example: ExampleName | undefined): string[] {
+function nextSteps(path: string, { example, machines }: InitFlags): string[] {
   const slipway = process.env["npm_command"] === "exec" ? "npx slipway" : "slipway";
   const advice =
     example && EXAMPLES[example].needsCluster
       ? "It acts on a Kubernetes cluster. Prepare that as the head of the file says, and then:"
       : "To build it on the simulator, with no Azure account:";
-  return [`Wrote ${path}. ${advice}`, "", `  ${slipway} run -f ${shellWord(path)}`];
+  return [
+    `Wrote ${path}. ${advice}`,
+    "",
+    `  ${slipway} run -f ${shellWord(path)}${machines ? " --speed 20" : ""}`,
+  ];
 }
 
 function parseName(text: string): string {

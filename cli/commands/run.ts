@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { problemsAsNew } from "../apply/drafts.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
+import { kubeconfigCommand, printResults } from "../apply/results.ts";
 import { review } from "../apply/review.ts";
 import { store } from "../apply/store.ts";
 import { waitUntilReady } from "../apply/wait.ts";
@@ -8,12 +9,14 @@ import { Client } from "../client/client.ts";
 import { httpsTransport } from "../client/transport.ts";
 import { withStack, type StackFlags } from "../local-stack.ts";
 import { InputError } from "../manifests/diagnostic.ts";
-import { printResults } from "../render/network.ts";
 import { openProgress } from "../render/progress.ts";
 import { printable } from "../render/text.ts";
+import { simulatorAt } from "../simulator/connection.ts";
+import { createMissingIdentities } from "../simulator/identities.ts";
 import type { Terminal } from "../terminal.ts";
 
 export interface RunFlags extends ManifestFlags, StackFlags {
+  createIdentities?: boolean;
   timeout: number;
 }
 
@@ -28,17 +31,26 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
   const { colors } = terminal;
   const simulated = flags.arm === "simulator";
   terminal.print([`Starting Slipway against ${simulated ? "simulated" : "real"} Azure...`]);
-  await withStack(flags, async ({ endpoints: { api, token, ca } }, signal) => {
+  await withStack(flags, async ({ endpoints }, signal) => {
+    const { api, token, ca } = endpoints;
     const client = new Client(httpsTransport({ server: api, token, ca }, signal));
-    const applied = await store(client, await review(client, input, terminal), terminal);
+    const writes = await review(client, input, terminal);
+    const simulator = flags.createIdentities && simulatorAt(endpoints);
+    if (simulator) await createMissingIdentities(simulator, client, writes, terminal);
+    const applied = await store(client, writes, terminal);
     const progress = openProgress(terminal);
     const options = { timeout: flags.timeout, interval: 200, progress, signal };
-    printResults(await waitUntilReady(client, applied, options), terminal);
+    const objects = await waitUntilReady(client, applied, options);
+    await printResults(client, objects, terminal);
     if (simulated) {
       terminal.print(["", colors.yellow("Azure was simulated: nothing real was created.")]);
     }
     const kept = `The state is kept in ${printable(flags.data)}, for another run or for serve.`;
     terminal.print([colors.dim(kept)]);
+    const command = kubeconfigCommand(objects);
+    const serve = `slipway serve${flags.machines ? " --machines" : ""}`;
+    if (command)
+      terminal.print([colors.dim(`For kubectl, start "${serve}" on it, then "${command}".`)]);
   });
 }
 

@@ -1,10 +1,12 @@
 import { DEPENDENTS_FINALIZER } from "../../shared/engine/dependents/deletion-job.ts";
 import { isReconciled } from "../../shared/model/kind.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { Followed } from "../apply/follow.ts";
 import { Observer, type ObserverClient } from "../apply/observer.ts";
-import type { Found } from "../client/client.ts";
+import type { Client, Found } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
+import { MachineList } from "../cluster/machine-list.ts";
 import { causeOf } from "../render/conditions.ts";
 
 /** Follows one object, by its uid, until it has gone. */
@@ -14,13 +16,23 @@ export class DeletionWatch extends Observer implements Followed {
   /** Set if the user did not name this object, which is then deleted only along with its owners. */
   readonly owners: DeletionWatch[] = [];
   private isKept = false;
+  private readonly machineList: MachineList;
 
   /** Takes the object as it was before this command. */
-  constructor(client: ObserverClient, { address, object }: Found, mayBeFixed: boolean) {
+  constructor(
+    client: ObserverClient & Pick<Client, "list">,
+    { address, object }: Found,
+    mayBeFixed: boolean,
+  ) {
     // Deletion raises the generation, so the status can be stale only if it had already begun.
     const stale = object.metadata.deletionTimestamp !== undefined;
     super(client, address, object, { stale, mayBeFixed: stale && mayBeFixed });
     this.uid = object.metadata.uid;
+    this.machineList = new MachineList(client, object);
+  }
+
+  get machines(): StoredObject[] | undefined {
+    return this.machineList.items;
   }
 
   get begun(): boolean {
@@ -49,6 +61,7 @@ export class DeletionWatch extends Observer implements Followed {
     try {
       await super.poll();
       this.gone = this.object.metadata.uid !== this.uid;
+      await this.machineList.poll(this.object);
     } catch (error) {
       if (!isNotFound(error)) throw error;
       this.gone = true;

@@ -1,11 +1,14 @@
 import { isOrphaning } from "../../shared/model/annotations.ts";
+import { isEnrolled } from "../../shared/model/cluster-api/enrolment.ts";
+import { clusterNameOf } from "../../shared/model/cluster-membership.ts";
 import { isFinalized } from "../../shared/model/deletion.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { WaitOptions } from "../apply/follow.ts";
+import { infrastructureOf } from "../apply/standalone.ts";
 import type { Address, Client } from "../client/client.ts";
 import { isNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
-import { causeOf, pauseOf } from "../render/conditions.ts";
+import { causeOf, makesMachines, pauseOf } from "../render/conditions.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { showAzureResources } from "./dry-run.ts";
@@ -35,8 +38,18 @@ export async function remove(
 
   const pending: Target[] = [];
   // A Namespace is refused while it holds anything that is staying.
-  const isInner = ({ address }: Target): number => Number(address.kind.namespaced);
-  for (const target of targets.toSorted((a, b) => isInner(b) - isInner(a))) {
+  // A cluster with machines goes first, so that no add-on is uninstalled from it on the way.
+  const urgency = ({ address, object }: Target): number =>
+    Number(address.kind.namespaced) + Number(makesMachines(object));
+  for (const target of targets.toSorted((a, b) => urgency(b) - urgency(a))) {
+    const cluster = targets.find((other) => goesInTurnWith(other, target));
+    if (cluster) {
+      pending.push(target);
+      terminal.print([
+        printable(`${labelOf(target.address)} goes with ${labelOf(cluster.address)}`),
+      ]);
+      continue;
+    }
     const gone = await requestDeletion(client, target, dryRun);
     if (!gone) pending.push(target);
     terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);
@@ -54,6 +67,15 @@ export async function remove(
   if (missing.length > 0 && !options.ignoreNotFound) {
     throw new CliError(`not found: ${missing.map(labelOf).join(", ")}`);
   }
+}
+
+/** A Cluster deletes its workers, its control plane and its network in turn, and drains no Node. */
+function goesInTurnWith(cluster: Target, { address, object }: Target): boolean {
+  if (!makesMachines(cluster.object) || address.namespace !== cluster.address.namespace)
+    return false;
+  if (isEnrolled(object)) return clusterNameOf(object) === cluster.address.name;
+  const network = infrastructureOf(cluster.object, address.namespace);
+  return network !== undefined && labelOf(network) === labelOf(address);
 }
 
 /** Resolves with whether the object is already gone. */

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageRoot } from "../../infra/local/package-files.ts";
+import { scalar } from "./scalar.ts";
 
 /** The starters of the other jobs are the package's examples, which the tests run. */
 export const EXAMPLES = {
@@ -15,6 +16,23 @@ export type ExampleName = keyof typeof EXAMPLES;
 /** The example, with the commands in its comments naming `path` instead. */
 export async function exampleStarter(name: ExampleName, path: string): Promise<string> {
   const { file } = EXAMPLES[name];
-  const text = await readFile(join(packageRoot(), "examples", file), "utf8");
-  return text.replaceAll(`examples/${file}`, () => path);
+  return (await exampleText(file)).replaceAll(`examples/${file}`, () => path);
+}
+
+/** An example with each `${NAME:=default}` filled in, from the values or else its default. */
+export async function readExample(
+  file: string,
+  values: Record<string, string | undefined>,
+): Promise<string> {
+  return (await exampleText(file)).replaceAll(
+    /\$\{(\w+):=([^}]*)\}(\S*)/g,
+    (_, name: string, fallback: string, rest: string) => {
+      const value = values[name];
+      return value === undefined ? fallback + rest : scalar(value + rest);
+    },
+  );
+}
+
+function exampleText(file: string): Promise<string> {
+  return readFile(join(packageRoot(), "examples", file), "utf8");
 }

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { scalar } from "./scalar.ts";
 
 export interface NetworkChoices {
   name: string;
@@ -70,12 +70,4 @@ spec:
   allowedNamespaces:
     list: [default]
 `;
-}
-
-/** Manifests are read as YAML 1.1, where names such as `no` and `2024` need quotes. */
-function scalar(text: string): string {
-  const isPlain = (["1.1", "1.2"] as const).every(
-    (version) => stringify(text, { version }).trimEnd() === text,
-  );
-  return isPlain ? text : JSON.stringify(text);
 }

@@ -3,9 +3,10 @@ import type { JsonObject } from "../../shared/model/json/merge-patch.ts";
 import type { Plan } from "../../shared/model/preview.ts";
 import { parsePath } from "../../shared/model/problem.ts";
 import { labelOf, type Draft } from "../apply/drafts.ts";
+import { FIELD } from "../apply/place-warning.ts";
 import { withStandalone, type StandaloneEdit } from "../apply/standalone.ts";
 import { CliError, ListedError } from "../errors.ts";
-import { InputError } from "../manifests/diagnostic.ts";
+import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 
 /** The manifests as the user wrote them, with apply's changes to the standalone annotation. */
 export function itemsFor(drafts: Draft[], edits: StandaloneEdit[]): JsonObject[] {
@@ -21,13 +22,32 @@ export function locateRefusal(drafts: Draft[], message: string, causes: StatusCa
     return draft?.entry.place({ path, message: cause.message }) ?? [];
   });
   if (located.length > 0) return new InputError(located);
+  const inFields = causes.map((cause) => locateFields(drafts, cause.message));
+  if (causes.length > 0 && inFields.every((each) => each.length > 0))
+    return new InputError(inFields.flat());
   if (causes.length < 2) return new CliError(message);
   const lines = causes.map((cause) => cause.message);
   return new ListedError(`${lines.length} objects cannot be planned. Nothing was stored.`, lines);
+}
+
+/** The places of a machine object's refused fields, which the server lists in one message. */
+function locateFields(drafts: Draft[], message: string): Diagnostic[] {
+  const [, label, rest = ""] = /^(\S+ \S+) cannot be planned: (.*)$/s.exec(message) ?? [];
+  const draft = drafts.find(({ address }) => labelOf(address) === label);
+  if (!draft || !("fields" in draft.address.kind) || !FIELD.test(rest)) return [];
+  return rest.split(/; (?=spec\.\S+: )/).map((text) => {
+    const [field = ""] = FIELD.exec(text) ?? [];
+    return draft.entry.place({ path: parsePath(field), message: text.replace(`${field}: `, "") });
+  });
 }
 
 /** Names the first resource that would keep a network from becoming ready, if there is any. */
 export function describeBlocker({ resources }: Plan): string | undefined {
   const found = resources.find(({ blocks }) => blocks);
   return found && `${found.object} would not become ready: ${found.name}: ${found.reason}`;
+}
+
+/** The same for the first thing that would keep a machine from being made. */
+export function describeMachineBlocker({ blockers: [first] = [] }: Plan): string | undefined {
+  return first && `${first.object} would not become ready: ${first.message}`;
 }

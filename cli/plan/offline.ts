@@ -12,7 +12,11 @@ import { itemsFor, locateRefusal } from "./items.ts";
 const EMPTY_SERVER = { find: async () => undefined, list: async () => [] };
 
 /** Plans in this process, as if nothing existed yet. */
-export async function planOffline(input: Drafts, terminal: Terminal, { machines = false } = {}): Promise<Plan> {
+export async function planOffline(
+  input: Drafts,
+  terminal: Terminal,
+  { machines = false } = {},
+): Promise<Plan> {
   const problems = problemsAsNew(input);
   if (problems.length > 0) throw new InputError(problems);
 
@@ -22,7 +26,11 @@ export async function planOffline(input: Drafts, terminal: Terminal, { machines 
   terminal.note("Planning offline: this assumes an empty subscription, and zones 1 to 3.");
   for (const edit of edits) terminal.note(explainStandalone(edit, "would be"));
   try {
-    return await planManifests(offlinePlannerFor({ machines }), kindsFor({ onByDefault: machines }), itemsFor(drafts, edits));
+    return await planManifests(
+      offlinePlannerFor({ machines }),
+      kindsFor({ onByDefault: machines }),
+      itemsFor(drafts, edits),
+    );
   } catch (error) {
     if (!(error instanceof StatusError)) throw error;
     throw locateRefusal(drafts, error.message, error.details?.causes ?? []);

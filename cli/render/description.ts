@@ -11,6 +11,7 @@ import { clusterFacts, MADE_TITLES, madeRow } from "./cluster.ts";
 import { isObserved, isRollout, pauseOf } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { renderData } from "./list.ts";
+import { machineTable } from "./machines.ts";
 import { endpointOf, resourceTable } from "./network.ts";
 import { headlineOf, historyLines, replicaSetTable, stepLines, trafficOf } from "./release.ts";
 import { age, indent, printable, table, titledTable } from "./text.ts";
@@ -22,12 +23,14 @@ export interface Description {
   events: EventRecord[];
   /** What a Cluster's topology has made. */
   made?: StoredObject[];
+  /** Those of a Cluster with machines on. */
+  machines?: StoredObject[];
 }
 
 const RUNS_SHOWN = 5;
 
 export function renderDescription(description: Description, now: number): string[] {
-  const { kind, object, runs, events, made = [] } = description;
+  const { kind, object, runs, events, made = [], machines = [] } = description;
   const sections = {
     [kind.secret ? "Data" : "Spec"]: contentOf(kind, object),
     Subnets: subnetTable(object),
@@ -39,6 +42,8 @@ export function renderDescription(description: Description, now: number): string
     Metrics: kind.kind === "AnalysisRun" ? renderMetrics(object) : [],
     Conditions: conditionTable(object, now),
     "Objects made": titledTable(MADE_TITLES, made.map(madeRow)),
+    Machines: machineTable(machines),
+    "Add-ons": addonTable(object),
     Resources: resourceTable(object),
     "Operations in progress": operationTable(object),
     "Latest runs": runTable(runs, now),
@@ -115,6 +120,13 @@ function subnetTable(object: StoredObject): string[] {
     textAt(subnet, "natGateway.name"),
   ]);
   return titledTable(["NAME", "ROLE", "CIDR", "SECURITY GROUP", "NAT GATEWAY"], rows);
+}
+
+function addonTable(cluster: StoredObject): string[] {
+  const rows = listAt(cluster, "status.addons").map((addon) =>
+    ["kind", "name", "status", "reason", "message"].map((name) => textAt(addon, name)),
+  );
+  return titledTable(["KIND", "NAME", "READY", "REASON", "MESSAGE"], rows);
 }
 
 function conditionTable(object: StoredObject, now: number): string[] {

@@ -1,10 +1,19 @@
+import { kubeadmControlPlaneKey } from "../../shared/jobs/machines/cluster/members.ts";
+import type { Cluster } from "../../shared/model/cluster-api/cluster.ts";
+import { HOW_TO_SWITCH_ON } from "../../shared/model/cluster-api/enrolment.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { PROVIDER_WAIT } from "../../shared/jobs/topology/status/observe.ts";
-import type { Colors, Terminal } from "../terminal.ts";
-import { causeOf, currentCondition, driftWarnings, isObserved } from "./conditions.ts";
+import type { Colors } from "../terminal.ts";
+import { causeOf, currentCondition, isObserved } from "./conditions.ts";
 import { listAt, textAt } from "./fields.ts";
 import { indent, printable, titledTable } from "./text.ts";
 
+const OPEN_WORK = [
+  "TopologyReconciled",
+  "InfrastructureReady",
+  "ControlPlaneReady",
+  "WorkersReady",
+];
 const NO_MACHINES =
   "Its control plane waits for a machine provider, since Slipway makes no machines.";
 
@@ -27,17 +36,16 @@ export function resourceTable(object: StoredObject): string[] {
 }
 
 function remainingWork(object: StoredObject): string[] {
-  return ["TopologyReconciled", "InfrastructureReady", "ControlPlaneReady"].flatMap((type) => {
+  const lines = OPEN_WORK.flatMap((type) => {
     const condition = currentCondition(object, type);
     if (!condition || condition.status === "True") return [];
     const lacksMachines = type === "ControlPlaneReady" && condition.reason === PROVIDER_WAIT;
-    return lacksMachines ? NO_MACHINES : printable(`Still open: ${causeOf(condition)}`);
+    if (!lacksMachines) return printable(`Still open: ${causeOf(condition)}`);
+    const canBeMade = kubeadmControlPlaneKey(object as Cluster) !== undefined;
+    return canBeMade ? [NO_MACHINES, `To switch machines on, ${HOW_TO_SWITCH_ON}.`] : NO_MACHINES;
   });
-}
-
-export function printResults(objects: StoredObject[], terminal: Terminal): void {
-  for (const object of objects) terminal.print(renderResult(object, terminal.colors));
-  for (const warning of driftWarnings(objects)) terminal.warn(warning);
+  // The control plane and the workers usually lack the same add-ons.
+  return [...new Set(lines)];
 }
 
 /** An object's endpoint and resources, once Slipway's work on it is done. */

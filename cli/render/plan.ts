@@ -7,6 +7,7 @@ import {
 import { groupBy } from "../../shared/model/group-by.ts";
 import type { Colors } from "../terminal.ts";
 import { detailsOf, type Detail } from "./plan-details.ts";
+import { vmDetails, vmHeadline } from "./plan-machines.ts";
 import { objectDetails, objectLabel } from "./plan-objects.ts";
 import { releaseSections, releaseSummary } from "./plan-releases.ts";
 import { indent, printable, wrapList } from "./text.ts";
@@ -28,11 +29,22 @@ export function renderPlan(plan: Plan, colors: Colors): string[] {
   const warned = warningLines(plan.warnings.map(parseWarning)).map((line) =>
     (isRoutine(line) ? colors.dim : colors.yellow)(`Warning: ${printable(line)}`),
   );
-  const releases = releaseSections(plan.releases ?? [], colors);
-  const sections = [...changeSections(plan, colors), ...releases, unchanged(plan), warned].filter(
-    (lines) => lines.length > 0,
+  const blocked = (plan.blockers ?? []).map(({ object, message }) =>
+    colors.red(printable(`Blocked: ${object}: ${message}`)),
   );
-  const summary = [...releaseSummary(plan.releases ?? []), ...clusterSummary(plan)];
+  const releases = releaseSections(plan.releases ?? [], colors);
+  const sections = [
+    ...changeSections(plan, colors),
+    ...releases,
+    unchanged(plan),
+    warned,
+    blocked,
+  ].filter((lines) => lines.length > 0);
+  const summary = [
+    ...releaseSummary(plan.releases ?? []),
+    ...vmSummary(plan),
+    ...clusterSummary(plan),
+  ];
   return [...sections.flatMap((lines) => [...lines, ""]), ...summary.map(colors.bold)];
 }
 
@@ -47,8 +59,17 @@ function changeSections(
   };
   for (const object of objects) add(object.object, renderObject(object, colors));
   const makers = new Map(objects.map((object) => [objectLabel(object), object.object]));
-  for (const resource of resources) {
-    add(makers.get(resource.object) ?? resource.object, renderResource(resource, colors));
+  const parts = groupBy(resources, ({ partOf }) => partOf ?? "");
+  let previous = "";
+  for (const resource of parts.get("") ?? []) {
+    const details = resource.vm
+      ? vmDetails(resource, parts.get(resource.id) ?? [])
+      : detailsOf(resource);
+    // A run of VMs that are alike has its details once.
+    const shape = JSON.stringify([resource.object, resource.action, resource.vm && details]);
+    const shown = resource.vm && shape === previous ? [] : details;
+    previous = shape;
+    add(makers.get(resource.object) ?? resource.object, renderResource(resource, shown, colors));
   }
 
   const fleet = new Set(clusters.map(({ object }) => object));
@@ -75,15 +96,16 @@ function renderObject(object: PreviewedObject, colors: Colors): string[] {
   return renderEntry(SIGNS[action], `${action} ${kind} ${name}`, objectDetails(object), colors);
 }
 
-function renderResource(resource: PreviewedResource, colors: Colors): string[] {
-  const { action, type, name, resourceGroup, id, reason } = resource;
+function renderResource(resource: PreviewedResource, details: Detail[], colors: Colors): string[] {
+  const { action, type, name, resourceGroup, id, vm } = resource;
+  const reason = vm ? vmHeadline(vm) : resource.reason;
   const place = /\/resourceGroups$/i.test(type) ? "" : ` in ${resourceGroup}`;
   // A child is shown under its parent, since "A/apiserver" alone says little.
   const path = /\/providers\/[^/]+\/(.+)$/i.exec(id)?.[1];
   const subject = (path ?? `${type.split("/").at(-1) ?? type}/${name}`) + place;
   const title = action === "leave" ? `leave ${subject} alone` : `${action} ${subject}`;
   const text = reason ? `${title}: ${reason}` : title;
-  return renderEntry(SIGNS[action], text, detailsOf(resource), colors);
+  return renderEntry(SIGNS[action], text, details, colors);
 }
 
 function renderEntry(
@@ -125,6 +147,12 @@ function clusterSummary({ resources, objects = [], clusters = [] }: Plan): strin
     objects.length > 0 ? `Objects: ${countsOf(objects)}.` : "No changes to their objects.",
     azure,
   ];
+}
+
+function vmSummary({ resources }: Plan): string[] {
+  const vms = resources.filter(({ vm }) => vm);
+  const count = (to: string): number => vms.filter(({ action }) => action === to).length;
+  return vms.length > 0 ? [`VMs: ${count("create")} to create, ${count("delete")} to delete.`] : [];
 }
 
 function countsOf(entries: Pick<PreviewedResource, "action">[]): string {

@@ -1,10 +1,13 @@
 import { createLogUpdate } from "log-update";
+import { isEnrolled } from "../../shared/model/cluster-api/enrolment.ts";
 import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
 import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { adviceOn } from "../rollout/state.ts";
 import type { Colors, Terminal } from "../terminal.ts";
 import { causeOf, currentCondition, isObserved, isRollout, pauseOf } from "./conditions.ts";
+import { describeRole, machineLines, type Role } from "./machines.ts";
+import type { Line } from "./progress-line.ts";
 import { formatDuration, printable } from "./text.ts";
 
 export interface Snapshot {
@@ -13,6 +16,8 @@ export interface Snapshot {
   stale: boolean;
   /** For a kind whose Ready condition waits for more than Slipway does. */
   completion?: Completion | undefined;
+  /** Those of a Cluster with machines on. */
+  machines?: StoredObject[] | undefined;
   gone?: boolean;
   /** The finalizers of others, when nothing else blocks the deletion. */
   heldBy?: string[] | undefined;
@@ -23,14 +28,9 @@ export interface Progress {
   close(): void;
 }
 
-interface Line {
-  name: string;
-  state: "done" | "queued" | "active" | "warning" | "error";
-  detail: string;
-}
-
 const NOT_PHASES = new Set(["Ready", "Paused", "InSync"]);
 const STATES = { done: "done", waiting: "active", failed: "error" } as const;
+const ROLES: Record<string, Role> = { ControlPlaneReady: "controlPlane", WorkersReady: "workers" };
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 export function openProgress(terminal: Terminal): Progress {
@@ -46,7 +46,7 @@ export function phaseName(conditionType: string): string {
 }
 
 /** One line for each phase or, until there are phases, for what the object waits for. */
-function linesOf({ object, stale, completion, gone, heldBy }: Snapshot): Line[] {
+function linesOf({ object, stale, completion, machines, gone, heldBy }: Snapshot): Line[] {
   const only = (state: Line["state"], detail: string): Line[] => [
     { name: "Status", state, detail: printable(detail) },
   ];
@@ -67,11 +67,11 @@ function linesOf({ object, stale, completion, gone, heldBy }: Snapshot): Line[] 
 
   // What was ready before deletion began is no progress towards it.
   const { deletionTimestamp, generation } = object.metadata;
+  // The other conditions of a Rollout or a machine object are upstream's, and are not phases.
+  const hasPhases = !isRollout(object) && !isEnrolled(object);
   const conditions = conditionsOf(object).filter(
     ({ type, observedGeneration }) =>
-      // A Rollout's other conditions are Argo's, and describe the release rather than phases.
-      (!deletionTimestamp || observedGeneration === generation) &&
-      (!isRollout(object) || type === "Ready"),
+      (!deletionTimestamp || observedGeneration === generation) && (hasPhases || type === "Ready"),
   );
   if (conditions.length === 0) return only("active", "Starting");
   const phases = conditions.filter(({ type }) => !NOT_PHASES.has(type));
@@ -79,18 +79,42 @@ function linesOf({ object, stale, completion, gone, heldBy }: Snapshot): Line[] 
     // What is still open once Slipway is done is someone else's work, and not under way here.
     const idle = (line: Line): Line =>
       line.state === "active" ? { ...line, state: "queued" } : line;
-    return completion.state === "done" ? phases.map(lineOf).map(idle) : phases.map(lineOf);
+    const lines = phases.flatMap((phase) =>
+      machines ? withMachines(phase, object, machines) : lineOf(phase),
+    );
+    return [
+      ...(completion.state === "done" ? lines.map(idle) : lines),
+      ...machineLines(machines ?? []),
+    ];
   }
   const blockers = conditions.filter(
     ({ type, status, reason }) =>
       type === "Ready" && status !== "True" && !phases.some((phase) => phase.reason === reason),
   );
-  return [...phases, ...blockers].map(lineOf);
+  const left: Line[] = machines?.length
+    ? [{ name: "Machines", state: "active", detail: `${machines.length} left` }]
+    : [];
+  return [...[...phases, ...blockers].map(lineOf), ...left];
+}
+
+/** While all goes well, counts say more than a message that quotes now one Machine, now another. */
+function withMachines(
+  condition: Condition,
+  cluster: StoredObject,
+  machines: StoredObject[],
+): Line[] {
+  if (condition.reason === "NoAddons") return [];
+  const line = lineOf(condition);
+  const role = ROLES[condition.type];
+  if (!role || line.state === "error" || line.state === "warning") return [line];
+  const isOnItsWay = machines.length > 0 || line.state === "done";
+  return [isOnItsWay ? { ...line, detail: describeRole(cluster, machines, role) } : line];
 }
 
 function lineOf(condition: Condition): Line {
   const { type, status, severity, reason } = condition;
-  const name = type === "Ready" ? "Status" : printable(phaseName(type));
+  const name =
+    type === "Ready" ? "Status" : printable(phaseName(type)).replace("Addons", "Add-ons");
   if (status === "True") return { name, state: "done", detail: "Ready" };
   if (reason === "Deleted") return { name, state: "done", detail: reason };
   const detail = printable(causeOf(condition));
@@ -154,12 +178,18 @@ export function renderFrame(
     });
   };
   const clock = colors.dim(`  ${formatDuration(view.elapsed)}`);
-  const full = snapshots.flatMap((snapshot) => [
+  const frameOf = (snapshot: Snapshot): string[] => [
     "",
     colors.bold(titleOf(snapshot)) + clock,
     ...render(linesOf(snapshot)),
-  ]);
+  ];
+  const full = snapshots.flatMap(frameOf);
   if (full.length < view.rows - 1) return full;
+
+  // A finished network makes room for its Cluster's machines.
+  const unfinished = snapshots.filter((snapshot) => summaryOf(snapshot).state !== "done");
+  const [only, other] = unfinished.map(frameOf);
+  if (only && !other && unfinished[0]?.machines && only.length < view.rows - 1) return only;
 
   // Lines that have scrolled off the screen cannot be redrawn, so each object gets one at most.
   const summaries = snapshots.map(summaryOf);

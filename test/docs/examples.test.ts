@@ -8,6 +8,7 @@ import { waitUntilReady } from "../../cli/apply/wait.ts";
 import { createCertificates } from "../../infra/local/certificates.ts";
 import { KUBE_HOST, kubeconfigFor, workloadCluster } from "../support/kubeconfig.ts";
 import { filesIn } from "../support/files-in.ts";
+import { workloadCluster as simulatedCluster } from "../support/machines.ts";
 import { World } from "../support/world.ts";
 import { commandIn } from "../cli/command.ts";
 import { BareCluster } from "../shared/jobs/addons/bare-cluster.ts";
@@ -27,10 +28,10 @@ const ON_AZURE = {
 const used = new Set<string>();
 
 /** As `slipway apply -f examples/NAME --wait`, which throws unless every object becomes ready. */
-async function applyAndWait(world: World, name: string) {
-  used.add(name);
+async function applyAndWait(world: World, ...names: string[]) {
+  for (const name of names) used.add(name);
   const { client, terminal, wait } = commandIn(world);
-  const input = await loadDrafts({ filename: [`examples/${name}`] }, terminal);
+  const input = await loadDrafts({ filename: names.map((name) => `examples/${name}`) }, terminal);
   await waitUntilReady(client, await store(client, await review(client, input), terminal), wait);
 }
 
@@ -79,6 +80,19 @@ test.each(Object.entries(ON_AZURE))("%s becomes ready, with %i resources", async
   await applyAndWait(world, name);
 
   expect(world.writesSince()).toHaveLength(count);
+});
+
+test("machines.yaml and addons.yaml make Ready Nodes, with no setting and nothing made first", async () => {
+  const world = new World();
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("CONTROL_PLANE_MACHINE_COUNT", "1");
+
+  await applyAndWait(world, "machines.yaml", "addons.yaml");
+
+  const readiness = simulatedCluster(world, "clipper")
+    .nodes()
+    .map(({ status }) => status.conditions.find(({ type }) => type === "Ready").status);
+  expect(readiness).toEqual(["True", "True", "True"]);
 });
 
 test("etcd-readiness.yaml becomes ready, with only the rights of etcd-reader.yaml", async () => {

@@ -54,6 +54,10 @@ async function follow(name: string, variables: Record<string, string> = {}) {
 test.each([
   ["network", ["11 to create", "API endpoint", "1 to change"]],
   ["class", ["22 to create", "waits for a machine provider", "2 to change"]],
+  [
+    "cluster",
+    ["VMs: 5 to create", "is ready", "VMs: 1 to create", "VMs: 0 to create, 1 to delete"],
+  ],
   ["gardener", ["10 to create", "providerStatus", "egressCIDRs", "1 to change"]],
 ])("the %s tutorial prints what it says, and leaves nothing", async (name, phrases) => {
   const { expectQuoted, simulator } = await follow(name);

@@ -27,7 +27,10 @@ interface Sources {
 }
 
 /** The checks that each AzureMachine makes before its first write, with the quota for all together. */
-export async function checkNewVms({ arm, cluster, ...sources }: Sources, vms: NewVm[]): Promise<Blocker[]> {
+export async function checkNewVms(
+  { arm, cluster, ...sources }: Sources,
+  vms: NewVm[],
+): Promise<Blocker[]> {
   const blockers: Blocker[] = [];
   const results = new Map<string, SizeFacts | undefined>();
   for (const vm of vms) {

@@ -3,7 +3,12 @@ import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import { formatProblem } from "../../../model/problem.ts";
-import { emptiestDomain, isUpToDate, machineToRemove, type Placed } from "../control-plane/decide/placement.ts";
+import {
+  emptiestDomain,
+  isUpToDate,
+  machineToRemove,
+  type Placed,
+} from "../control-plane/decide/placement.ts";
 import { factsOfMachine, ownMachines, wantedSettings } from "../control-plane/machines.ts";
 import { parseSpec } from "../control-plane/spec.ts";
 import { newMachine, outlookFor, placeholderName, type Outlook } from "./intent.ts";
@@ -19,9 +24,12 @@ export async function controlPlaneOutlook(
 ): Promise<Outlook> {
   const subject = describeKey(keyOf(controlPlane));
   const { spec, problems } = parseSpec(controlPlane);
-  if (!spec) throw new Blocked("InvalidSpec", `${subject}: ${problems.map(formatProblem).join("; ")}`);
+  if (!spec)
+    throw new Blocked("InvalidSpec", `${subject}: ${problems.map(formatProblem).join("; ")}`);
   const settings = wantedSettings(spec);
-  const existing = (await ownMachines(objects, controlPlane)).filter(({ isDeleting }) => !isDeleting);
+  const existing = (await ownMachines(objects, controlPlane)).filter(
+    ({ isDeleting }) => !isDeleting,
+  );
   let machines = existing.map((machine) => factsOfMachine(machine, settings));
 
   while (machines.length > spec.replicas) {
@@ -33,14 +41,21 @@ export async function controlPlaneOutlook(
   const going = existing.filter((machine) => !stays(machine));
   const outlook = outlookFor(existing.filter(stays), going);
   if (going.length > 0) {
-    outlook.warnings.push(`${subject} would remove an unhealthy Machine before those that are named here`);
+    outlook.warnings.push(
+      `${subject} would remove an unhealthy Machine before those that are named here`,
+    );
   }
   if (machines.some((machine) => !isUpToDate(machine, settings))) {
-    outlook.warnings.push(`${subject} has Machines that differ from its spec, and replaces none of them`);
+    outlook.warnings.push(
+      `${subject} has Machines that differ from its spec, and replaces none of them`,
+    );
   }
 
   const placed: Placed[] = [...machines];
-  const data = { cluster: { name: clusterName }, kubeadmControlPlane: { name: controlPlane.metadata.name } };
+  const data = {
+    cluster: { name: clusterName },
+    kubeadmControlPlane: { name: controlPlane.metadata.name },
+  };
   while (placed.length < spec.replicas) {
     const failureDomain = emptiestDomain({ failureDomains, machines: placed });
     placed.push({ failureDomain });

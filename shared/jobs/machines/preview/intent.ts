@@ -1,7 +1,13 @@
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { compileTemplate } from "../../../go-template/template.ts";
-import { describeKey, keyOf, type Manifest, type ObjectKey, type StoredObject } from "../../../model/object.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../../../model/object.ts";
 import { specIn } from "../azure-machine/approval.ts";
 import type { Machine } from "../machine/model.ts";
 import { namingProblem, type NamingData } from "../machine/names.ts";
@@ -37,10 +43,15 @@ export function placeholderName(template: string, data: NamingData, ordinal: num
   const plain = Object.fromEntries(Object.keys(data).map((key) => [key, { name: "name" }]));
   const problem = namingProblem(template, plain);
   if (problem) throw new Blocked("InvalidSpec", `the naming template ${problem}`);
-  return compileTemplate(template).render({ ...data, random: `<random-${ordinal}>` }).trim();
+  return compileTemplate(template)
+    .render({ ...data, random: `<random-${ordinal}>` })
+    .trim();
 }
 
-export function newMachine(name: string, { labels, version, failureDomain, template }: Shape): Intent {
+export function newMachine(
+  name: string,
+  { labels, version, failureDomain, template }: Shape,
+): Intent {
   const machine = {
     apiVersion: "cluster.x-k8s.io/v1beta2",
     kind: "Machine",
@@ -58,7 +69,13 @@ export function outlookFor(staying: Machine[], going: Machine[]): Outlook {
     );
   const hasVm = ({ providerID }: Machine): boolean => providerID !== undefined;
   return {
-    intents: [...intents("create", staying.filter((one) => !hasVm(one))), ...intents("delete", going)],
+    intents: [
+      ...intents(
+        "create",
+        staying.filter((one) => !hasVm(one)),
+      ),
+      ...intents("delete", going),
+    ],
     kept: staying.filter(hasVm),
     warnings: [],
   };
@@ -72,8 +89,19 @@ export async function azureMachineOf(
   const origin = await objects.get(source);
   if (!origin) throw new Blocked("NotFound", `${describeKey(source)} does not exist; apply it too`);
   if (!["AzureMachine", "AzureMachineTemplate"].includes(origin.kind)) {
-    throw new Blocked("InvalidSpec", `${describeKey(keyOf(origin))} is not Azure's; use an AzureMachineTemplate`);
+    throw new Blocked(
+      "InvalidSpec",
+      `${describeKey(keyOf(origin))} is not Azure's; use an AzureMachineTemplate`,
+    );
   }
   const metadata = { name, namespace: source.namespace };
-  return { origin, azureMachine: { apiVersion: origin.apiVersion, kind: "AzureMachine", metadata, spec: specIn(origin) } };
+  return {
+    origin,
+    azureMachine: {
+      apiVersion: origin.apiVersion,
+      kind: "AzureMachine",
+      metadata,
+      spec: specIn(origin),
+    },
+  };
 }

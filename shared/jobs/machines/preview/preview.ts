@@ -58,13 +58,18 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
 
   const blockers: Blocker[] = [];
   const outlooks: Outlook[] = [];
-  const workers = (await readWorkers(cluster, objects)).filter(({ metadata }) => !metadata.deletionTimestamp);
+  const workers = (await readWorkers(cluster, objects)).filter(
+    ({ metadata }) => !metadata.deletionTimestamp,
+  );
   for (const owner of [controlPlane, ...workers]) {
     try {
       refuseForeign(clusterName, owner);
       outlooks.push(
         owner === controlPlane
-          ? await controlPlaneOutlook(objects, owner, { clusterName, failureDomains: zones.controlPlane })
+          ? await controlPlaneOutlook(objects, owner, {
+              clusterName,
+              failureDomains: zones.controlPlane,
+            })
           : await workerOutlook({ objects, cluster, now: clock.now() }, owner),
       );
     } catch (error) {
@@ -84,7 +89,10 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
   }
   const created = vms.filter(({ action }) => action === "create");
   if (arm) blockers.push(...(await checkNewVms({ arm, objects, services, cluster }, created)));
-  const warnings = [...outlooks.flatMap((each) => each.warnings), ...(await clientSecretWarnings(objects, created))];
+  const warnings = [
+    ...outlooks.flatMap((each) => each.warnings),
+    ...(await clientSecretWarnings(objects, created)),
+  ];
   return {
     resources: vms.flatMap(({ action, input, size, origin, hasSiblings }) =>
       machineResources(action, { ...input, size, uid: uidOf(origin, input.name) }).filter(
@@ -97,7 +105,11 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
 }
 
 /** Undefined if the VM cannot be planned, or is to be created and has been asked for already. */
-async function resolve(setting: Setting, intent: Intent, blockers: Blocker[]): Promise<NewVm | undefined> {
+async function resolve(
+  setting: Setting,
+  intent: Intent,
+  blockers: Blocker[],
+): Promise<NewVm | undefined> {
   const { objects, clusterName, network, zones } = setting;
   let subject: StoredObject | undefined;
   try {

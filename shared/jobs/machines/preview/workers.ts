@@ -44,7 +44,10 @@ export async function workerOutlook(sources: Sources, worker: StoredObject): Pro
   const outlooks = sets.map((set) => {
     const outlook = setOutlook(worker, set, skewOf(set.spec.template));
     const isOutdated = !set.makesMachines && outlook.kept.length > 0;
-    if (isOutdated) outlook.warnings.push("it has Machines that differ from its template, and replaces none of them");
+    if (isOutdated)
+      outlook.warnings.push(
+        "it has Machines that differ from its template, and replaces none of them",
+      );
     return outlook;
   });
   return {
@@ -88,7 +91,9 @@ async function planSets(
   const sets = await readSets(objects, deployment);
   const machines = new Map<string, Machine[]>();
   for (const set of sets) machines.set(set.name, await machinesOwnedBy(objects, set.object));
-  const marked = new Map([...machines].map(([name, all]) => [name, all.filter(isMarkedToGo).length]));
+  const marked = new Map(
+    [...machines].map(([name, all]) => [name, all.filter(isMarkedToGo).length]),
+  );
 
   const plans = planDeployment({ spec, sets, marked, canJoin, now }).sets;
   // The job lets a set grow only once the earlier ones have stopped, which takes it a second run.
@@ -96,7 +101,11 @@ async function planSets(
   const room = spec.replicas - earlier.reduce((total, { replicas }) => total + replicas, 0);
   return plans.map(({ live, replicas, makesMachines }) => ({
     name: live?.name ?? `${deployment.metadata.name}-<random>`,
-    spec: { ...spec, template: live?.spec.template ?? spec.template, replicas: makesMachines ? room : replicas },
+    spec: {
+      ...spec,
+      template: live?.spec.template ?? spec.template,
+      replicas: makesMachines ? room : replicas,
+    },
     machines: machines.get(live?.name ?? "") ?? [],
     makesMachines,
   }));
@@ -105,7 +114,8 @@ async function planSets(
 async function readSets(objects: ObjectReader, deployment: StoredObject): Promise<OwnedSet[]> {
   const sets: OwnedSet[] = [];
   for await (const other of objects.referrers(keyOf(deployment))) {
-    if (other.kind === "MachineSet" && isControlledBy(other, deployment)) sets.push(readOwnedSet(other));
+    if (other.kind === "MachineSet" && isControlledBy(other, deployment))
+      sets.push(readOwnedSet(other));
   }
   return sets.toSorted((a, b) => a.revision - b.revision || a.name.localeCompare(b.name));
 }

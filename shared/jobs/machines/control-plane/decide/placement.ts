@@ -22,7 +22,11 @@ export function isUpToDate(machine: ControlPlaneMachine, wanted: Settings): bool
  * fullest failure domain, then the oldest. One that is protected or would be orphaned is never taken.
  */
 export function machineToRemove(
-  { machines, settings, failureDomains = [] }: Pick<Facts, "machines" | "settings" | "failureDomains">,
+  {
+    machines,
+    settings,
+    failureDomains = [],
+  }: Pick<Facts, "machines" | "settings" | "failureDomains">,
   survey: Survey,
 ): ControlPlaneMachine | undefined {
   const rank = (machine: ControlPlaneMachine): number[] => [
