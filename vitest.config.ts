@@ -13,6 +13,8 @@ const PROOFS = [
   "test/shared/operations/restore.test.ts",
   // It boots a whole cluster, where the other tests of add-ons need only an API server.
   "test/shared/jobs/addons/whole-cluster.test.ts",
+  // Each of its tests boots a whole cluster.
+  "test/shared/jobs/machines/bootstrap/job.test.ts",
 ];
 
 /** They start the local stack or its workers many times. Unlike e2e, they need only Node. */
