@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import {
+  machineDeploymentProblems,
+  machineDeploymentWarnings,
+} from "../../../../../shared/jobs/machines/machine-deployment/problems.ts";
+import { shareReplicas } from "../../../../../shared/jobs/machines/machine-deployment/replicas.ts";
+import { versionSkew } from "../../../../../shared/jobs/machines/machine-set/preflight.ts";
+import { machineDeploymentVersioning } from "../../../../../shared/model/cluster-api/deployment-conversion.ts";
+import { formatProblem } from "../../../../../shared/model/problem.ts";
+import { mergePatch } from "../../../../../shared/model/json/merge-patch.ts";
+import { wholeCluster } from "../../../../support/machines.ts";
+
+const { deployment } = wholeCluster();
+const edited = (spec: object) => mergePatch(deployment, { spec }) as typeof deployment;
+const inMachine = (spec: object) => ({ template: { spec } });
+
+test("the stock selector is accepted, in either version", () => {
+  const stock = { ...deployment, spec: { ...deployment.spec, selector: { matchLabels: null } } };
+  expect(machineDeploymentProblems(stock)).toEqual([]);
+  expect(machineDeploymentProblems(machineDeploymentVersioning.convert(stock, "v1beta2"))).toEqual([]);
+});
+
+test.each([
+  [inMachine({ infrastructureRef: { kind: "AWSMachineTemplate" } }), "Ref.kind: is AWSMachineTemplate"],
+  [inMachine({ bootstrap: { configRef: { kind: "RKE2ConfigTemplate" } } }), "is RKE2ConfigTemplate"],
+  [inMachine({ infrastructureRef: { namespace: "other" } }), "Ref.namespace: must be default"],
+  [inMachine({ bootstrap: { configRef: null } }), "bootstrap: needs configRef"],
+  [inMachine({ version: "latest" }), "version: must be a Kubernetes version"],
+  [inMachine({ providerID: "azure:///x" }), "providerID: names one VM"],
+  [inMachine({ clusterName: "other" }), 'template.spec.clusterName: must be "demo"'],
+  [inMachine({ nodeDrainTimout: "1m" }), 'did you mean "nodeDrainTimeout"'],
+  [inMachine({ taints: [{ key: "node.kubernetes.io/x", effect: "NoSchedule" }] }), "taints[0]"],
+  [{ selector: { matchLabels: { pool: "a" } } }, "spec.selector: must match"],
+  [{ machineNamingStrategy: { template: "worker" } }, "template: must contain {{ .random }}"],
+  [{ machineNamingStrategy: { template: "W_{{ .random }}" } }, "only lowercase"],
+  [{ template: { metadata: { labels: { "cluster.x-k8s.io/control-plane": "" } } } }, "remove it"],
+])("%j is refused by name", (spec, message) => {
+  expect(machineDeploymentProblems(edited(spec)).map(formatProblem)).toEqual([
+    expect.stringContaining(message),
+  ]);
+});
+
+test("a field that only a rollout would use gets a warning", () => {
+  const surging = edited({ strategy: { rollingUpdate: { maxSurge: 2 } } });
+  expect(machineDeploymentWarnings(surging).map(formatProblem)).toEqual([
+    expect.stringContaining("spec.strategy.rollingUpdate.maxSurge: has no effect"),
+  ]);
+});
+
+test.each([
+  ["a changed template moves nothing", 3, 0, { wanted: 3, actual: 3 }, [0, 3]],
+  ["a Machine that has gone is made again", 3, 0, { wanted: 3, actual: 2 }, [1, 2]],
+  ["a set that may still be creating holds its share", 4, 0, { wanted: 3, actual: 1, isSettled: false }, [0, 3]],
+  ["a Machine that is still going holds its place", 3, 0, { wanted: 2, actual: 3, marked: 1 }, [0, 2]],
+  ["the earlier set shrinks first", 3, 2, { wanted: 2, actual: 2 }, [2, 1]],
+  ["and then the active one", 1, 2, { wanted: 2, actual: 2 }, [1, 0]],
+])("%s", (_, replicas, wanted, earlier, [active, kept]) => {
+  const set = { isSettled: true, marked: 0, ...earlier };
+  expect(shareReplicas(replicas, { wanted, marked: 0 }, [set])).toEqual({ active, earlier: [kept] });
+});
+
+test.each([
+  ["v1.33.9", "", undefined],
+  ["v1.32.0", "", "kubeadm joins only"],
+  ["v1.32.0", "KubeadmVersionSkew", undefined],
+  ["v1.34.0", "KubeadmVersionSkew", "may not be newer"],
+  ["v1.29.0", "KubeadmVersionSkew", "minor versions older"],
+  ["v1.34.0", "All", undefined],
+])("a worker of %s against v1.33.4, skipping %j", (version, skipped, expected) => {
+  const bootstrapConfig = { group: "", kind: "KubeadmConfigTemplate", namespace: "", name: "a" };
+  const annotations = { "machineset.cluster.x-k8s.io/skip-preflight-checks": skipped };
+  expect(versionSkew({ version, bootstrapConfig }, "v1.33.4", annotations)).toEqual(
+    expected && expect.stringContaining(expected),
+  );
+});

@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import { MINUTE } from "../../../../../shared/runtime/clock.ts";
+import { worldWithMachines } from "../../../../support/machines.ts";
+import { named, readyScene, sceneIn, V2, type Scene } from "../machine/scenes.ts";
+
+async function useLargerVms({ api, world, manifests, editTemplate }: Scene) {
+  const larger = structuredClone(manifests.workerTemplate);
+  larger.metadata.name = "larger";
+  larger.spec.template.spec.vmSize = "Standard_D4s_v3";
+  await api.apply(larger);
+  await editTemplate({ spec: { infrastructureRef: { name: "larger" } } });
+  await world.settle();
+}
+
+function sizes({ world }: Scene) {
+  const workers = world.azure.virtualMachines().filter(({ name }) => name.includes("md-0"));
+  return workers.map(({ size }) => size.split("_")[1]).toSorted();
+}
+
+async function replaceOne({ api, world, workers, vms, gone, ready }: Scene, index = 0) {
+  const before = await workers();
+  await api.delete(before[index]);
+  await gone(before[index]);
+  await world.until(() => vms().length === before.length);
+  await ready();
+  await world.settle();
+}
+
+test("a changed template replaces nothing and says so, and deleted Machines come back from it", async () => {
+  const scene = await readyScene({ workers: 2 });
+  const { world, api, deployment, manifests, workers, list, vms } = scene;
+  const mark = world.azure.requests().length;
+  await useLargerVms(scene);
+  expect(world.writesSince(mark)).toEqual([]);
+  expect((await api.get(deployment)).status).toMatchObject({ replicas: 2, updatedReplicas: 0 });
+  expect(await api.condition(deployment, "MachinesUpToDate")).toMatchObject({
+    status: "False",
+    message: expect.stringMatching(/^2 of 2 Machines predate the change to infrastructureRef, and/),
+  });
+  const old = await workers();
+  expect((await api.condition(old[0], "UpToDate"))?.status).toBe("False");
+
+  let most = 0;
+  world.azure.onVirtualMachine(() => (most = Math.max(most, vms().length)));
+  await api.delete(manifests.workerTemplate);
+  await replaceOne(scene);
+  expect(sizes(scene)).toEqual(["D2s", "D4s"]);
+  const names = await scene.workerNames();
+  await replaceOne(scene, names.indexOf(old[1].metadata.name));
+  expect([sizes(scene), most]).toEqual([["D4s", "D4s"], 2]);
+  expect(await list("MachineSet")).toHaveLength(1);
+  expect((await api.condition(deployment, "MachinesUpToDate"))?.status).toBe("True");
+});
+
+test("with two templates, scaling down takes the marked Machine, and else an outdated one", async () => {
+  const scene = await readyScene();
+  const { api, workerNames, scale, ready } = scene;
+  const [old] = await workerNames();
+  await useLargerVms(scene);
+  await scale(3);
+  await ready();
+  const [marked, kept] = (await workerNames()).filter((name) => name !== old);
+  await api.annotate(named("Machine", marked), { "cluster.x-k8s.io/delete-machine": "yes" });
+  await scale(2);
+  await ready();
+  expect(await workerNames()).toEqual([old, kept].toSorted());
+  await scale(1);
+  await ready();
+  expect(await workerNames()).toEqual([kept]);
+});
+
+test("a version that could not join keeps replacements on the earlier template", async () => {
+  const scene = await readyScene();
+  const { api, deployment, workers, editTemplate } = scene;
+  await editTemplate({ spec: { version: "v1.34.1" } });
+  const [before] = await workers();
+  await api.delete(before);
+  await scene.gone(before);
+  await scene.world.until(async () => (await workers())[0]?.status?.phase === "Running");
+  await scene.ready();
+  expect((await workers())[0].spec.version).toBe("v1.33.4");
+  expect((await api.condition(deployment))?.message).toContain("still use the earlier template");
+});
+
+test("a paused deployment scales, and takes up a new template only once it is resumed", async () => {
+  const scene = await readyScene();
+  const { api, world, deployment, list, scale, ready } = scene;
+  await api.patch({ ...deployment, apiVersion: V2 }, { spec: { paused: true } });
+  await useLargerVms(scene);
+  await scale(2);
+  await ready();
+  expect(sizes(scene)).toEqual(["D2s", "D2s"]);
+  expect((await api.condition(deployment, "Paused"))?.status).toBe("True");
+
+  await api.patch(deployment, { spec: { paused: false } });
+  await world.settle();
+  expect(await list("MachineSet")).toHaveLength(2);
+});
+
+test("going back to the earlier template makes its Machines up to date again", async () => {
+  const scene = await readyScene();
+  const { api, world, deployment, list, workers, editTemplate } = scene;
+  await useLargerVms(scene);
+  await editTemplate({ spec: { infrastructureRef: { name: "demo-md-0" } } });
+  await world.settle();
+  expect(await list("MachineSet")).toHaveLength(1);
+  expect((await api.get(deployment)).status).toMatchObject({ replicas: 1, upToDateReplicas: 1 });
+  expect((await api.condition((await workers())[0], "UpToDate"))?.status).toBe("True");
+});
+
+test("a deployment whose MachineSet another provider made is left alone", async () => {
+  const scene = sceneIn(await worldWithMachines());
+  const { world, api, deployment, list, workers, reason } = scene;
+  const labels = { "cluster.x-k8s.io/deployment-name": "demo-md-0" };
+  const ownerReferences = [
+    { ...named("MachineDeployment", ""), metadata: undefined, name: "demo-md-0", uid: "elsewhere" },
+  ].map((owner) => ({ ...owner, controller: true }));
+  const theirs = named("MachineSet", "theirs");
+  const metadata = { ...theirs.metadata, labels, ownerReferences };
+  await api.apply({ ...theirs, metadata, spec: deployment.spec }, ...scene.manifests);
+  await reason(deployment, "MadeByAnotherProvider");
+  await world.pass(MINUTE);
+  expect((await api.condition(deployment))?.message).toContain("MachineSet default/theirs");
+  expect([(await list("MachineSet")).length, await workers()]).toEqual([1, []]);
+});

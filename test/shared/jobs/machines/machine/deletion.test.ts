@@ -1,0 +1,118 @@
+import { expect, test } from "vitest";
+import { MINUTE } from "../../../../../shared/runtime/clock.ts";
+import { azureMachine, guardedPod, named, POLICY, readyScene } from "./scenes.ts";
+
+const PRE_DRAIN = "pre-drain.delete.hook.machine.cluster.x-k8s.io/backup";
+const PRE_TERMINATE = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/audit";
+
+async function withGuardedPod() {
+  const scene = await readyScene();
+  const [machine] = await scene.workers();
+  const { name } = machine.metadata;
+  return { ...scene, machine, name, pod: await guardedPod(scene, name) };
+}
+
+test("deletion waits for hooks, budgets and volumes in order, and then leaves nothing", async () => {
+  const { world, api, kube, machine, name, pod, node, vms, reason, gone, scale, deployment } =
+    await withGuardedPod();
+  const attach = (volumesAttached: object[]) =>
+    kube.request("PATCH", `/api/v1/nodes/${name}/status`, { status: { volumesAttached } });
+  attach([{ name: "kubernetes.io/csi/disk.csi.azure.com^data" }]);
+  await api.annotate(machine, { [PRE_DRAIN]: "", [PRE_TERMINATE]: "" });
+  await scale(0);
+  await reason(machine, "WaitingForPreDrainHook");
+  expect(node(name).spec.unschedulable).toBeUndefined();
+
+  await api.annotate(machine, { [PRE_DRAIN]: null });
+  await reason(deployment, "DrainBlocked");
+  await world.pass(20 * MINUTE);
+  expect(node(name).spec.unschedulable).toBe(true);
+  expect((await api.condition(deployment))?.message).toContain("Pod default/database cannot be");
+  expect(pod.exists()).toBe(true);
+
+  pod.release();
+  await reason(machine, "WaitingForVolumeDetach");
+  expect(pod.exists()).toBe(false);
+  attach([]);
+  await reason(machine, "WaitingForPreTerminateHook");
+  expect((await api.get(machine)).status.deletion.stage).toBe("WaitingForPreTerminateHook");
+  expect(vms()).toEqual([name]);
+
+  await api.annotate(machine, { [PRE_TERMINATE]: null });
+  await gone(machine);
+  expect([vms(), node(name)]).toEqual([[], undefined]);
+  expect(await api.get(named("Secret", name, "v1"))).toBeUndefined();
+  expect(world.azure.resources().filter(({ id }) => id.includes(name))).toEqual([]);
+});
+
+test("a drain timeout that is set on the deployment frees a drain that is already stuck", async () => {
+  const { api, machine, reason, gone, editTemplate } = await withGuardedPod();
+  await api.delete(machine);
+  await reason(machine, "DrainBlocked");
+  await editTemplate({ spec: { nodeDrainTimeout: "1m" } });
+  await gone(machine);
+  expect((await api.events(machine)).map((event) => event.reason)).toContain(
+    "DrainingNodeTimedOut",
+  );
+});
+
+test("a vanished VM is reported, and a budget does not keep its dead Node for ever", async () => {
+  const { world, api, machine, name, node, gone } = await withGuardedPod();
+  await world.portal.delete(machine.spec.providerID.replace("azure://", ""));
+  await world.until(async () => (await api.condition(machine))?.severity === "Error");
+  expect((await api.condition(machine))?.message).toContain(`AzureMachine ${name}`);
+
+  await api.delete(machine);
+  const began = world.clock.now();
+  await gone(machine);
+  expect(world.clock.now() - began).toBeLessThan(10 * MINUTE);
+  expect(node(name)).toBeUndefined();
+});
+
+test("a Node that may still run pods is kept while its cluster does not answer", async () => {
+  const { world, api, workers, vms, reason, gone } = await readyScene();
+  const [machine] = await workers();
+  world.clusters.addFault({ type: "unreachable" });
+  await api.delete(machine);
+  await reason(machine, "ConnectionDown");
+  await world.pass(5 * MINUTE);
+  expect(vms()).toEqual([machine.metadata.name]);
+
+  await api.annotate(machine, { "machine.cluster.x-k8s.io/exclude-node-draining": "" });
+  await gone(machine);
+});
+
+test("deleting the Cluster skips the drain", async () => {
+  const { world, api, manifests, gone } = await withGuardedPod();
+  await api.delete(manifests.cluster);
+  await gone(manifests.cluster);
+  expect(world.azure.virtualMachines()).toEqual([]);
+});
+
+test("orphaning a deployment keeps its VMs and Nodes, undrained", async () => {
+  const { world, api, deployment, name, pod, node, vms, list, workers, gone } =
+    await withGuardedPod();
+  const mark = world.azure.requests().length;
+  await api.annotate(deployment, { [POLICY]: "orphan" });
+  await api.delete(deployment);
+  await gone(deployment);
+  await world.settle();
+  expect([await workers(), await list("MachineSet")]).toEqual([[], []]);
+  expect(await api.get(azureMachine(name))).toBeUndefined();
+  expect(world.writesSince(mark)).toEqual([]);
+  expect([vms(), pod.exists(), node(name).spec.unschedulable]).toEqual([[name], true, undefined]);
+});
+
+test("a paused Cluster's Machine is not touched until the pause ends", async () => {
+  const { world, api, manifests, workers, node, vms, gone } = await readyScene();
+  const [machine] = await workers();
+  const { name } = machine.metadata;
+  await api.patch(manifests.cluster, { spec: { paused: true } });
+  await api.delete(machine);
+  await world.pass(2 * MINUTE);
+  expect([vms(), node(name).spec.unschedulable]).toEqual([[name], undefined]);
+  expect(await api.condition(machine, "Paused")).toMatchObject({ status: "True" });
+
+  await api.patch(manifests.cluster, { spec: { paused: false } });
+  await gone(machine);
+});
