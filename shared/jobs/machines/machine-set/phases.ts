@@ -117,8 +117,10 @@ function takeCensus({ object, checkpoint }: SetContext, machines: Machine[]): vo
   };
 }
 
-function finish({ object, checkpoint, clock }: SetContext, batches: Batches): number | undefined {
+function finish(context: SetContext, batches: Batches): number | undefined {
+  const { object, checkpoint, clock, timing } = context;
   if (batches.isUnfinished) return clock.now();
   checkpoint.counted = { at: clock.now(), generation: object.metadata.generation };
-  return undefined;
+  // Lifting the protection of an AzureMachine wakes its Machine, but not the set.
+  return checkpoint.hindrance ? clock.now() + timing.retryMax : undefined;
 }

@@ -30,7 +30,7 @@ test("scaling down takes the annotated Machine, then follows the policy, and spa
 
   await scale(0);
   await reason(deployment, "DeletionProtected");
-  await world.settle();
+  await world.pass(5 * MINUTE);
   expect(vms()).toEqual([first]);
   await api.annotate(azureMachine(first), { [POLICY]: null });
   await ready();

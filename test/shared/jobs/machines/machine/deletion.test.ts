@@ -59,6 +59,7 @@ test("a drain timeout that is set on the deployment frees a drain that is alread
 test("a vanished VM is reported, and a budget does not keep its dead Node for ever", async () => {
   const { world, api, machine, name, node, gone } = await withGuardedPod();
   await world.portal.delete(machine.spec.providerID.replace("azure://", ""));
+  await api.reconcile(azureMachine(name));
   await world.until(async () => (await api.condition(machine))?.severity === "Error");
   expect((await api.condition(machine))?.message).toContain(`AzureMachine ${name}`);
 

@@ -160,6 +160,7 @@ test("a Machine that a user writes takes over its two objects, even if they come
     { ...config, spec: { joinConfiguration } },
     { ...azureMachine("solo"), spec: manifests.workerTemplate.spec.template.spec },
   );
+  await world.pass(5*MINUTE); console.log(await api.condition(machine), world.clusters.vms());
   await world.until(() => api.isReady(machine));
   await api.apply(machine);
   expect((await api.get(machine)).spec.providerID).toMatch(/solo$/);
