@@ -53,7 +53,9 @@ export async function deleteMachine(context: MachineContext): Promise<number | u
     machine,
     deletion,
     cluster: mayHaveNode && !cluster?.metadata.deletionTimestamp ? cluster : undefined,
-    hasFailed: infrastructureState(machine, parts).severity === "Error",
+    hasFailed: [infrastructureState(machine, parts), checkpoint.nodeHealth].some(
+      (state) => state?.severity === "Error",
+    ),
   };
 
   const current = STAGES.findIndex(({ name }) => name === deletion.stage);

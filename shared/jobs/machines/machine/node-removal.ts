@@ -24,7 +24,7 @@ export interface Removal {
   deletion: Deletion;
   /** Absent if the Node is to be left as it is. */
   cluster: Cluster | undefined;
-  /** The VM has failed or gone, so a cluster that does not answer is no reason to keep it. */
+  /** The VM or the Node has failed or gone, so a cluster that does not answer is no reason to keep it. */
   hasFailed: boolean;
 }
 

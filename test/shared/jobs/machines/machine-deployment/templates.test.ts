@@ -123,3 +123,57 @@ test("a deployment whose MachineSet another provider made is left alone", async 
   expect((await api.condition(deployment))?.message).toContain("MachineSet default/theirs");
   expect([(await list("MachineSet")).length, await workers()]).toEqual([1, []]);
 });
+
+test("a Cluster from a class keeps its earlier template copy until no Machine is outdated", async () => {
+  const scene = sceneIn(await worldWithMachines());
+  const { world, api, kube, list, workers, manifests } = scene;
+  const { cluster, azureCluster, controlPlane, controlPlaneTemplate } = manifests;
+  const { workerTemplate, workerBootstrap } = manifests;
+  const templateOf = ({ apiVersion, kind }, spec: object) => {
+    return { ...named(`${kind}Template`, "base", apiVersion), spec: { template: { spec } } };
+  };
+  const refTo = ({ apiVersion, kind, metadata }) => ({
+    ref: { apiVersion, kind, name: metadata.name },
+  });
+  const { identityRef, location, subscriptionID } = azureCluster.spec;
+  const network = templateOf(azureCluster, { identityRef, location, subscriptionID });
+  const { files: _, ...kubeadmConfigSpec } = controlPlane.spec.kubeadmConfigSpec;
+  const control = templateOf(controlPlane, { kubeadmConfigSpec });
+  const { joinConfiguration } = workerBootstrap.spec.template.spec;
+  const bootstrap = { ...workerBootstrap, spec: { template: { spec: { joinConfiguration } } } };
+  const azureJson = `[{"path": "/etc/kubernetes/azure.json", "contentFrom": {"secret": {"key": "azure.json", "name": "{{ .builtin.machineDeployment.infrastructureRef.name }}-azure-json"}}}]`;
+  const matchResources = { machineDeploymentClass: { names: ["worker"] } };
+  const definition = {
+    selector: { apiVersion: bootstrap.apiVersion, kind: bootstrap.kind, matchResources },
+    jsonPatches: [{ op: "add", path: "/spec/template/spec/files", valueFrom: { template: azureJson } }],
+  };
+  const template = { bootstrap: refTo(bootstrap), infrastructure: refTo(workerTemplate) };
+  const spec = {
+    infrastructure: refTo(network),
+    controlPlane: { ...refTo(control), machineInfrastructure: refTo(controlPlaneTemplate) },
+    workers: { machineDeployments: [{ class: "worker", template }] },
+    patches: [{ name: "azure-json", definitions: [definition] }],
+  };
+  const machineDeployments = [{ class: "worker", name: "md-0", replicas: 1 }];
+  const topology = { class: "base", version: "v1.33.4", workers: { machineDeployments } };
+  const templates = [network, control, controlPlaneTemplate, workerTemplate, bootstrap];
+  await api.apply(...templates, { ...named("ClusterClass", "base"), spec });
+  await api.apply({ ...cluster, spec: { topology } });
+  await world.until(() => kube.nodes().length === 2);
+  const copies = async () =>
+    (await list("AzureMachineTemplate", workerTemplate.apiVersion))
+      .filter(({ metadata }) => metadata.name.startsWith("demo-md-0-infra"))
+      .map((copy) => copy.spec.template.spec.vmSize)
+      .toSorted();
+
+  await api.patch(workerTemplate, { spec: { template: { spec: { vmSize: "Standard_D4s_v3" } } } });
+  await world.pass(MINUTE);
+  expect([await copies(), sizes(scene)]).toEqual([["Standard_D2s_v3", "Standard_D4s_v3"], ["D2s"]]);
+
+  await api.delete((await workers())[0]);
+  await world.until(() => sizes(scene).join() === "D4s");
+  await world.until(() => kube.nodes().length === 2);
+  kube.installAddons();
+  await world.until(async () => (await copies()).join() === "Standard_D4s_v3");
+  expect(await list("MachineSet")).toHaveLength(1);
+});

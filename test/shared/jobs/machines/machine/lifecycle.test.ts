@@ -156,11 +156,12 @@ test("a Machine that a user writes takes over its two objects, even if they come
   expect((await api.condition(machine))?.message).toBe("KubeadmConfig solo does not exist yet");
 
   const { joinConfiguration } = manifests.workerBootstrap.spec.template.spec;
+  const secret = { name: "solo-azure-json", key: "azure.json" };
+  const files = [{ path: "/etc/kubernetes/azure.json", contentFrom: { secret } }];
   await api.apply(
-    { ...config, spec: { joinConfiguration } },
+    { ...config, spec: { joinConfiguration, files } },
     { ...azureMachine("solo"), spec: manifests.workerTemplate.spec.template.spec },
   );
-  await world.pass(5*MINUTE); console.log(await api.condition(machine), world.clusters.vms());
   await world.until(() => api.isReady(machine));
   await api.apply(machine);
   expect((await api.get(machine)).spec.providerID).toMatch(/solo$/);

@@ -10,6 +10,7 @@ import type { World } from "../../../../support/world.ts";
 
 export const V1 = "cluster.x-k8s.io/v1beta1";
 export const V2 = "cluster.x-k8s.io/v1beta2";
+const SET_NAME = "cluster.x-k8s.io/set-name";
 export const POLICY = "slipway.dev/deletion-policy";
 
 export function named(kind: string, name: string, apiVersion = V1) {
@@ -27,7 +28,7 @@ export function sceneIn(world: World, options: WholeClusterOptions = {}) {
   const list = async (kind: string, apiVersion = V1) =>
     (await world.api.request("GET", collectionOf(named(kind, "", apiVersion)))).body.items;
   const workers = async () =>
-    (await list("Machine")).filter(({ metadata }) => !metadata.name.includes("control-plane"));
+    (await list("Machine")).filter(({ metadata }) => metadata.labels?.[SET_NAME]);
   const kube = workloadCluster(world);
   return {
     world,
