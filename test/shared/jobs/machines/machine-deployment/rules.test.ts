@@ -17,12 +17,20 @@ const inMachine = (spec: object) => ({ template: { spec } });
 test("the stock selector is accepted, in either version", () => {
   const stock = { ...deployment, spec: { ...deployment.spec, selector: { matchLabels: null } } };
   expect(machineDeploymentProblems(stock)).toEqual([]);
-  expect(machineDeploymentProblems(machineDeploymentVersioning.convert(stock, "v1beta2"))).toEqual([]);
+  expect(machineDeploymentProblems(machineDeploymentVersioning.convert(stock, "v1beta2"))).toEqual(
+    [],
+  );
 });
 
 test.each([
-  [inMachine({ infrastructureRef: { kind: "AWSMachineTemplate" } }), "Ref.kind: is AWSMachineTemplate"],
-  [inMachine({ bootstrap: { configRef: { kind: "RKE2ConfigTemplate" } } }), "is RKE2ConfigTemplate"],
+  [
+    inMachine({ infrastructureRef: { kind: "AWSMachineTemplate" } }),
+    "Ref.kind: is AWSMachineTemplate",
+  ],
+  [
+    inMachine({ bootstrap: { configRef: { kind: "RKE2ConfigTemplate" } } }),
+    "is RKE2ConfigTemplate",
+  ],
   [inMachine({ infrastructureRef: { namespace: "other" } }), "Ref.namespace: must be default"],
   [inMachine({ bootstrap: { configRef: null } }), "bootstrap: needs configRef"],
   [inMachine({ version: "latest" }), "version: must be a Kubernetes version"],
@@ -50,13 +58,28 @@ test("a field that only a rollout would use gets a warning", () => {
 test.each([
   ["a changed template moves nothing", 3, 0, { wanted: 3, actual: 3 }, [0, 3]],
   ["a Machine that has gone is made again", 3, 0, { wanted: 3, actual: 2 }, [1, 2]],
-  ["a set that may still be creating holds its share", 4, 0, { wanted: 3, actual: 1, isSettled: false }, [0, 3]],
-  ["a Machine that is still going holds its place", 3, 0, { wanted: 2, actual: 3, marked: 1 }, [0, 2]],
+  [
+    "a set that may still be creating holds its share",
+    4,
+    0,
+    { wanted: 3, actual: 1, isSettled: false },
+    [0, 3],
+  ],
+  [
+    "a Machine that is still going holds its place",
+    3,
+    0,
+    { wanted: 2, actual: 3, marked: 1 },
+    [0, 2],
+  ],
   ["the earlier set shrinks first", 3, 2, { wanted: 2, actual: 2 }, [2, 1]],
   ["and then the active one", 1, 2, { wanted: 2, actual: 2 }, [1, 0]],
 ])("%s", (_, replicas, wanted, earlier, [active, kept]) => {
   const set = { isSettled: true, marked: 0, ...earlier };
-  expect(shareReplicas(replicas, { wanted, marked: 0 }, [set])).toEqual({ active, earlier: [kept] });
+  expect(shareReplicas(replicas, { wanted, marked: 0 }, [set])).toEqual({
+    active,
+    earlier: [kept],
+  });
 });
 
 test.each([

@@ -145,7 +145,9 @@ test("a Cluster from a class keeps its earlier template copy until no Machine is
   const matchResources = { machineDeploymentClass: { names: ["worker"] } };
   const definition = {
     selector: { apiVersion: bootstrap.apiVersion, kind: bootstrap.kind, matchResources },
-    jsonPatches: [{ op: "add", path: "/spec/template/spec/files", valueFrom: { template: azureJson } }],
+    jsonPatches: [
+      { op: "add", path: "/spec/template/spec/files", valueFrom: { template: azureJson } },
+    ],
   };
   const template = { bootstrap: refTo(bootstrap), infrastructure: refTo(workerTemplate) };
   const spec = {

@@ -34,7 +34,6 @@ async function costPerMachine(replicas: number) {
 
 test("100 machines come and go with no timeout, and cost no more each than 25 do", async () => {
   const [few, many] = [await costPerMachine(25), await costPerMachine(100)];
-  console.log(few, many);
   expect(many.reads).toBeLessThan(few.reads * 1.25);
   expect(many.messages).toBeLessThan(few.messages * 1.25);
 }, 300_000);

@@ -16,7 +16,9 @@ test("scaling down takes the annotated Machine, then follows the policy, and spa
     born.push((await workerNames()).find((name) => !born.includes(name)));
   }
   const [first, second, third, fourth] = born;
-  await api.patch(deployment, { spec: { strategy: { rollingUpdate: { deletePolicy: "Oldest" } } } });
+  await api.patch(deployment, {
+    spec: { strategy: { rollingUpdate: { deletePolicy: "Oldest" } } },
+  });
   await api.annotate(deployment, { [POLICY]: "orphan" });
   await api.annotate(named("Machine", third), { "cluster.x-k8s.io/delete-machine": "yes" });
   await api.annotate(azureMachine(first), { [POLICY]: "protect" });
@@ -75,7 +77,9 @@ test("a set makes nothing while a template is missing or its version could not j
   await api.apply(manifests.workerTemplate);
   await reason(set, "PreflightCheckFailed");
   await world.pass(MINUTE);
-  expect((await api.condition(set))?.message).toContain("set spec.template.spec.version to v1.33.4");
+  expect((await api.condition(set))?.message).toContain(
+    "set spec.template.spec.version to v1.33.4",
+  );
   expect(await workers()).toEqual([]);
 
   await api.patch(set, { spec: { template: { spec: { version: "v1.33.4" } } } });

@@ -127,7 +127,12 @@ test("a deleted Node is reported, and another VM's Node of that name is left alo
   const { name } = machine.metadata;
   kube.request("DELETE", `/api/v1/nodes/${name}`);
   const spec = { providerID: "azure:///subscriptions/s/virtualMachines/another" };
-  kube.request("POST", "/api/v1/nodes", { apiVersion: "v1", kind: "Node", metadata: { name }, spec });
+  kube.request("POST", "/api/v1/nodes", {
+    apiVersion: "v1",
+    kind: "Node",
+    metadata: { name },
+    spec,
+  });
   await api.reconcile(machine);
   await reason(machine, "NodeDeleted");
 

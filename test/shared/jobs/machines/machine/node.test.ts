@@ -45,7 +45,12 @@ test.each([
   ["it has joined late", { status: null }, [synced()], true],
   ["the Node has died", {}, [withCondition({ ...ready, status: "Unknown" })], true],
   ["its disk is full", {}, [withCondition(ready, { ...ready, type: "DiskPressure" })], true],
-  ["the Node lacks a label", { metadata: { labels: { "node.cluster.x-k8s.io/a": "b" } } }, [synced()], true],
+  [
+    "the Node lacks a label",
+    { metadata: { labels: { "node.cluster.x-k8s.io/a": "b" } } },
+    [synced()],
+    true,
+  ],
 ])("the periodic check, when %s", (_, patch, nodes, wakes) => {
   expect(disagreesWithNodes(machine(patch), nodes)).toBe(wakes);
 });
