@@ -108,6 +108,18 @@ test("going back to the earlier template makes its Machines up to date again", a
   expect((await api.condition((await workers())[0], "UpToDate"))?.status).toBe("True");
 });
 
+test("rolloutAfter makes Machines outdated when its time comes, and replaces none", async () => {
+  const { api, world, deployment, vms, list } = await readyScene();
+  const before = vms();
+  const rolloutAfter = new Date(world.clock.now() + 3 * MINUTE).toISOString();
+  await api.patch(deployment, { spec: { rolloutAfter } });
+  await world.pass(2 * MINUTE);
+  expect((await api.get(deployment)).status.updatedReplicas).toBe(1);
+  await world.pass(2 * MINUTE);
+  expect((await api.get(deployment)).status.updatedReplicas).toBe(0);
+  expect([vms(), (await list("MachineSet")).length]).toEqual([before, 2]);
+});
+
 test("a deployment whose MachineSet another provider made is left alone", async () => {
   const scene = sceneIn(await worldWithMachines());
   const { world, api, deployment, list, workers, reason } = scene;
@@ -166,7 +178,7 @@ test("a Cluster from a class keeps its earlier template copy until no Machine is
     (await list("AzureMachineTemplate", workerTemplate.apiVersion))
       .filter(({ metadata }) => metadata.name.startsWith("demo-md-0-infra"))
       .map((copy) => copy.spec.template.spec.vmSize)
-      .toSorted();
+      .toSorted((a, b) => a.localeCompare(b));
 
   await api.patch(workerTemplate, { spec: { template: { spec: { vmSize: "Standard_D4s_v3" } } } });
   await world.pass(MINUTE);

@@ -13,7 +13,7 @@ test("scaling down takes the annotated Machine, then follows the policy, and spa
   for (const replicas of [2, 3, 4]) {
     await scale(replicas);
     await ready();
-    born.push((await workerNames()).find((name) => !born.includes(name)));
+    born.push(...(await workerNames()).filter((name) => !born.includes(name)));
   }
   const [first, second, third, fourth] = born;
   await api.patch(deployment, {

@@ -38,7 +38,8 @@ export function sceneIn(world: World, options: WholeClusterOptions = {}) {
     kube,
     list,
     workers,
-    workerNames: async () => (await workers()).map(({ metadata }) => metadata.name),
+    workerNames: async (): Promise<string[]> =>
+      (await workers()).map(({ metadata }) => metadata.name),
     node: (name: string) => kube.nodes().find(({ metadata }) => metadata.name === name),
     /** The names of the workers' VMs. */
     vms: () =>
