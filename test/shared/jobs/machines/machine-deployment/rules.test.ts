@@ -83,16 +83,14 @@ test.each([
 });
 
 test.each([
-  ["v1.33.9", "", undefined],
+  ["v1.33.9", "", "may join"],
   ["v1.32.0", "", "kubeadm joins only"],
-  ["v1.32.0", "KubeadmVersionSkew", undefined],
+  ["v1.32.0", "KubeadmVersionSkew", "may join"],
   ["v1.34.0", "KubeadmVersionSkew", "may not be newer"],
   ["v1.29.0", "KubeadmVersionSkew", "minor versions older"],
-  ["v1.34.0", "All", undefined],
+  ["v1.34.0", "All", "may join"],
 ])("a worker of %s against v1.33.4, skipping %j", (version, skipped, expected) => {
   const bootstrapConfig = { group: "", kind: "KubeadmConfigTemplate", namespace: "", name: "a" };
   const annotations = { "machineset.cluster.x-k8s.io/skip-preflight-checks": skipped };
-  expect(versionSkew({ version, bootstrapConfig }, "v1.33.4", annotations)).toEqual(
-    expected && expect.stringContaining(expected),
-  );
+  expect(versionSkew({ version, bootstrapConfig }, "v1.33.4", annotations) ?? "may join").toContain(expected);
 });

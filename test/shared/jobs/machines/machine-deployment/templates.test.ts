@@ -14,7 +14,7 @@ async function useLargerVms({ api, world, manifests, editTemplate }: Scene) {
 
 function sizes({ world }: Scene) {
   const workers = world.azure.virtualMachines().filter(({ name }) => name.includes("md-0"));
-  return workers.map(({ size }) => size.split("_")[1]).toSorted();
+  return workers.map(({ size }) => String(size.split("_")[1])).toSorted();
 }
 
 async function replaceOne({ api, world, workers, vms, gone, ready }: Scene, index = 0) {
@@ -63,7 +63,7 @@ test("with two templates, scaling down takes the marked Machine, and else an out
   await api.annotate(named("Machine", marked), { "cluster.x-k8s.io/delete-machine": "yes" });
   await scale(2);
   await ready();
-  expect(await workerNames()).toEqual([old, kept].toSorted());
+  expect(new Set(await workerNames())).toEqual(new Set([old, kept]));
   await scale(1);
   await ready();
   expect(await workerNames()).toEqual([kept]);

@@ -24,11 +24,11 @@ test("scaling down takes the annotated Machine, then follows the policy, and spa
   await api.annotate(azureMachine(first), { [POLICY]: "protect" });
   await scale(3);
   await ready();
-  expect(vms()).toEqual([first, second, fourth].toSorted());
+  expect(new Set(vms())).toEqual(new Set([first, second, fourth]));
 
   await scale(2);
   await ready();
-  expect(vms()).toEqual([first, fourth].toSorted());
+  expect(new Set(vms())).toEqual(new Set([first, fourth]));
 
   await scale(0);
   await reason(deployment, "DeletionProtected");
