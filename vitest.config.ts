@@ -9,6 +9,10 @@ const PROOFS = [
   "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
   "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
   "test/cli/{,plan-}machines.test.ts",
+  // Each of their tests builds a whole cluster.
+  "test/shared/jobs/machines/machine/deletion.test.ts",
+  "test/shared/jobs/machines/machine-set/{hundred,scaling}.test.ts",
+  "test/shared/jobs/machines/machine-deployment/templates.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
   // It boots a whole cluster, where the other tests of add-ons need only an API server.

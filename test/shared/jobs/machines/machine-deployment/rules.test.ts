@@ -92,5 +92,7 @@ test.each([
 ])("a worker of %s against v1.33.4, skipping %j", (version, skipped, expected) => {
   const bootstrapConfig = { group: "", kind: "KubeadmConfigTemplate", namespace: "", name: "a" };
   const annotations = { "machineset.cluster.x-k8s.io/skip-preflight-checks": skipped };
-  expect(versionSkew({ version, bootstrapConfig }, "v1.33.4", annotations) ?? "may join").toContain(expected);
+  expect(versionSkew({ version, bootstrapConfig }, "v1.33.4", annotations) ?? "may join").toContain(
+    expected,
+  );
 });
