@@ -39,7 +39,7 @@ export class Chaos {
   private rulesAdded = 0;
 
   constructor(
-    private readonly scenario: Scenario,
+    private readonly scenario: Pick<Scenario, "world" | "witness" | "foreignRules">,
     private readonly random: () => number,
   ) {
     const { world } = scenario;

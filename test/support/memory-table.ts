@@ -11,7 +11,7 @@ export class MemoryTable implements Table {
   private version = 0;
 
   rows() {
-    return [...this.stored].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
+    return this.rowsWhere(() => true);
   }
 
   async get(partition: string, row: string) {
@@ -23,7 +23,7 @@ export class MemoryTable implements Table {
     if (mark !== "start" && mark !== "rows") throw new BadContinuationError();
     if (this.emptyPages && mark === "start") return { rows: [], next: `rows:${start}` };
 
-    const found = this.rows().filter((row) => idOf(row) >= start && matches(row, query));
+    const found = this.rowsWhere((row) => matches(row, query) && idOf(row) >= start);
     const rows = found.slice(0, query.limit);
     const following = found[query.limit];
     return {
@@ -45,6 +45,10 @@ export class MemoryTable implements Table {
     const id = idOf({ partition, row });
     if ((this.stored.get(id)?.etag ?? etag) !== etag) throw new ConflictError(partition);
     this.stored.delete(id);
+  }
+
+  private rowsWhere(isWanted: (row: Row) => boolean) {
+    return [...this.stored.values()].filter(isWanted).sort((a, b) => (idOf(a) < idOf(b) ? -1 : 1));
   }
 
   private apply(partition: string, writes: Write[]) {

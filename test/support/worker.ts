@@ -18,6 +18,8 @@ export interface Effect {
   writes: boolean;
   /** Such as `put run`, `send vnet` or `PUT /subscriptions/…`. */
   label: string;
+  /** Of the table rows that it writes. */
+  partition?: string;
   request?: { headers: Record<string, string> };
 }
 
@@ -116,18 +118,26 @@ export class Worker {
   }
 
   private table(table: Table): Table {
-    const call = <T>(writes: boolean, label: string, perform: () => Promise<T>) =>
-      this.call({ target: "table", writes, label }, perform);
+    const call = <T>(
+      writes: boolean,
+      label: string,
+      perform: () => Promise<T>,
+      partition?: string,
+    ) => this.call({ target: "table", writes, label, partition }, perform);
     return {
       get: (partition, row) => call(false, `get ${row}`, () => table.get(partition, row)),
       page: (query) => call(false, `page ${JSON.stringify(query)}`, () => table.page(query)),
-      put: (partition, write) => call(true, `put ${write.row}`, () => table.put(partition, write)),
+      put: (partition, write) =>
+        call(true, `put ${write.row}`, () => table.put(partition, write), partition),
       commit: (partition, writes) =>
-        call(true, `commit ${writes.map(({ row }) => row).join()}`, () =>
-          table.commit(partition, writes),
+        call(
+          true,
+          `commit ${writes.map(({ row }) => row).join()}`,
+          () => table.commit(partition, writes),
+          partition,
         ),
       delete: (partition, row, etag) =>
-        call(true, `delete ${row}`, () => table.delete(partition, row, etag)),
+        call(true, `delete ${row}`, () => table.delete(partition, row, etag), partition),
     };
   }
 
