@@ -55,14 +55,24 @@ async function liveAndDie(crash?: {
   return writes;
 }
 
-it.each([false, true])(
-  "makes one VM and leaks nothing, whichever write to Azure a crash surrounds (deleted at once: %s)",
-  async (deletesAtOnce) => {
-    const writes = await liveAndDie();
-    expect(writes).toBeGreaterThanOrEqual(15);
-    for (let at = 1; at <= (deletesAtOnce ? 7 : writes); at += 1) {
-      for (const when of ["before", "after"] as const)
-        await liveAndDie({ at, when, deletesAtOnce });
-    }
+/** One for each resource but the two disks. */
+const CREATES = 7;
+/** One for each resource but the extension. */
+const DELETES = 8;
+
+const crashes = Array.from({ length: CREATES + DELETES }, (_, index) => index + 1).flatMap((at) =>
+  (["before", "after"] as const).flatMap((when) =>
+    (at <= CREATES ? [false, true] : [false]).map((deletesAtOnce) => ({ at, when, deletesAtOnce })),
+  ),
+);
+
+it("takes one write to make each resource of a machine, and one to delete it", async () => {
+  expect(await liveAndDie()).toBe(CREATES + DELETES);
+});
+
+it.each(crashes)(
+  "makes one VM and leaks nothing with a crash $when write $at (deleted at once: $deletesAtOnce)",
+  async (crash) => {
+    expect(await liveAndDie(crash)).toBeGreaterThanOrEqual(crash.at);
   },
 );
