@@ -77,11 +77,11 @@ export class Cloud {
     return stdout;
   }
 
-  /** The command line of every process in the cloud, those of its VMs included. */
-  processes() {
-    const below = (pid: number): string[] =>
-      childrenOf(pid).flatMap((child) => [child.command, ...below(child.pid)]);
-    return below(this.pid);
+  /** The name of every process in the cloud, those of its VMs included. */
+  async processes() {
+    // A process may end between the listing and the reading.
+    const names = await this.run(["sh", "-c", "cat /proc/[0-9]*/comm 2>/dev/null || true"]);
+    return names.trim().split("\n");
   }
 
   async stop() {

@@ -57,9 +57,14 @@ export class RealStack {
     const image = join(folder, "image");
     buildImage(image);
     const stack = new RealStack(await Cloud.start(image), folder, image);
-    await serveChart(stack.cloud, join(folder, "charts"), image);
-    await stack.until("Slipway serves", () => stack.isServing);
-    return stack;
+    try {
+      await serveChart(stack.cloud, join(folder, "charts"), image);
+      await stack.until("Slipway serves", () => stack.isServing);
+      return stack;
+    } catch (error) {
+      await stack.stop();
+      throw error;
+    }
   }
 
   slipway(...args: string[]) {
