@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { whyNoUserNamespaces } from "../support/real-vms/cloud.ts";
@@ -71,17 +71,15 @@ describe("a cluster of real VMs", { timeout: 20 * 60_000 }, () => {
   });
 
   test("every machine joins without add-ons, and the Cluster says what is lacking", async () => {
-    await stack.slipway("apply", "-f", manifest("cluster"));
-
-    await stack.until(
-      "the Cluster lacks only add-ons",
-      async () => ready(await cluster()).reason === "AddonsMissing",
-    );
+    await stack.slipway("apply", "--wait", "-f", manifest("cluster"));
 
     const machines = await inSlipway("machines");
     expect(machines).toHaveLength(4);
     expect(machines.map(({ status }) => status.nodeRef?.name).toSorted()).toEqual(vmNames());
-    expect(ready(await cluster()).message).toContain("lack the Azure cloud provider");
+    expect(ready(await cluster())).toMatchObject({
+      reason: "AddonsMissing",
+      message: expect.stringContaining("lack the Azure cloud provider"),
+    });
   });
 
   test("kubectl lists the Nodes with the kubeconfig that Slipway prints", async () => {
@@ -153,13 +151,20 @@ describe("a cluster of real VMs", { timeout: 20 * 60_000 }, () => {
       );
     expect(await vmProcesses()).toContain("kubelet");
 
-    await stack.slipway("delete", "cluster", "real");
-    await stack.until("the Cluster is gone", async () => !(await cluster()));
+    await stack.slipway("delete", "cluster", "real", "--wait");
 
+    expect(await cluster()).toBeUndefined();
     expect(vmNames()).toEqual([]);
     await expect.poll(vmProcesses, SOON).toEqual([]);
     expect(await stack.azureResources()).toEqual([]);
     const made = "machines,azuremachines,kubeadmconfigs,helmreleaseproxies,secrets";
     await expect.poll(async () => names(await inSlipway(made)), SOON).toEqual([]);
+  });
+
+  test("Slipway's log has no key or join token", () => {
+    const log = readFileSync(join(stack.dataDir, "slipway.log"), "utf8");
+
+    expect(log).toContain("KubeadmConfig");
+    expect(log).not.toMatch(/PRIVATE KEY|\b[a-z0-9]{6}\.[a-z0-9]{16}\b/);
   });
 });

@@ -10,6 +10,7 @@ import { childrenOf, killAll } from "../child-processes.ts";
 export const GATEWAY = "10.255.0.1";
 
 const NOBODY = 65534;
+const COMMAND_NOT_FOUND = 127;
 const IS_ROOT = process.getuid?.() === 0;
 const PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
 
@@ -29,6 +30,7 @@ export function whyNoUserNamespaces() {
   const [command, args] = asOwner([...UNSHARE, "true"]);
   const { status, stderr, error } = spawnSync(command, args, { env: { PATH }, encoding: "utf8" });
   if (error) throw error;
+  if (status === COMMAND_NOT_FOUND) throw new Error(`Install util-linux: ${stderr}`);
   return status === 0 ? undefined : `user namespaces are off: ${stderr.trim()}`;
 }
 

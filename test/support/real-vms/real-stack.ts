@@ -67,12 +67,17 @@ export class RealStack {
     }
   }
 
-  slipway(...args: string[]) {
+  /** Resolves with the command's output. It rejects if the command fails, or a VM meanwhile. */
+  async slipway(...args: string[]) {
     const env = {
       SLIPWAY_KUBECONFIG: join(this.dataDir, "kubeconfig"),
       KUBERNETES_VERSION: this.version,
     };
-    return this.cloud.run([resolve("dist/slipway.js"), ...args], env);
+    const output = this.cloud.run([resolve("dist/slipway.js"), ...args], env);
+    let hasEnded = false;
+    void Promise.allSettled([output]).then(() => (hasEnded = true));
+    await this.until(`slipway ${args.join(" ")} ends`, () => hasEnded);
+    return output;
   }
 
   kubectl(kubeconfig: string, ...args: string[]) {
