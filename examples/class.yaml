@@ -1,8 +1,9 @@
 # One ClusterClass, and two clusters made from it. Each gets a network in Azure, and the control
-# plane and MachineDeployment objects from which a machine provider would make its machines.
+# plane and MachineDeployment objects that describe its machines. With --machines, Slipway makes those.
 #
 #   slipway plan -f examples/class.yaml --offline
 #   slipway run -f examples/class.yaml
+#   slipway run -f examples/class.yaml --machines --speed 50
 #
 # The subscription and the identity have defaults that suit the simulator. Set their variables in
 # the environment, or in a file passed with --env-file.
@@ -13,6 +14,9 @@ kind: Cluster
 metadata:
   name: staging
 spec:
+  clusterNetwork:
+    pods:
+      cidrBlocks: [192.168.0.0/16]
   topology:
     classRef:
       name: standard
@@ -28,6 +32,9 @@ kind: Cluster
 metadata:
   name: production
 spec:
+  clusterNetwork:
+    pods:
+      cidrBlocks: [192.168.0.0/16]
   topology:
     classRef:
       name: standard
@@ -135,6 +142,35 @@ spec:
               path: /spec/template/spec/vmSize
               valueFrom:
                 variable: workerSize
+    # The cloud provider runs on the control plane. It needs an identity, and the settings that
+    # Slipway writes to a Secret named after the cluster's copy of the machine template.
+    - name: cloud-provider
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+            kind: AzureMachineTemplate
+            matchResources:
+              controlPlane: true
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/identity
+              value: SystemAssigned
+        - selector:
+            apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+            kind: KubeadmControlPlaneTemplate
+            matchResources:
+              controlPlane: true
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/kubeadmConfigSpec/files
+              valueFrom:
+                template: |
+                  - path: /etc/kubernetes/azure.json
+                    permissions: "0644"
+                    contentFrom:
+                      secret:
+                        name: "{{ .builtin.controlPlane.machineTemplate.infrastructureRef.name }}-azure-json"
+                        key: azure.json
 ---
 # Each cluster's network. Its resources are named after the cluster, in a group of its own.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
@@ -175,7 +211,7 @@ spec:
             role: node
             cidrBlocks: [10.20.16.0/20]
 ---
-# The next three are copied for each cluster, for a machine provider to read.
+# The next three are copied for each cluster, and describe its machines.
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
 metadata:
@@ -187,6 +223,15 @@ spec:
         clusterConfiguration:
           controllerManager:
             extraArgs:
+              - { name: cloud-provider, value: external }
+              - { name: allocate-node-cidrs, value: "false" }
+        initConfiguration:
+          nodeRegistration:
+            kubeletExtraArgs:
+              - { name: cloud-provider, value: external }
+        joinConfiguration:
+          nodeRegistration:
+            kubeletExtraArgs:
               - { name: cloud-provider, value: external }
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2

@@ -1,4 +1,4 @@
-# A whole Kubernetes cluster: its network, a control plane of three VMs, and two workers. Its labels
+# A whole Kubernetes cluster: its network, one control plane VM, and two workers. Its labels
 # select the add-ons in addons.yaml, which make its Nodes Ready.
 #
 #   slipway plan -f examples/machines.yaml --offline
@@ -73,13 +73,13 @@ spec:
   allowedNamespaces:
     list: [default]
 ---
-# The control plane, spread over the region's zones. etcd needs an odd number of replicas.
+# The control plane, spread over the region's zones. With 3 replicas, it survives the loss of one.
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
   name: ${CLUSTER_NAME:=clipper}-control-plane
 spec:
-  replicas: ${CONTROL_PLANE_MACHINE_COUNT:=3}
+  replicas: ${CONTROL_PLANE_MACHINE_COUNT:=1}
   version: ${KUBERNETES_VERSION:=v1.34.1}
   machineTemplate:
     spec:

@@ -22,13 +22,13 @@ export async function exampleStarter(name: ExampleName, path: string): Promise<s
 /** An example with each `${NAME:=default}` filled in, from the values or else its default. */
 export async function readExample(
   file: string,
-  values: Record<string, string | undefined>,
+  values: Record<string, string | number | undefined>,
 ): Promise<string> {
   return (await exampleText(file)).replaceAll(
     /\$\{(\w+):=([^}]*)\}(\S*)/g,
     (_, name: string, fallback: string, rest: string) => {
       const value = values[name];
-      return value === undefined ? fallback + rest : scalar(value + rest);
+      return typeof value === "string" ? scalar(value + rest) : `${value ?? fallback}${rest}`;
     },
   );
 }

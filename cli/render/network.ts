@@ -42,7 +42,7 @@ function remainingWork(object: StoredObject): string[] {
     const lacksMachines = type === "ControlPlaneReady" && condition.reason === PROVIDER_WAIT;
     if (!lacksMachines) return printable(`Still open: ${causeOf(condition)}`);
     const canBeMade = kubeadmControlPlaneKey(object as Cluster) !== undefined;
-    return canBeMade ? [NO_MACHINES, `To switch machines on, ${HOW_TO_SWITCH_ON}.`] : NO_MACHINES;
+    return canBeMade ? `${NO_MACHINES} To switch them on, ${HOW_TO_SWITCH_ON}.` : NO_MACHINES;
   });
   // The control plane and the workers usually lack the same add-ons.
   return [...new Set(lines)];

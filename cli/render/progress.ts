@@ -107,8 +107,8 @@ function withMachines(
   const line = lineOf(condition);
   const role = ROLES[condition.type];
   if (!role || line.state === "error" || line.state === "warning") return [line];
-  const isOnItsWay = machines.length > 0 || line.state === "done";
-  return [isOnItsWay ? { ...line, detail: describeRole(cluster, machines, role) } : line];
+  if (machines.length === 0) return line.state === "done" ? [] : [line];
+  return [{ ...line, detail: describeRole(cluster, machines, role) }];
 }
 
 function lineOf(condition: Condition): Line {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { installAddons } from "../../cli/addons/install.ts";
@@ -8,6 +10,7 @@ import { wholeClusterStarter } from "../../cli/init/whole-cluster.ts";
 import { renderList } from "../../cli/render/list.ts";
 import { simulatorAt } from "../../cli/simulator/connection.ts";
 import { wholeCluster, workloadCluster, worldWithMachines } from "../support/machines.ts";
+import { referenceData } from "../support/reference-data.ts";
 import { World } from "../support/world.ts";
 import { applyAndWait, fileOf, machineCommand } from "./machines.ts";
 import { kindNamed } from "./objects.ts";
@@ -104,7 +107,7 @@ test("with machines off, the wait ends with the network, makes no identity, and 
   const output = await applyAndWait(world, [fileOf(wholeCluster()), "examples/addons.yaml"]);
 
   expect(output).toContain(
-    'To switch machines on, annotate the Cluster slipway.dev/machines: "true"',
+    'makes no machines. To switch them on, annotate the Cluster slipway.dev/machines: "true"',
   );
   expect(output).not.toContain("managed identity");
   const { client, terminal } = machineCommand(world, 0);
@@ -135,6 +138,50 @@ test("the starter of a whole cluster becomes Ready as it is, and deleting its fi
   expect(output()).toContain("Cluster default/no is gone.");
   expect(world.azure.resources()).toEqual([]);
 });
+
+test.each([
+  ["controlPlane", "spec.kubeadmConfigSpec.format"],
+  ["workerBootstrap", "spec.template.spec.format"],
+])("apply refuses Ignition in the %s by its line, before it stores anything", async (part, field) => {
+  const world = await World.withIdentity();
+  const objects = wholeCluster();
+  Object.assign(objects.cluster.metadata, { annotations: { "slipway.dev/machines": "true" } });
+  objects[part].spec = wholeCluster({ kubeadm: { format: "ignition" } })[part].spec;
+  const file = fileOf(objects);
+  const line = readFileSync(file, "utf8").split("\n").findIndex((text) => text.includes("format: ignition")) + 1;
+
+  const error = await applyAndWait(world, [file]).catch((thrown) => thrown);
+
+  expect(error.lines ?? error).toEqual([expect.stringContaining(`${file}:${line}: ${field}: Ignition is not supported`)]);
+  const { client } = machineCommand(world, 0);
+  expect(await client.list({ kind: kindNamed("AzureMachineTemplate"), namespace: "" })).toEqual([]);
+});
+
+test("a Cluster from the example's class joins, and its VMs have the cloud provider's settings", async () => {
+  const world = new World({ SLIPWAY_MACHINES: "true" });
+  const { entries } = await loadManifests({ filename: ["examples/class.yaml"] }, "apply", machineCommand(world).terminal);
+  const objects = entries.map(({ value }) => value).filter(({ metadata }) => metadata.name !== "production");
+
+  const output = await applyAndWait(world, [fileOf(objects)]);
+
+  expect(output.match(/ NotReady +(control-plane|worker) /g)).toHaveLength(3);
+  const first = world.azure.virtualMachines().find(({ customData }) => customData.includes("kubeadm init"));
+  expect(first.customData).toContain("/etc/kubernetes/azure.json");
+});
+
+test.for([[["capz-default"]], [["capz-clusterclass", "capz-topology"]]])(
+  "CAPZ's %s joins as it is",
+  async ([names], context) => {
+    const world = new World({ SLIPWAY_MACHINES: "true" });
+    const folder = referenceData(context, "manifests", "clusters");
+    const files = names.map((name) => join(folder, `${name}.yaml`));
+
+    const output = await applyAndWait(world, files, { envFile: [join(folder, "example.env")] });
+
+    expect(output).toContain("Still open: AddonsMissing");
+    expect(output.match(/ NotReady +(control-plane|worker) /g)).toHaveLength(5);
+  },
+);
 
 test.each([undefined, "https://management.example.test", "http://127.0.0.1:1", "nonsense"])(
   "%s is not taken for the simulator",

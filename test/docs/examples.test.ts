@@ -84,8 +84,6 @@ test.each(Object.entries(ON_AZURE))("%s becomes ready, with %i resources", async
 
 test("machines.yaml and addons.yaml make Ready Nodes, with no setting and nothing made first", async () => {
   const world = new World();
-  onTestFinished(() => void vi.unstubAllEnvs());
-  vi.stubEnv("CONTROL_PLANE_MACHINE_COUNT", "1");
 
   await applyAndWait(world, "machines.yaml", "addons.yaml");
 
