@@ -19,7 +19,8 @@ export async function wholeClusterStarter({
   subscription,
 }: NetworkChoices): Promise<string> {
   const values = {
-    CLUSTER_NAME: name, CONTROL_PLANE_MACHINE_COUNT: 3,
+    CLUSTER_NAME: name,
+    CONTROL_PLANE_MACHINE_COUNT: 3,
     AZURE_LOCATION: location,
     AZURE_SUBSCRIPTION_ID: subscription,
   };

@@ -30,15 +30,21 @@ export function locateRefusal(drafts: Draft[], message: string, causes: StatusCa
   return new ListedError(`${lines.length} objects cannot be planned. Nothing was stored.`, lines);
 }
 
-/** The places of a machine object's refused fields, which the server lists in one message. */
+/**
+ * The places of a machine object's refused fields, which the server lists in one message. A field
+ * of a template comes after that template's name. Empty unless every field has a place.
+ */
 function locateFields(drafts: Draft[], message: string): Diagnostic[] {
-  const [, label, rest = ""] = /^(\S+ \S+) cannot be planned: (.*)$/s.exec(message) ?? [];
-  const draft = drafts.find(({ address }) => labelOf(address) === label);
-  if (!draft || !("fields" in draft.address.kind) || !FIELD.test(rest)) return [];
-  return rest.split(/; (?=spec\.\S+: )/).map((text) => {
-    const [field = ""] = FIELD.exec(text) ?? [];
+  const [, subject, rest = ""] = /^(\S+ \S+) cannot be planned: (.*)$/s.exec(message) ?? [];
+  const texts = rest.split(/; (?=(?:\w+Template \S+: )?spec\.\S+: )/);
+  const places = texts.flatMap((quoted) => {
+    const [, label = subject, text = ""] = /^(?:(\w+Template \S+): )?(.*)$/s.exec(quoted) ?? [];
+    const draft = drafts.find(({ address }) => labelOf(address) === label);
+    const [field] = FIELD.exec(text) ?? [];
+    if (!draft || !field || !("fields" in draft.address.kind)) return [];
     return draft.entry.place({ path: parsePath(field), message: text.replace(`${field}: `, "") });
   });
+  return places.length === texts.length ? places : [];
 }
 
 /** Names the first resource that would keep a network from becoming ready, if there is any. */

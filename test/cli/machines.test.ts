@@ -142,30 +142,48 @@ test("the starter of a whole cluster becomes Ready as it is, and deleting its fi
 test.each([
   ["controlPlane", "spec.kubeadmConfigSpec.format"],
   ["workerBootstrap", "spec.template.spec.format"],
-])("apply refuses Ignition in the %s by its line, before it stores anything", async (part, field) => {
-  const world = await World.withIdentity();
-  const objects = wholeCluster();
-  Object.assign(objects.cluster.metadata, { annotations: { "slipway.dev/machines": "true" } });
-  objects[part].spec = wholeCluster({ kubeadm: { format: "ignition" } })[part].spec;
-  const file = fileOf(objects);
-  const line = readFileSync(file, "utf8").split("\n").findIndex((text) => text.includes("format: ignition")) + 1;
+])(
+  "apply refuses Ignition in the %s by its line, before it stores anything",
+  async (part, field) => {
+    const world = await World.withIdentity();
+    const objects = wholeCluster();
+    Object.assign(objects.cluster.metadata, { annotations: { "slipway.dev/machines": "true" } });
+    objects[part].spec = wholeCluster({ kubeadm: { format: "ignition" } })[part].spec;
+    const file = fileOf(objects);
+    const line =
+      readFileSync(file, "utf8")
+        .split("\n")
+        .findIndex((text) => text.includes("format: ignition")) + 1;
 
-  const error = await applyAndWait(world, [file]).catch((thrown) => thrown);
+    const error = await applyAndWait(world, [file]).catch((thrown) => thrown);
 
-  expect(error.lines ?? error).toEqual([expect.stringContaining(`${file}:${line}: ${field}: Ignition is not supported`)]);
-  const { client } = machineCommand(world, 0);
-  expect(await client.list({ kind: kindNamed("AzureMachineTemplate"), namespace: "" })).toEqual([]);
-});
+    expect(error.lines ?? error).toEqual([
+      expect.stringContaining(`${file}:${line}: ${field}: Ignition is not supported`),
+    ]);
+    const { client } = machineCommand(world, 0);
+    expect(await client.list({ kind: kindNamed("AzureMachineTemplate"), namespace: "" })).toEqual(
+      [],
+    );
+  },
+);
 
 test("a Cluster from the example's class joins, and its VMs have the cloud provider's settings", async () => {
   const world = new World({ SLIPWAY_MACHINES: "true" });
-  const { entries } = await loadManifests({ filename: ["examples/class.yaml"] }, "apply", machineCommand(world).terminal);
-  const objects = entries.map(({ value }) => value).filter(({ metadata }) => metadata.name !== "production");
+  const { entries } = await loadManifests(
+    { filename: ["examples/class.yaml"] },
+    "apply",
+    machineCommand(world).terminal,
+  );
+  const objects = entries
+    .map(({ value }) => value)
+    .filter(({ metadata }) => metadata.name !== "production");
 
   const output = await applyAndWait(world, [fileOf(objects)]);
 
   expect(output.match(/ NotReady +(control-plane|worker) /g)).toHaveLength(3);
-  const first = world.azure.virtualMachines().find(({ customData }) => customData.includes("kubeadm init"));
+  const first = world.azure
+    .virtualMachines()
+    .find(({ customData }) => customData.includes("kubeadm init"));
   expect(first.customData).toContain("/etc/kubernetes/azure.json");
 });
 
