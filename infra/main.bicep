@@ -23,6 +23,17 @@ param driftEvents bool = false
 @description('Let the app\'s identity manage networks throughout this subscription.')
 param manageNetworks bool = true
 
+@description('true grants the role for machines, and switches them on for every Cluster. annotated only grants the role.')
+@allowed(['false', 'annotated', 'true'])
+param machines string = 'false'
+
+@description('With machines: also let the identity give roles to the system-assigned identities of VMs.')
+param assignVmRoles bool = false
+
+@description('The ids of the only roles that assignVmRoles allows. The default is Contributor.')
+@minLength(1)
+param vmRoleIds array = ['b24988ac-6180-42a0-ab88-20f7382dd24c']
+
 @description('A subnet delegated to Microsoft.App/environments, from which to reach private clusters.')
 param subnetId string = ''
 
@@ -135,7 +146,7 @@ module app 'modules/app.bicep' = {
     keyName: keyName
     spareKeyName: spareKeyName
     telemetryName: vault.outputs.telemetryName
-    extraSettings: extraSettings
+    extraSettings: union(extraSettings, machines == 'true' ? { SLIPWAY_MACHINES: 'true' } : {})
   }
 }
 
@@ -159,6 +170,9 @@ module networks 'modules/subscription.bicep' = {
     location: location
     principalId: manageNetworks ? identity.outputs.principalId : ''
     busId: driftEvents ? bus.outputs.id : ''
+    machines: machines != 'false'
+    assignVmRoles: assignVmRoles
+    vmRoleIds: vmRoleIds
   }
 }
 

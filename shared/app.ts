@@ -14,6 +14,7 @@ import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
 import { rotateKey } from "./operations/rotate-key.ts";
 import { kindsFor, type Services } from "./kinds.ts";
 import { objectAccess } from "./engine/writes/object-access.ts";
+import { machineActions } from "./jobs/machines/azure-machine/required-actions.ts";
 import { machineExposure } from "./jobs/machines/secrets/exposure.ts";
 import type { Outbound } from "./kube/outbound.ts";
 import { receiveResourceEvents } from "./azure/drift-events.ts";
@@ -84,7 +85,13 @@ export function createApp(settings: Settings, clients: Clients): App {
     suspensions,
     queues,
     queueNames: QUEUES,
-    azureUsers: [azureClusterUser, infrastructureUser],
+    azureUsers: [
+      {
+        ...azureClusterUser,
+        moreActions: machineActions(objectAccess(environment), settings.machines),
+      },
+      infrastructureUser,
+    ],
     jobChecks: { "identities made from classes": () => checkIdentitiesFromClasses(store) },
   };
   const operations: Operations = {

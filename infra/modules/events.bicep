@@ -1,4 +1,4 @@
-// Tells Slipway of each change to a network in this subscription.
+// Tells Slipway of each change to a network or a VM in this subscription.
 param name string
 param busId string
 
@@ -39,7 +39,12 @@ resource delivery 'Microsoft.EventGrid/systemTopics/eventSubscriptions@2022-06-1
         {
           key: 'data.operationName'
           operatorType: 'StringBeginsWith'
-          values: ['Microsoft.Network/', 'Microsoft.Resources/subscriptions/resourceGroups/', 'Microsoft.Resources/tags/']
+          values: [
+            'Microsoft.Network/'
+            'Microsoft.Compute/virtualMachines/'
+            'Microsoft.Resources/subscriptions/resourceGroups/'
+            'Microsoft.Resources/tags/'
+          ]
         }
       ]
     }

@@ -13,6 +13,16 @@ param principalId string
 @description('The resource id of Slipway\'s Service Bus namespace. Empty sends it no events.')
 param busId string = ''
 
+@description('Also make the role for machines, and assign it to that identity.')
+param machines bool = false
+
+@description('With machines: also let the identity give roles to the system-assigned identities of VMs.')
+param assignVmRoles bool = false
+
+@description('The ids of the only roles that assignVmRoles allows. The default is Contributor.')
+@minLength(1)
+param vmRoleIds array = ['b24988ac-6180-42a0-ab88-20f7382dd24c']
+
 // Slipway deletes a group once its listing shows nothing foreign, and Azure lists only what the
 // caller may read. With narrower reads, someone's database would look like nothing.
 var reads = ['*/read']
@@ -90,6 +100,11 @@ resource access 'Microsoft.Authorization/roleAssignments@2022-04-01' = if (!empt
     principalType: 'ServicePrincipal'
     roleDefinitionId: role.id
   }
+}
+
+module machineRoles 'machines.bicep' = if (machines) {
+  name: '${name}-machines'
+  params: { name: name, principalId: principalId, assignVmRoles: assignVmRoles, vmRoleIds: vmRoleIds }
 }
 
 // A subscription's topic must be in that subscription.

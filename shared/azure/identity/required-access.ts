@@ -51,7 +51,10 @@ export async function listRequiredAccess(
         const subscription = access.subscription.toLowerCase();
         if (subscription !== (focus.subscription?.toLowerCase() ?? subscription)) return;
         const known: RequiredAction[] = ledger ? requiredActions(ledger) : [];
-        const needs = known.length > 0 ? known : defaultActions(groupId(subscription, home));
+        const needs = [
+          ...(known.length > 0 ? known : defaultActions(groupId(subscription, home))),
+          ...((await user.moreActions?.(object)) ?? []),
+        ];
         const id = `${partitionOf(key)} ${subscription}`;
         const entry = required.get(id) ?? { ...access, name: describeKey(key), needs: [] };
         const reads = user.onlyReads?.(object) === true;

@@ -27,6 +27,8 @@ export interface NetworkUser {
     object: StoredObject,
     objects: Pick<ObjectReader, "get">,
   ): Promise<Pick<Access, "principal" | "cloud" | "subscription"> & { group: string }>;
+  /** The actions for what other objects build with its credentials, such as machines. */
+  moreActions?(object: StoredObject): Promise<RequiredAction[]>;
   onlyReads?(object: StoredObject): boolean;
 }
 

@@ -2,12 +2,8 @@ import { beforeAll, expect, test } from "vitest";
 import { NETWORK_TYPES } from "../../../shared/azure/network/types.ts";
 import { PLAIN, Scenario } from "../../proof/scenario.ts";
 import { groupId, networkId } from "../../support/manifests.ts";
+import { GROUPS, recordActions } from "./arm-actions.ts";
 import { compile, expand } from "./deployment.ts";
-
-const GROUPS = "Microsoft.Resources/subscriptions/resourceGroups";
-const REFERENCE = /"id":"(\/subscriptions\/[^"]+)"/g;
-/** Azure's read-only notes of what uses a subnet or an address, which an update echoes. */
-const BACK_REFERENCE = /\/(\w*ipConfigurations|privateEndpoints)\/[^/]+$/i;
 
 /** For what others add to a resource, which a write has to send back. */
 const KEPT = [
@@ -26,42 +22,12 @@ const { ofType } = expand(compile("infra/modules/subscription.bicep"), {
 const [{ actions, ...otherPermissions }] = ofType("roleDefinitions")[0].properties.permissions;
 const needed = new Set<string>();
 
-function typeOf(id: string) {
-  const [provider, ...path] = id.split("/providers/")[1]?.split("/") ?? [];
-  return provider ? [provider, ...path.filter((_, index) => index % 2 === 0)].join("/") : GROUPS;
-}
-
-function rightToReferTo(id: string, writer: string) {
-  const type = typeOf(id);
-  if (type.endsWith("/applicationSecurityGroups")) return `${type}/joinIpConfiguration/action`;
-  return `${type}/${writer.includes("/virtualNetworkPeerings/") ? "peer" : "join"}/action`;
-}
-
-/** The actions that Azure would check: the call's own, and one for each resource in its body. */
-function actionsOf(method: string, id: string, body: string) {
-  const references = [...body.matchAll(REFERENCE)]
-    .map(([, other]) => other!)
-    .filter((other) => !`${other}/`.startsWith(`${id}/`) && !BACK_REFERENCE.test(other));
-  return [
-    `${typeOf(id)}/${method === "DELETE" ? "delete" : "write"}`,
-    ...references.map((other) => rightToReferTo(other, id)),
-  ];
-}
-
 /** A stranger in the group has the resources deleted one by one, and not with the group. */
 async function liveAndDie({ withStranger }) {
   const scenario = await Scenario.at("own group, private");
   const { world } = scenario;
   const members = networkId("hub", "applicationSecurityGroups/members");
-  const handle = world.azure.handle.bind(world.azure);
-  world.azure.handle = (request, signal) => {
-    const { method, url, body } = request;
-    // The portal's requests have no origin.
-    if (method !== "GET" && URL.canParse(url)) {
-      for (const one of actionsOf(method, new URL(url).pathname, body ?? "")) needed.add(one);
-    }
-    return handle(request, signal);
-  };
+  recordActions(world, needed);
 
   const manifest = scenario.manifest({ ...PLAIN, connected: true, extraSubnet: true });
   const withMembers = JSON.stringify(manifest).replace(

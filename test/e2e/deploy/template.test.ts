@@ -266,6 +266,57 @@ describe("options", () => {
     ]);
   });
 
+  test.each([
+    [{}, false, ["networks"]],
+    [{ SLIPWAY_ASSIGN_VM_ROLES: "true" }, false, ["networks"]],
+    [{ SLIPWAY_MACHINES: "annotated" }, false, ["networks", "machines"]],
+    [{ SLIPWAY_MACHINES: "true" }, true, ["networks", "machines"]],
+    [
+      { SLIPWAY_MACHINES: "true", SLIPWAY_ASSIGN_VM_ROLES: "true" },
+      true,
+      ["networks", "machines", "vm-roles"],
+    ],
+    [
+      {
+        SLIPWAY_MACHINES: "true",
+        SLIPWAY_ASSIGN_VM_ROLES: "true",
+        SLIPWAY_MANAGE_NETWORKS: "false",
+      },
+      true,
+      [],
+    ],
+  ])("with %j, machines are on by default: %s, and the app gets %j", (env, onByDefault, roles) => {
+    const deployed = deploy(env);
+    expect(readSettings(environmentOf(deployed)).machines).toMatchObject({ onByDefault });
+    const assigned = JSON.stringify(deployed.ofType("roleAssignments"));
+    const granted = deployed
+      .ofType("roleDefinitions")
+      .filter(({ name }) => assigned.includes(name));
+    expect(granted.map(({ properties }) => properties.roleName.split(" ")[1])).toEqual(roles);
+  });
+
+  test("the app may assign only the listed roles, to no person and not to itself", () => {
+    const env = { SLIPWAY_MACHINES: "true", SLIPWAY_ASSIGN_VM_ROLES: "true" };
+    const { properties } = deploy(env, { vmRoleIds: ["one", "two"] })
+      .ofType("roleAssignments")
+      .find((each) => each.properties.condition);
+    const limits = (source: string) =>
+      `@${source}[:RoleDefinitionId] ForAnyOfAnyValues:GuidEquals {one, two} AND @${source}[:PrincipalType] ForAnyOfAnyValues:StringEqualsIgnoreCase {'ServicePrincipal'}`;
+    const notSelf = `@Request[:PrincipalId] ForAnyOfAllValues:GuidNotEquals {${properties.principalId}}`;
+    expect(properties.condition.replaceAll("Microsoft.Authorization/roleAssignments", "")).toBe(
+      `((!(ActionMatches{'/write'})) OR (${limits("Request")} AND ${notSelf})) AND ((!(ActionMatches{'/delete'})) OR (${limits("Resource")}))`,
+    );
+  });
+
+  test.each([
+    "Microsoft.Compute/virtualMachines/delete",
+    "Microsoft.Network/networkInterfaces/write",
+  ])("drift events include %s", (operation) => {
+    const [{ properties }] = deploy({ SLIPWAY_DRIFT_EVENTS: "true" }).ofType("eventSubscriptions");
+    const [{ values }] = properties.filter.advancedFilters;
+    expect(values.some((prefix: string) => operation.startsWith(prefix))).toBe(true);
+  });
+
   test("the app joins a subnet only if one is named", () => {
     const subnetOf = ({ ofType }) => ofType("sites")[0].properties.virtualNetworkSubnetId;
     expect(subnetOf(plain)).toBeNull();

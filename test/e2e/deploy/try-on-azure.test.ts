@@ -25,7 +25,7 @@ async function tryOnAzure(args: string[], env: Record<string, string> = {}) {
   const path = (name: string) => join(root, name);
   for (const folder of ["scripts", "bin", ".azure"]) fs.mkdirSync(path(folder));
   fs.copyFileSync("scripts/try-on-azure", path("scripts/try-on-azure"));
-  fs.symlinkSync(resolve("dist"), path("dist"));
+  for (const folder of ["dist", "examples"]) fs.symlinkSync(resolve(folder), path(folder));
   fs.writeFileSync(path(".azure/config.json"), SELECTED);
   fs.writeFileSync(path("calls"), "");
   const tsx = pathToFileURL(resolve("node_modules/tsx/dist/loader.mjs")).href;
@@ -90,6 +90,19 @@ test("it deploys, builds a network, deletes it and tears down, beside the user's
   expect(fs.readdirSync(path(".azure"))).toEqual(["config.json"]);
   expect(fs.readFileSync(path(".azure/config.json"), "utf8")).toBe(SELECTED);
 });
+
+test("with --machines it builds and deletes a whole cluster, and removes all three roles", async () => {
+  const { simulator, env } = await stack();
+  const { code, stdout, stderr, calls } = await tryOnAzure([...AGREED, "--machines"], env);
+  expect(code, stdout + stderr).toBe(0);
+  expect(calls.join()).toMatch(/SLIPWAY_MACHINES annotated.*SLIPWAY_ASSIGN_VM_ROLES true/);
+  expect(await simulator.writes()).toContainEqual(
+    expect.stringMatching(/^PUT .*-workers-[\w-]+-nic$/),
+  );
+  expect(await simulator.resources()).toEqual([]);
+  const roles = calls.flatMap((call) => /definition list --name \S+ (\S+)/.exec(call)?.[1] ?? []);
+  expect(roles).toEqual(["networks", "machines", "vm-roles"]);
+}, 240_000);
 
 test("a failed deployment is torn down too", async () => {
   const { code, stderr, calls } = await tryOnAzure(AGREED, {

@@ -6,7 +6,10 @@ import { vmIdOf, type MachineInput, type PlanInput } from "./input.ts";
 const CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c";
 
 /** Where a system-assigned identity gets its role. CAPZ's default is the whole subscription. */
-export function roleScopeOf({ spec, network }: MachineInput): string | undefined {
+export function roleScopeOf({
+  spec,
+  network,
+}: Pick<MachineInput, "spec" | "network">): string | undefined {
   if (spec.identity !== "SystemAssigned") return undefined;
   return spec.systemAssignedIdentityRole?.scope?.replace(/\/$/, "") || clusterGroupOf(network);
 }
