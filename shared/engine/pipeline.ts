@@ -1,5 +1,5 @@
 import type { Admission } from "../model/admission/revise.ts";
-import type { DeletionPreview } from "../model/deletion-preview.ts";
+import type { DeletedFirst, DeletionPreview } from "../model/deletion-preview.ts";
 import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
 import type { Findings, Kind } from "../model/kind.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../model/object.ts";
@@ -144,7 +144,10 @@ export interface Job<Services, Checkpoint = unknown> {
   /** What `reconcile` would do, found with reads alone. Throws PreviewError if it cannot tell. */
   preview?(context: PreviewContext<Services, Checkpoint>): Promise<Preview>;
   /** What `delete` would do in Azure, found with reads alone. Its context saves nothing. */
-  previewDeletion?(context: PhaseContext<Services, Checkpoint>): Promise<DeletionPreview>;
+  previewDeletion?(
+    context: PhaseContext<Services, Checkpoint>,
+    first?: DeletedFirst,
+  ): Promise<DeletionPreview>;
   /** What `reconcile` would do to objects, found with reads alone. Throws if it could do nothing. */
   derive?(object: StoredObject, objects: ObjectReader, admission: Admission): Promise<Derivation>;
   /** Warnings for whoever writes the object. They may depend on other objects. */

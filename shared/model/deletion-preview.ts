@@ -18,8 +18,16 @@ export interface DeletionPreview {
   blockedBy?: { reason: string; message: string };
 }
 
+/** What the same deletion removes beforehand, and so is no obstacle. */
+export interface DeletedFirst {
+  /** Of objects. */
+  uids: string[];
+  /** Of Azure resources. */
+  ids: string[];
+}
+
 /** The answer to `POST /plan/deletion`. */
 export interface DeletionPlan {
-  /** One for each object with a network that would go, such as `AzureCluster default/demo`. */
+  /** One for each object with a network or a VM that would go, such as `AzureCluster default/demo`. */
   networks: (DeletionPreview & { object: string })[];
 }

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { DELETION_POLICY, isOrphaning, withAnnotation } from "../../model/annotations.ts";
-import type { DeletionPlan } from "../../model/deletion-preview.ts";
+import { isEnrolled } from "../../model/cluster-api/enrolment.ts";
+import type { DeletedFirst, DeletionPlan } from "../../model/deletion-preview.ts";
 import { markedForDeletion } from "../../model/deletion.ts";
 import { findKind, isReconciled } from "../../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
@@ -18,36 +19,63 @@ export async function previewDeletion<Services>(
   roots: StoredObject[],
   signal: AbortSignal,
 ): Promise<DeletionPlan> {
+  const deleted = await cascadeFrom(environment, objectAccess(environment), roots);
+  // Enrolled objects are machines and their owners. A network's deletion waits for them.
+  const enrolled = deleted.filter(isEnrolled);
+  const others = deleted.filter((object) => !isEnrolled(object));
+  const uids = enrolled.map(({ metadata }) => metadata.uid);
+  const machines = withoutRepeats(
+    await previewEach(environment, enrolled, { uids, ids: [] }, signal),
+  );
+  const first = {
+    uids,
+    ids: machines
+      .flatMap(({ resources }) => resources)
+      .flatMap(({ action, id }) => (action === "delete" ? id : [])),
+  };
+  return { networks: [...machines, ...(await previewEach(environment, others, first, signal))] };
+}
+
+/** A resource that machines share is listed with the last of them. */
+function withoutRepeats(previews: DeletionPlan["networks"]): DeletionPlan["networks"] {
+  const all = previews.flatMap(({ resources }) => resources);
+  const last = new Map(all.map((resource) => [resource.id.toLowerCase(), resource]));
+  return previews.map((preview) => ({
+    ...preview,
+    resources: preview.resources.filter((each) => last.get(each.id.toLowerCase()) === each),
+  }));
+}
+
+async function previewEach<Services>(
+  environment: Environment<Services>,
+  deleted: StoredObject[],
+  first: DeletedFirst,
+  signal: AbortSignal,
+): Promise<DeletionPlan["networks"]> {
   const { kinds, store, services, clock, timing } = environment;
-  const objects = objectAccess(environment);
-  const deleted = await cascadeFrom(environment, objects, roots);
-  const networks = await pLimit(CONCURRENCY).map(deleted, async (object) => {
+  const previews = await pLimit(CONCURRENCY).map(deleted, async (object) => {
     const key = keyOf(object);
     const kind = findKind(kinds, key);
     const job = kind?.job;
     if (!kind || !job?.previewDeletion || !isReconciled(kind, object)) return [];
     const row = (await store.runs.read(key))?.value;
-    const preview = await job.previewDeletion({
+    const objects = onBehalfOf(environment, object);
+    const context = {
       object: markedForDeletion(object, clock.now()),
       checkpoint: row?.uid === object.metadata.uid ? row.memory : job.newCheckpoint(),
-      run: { id: "preview", trigger: "Change" },
+      run: { id: "preview", trigger: "Change" } as const,
       services,
-      objects: {
-        ...onBehalfOf(environment, object),
-        apply: refuseWrite,
-        delete: refuseWrite,
-        wake: refuseWrite,
-      },
+      objects: { ...objects, apply: refuseWrite, delete: refuseWrite, wake: refuseWrite },
       clock,
       timing,
       signal,
       saveCheckpoint: async () => {},
       record: () => {},
       updateStatus: async () => object,
-    });
-    return [{ object: describeKey(key), ...preview }];
+    };
+    return [{ object: describeKey(key), ...(await job.previewDeletion(context, first)) }];
   });
-  return { networks: networks.flat() };
+  return previews.flat();
 }
 
 /** Every object in the cascade, with the orphan policy that it would inherit from its owner. */

@@ -30,6 +30,8 @@ export interface Observation {
 /** An AzureCluster's checkpoint. This is a stored format: add fields, never change them. */
 export interface ClusterCheckpoint extends NetworkCheckpoint {
   owner?: Owner | undefined;
+  /** The Cluster whose machines Slipway has made in this network. */
+  machinesOf?: string | undefined;
   observed?: Observation | undefined;
   /** The defaults that were not added to an adopted network, as the latest Event named them. */
   withheldDefaults?: string | undefined;

@@ -7,14 +7,23 @@ import { refresh } from "../../azure/reconcile/ledger/follow-plan.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
 import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
+import { claimLeftovers, findVolumes } from "./leftovers/find.ts";
 import { adviseAzureCluster, previewAzureCluster } from "./preview.ts";
-import { azureClusterSource } from "./source.ts";
+import { azureClusterSource, permit } from "./source.ts";
 import { reportAzureCluster } from "./status.ts";
+
+const deletionSource = { ...azureClusterSource, claimLeftovers, findKept: findVolumes };
 
 export const azureClusterJob: Job<AzureServices, ClusterCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
   preview: previewAzureCluster,
-  previewDeletion: deletionPreview(azureClusterSource),
+  previewDeletion(context, first) {
+    const source = {
+      ...deletionSource,
+      permit: (each: typeof context) => permit(each, first?.uids),
+    };
+    return deletionPreview(source)(context, first);
+  },
   advise: adviseAzureCluster,
   cleanUpStore: dropAbandonedClaims,
 
@@ -31,7 +40,7 @@ export const azureClusterJob: Job<AzureServices, ClusterCheckpoint> = {
   // resource-group, to see whether it can go in one call, then the others in reverse
   delete: {
     name: "delete-network",
-    phases: deletionPhases(azureClusterSource),
+    phases: deletionPhases(deletionSource),
     refresh: ({ network }) => refresh(network),
     report: reportAzureCluster,
   },

@@ -22,6 +22,7 @@ import { withAppliedIds } from "./applied-ids.ts";
 import { identityKey } from "./kind.ts";
 import type { ClusterCheckpoint, Owner } from "./checkpoint.ts";
 import { observeOnly } from "./observe-only.ts";
+import { waitForOwnMachines } from "./own-machines.ts";
 import { findOwner } from "./owner.ts";
 import { planNetwork } from "./plan.ts";
 import type { DefaultedCluster } from "./validate.ts";
@@ -35,16 +36,7 @@ type Context = AzureContext<ClusterCheckpoint>;
 export const azureClusterSource: Source<ClusterCheckpoint> = {
   ...NETWORK,
 
-  async permit({ object, checkpoint, objects }) {
-    const search = { known: checkpoint.owner?.key, search: !checkpoint.network.current };
-    checkpoint.owner = await findOwner(objects, object, search);
-    const suspension = suspensionOf(object, checkpoint.owner);
-    if (suspension) {
-      const message = `Slipway leaves it alone because ${suspension.why}`;
-      throw new Blocked(suspension.reason, message, { severity: "Info" });
-    }
-    if (!checkpoint.owner && !object.metadata.deletionTimestamp) throw waitingForCluster();
-  },
+  permit,
 
   connect,
 
@@ -70,6 +62,20 @@ export const azureClusterSource: Source<ClusterCheckpoint> = {
     return isAskedFor || MANAGED_BY in annotations || isObserved(object);
   },
 };
+
+/** `deletedFirst` has the uids of the objects that a dry run takes to have gone. */
+export async function permit(context: Context, deletedFirst?: string[]): Promise<void> {
+  const { object, checkpoint, objects } = context;
+  const search = { known: checkpoint.owner?.key, search: !checkpoint.network.current };
+  checkpoint.owner = await findOwner(objects, object, search);
+  const suspension = suspensionOf(object, checkpoint.owner);
+  if (suspension) {
+    const message = `Slipway leaves it alone because ${suspension.why}`;
+    throw new Blocked(suspension.reason, message, { severity: "Info" });
+  }
+  if (!checkpoint.owner && !object.metadata.deletionTimestamp) throw waitingForCluster();
+  await waitForOwnMachines(context, deletedFirst);
+}
 
 export async function connect(
   context: Pick<Context, "object" | "services" | "signal"> & { objects: ObjectReader },

@@ -8,12 +8,6 @@ import { fieldOf, loadBalancersOf, NETWORK, subnetsOf, VNET } from "./validation
 /** Fields that are kept, so that a manifest from CAPZ applies, but have no effect in Azure. */
 export function* storedOnlyFields(spec: DefaultedSpec): Iterable<Problem> {
   const { vnet, apiServerLB, privateDNSZone } = spec.networkSpec;
-  if (spec.cloudProviderConfigOverrides) {
-    yield {
-      path: ["spec", "cloudProviderConfigOverrides"],
-      message: "is stored only: Slipway writes no cloud provider configuration",
-    };
-  }
   if (privateDNSZone && apiServerLB?.type !== "Internal") {
     yield {
       path: [...NETWORK, "privateDNSZone"],

@@ -8,7 +8,11 @@ import type {
 } from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
 import { isFailing } from "../../engine/conditions.ts";
-import { isEnrolled, MACHINES_OFF } from "../../model/cluster-api/enrolment.ts";
+import {
+  isEnrolled,
+  MACHINES_OFF,
+  WAITING_FOR_MACHINES,
+} from "../../model/cluster-api/enrolment.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import { clusterNameOf } from "../../model/cluster-membership.ts";
 import {
@@ -73,10 +77,16 @@ async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
     const staying = left.filter((other) => other !== undefined);
+    // A network that was deleted along with its Cluster need not wait for its next retry.
+    for (const other of staying.filter(waitsForMachines)) await objects.wake(keyOf(other));
     if (staying.length > 0) return waitFor(checkpoint, deletionWait(staying));
   }
   checkpoint.pending = ORDER.slice(ORDER.indexOf(phase) + 1);
   return { outcome: "Done" };
+}
+
+function waitsForMachines(object: StoredObject): boolean {
+  return conditionsOf(object).some(({ reason }) => reason === WAITING_FOR_MACHINES);
 }
 
 /** Quotes what holds up an object whose deletion is Slipway's own work. */

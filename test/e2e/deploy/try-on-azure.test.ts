@@ -102,7 +102,7 @@ test("with --machines it builds and deletes a whole cluster, and removes all thr
   expect(await simulator.resources()).toEqual([]);
   const roles = calls.flatMap((call) => /definition list --name \S+ (\S+)/.exec(call)?.[1] ?? []);
   expect(roles).toEqual(["networks", "machines", "vm-roles"]);
-}, 240_000);
+});
 
 test("a failed deployment is torn down too", async () => {
   const { code, stderr, calls } = await tryOnAzure(AGREED, {

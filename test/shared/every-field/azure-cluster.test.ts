@@ -1,5 +1,6 @@
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { azureClusterSchema } from "../../../shared/jobs/azure-cluster/schema.ts";
+import { renderAzureJson } from "../../../shared/jobs/machines/azure-machine/azure-json.ts";
 import { connect } from "../../../shared/jobs/azure-cluster/source.ts";
 import { CLOUDS } from "../../../shared/azure/client/clouds.ts";
 import { azureCluster, cluster, groupId, identity, networkId } from "../../support/manifests.ts";
@@ -177,14 +178,11 @@ const TESTED_APART = [
   "spec.failureDomains.1.attributes",
 ];
 const OVERRIDES = "spec.cloudProviderConfigOverrides";
-const FIELDS = fieldsOf(azureClusterSchema).filter((field) => !TESTED_APART.includes(field));
+const FIELDS = fieldsOf(azureClusterSchema).filter(
+  (field) => !TESTED_APART.includes(field) && !field.startsWith(OVERRIDES),
+);
 
 function trialOf(field: string, own: Record<string, Trial>): Trial {
-  if (field.startsWith(OVERRIDES)) {
-    const given = { [`${OVERRIDES}.rateLimits`]: [{ name: "diskRateLimit" }] };
-    const value = field.endsWith("name") ? "routeRateLimit" : /Limit$|Backoff$/.test(field) || 1;
-    return { ...storedOnly(value), given };
-  }
   const trial = trialFor({ ...TRIALS, ...own }, field);
   const needsPrivate = field.includes("controlPlaneOutboundLB");
   return needsPrivate ? { ...trial, given: { ...PRIVATE, ...trial.given } } : trial;
@@ -252,6 +250,18 @@ describe("what is in no request body", () => {
     const cloud = await connect({ object: { ...demo, spec }, objects, services });
     expect(cloud).toBe(CLOUDS.AzureChinaCloud);
   });
+
+  it.each(fieldsOf(azureClusterSchema).filter((field) => field.startsWith(OVERRIDES)))(
+    "puts %s in the cloud provider's azure.json",
+    (field) => {
+      const given = { [`${OVERRIDES}.rateLimits`]: [{ name: "diskRateLimit" }] };
+      const value = field.endsWith("name") ? "routeRateLimit" : /Limit$|Backoff$/.test(field) || 1;
+      const [before, after] = beforeAndAfter(demo, field, { value, given }).map(({ spec }) =>
+        renderAzureJson({}, { ...spec, networkSpec: defaulted({}).networkSpec }, {}, []),
+      );
+      expect(after).not.toBe(before);
+    },
+  );
 
   it("reaches the status and the Cluster", async () => {
     const failureDomains = { 1: { controlPlane: false, attributes: { rack: "a" } } };

@@ -1,3 +1,6 @@
+import { firstFew } from "../../../runtime/first-few.ts";
+import { groupNameOf, nameOf } from "../../client/resource-id.ts";
+import type { ResourceType } from "../../types/resource-type.ts";
 import { release } from "../ownership/claims.ts";
 import { entriesOf, type Ledger } from "../ledger/ledger.ts";
 import { retire } from "../ledger/transitions.ts";
@@ -7,9 +10,21 @@ import { remove } from "./remove.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import { scopeFor, type AzureContext, type Scope } from "../scope.ts";
 
+/** Leaves room in the object's 100 events for those of the deletion itself. */
+const MAX_KEPT_EVENTS = 20;
+
+export interface KeptResource {
+  type: Pick<ResourceType, "name" | "label">;
+  id: string;
+  /** In words that follow "it stays". */
+  reason: string;
+}
+
 export interface DeletionSource<Checkpoint> extends Omit<Source<Checkpoint>, "plan"> {
   /** Claims what the cluster itself made in Azure and left behind, so that it is deleted too. */
   claimLeftovers?(scope: Scope): Promise<void>;
+  /** What the cluster itself made in Azure, and that must outlive it. */
+  findKept?(scope: Scope): Promise<KeptResource[]>;
 }
 
 /**
@@ -30,6 +45,7 @@ export function deletionPhases<Checkpoint>(
       if (!ledger.vacated) {
         await source.requireUnused?.(scope);
         await source.claimLeftovers?.(scope);
+        recordKept(context, (await source.findKept?.(scope)) ?? []);
         ledger.vacated = true;
       }
       await removeDue(scope, name);
@@ -68,6 +84,14 @@ async function removeDue(scope: Scope, phase: string): Promise<void> {
   if (!refusal) return;
   scope.ledger.vacated = undefined;
   throw refusal;
+}
+
+function recordKept(context: AzureContext, kept: KeptResource[]): void {
+  const messages = kept.map(
+    ({ type, id, reason }) => `${type.label} ${nameOf(id)} in ${groupNameOf(id)} stays ${reason}`,
+  );
+  for (const message of firstFew(messages, MAX_KEPT_EVENTS))
+    context.record({ type: "Warning", reason: "Kept", message });
 }
 
 async function leaveInAzure(context: AzureContext, ledger: Ledger): Promise<void> {

@@ -1,5 +1,9 @@
 import { Blocked } from "../../../engine/blocked.ts";
-import type { DeletionPreview, PreviewedRemoval } from "../../../model/deletion-preview.ts";
+import type {
+  DeletedFirst,
+  DeletionPreview,
+  PreviewedRemoval,
+} from "../../../model/deletion-preview.ts";
 import type { Claim } from "../../../store/claim-store.ts";
 import { ownerClaimOf, release } from "../ownership/claims.ts";
 import { beginDeletion, type DeletionSource } from "./phases.ts";
@@ -15,6 +19,7 @@ import { listNames, namesOf, shortId } from "../status/list-names.ts";
 import { foreignAmong, isStillOurs } from "../ownership/ownership.ts";
 import { read } from "../read.ts";
 import { reasonToKeep } from "./reason-to-keep.ts";
+import { withoutResources } from "./without.ts";
 import { relevantEntries } from "../status/resource-conditions.ts";
 import type { AzureContext, Claims, Scope } from "../scope.ts";
 
@@ -25,9 +30,10 @@ const NOT_OURS: Outcome = { action: "keep", reason: "because it is not this clus
 /** What the deletion phases would do, from their own checks, with reads alone. */
 export function deletionPreview<Checkpoint>(
   source: DeletionSource<Checkpoint>,
-): (context: AzureContext<Checkpoint>) => Promise<DeletionPreview> {
-  return async ({ services, ...rest }) => {
-    const context = { ...rest, services: { ...services, claims: unsavedClaims(services.claims) } };
+): (context: AzureContext<Checkpoint>, first?: DeletedFirst) => Promise<DeletionPreview> {
+  return async ({ services, ...rest }, { uids, ids } = { uids: [], ids: [] }) => {
+    const claims = unsavedClaims(services.claims, new Set(uids));
+    const context = { ...rest, services: { ...services, claims } };
     const ledger = source.ledgerOf(context.checkpoint);
     ledger.current = false;
     const existing = relevantEntries(ledger).filter(
@@ -35,7 +41,10 @@ export function deletionPreview<Checkpoint>(
     );
     try {
       const scope = await beginDeletion(source, context);
-      if (scope) return await previewRemovals(source, scope);
+      if (scope) {
+        const gone = [...ids, ...(await leavingJointResources(scope, uids))];
+        return await previewRemovals(source, { ...scope, arm: withoutResources(scope.arm, gone) });
+      }
       const orphaned = {
         action: "keep",
         reason: `because the ${source.noun} is orphaned`,
@@ -51,6 +60,22 @@ export function deletionPreview<Checkpoint>(
       return { resources: [], blockedBy: { reason, message: error.message } };
     }
   };
+}
+
+/** What other objects of the same deletion have in a resource that this one owns with them. */
+async function leavingJointResources(scope: Scope, uids: string[]): Promise<string[]> {
+  const { context, ledger, types } = scope;
+  const others = new Set(uids.filter((uid) => uid !== context.object.metadata.uid));
+  const leaving: string[] = [];
+  for (const entry of entriesOf(ledger)) {
+    const type = types.get(entry.type);
+    const actual = type.jointlyOwned && (await read(scope, entry));
+    for (const id of (actual && type.contents?.(actual)) || []) {
+      const claim = await context.services.claims.get({ id });
+      if (claim && others.has(claim.holder.uid)) leaving.push(id);
+    }
+  }
+  return leaving;
 }
 
 async function previewRemovals<Checkpoint>(
@@ -80,6 +105,9 @@ async function previewRemovals<Checkpoint>(
     if (outcome?.action === "keep") await release(scope, entry);
     else if (outcome && refusal) outcome = { action: "block", reason: refusal.summary };
     if (outcome) resources.push({ ...outcome, ...namesOf(entry) });
+  }
+  for (const { type, id, reason } of (await source.findKept?.(scope)) ?? []) {
+    resources.push({ action: "keep", reason, ...namesOf({ type: type.name, id }) });
   }
   const blockedBy = refusal && { reason: refusal.reason, message: refusal.message };
   return { resources, ...(blockedBy && { blockedBy }) };
@@ -111,8 +139,8 @@ async function outcomeOf(scope: Scope, entry: Entry): Promise<Outcome | undefine
   return { action: "block", reason: `it is used by ${listNames(users.map(shortId))}` };
 }
 
-/** The stored claims, with new ones kept in memory and none given up. */
-function unsavedClaims(stored: Claims): Claims {
+/** The stored claims, with new ones kept in memory and none given up but those of `gone`. */
+function unsavedClaims(stored: Claims, gone: ReadonlySet<string>): Claims {
   const acquired = new Map<string, Claim>();
   return {
     get: async (target) => acquired.get(target.id.toLowerCase()) ?? stored.get(target),
@@ -122,7 +150,8 @@ function unsavedClaims(stored: Claims): Claims {
       acquired.set(claim.id.toLowerCase(), claim);
       return { granted: true, inherited: [] };
     },
-    othersInGroup: (id, uid) => stored.othersInGroup(id, uid),
+    othersInGroup: async (id, uid) =>
+      (await stored.othersInGroup(id, uid)).filter(({ holder }) => !gone.has(holder.uid)),
     release: async () => {},
     dropAbandoned: async () => {},
   };

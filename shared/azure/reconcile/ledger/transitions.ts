@@ -30,6 +30,12 @@ export function addEntry(
   return entry;
 }
 
+/** Azure shows a reference that no plan made, so the resource must be deleted before its target. */
+export function markUses(ledger: Ledger, entry: Entry, id: string): void {
+  set(entry, { stillUses: [...new Set([...(entry.stillUses ?? []), id])] });
+  invalidateIndex(ledger);
+}
+
 export function dropEntry(ledger: Ledger, { id }: Entry): void {
   delete ledger.entries[id.toLowerCase()];
 }

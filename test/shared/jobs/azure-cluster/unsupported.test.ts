@@ -3,10 +3,6 @@ import { findings, network, node, subnets } from "./clusters.ts";
 
 describe("fields that Slipway does not act on", () => {
   it.each<[string, object]>([
-    [
-      "cloudProviderConfigOverrides",
-      { cloudProviderConfigOverrides: { backOffs: { cloudProviderBackoffJitter: 1.5 } } },
-    ],
     ["vnet.tags", network({ vnet: { tags: { a: "b" } } })],
     ["securityGroup.tags", subnets(node("a", { securityGroup: { tags: { a: "b" } } }))],
     ["privateDNSZone", network({ privateDNSZone: "None" })],
