@@ -13,6 +13,7 @@ import { isHarmlessEdit } from "./harmless-edit.ts";
 // an add-on's pod), so whole kinds are guarded, and the harmless edits are the exceptions.
 
 const CLUSTER_API = "cluster.x-k8s.io";
+const MAX_SINGLE_READS = 2;
 
 interface Scope {
   objects: ObjectReader;
@@ -99,12 +100,26 @@ async function firstWithMachines(
   { objects, machines }: Scope,
   candidates: (ClusterManifest | StoredObject | undefined)[],
 ): Promise<ClusterManifest | undefined> {
-  for (const cluster of candidates) {
-    if (!cluster || !isCluster(cluster)) continue;
-    if (hasMachinesOn(cluster, machines) || (await hasHadMachines(objects, cluster)))
-      return cluster;
+  const clusters = candidates.flatMap((each) => (each && isCluster(each) ? [each] : []));
+  const switchedOn = clusters.find((cluster) => hasMachinesOn(cluster, machines));
+  if (switchedOn) return switchedOn;
+  for (const namespace of new Set(clusters.map((cluster) => keyOf(cluster).namespace))) {
+    const here = clusters.filter((cluster) => keyOf(cluster).namespace === namespace);
+    const reader = here.length > MAX_SINGLE_READS ? await controlPlanesIn(objects, namespace) : objects;
+    for (const cluster of here) if (await hasHadMachines(reader, cluster)) return cluster;
   }
   return undefined;
+}
+
+/** One listing, where a fleet would otherwise cost each write a read for every Cluster. */
+async function controlPlanesIn(
+  objects: ObjectReader,
+  namespace: string,
+): Promise<Pick<ObjectReader, "get">> {
+  const group = `controlplane.${CLUSTER_API}`;
+  const listed = await all(objects.list?.({ group, kind: "KubeadmControlPlane", namespace }));
+  const byKey = new Map(listed.map((each) => [describeKey(keyOf(each)), each]));
+  return { get: async (key) => byKey.get(describeKey(key)) };
 }
 
 function shapes(cluster: ClusterManifest | undefined): string | undefined {

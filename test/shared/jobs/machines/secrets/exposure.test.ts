@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { COMMANDS } from "../../../../../shared/api/commands/command.ts";
-import { MACHINES } from "../../../../../shared/model/cluster-api/enrolment.ts";
+import { MACHINES, MACHINES_FINALIZER } from "../../../../../shared/model/cluster-api/enrolment.ts";
+import { wholeCluster } from "../../../../support/machines.ts";
 import { azureCluster, cluster } from "../../../../support/manifests.ts";
 import { REPLIES, World } from "../../../../support/world.ts";
 import { clusterOf, shape } from "../../topology/pipeline/scenes.ts";
@@ -98,6 +99,27 @@ describe("the commands queue, which may not read Secrets", () => {
     for (const manifest of SHAPING) {
       expect(await send(world, "apply", manifest)).toMatchObject({ result: "created" });
     }
+  });
+
+  it("costs no read for each Cluster of a fleet, yet finds one that has had machines", async () => {
+    const type = { apiVersion: "controlplane.cluster.x-k8s.io/v1beta1", kind: "KubeadmControlPlane" };
+    const fleet = Array.from({ length: 20 }, (_, index) =>
+      cluster(`c${index}`, { controlPlaneRef: { ...type, name: `c${index}` } }),
+    );
+    const world = await worldWith(...fleet);
+    await world.settle();
+    let reads = 0;
+    world.intercept = (effect, proceed) => {
+      reads += Number(effect.target === "table" && !effect.writes);
+      return proceed();
+    };
+    expect((await send(world, "apply", template)).result).toBe("created");
+    expect(reads).toBeLessThan(fleet.length);
+
+    const { controlPlane } = wholeCluster();
+    const metadata = { name: "c7", namespace: "default", finalizers: [MACHINES_FINALIZER] };
+    await world.api.apply({ ...controlPlane, metadata });
+    expect((await send(world, "apply", deployment)).message).toContain("Cluster default/c7");
   });
 
   it("can switch machines neither on nor off", async () => {
