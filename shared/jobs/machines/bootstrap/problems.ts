@@ -14,6 +14,8 @@ export interface Use {
 
 const HOLDS_TOKEN =
   "would show a token to everyone who may read this object; remove it, and Slipway makes one for each machine";
+/** A statement, or braces escaped as a string. */
+const JINJA = /\{%[-+]? *(raw|if|for|set)\b|\{\{ *['"]\{[{%#]/;
 const NEEDS_V1BETA4 = "needs Kubernetes v1.31 or later; remove it, or raise the version";
 const NOT_FOR_WORKERS = "has no effect on a worker; set it on the KubeadmControlPlane";
 
@@ -29,8 +31,25 @@ export function bootstrapFindings(given: unknown, apiVersion: string, use: Use =
   );
   return {
     problems: specProblems(spec, use),
-    warnings: unused.map((field) => ({ path: [field], message: NOT_FOR_WORKERS })),
+    warnings: [
+      ...unused.map((field) => ({ path: [field], message: NOT_FOR_WORKERS })),
+      ...jinjaWarnings(spec),
+    ],
   };
+}
+
+/** Under Cluster API the VM runs these, so a manifest that was written for it would change meaning. */
+function* jinjaWarnings(spec: ConfigSpec): Iterable<Problem> {
+  const message =
+    "has Jinja, which is not run: the VM gets it as it stands. Braces need no escaping, so remove it";
+  for (const [index, { content = "" }] of (spec.files ?? []).entries()) {
+    if (JINJA.test(content)) yield { path: ["files", index, "content"], message };
+  }
+  for (const field of ["bootCommands", "preKubeadmCommands", "postKubeadmCommands"] as const) {
+    for (const [index, command] of (spec[field] ?? []).entries()) {
+      if (JINJA.test(command)) yield { path: [field, index], message };
+    }
+  }
 }
 
 export function specProblems(spec: ConfigSpec, { role, version = "" }: Use): Problem[] {

@@ -57,6 +57,15 @@ describe("a bootstrap spec", () => {
     expect(problemsOf(undefined)).toEqual([]);
   });
 
+  it("is warned of Jinja that Cluster API's machines would have run", () => {
+    const preKubeadmCommands = ["echo ${#a[@]} {{.Id}} {{ v1.region }}", "echo {{ '{{' }}.Id}}"];
+    const spec = { ...file({ content: "{% raw %}{{ a }}{% endraw %}" }), preKubeadmCommands };
+    expect(bootstrapFindings(spec, "v1beta1").warnings.map(({ path }) => path)).toEqual([
+      ["files", 0, "content"],
+      ["preKubeadmCommands", 1],
+    ]);
+  });
+
   it("is warned of what a worker does not read", () => {
     const spec = { clusterConfiguration: { imageRepository: "a.test" }, initConfiguration: {} };
     const { warnings } = bootstrapFindings(spec, "v1beta1", { role: "worker" });
