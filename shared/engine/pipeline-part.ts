@@ -1,6 +1,7 @@
 import type { Condition } from "../model/condition.ts";
 import type { StoredObject } from "../model/object.ts";
 import type { Preview } from "../model/preview.ts";
+import type { Problem } from "../model/problem.ts";
 import type { ConditionUpdate } from "./conditions.ts";
 import type { ObjectReader, Phase, PreviewContext } from "./pipeline.ts";
 
@@ -10,6 +11,14 @@ export interface PipelinePart<Services, State = unknown> {
   phase: Phase<Services, State>;
   /** Every condition that `report` can give. */
   conditionTypes: readonly Condition["type"][];
+  /** The fields of the status that go when the part no longer applies. */
+  statusFields: readonly string[];
+  /** For whoever edits the object. */
+  warnings?(
+    edited: StoredObject,
+    previous: StoredObject,
+    objects: ObjectReader,
+  ): Promise<Problem[]>;
   /** The phase also runs, first, while the object is being deleted. */
   runsInDeletion?: boolean;
   newState(): State;

@@ -1,5 +1,6 @@
 import { findKind, type Findings } from "../../model/kind.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
+import { formatProblem, type Problem } from "../../model/problem.ts";
 import type { ManagedKind, ObjectReader } from "../pipeline.ts";
 
 /** The part of admission that reads other objects. Users' writes, jobs' writes and plans all pass it. */
@@ -11,4 +12,13 @@ export async function reviewOf(
 ): Promise<Findings> {
   const kind = findKind(kinds, keyOf(object));
   return (await kind?.review?.(object, previous, objects)) ?? { problems: [], warnings: [] };
+}
+
+/** A fault that is already stored must not stand in the way of other edits, so it is only warned of. */
+export function onlyNewProblems(found: Problem[], stored: Problem[]): Findings {
+  const known = new Set(stored.map(formatProblem));
+  return {
+    problems: found.filter((problem) => !known.has(formatProblem(problem))),
+    warnings: found.filter((problem) => known.has(formatProblem(problem))),
+  };
 }

@@ -13,6 +13,7 @@ import { failureOf, outcomeOf, ready, scheduleRetry, waiting, worstOf } from "./
 import type { Progress, Readiness } from "./readiness.ts";
 import { applySet, type SetProgress } from "./resource-set/apply-set.ts";
 import { SET } from "./resource-set/schema.ts";
+import { labelWarnings } from "./review.ts";
 import { selectsCluster, type AddonStatus } from "./selection.ts";
 import { permittedTarget, type Target } from "./target.ts";
 
@@ -31,6 +32,8 @@ const ADDONS_READY = "AddonsReady";
 export const addonsPart: PipelinePart<ClusterServices, AddonsState> = {
   phase: { name: "addons", run, dueAt: ({ dueAt }) => dueAt },
   conditionTypes: [ADDONS_READY],
+  statusFields: ["addons"],
+  warnings: labelWarnings,
   newState: () => ({ dueAt: 0 }),
   refresh(state) {
     state.dueAt = 0;

@@ -6,14 +6,14 @@ import { storedKind, storedOnlyWarnings } from "../../model/cluster-api/stored-k
 import { READY_COLUMNS } from "../../model/condition-columns.ts";
 import { valueAt } from "../../model/json/json-values.ts";
 import type { Column } from "../../model/kind.ts";
-import { keyOf } from "../../model/object.ts";
 import type { MachineSettings } from "../../runtime/machine-settings.ts";
-import { helmChartProxyType } from "./helm/proxy-type.ts";
+import { helmChartProxyType, proxyProblems } from "./helm/proxy-type.ts";
 import { helmReleaseJob } from "./helm/release-job.ts";
 import { ADOPT_RELEASE, PROXY, RELEASE, releaseReferences } from "./helm/release-proxy.ts";
 import { SET } from "./resource-set/schema.ts";
-import { resourceSetType, sourceReferences } from "./resource-set/set-type.ts";
-import { clustersWithMachines, concernedClusters } from "./selection.ts";
+import { resourceSetType, setProblems, sourceReferences } from "./resource-set/set-type.ts";
+import { addonReview } from "./review.ts";
+import { concernedClusters } from "./selection.ts";
 import { summaryJob } from "./summary-job.ts";
 
 const annotations = { [DELETION_POLICY]: DELETION_POLICIES, [ADOPT_RELEASE]: ["true", "false"] };
@@ -43,15 +43,16 @@ const addonKinds: readonly ManagedKind<ClusterServices>[] = [
 export function addonKindsFor(
   machines: Pick<MachineSettings, "onByDefault">,
 ): ManagedKind<ClusterServices>[] {
-  const review: ManagedKind<unknown>["review"] = async (addon, _, objects) => {
-    const { namespace } = keyOf(addon);
-    const isUsed =
-      isEnrolled(addon) ||
-      machines.onByDefault ||
-      (await clustersWithMachines(objects, namespace, { machines })).length > 0;
-    return { problems: [], warnings: isUsed ? [] : storedOnlyWarnings(addon) };
+  const reviews: Record<string, ManagedKind<unknown>["review"]> = {
+    [PROXY]: addonReview(machines, proxyProblems),
+    [SET]: addonReview(machines, setProblems),
+    // Jobs write these, and each reports its own faults.
+    [RELEASE]: async (release) => ({
+      problems: [],
+      warnings: isEnrolled(release) ? [] : storedOnlyWarnings(release),
+    }),
   };
-  return addonKinds.map((kind) => ({ ...kind, review }));
+  return addonKinds.map((kind) => ({ ...kind, review: reviews[kind.kind] }));
 }
 
 function enrolled<Checkpoint>(

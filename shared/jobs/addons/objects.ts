@@ -6,7 +6,7 @@ import { checkShape } from "../../model/admission/shape.ts";
 import { PAUSED } from "../../model/cluster-api/labels.ts";
 import { conditionsOf } from "../../model/condition.ts";
 import type { Manifest, ObjectKey, OwnerReference, StoredObject } from "../../model/object.ts";
-import { formatProblem } from "../../model/problem.ts";
+import { formatProblem, type Problem } from "../../model/problem.ts";
 import { firstFew } from "../../runtime/first-few.ts";
 import { waiting, type Readiness } from "./readiness.ts";
 
@@ -41,12 +41,25 @@ export function listAddons(
   return listObjects(objects, { group: ADDONS, kind, namespace });
 }
 
-/** These kinds store any spec. Throws Blocked, naming each field that cannot be acted on. */
-export function readSpec<Spec>(schema: z.ZodType<{ spec: Spec }>, { spec }: Manifest): Spec {
+/** These kinds store any spec. It is returned only if it has no problems. */
+export function checkSpec<Spec>(
+  schema: z.ZodType<{ spec: Spec }>,
+  { spec }: Manifest,
+): { spec: Spec | undefined; problems: Problem[] } {
   // The check repairs what it is given, so it gets a copy.
   const { value, problems } = checkShape(schema, plainData({ spec }).data);
-  if (value && problems.length === 0) return value.spec;
-  throw new Blocked("InvalidSpec", firstFew(problems.map(formatProblem), 5).join("; "));
+  return { spec: problems.length === 0 ? value?.spec : undefined, problems };
+}
+
+/** Throws Blocked, naming each field that cannot be acted on. */
+export function readSpec<Spec>(schema: z.ZodType<{ spec: Spec }>, object: Manifest): Spec {
+  const { spec, problems } = checkSpec(schema, object);
+  if (spec) return spec;
+  throw invalidSpec(problems);
+}
+
+export function invalidSpec(problems: Problem[]): Blocked {
+  return new Blocked("InvalidSpec", firstFew(problems.map(formatProblem), 5).join("; "));
 }
 
 export function ownerReferenceTo({ apiVersion, kind, metadata }: StoredObject): OwnerReference {

@@ -2,8 +2,9 @@ import type { ObjectReader } from "../../engine/pipeline.ts";
 import type { ClusterServices } from "../../kube/managed-cluster.ts";
 import type { Cluster } from "../../model/cluster-api/cluster.ts";
 import { hasMachinesOn } from "../../model/cluster-api/enrolment.ts";
+import { CLUSTER_NAME } from "../../model/cluster-api/labels.ts";
 import { valueAt } from "../../model/json/json-values.ts";
-import { isEmptySelector, labelSelector, matchesSelector } from "../../model/label-selector.ts";
+import { isEmptySelector, matchesSelector, querySelector } from "../../model/label-selector.ts";
 import { keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { listObjects } from "./objects.ts";
 import type { Readiness } from "./readiness.ts";
@@ -18,11 +19,16 @@ export interface AddonStatus extends Readiness {
 
 /** Whether a HelmChartProxy or ClusterResourceSet selects a Cluster. Undefined if its selector is faulty. */
 export function selectsCluster(addon: Manifest, cluster: Manifest): boolean | undefined {
-  const selector = labelSelector.safeParse(valueAt(addon, "spec.clusterSelector")).data;
+  const selector = querySelector.safeParse(valueAt(addon, "spec.clusterSelector")).data;
   if (!selector) return undefined;
   // An empty selector means every Cluster to a proxy, but upstream refuses one in a set.
   if (addon.kind === "ClusterResourceSet" && isEmptySelector(selector)) return undefined;
-  return matchesSelector(selector, cluster.metadata.labels ?? {});
+  const { name, labels } = cluster.metadata;
+  // `slipway addons install` adds this label, and a replacement of the Cluster would drop it.
+  const isOwn = addon.metadata.ownerReferences?.some(
+    (owner) => owner.kind === "Cluster" && owner.name === name,
+  );
+  return matchesSelector(selector, { ...(isOwn && { [CLUSTER_NAME]: name }), ...labels });
 }
 
 export function addonStatusIn(

@@ -42,22 +42,24 @@ export function managedCluster<Services>(machines: MachineParts<Services>): Mana
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
     completion: completionOf,
     statusAfter: statusKeepingDefaults,
-    review: async (cluster) => ({
-      problems: [],
-      warnings: machines.appliesTo(cluster) ? [] : [NO_MACHINES],
-    }),
+    async review(cluster, previous, objects) {
+      if (!machines.appliesTo(cluster)) return { problems: [], warnings: [NO_MACHINES] };
+      const warnings = machines.parts.flatMap(
+        (part) => (previous && part.warnings?.(cluster, previous, objects)) ?? [],
+      );
+      return { problems: [], warnings: (await Promise.all(warnings)).flat() };
+    },
     job: clusterJob(machines),
   };
 }
 
 function clusterJob<Services>(machines: MachineParts<Services>): Job<Services, TopologyCheckpoint> {
   const { parts } = machines;
-  const partConditions = parts.flatMap(({ conditionTypes }) => conditionTypes);
   const variants = (
     hosted: Parts<Services>,
   ): Record<"class" | "plain", ClusterPipeline<Services>> => ({
-    class: pipelineOf("topology", topologyPhases, hosted, partConditions),
-    plain: pipelineOf("cluster-status", [], hosted, partConditions),
+    class: pipelineOf("topology", topologyPhases, hosted, parts),
+    plain: pipelineOf("cluster-status", [], hosted, parts),
   });
   const [withMachines, withoutMachines] = [variants(parts), variants([])];
   return {
@@ -77,7 +79,7 @@ function clusterJob<Services>(machines: MachineParts<Services>): Job<Services, T
         blockers: previews.flatMap(({ blockers = [] }) => blockers),
       };
     },
-    delete: deletionPipeline(parts, partConditions),
+    delete: deletionPipeline(parts),
     deletes: deletedWith,
   };
 }
@@ -87,8 +89,13 @@ function pipelineOf<Services>(
   name: string,
   phases: ClusterPipeline<Services>["phases"],
   parts: Parts<Services>,
-  partConditions: readonly string[],
+  all: Parts<Services>,
 ): ClusterPipeline<Services> {
+  const dropped = all.filter((part) => !parts.includes(part)).flatMap((part) => part.statusFields);
+  const removal = {
+    conditions: [],
+    status: Object.fromEntries(dropped.map((field) => [field, undefined])),
+  };
   return {
     name,
     phases: [...phases, ...parts.map(hostedPhase)],
@@ -105,16 +112,15 @@ function pipelineOf<Services>(
     report(input) {
       const { object, checkpoint } = input;
       const reports = parts.map((part) => part.report(stateOf(part, checkpoint), object));
-      return reportCluster(input, reports, partConditions);
+      // In a Cluster that never had machines on, those fields are someone else's.
+      if (checkpoint.parts) reports.push(removal);
+      return reportCluster(input, reports, conditionTypesOf(all));
     },
   };
 }
 
 // (the parts) → machine-deployments → control-plane → infrastructure-cluster → update-status
-function deletionPipeline<Services>(
-  all: Parts<Services>,
-  partConditions: readonly string[],
-): ClusterPipeline<Services> {
+function deletionPipeline<Services>(all: Parts<Services>): ClusterPipeline<Services> {
   const parts = all.filter(({ runsInDeletion }) => runsInDeletion);
   // A Cluster that never had machines on has no state for the parts, and skips them.
   const hosted = parts.map(hostedPhase).map((phase): Phase<Services, TopologyCheckpoint> => ({
@@ -129,6 +135,10 @@ function deletionPipeline<Services>(
       refresh(checkpoint);
       if (checkpoint.parts) for (const part of parts) part.refresh(stateOf(part, checkpoint));
     },
-    report: (input) => reportDeletion(input, partConditions),
+    report: (input) => reportDeletion(input, conditionTypesOf(all)),
   };
+}
+
+function conditionTypesOf<Services>(parts: Parts<Services>): string[] {
+  return parts.flatMap(({ conditionTypes }) => conditionTypes);
 }

@@ -1,6 +1,7 @@
 import type { Manifest } from "../../../model/object.ts";
 import { SECOND } from "../../../runtime/clock.ts";
 import { FILES, type HelmCommand } from "./command.ts";
+import { affinityAvoiding, CONTROL_PLANE_ROLE } from "./placement.ts";
 import { shortHash } from "./release-proxy.ts";
 import type { ReleaseSpec } from "./schema.ts";
 
@@ -21,6 +22,7 @@ export interface JobInput {
   files: Record<string, string>;
   image: string;
   apiPort: number;
+  avoidedNodes: string[];
 }
 
 export type JobManifests = Record<"secret" | "account" | "binding" | "job", Manifest>;
@@ -70,7 +72,7 @@ export function jobManifests(input: JobInput): JobManifests {
 }
 
 /** The pod may be the one that installs the network, so it needs no CNI, kube-proxy or cluster DNS. */
-function podSpec(name: string, { command, image }: JobInput): object {
+function podSpec(name: string, { command, image, avoidedNodes }: JobInput): object {
   return {
     restartPolicy: "Never",
     serviceAccountName: name,
@@ -78,7 +80,8 @@ function podSpec(name: string, { command, image }: JobInput): object {
     hostNetwork: true,
     dnsPolicy: "Default",
     enableServiceLinks: false,
-    nodeSelector: { "node-role.kubernetes.io/control-plane": "" },
+    nodeSelector: { [CONTROL_PLANE_ROLE]: "" },
+    affinity: affinityAvoiding(avoidedNodes),
     tolerations: [{ operator: "Exists" }],
     securityContext: {
       runAsNonRoot: true,

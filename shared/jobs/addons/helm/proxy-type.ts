@@ -1,13 +1,13 @@
-import { Blocked } from "../../../engine/blocked.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf, type StoredObject } from "../../../model/object.ts";
-import { currentReadiness, listAddons, readSpec } from "../objects.ts";
+import type { Problem } from "../../../model/problem.ts";
+import { checkSpec, currentReadiness, invalidSpec, listAddons, readSpec } from "../objects.ts";
 import { DELETED, waiting, worstOf, type Readiness } from "../readiness.ts";
 import type { AddonType, SummaryContext } from "../summary-job.ts";
 import { proxyNameOf, RELEASE } from "./release-proxy.ts";
 import { proxySchema, type ProxySpec } from "./schema.ts";
-import { compileValues } from "./values.ts";
+import { compileValues, templateProblems } from "./values.ts";
 
 export const helmChartProxyType: AddonType = {
   conditionType: "HelmReleaseProxiesReady",
@@ -18,21 +18,32 @@ export const helmChartProxyType: AddonType = {
 /** Throws Blocked for whatever is wrong with a proxy in any cluster. */
 export function readProxy(proxy: StoredObject): ProxySpec {
   const spec = readSpec(proxySchema, proxy);
-  const { namespace } = keyOf(proxy);
-  const secrets = {
-    "spec.credentials.secret": spec.credentials?.secret,
-    "spec.tlsConfig.caSecret": spec.tlsConfig?.caSecret,
-  };
-  for (const [path, secret] of Object.entries(secrets)) {
-    if ((secret?.namespace ?? namespace) === namespace) continue;
-    const rule = `must be the proxy's own namespace, "${namespace}"; copy the Secret there`;
-    throw new Blocked("InvalidSpec", `${path}.namespace: ${rule}`);
-  }
-  if (spec.credentials && !spec.repoURL.startsWith("oci://")) {
-    throw new Blocked("InvalidSpec", "spec.credentials: works only with an oci:// repoURL");
-  }
+  const problems = [...secretProblems(spec, keyOf(proxy).namespace)];
+  if (problems.length > 0) throw invalidSpec(problems);
   compileValues(spec);
   return spec;
+}
+
+/** What `readProxy` would throw for. */
+export function proxyProblems(proxy: StoredObject): Problem[] {
+  const { spec, problems } = checkSpec(proxySchema, proxy);
+  if (!spec) return problems;
+  return [...secretProblems(spec, keyOf(proxy).namespace), ...templateProblems(spec)];
+}
+
+function* secretProblems(spec: ProxySpec, namespace: string): Iterable<Problem> {
+  const secrets = [
+    [["credentials", "secret"], spec.credentials?.secret],
+    [["tlsConfig", "caSecret"], spec.tlsConfig?.caSecret],
+  ] as const;
+  for (const [path, secret] of secrets) {
+    if ((secret?.namespace ?? namespace) === namespace) continue;
+    const message = `must be the proxy's own namespace, "${namespace}"; copy the Secret there`;
+    yield { path: ["spec", ...path, "namespace"], message };
+  }
+  if (spec.credentials && !spec.repoURL.startsWith("oci://")) {
+    yield { path: ["spec", "credentials"], message: "works only with an oci:// repoURL" };
+  }
 }
 
 /** How far the deletion of a HelmReleaseProxy has come. */

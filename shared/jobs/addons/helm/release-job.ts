@@ -2,10 +2,12 @@ import type { Job, Pipeline } from "../../../engine/pipeline.ts";
 import { clusterKeyOf, MACHINES_OFF, type ClusterServices } from "../../../kube/managed-cluster.ts";
 import { isOrphaning } from "../../../model/annotations.ts";
 import { hasMachinesOn } from "../../../model/cluster-api/enrolment.ts";
-import { readSpec } from "../objects.ts";
+import { addonKey, readSpec } from "../objects.ts";
 import { DELETED, ready, recordProgress, refreshProgress, reportProgress } from "../readiness.ts";
 import type { Readiness } from "../readiness.ts";
 import { uninstallCommand, upgradeCommand } from "./command.ts";
+import { staysInstalled } from "./keeping.ts";
+import { PROXY, proxyNameOf } from "./release-proxy.ts";
 import { runHelm, type ReleaseCheckpoint, type ReleaseContext } from "./run-helm.ts";
 import { releaseSchema } from "./schema.ts";
 
@@ -49,7 +51,7 @@ async function uninstall(context: ReleaseContext): Promise<Readiness> {
   if (!hasMachinesOn(cluster, services.machines)) return DELETED;
 
   const spec = readSpec(releaseSchema, object);
-  // A cluster that is to outlive Slipway keeps its network, even if its proxies are deleted first.
-  const startsJob = !isOrphaning(cluster) && spec.reconcileStrategy !== "InstallOnce";
+  const proxy = await objects.get(addonKey(object, PROXY, proxyNameOf(object)));
+  const startsJob = !staysInstalled(object, cluster, proxy);
   return (await runHelm(context, spec, uninstallCommand(spec), { startsJob })) ?? DELETED;
 }

@@ -33,7 +33,7 @@ export function releaseProxyFor(proxy: StoredObject, spec: ProxySpec, target: Ta
   const { cluster } = target;
   const { apiVersion, kind, metadata } = cluster;
   const { clusterSelector: _selector, valuesTemplate: _template, ...chart } = spec;
-  const { releaseName = defaultReleaseName(proxy), namespace = "default" } = spec;
+  const { releaseName, namespace } = releaseNamesOf(proxy);
   return asStored({
     apiVersion: `${ADDONS}/v1alpha1`,
     kind: RELEASE,
@@ -55,8 +55,13 @@ export function releaseProxyFor(proxy: StoredObject, spec: ProxySpec, target: Ta
   });
 }
 
-function defaultReleaseName({ metadata: { name } }: Manifest): string {
-  return name.slice(0, 53).replace(/[.-]+$/, "");
+/** The release that a HelmChartProxy, or a HelmReleaseProxy, stands for. */
+export function releaseNamesOf(chart: Manifest): { releaseName: string; namespace: string } {
+  const defaultName = chart.metadata.name.slice(0, 53).replace(/[.-]+$/, "");
+  return {
+    releaseName: textAt(chart, "spec.releaseName") || defaultName,
+    namespace: textAt(chart, "spec.namespace") || "default",
+  };
 }
 
 export async function listReleases(

@@ -12,6 +12,7 @@ import { JobObjects } from "./job-objects.ts";
 import { isActive, jobStateOf, type HelmJob, type Pod } from "./job-state.ts";
 import { maskValues } from "./masking.ts";
 import { nextStep, type RunHistory } from "./next-step.ts";
+import { nodesToAvoid } from "./placement.ts";
 import { ADOPT_RELEASE } from "./release-proxy.ts";
 import type { ReleaseSpec } from "./schema.ts";
 
@@ -29,11 +30,12 @@ interface Scope {
   command: HelmCommand;
   client: KubeClient;
   jobs: JobObjects;
+  startsJob: boolean;
 }
 
 /**
  * Takes a release one step towards the command's result. Undefined once it is there, and no Job is
- * left. With `startsJob` false it only sees an existing Job out.
+ * left. With `startsJob` false it only sees a running Job out.
  */
 export async function runHelm(
   context: ReleaseContext,
@@ -44,7 +46,7 @@ export async function runHelm(
   const { cluster } = await permittedTarget(context);
   const client = await connectToCluster(context, cluster);
   const jobs = new JobObjects(client, jobNameOf(spec), () => context.saveCheckpoint());
-  const scope = { context, spec, command, client, jobs };
+  const scope = { context, spec, command, client, jobs, startsJob };
 
   const { job, pods } = await jobs.read();
   const progress = job && (await followJob(scope, job, pods));
@@ -69,7 +71,7 @@ async function followJob(scope: Scope, job: HelmJob, pods: Pod[]): Promise<Readi
   // Helm is never interrupted, but a Job in which it has not begun makes way for a newer one.
   if (found.state === "Running") return progressOf(scope);
   if (found.state === "Starting") {
-    const isWanted = isCurrent && image === services.machines.helmImage;
+    const isWanted = scope.startsJob && isCurrent && image === services.machines.helmImage;
     return isWanted ? (found.obstacle ?? progressOf(scope)) : undefined;
   }
   if (!isCurrent) return undefined;
@@ -119,11 +121,12 @@ async function startIfNeeded(scope: Scope): Promise<Readiness | undefined> {
 
   const files = command.action === "upgrade" ? await installFiles(objects, object, spec) : {};
   const apiPort = localApiPort(await permittedTarget(context));
+  const avoidedNodes = await nodesToAvoid(client);
   checkpoint.startedAt = clock.now();
   await context.saveCheckpoint();
   if (step === "RecoverAndRun" && latest) await markFailed(client, latest);
   const image = services.machines.helmImage;
-  await jobs.create(jobManifests({ spec, command, files, image, apiPort }));
+  await jobs.create(jobManifests({ spec, command, files, image, apiPort, avoidedNodes }));
   return pollAgain(context, progressOf(scope));
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { durationText, millisecondsOf } from "../../../model/duration.ts";
 import { namespaceName, objectName, optionalText } from "../../../model/fields.ts";
 import { quotedText, zeroAsAbsent } from "../../../model/fields.ts";
-import { labelSelector } from "../../../model/label-selector.ts";
+import { querySelector } from "../../../model/label-selector.ts";
 import { HOUR, SECOND } from "../../../runtime/clock.ts";
 
 const flag = z.boolean().optional();
@@ -88,7 +88,7 @@ const chart = z.strictObject({
 
 export const proxySchema = z.object({
   spec: chart.extend({
-    clusterSelector: labelSelector,
+    clusterSelector: querySelector,
     releaseName: zeroAsAbsent(releaseName),
     namespace: zeroAsAbsent(namespaceName),
     valuesTemplate: optionalText,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { objectName, zeroAsAbsent } from "../../../model/fields.ts";
-import { isEmptySelector, labelSelector } from "../../../model/label-selector.ts";
+import { isEmptySelector, querySelector } from "../../../model/label-selector.ts";
 
 export const SET = "ClusterResourceSet";
 
@@ -12,7 +12,7 @@ export const sourceSchema = z.strictObject({
 /** The same in v1beta1 and v1beta2. */
 export const setSchema = z.object({
   spec: z.strictObject({
-    clusterSelector: labelSelector.refine(
+    clusterSelector: querySelector.refine(
       (selector) => !isEmptySelector(selector),
       "must not be empty; name a label that the Clusters have",
     ),

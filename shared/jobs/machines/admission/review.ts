@@ -1,11 +1,12 @@
 import type { ManagedKind, ObjectReader } from "../../../engine/pipeline.ts";
+import { onlyNewProblems } from "../../../engine/writes/review.ts";
 import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
 import { infrastructureKey, isCluster, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { hasMachinesOn, isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { storedOnlyWarnings } from "../../../model/cluster-api/stored-kinds.ts";
 import { keyOf, type StoredObject } from "../../../model/object.ts";
 import { textAt } from "../../../model/json/json-values.ts";
-import { formatProblem, type Problem } from "../../../model/problem.ts";
+import type { Problem } from "../../../model/problem.ts";
 import type { MachineSettings } from "../../../runtime/machine-settings.ts";
 import { identityKeyOf, networkOf } from "../azure-machine/azure-cluster.ts";
 import { CLIENT_SECRET_WARNING } from "../azure-machine/refusals/identity.ts";
@@ -40,14 +41,10 @@ export function withMachineReview<K extends ManagedKind<never>>(kind: K, machine
     const isMoot =
       possible.some(isAboutSecret) && cluster && (await hasNoClientSecret(cluster, objects));
     const warnings = possible.filter((warning) => !(isMoot && isAboutSecret(warning)));
-    // A fault that is already stored must not stand in the way of other edits.
     const before =
       previous && problems.length > 0 && (await machineFindings(previous, undefined, objects));
-    const known = new Set(before ? before.problems.map(formatProblem) : []);
-    return {
-      problems: problems.filter((problem) => !known.has(formatProblem(problem))),
-      warnings: [...problems.filter((problem) => known.has(formatProblem(problem))), ...warnings],
-    };
+    const faults = onlyNewProblems(problems, before ? before.problems : []);
+    return { problems: faults.problems, warnings: [...faults.warnings, ...warnings] };
   };
   return { ...kind, review };
 }

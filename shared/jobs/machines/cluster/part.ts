@@ -21,6 +21,7 @@ type Context = PhaseContext<MachineServices, MachinesState>;
 export const machinesPart: PipelinePart<MachineServices, MachinesState> = {
   phase: { name: "check-machines", dueAt: (state) => state.dueAt, run: checkMachines },
   conditionTypes: ["WorkersReady"],
+  statusFields: ["controlPlane", "workers"],
   runsInDeletion: true,
   newState: () => ({ dueAt: 0 }),
   refresh(state) {

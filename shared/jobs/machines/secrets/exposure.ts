@@ -105,7 +105,8 @@ async function firstWithMachines(
   if (switchedOn) return switchedOn;
   for (const namespace of new Set(clusters.map((cluster) => keyOf(cluster).namespace))) {
     const here = clusters.filter((cluster) => keyOf(cluster).namespace === namespace);
-    const reader = here.length > MAX_SINGLE_READS ? await controlPlanesIn(objects, namespace) : objects;
+    const reader =
+      here.length > MAX_SINGLE_READS ? await controlPlanesIn(objects, namespace) : objects;
     for (const cluster of here) if (await hasHadMachines(reader, cluster)) return cluster;
   }
   return undefined;

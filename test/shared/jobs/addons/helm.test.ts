@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../../../shared/runtime/clock.ts";
+import { pathOf } from "../../../support/api-client.ts";
 import { azureCluster, cluster } from "../../../support/manifests.ts";
 import { World } from "../../../support/world.ts";
 import { BareCluster, proxy, releasesIn, withRelease } from "./bare-cluster.ts";
@@ -135,6 +136,20 @@ describe("installing", () => {
   });
 });
 
+test("a Cluster's status says no more of add-ons and machines once machines are off", async () => {
+  const { bare, world, api } = await withRelease();
+  const status = { controlPlane: { replicas: 1 }, workers: { replicas: 1 } };
+  await api.request("PATCH", `${pathOf(bare.manifest)}/status`, { status });
+  const fields = async () => Object.keys((await api.get(bare.manifest)).status);
+  expect(await fields()).toEqual(expect.arrayContaining(["addons", "controlPlane", "workers"]));
+
+  await api.annotate(bare.manifest, { "slipway.dev/machines": "false" });
+  await world.settle();
+
+  for (const field of ["addons", "controlPlane", "workers"])
+    expect(await fields()).not.toContain(field);
+});
+
 describe("failures", () => {
   test("a faulty proxy is refused by field, and changes nothing that is installed", async () => {
     const { bare, world, api } = await withRelease();
@@ -151,17 +166,56 @@ describe("failures", () => {
       ],
       [{ tlsConfig: { caSecret: { name: "a", namespace: "b" } } }, "caSecret.namespace: must be"],
       [{ valuesTemplate: "{{ .Values.x }}" }, "spec.valuesTemplate: there is no .Values.x"],
-      [{ valuesTemplate: "a: [" }, "spec.valuesTemplate: the output is not valid YAML"],
+      [{ valuesTemplate: "{{ if }}" }, "spec.valuesTemplate: 1:"],
+      [{ clusterSelector: { matchLabels: { tier: "${TIER}" } } }, "cannot be in a label"],
     ];
 
     for (const [spec, message] of faults) {
-      await api.apply(proxy(spec));
-      await world.settle();
-      const refusal = { severity: "Error", message: expect.stringContaining(message) };
-      expect(await api.condition(bare.manifest, "AddonsReady")).toMatchObject(refusal);
-      expect(await api.condition(proxy())).toMatchObject(refusal);
+      await expect(api.apply(proxy(spec))).rejects.toThrow(message);
     }
+
+    // Only a Cluster can show that the output is faulty.
+    await api.apply(proxy({ valuesTemplate: "a: [" }));
+    await world.settle();
+    const message = expect.stringContaining("spec.valuesTemplate: the output is not valid YAML");
+    const refusal = { severity: "Error", message };
+    expect(await api.condition(bare.manifest, "AddonsReady")).toMatchObject(refusal);
+    expect(await api.condition(proxy())).toMatchObject(refusal);
     expect(bare.writes).toHaveLength(writes);
+  });
+
+  test("a faulty proxy is stored while machines are off, and reported once they are on", async () => {
+    const world = new World();
+    await world.api.apply(proxy({ verison: "2" }));
+    world.restartWith({ SLIPWAY_MACHINES: "true" });
+    const bare = await BareCluster.create({ world });
+
+    expect((await bare.until("InvalidSpec")).message).toContain("spec.verison: unknown field");
+    await world.api.annotate(proxy(), { note: "its fault holds up no other edit" });
+  });
+
+  test("the pod is kept off control-plane Nodes that are dead or being drained", async () => {
+    const bare = await BareCluster.create();
+    const labels = { "node-role.kubernetes.io/control-plane": "" };
+    for (const [name, status] of Object.entries({
+      dead: "Unknown",
+      drained: "True",
+      new: "False",
+    })) {
+      const spec = { unschedulable: name === "drained" };
+      bare.request("POST", "/api/v1/nodes", { metadata: { name, labels }, spec });
+      const conditions = [{ type: "Ready", status }];
+      bare.request("PATCH", `/api/v1/nodes/${name}/status`, { status: { conditions } });
+    }
+    await bare.world.api.apply(proxy());
+
+    const { nodeAffinity } = (await bare.nextJob()).spec.template.spec.affinity;
+    const matchFields = ["dead", "drained"].map((name) => {
+      return { key: "metadata.name", operator: "NotIn", values: [name] };
+    });
+    expect(nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution).toEqual({
+      nodeSelectorTerms: [{ matchFields }],
+    });
   });
 
   test("Helm's error is reported without the values, and retried ever more slowly", async () => {
@@ -319,6 +373,51 @@ describe("uninstalling", () => {
     expect(await api.condition(proxy())).toMatchObject({ reason: "NoMatchingClusters" });
   });
 
+  test("is warned of by the edit that causes it", async () => {
+    const { bare, api } = await withRelease();
+    const warningsOf = async (object, patch: object) =>
+      (await api.request("PATCH", `${pathOf(object)}?dryRun=All`, patch)).warnings.join();
+    const unlabel = { metadata: { labels: { tier: null } } };
+    const reselect = { spec: { clusterSelector: { matchLabels: { tier: "other" } } } };
+
+    expect(await warningsOf(bare.manifest, unlabel)).toMatch(/HelmChartProxy greeter.*uninstalled/);
+    expect(await warningsOf(proxy(), reselect)).toMatch(/Cluster default\/demo.*uninstalled/);
+    expect(await warningsOf(bare.manifest, { metadata: { labels: { a: "b" } } })).toBe("");
+    await api.annotate(proxy(), ORPHAN);
+    expect(await warningsOf(bare.manifest, unlabel)).toBe("");
+  });
+
+  test("is called off when the label is put back before Helm has begun", async () => {
+    const { bare, world, api } = await withRelease();
+    await api.patch(bare.manifest, { metadata: { labels: { tier: null } } });
+    expect((await bare.nextJob()).args[0]).toBe("uninstall");
+
+    await api.patch(bare.manifest, { metadata: { labels: { tier: "test" } } });
+    await world.until(() => !JSON.stringify(bare.jobs()).includes("uninstall"), MINUTE);
+    await bare.finishJob();
+
+    expect(bare.history()).toEqual(["greeter 1 superseded", "greeter 2 deployed"]);
+  });
+
+  test("does not follow the loss of the name label, for a proxy that the Cluster owns", async () => {
+    const bare = await BareCluster.create();
+    const { world } = bare;
+    const label = (value: string | null) => ({ "cluster.x-k8s.io/cluster-name": value });
+    const { apiVersion, kind, metadata } = await world.api.patch(bare.manifest, {
+      metadata: { labels: label("demo") },
+    });
+    const own = proxy({ clusterSelector: { matchLabels: label("demo") } });
+    const ownerReferences = [{ apiVersion, kind, name: "demo", uid: metadata.uid }];
+    await world.api.apply({ ...own, metadata: { ...own.metadata, ownerReferences } });
+    await bare.finishJob();
+
+    await world.api.patch(bare.manifest, { metadata: { labels: label(null) } });
+    await world.pass(MINUTE);
+
+    expect(bare.jobs()).toEqual([]);
+    expect(await world.api.isReady(own)).toBe(true);
+  });
+
   test("comes before the install when the release is renamed", async () => {
     const { bare, api } = await withRelease();
     await api.apply(proxy({ releaseName: "renamed" }));
@@ -352,6 +451,11 @@ describe("uninstalling", () => {
   test.each<[string, (bare: BareCluster) => Promise<unknown>]>([
     ["the proxy orphans", ({ world }) => world.api.annotate(proxy(), ORPHAN)],
     ["the Cluster orphans", ({ world, manifest }) => world.api.annotate(manifest, ORPHAN)],
+    [
+      "the Cluster is protected",
+      ({ world, manifest }) =>
+        world.api.annotate(manifest, { "slipway.dev/deletion-policy": "protect" }),
+    ],
     ["the Cluster is being deleted", ({ world, manifest }) => world.api.delete(manifest)],
     [
       "machines are off",

@@ -156,7 +156,6 @@ test.each([
     {},
     "does not serve A in a.test/v1",
   ],
-  ["InvalidSpec", [], { strategy: "Always" }, "spec.strategy"],
 ])("%s reaches the Cluster and the set", async (reason, sources, spec, message) => {
   const bare = await BareCluster.create();
   const { world } = bare;
@@ -170,11 +169,20 @@ test.each([
   expect(bare.writes).toEqual([]);
 });
 
-test("a set with an empty selector is refused, and troubles no Cluster", async () => {
-  const bare = await BareCluster.create();
-  const { api } = bare.world;
+test.each([
+  [{ strategy: "Always" }, "spec.strategy"],
+  [{ clusterSelector: {} }, "spec.clusterSelector: must not be empty"],
+])("a set with %j is refused", async (spec, message) => {
+  const { api } = new World({ SLIPWAY_MACHINES: "true" });
+  await expect(api.apply(resourceSet(spec))).rejects.toThrow(message);
+});
+
+test("a set that was stored with an empty selector says so, and troubles no Cluster", async () => {
+  const world = new World();
+  const { api } = world;
   await api.apply(configMap(settings("{}")), resourceSet({ clusterSelector: {} }));
-  await bare.world.settle();
+  world.restartWith({ SLIPWAY_MACHINES: "true" });
+  const bare = await BareCluster.create({ world });
 
   expect((await api.condition(resourceSet()))?.message).toContain(
     "spec.clusterSelector: must not be empty",

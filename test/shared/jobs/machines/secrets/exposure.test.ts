@@ -102,7 +102,10 @@ describe("the commands queue, which may not read Secrets", () => {
   });
 
   it("costs no read for each Cluster of a fleet, yet finds one that has had machines", async () => {
-    const type = { apiVersion: "controlplane.cluster.x-k8s.io/v1beta1", kind: "KubeadmControlPlane" };
+    const type = {
+      apiVersion: "controlplane.cluster.x-k8s.io/v1beta1",
+      kind: "KubeadmControlPlane",
+    };
     const fleet = Array.from({ length: 20 }, (_, index) =>
       cluster(`c${index}`, { controlPlaneRef: { ...type, name: `c${index}` } }),
     );
