@@ -28,6 +28,7 @@ import type { MachineSettings } from "./runtime/machine-settings.ts";
 import { addonsPart } from "./jobs/addons/cluster-part.ts";
 import { addonKindsFor } from "./jobs/addons/kinds.ts";
 import { withMachineReview } from "./jobs/machines/admission/review.ts";
+import { withApproval } from "./jobs/machines/azure-machine/approval.ts";
 import { machineKinds } from "./jobs/machines/kinds.ts";
 import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
 
@@ -61,6 +62,7 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
           [...machineKinds, ...addonKindsFor(machines)].find(({ kind }) => kind === stored.kind) ??
           stored,
       )
+      .map((kind) => withApproval(kind, machines))
       .map((kind) => withMachineReview(withDefaultReplicas(kind), machines)),
     azureClusterTemplateKind,
     ...gardenerKinds,

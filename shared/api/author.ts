@@ -1,8 +1,10 @@
+import type { ControlPlane } from "../engine/control-plane.ts";
 import { CHANGED_BY, withAnnotation } from "../model/annotations.ts";
 import type { FindExposure } from "../model/exposure.ts";
 import type { Kind } from "../model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../model/object.ts";
 import type { Log } from "../runtime/log.ts";
+import { approvedBy, type Write } from "./auth/approval.ts";
 import type { Caller } from "./auth/caller.ts";
 import { requireRightToWrite } from "./auth/view.ts";
 import { StatusError } from "./status.ts";
@@ -20,9 +22,13 @@ export class Author {
     return this.caller.name;
   }
 
+  approve(plane: Pick<ControlPlane, "list">, write: Write): Promise<StoredObject> {
+    return approvedBy(this.caller, this.kinds, plane, write);
+  }
+
   async authorize(next: StoredObject, previous: StoredObject | undefined): Promise<void> {
     const { caller } = this;
-    requireRightToWrite(caller, this.kinds, next);
+    requireRightToWrite(caller, this.kinds, next, previous);
     if (caller.mayReadSecrets("")) return;
     const exposure = await this.findExposure?.({ next, previous }, (namespace) =>
       caller.mayReadSecrets(namespace),

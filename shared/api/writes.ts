@@ -189,11 +189,12 @@ export class Writes {
   }
 
   private async save(
-    object: StoredObject,
+    written: StoredObject,
     previous: StoredObject | undefined,
     { dryRun }: WriteOptions,
     { annotate = true } = {},
   ): Promise<StoredObject> {
+    const object = await this.author.approve(this.controlPlane, { object: written, previous });
     await this.author.authorize(object, previous);
     if (dryRun) {
       const tooLarge = sizeErrorOf(object);

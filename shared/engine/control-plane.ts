@@ -61,5 +61,5 @@ export interface ControlPlane {
 /** All that a write needs. */
 export type Objects = Pick<
   ControlPlane,
-  "get" | "save" | "advise" | "review" | "conflicts" | "protectedInCascade"
+  "get" | "list" | "save" | "advise" | "review" | "conflicts" | "protectedInCascade"
 >;

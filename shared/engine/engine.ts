@@ -59,6 +59,7 @@ export class Engine<Services> implements ControlPlane {
       const result = await command({
         get: (other) => this.get(other),
         advise: (object) => this.advise(object),
+        list: (query) => this.list(query),
         review: (object, previous) => this.review(object, previous),
         conflicts: (edited, previous) => this.conflicts(edited, previous),
         protectedInCascade: (object) => this.protectedInCascade(object),

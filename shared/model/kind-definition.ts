@@ -4,6 +4,14 @@ import type { UnderstoodAnnotations } from "./annotations.ts";
 import type { Manifest, ObjectKey, Stored, StoredObject } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
+export interface UserWrite {
+  object: StoredObject;
+  previous: StoredObject | undefined;
+  isByAdminOfAll: boolean;
+  /** Reads the Clusters of the object's namespace. */
+  clusters: () => Promise<Manifest[]>;
+}
+
 /** The one way in which an object depends on another. The target need not exist. */
 export interface Reference {
   target: ObjectKey;
@@ -96,10 +104,10 @@ export interface Kind<Content = unknown> {
   validate?(object: Manifest & Content, previous?: Stored<Content>): Findings;
   references?(object: Manifest & Content): Reference[];
   annotations?: UnderstoodAnnotations;
-  /** Why writing this object takes an admin of all namespaces, if it does. */
-  privilege?(object: Manifest & Content): string | undefined;
-  /** A run in its namespace may change a privileged object's metadata, as to own or enrol it. */
-  delegatesMetadata?: boolean;
+  /** Why writing this object over `previous` takes an admin of all namespaces, if it does. */
+  privilege?(object: Manifest & Content, previous?: Manifest): string | undefined;
+  /** Notes on a user's write what its author may grant, for the runs that later act on the object. */
+  approve?(write: UserWrite): Promise<StoredObject>;
   /** The whole object is encrypted at rest. */
   secret?: boolean;
   /** A change to an object that this kind watches also wakes this kind's own watchers. */

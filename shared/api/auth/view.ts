@@ -3,6 +3,7 @@ import type { ControlPlane } from "../../engine/control-plane.ts";
 import { findKind, type Kind } from "../../model/kind.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
 import type { Planner } from "../plan.ts";
+import { approvedBy } from "./approval.ts";
 import type { Caller } from "./caller.ts";
 
 /** The control plane as a caller sees it. Every read goes through this, so none can leak a Secret. */
@@ -44,11 +45,14 @@ export function plannerFor(caller: Caller, plane: ControlPlane, kinds: readonly 
       return plane.get(key);
     },
     async preview(objects, options) {
+      const planned: StoredObject[] = [];
       for (const object of objects) {
-        const isStored = isDeepStrictEqual(object, await plane.get(keyOf(object)));
-        if (!isStored) requireRightToWrite(caller, kinds, object);
+        const previous = await plane.get(keyOf(object));
+        const next = await approvedBy(caller, kinds, plane, { object, previous, others: objects });
+        if (!isDeepStrictEqual(next, previous)) requireRightToWrite(caller, kinds, next, previous);
+        planned.push(next);
       }
-      return plane.preview(objects, options);
+      return plane.preview(planned, options);
     },
   };
 }
@@ -57,10 +61,11 @@ export function requireRightToWrite(
   caller: Caller,
   kinds: readonly Kind[],
   object: StoredObject,
+  previous: StoredObject | undefined,
 ): void {
   const key = keyOf(object);
   caller.require("admin", key.namespace);
-  const privilege = findKind(kinds, key)?.privilege?.(object);
+  const privilege = findKind(kinds, key)?.privilege?.(object, previous);
   if (privilege) caller.require("admin", "", privilege);
 }
 

@@ -25,8 +25,5 @@ export function mayWrite(
   const key = keyOf(object);
   if (sameKey(key, keyOf(actor))) return true;
   if (key.namespace !== keyOf(actor).namespace) return false;
-  const kind = findKind(kinds, key);
-  if (kind?.privilege?.(object) === undefined) return true;
-  const isMetadataOnly = live?.metadata.generation === object.metadata.generation;
-  return kind.delegatesMetadata === true && isMetadataOnly && kind.privilege(live) !== undefined;
+  return findKind(kinds, key)?.privilege?.(object, live) === undefined;
 }

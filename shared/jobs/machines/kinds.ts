@@ -1,5 +1,5 @@
 import type { ManagedKind } from "../../engine/pipeline.ts";
-import { azureMachineKind, azureMachineTemplateKind } from "./azure-machine/kind.ts";
+import { azureMachineKind } from "./azure-machine/kind.ts";
 import { kubeadmConfigKind } from "./bootstrap/kind.ts";
 import { controlPlaneKind } from "./control-plane/kind.ts";
 import type { MachineServices } from "./enrolled-kind.ts";
@@ -10,7 +10,6 @@ import { machineKind } from "./machine/kind.ts";
 /** The rows that replace the stored kinds of the same names. */
 export const machineKinds: readonly ManagedKind<MachineServices>[] = [
   azureMachineKind,
-  azureMachineTemplateKind,
   controlPlaneKind,
   machineDeploymentKind,
   machineSetKind,

@@ -2,7 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import { CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
 import { withAnnotation } from "../../../model/annotations.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
-import type { Manifest } from "../../../model/object.ts";
+import { hasMachinesOn } from "../../../model/cluster-api/enrolment.ts";
+import type { UserWrite } from "../../../model/kind-definition.ts";
+import type { Kind } from "../../../model/kind.ts";
+import type { Manifest, StoredObject } from "../../../model/object.ts";
+import type { MachineSettings } from "../../../runtime/machine-settings.ts";
+
+type Switch = Pick<MachineSettings, "onByDefault">;
 
 // Whether a VM's rights are too wide depends on its cluster and on Azure, which admission cannot see.
 // So an admin of all namespaces leaves a mark on an AzureMachine or its template, and the run looks
@@ -19,24 +25,44 @@ export function isApproved(object: Manifest): boolean {
   return object.metadata.annotations?.[APPROVED] === approvalFor(object);
 }
 
-/** The kinds' `privilege`. */
-export function approvalPrivilege(object: Manifest): string | undefined {
+/** Only an admin of all namespaces may approve an object, or change the rights of an approved one. */
+function approvalPrivilege(object: Manifest, previous?: Manifest): string | undefined {
   if (!isApproved(object)) return undefined;
-  return `this ${object.kind} gives its VMs rights beyond their cluster (see ${APPROVED}), so writing it`;
+  if (previous && isApproved(previous) && haveSameRights(object, previous)) return undefined;
+  return `this ${object.kind} may give its VMs rights beyond their cluster (see ${APPROVED}), so setting their identity or role`;
+}
+
+/** Adds approval to the kinds that give VMs their rights. With machines off, no write is marked. */
+export function withApproval<K extends Kind>(kind: K, machines: Switch): K {
+  if (!["AzureMachine", "AzureMachineTemplate"].includes(kind.kind)) return kind;
+  const approve = async (write: UserWrite): Promise<StoredObject> => {
+    const { object, clusters } = write;
+    if (!asksForApproval(write)) return object;
+    const all = await clusters();
+    const isOn =
+      all.length > 0 ? all.some((each) => hasMachinesOn(each, machines)) : machines.onByDefault;
+    return isOn ? withAnnotation(object, APPROVED, approvalFor(object)) : object;
+  };
+  const annotations = {
+    ...kind.annotations,
+    [APPROVED]: { item: /^[^/]+\/[^/]+$/, expected: "the object's own NAMESPACE/NAME" },
+  };
+  return { ...kind, annotations, approve, privilege: approvalPrivilege };
 }
 
 /**
- * Marks an object whose role is plainly wider than any cluster's group, so that writing it takes the
- * right to approve it. A copy rests on its original's mark, and a scope that was stored unmarked stays so.
+ * An admin of all namespaces approves the rights that they themselves set. Anyone else asks for
+ * approval, and so is refused at once, by setting a role that is plainly wider than any cluster's.
  */
-export function withApproval<T extends Manifest>(object: T, previous: Manifest | undefined): T {
-  const scope = textAt(specIn(object), "systemAssignedIdentityRole.scope");
-  const isWide = scope && !/\/resourceGroups\//i.test(scope);
-  const isCopy = object.metadata.annotations?.[CLONED_FROM_NAME] !== undefined;
-  const wasUnmarked = previous && !isApproved(previous) && haveSameRights(object, previous);
-  return isWide && !isCopy && !wasUnmarked
-    ? withAnnotation(object, APPROVED, approvalFor(object))
-    : object;
+function asksForApproval({ object, previous, isByAdminOfAll }: UserWrite): boolean {
+  const { annotations = {} } = object.metadata;
+  // A copy rests on its original's mark.
+  if (CLONED_FROM_NAME in annotations) return false;
+  if (previous && haveSameRights(object, previous)) return false;
+  const spec = specIn(object);
+  if (isByAdminOfAll) return /Assigned$/.test(textAt(spec, "identity") ?? "");
+  const scope = textAt(spec, "systemAssignedIdentityRole.scope");
+  return Boolean(scope && !/\/resourceGroups\//i.test(scope));
 }
 
 /** Whether two AzureMachines or templates give their VMs the same identities and role. */

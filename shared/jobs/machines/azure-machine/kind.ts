@@ -5,37 +5,19 @@ import { storedKind } from "../../../model/cluster-api/stored-kinds.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
-import type { Kind } from "../../../model/kind.ts";
 import type { Manifest } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { enrolledKind } from "../enrolled-kind.ts";
-import { approvalPrivilege, APPROVED, withApproval } from "./approval.ts";
 import { owningMachineKey } from "./input.ts";
 import { azureMachineJob } from "./job.ts";
 
 const stored = storedKind("AzureMachine");
 
-const annotations = {
-  [APPROVED]: { item: /^[^/]+\/[^/]+$/, expected: "the object's own NAMESPACE/NAME" },
-};
-const approvable = {
-  annotations,
-  defaults: withApproval,
-  privilege: approvalPrivilege,
-  delegatesMetadata: true,
-};
-
-export const azureMachineTemplateKind: Kind = {
-  ...storedKind("AzureMachineTemplate"),
-  ...approvable,
-};
-
 export const azureMachineKind = enrolledKind(
   {
     ...stored,
-    ...approvable,
-    annotations: { ...annotations, [DELETION_POLICY]: DELETION_POLICIES },
-    defaults: (object, previous) => withApproval(withProviderId(object, previous), previous),
+    annotations: { [DELETION_POLICY]: DELETION_POLICIES },
+    defaults: withProviderId,
     validate(object, previous) {
       return {
         problems: previous && isEnrolled(object) ? editProblems(object, previous) : [],

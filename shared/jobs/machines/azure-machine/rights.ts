@@ -1,9 +1,14 @@
+import type { Arm } from "../../../azure/client/arm.ts";
+import { nameOf, sameId } from "../../../azure/client/resource-id.ts";
 import { identityKind, type IdentitySpec } from "../../../azure/identity/kind.ts";
 import { readIdentity } from "../../../azure/identity/resolve.ts";
 import { sameName } from "../../../azure/network/names.ts";
+import { hasOwnerTag } from "../../../azure/reconcile/ownership/identify.ts";
 import type { AzureServices } from "../../../azure/reconcile/scope.ts";
+import { resourceGroup } from "../../../azure/types/resource-group.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { azureMachineSpec } from "../../../model/cluster-api/azure-machine.ts";
 import { topologySpecOf } from "../../../model/cluster-api/cluster-topology.ts";
 import { CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
 import {
@@ -13,12 +18,22 @@ import {
   type Stored,
   type StoredObject,
 } from "../../../model/object.ts";
-import { approvalFor, APPROVED, haveSameRights, isApproved } from "./approval.ts";
+import { approvalFor, APPROVED, haveSameRights, isApproved, specIn } from "./approval.ts";
 import { clusterGroupOf, identityKeyOf } from "./azure-cluster.ts";
 import { sharesClientSecret } from "./azure-json.ts";
 import type { VmIdentity } from "./checks/identities.ts";
 import type { MachineInput } from "./plan/input.ts";
 import { roleScopeOf } from "./plan/role.ts";
+import { userIdentitiesOf } from "./spec.ts";
+import { ownerTagOf } from "./tags.ts";
+
+/** Contributor, and the built-in roles with less that a node might be given. None can assign a role. */
+const ORDINARY_ROLES = Object.values({
+  contributor: "b24988ac-6180-42a0-ab88-20f7382dd24c",
+  networkContributor: "4d97b98b-1d4f-4787-a291-c67834d212e7",
+  virtualMachineContributor: "9980e02c-c2be-4d73-94e8-173b1dc7cf3c",
+  reader: "acdd72a7-3385-48ef-bd42-f606fba81ae7",
+});
 
 interface Context {
   /** The AzureMachine, or its template. */
@@ -30,13 +45,17 @@ interface Context {
 /** Throws Blocked if the VM would get more than its cluster's rights, with no approval for that. */
 export async function requireRights(
   context: Context,
+  arm: Arm,
   cluster: Manifest,
   input: MachineInput,
   identities: VmIdentity[],
 ): Promise<void> {
   const excess =
     wideRole(input) ??
+    strongRole(input) ??
+    (await othersGroup(arm, input)) ??
     (await ownIdentity(context, identities)) ??
+    (await othersIdentity(context, identities)) ??
     (await othersSecret(context, input));
   if (!excess) return;
   const { object, objects } = context;
@@ -54,6 +73,38 @@ function wideRole(input: MachineInput): string | undefined {
   const group = `${clusterGroupOf(input.network)}/`.toLowerCase();
   if (!scope || `${scope}/`.toLowerCase().startsWith(group)) return undefined;
   return `spec.systemAssignedIdentityRole.scope: ${scope} is not within the cluster's resource group`;
+}
+
+function strongRole({ spec }: MachineInput): string | undefined {
+  const id = spec.systemAssignedIdentityRole?.definitionID;
+  if (!id || ORDINARY_ROLES.some((role) => sameName(role, nameOf(id)))) return undefined;
+  return `spec.systemAssignedIdentityRole.definitionID: ${id} may allow more than Contributor does`;
+}
+
+/** An AzureCluster can name any group that exists, whatever else is in it. */
+async function othersGroup(arm: Arm, input: MachineInput): Promise<string | undefined> {
+  if (!roleScopeOf(input)) return undefined;
+  const id = clusterGroupOf(input.network);
+  const group = await arm.get({ id, apiVersion: resourceGroup.apiVersion });
+  if (!group || hasOwnerTag({ ownerTag: ownerTagOf(input.clusterName) }, group)) return undefined;
+  return `spec.identity: the VM would get a role in resource group ${nameOf(id)}, and that group is not this cluster's own`;
+}
+
+/** An identity that was approved for one namespace's VMs is not thereby every namespace's. */
+async function othersIdentity(
+  { object, objects }: Context,
+  identities: VmIdentity[],
+): Promise<string | undefined> {
+  if (identities.length === 0) return undefined;
+  const templates = { group: keyOf(object).group, kind: "AzureMachineTemplate" };
+  for await (const other of objects.list?.(templates) ?? []) {
+    if (other.metadata.namespace === object.metadata.namespace || !isApproved(other)) continue;
+    const { data: spec } = azureMachineSpec.safeParse(specIn(other));
+    const theirs = spec ? userIdentitiesOf(spec) : [];
+    const shared = identities.find(({ id }) => theirs.some((each) => sameId(each, id)));
+    if (shared) return `spec.userAssignedIdentities: another namespace's VMs use ${shared.id}`;
+  }
+  return undefined;
 }
 
 /** Slipway's own are the app's identity, and those that it signs in as without a secret. */

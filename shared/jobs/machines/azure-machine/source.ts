@@ -114,7 +114,7 @@ async function allowRights(
     JSON.stringify([rightsOf(object), input.network.identityRef, input.network.resourceGroup]),
   );
   if (checkpoint.allowedRights === rights) return;
-  await requireRights(context, cluster, input, await readVmIdentities(arm, input.spec));
+  await requireRights(context, arm, cluster, input, await readVmIdentities(arm, input.spec));
   checkpoint.allowedRights = rights;
 }
 

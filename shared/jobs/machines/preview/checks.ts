@@ -42,7 +42,7 @@ export async function checkNewVms(
       try {
         const { size, identities } = await checkMachine(arm, input);
         results.set(key, size);
-        await requireRights({ ...sources, object: origin }, cluster, input, identities);
+        await requireRights({ ...sources, object: origin }, arm, cluster, input, identities);
       } catch (error) {
         blockers.push(blockerOf(error, origin));
       }

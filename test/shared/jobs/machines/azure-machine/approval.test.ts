@@ -1,10 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { mayWrite } from "../../../../../shared/engine/writes/delegation.ts";
-import {
-  APPROVED,
-  isApproved,
-  withApproval,
-} from "../../../../../shared/jobs/machines/azure-machine/approval.ts";
+import { APPROVED } from "../../../../../shared/jobs/machines/azure-machine/approval.ts";
 import { kinds } from "../../../../../shared/kinds.ts";
 
 const wide = (scope = "/subscriptions/s") => ({
@@ -31,7 +27,7 @@ describe("a run in the namespace of an approved AzureMachine", () => {
     expect(mayWrite(kinds, actor, enrolled, live)).toBe(true);
   });
 
-  it("may neither create it, change its spec, nor approve one", () => {
+  it("may neither create it, change its role, nor approve one", () => {
     const edited = object("AzureMachine", wide("/subscriptions/other"), {
       annotations,
       generation: 2,
@@ -40,11 +36,4 @@ describe("a run in the namespace of an approved AzureMachine", () => {
     expect(mayWrite(kinds, actor, edited, live)).toBe(false);
     expect(mayWrite(kinds, actor, live, object("AzureMachine", wide()))).toBe(false);
   });
-});
-
-it("leaves a wide scope that an earlier release stored unapproved, and so editable, until the scope changes", () => {
-  const stored = object("AzureMachine", wide());
-  const edit = (spec: object) => isApproved(withApproval(object("AzureMachine", spec), stored));
-  expect(edit({ ...wide(), vmSize: "B" })).toBe(false);
-  expect(edit(wide("/subscriptions/other"))).toBe(true);
 });

@@ -43,7 +43,7 @@ export async function readyNetwork(network = {}, settings = {}) {
   async function add(
     name: string,
     spec = {},
-    { labels = {}, machine = {}, annotations = {} } = {},
+    { labels = {}, machine = {}, annotations = {}, by = world.api } = {},
   ) {
     const owner = {
       apiVersion: "cluster.x-k8s.io/v1beta1",
@@ -66,7 +66,7 @@ export async function readyNetwork(network = {}, settings = {}) {
         { apiVersion: owner.apiVersion, kind: "Machine", name, uid, controller: true },
       ],
     });
-    await world.api.apply(object);
+    await by.apply(object);
     return object;
   }
   type Added = Awaited<ReturnType<typeof add>>;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { VM_IDENTITY } from "../../../../support/machines.ts";
-import { groupId, identity, secret } from "../../../../support/manifests.ts";
+import { cluster, groupId, identity, secret } from "../../../../support/manifests.ts";
+import { World } from "../../../../support/world.ts";
 import { azureMachine, readyNetwork, template } from "./fixture.ts";
 
 const TOKEN = "a-made-up-token-for-the-admin-of-one-namespace";
@@ -77,9 +78,9 @@ describe("a role wider than the cluster's group", () => {
   });
 
   it("waits for approval if it is on another group, and says how to give that", async () => {
-    const { world, add, fails, ready } = await readyNetwork();
+    const { world, add, fails, ready } = await readyNetwork({}, WITH_TEAM);
     const elsewhere = roleOn(groupId("identities"));
-    await world.api.apply(template("t", elsewhere));
+    await world.api.as(TOKEN).apply(template("t", elsewhere));
     const vm = await add("w", elsewhere, clonedFrom("t"));
     expect((await fails(vm, "IdentityNotApproved")).message).toContain(
       `annotate AzureMachineTemplate default/t ${APPROVED}: "default/t"`,
@@ -94,10 +95,11 @@ describe("Slipway's own identity", () => {
   it.each(["the app's", "an AzureClusterIdentity's"])(
     "goes on no VM unapproved, if it is %s",
     async (whose) => {
-      const { world, add, fails } = await readyNetwork();
+      const { world, add, fails } = await readyNetwork({}, WITH_TEAM);
       const clientID = world.portal.find(VM_IDENTITY).properties.clientId;
       if (whose === "the app's")
         world.restartWith({
+          ...WITH_TEAM,
           SLIPWAY_MACHINES: "true",
           SLIPWAY_MANAGED_IDENTITY_CLIENT_ID: clientID,
         });
@@ -106,12 +108,65 @@ describe("Slipway's own identity", () => {
           ...identity({ type: "UserAssignedMSI", clientID }),
           metadata: { name: "theirs", namespace: "platform" },
         });
-      expect((await fails(await add("w", USER_ASSIGNED), "IdentityNotApproved")).message).toContain(
+      const vm = await add("w", USER_ASSIGNED, { by: world.api.as(TOKEN) });
+      expect((await fails(vm, "IdentityNotApproved")).message).toContain(
         "Slipway itself signs in as",
       );
       expect(world.azure.virtualMachines()).toEqual([]);
     },
   );
+});
+
+describe("a template that an admin of all namespaces wrote", () => {
+  it("needs no annotation for Slipway's own identity, and its namespace may change all but its rights", async () => {
+    const { world, running } = await readyNetwork({}, WITH_TEAM);
+    const team = world.api.as(TOKEN);
+    const clientID = world.portal.find(VM_IDENTITY).properties.clientId;
+    await world.api.apply(identity({ type: "UserAssignedMSI", clientID }, "same"));
+    await world.api.apply(template("t", USER_ASSIGNED));
+    const edit = (spec: object) => team.patch(template("t"), { spec: { template: { spec } } });
+
+    await edit({ vmSize: "Standard_D4s_v3" });
+    await expect(
+      edit({ userAssignedIdentities: [{ providerID: `azure://${VM_IDENTITY}-2` }] }),
+    ).rejects.toThrow(/403/);
+    await running("w", USER_ASSIGNED, { ...clonedFrom("t"), by: team });
+  });
+
+  it("does not lend its identity to another namespace", async () => {
+    const { world, add, fails } = await readyNetwork({}, WITH_TEAM);
+    await world.api.apply(template("t", USER_ASSIGNED, { namespace: "platform" }));
+    const vm = await add("w", USER_ASSIGNED, { by: world.api.as(TOKEN) });
+    expect((await fails(vm, "IdentityNotApproved")).message).toContain("another namespace's VMs");
+  });
+});
+
+describe("the admin of one namespace gives no VM", () => {
+  it("the role Owner", async () => {
+    const { world, add, fails } = await readyNetwork({}, WITH_TEAM);
+    const definitionID =
+      "/providers/Microsoft.Authorization/roleDefinitions/8e3af657-a8ff-443c-a75c-2fe8c4bcb635";
+    const spec = { identity: "SystemAssigned", systemAssignedIdentityRole: { definitionID } };
+    const vm = await add("w", spec, { by: world.api.as(TOKEN) });
+    expect((await fails(vm, "IdentityNotApproved")).message).toContain("definitionID");
+  });
+
+  it("a role in someone else's group, by putting the cluster there", async () => {
+    const { world, add, fails } = await readyNetwork({ resourceGroup: "identities" }, WITH_TEAM);
+    const vm = await add("w", { identity: "SystemAssigned" }, { by: world.api.as(TOKEN) });
+    expect((await fails(vm, "IdentityNotApproved")).message).toContain("not this cluster's own");
+  });
+});
+
+it("with machines off, stores a wide role as it is written, whoever writes it", async () => {
+  const world = await World.withIdentity(WITH_TEAM);
+  await world.api.apply(cluster("demo"));
+  for (const [name, api] of Object.entries({ all: world.api, team: world.api.as(TOKEN) })) {
+    for (const make of [template, azureMachine]) {
+      await api.apply(make(name, roleOn(SUBSCRIPTION)));
+      expect((await api.get(make(name))).metadata.annotations).not.toHaveProperty([APPROVED]);
+    }
+  }
 });
 
 describe("azure.json", () => {
