@@ -25,11 +25,19 @@ export async function announce(
   const facts = factsOf(permitted);
   const concernsAll = facts.gate !== state.announced?.gate;
   const concernsWaiting = facts.isNetworkReady && !state.announced?.isNetworkReady;
-  if (concernsAll || concernsWaiting) {
+  // An edit of the AzureCluster can change its machines' tags and pools, once it has been made.
+  const known = state.announced?.networkGeneration;
+  const { networkGeneration = known } = facts;
+  const concernsVms = known !== undefined && networkGeneration !== known;
+  if (concernsAll || concernsWaiting || concernsVms) {
     const tree = await readTree(await roots(), objects, { parts: true });
-    await wakeAll(context, concernsAll ? tree : tree.filter((member) => !isReady(member)));
+    const isConcerned = (member: StoredObject): boolean =>
+      concernsAll ||
+      (concernsWaiting && !isReady(member)) ||
+      (concernsVms && member.kind === "AzureMachine");
+    await wakeAll(context, tree.filter(isConcerned));
   }
-  state.announced = facts;
+  state.announced = { ...facts, networkGeneration };
 }
 
 export async function wakeAll({ objects }: Context, members: StoredObject[]): Promise<void> {
@@ -57,7 +65,9 @@ function factsOf(permitted: ManagedCluster | Blocked): NonNullable<MachinesState
     isInitialized(cluster),
     cluster.metadata.deletionTimestamp !== undefined,
   ]);
-  return { gate, isNetworkReady: isReady(infrastructure) };
+  const isNetworkReady = isReady(infrastructure);
+  const networkGeneration = isNetworkReady ? infrastructure?.metadata.generation : undefined;
+  return { gate, isNetworkReady, networkGeneration };
 }
 
 function isReady(object: StoredObject | undefined): boolean {

@@ -15,7 +15,7 @@ export interface ReplicaCounts {
 export interface MachinesState {
   dueAt?: number | undefined;
   /** The facts that the cluster's machine objects were last woken for. */
-  announced?: { gate: string; isNetworkReady: boolean };
+  announced?: { gate: string; isNetworkReady: boolean; networkGeneration?: number | undefined };
   /** The namespace has been searched for workers that do not refer to the Cluster. */
   hasSearched?: boolean;
   /** Why the control plane, or one of the workers, is not enrolled. */
