@@ -1,9 +1,9 @@
 import type { Arm } from "../../../azure/client/arm.ts";
 import { Blocked } from "../../../engine/blocked.ts";
-import { checkFailed } from "./advice.ts";
+import { checkFailed, withAdvice } from "./advice.ts";
 import { readVmIdentities, type VmIdentity } from "./checks/identities.ts";
 import { checkImage } from "./checks/image.ts";
-import { checkQuota, type Demand } from "./checks/quota.ts";
+import { checkQuota } from "./checks/quota.ts";
 import { shortfallsOf, whyUnavailable } from "./checks/size-fit.ts";
 import { findSize, listSkus, sizeFactsOf } from "./checks/sizes.ts";
 import type { MachineInput, SizeFacts } from "./plan/input.ts";
@@ -28,13 +28,8 @@ export async function checkMachine(arm: Arm, input: MachineInput): Promise<Check
 /** Checks that the vCPU quotas have room for these new machines of one cluster, all together. */
 export async function checkMachinesFit(arm: Arm, machines: MachineInput[]): Promise<void> {
   const network = machines[0]?.network;
-  const skus = network && (await listSkus(arm, network));
-  if (!network || !skus) return;
-  const demands = machines.flatMap(({ spec }): Demand[] => {
-    const size = findSize(skus, spec.vmSize);
-    return size ? [{ size, isSpot: spec.spotVMOptions !== undefined }] : [];
-  });
-  await checkQuota(arm, network, demands);
+  const demands = machines.map(({ spec }) => ({ spec, count: 1 }));
+  if (network) await checkQuota(arm, network, demands);
 }
 
 async function checkSize(arm: Arm, input: MachineInput): Promise<SizeFacts | undefined> {
@@ -47,8 +42,6 @@ async function checkSize(arm: Arm, input: MachineInput): Promise<SizeFacts | und
   if (unavailable) throw checkFailed("SkuNotAvailable", unavailable);
   const shortfalls = shortfallsOf(input, size);
   if (shortfalls.length === 0) return sizeFactsOf(skus, size);
-  throw new Blocked(
-    "SizeUnsuitable",
-    `size ${spec.vmSize} ${shortfalls.join(", and ")}; choose another spec.vmSize`,
-  );
+  const cause = `size ${spec.vmSize} ${shortfalls.join(", and ")}`;
+  throw new Blocked("SizeUnsuitable", withAdvice("SizeUnsuitable", cause));
 }

@@ -21,6 +21,7 @@ import { ensureAzureJson } from "./azure-json-secret.ts";
 import { readBoot } from "./boot.ts";
 import { entriesOfType, type MachineCheckpoint } from "./checkpoint.ts";
 import { checkMachine, checkMachinesFit } from "./checks.ts";
+import { checkClusterQuota } from "./checks/cluster-quota.ts";
 import { readVmIdentities } from "./checks/identities.ts";
 import { confirmDisks, requireNoDisks } from "./disks.ts";
 import { owningMachineKey, readAzureMachineSpec, requireOwnProviderId } from "./input.ts";
@@ -98,6 +99,7 @@ async function prepare(
   const { size, identities } = await checkMachine(arm, input);
   context.checkpoint.size = size;
   await allowRights(context, arm, managed, input);
+  await checkClusterQuota(context, arm, managed);
   await checkMachinesFit(arm, [input]);
   await ensureAzureJson(context, managed.cluster, input, identities);
 }

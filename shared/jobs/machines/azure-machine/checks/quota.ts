@@ -6,7 +6,8 @@ import { COMPUTE_API } from "../../../../azure/types/compute-provider.ts";
 import { SECOND } from "../../../../runtime/clock.ts";
 import { checkFailed } from "../advice.ts";
 import type { ClusterNetwork } from "../azure-cluster.ts";
-import { capabilityOf, type Sku } from "./sizes.ts";
+import type { AzureMachineSpec } from "../spec.ts";
+import { capabilityOf, findSize, listSkus } from "./sizes.ts";
 
 /** Long enough for machines that start together to share a read. Azure has the last word anyway. */
 const FRESH_FOR = 10 * SECOND;
@@ -18,8 +19,8 @@ const usage = z.object({
 });
 
 export interface Demand {
-  size: Sku;
-  isSpot: boolean;
+  spec: AzureMachineSpec;
+  count: number;
 }
 
 /** Throws Blocked unless the region's quotas have room for all of these VMs together. */
@@ -29,24 +30,28 @@ export async function checkQuota(
   demands: Demand[],
 ): Promise<void> {
   const { location } = network;
+  const skus = demands.length > 0 && (await listSkus(arm, network));
+  if (!skus) return;
+  const needs = demands.map(({ spec, count }) => {
+    const size = findSize(skus, spec.vmSize);
+    const quotas = spec.spotVMOptions ? ["lowPriorityCores"] : ["cores", size?.family ?? ""];
+    return { quotas, count, cpus: count * Number(capabilityOf(size, "vCPUs") ?? 0) };
+  });
   const usages = await arm.lookups.get(`usages ${location}`, FRESH_FOR, () =>
     listUsages(arm, network).catch(ignoreForbidden),
   );
   for (const { name, currentValue, limit } of usages ?? []) {
-    const needed = demands
-      .filter((demand) => quotasOf(demand).some((quota) => sameName(quota, name.value)))
-      .reduce((sum, { size }) => sum + Number(capabilityOf(size, "vCPUs") ?? 0), 0);
+    const counted = needs.filter(({ quotas }) => quotas.some((each) => sameName(each, name.value)));
+    const needed = counted.reduce((sum, { cpus }) => sum + cpus, 0);
     if (needed === 0 || currentValue + needed <= limit) continue;
     const quota = name.localizedValue ?? name.value;
+    const machines = counted.reduce((sum, { count }) => sum + count, 0);
+    const purpose = machines > 1 ? ` for ${machines} machines` : "";
     throw checkFailed(
       "QuotaExceeded",
-      `"${quota}" in ${location} allows ${limit} vCPUs, of which ${currentValue} are in use, and ${needed} more are needed`,
+      `"${quota}" in ${location} allows ${limit} vCPUs, of which ${currentValue} are in use, and ${needed} more are needed${purpose}`,
     );
   }
-}
-
-function quotasOf({ size, isSpot }: Demand): string[] {
-  return isSpot ? ["lowPriorityCores"] : ["cores", size.family ?? ""];
 }
 
 async function listUsages(
