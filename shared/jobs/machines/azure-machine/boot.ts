@@ -1,10 +1,10 @@
-import { generateKeyPair } from "node:crypto";
-import { promisify } from "node:util";
+import { createPublicKey } from "node:crypto";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, type StoredObject } from "../../../model/object.ts";
+import { generateKey } from "../secrets/keys.ts";
 import type { MachineInput, PlanInput } from "./plan/input.ts";
 
 const MAX_CUSTOM_DATA = 65_535;
@@ -52,8 +52,8 @@ let throwaway: Promise<string> | undefined;
 
 /** Azure insists on a key. Nobody has this one's private half, so VMs can share it. */
 function throwawayKey(): Promise<string> {
-  throwaway ??= promisify(generateKeyPair)("rsa", { modulusLength: 2048 }).then(({ publicKey }) => {
-    const { e = "", n = "" } = publicKey.export({ format: "jwk" });
+  throwaway ??= generateKey("RSA-2048").then((key) => {
+    const { e = "", n = "" } = createPublicKey(key).export({ format: "jwk" });
     // The modulus has its top bit set, which SSH reads as a sign unless a zero comes first.
     const modulus = Buffer.concat([Buffer.of(0), Buffer.from(n, "base64url")]);
     const fields = [Buffer.from("ssh-rsa"), Buffer.from(e, "base64url"), modulus];
