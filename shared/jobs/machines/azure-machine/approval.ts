@@ -60,7 +60,7 @@ function asksForApproval({ object, previous, isByAdminOfAll }: UserWrite): boole
   if (CLONED_FROM_NAME in annotations) return false;
   if (previous && haveSameRights(object, previous)) return false;
   const spec = specIn(object);
-  if (isByAdminOfAll) return /Assigned$/.test(textAt(spec, "identity") ?? "");
+  if (isByAdminOfAll) return (textAt(spec, "identity") || "None") !== "None";
   const scope = textAt(spec, "systemAssignedIdentityRole.scope");
   return Boolean(scope && !/\/resourceGroups\//i.test(scope));
 }
