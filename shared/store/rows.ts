@@ -49,6 +49,8 @@ export interface RunRow extends Due {
   events: NewEvent[];
   /** The job's checkpoint, which is kept from run to run. */
   memory: unknown;
+  /** A copy of the wake row that this run left when it removed the object. */
+  removedWith?: WakeRow | undefined;
 }
 
 /** Rewritten by each change that needs a run. It has a due time until a run has covered it. */

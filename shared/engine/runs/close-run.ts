@@ -82,8 +82,10 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   const printable = withPrintableStatus(report.object, object);
   const reported = finalizer ? withoutFinalizer(printable, finalizer) : printable;
   const closed = { ...step, object, row: { ...row, events: [] } };
+  const lastWake = finalizer ? wakeFor(environment, reported) : undefined;
+  const removedWith = isFinalized(reported) ? lastWake : undefined;
   const next = finalizer
-    ? withoutRun(closed.row, undefined)
+    ? { ...withoutRun(closed.row, undefined), removedWith }
     : planNextRun(environment, closed, woken);
   const answered = woken ? wake.value : { token: wake.value.token };
   const notice = finalizer
@@ -93,7 +95,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
   await indexReferences(environment, object, reported);
   await store.commit(key, [
     store.runs.write(next, step),
-    store.wakes.write(finalizer ? wakeFor(environment, reported) : answered, wake),
+    store.wakes.write(lastWake ?? answered, wake),
     store.journals.write(withRun(journal?.value, step, outcome, now), journal),
     ...objectWrites(environment, reported, read),
     ...(notice ? [notice.write] : []),

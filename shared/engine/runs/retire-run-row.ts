@@ -18,6 +18,12 @@ export async function retireRows(
   key: ObjectKey,
   { saved, wake, exists }: LeftoverRows,
 ): Promise<void> {
+  // A wake-up that raced the removal has overwritten what is to be cleaned up, and when.
+  const removedWith = exists ? undefined : saved?.value.removedWith;
+  if (removedWith && wake && !wake.value.referred) {
+    await store.wakes.save(key, removedWith, wake);
+    return;
+  }
   const wakeIsDue = wake && (wake.value.dueAt ?? Infinity) <= clock.now();
   if (wakeIsDue && !exists) {
     for (const target of wake.value.referred ?? []) {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isOrphaning, isProtected } from "../../model/annotations.ts";
-import { isFinalized } from "../../model/deletion.ts";
+import { isFinalized, withFinalizer } from "../../model/deletion.ts";
 import { findKind, isReconciled } from "../../model/kind.ts";
 import { keyOf, sameKey, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
@@ -22,7 +22,10 @@ const MAX_HOPS = 8;
 export function wakeFor(environment: Environment, object: StoredObject): WakeRow {
   const token = randomUUID();
   if (isFinalized(object)) {
-    const referred = referencesOf(environment, object).map(({ target }) => target);
+    // An enrolled object declares some of its references only while it carries its finalizer.
+    const finalizer = findKind(environment.kinds, keyOf(object))?.finalizer;
+    const living = finalizer ? withFinalizer(object, finalizer) : object;
+    const referred = referencesOf(environment, living).map(({ target }) => target);
     return { token, referred, dueAt: environment.clock.now() + HISTORY_RETENTION };
   }
   return workFor(environment, object) ? newWake(environment) : { token };
