@@ -36,6 +36,7 @@ import {
   isNamedForAnother,
   isUsedByAnother,
 } from "./reconcile/cluster-objects.ts";
+import { departingWorkers } from "./departing-workers.ts";
 import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
 type Context = PhaseContext<unknown, TopologyCheckpoint>;
@@ -58,6 +59,10 @@ export const deletionPhases: Phase<unknown, TopologyCheckpoint>[] = ORDER.map((p
 async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
   const { object, objects, checkpoint } = context;
   if (isPaused(object as Cluster)) return waitFor(checkpoint, PAUSED_STATE);
+
+  // Each Machine that goes wakes the Cluster, so reading them all here would cost their square.
+  const departing = phase === WORKERS ? await departingWorkers(object, objects) : [];
+  if (departing.length > 0) return waitFor(checkpoint, deletionWait(departing));
 
   const protectedKeys = await objects.protectedInCascade(object);
   if (protectedKeys.length > 0) return waitFor(checkpoint, protectedCondition(protectedKeys));
