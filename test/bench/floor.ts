@@ -13,6 +13,11 @@ interface Chain {
  * Retry-After lets it. Each write is timed alone, on a simulator with a virtual clock.
  */
 export async function floorOf(writes: Write[]) {
+  return longest([...(await chainsOf(writes)).values()]);
+}
+
+/** The longest chain that ends in each write, by its id. */
+export async function chainsOf(writes: Write[]) {
   const clock = new VirtualClock();
   const arm = new ArmSimulator({ clock, origin: "https://arm.test" });
   const chains = new Map<string, Chain>();
@@ -22,7 +27,7 @@ export async function floorOf(writes: Write[]) {
     const steps = [...before.steps, { name: write.id.split("/").at(-2)!, duration }];
     chains.set(write.id, { duration: before.duration + duration, steps });
   }
-  return longest([...chains.values()]);
+  return chains;
 }
 
 function longest(chains: Chain[]): Chain {
