@@ -31,7 +31,11 @@ export async function measure(): Promise<Result[]> {
       });
     const speed = SPEED === 1 ? "" : `, \`--speed ${SPEED}\``;
     results.push(
-      against(`${controlPlanes} + 3 machines, apply to all Nodes joined${speed}`, "The floor", ordered),
+      against(
+        `${controlPlanes} + 3 machines, apply to all Nodes joined${speed}`,
+        "The floor",
+        ordered,
+      ),
       against("The same", "The floor if machines did not wait for the whole network", strict),
     );
   }

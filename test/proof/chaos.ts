@@ -35,6 +35,8 @@ export function seeded(seed: number) {
 export class Chaos {
   /** Changes a request after it has been judged, to test the tests. */
   tamper: (effect: Effect) => void = () => {};
+  /** The share of VMs for which Azure has no room. */
+  failedAllocations = 0;
   private raging = true;
   private rulesAdded = 0;
 
@@ -87,6 +89,9 @@ export class Chaos {
 
     if (this.chance(effect.writes ? 0.25 : 0.06)) {
       world.azure.addFault(ARM_FAULTS[Math.floor(this.random() * ARM_FAULTS.length)]!);
+    }
+    if (/^PUT .*\/virtualMachines\//.test(effect.label) && this.chance(this.failedAllocations)) {
+      world.azure.addFault({ kind: "failAllocation" });
     }
     const reply = proceed();
     // The fault was for this request alone.

@@ -29,9 +29,9 @@ export async function forEachCrash(story: (arm: Arm) => Promise<unknown>) {
 }
 
 /** A user whose request got no answer sends it again. */
-export function askUntilAnswered(ask: () => Promise<unknown>) {
+export function askUntilAnswered(ask: () => Promise<unknown>): Promise<unknown> {
   return ask().catch((error: unknown) =>
-    error instanceof WorkerDied ? ask() : Promise.reject(error),
+    error instanceof WorkerDied ? askUntilAnswered(ask) : Promise.reject(error),
   );
 }
 

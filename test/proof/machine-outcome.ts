@@ -1,0 +1,83 @@
+import { expect } from "vitest";
+import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
+import { wholeCluster, workloadCluster } from "../support/machines.ts";
+import { roleOf, ROLES, type MachineScenario, type Size } from "./machine-scenario.ts";
+
+const { cluster } = wholeCluster();
+const sorted = (named: { name: string }[]) => named.map(({ name }) => name).sort();
+
+/** Lets time pass until the Cluster says that just these machines have joined, and checks that. */
+export async function expectCluster(scenario: MachineScenario, size: Size) {
+  const { world } = scenario;
+  await waitFor(scenario, () => hasJoined(scenario, size));
+
+  const vms = world.azure.virtualMachines();
+  const names = sorted(vms);
+  const controlPlanes = sorted(vms.filter((vm) => roleOf(vm) === "controlPlanes"));
+  const guest = workloadCluster(world);
+  expect(controlPlanes).toHaveLength(size.controlPlanes);
+  expect(names).toHaveLength(size.controlPlanes + size.workers);
+  expect(sorted(scenario.machines().map(({ metadata }) => metadata))).toEqual(names);
+  expect(sorted(guest.nodes().map(({ metadata }) => metadata))).toEqual(names);
+  expect(sorted(guest.etcdMembers())).toEqual(controlPlanes);
+
+  const parts = world.portal.names().filter((name) => /-nic$|_OSDisk$/.test(name));
+  expect(parts).toEqual(names.flatMap((name) => [`${name}-nic`, `${name}_OSDisk`]).sort());
+  const { inboundNatRules } = world.portal.find("demo-public-lb").properties;
+  expect(sorted(inboundNatRules)).toEqual(controlPlanes);
+  await waitFor(scenario, () => joinTokens(scenario).length === 0);
+  scenario.reached(size);
+}
+
+/** Lets time pass until the Cluster has gone, and checks that nothing of it is left anywhere. */
+export async function expectNothingLeft(scenario: MachineScenario) {
+  const { world } = scenario;
+  await waitFor(scenario, async () => !(await scenario.stored(cluster)));
+  expect(world.azure.virtualMachines()).toEqual([]);
+  await world.settle();
+  // The timer clears what a crash or a frozen worker leaves behind a deleted object.
+  for (let waited = 0; waited < 180 && leftoverRows(scenario).length > 0; waited += 1) {
+    await world.pass(MINUTE);
+  }
+
+  expect(scenario.violations).toEqual([]);
+  expect(world.portal.names()).toEqual(scenario.foreign);
+  expect(leftoverRows(scenario)).toEqual([]);
+  expect(world.bus.deadLetters).toEqual([]);
+  expect(scenario.secrets.leaks()).toEqual([]);
+}
+
+export async function hasJoined(scenario: MachineScenario, size: Size) {
+  if ((await scenario.readiness(cluster))?.reason !== "AddonsMissing") return false;
+  const machines = scenario.machines();
+  const count = (role: string) => machines.filter(({ metadata }) => roleOf(metadata) === role);
+  return (
+    ROLES.every((role) => count(role).length === size[role]) &&
+    machines.every(({ metadata, status }) => !metadata.deletionTimestamp && status?.nodeRef)
+  );
+}
+
+/** Stops at the first violation. If it waits in vain, it says what everything is waiting for. */
+async function waitFor(scenario: MachineScenario, condition: () => unknown) {
+  const { world, violations } = scenario;
+  try {
+    await world.until(() => violations.length > 0 || condition(), 2 * HOUR);
+  } catch (cause) {
+    throw new Error(`the cluster is stuck:\n${scenario.describe()}`, { cause });
+  }
+  expect(violations).toEqual([]);
+}
+
+function joinTokens({ world }: MachineScenario) {
+  return workloadCluster(world)
+    .list("/api/v1/namespaces/kube-system/secrets")
+    .filter(({ type }) => type === "bootstrap.kubernetes.io/token");
+}
+
+/** The user's identity and templates outlive a Cluster, as they do upstream. */
+function leftoverRows({ world }: MachineScenario) {
+  return Object.values(world.tables)
+    .flatMap((table) => table.rows())
+    .map(({ partition, row }) => `${partition} ${row}`)
+    .filter((key) => !/^(AzureClusterIdentity!|\w+Template!|types |throttles!)/.test(key));
+}
