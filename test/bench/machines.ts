@@ -75,7 +75,7 @@ async function costAtRest() {
   const log = (line: string) => void (resyncs += Number(RESYNC_ENDED.test(line)));
   const settings = { ...LARGE.settings, SLIPWAY_MACHINES: "true" };
   return withStack({ speed: LARGE.speed, settings, log }, async (stack) => {
-    const { api, broker, simulator } = stack;
+    const { api, broker } = stack;
     const large = wholeCluster({ controlPlanes: 3, workers: WORKERS, labels: ADDON_LABELS });
     await prepare(stack);
     await api.apply(...usualAddons(), ...large);
@@ -86,7 +86,8 @@ async function costAtRest() {
       const target = resyncs + more;
       await poll(() => resyncs >= target);
       const messages = Object.values(broker.counts()).reduce((sum, { sent }) => sum + sent, 0);
-      return { messages, reads: (await simulator.requests()).length };
+      const requests = (await callSimulator(stack, "GET", "/_simulator/requests")) as unknown[];
+      return { messages, reads: requests.length };
     };
     const before = await countAfter(2);
     const after = await countAfter(RESYNCS);
