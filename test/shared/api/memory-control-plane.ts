@@ -58,6 +58,10 @@ export class MemoryControlPlane implements ControlPlane {
     return [];
   }
 
+  async review() {
+    return { problems: [], warnings: [] };
+  }
+
   async conflicts() {
     return [];
   }
