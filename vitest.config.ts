@@ -19,6 +19,7 @@ const PROOFS = [
   "test/shared/jobs/addons/whole-cluster.test.ts",
   // Each of its tests boots a whole cluster.
   "test/shared/jobs/machines/bootstrap/job.test.ts",
+  "test/shared/jobs/machines/secrets/whole-cluster.test.ts",
   "test/shared/jobs/machines/azure-machine/whole-cluster.test.ts",
   "test/shared/jobs/machines/deletion/*.test.ts",
 ];
