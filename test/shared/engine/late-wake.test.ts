@@ -25,7 +25,7 @@ it("keeps a removed object's history for an hour, and then nothing, though a wak
   release!();
 
   await world.pass(50 * MINUTE);
-  expect(await world.api.runs(demo)).not.toEqual([]);
+  expect(rows().map(({ row }) => row)).toContain("journal");
   await world.pass(12 * MINUTE);
   expect(rows()).toEqual([]);
 });
