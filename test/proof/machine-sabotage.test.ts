@@ -1,0 +1,63 @@
+import { expect, it } from "vitest";
+import type { ArmRequest } from "../../infra/local/arm/simulator.ts";
+import { expectCluster, expectNothingLeft } from "./machine-outcome.ts";
+import { MachineScenario } from "./machine-scenario.ts";
+
+// Each of these breaks one promise about machines, and expects the proof to notice.
+
+const SMALL = { controlPlanes: 1, workers: 1 };
+
+async function sabotaged(sabotage: (scenario: MachineScenario) => void) {
+  const scenario = await MachineScenario.start();
+  sabotage(scenario);
+  await scenario.world.api.apply(...scenario.ask(SMALL));
+  return scenario;
+}
+
+function onVmWrite({ world }: MachineScenario, see: (request: ArmRequest) => void) {
+  world.intercept = ({ label, request }, proceed) => {
+    if (/^PUT .*\/virtualMachines\//.test(label)) see(request as ArmRequest);
+    return proceed();
+  };
+}
+
+it("sees a VM too many when a set cannot find its Machines", async () => {
+  const scenario = await sabotaged(({ world }) => {
+    const page = world.tables.index.page.bind(world.tables.index);
+    let hidden = 0;
+    world.tables.index.page = async (query) => {
+      const found = await page(query);
+      const isSet = query.partition?.includes("MachineSet") && found.rows.length > 0;
+      return isSet && hidden++ < 8 ? { rows: [] } : found;
+    };
+  });
+
+  await scenario.world.until(() => scenario.world.azure.virtualMachines().length > 2);
+  expect(scenario.violations[0]).toContain("more VMs than the 1 wanted");
+});
+
+it("sees a second initialiser when every VM gets the first one's data", async () => {
+  const scenario = await sabotaged((each) => {
+    let first: string | undefined;
+    onVmWrite(each, (request) => {
+      request.body = request.body!.replace(/"customData":"[^"]*"/, (own) => (first ??= own));
+    });
+  });
+
+  await scenario.world.until(() => scenario.world.clusters.vms().length === 2);
+  expect(scenario.violations[0]).toContain("runs a second kubeadm init");
+});
+
+it("sees a secret in a log of requests, and rows that are never deleted", async () => {
+  const scenario = await sabotaged((each) =>
+    onVmWrite(each, ({ body }) => each.world.logs.push(body!)),
+  );
+  const { world } = scenario;
+  await expectCluster(scenario, SMALL);
+  expect(scenario.secrets.leaks()).toHaveLength(2);
+
+  world.tables.index.delete = async () => {};
+  await world.api.delete(scenario.ask(SMALL).cluster);
+  const failure = await expectNothingLeft(scenario).catch((error: unknown) => error);
+  expect(JSON.stringify(failure)).toContain("references!Machine!");
+});
