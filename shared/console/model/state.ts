@@ -39,6 +39,7 @@ const WORKING = [
   "ScalingUp",
   "ScalingDown",
   "ClusterDeleting",
+  "DrainingNode",
   "Installing",
   "Uninstalling",
   "Pending",

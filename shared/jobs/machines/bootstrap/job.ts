@@ -1,10 +1,10 @@
 import { updatedConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Job, Pipeline, Report, ReportInput } from "../../../engine/pipeline.ts";
-import { MACHINES_OFF, type ClusterServices } from "../../../kube/managed-cluster.ts";
+import type { ClusterServices } from "../../../kube/managed-cluster.ts";
+import { HOLD_REASONS } from "../machine/phase.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { BOOTSTRAP_DATA, deleteData, makeData } from "./phases.ts";
 
-const HELD = new Set<string | undefined>(["Paused", "ObserveOnly", MACHINES_OFF]);
 
 const common: Pick<Pipeline<ClusterServices, Checkpoint>, "refresh" | "report"> = {
   refresh(checkpoint) {
@@ -22,7 +22,7 @@ export const bootstrapJob: Job<ClusterServices, Checkpoint> = {
     phases: [makeData],
     // Its Cluster, Machine and Secrets wake it. Only a wait for them keeps the resync as a safety net.
     skipsResync: ({ isSettled, renewAt, obstacle }) =>
-      isSettled === true || renewAt !== undefined || HELD.has(obstacle?.reason),
+      isSettled === true || renewAt !== undefined || HOLD_REASONS.includes(obstacle?.reason ?? ""),
   },
   delete: { ...common, name: "bootstrap-deletion", phases: [deleteData] },
 };

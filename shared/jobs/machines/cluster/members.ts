@@ -8,6 +8,7 @@ import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
+import { clusterApiControllerOf, isControlledBy } from "../machine/ownership.ts";
 
 const CORE_GROUP = "cluster.x-k8s.io";
 const WORKER_KINDS = ["MachineDeployment", "MachineSet", "Machine"];
@@ -50,14 +51,14 @@ export async function searchWorkers(
 
 function isWorkerOf(cluster: Cluster, object: StoredObject): boolean {
   const { group, kind, namespace } = keyOf(object);
-  const { ownerReferences = [], labels = {} } = object.metadata;
+  const { labels = {} } = object.metadata;
   return (
     group === CORE_GROUP &&
     WORKER_KINDS.includes(kind) &&
     namespace === cluster.metadata.namespace &&
     clusterNameOf(object) === cluster.metadata.name &&
     !(CONTROL_PLANE_LABEL in labels) &&
-    !ownerReferences.some((owner) => owner.controller && owner.kind !== "Cluster")
+    (clusterApiControllerOf(object)?.kind ?? "Cluster") === "Cluster"
   );
 }
 
@@ -69,11 +70,10 @@ export async function readTree(
 ): Promise<StoredObject[]> {
   const tree = new Map(roots.filter(isEnrolled).map((root) => [root.metadata.uid, root]));
   // A map's iterator also visits what is added on the way, and each key only once.
-  for (const [uid, owner] of tree) {
+  for (const owner of tree.values()) {
     if (!OWNER_KINDS.includes(owner.kind) || (owner.kind === "Machine" && !parts)) continue;
     for await (const other of objects.referrers(keyOf(owner))) {
-      const controller = other.metadata.ownerReferences?.find((each) => each.controller);
-      if (controller?.uid === uid && isEnrolled(other)) tree.set(other.metadata.uid, other);
+      if (isControlledBy(other, owner) && isEnrolled(other)) tree.set(other.metadata.uid, other);
     }
   }
   return [...tree.values()];

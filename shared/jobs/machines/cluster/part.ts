@@ -4,14 +4,15 @@ import type { Outcome, PhaseContext } from "../../../engine/pipeline.ts";
 import { permittedCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
-import { textAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
-import { announce, isAheadOfStatus, isInitialized } from "./announce.ts";
+import { isOwnControlPlane } from "../machine/own-control-plane.ts";
+import { announce, isAheadOfStatus, isInitialized, wakeAll } from "./announce.ts";
 import { auditIfDue } from "./audit.ts";
 import { previewMachines } from "../preview/preview.ts";
 import { enrol } from "./enrol.ts";
 import { kubeadmControlPlaneKey, readWorkers, searchWorkers } from "./members.ts";
+import { readOverlooked } from "./overlooked.ts";
 import type { Finding, MachinesState } from "./state.ts";
 import { observeMachines, reportMachines } from "./status.ts";
 
@@ -50,6 +51,7 @@ async function checkMachines(context: Context): Promise<Outcome> {
   state.dueAt = undefined;
   state.suspension = permitted instanceof Blocked ? findingOf(permitted) : undefined;
   if (permitted instanceof Blocked) return { outcome: "Waiting", message: permitted.message };
+  if (run.trigger === "Resync") await wakeAll(context, await readOverlooked(await roots(), objects));
   if (!controlPlane || cluster.metadata.deletionTimestamp) return { outcome: "Done" };
 
   await enrolMembers(context, permitted, controlPlane);
@@ -68,8 +70,7 @@ async function enrolMembers(
 ): Promise<void> {
   const { objects, checkpoint: state } = context;
   state.refusals = { controlPlane: await tryToEnrol(context, controlPlane) };
-  const isOurs = isEnrolled(controlPlane) && textAt(controlPlane, "status.initializer");
-  if (state.refusals.controlPlane || !isOurs) return;
+  if (state.refusals.controlPlane || !isOwnControlPlane(controlPlane)) return;
 
   const workers = await (state.hasSearched ? readWorkers : searchWorkers)(cluster, objects);
   for (const worker of workers) {

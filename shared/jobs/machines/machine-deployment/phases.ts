@@ -12,6 +12,7 @@ import { controlPlaneVersion, versionSkew } from "../machine-set/preflight.ts";
 import { DEPLOYMENT_NAME } from "../machine/labels.ts";
 import { machinesOwnedBy, type MachineSpec } from "../machine/model.ts";
 import { labelValueOf } from "../machine/names.ts";
+import { requireOwnControlPlane } from "../machine/own-control-plane.ts";
 import { isControlledBy } from "../machine/ownership.ts";
 import { clusterForDeletion } from "../machine/phase.ts";
 import { requireNoProblems } from "../machine/problems.ts";
@@ -31,6 +32,7 @@ export async function reconcileDeployment(context: DeploymentContext): Promise<n
   if (cluster.metadata.deletionTimestamp) {
     throw new Blocked("Deleting", "its Cluster is being deleted", { severity: "Info" });
   }
+  if (!checkpoint.census) await requireOwnControlPlane(objects, cluster);
   const spec = readDeployment(object);
   const version = await controlPlaneVersion(objects, cluster);
   const skewOf = (template: MachineSpec): string | undefined =>
@@ -57,8 +59,8 @@ export async function reconcileDeployment(context: DeploymentContext): Promise<n
 
 export async function deleteDeployment(context: DeploymentContext): Promise<undefined> {
   const { object, objects, checkpoint, clock } = context;
-  await clusterForDeletion(context);
   const sets = (await readSets(context)).filter((set) => isEnrolled(set.object));
+  if (sets.length > 0) await clusterForDeletion(context);
   const kept = sets.map((set) => set.object).filter(isProtected);
   for (const set of kept.length > 0 ? [] : sets) {
     if (!awaitsDeletion(set.object, object)) continue;

@@ -54,13 +54,13 @@ export async function reconcileSet(context: SetContext): Promise<number | undefi
 
 export async function deleteSet(context: SetContext): Promise<number | undefined> {
   const { object, objects, checkpoint } = context;
-  await clusterForDeletion(context);
   const later = nextCount(context);
   if (later) return later;
 
   const batches = new Batches(context);
   const owned = await machinesOwnedBy(objects, object);
   const machines = owned.filter((machine) => isEnrolled(machine.object));
+  if (machines.length > 0) await clusterForDeletion(context);
   const kept: ObjectKey[] = [];
   await batches.run(
     machines.filter((machine) => awaitsDeletion(machine.object, object)),

@@ -7,6 +7,7 @@ import { createMachine, NAME_TAKEN, type NewMachine } from "../machine/create.ts
 import { OUTDATED } from "../machine/labels.ts";
 import { readMachine, type Machine } from "../machine/model.ts";
 import { newMachineName } from "../machine/names.ts";
+import { requireOwnControlPlane } from "../machine/own-control-plane.ts";
 import type { InPlaceFields } from "../machine/update.ts";
 import type { Batches } from "./batches.ts";
 import type { SetContext } from "./checkpoint.ts";
@@ -37,6 +38,7 @@ export async function scaleUp(scaling: Scaling): Promise<void> {
   const planned = checkpoint.pending.filter((name) => !existing.has(name));
   const isAllowed = !checkpoint.creationDisabled && !cluster.metadata.deletionTimestamp;
   const missing = isAllowed ? Math.max(0, spec.replicas - machines.length) : 0;
+  if (missing > 0) await requireOwnControlPlane(objects, cluster);
   const version = missing > 0 ? await controlPlaneVersion(objects, cluster) : undefined;
   const skew = versionSkew(spec.template, version, object.metadata.annotations);
 

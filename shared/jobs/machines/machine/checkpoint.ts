@@ -4,6 +4,8 @@ import type { Context, Progress } from "./phase.ts";
 import type { State } from "./state.ts";
 
 export interface MachineCheckpoint extends Progress {
+  /** Both parts have existed, so one that is missing has been deleted, and is not yet to come. */
+  hadParts?: boolean;
   bootstrap?: State;
   dataSecretName?: string | undefined;
   infrastructure?: State;

@@ -42,18 +42,19 @@ const STAGES: readonly Stage[] = [
 
 export async function deleteMachine(context: MachineContext): Promise<number | undefined> {
   const { object, checkpoint, clock, timing } = context;
-  const cluster = await clusterForDeletion(context);
   const machine = readMachine(object);
   const parts = await readOwnParts(context);
   checkpoint.providerID ??= textAt(parts.infrastructure, "spec.providerID");
   const mayHaveNode = checkpoint.node ?? checkpoint.providerID ?? checkpoint.dataSecretName;
+  const hasAnything = mayHaveNode ?? parts.infrastructure ?? parts.config;
+  const cluster = hasAnything ? await clusterForDeletion(context) : undefined;
   const deletion = (checkpoint.deletion ??= { stage: "WaitingForPreDrainHook", waitedSince: {} });
   const removal: Removal = {
     context,
     machine,
     deletion,
     cluster: mayHaveNode && !cluster?.metadata.deletionTimestamp ? cluster : undefined,
-    hasFailed: [infrastructureState(machine, parts), checkpoint.nodeHealth].some(
+    hasFailed: [infrastructureState(machine, parts, checkpoint), checkpoint.nodeHealth].some(
       (state) => state?.severity === "Error",
     ),
   };

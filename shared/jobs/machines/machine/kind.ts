@@ -9,7 +9,7 @@ import { MACHINE_COLUMNS } from "./columns.ts";
 import { machineVersioning } from "./conversion.ts";
 import { deleteMachine } from "./deletion.ts";
 import { inV1beta2, readMachineSpec } from "./model.ts";
-import { clusterReferences, controllerOf } from "./ownership.ts";
+import { clusterApiControllerOf, clusterReferences } from "./ownership.ts";
 import { onePhasePipeline } from "./phase.ts";
 import { reconcileMachine } from "./reconcile.ts";
 import { reportMachine } from "./status.ts";
@@ -35,7 +35,7 @@ export const machineKind = enrolledKind<MachineCheckpoint>(
 
 /** Parts wake the Machine that controls them. Those that a user writes may come later, and unowned. */
 function partReferences(machine: Manifest): Reference[] {
-  if (!isEnrolled(machine) || controllerOf(machine)) return [];
+  if (!isEnrolled(machine) || clusterApiControllerOf(machine)) return [];
   const spec = readMachineSpec(inV1beta2(machine)["spec"], machine.metadata.namespace ?? "");
   return [spec.infrastructure, spec.bootstrapConfig].flatMap((target) =>
     target ? { target, watches: true } : [],

@@ -2,10 +2,18 @@ import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
 import { isName } from "../../../model/admission/metadata.ts";
 import { MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
 import type { Reference } from "../../../model/kind.ts";
+import { groupOf } from "../../../model/object.ts";
 import type { Manifest, Metadata, OwnerReference, StoredObject } from "../../../model/object.ts";
 
 export function controllerOf({ metadata }: Manifest): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+/** Another operator may control a worker too. Only Cluster API's own kinds run one on its behalf. */
+export function clusterApiControllerOf(object: Manifest): OwnerReference | undefined {
+  const controller = controllerOf(object);
+  const isClusterApi = /(^|\.)cluster\.x-k8s\.io$/.test(groupOf(controller?.apiVersion ?? ""));
+  return isClusterApi ? controller : undefined;
 }
 
 /** By name and not by uid, so that objects applied from an export are found, and not made twice. */
@@ -32,6 +40,6 @@ export function childMetadata(owner: StoredObject, name: string): Metadata {
 /** What no other object controls is enrolled by its Cluster, and counts towards its status. */
 export function clusterReferences(object: Manifest): Reference[] {
   const target = clusterKeyOf(object);
-  if (controllerOf(object) || !isName(target.name)) return [];
+  if (clusterApiControllerOf(object) || !isName(target.name)) return [];
   return [{ target, informs: true, reports: true }];
 }

@@ -1,4 +1,5 @@
 import { Blocked } from "../../../engine/blocked.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { isEnrolled, MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
@@ -6,8 +7,9 @@ import { conditionsOf } from "../../../model/condition.ts";
 import { withFinalizer } from "../../../model/deletion.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
-import type { MachineContext } from "./checkpoint.ts";
+import type { MachineCheckpoint, MachineContext } from "./checkpoint.ts";
 import type { Machine } from "./model.ts";
+import { requireOwnControlPlane } from "./own-control-plane.ts";
 import { controllerOf, controllerReference, isControlledBy } from "./ownership.ts";
 import { WAITING_FOR_BOOTSTRAP_DATA, WAITING_FOR_INFRASTRUCTURE } from "./reasons.ts";
 import { failed, isFailure, met, quoting, waiting, type State } from "./state.ts";
@@ -22,6 +24,8 @@ export interface Parts {
   config: StoredObject | undefined;
 }
 
+type History = Pick<MachineCheckpoint, "hadParts">;
+
 export async function readParts({ objects }: MachineContext, machine: Machine): Promise<Parts> {
   const [infrastructure, config] = await Promise.all(
     [machine.infrastructure, machine.bootstrapConfig].map(async (key) => key && objects.get(key)),
@@ -30,12 +34,13 @@ export async function readParts({ objects }: MachineContext, machine: Machine): 
 }
 
 /** Owns and enrols the parts of a Machine that a user wrote. Those of `createMachine` need nothing. */
-export async function claimParts(context: MachineContext, parts: Parts): Promise<void> {
+export async function claimParts(context: MachineContext, cluster: Cluster, parts: Parts): Promise<void> {
   const { object: machine, objects } = context;
   const existing = [parts.infrastructure, parts.config].filter((part) => part !== undefined);
   for (const part of existing) requireClaimable(part, machine);
   for (const part of existing) {
     if (part.metadata.deletionTimestamp || isOwnPart(part, machine)) continue;
+    await requireOwnControlPlane(objects, cluster);
     await context.saveCheckpoint();
     await editObject(objects, keyOf(part), (live) => {
       requireClaimable(live, machine);
@@ -55,8 +60,12 @@ export function isOwnPart(part: StoredObject, machine: StoredObject): boolean {
   return isEnrolled(part) && isControlledBy(part, machine);
 }
 
-export function bootstrapState(machine: Machine, { config }: Parts): State {
+export function bootstrapState(machine: Machine, { config }: Parts, { hadParts }: History): State {
   const key = machine.bootstrapConfig;
+  if (key && !config && hadParts && !machine.nodeName) {
+    const message = "its KubeadmConfig was deleted before it joined; delete the Machine too";
+    return failed("BootstrapConfigDeleted", message);
+  }
   const state = key && partState(key, config, WAITING_FOR_BOOTSTRAP_DATA);
   if (!state) return met("DataSecretProvided");
   // The data is in use by now, but its token must still be renewed until the Node joins.
@@ -69,9 +78,9 @@ export function dataSecretOf(config: StoredObject | undefined): string | undefin
   return isReady ? textAt(config, "status.dataSecretName") : undefined;
 }
 
-export function infrastructureState(machine: Machine, { infrastructure }: Parts): State {
+export function infrastructureState(machine: Machine, { infrastructure }: Parts, { hadParts }: History): State {
   const key = machine.infrastructure;
-  if (key && (infrastructure || !machine.providerID)) {
+  if (key && (infrastructure || !(hadParts || machine.providerID))) {
     return partState(key, infrastructure, WAITING_FOR_INFRASTRUCTURE);
   }
   const message = `its AzureMachine has been deleted, and the VM with it; delete the Machine too`;

@@ -27,7 +27,13 @@ export type Context<Checkpoint> = PhaseContext<MachineServices, Checkpoint>;
 /** Does a phase's work, and returns when it is next due, if ever. */
 type Work<Checkpoint> = (context: Context<Checkpoint>) => Promise<number | undefined>;
 
-/** A pipeline of one phase. It never resyncs, since the Cluster checks all its machines at once. */
+/** Why `permittedCluster` holds an object back. The Cluster wakes it when that is over. */
+export const HOLD_REASONS: readonly string[] = ["Paused", "ObserveOnly", MACHINES_OFF];
+
+/**
+ * A pipeline of one phase. The Cluster checks all its machines at once, so it resyncs only while
+ * something stands in its way whose removal may wake nothing.
+ */
 export function onePhasePipeline<Checkpoint extends Progress>(pipeline: {
   name: string;
   phase: string;
@@ -39,7 +45,7 @@ export function onePhasePipeline<Checkpoint extends Progress>(pipeline: {
     name,
     phases: [phaseOf(phase, work)],
     refresh: (checkpoint) => void (checkpoint.dueAt = 0),
-    skipsResync: () => true,
+    skipsResync: ({ obstacle }) => obstacle === undefined || isHeld(obstacle),
     report,
   };
 }
@@ -92,8 +98,7 @@ export function obstacleOf({ checkpoint, failedPhases }: ReportInput<Progress>):
 
 /** Whether Slipway has been told to leave the object alone. */
 export function isHeld(obstacle: State | undefined): obstacle is State {
-  const reasons = ["Paused", "ObserveOnly", MACHINES_OFF];
-  return obstacle !== undefined && !isFailure(obstacle) && reasons.includes(obstacle.reason);
+  return obstacle !== undefined && !isFailure(obstacle) && HOLD_REASONS.includes(obstacle.reason);
 }
 
 export function pausedState(obstacle: State | undefined): State {

@@ -25,7 +25,7 @@ export async function reconcileMachine(context: MachineContext): Promise<number 
   requireNoProblems(machineProblems(object));
   const machine = readMachine(object);
   const found = await parts.readParts(context, machine);
-  await parts.claimParts(context, found);
+  await parts.claimParts(context, cluster, found);
   recordParts(context, machine, found);
 
   const health = await followNode(context, { machine, cluster, config: found.config });
@@ -47,9 +47,10 @@ export function availableAt({ settings }: Machine, readyAt = Infinity): number {
 
 function recordParts({ checkpoint }: MachineContext, machine: Machine, found: parts.Parts): void {
   const { infrastructure, config } = found;
-  checkpoint.bootstrap = parts.bootstrapState(machine, found);
+  checkpoint.hadParts ||= Boolean(infrastructure && (config ?? !machine.bootstrapConfig));
+  checkpoint.bootstrap = parts.bootstrapState(machine, found, checkpoint);
   checkpoint.dataSecretName = machine.dataSecretName ?? parts.dataSecretOf(config);
-  checkpoint.infrastructure = parts.infrastructureState(machine, found);
+  checkpoint.infrastructure = parts.infrastructureState(machine, found, checkpoint);
   checkpoint.isProvisioned ||= valueAt(infrastructure, "status.ready") === true;
   checkpoint.providerID = textAt(infrastructure, "spec.providerID") ?? checkpoint.providerID;
   checkpoint.addresses = valueAt(infrastructure, "status.addresses");
