@@ -10,6 +10,7 @@ const PROOFS = [
   "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
   "test/cli/{,plan-}machines.test.ts",
   // Each of their tests builds a whole cluster.
+  "test/shared/jobs/machines/cluster/recovery.test.ts",
   "test/shared/jobs/machines/machine/deletion.test.ts",
   "test/shared/jobs/machines/machine-set/{hundred,scaling}.test.ts",
   "test/shared/jobs/machines/machine-deployment/templates.test.ts",

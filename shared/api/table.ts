@@ -1,8 +1,9 @@
-import { apiVersionOf, converted, type Column, type Kind } from "../model/kind.ts";
+import { apiVersionOf, converted, type Column } from "../model/kind.ts";
 import type { StoredObject } from "../model/object.ts";
 import { age } from "./age.ts";
 import type { Call } from "./routes/route.ts";
 import { badRequest } from "./status.ts";
+import type { Collection } from "./target.ts";
 import { quote } from "../model/admission/wording.ts";
 
 const META = "meta.k8s.io/v1";
@@ -18,9 +19,10 @@ export type Tabulate = (objects: StoredObject[], metadata: ListMetadata) => obje
 /** A kind's columns, given the time. */
 export type Layout = (now: number) => readonly Column<unknown>[];
 
-/** A kind's columns are written for its preferred version, whichever one is asked for. */
-export function layoutOf(kind: Kind): Layout {
-  const columns = (kind.columns ?? []).map((column): Column<unknown> => ({
+/** A kind's columns read the object in its preferred version, whichever one is asked for. */
+export function layoutOf({ kind, version }: Collection): Layout {
+  const shown = (kind.columns ?? []).filter((column) => (column.version ?? version) === version);
+  const columns = shown.map((column): Column<unknown> => ({
     ...column,
     value: (object) => column.value(converted(kind, object, apiVersionOf(kind))),
   }));

@@ -49,6 +49,8 @@ export interface Column<Content> {
   name: string;
   description: string;
   priority?: number;
+  /** It shows only in this version of the kind. */
+  version?: string;
   value(object: Stored<Content>): string | number | boolean | undefined;
 }
 

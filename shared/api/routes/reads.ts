@@ -15,7 +15,7 @@ const list: Operation = {
   async handle(call) {
     const { controlPlane, target, query } = call;
     const selection = selectObjects(controlPlane, target, selectorsOf(query, OBJECT_FIELDS));
-    return respondWithList(call, selection, layoutOf(target.kind));
+    return respondWithList(call, selection, layoutOf(target));
   },
 };
 
@@ -24,7 +24,7 @@ const get: Operation = {
   parameters: GET_PARAMETERS,
   async handle(call) {
     const { controlPlane, target } = call;
-    return respondWithObject(call, await getObject(controlPlane, target), layoutOf(target.kind));
+    return respondWithObject(call, await getObject(controlPlane, target), layoutOf(target));
   },
 };
 

@@ -5,7 +5,6 @@ import { HOLD_REASONS } from "../machine/phase.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { BOOTSTRAP_DATA, deleteData, makeData } from "./phases.ts";
 
-
 const common: Pick<Pipeline<ClusterServices, Checkpoint>, "refresh" | "report"> = {
   refresh(checkpoint) {
     checkpoint.isCurrent = false;

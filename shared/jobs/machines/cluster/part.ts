@@ -51,7 +51,8 @@ async function checkMachines(context: Context): Promise<Outcome> {
   state.dueAt = undefined;
   state.suspension = permitted instanceof Blocked ? findingOf(permitted) : undefined;
   if (permitted instanceof Blocked) return { outcome: "Waiting", message: permitted.message };
-  if (run.trigger === "Resync") await wakeAll(context, await readOverlooked(await roots(), objects));
+  if (run.trigger === "Resync")
+    await wakeAll(context, await readOverlooked(await roots(), objects));
   if (!controlPlane || cluster.metadata.deletionTimestamp) return { outcome: "Done" };
 
   await enrolMembers(context, permitted, controlPlane);

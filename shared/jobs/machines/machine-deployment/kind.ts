@@ -1,21 +1,19 @@
 import { DELETION_POLICIES, DELETION_POLICY } from "../../../model/annotations.ts";
 import { storedKind } from "../../../model/cluster-api/stored-kinds.ts";
 import { enrolledKind } from "../enrolled-kind.ts";
-import { COUNT_COLUMNS, VERSION_COLUMN } from "../machine-set/kind.ts";
-import { CAUSE_COLUMNS, fieldColumn } from "../machine/columns.ts";
+import { DEPLOYMENT_COLUMNS } from "../machine-set/columns.ts";
 import { clusterReferences } from "../machine/ownership.ts";
 import { onePhasePipeline } from "../machine/phase.ts";
 import type { DeploymentCheckpoint } from "./checkpoint.ts";
 import { deleteDeployment, reconcileDeployment } from "./phases.ts";
 import { reportDeployment } from "./status.ts";
 
-const PHASE_COLUMN = fieldColumn("Phase", "status.phase");
 const common = { phase: "machine-sets", report: reportDeployment };
 
 export const machineDeploymentKind = enrolledKind<DeploymentCheckpoint>(
   {
     ...storedKind("MachineDeployment"),
-    columns: [...COUNT_COLUMNS, PHASE_COLUMN, VERSION_COLUMN, ...CAUSE_COLUMNS],
+    columns: DEPLOYMENT_COLUMNS,
     annotations: { [DELETION_POLICY]: DELETION_POLICIES },
     references: clusterReferences,
   },

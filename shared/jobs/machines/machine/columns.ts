@@ -1,9 +1,10 @@
+import type { Version } from "../../../model/cluster-api/conversion.ts";
 import { READY_COLUMNS } from "../../../model/condition-columns.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { Column } from "../../../model/kind.ts";
 
-// Cluster API's columns, as v1beta2 has them, and the cause of what is not Ready.
+// Cluster API's columns, as each version has them, and the cause of what is not Ready.
 
 export function fieldColumn(name: string, ...paths: string[]): Column<unknown> {
   return {
@@ -28,20 +29,32 @@ export function wide(column: Column<unknown>): Column<unknown> {
   return { ...column, priority: 1 };
 }
 
+export function onlyIn(version: Version, ...columns: Column<unknown>[]): Column<unknown>[] {
+  return columns.map((column) => ({ ...column, version }));
+}
+
 export const CAUSE_COLUMNS = READY_COLUMNS.filter(({ name }) => name !== "Ready");
 
 export const MACHINE_COLUMNS: readonly Column<unknown>[] = [
   fieldColumn("Cluster", "spec.clusterName"),
-  fieldColumn("Node Name", "status.nodeRef.name"),
-  wide(fieldColumn("Provider ID", "spec.providerID")),
-  fieldColumn("Failure domain", "status.failureDomain"),
-  conditionColumn("Ready"),
-  conditionColumn("Available"),
-  conditionColumn("Up-to-date", "UpToDate"),
-  wide(addressColumn("Internal-IP", "InternalIP")),
-  wide(addressColumn("External-IP", "ExternalIP")),
-  wide(fieldColumn("OS-Image", "status.nodeInfo.osImage")),
-  wide(conditionColumn("Paused")),
+  ...onlyIn(
+    "v1beta1",
+    fieldColumn("NodeName", "status.nodeRef.name"),
+    fieldColumn("ProviderID", "spec.providerID"),
+  ),
+  ...onlyIn(
+    "v1beta2",
+    fieldColumn("Node Name", "status.nodeRef.name"),
+    wide(fieldColumn("Provider ID", "spec.providerID")),
+    fieldColumn("Failure domain", "status.failureDomain"),
+    conditionColumn("Ready"),
+    conditionColumn("Available"),
+    conditionColumn("Up-to-date", "UpToDate"),
+    wide(addressColumn("Internal-IP", "InternalIP")),
+    wide(addressColumn("External-IP", "ExternalIP")),
+    wide(fieldColumn("OS-Image", "status.nodeInfo.osImage")),
+    wide(conditionColumn("Paused")),
+  ),
   fieldColumn("Phase", "status.phase"),
   fieldColumn("Version", "spec.version"),
   ...CAUSE_COLUMNS,

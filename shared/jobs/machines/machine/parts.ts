@@ -34,7 +34,11 @@ export async function readParts({ objects }: MachineContext, machine: Machine): 
 }
 
 /** Owns and enrols the parts of a Machine that a user wrote. Those of `createMachine` need nothing. */
-export async function claimParts(context: MachineContext, cluster: Cluster, parts: Parts): Promise<void> {
+export async function claimParts(
+  context: MachineContext,
+  cluster: Cluster,
+  parts: Parts,
+): Promise<void> {
   const { object: machine, objects } = context;
   const existing = [parts.infrastructure, parts.config].filter((part) => part !== undefined);
   for (const part of existing) requireClaimable(part, machine);
@@ -78,7 +82,11 @@ export function dataSecretOf(config: StoredObject | undefined): string | undefin
   return isReady ? textAt(config, "status.dataSecretName") : undefined;
 }
 
-export function infrastructureState(machine: Machine, { infrastructure }: Parts, { hadParts }: History): State {
+export function infrastructureState(
+  machine: Machine,
+  { infrastructure }: Parts,
+  { hadParts }: History,
+): State {
   const key = machine.infrastructure;
   if (key && (infrastructure || !(hadParts || machine.providerID))) {
     return partState(key, infrastructure, WAITING_FOR_INFRASTRUCTURE);
