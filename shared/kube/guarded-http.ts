@@ -68,7 +68,7 @@ export function guardedHttp(settings: OutboundSettings): Outbound {
       if (outgoing?.reusedSocket && code === "ECONNRESET") return send(request);
       const cause = messageOf(error) || code;
       const { host } = (request.through ?? request).url;
-      throw new OutboundError("Unreachable", `cannot reach ${host}: ${cause}`);
+      throw new OutboundError("Unreachable", `cannot reach ${host}: ${cause}`, { cause: error });
     }
   };
   return send;

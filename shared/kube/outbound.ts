@@ -44,7 +44,13 @@ export class OutboundError extends Error {
   constructor(
     readonly reason: "AddressRefused" | "Unreachable" | "Redirected" | "ReplyTooLarge",
     message: string,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
+  }
+
+  /** The host's name gave no address, so nothing was dialled. */
+  get isUnresolved(): boolean {
+    return (this.cause as NodeJS.ErrnoException | undefined)?.syscall === "getaddrinfo";
   }
 }

@@ -1,15 +1,17 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import { describeProtected } from "../../../engine/dependents/protection.ts";
 import { CLUSTER_NOT_FOUND, clusterKeyOf } from "../../../kube/managed-cluster.ts";
-import { permittedCluster } from "../../../kube/managed-cluster.ts";
-import { isOrphaning } from "../../../model/annotations.ts";
+import { permittedCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
+import { DELETION_POLICY, isOrphaning } from "../../../model/annotations.ts";
+import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { keyOf } from "../../../model/object.ts";
 import { EXCLUDE_DRAINING, EXCLUDE_VOLUME_WAIT } from "../machine/labels.ts";
 import { keepClusterSecrets } from "../secrets/cluster-secrets.ts";
 import { releaseMachine } from "./act.ts";
-import { ALL_HOOKS, ownMachines } from "./machines.ts";
+import { named } from "./decide/takeover.ts";
+import { ALL_HOOKS, listMachines, ownMachines } from "./machines.ts";
 import type { Result } from "./phase.ts";
-import type { Context } from "./record.ts";
+import { isInitialized, type Context } from "./record.ts";
 
 /** With every API server going at once, a drain could never end. */
 const WITHOUT_DRAIN = { [EXCLUDE_DRAINING]: "", [EXCLUDE_VOLUME_WAIT]: "" };
@@ -22,7 +24,8 @@ export async function deleteControlPlane(context: Context): Promise<Result> {
     const cluster = await objects.get(clusterKeyOf(object));
     if (cluster) await keepClusterSecrets(context, cluster);
   } else if (machines.length > 0) {
-    await permittedCluster(context).catch(ignoreMissingCluster);
+    const managed = await permittedCluster(context).catch(ignoreMissingCluster);
+    if (managed && isInitialized(object)) await requireNoWorkers(context, managed);
   }
   const kept = await objects.protectedInCascade(object);
   if (kept.length > 0) throw new Blocked("DeletionProtected", describeProtected(kept));
@@ -38,7 +41,23 @@ export async function deleteControlPlane(context: Context): Promise<Result> {
   return { obstacle: { severity: "Info", reason: "Deleting", message }, polls: false };
 }
 
+/** As upstream does. Without this, deleting this one object would take the cluster from under its workers. */
+async function requireNoWorkers({ objects }: Context, { cluster }: ManagedCluster): Promise<void> {
+  const workers = (await listMachines(objects, cluster)).filter(
+    ({ object, isControlPlane }) => isEnrolled(object) && !isControlPlane,
+  );
+  if (workers.length === 0) return;
+  const waits = `its VMs and the cluster's data go once the workers have: ${named(workers.map(({ name }) => name))}`;
+  const isExpected = cluster.metadata.deletionTimestamp !== undefined;
+  const advice = `. Delete the Cluster for that; to keep the VMs instead, annotate this object ${DELETION_POLICY}: orphan`;
+  throw new Blocked("WaitingForWorkers", isExpected ? waits : waits + advice, {
+    severity: isExpected ? "Info" : "Warning",
+    retries: true,
+  });
+}
+
 /** Each Machine knows whether it can go without its Cluster. */
-function ignoreMissingCluster(error: unknown): void {
-  if (!(error instanceof Blocked && error.reason === CLUSTER_NOT_FOUND)) throw error;
+function ignoreMissingCluster(error: unknown): undefined {
+  if (error instanceof Blocked && error.reason === CLUSTER_NOT_FOUND) return undefined;
+  throw error;
 }

@@ -22,7 +22,11 @@ const columns: Column<unknown>[] = [
     value: (object) => conditionsOf(object).find(({ type }) => type === "Available")?.status,
   },
   field("Desired", "How many Machines are wanted.", "spec.replicas"),
-  field("Replicas", "How many Machines exist.", "status.replicas"),
+  {
+    name: "Replicas",
+    description: "How many Machines exist, or where Slipway makes none, how many are wanted.",
+    value: (object) => plainAt(object, isEnrolled(object) ? "status.replicas" : "spec.replicas"),
+  },
   field("Ready", "How many Machines are Ready.", "status.readyReplicas"),
   field("Updated", "How many Machines match the spec.", "status.updatedReplicas"),
   field("Unavailable", "How many Machines are not available.", "status.unavailableReplicas"),
@@ -52,13 +56,11 @@ function references(object: Manifest): Reference[] {
 }
 
 function field(name: string, description: string, path: string): Column<unknown> {
-  return {
-    name,
-    description,
-    value(object) {
-      const value = valueAt(object, path);
-      const isPlain = ["string", "number", "boolean"].includes(typeof value);
-      return isPlain ? (value as string | number | boolean) : undefined;
-    },
-  };
+  return { name, description, value: (object) => plainAt(object, path) };
+}
+
+function plainAt(object: unknown, path: string): string | number | boolean | undefined {
+  const value = valueAt(object, path);
+  const isPlain = ["string", "number", "boolean"].includes(typeof value);
+  return isPlain ? (value as string | number | boolean) : undefined;
 }

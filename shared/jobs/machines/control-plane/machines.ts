@@ -4,10 +4,11 @@ import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
 import { CLUSTER_NAME, CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
-import type { StoredObject } from "../../../model/object.ts";
+import { keyOf, type StoredObject } from "../../../model/object.ts";
 import { DELETE_MACHINE, OUTDATED, PRE_DRAIN_HOOK, PRE_TERMINATE_HOOK } from "../machine/labels.ts";
-import { machinesOwnedBy, type Machine } from "../machine/model.ts";
+import { CLUSTER_API, machinesOwnedBy, readMachine, type Machine } from "../machine/model.ts";
 import { labelValueOf } from "../machine/names.ts";
 import type { InPlaceFields } from "../machine/update.ts";
 import type { ControlPlaneMachine, Hook, Settings } from "./decide/facts.ts";
@@ -22,6 +23,9 @@ export const HOOKS: Record<Hook, string> = {
 };
 export const ALL_HOOKS = Object.keys(HOOKS) as Hook[];
 
+/** Once a Machine is being deleted, its Ready tells only of that. */
+const OUTLAST_DELETION = ["InfrastructureReady", "NodeHealthy"];
+
 const CHANGES: Record<keyof Settings, string> = {
   version: "version",
   cluster: "clusterConfiguration",
@@ -35,6 +39,17 @@ export async function ownMachines(
 ): Promise<Machine[]> {
   const owned = await machinesOwnedBy(objects, controlPlane);
   return owned.filter(({ object }) => isEnrolled(object));
+}
+
+/** All of a Cluster's Machines, whoever made them. */
+export async function listMachines(objects: ObjectReader, cluster: StoredObject): Promise<Machine[]> {
+  const { namespace, name } = keyOf(cluster);
+  const machines: Machine[] = [];
+  const scope = { group: CLUSTER_API, kind: "Machine", namespace };
+  for await (const machine of objects.list?.(scope) ?? []) {
+    if (clusterNameOf(machine) === name) machines.push(readMachine(machine));
+  }
+  return machines;
 }
 
 export function wantedSettings({ version, kubeadm, template }: ControlPlaneSpec): Settings {
@@ -93,7 +108,9 @@ export function factsOfMachine(machine: Machine, wanted: Settings): ControlPlane
       (each) => textAt(each, "address") ?? [],
     ),
     hasBootstrapData: machine.dataSecretName !== undefined,
-    hasFailed: machine.ready?.severity === "Error",
+    hasFailed: conditionsOf(object).some(
+      ({ type, severity }) => OUTLAST_DELETION.includes(type) && severity === "Error",
+    ),
     isMarked: DELETE_MACHINE in annotations,
     policy: isProtected(object) ? "protect" : kept,
     hooks: ALL_HOOKS.filter((hook) => HOOKS[hook] in annotations),

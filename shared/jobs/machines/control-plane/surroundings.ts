@@ -2,15 +2,15 @@ import type { ManagedCluster } from "../../../kube/managed-cluster.ts";
 import { OutboundError } from "../../../kube/outbound.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
-import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf } from "../../../model/object.ts";
 import { SECOND } from "../../../runtime/clock.ts";
 import { TimeoutError, withTimeout } from "../../../runtime/timeout.ts";
 import { listClusterVms } from "../azure-machine/list-vms.ts";
-import { CLUSTER_API, readMachine, type Machine } from "../machine/model.ts";
+import { CLUSTER_API, type Machine } from "../machine/model.ts";
 import { isControlledBy } from "../machine/ownership.ts";
 import { endpointOf } from "../secrets/admin-kubeconfig.ts";
 import type { Surroundings } from "./decide/facts.ts";
+import { listMachines } from "./machines.ts";
 import { initializerOf, isInitialized, type Context } from "./record.ts";
 
 /** A load balancer with no machine behind it drops what it is sent, so a new cluster waits this out. */
@@ -23,13 +23,13 @@ export async function readSurroundings(
 ): Promise<Surroundings> {
   const { object } = context;
   const isNew = !isInitialized(object);
-  const [vms, answeringEndpoint, hasLeftoverInitializer] = await Promise.all([
+  const [vms, probed, hasLeftoverInitializer] = await Promise.all([
     listClusterVms(context, managed),
     isNew ? probeEndpoint(context, managed) : undefined,
     isNew && hasLeftover(context),
   ]);
   // Read after the VMs, so that a VM which is being made has its Machine here.
-  const machines = await listMachines(context, managed);
+  const machines = await listMachines(context.objects, managed.cluster);
   const isForeign = (machine: Machine): boolean =>
     !isEnrolled(machine.object) ||
     (machine.isControlPlane && !isControlledBy(machine.object, object));
@@ -46,18 +46,8 @@ export async function readSurroundings(
       .filter(({ name }) => !recorded.has(name.toLowerCase()))
       .map(({ name, role }) => ({ name, isControlPlane: role === "control-plane" })),
     hasLeftoverInitializer,
-    answeringEndpoint,
+    ...probed,
   };
-}
-
-async function listMachines({ objects }: Context, { cluster }: ManagedCluster): Promise<Machine[]> {
-  const { namespace, name } = keyOf(cluster);
-  const machines: Machine[] = [];
-  const scope = { group: CLUSTER_API, kind: "Machine", namespace };
-  for await (const machine of objects.list?.(scope) ?? []) {
-    if (clusterNameOf(machine) === name) machines.push(readMachine(machine));
-  }
-  return machines;
 }
 
 async function hasLeftover({ object, objects }: Context): Promise<boolean> {
@@ -66,11 +56,11 @@ async function hasLeftover({ object, objects }: Context): Promise<boolean> {
   return name !== undefined && (await objects.get({ ...key, name })) !== undefined;
 }
 
-/** The endpoint, if anything answers there. Nothing is sent that a stranger must not see. */
+/** Whether anything answers at the endpoint. Nothing is sent that a stranger must not see. */
 async function probeEndpoint(
   { services, clock, timing, signal: within }: Context,
   { cluster }: ManagedCluster,
-): Promise<string | undefined> {
+): Promise<Pick<Surroundings, "answeringEndpoint" | "unresolvedHost">> {
   const endpoint = endpointOf(cluster);
   const url = new URL(`https://${endpoint}/version`);
   const limit = Math.min(PROBE_TIME, timing.call);
@@ -78,12 +68,13 @@ async function probeEndpoint(
     await withTimeout(clock, { scope: "call", limit, within }, (signal) =>
       services.outbound({ method: "GET", url, headers: {}, tls: { insecure: true }, signal }),
     );
-    return endpoint;
+    return { answeringEndpoint: endpoint };
   } catch (error) {
-    if (error instanceof TimeoutError && error.scope === "call") return undefined;
+    if (error instanceof TimeoutError && error.scope === "call") return {};
     if (!(error instanceof OutboundError)) throw error;
+    if (error.isUnresolved) return { unresolvedHost: url.hostname };
     if (error.reason !== "AddressRefused") {
-      return error.reason === "Unreachable" ? undefined : endpoint;
+      return error.reason === "Unreachable" ? {} : { answeringEndpoint: endpoint };
     }
     const message = `Slipway may not call the cluster's endpoint, and so could never finish it: ${error.message}`;
     throw new Blocked(error.reason, message);

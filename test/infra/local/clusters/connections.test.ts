@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createCertificates } from "../../../../infra/local/certificates.ts";
+import { endpointOf } from "../../../../infra/local/clusters/endpoint.ts";
 import { startListener } from "../../../../infra/local/clusters/server/listener.ts";
 import { withAddressMap } from "../../../../shared/kube/address-map.ts";
 import type { Outbound, Tls } from "../../../../shared/kube/outbound.ts";
@@ -131,6 +132,11 @@ describe("the address map", () => {
     await expect(get(outbound, "/version")).rejects.toMatchObject({ reason: "Unreachable" });
     expect(direct).not.toHaveBeenCalled();
     expect((await get(outbound, "/version", {}, "real.example.test")).body).toBe("elsewhere");
+  });
+
+  it("knows an endpoint as a client's URL spells it", () => {
+    const asked = new URL("https://[FD00:0::1]:6443").hostname;
+    expect(endpointOf("FD00:0::1", 6443)).toBe(endpointOf(asked, 6443));
   });
 
   it("passes on nothing while it cannot be asked", async () => {

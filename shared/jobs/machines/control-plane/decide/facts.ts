@@ -33,7 +33,7 @@ export interface ControlPlaneMachine {
   addresses: string[];
   /** A VM can exist, or be on its way, only once this is true. */
   hasBootstrapData: boolean;
-  /** It reports a failure that needs a person. */
+  /** Its VM or its join has failed in a way that needs a person. */
   hasFailed: boolean;
   /** It is annotated to go first in a scale-down. */
   isMarked: boolean;
@@ -69,8 +69,10 @@ export interface Surroundings {
   unrecordedVms: { name: string; isControlPlane: boolean }[];
   /** The first Machine has gone, but its AzureMachine has not. */
   hasLeftoverInitializer: boolean;
-  /** Asked only before the first Machine is made. */
-  answeringEndpoint: string | undefined;
+  /** Asked only until the cluster is initialised. */
+  answeringEndpoint?: string | undefined;
+  /** The endpoint's host, if Slipway cannot resolve it and so cannot tell what is there. */
+  unresolvedHost?: string | undefined;
 }
 
 export interface Facts {

@@ -2,6 +2,7 @@ import { MINUTE } from "../../../../runtime/clock.ts";
 import { progress, refusal, warning } from "./facts.ts";
 import type { ControlPlaneMachine, Facts, Step } from "./facts.ts";
 import { emptiestDomain } from "./placement.ts";
+import { HOW_TO_OVERRULE } from "./removal.ts";
 import { LEAVE_TO_PROVIDER, refuseExistingCluster } from "./takeover.ts";
 
 /** How long a new Machine may take to serve before that is worth a warning. */
@@ -39,17 +40,34 @@ export function stepBeforeInitialization(facts: Facts): Step {
       `AzureMachine ${initializer} has outlived its Machine, and its VM may yet initialise the cluster; delete it`,
     );
   }
-  return (
-    refuseExistingCluster(surroundings) ?? {
-      action: "initialize",
-      failureDomain: emptiestDomain(facts),
-    }
+  const refused = refuseExistingCluster(surroundings);
+  if (refused) return refused;
+  if (surroundings.unresolvedHost) {
+    return warning(
+      "EndpointNotResolved",
+      `Slipway cannot resolve ${surroundings.unresolvedHost}, and starts no cluster that it could not reach. For a private cluster, link its DNS zone to Slipway's virtual network, and peer the two networks; for a name of your own, create its record`,
+    );
+  }
+  return { action: "initialize", failureDomain: emptiestDomain(facts) };
+}
+
+/** A first Machine may be serving a cluster that only Slipway cannot use. Silence is no sign of that. */
+function releaseInitializer(machine: ControlPlaneMachine, { survey, surroundings }: Facts): Step {
+  const { name, hooks, providerId } = machine;
+  const release: Step = { action: "release", machine: name, hooks };
+  if (!providerId || !("failure" in survey)) return release;
+  if (!surroundings) return { action: "readSurroundings" };
+  if (!surroundings.answeringEndpoint && !surroundings.unresolvedHost) return release;
+  return warning(
+    "MayBeInitialized",
+    `Machine ${name} stays, since it may have the only copy of a running cluster that Slipway cannot use: ${survey.failure}. ${HOW_TO_OVERRULE}`,
   );
 }
 
-function awaitInitializer(machine: ControlPlaneMachine, { now, survey }: Facts): Step {
+function awaitInitializer(machine: ControlPlaneMachine, facts: Facts): Step {
+  const { now, survey } = facts;
   const { name, createdAt, deletion, hooks } = machine;
-  if (deletion && hooks.length > 0) return { action: "release", machine: name, hooks };
+  if (deletion && hooks.length > 0) return releaseInitializer(machine, facts);
   if (deletion) {
     const message = `Machine ${name} is replaced once its VM has gone`;
     return progress("WaitingForDeletion", message, { polls: false });

@@ -1,7 +1,8 @@
 import { DELETION_POLICY } from "../../../../model/annotations.ts";
 import { progress, refusal, warning } from "./facts.ts";
 import type { ControlPlaneMachine, Facts, Step, Survey } from "./facts.ts";
-import { componentFault, etcdFault, joinFault, membersWithoutMachine, nodeOf } from "./health.ts";
+import { componentFault, etcdFault, isHealthy, joinFault } from "./health.ts";
+import { membersWithoutMachine, nodeOf } from "./health.ts";
 import { STARTUP_TIME, stepBeforeInitialization } from "./initialization.ts";
 import { WAITING_FOR_INFRASTRUCTURE } from "./initialization.ts";
 import { emptiestDomain, machineToRemove } from "./placement.ts";
@@ -53,7 +54,8 @@ function stepOfStrayMembers(facts: Facts, survey: Survey): Step | undefined {
   if (!surroundings) return { action: "readSurroundings" };
   const refused = refuseForeignControlPlane(surroundings);
   if (refused) return refused;
-  if (survey.nodes.some(({ name, isReporting }) => name === member.name && isReporting)) {
+  const hasNode = survey.nodes.some(({ name, isReporting }) => name === member.name && isReporting);
+  if (hasNode || isHealthy(member, survey)) {
     return warning(
       "UnrecordedEtcdMember",
       `etcd has the member ${describeMember(member)}, whose Node is running but belongs to no Machine; shut that machine down, and Slipway removes its member`,

@@ -8,8 +8,11 @@ import { nodeOf, votersIn } from "./health.ts";
 export const LAST_MEMBER = "LastEtcdMember";
 export const QUORUM_AT_RISK = "QuorumAtRisk";
 
-/** A join that has not succeeded by now is taken to have failed. */
-const JOIN_TIME = 15 * MINUTE;
+export const HOW_TO_OVERRULE =
+  "To delete it regardless, remove its annotations under delete.hook.machine.cluster.x-k8s.io";
+
+/** A deletion withdraws the Machine's token, so a join that has not succeeded this much later has failed. */
+const JOIN_TIME = 10 * MINUTE;
 
 /** The next step for the Machines that are being deleted, if any is. */
 export function stepOfDeletions(facts: Facts): Step | undefined {
@@ -48,9 +51,7 @@ export function describeMember({ name, id }: EtcdMember): string {
 function stepOfDeletion(machine: ControlPlaneMachine, facts: Facts): Step {
   const { name, hooks } = machine;
   const { survey } = facts;
-  if (hooks.length === 0) {
-    return progress("ScalingDown", `Machine ${name} is being deleted`, { polls: false });
-  }
+  if (hooks.length === 0) return stepOfReleased(machine, facts);
   if (machine.policy === "orphan") return release(machine);
   const member = "failure" in survey ? undefined : memberOf(machine, survey);
   if ("failure" in survey || !member) return stepWithoutMember(machine, facts);
@@ -58,6 +59,11 @@ function stepOfDeletion(machine: ControlPlaneMachine, facts: Facts): Step {
   if (votersIn(survey).every((voter) => voter === member)) return lastMember(machine, facts);
   const removal = removeMember(member, survey, name);
   if (removal.action === "wait") return removal;
+  // The quorum that stays must not count on a VM that is on its way out, nor gain one.
+  const going = facts.machines.find((other) => mayVoteWhileGoing(other, survey));
+  if (going && !member.isLearner && isHealthy(member, survey)) {
+    return progress("ScalingDown", `Machine ${going.name} leaves before Machine ${name}`);
+  }
 
   const isBeforeDrain = hooks.includes("preDrain");
   const draining = facts.machines.find(
@@ -76,6 +82,22 @@ function stepOfDeletion(machine: ControlPlaneMachine, facts: Facts): Step {
   return progress("ScalingDown", `Machine ${name} is being drained`, { polls: false });
 }
 
+/** Nothing holds its VM any more. A join that was under way may still give it a member, which must go first. */
+function stepOfReleased(machine: ControlPlaneMachine, { survey }: Facts): Step {
+  const polls = !("failure" in survey) && mayVoteWhileGoing(machine, survey);
+  const member = polls && memberOf(machine, survey);
+  const removal = member && removeMember(member, survey);
+  if (removal && removal.action !== "wait") return removal;
+  return progress("ScalingDown", `Machine ${machine.name} is being deleted`, { polls });
+}
+
+/** Whether a Machine that has been let go has a member, or could yet get one. */
+function mayVoteWhileGoing(machine: ControlPlaneMachine, survey: Survey): boolean {
+  const { deletion, hooks, policy, nodeName, hasBootstrapData, hasFailed } = machine;
+  if (!deletion || hooks.length > 0 || policy === "orphan") return false;
+  return memberOf(machine, survey) !== undefined || (!nodeName && hasBootstrapData && !hasFailed);
+}
+
 /** Either the Machine has no member, or etcd cannot be asked whether it has. */
 function stepWithoutMember(machine: ControlPlaneMachine, facts: Facts): Step {
   const { survey, machines, now } = facts;
@@ -90,7 +112,7 @@ function stepWithoutMember(machine: ControlPlaneMachine, facts: Facts): Step {
 
   // Were it to get a vote and then lose its VM, two others would keep the quorum. One would not.
   if (others.filter(hasJoined).length !== 1 || !machine.hasBootstrapData) return release(machine);
-  if (!machine.hasFailed && now - machine.createdAt < JOIN_TIME) {
+  if (!machine.hasFailed && now - (machine.deletion?.since ?? now) < JOIN_TIME) {
     const message = `Machine ${machine.name} may be joining etcd, and is deleted once it has joined or failed`;
     return progress("ScalingDown", message);
   }
@@ -129,6 +151,6 @@ function etcdUnknown(machine: ControlPlaneMachine, { survey }: Facts): Step {
   const cause = "failure" in survey ? survey.failure : etcdFault(machine, survey);
   return warning(
     "EtcdUnreachable",
-    `Machine ${machine.name} stays until etcd can be asked to remove its member: ${cause}. To delete it regardless, remove its annotations under delete.hook.machine.cluster.x-k8s.io`,
+    `Machine ${machine.name} stays until etcd can be asked to remove its member: ${cause}. ${HOW_TO_OVERRULE}`,
   );
 }

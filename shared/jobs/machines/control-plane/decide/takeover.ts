@@ -1,4 +1,5 @@
 import { MACHINES } from "../../../../model/cluster-api/enrolment.ts";
+import { firstFew } from "../../../../runtime/first-few.ts";
 import { refusal, type Step, type Surroundings } from "./facts.ts";
 
 const MAX_NAMED = 5;
@@ -38,7 +39,6 @@ export function refuseVms(vms: { name: string }[]): Step | undefined {
   );
 }
 
-function named(names: string[]): string {
-  const more = names.length - MAX_NAMED;
-  return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+export function named(names: string[]): string {
+  return firstFew(names, MAX_NAMED).join(", ");
 }

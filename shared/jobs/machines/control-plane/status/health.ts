@@ -28,6 +28,9 @@ export function allAs(state: State): Health {
 /** A cluster that cannot be asked is Unknown, and never unhealthy. */
 export function healthOf({ isInitialized, survey, machines, now }: Facts): Health {
   if (!isInitialized) return allAs(NOT_INITIALIZED);
+  if (machines.length === 0) {
+    return allAs({ status: "False", severity: "Error", reason: "NoMachinesLeft" });
+  }
   if ("failure" in survey) {
     return allAs({ status: "Unknown", reason: "ConnectionDown", message: survey.failure });
   }

@@ -114,7 +114,37 @@ describe("a running control plane", () => {
   });
 });
 
+describe("a second Machine that has failed", () => {
+  it("goes as soon as it is deleted", async () => {
+    const { world, files, ...demo } = await scene();
+    await world.api.apply(...files);
+    await world.until(() => demo.vms().length === 1);
+    world.azure.addFault({ kind: "failAllocation", times: 100 });
+    await world.until(async () => {
+      return (await world.api.condition(files.cluster))?.reason === "ZonalAllocationFailed";
+    });
+    const [, second] = await demo.machines();
+    await world.api.delete(second);
+    await world.pass(MINUTE);
+    expect((await world.api.get(second)).status.deletion.stage).toBe("WaitingForInfrastructureDeletion");
+  });
+});
+
 describe("deleting a control plane", () => {
+  it("by itself leaves the cluster running while it has workers", async () => {
+    const demo = await scene(1, { workers: 1 });
+    const { world, files, controlPlane } = demo;
+    await demo.build();
+    await world.api.delete(controlPlane);
+    await world.pass(5 * MINUTE);
+    expect(demo.vms()).toHaveLength(2);
+    expect(await world.api.condition(files.cluster)).toMatchObject({ reason: "WaitingForWorkers" });
+
+    await world.api.delete(files.cluster);
+    await world.until(async () => !(await world.api.get(files.cluster)));
+    expect(demo.vms()).toEqual([]);
+  });
+
   it("with its Cluster takes every Machine, and writes nothing to the cluster", async () => {
     const { world, files, ...demo } = await built();
     const writes: string[] = [];

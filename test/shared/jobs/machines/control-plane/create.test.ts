@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { OutboundError } from "../../../../../shared/kube/outbound.ts";
 import { MINUTE } from "../../../../../shared/runtime/clock.ts";
 import { pathOf } from "../../../../support/api-client.ts";
 import { exported, restore, resume, successorOf } from "../../../operations/installations.ts";
@@ -91,6 +92,8 @@ describe("no second control plane", () => {
     const hooks = Object.keys(only.metadata.annotations).filter((key) => key.includes(".hook."));
     await demo.world.api.annotate(only, Object.fromEntries(hooks.map((key) => [key, null])));
     await demo.says("NoMachinesLeft");
+    const available = await demo.world.api.condition(demo.controlPlane, "Available");
+    expect(available).toMatchObject({ status: "False" });
 
     const patch = { status: { initialized: false, initializedAt: null } };
     const reset = await demo.world.api.request(
@@ -135,6 +138,21 @@ describe("no second control plane", () => {
     expect(await demo.names()).toEqual([]);
   });
 
+  it("is started at a name that Slipway cannot resolve, until it can", async () => {
+    const controlPlaneEndpoint = { host: "api.example.test", port: 6443 };
+    const { world, ...demo } = await scene(1, { network: { controlPlaneEndpoint } });
+    const cause = { syscall: "getaddrinfo" };
+    world.hosts.set("api.example.test:6443", () =>
+      Promise.reject(new OutboundError("Unreachable", "ENOTFOUND", { cause })),
+    );
+    await world.api.apply(...demo.files);
+    await demo.says("EndpointNotResolved");
+    expect(await demo.names()).toEqual([]);
+
+    world.hosts.clear();
+    await demo.says("Initializing");
+  });
+
   it("is started beside a Machine that Slipway did not make", async () => {
     const demo = await scene(1);
     const labels = { "cluster.x-k8s.io/control-plane": "" };
@@ -160,18 +178,20 @@ describe("no second control plane", () => {
     expect(await demo.names()).toEqual([]);
   });
 
-  it.each(["its first Machine", "that Machine's VM"])(
+  it.each(["its first Machine", "that Machine's VM", "the second Machine's VM"])(
     "is started by an export from before %s, though that Machine has since been replaced",
     async (moment) => {
       const demo = await scene();
       const { world } = demo;
       await world.api.apply(...demo.files);
       if (moment !== "its first Machine") await demo.says("Initializing");
+      const index = moment.includes("second") ? 1 : 0;
+      await world.until(async () => index === 0 || (await demo.names()).length === 2);
       await suspend(world);
       const { path } = await exported(world);
       await resume(world);
       await demo.build();
-      await world.api.delete((await demo.machines())[0]);
+      await world.api.delete((await demo.machines())[index]);
       await demo.converge();
       await suspend(world);
 

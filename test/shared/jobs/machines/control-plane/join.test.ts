@@ -1,5 +1,8 @@
 import { expect, it } from "vitest";
 import { pathOf } from "../../../../support/api-client.ts";
+import { wholeCluster } from "../../../../support/machines.ts";
+import { World } from "../../../../support/world.ts";
+import { controlPlaneKind } from "../../../../../shared/jobs/machines/control-plane/kind.ts";
 import { scene } from "./scenes.ts";
 
 it("joins three Machines one at a time across the zones, with no add-ons", async () => {
@@ -36,4 +39,12 @@ it("joins three Machines one at a time across the zones, with no add-ons", async
   expect(await world.api.condition(demo.controlPlane, "EtcdClusterHealthy")).toMatchObject({
     status: "True",
   });
+});
+
+it("shows the wanted count under Replicas while machines are off", async () => {
+  const { api } = await World.withIdentity();
+  const { controlPlane } = wholeCluster({ controlPlanes: 3 });
+  await api.apply(controlPlane);
+  const column = controlPlaneKind.columns?.find(({ name }) => name === "Replicas");
+  expect(column?.value(await api.get(controlPlane))).toBe(3);
 });

@@ -119,6 +119,9 @@ describe("before the cluster is initialised", () => {
     ["removes no hook from a Machine that it has no record of", [DELETED], fresh, "ForeignMachines"],
     ["makes no second Machine", [{ ...UNJOINED, createdAt: NOW }], begun, "Initializing"],
     ["warns of a first Machine that takes too long", [UNJOINED], begun, "NotInitialized"],
+    ["starts nothing at a name that it cannot resolve", [], { ...fresh, ...beside({ unresolvedHost: "h" }) }, "EndpointNotResolved"],
+    ["keeps a first Machine that it cannot look for", [{ ...UNJOINED, ...DELETED }], { ...begun, ...beside({ unresolvedHost: "h" }) }, "MayBeInitialized"],
+    ["or where a server answers, but not to Slipway", [{ ...UNJOINED, ...DELETED }], { ...begun, ...beside({ answeringEndpoint: "h:1" }) }, "MayBeInitialized"],
     ["lets a failed first Machine go", [{ ...UNJOINED, ...DELETED }], begun, `release a from ${BOTH}`],
     ["waits for that Machine", [{ ...DELETED, hooks: [] }], begun, "WaitingForDeletion"],
     ["waits for its AzureMachine", [], { ...begun, ...beside({ hasLeftoverInitializer: true }) }, "WaitingForDeletion"],
@@ -154,6 +157,7 @@ describe("joining", () => {
     ["first removes the learner of a failed join", [{}], { strays: [learner] }, "remove 9 through a"],
     ["spares a learner that may be joining", [{}, { ...UNJOINED, createdAt: NOW }], { strays: [learner] }, "WaitingForMachine"],
     ["spares the member of a VM that it does not know", [{}, {}], { strays: [stranger], ...vm(true) }, "UnrecordedVirtualMachines"],
+    ["spares a live member that is not named after its Node", [{}, {}, { member: { name: "other" } }], {}, "UnrecordedEtcdMember"],
     ["removes a member whose machine has gone", [{}, {}], { strays: [stranger] }, "remove 9 through a"],
   ]);
 });
@@ -177,7 +181,8 @@ describe("scaling down", () => {
 
 // prettier-ignore
 describe("deleting a Machine", () => {
-  const failed = { ...UNJOINED, ...DELETED };
+  const joining = { ...UNJOINED, ...DELETED };
+  const failed = { ...joining, hasFailed: true };
   cases([
     ["moves the leadership first", [DELETED, {}, {}], {}, "move leader to c"],
     ["to a Machine that stays", [DELETED, {}, { deletion: { since: NOW + 1, isDrained: false } }], {}, "move leader to b"],
@@ -198,7 +203,10 @@ describe("deleting a Machine", () => {
     ["even while etcd cannot be asked", [NO_ADDRESS, failed], { isEtcdSilent: true }, `release b from ${BOTH}`],
     ["even while the cluster cannot be reached", [{}, {}, failed], UNREACHABLE, `release c from ${BOTH}`],
     ["or if it never had a VM", [{}, { ...failed, providerId: undefined }], UNREACHABLE, `release b from ${BOTH}`],
-    ["but not while it may be taking the second vote", [{}, { ...failed, createdAt: NOW - MINUTE }], {}, "ScalingDown"],
+    ["but not while it may be taking the second vote, however old it is", [{}, joining], {}, "ScalingDown"],
+    ["until its token has long been withdrawn", [{}, { ...joining, deletion: { since: NOW - 10 * MINUTE, isDrained: false } }], {}, `release b from ${BOTH}`],
+    ["keeps a second voter while a third that was let go may still join", [{}, DRAINED, { ...joining, hooks: [] }], {}, "ScalingDown"],
+    ["removes first the member that such a Machine did get", [{}, DRAINED, { ...DELETED, hooks: [] }], {}, "remove c through a"],
     ["removes its nameless learner", [{}, { ...UNJOINED, ...DRAINED, member: { name: "", isLearner: true } }], {}, "remove b through a"],
     ["leaves an orphan's member", [{}, { ...DELETED, policy: "orphan" }, {}], {}, `release b from ${BOTH}`],
     ["skips etcd when the Cluster goes", [DELETED], { isClusterDeleting: true }, `release a from ${BOTH}`],
