@@ -54,6 +54,14 @@ it("sends nothing to a server that it cannot verify", async () => {
   expect(seen).toHaveLength(1);
 });
 
+it("keeps the cause of a failure, which tells whether the name resolved", async () => {
+  const { get } = await serve(hello);
+  await expect(get(open(), { tls: {} })).rejects.toMatchObject({
+    cause: { code: expect.any(String) },
+    isUnresolved: false,
+  });
+});
+
 it("presents a client certificate", async () => {
   const { get } = await serve(
     ({ socket }, response) => response.end(socket.getPeerCertificate().subject?.CN),

@@ -3,8 +3,10 @@ import { deletionPreview } from "../../../azure/reconcile/deletion/preview.ts";
 import { refresh } from "../../../azure/reconcile/ledger/follow-plan.ts";
 import { entriesOf, newLedger } from "../../../azure/reconcile/ledger/ledger.ts";
 import { reconcilePhases } from "../../../azure/reconcile/phases.ts";
+import type { AzureContext } from "../../../azure/reconcile/scope.ts";
 import { isSettled } from "../../../azure/reconcile/status/resource-conditions.ts";
 import type { Job } from "../../../engine/pipeline.ts";
+import { requireMemberReleased } from "../control-plane/member-hold.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
 import type { MachineCheckpoint } from "./checkpoint.ts";
 import { azureMachineSource } from "./source.ts";
@@ -28,11 +30,17 @@ export const azureMachineJob: Job<MachineServices, MachineCheckpoint> = {
 
   delete: {
     name: "delete-azure-machine",
-    phases: deletionPhases(azureMachineSource),
+    phases: deletionPhases({ ...azureMachineSource, permit: permitDeletion }),
     refresh: ({ ledger }) => refresh(ledger),
     report: reportAzureMachine,
   },
 };
+
+async function permitDeletion(context: AzureContext<MachineCheckpoint>): Promise<void> {
+  await azureMachineSource.permit(context);
+  if (azureMachineSource.orphans(context)) return;
+  await requireMemberReleased(context.objects, context.object);
+}
 
 /** From here on, Azure's events and the Cluster's listing of its VMs tell when to look again. */
 function isIdle({ ledger }: MachineCheckpoint): boolean {

@@ -42,7 +42,10 @@ export async function ownMachines(
 }
 
 /** All of a Cluster's Machines, whoever made them. */
-export async function listMachines(objects: ObjectReader, cluster: StoredObject): Promise<Machine[]> {
+export async function listMachines(
+  objects: ObjectReader,
+  cluster: StoredObject,
+): Promise<Machine[]> {
   const { namespace, name } = keyOf(cluster);
   const machines: Machine[] = [];
   const scope = { group: CLUSTER_API, kind: "Machine", namespace };

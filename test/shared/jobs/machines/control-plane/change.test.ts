@@ -66,6 +66,22 @@ describe("a running control plane", () => {
     expect(await demo.names()).toHaveLength(3);
   });
 
+  it("keeps the VM of a deleted AzureMachine until its member has left", async () => {
+    const { world, ...demo } = await built(1);
+    const [machine] = await demo.machines();
+    const { apiVersion } = demo.files.controlPlaneTemplate;
+    await world.api.delete({ ...machine, apiVersion, kind: "AzureMachine" });
+    await world.pass(5 * MINUTE);
+    expect(demo.vms()).toHaveLength(1);
+    expect(await demo.ready()).toMatchObject({ reason: "EtcdMemberInUse" });
+
+    await world.api.delete(machine);
+    await demo.edit({ replicas: 3 });
+    await world.until(async () => !(await world.api.get(machine)));
+    expect(demo.members()).not.toContain(machine.metadata.name);
+    expect(demo.inits()).toHaveLength(1);
+  });
+
   it("removes the learner of a Machine that never joined, and joins another", async () => {
     const demo = await scene();
     const { world, workload } = demo;
@@ -126,7 +142,9 @@ describe("a second Machine that has failed", () => {
     const [, second] = await demo.machines();
     await world.api.delete(second);
     await world.pass(MINUTE);
-    expect((await world.api.get(second)).status.deletion.stage).toBe("WaitingForInfrastructureDeletion");
+    expect((await world.api.get(second)).status.deletion.stage).toBe(
+      "WaitingForInfrastructureDeletion",
+    );
   });
 });
 
@@ -134,7 +152,8 @@ describe("deleting a control plane", () => {
   it("by itself leaves the cluster running while it has workers", async () => {
     const demo = await scene(1, { workers: 1 });
     const { world, files, controlPlane } = demo;
-    await demo.build();
+    await world.api.apply(...files);
+    await demo.says("WaitingForCloudProvider");
     await world.api.delete(controlPlane);
     await world.pass(5 * MINUTE);
     expect(demo.vms()).toHaveLength(2);
