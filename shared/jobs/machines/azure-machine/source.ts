@@ -13,7 +13,7 @@ import { isOrphaning } from "../../../model/annotations.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import { digest } from "../../../store/keys.ts";
-import { requireSoleInitializer } from "../control-plane/sole-initializer.ts";
+import { requireNotReplaced } from "../control-plane/stale-machine.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
 import { rightsOf } from "./approval.ts";
 import { connectToAzure, networkOf, WAITING_FOR_NETWORK } from "./azure-cluster.ts";
@@ -42,7 +42,7 @@ export const MACHINE_RESOURCES: ManagedResources<MachineCheckpoint> = {
     await requireNoDisks(scope, entry);
     if (entry.type !== virtualMachine.name) return;
     const { context } = scope;
-    await requireSoleInitializer(context, await clusterOf(context), context.object.metadata.name);
+    await requireNotReplaced(context, await clusterOf(context), context.object.metadata.name);
   },
   afterConfirming: confirmDisks,
 };
