@@ -10,7 +10,7 @@ import { checkedToken, Credential, readTokenFile } from "./credential.ts";
 import { execPlugin } from "./exec-plugin.ts";
 
 export const DEFAULT_DATA_DIR = ".slipway";
-const DEFAULT_PATH = join(DEFAULT_DATA_DIR, "kubeconfig");
+export const DEFAULT_KUBECONFIG = join(DEFAULT_DATA_DIR, "kubeconfig");
 
 export interface Connection {
   server: string;
@@ -23,7 +23,7 @@ export interface Connection {
 
 /** Never ~/.kube/config or KUBECONFIG: the same manifests mean something to a real cluster. */
 export function kubeconfigPath(flag: string | undefined): string {
-  return flag ?? (process.env["SLIPWAY_KUBECONFIG"] || DEFAULT_PATH);
+  return flag ?? (process.env["SLIPWAY_KUBECONFIG"] || DEFAULT_KUBECONFIG);
 }
 
 export async function readKubeconfig(path: string): Promise<Connection> {
@@ -58,7 +58,7 @@ function tokenOf(
     throw new CliError(`${path}: the current context's user has no token, tokenFile or exec`);
   }
   // It may have come with a cloned repository, and nobody has chosen to trust it.
-  if (path === DEFAULT_PATH) {
+  if (path === DEFAULT_KUBECONFIG) {
     throw new CliError(
       `${path} is found by default, so it may not run a program or send a file's contents. ` +
         `If you trust it, pass --kubeconfig ./${path}`,

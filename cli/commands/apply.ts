@@ -3,6 +3,7 @@ import { printResults } from "../apply/results.ts";
 import { connectAndReview } from "../apply/review.ts";
 import { store } from "../apply/store.ts";
 import { waitUntilReady } from "../apply/wait.ts";
+import { waitForStartingStack } from "../client/starting-stack.ts";
 import { openProgress } from "../render/progress.ts";
 import { simulatorBehind } from "../simulator/connection.ts";
 import { createMissingIdentities } from "../simulator/identities.ts";
@@ -17,6 +18,7 @@ export interface ApplyFlags extends ManifestFlags {
 
 export async function apply(flags: ApplyFlags, terminal: Terminal): Promise<void> {
   const input = await loadDrafts(flags, terminal);
+  await waitForStartingStack(flags.kubeconfig, terminal);
   const { client, writes } = await connectAndReview(flags.kubeconfig, input, terminal);
   const simulator = flags.createIdentities && (await simulatorBehind(flags.kubeconfig));
   if (simulator) await createMissingIdentities(simulator, client, writes, terminal);

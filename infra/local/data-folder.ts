@@ -5,7 +5,7 @@ import { z } from "zod";
 import { SECOND } from "../../shared/runtime/clock.ts";
 import { type Certificates, createCertificates, needsRenewal } from "./certificates.ts";
 import { PRIVATE_FOLDER, readIfPresent, writePrivateFile } from "./private-file.ts";
-import { lockFolder } from "./process-lock.ts";
+import { isLocked, lockFolder } from "./process-lock.ts";
 
 const FORMAT = 1;
 /** Long enough for a stack that was just told to stop. */
@@ -84,6 +84,12 @@ export async function openDataFolder(dataDir: string, mode: ArmMode): Promise<Da
     await release();
     throw error;
   }
+}
+
+/** A stack that is "changing" holds the folder and does not serve: it is starting, or stopping. */
+export function stackStateIn(dataDir: string): "serving" | "changing" | "absent" {
+  if (!isLocked(join(dataDir, FILES.state))) return "absent";
+  return existsSync(join(dataDir, FILES.endpoints)) ? "serving" : "changing";
 }
 
 /** The folder may hold other files, as ~/.kube does, and those must survive. */

@@ -36,7 +36,7 @@ export async function lockFolder(
   // Loaded on demand, because importing it installs signal handlers.
   const { lock } = await import("proper-lockfile");
   const lockPath = `${folder}/lock`;
-  const holderPath = `${folder}/lock.pid`;
+  const holderPath = holderPathOf(folder);
   const deadline = Date.now() + timeout;
   const renewedAt = (): number | undefined =>
     statSync(lockPath, { throwIfNoEntry: false })?.mtimeMs;
@@ -65,7 +65,7 @@ export async function lockFolder(
       if (!hasCode(error, "ELOCKED")) throw error;
     }
 
-    const holder = Number(readIfPresent(holderPath)) || undefined;
+    const holder = holderOf(folder);
     if (holder !== undefined && !isRunning(holder)) {
       // The library alone would make a restart after kill -9 wait for the lock to go stale.
       rmSync(holderPath, { force: true });
@@ -77,6 +77,20 @@ export async function lockFolder(
       await delay(RETRY_EVERY);
     }
   }
+}
+
+export function isLocked(folder: string): boolean {
+  const holder = holderOf(folder);
+  const renewedAt = statSync(`${folder}/lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return holder !== undefined && isRunning(holder) && Date.now() - renewedAt < STALE_AFTER;
+}
+
+function holderOf(folder: string): number | undefined {
+  return Number(readIfPresent(holderPathOf(folder))) || undefined;
+}
+
+function holderPathOf(folder: string): string {
+  return `${folder}/lock.pid`;
 }
 
 export function isRunning(pid: number): boolean {

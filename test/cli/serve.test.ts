@@ -9,10 +9,13 @@ const [cluster = "", azureCluster = "", identity = ""] = (await readFile(EXAMPLE
   "---\n",
 );
 let server: ReturnType<typeof launch>;
+let early: Awaited<ReturnType<typeof slipway>>;
 
 beforeAll(async () => {
   server = launch(["serve", "--port", "0", "--speed", "20", "--workers", "1"], { cwd });
+  early = await apply("", ["apiVersion: v1\nkind: Secret\nmetadata: {name: early}\n"]);
   await server.printed("Press Ctrl-C");
+  await command("delete secret early");
 });
 
 afterAll(async () => {
@@ -27,6 +30,10 @@ function apply(name: string, documents: string[], ...flags: string[]) {
   const options = { cwd, input: documents.join("---\n"), env: { CLUSTER_NAME: name } };
   return slipway(["apply", "-f", "-", ...flags], options);
 }
+
+test("an apply that is started along with serve waits for it", () => {
+  expect(early).toMatchObject({ code: 0, stdout: "Secret default/early created\n" });
+});
 
 test("apply stores nothing when one object is invalid", async () => {
   const bad = azureCluster.replace("10.20.16.0/20", "10.20.16.0/33");
