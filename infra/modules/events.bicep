@@ -1,6 +1,9 @@
-// Tells Slipway of each change to a network or a VM in this subscription.
+// Tells Slipway of each change to a network in this subscription, and with machines to a VM.
 param name string
 param busId string
+param machines bool
+
+var networkOperations = ['Microsoft.Network/', 'Microsoft.Resources/subscriptions/resourceGroups/', 'Microsoft.Resources/tags/']
 
 var queueName = 'resource-events'
 var busPath = split(busId, '/')
@@ -39,12 +42,7 @@ resource delivery 'Microsoft.EventGrid/systemTopics/eventSubscriptions@2022-06-1
         {
           key: 'data.operationName'
           operatorType: 'StringBeginsWith'
-          values: [
-            'Microsoft.Network/'
-            'Microsoft.Compute/virtualMachines/'
-            'Microsoft.Resources/subscriptions/resourceGroups/'
-            'Microsoft.Resources/tags/'
-          ]
+          values: concat(networkOperations, machines ? ['Microsoft.Compute/virtualMachines/'] : [])
         }
       ]
     }

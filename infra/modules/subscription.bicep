@@ -116,5 +116,5 @@ resource group 'Microsoft.Resources/resourceGroups@2022-09-01' = if (!empty(busI
 module events 'events.bicep' = if (!empty(busId)) {
   name: 'events'
   scope: group
-  params: { name: name, busId: busId }
+  params: { name: name, busId: busId, machines: machines }
 }

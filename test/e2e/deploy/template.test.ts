@@ -309,12 +309,14 @@ describe("options", () => {
   });
 
   test.each([
-    "Microsoft.Compute/virtualMachines/delete",
-    "Microsoft.Network/networkInterfaces/write",
-  ])("drift events include %s", (operation) => {
-    const [{ properties }] = deploy({ SLIPWAY_DRIFT_EVENTS: "true" }).ofType("eventSubscriptions");
+    ["Microsoft.Compute/virtualMachines/delete", "annotated", true],
+    ["Microsoft.Compute/virtualMachines/delete", "false", false],
+    ["Microsoft.Network/networkInterfaces/write", "true", true],
+  ])("drift events include %s with machines %s: %s", (operation, machines, isIncluded) => {
+    const deployed = deploy({ SLIPWAY_DRIFT_EVENTS: "true", SLIPWAY_MACHINES: machines });
+    const [{ properties }] = deployed.ofType("eventSubscriptions");
     const [{ values }] = properties.filter.advancedFilters;
-    expect(values.some((prefix: string) => operation.startsWith(prefix))).toBe(true);
+    expect(values.some((prefix: string) => operation.startsWith(prefix))).toBe(isIncluded);
   });
 
   test("the app joins a subnet only if one is named", () => {
