@@ -4,6 +4,9 @@ import type { Machine } from "./model.ts";
 import { lacksOnlyAddons } from "./reasons.ts";
 import { quoting, waiting, type State } from "./state.ts";
 
+/** Reasons for which a Machine gets no VM, and whose advice is to change the spec. */
+const FAULT_OF_SPEC = /^(SkuNotAvailable|SizeUnsuitable|QuotaExceeded|\w*(Image|Identity)NotFound)$/;
+
 /** What an owner reports of its Machines. Those that are being deleted count until they have gone. */
 export interface MachineCounts {
   replicas: number;
@@ -45,9 +48,17 @@ export function worstMachine(machines: readonly Machine[]): State | undefined {
         ? waiting("Deleting", "it is being deleted")
         : (ready ?? waiting("Pending", "it has just been created"));
       const state = ready && isCurrent ? ready : unseen;
-      return state.status === "True" ? [] : quoting(`Machine ${name}`, state);
+      return state.status === "True" ? [] : quoting(`Machine ${name}`, withRemedy(state, object));
     }),
   );
+}
+
+/** Without this, someone who has corrected the template would be told to correct it again. */
+function withRemedy(state: State, { metadata }: Machine["object"]): State {
+  if (!FAULT_OF_SPEC.test(state.reason)) return state;
+  const command = `slipway delete machine ${metadata.name} -n ${metadata.namespace}`;
+  const remedy = `An edit reaches only new Machines, so after one run "${command}"`;
+  return { ...state, message: `${state.message}. ${remedy}` };
 }
 
 /** A lack of add-ons counts as done, so it is only the worst when nothing else is left to wait for. */

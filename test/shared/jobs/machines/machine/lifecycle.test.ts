@@ -175,3 +175,22 @@ test("a Machine that a user writes takes over its two objects, even if they come
   await gone(machine);
   expect([vms(), await api.get(config)]).toEqual([[], undefined]);
 });
+
+test("a wrong size is mended by correcting the template, and deleting the Machine that is named", async () => {
+  const scene = sceneIn(await worldWithMachines());
+  const { world, api, manifests, workerNames, reason, vms } = scene;
+  const setSize = (vmSize: string) => {
+    Object.assign(manifests.workerTemplate.spec.template.spec, { vmSize });
+    return api.apply(...manifests);
+  };
+  await setSize("Standard_D2s_v33");
+  await reason(manifests.cluster, "SkuNotAvailable");
+  const [name = ""] = await workerNames();
+  expect((await api.condition(manifests.cluster)).message).toContain(
+    `after one run "slipway delete machine ${name} -n default"`,
+  );
+
+  await setSize("Standard_D2s_v3");
+  await api.delete(named("Machine", name));
+  await world.until(() => vms().length === 1);
+});
