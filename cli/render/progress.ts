@@ -91,10 +91,12 @@ function linesOf({ object, stale, completion, machines, gone, heldBy }: Snapshot
     ({ type, status, reason }) =>
       type === "Ready" && status !== "True" && !phases.some((phase) => phase.reason === reason),
   );
-  const left: Line[] = machines?.length
-    ? [{ name: "Machines", state: "active", detail: `${machines.length} left` }]
-    : [];
-  return [...[...phases, ...blockers].map(lineOf), ...left];
+  const lines = [...phases, ...blockers].map(lineOf);
+  if (!machines?.length) return lines;
+  // The list of what a deletion waits for changes with every object of every machine.
+  const isRoutine = blockers.every(({ reason }) => reason === "Deleting");
+  const left: Line = { name: "Machines", state: "active", detail: `${machines.length} left` };
+  return [...(isRoutine ? phases.map(lineOf) : lines), left];
 }
 
 /** While all goes well, counts say more than a message that quotes now one Machine, now another. */
