@@ -27,7 +27,7 @@ import { hasMachinesOn } from "./model/cluster-api/enrolment.ts";
 import type { MachineSettings } from "./runtime/machine-settings.ts";
 import { addonsPart } from "./jobs/addons/cluster-part.ts";
 import { addonKindsFor } from "./jobs/addons/kinds.ts";
-import { withMachineReview } from "./jobs/machines/admission/review.ts";
+import { reviewOfOverrides, withMachineReview } from "./jobs/machines/admission/review.ts";
 import { withApproval } from "./jobs/machines/azure-machine/approval.ts";
 import { machineKinds } from "./jobs/machines/kinds.ts";
 import { storedKinds } from "./model/cluster-api/stored-kinds.ts";
@@ -44,7 +44,7 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     secretKind,
     configMapKind,
     identityKind,
-    { ...azureClusterKind, job: azureClusterJob },
+    { ...azureClusterKind, job: azureClusterJob, review: reviewOfOverrides(machines) },
     managedCluster<Services>({
       appliesTo: (cluster) => hasMachinesOn(cluster, machines),
       parts: [machinesPart, addonsPart],

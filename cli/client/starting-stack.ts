@@ -23,5 +23,6 @@ export async function waitForStartingStack(
 
 async function waitWhile(state: ReturnType<typeof stackStateIn>, limit: number): Promise<void> {
   const deadline = Date.now() + limit;
-  while (stackStateIn(DEFAULT_DATA_DIR) === state && Date.now() < deadline) await delay(CHECK_EVERY);
+  while (stackStateIn(DEFAULT_DATA_DIR) === state && Date.now() < deadline)
+    await delay(CHECK_EVERY);
 }

@@ -142,7 +142,11 @@ test.each([
   ["Forbidden", "Error", ["Status", "Machines"]],
 ] as const)("a Cluster's deletion that is %s (%s) shows %j", (reason, severity, names) => {
   const conditions = [condition("Ready", { reason, severity, message: "it waits for Machine a" })];
-  const object = storedObject("Cluster", { status: { conditions } }, { deletionTimestamp: CREATED });
+  const object = storedObject(
+    "Cluster",
+    { status: { conditions } },
+    { deletionTimestamp: CREATED },
+  );
   const machines = [storedObject("Machine")];
   const lines = renderFrame([{ object, stale: false, machines }], view, colors).slice(2);
   expect(lines.map((line) => line.trim().split(" ")[1])).toEqual(names);

@@ -5,7 +5,7 @@ import { infrastructureKey, isCluster, type Cluster } from "../../../model/clust
 import { hasMachinesOn, isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { storedOnlyWarnings } from "../../../model/cluster-api/stored-kinds.ts";
 import { keyOf, type StoredObject } from "../../../model/object.ts";
-import { textAt } from "../../../model/json/json-values.ts";
+import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { MachineSettings } from "../../../runtime/machine-settings.ts";
 import { identityKeyOf, networkOf } from "../azure-machine/azure-cluster.ts";
@@ -47,6 +47,21 @@ export function withMachineReview<K extends ManagedKind<never>>(kind: K, machine
     return { problems: faults.problems, warnings: [...faults.warnings, ...warnings] };
   };
   return { ...kind, review };
+}
+
+/** An AzureCluster's overrides go only into the azure.json of the machines that Slipway makes. */
+export function reviewOfOverrides(machines: Switch): Review {
+  const path = ["spec", "cloudProviderConfigOverrides"];
+  const message = "is stored only: Slipway writes no cloud provider configuration";
+  return async (object, _previous, objects) => {
+    if (!valueAt(object, path.join("."))) return NOTHING;
+    const clusters = await clustersOf(object, objects);
+    const isOn =
+      clusters.length === 0
+        ? machines.onByDefault
+        : clusters.some((each) => hasMachinesOn(each, machines));
+    return isOn ? NOTHING : { problems: [], warnings: [{ path, message }] };
+  };
 }
 
 async function clustersOf(object: StoredObject, objects: ObjectReader): Promise<Cluster[]> {

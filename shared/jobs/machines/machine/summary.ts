@@ -5,7 +5,8 @@ import { lacksOnlyAddons } from "./reasons.ts";
 import { quoting, waiting, type State } from "./state.ts";
 
 /** Reasons for which a Machine gets no VM, and whose advice is to change the spec. */
-const FAULT_OF_SPEC = /^(SkuNotAvailable|SizeUnsuitable|QuotaExceeded|\w*(Image|Identity)NotFound)$/;
+const FAULT_OF_SPEC =
+  /^(SkuNotAvailable|SizeUnsuitable|QuotaExceeded|\w*(Image|Identity)NotFound)$/;
 
 /** What an owner reports of its Machines. Those that are being deleted count until they have gone. */
 export interface MachineCounts {

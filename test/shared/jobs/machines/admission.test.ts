@@ -17,6 +17,16 @@ it("warns with machines off that a Cluster gets none, and that its machine objec
   );
 });
 
+it.each([
+  ["false", 1],
+  ["true", 0],
+])("with machines %s, has %i warnings about the cloud provider's overrides", async (on, count) => {
+  const world = await worldWithMachines({ SLIPWAY_MACHINES: on });
+  const network = { cloudProviderConfigOverrides: { backOffs: { cloudProviderBackoff: true } } };
+  const { warnings } = await world.api.plan(...wholeCluster({ network }));
+  expect(warnings.filter((text) => /Overrides: is stored only/.test(text))).toHaveLength(count);
+});
+
 describe("with machines on", () => {
   it.each([
     ["an even control plane", wholeCluster({ controlPlanes: 2 }), /spec\.replicas/],
