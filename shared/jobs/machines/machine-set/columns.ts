@@ -16,8 +16,8 @@ const replicas: Column<unknown> = {
   value: (object) => (isEnrolled(object) ? current : desired).value(object),
 };
 
-const OLDER_COUNTS = [wide(desired), replicas, ready];
-const NEWER_COUNTS = [
+export const OLDER_COUNTS = [wide(desired), replicas, ready];
+export const NEWER_COUNTS = [
   desired,
   current,
   ready,

@@ -13,7 +13,10 @@ export function fieldColumn(name: string, ...paths: string[]): Column<unknown> {
     value: (object) =>
       paths
         .map((path) => valueAt(object, path))
-        .find((value) => typeof value === "string" || typeof value === "number"),
+        .find(
+          (value) =>
+            typeof value === "string" || typeof value === "number" || typeof value === "boolean",
+        ),
   };
 }
 
