@@ -10,6 +10,7 @@ import { deletedWith, deletionPhases } from "./deletion-phases.ts";
 import { deriveTopology } from "./derive.ts";
 import { newCheckpoint, refresh, type TopologyCheckpoint } from "./checkpoint.ts";
 import { topologyPhases } from "./phases.ts";
+import { liveVersionProblems } from "./rules/live-version.ts";
 import { observeCluster } from "./status/observe.ts";
 import { reportCluster, reportDeletion } from "./status/report.ts";
 import { clusterStatusSchema } from "./status/schema.ts";
@@ -47,7 +48,10 @@ export function managedCluster<Services>(machines: MachineParts<Services>): Mana
       const warnings = machines.parts.flatMap(
         (part) => (previous && part.warnings?.(cluster, previous, objects)) ?? [],
       );
-      return { problems: [], warnings: (await Promise.all(warnings)).flat() };
+      return {
+        problems: liveVersionProblems(cluster, previous),
+        warnings: (await Promise.all(warnings)).flat(),
+      };
     },
     job: clusterJob(machines),
   };

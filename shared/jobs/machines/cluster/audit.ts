@@ -3,6 +3,7 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import { KubeError } from "../../../kube/client.ts";
 import { connectToCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
+import { ADDONS_MISSING } from "../../../model/cluster-api/enrolment.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
@@ -44,7 +45,14 @@ export async function auditIfDue(
   const looksAgain = addons === "starting" || run.trigger === "Change";
   if (lacksAddons && looksAgain) state.dueAt = now + timing.poll;
 
-  const isFull = run.trigger === "Resync" || now - (state.auditedAt ?? 0) >= MIN_INTERVAL;
+  const wasAtRest = conditionsOf(managed.cluster).some(
+    ({ type, status, reason }) =>
+      type === "Ready" && (status === "True" || reason === ADDONS_MISSING),
+  );
+  const isFull =
+    run.trigger === "Resync" ||
+    (run.trigger === "Change" && wasAtRest) ||
+    now - (state.auditedAt ?? 0) >= MIN_INTERVAL;
   if (!isFull && !lacksAddons) return;
   const tree = await readTree(members, objects, { parts: false });
   const machines = tree.filter(({ kind }) => kind === "Machine").map(readMachine);

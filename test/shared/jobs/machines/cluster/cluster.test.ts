@@ -81,6 +81,18 @@ describe("a Cluster with machines on", () => {
     expect(world.writesSince(mark)).toEqual([]);
   });
 
+  it("looks at its VMs whenever it is asked to", async () => {
+    const { world, demo } = await readyCluster();
+    await world.api.reconcile(demo.cluster);
+    await world.settle();
+    const mark = world.requestsSince().length;
+    await world.api.reconcile(demo.cluster);
+    await world.settle();
+    expect(world.requestsSince(mark).map(({ path }) => path)).toContainEqual(
+      expect.stringMatching(/resourceGroups\/demo\/.*\/virtualMachines$/),
+    );
+  });
+
   it("carries on at once when it is unpaused, and writes nothing before", async () => {
     const { world, demo } = await readyCluster();
     await world.api.patch(demo.cluster, { spec: { paused: true } });

@@ -190,4 +190,8 @@ test("a Cluster from a class keeps its earlier template copy until no Machine is
   kube.installAddons();
   await world.until(async () => (await copies()).join() === "Standard_D4s_v3");
   expect(await list("MachineSet")).toHaveLength(1);
+
+  await expect(api.patch(cluster, { spec: { topology: { version: "v1.34.1" } } })).rejects.toThrow(
+    /spec\.topology\.version: must stay v1\.33\.4/,
+  );
 });
