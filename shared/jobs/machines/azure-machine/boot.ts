@@ -1,10 +1,14 @@
 import { createPublicKey } from "node:crypto";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, type StoredObject } from "../../../model/object.ts";
+import { isInitialized } from "../cluster/announce.ts";
+import { WAITING_FOR_CONTROL_PLANE } from "../machine/reasons.ts";
 import { generateKey } from "../secrets/keys.ts";
+import { hasBootstrapExtension } from "./plan/extensions.ts";
 import type { MachineInput, PlanInput } from "./plan/input.ts";
 
 const MAX_CUSTOM_DATA = 65_535;
@@ -13,8 +17,10 @@ const MAX_CUSTOM_DATA = 65_535;
 export async function readBoot(
   objects: ObjectReader,
   machine: StoredObject,
-  { spec, clusterName }: MachineInput,
+  input: MachineInput,
 ): Promise<PlanInput["boot"]> {
+  const { spec, clusterName } = input;
+  await requireJoinInTime(objects, machine, input);
   const name = textAt(machine, "spec.bootstrap.dataSecretName");
   if (!name) {
     throw new Blocked("WaitingForBootstrapData", "its Machine has no bootstrap data yet", {
@@ -46,6 +52,19 @@ export async function readBoot(
     throw unusable("is for Ignition, which is not supported; use cloud-config");
   }
   return { customData, throwawayKey: spec.sshPublicKey ? undefined : await throwawayKey() };
+}
+
+/** The bootstrap extension fails unless kubeadm succeeds in five minutes, so its worker cannot boot early. */
+async function requireJoinInTime(
+  objects: ObjectReader,
+  machine: StoredObject,
+  { spec, placement }: MachineInput,
+): Promise<void> {
+  if (!hasBootstrapExtension(spec) || placement.role === "control-plane") return;
+  const cluster = await objects.get(clusterKeyOf(machine));
+  if (cluster && isInitialized(cluster)) return;
+  const message = "with the bootstrap extension, it boots once the control plane is initialized";
+  throw new Blocked(WAITING_FOR_CONTROL_PLANE, message, { severity: "Info" });
 }
 
 let throwaway: Promise<string> | undefined;

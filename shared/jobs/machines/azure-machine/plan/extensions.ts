@@ -31,9 +31,14 @@ export function planExtensions(input: PlanInput): PlannedResource[] {
   }));
 }
 
-/** It fails unless kubeadm succeeds. As in CAPZ, it is installed only when asked for. */
+/** As in CAPZ, it is installed only when asked for. */
+export function hasBootstrapExtension(spec: AzureMachineSpec): boolean {
+  return spec.disableVMBootstrapExtension === false;
+}
+
+/** It fails unless kubeadm succeeds. */
 function bootstrapExtension({ spec, network, size }: PlanInput): Extension[] {
-  if (spec.disableVMBootstrapExtension !== false) return [];
+  if (!hasBootstrapExtension(spec)) return [];
   if (network.azureEnvironment !== "AzurePublicCloud") {
     const message = `spec.disableVMBootstrapExtension: the extension is not published in ${network.azureEnvironment}; remove the field`;
     throw new Blocked("InvalidSpec", message);

@@ -47,3 +47,14 @@ it("a Cluster tells of its workers' faulty size, and its VMs follow the AzureClu
   await world.api.patch(manifests.deployment, { spec: { replicas: 1 } });
   expect(await reaches("SkuNotAvailable")).toContain("delete the Machines that failed");
 });
+
+it("a worker whose extension reports on bootstrap boots only once it can join", async () => {
+  const world = await worldWithMachines();
+  const machine = { disableVMBootstrapExtension: false };
+  const { manifests, reaches } = await apply(world, { machine });
+
+  await world.until(() => world.azure.virtualMachines().length > 1, 20 * MINUTE);
+  const { status } = await world.api.get(manifests.controlPlane);
+  expect(status.initialized).toBe(true);
+  await reaches("AddonsMissing");
+});
