@@ -50,10 +50,16 @@ export async function requireRights(
   input: MachineInput,
   identities: VmIdentity[],
 ): Promise<void> {
+  const inOthersGroup = await othersGroup(arm, input);
+  // The default scope follows the AzureCluster, so approving a template says nothing about the group.
+  if (inOthersGroup && !input.spec.systemAssignedIdentityRole?.scope) {
+    const advice = `have an admin of all namespaces set spec.systemAssignedIdentityRole.scope to ${roleScopeOf(input)} in its template, then delete the Machines that failed`;
+    throw notApproved(`${inOthersGroup}; ${advice}`);
+  }
   const excess =
     wideRole(input) ??
     strongRole(input) ??
-    (await othersGroup(arm, input)) ??
+    inOthersGroup ??
     (await ownIdentity(context, identities)) ??
     (await othersIdentity(context, identities)) ??
     (await othersSecret(context, input));
@@ -65,7 +71,11 @@ export async function requireRights(
   if (lineage.some(isApproved)) return;
   const origin = lineage.at(-1) ?? object;
   const message = `${excess}, which takes an admin of all namespaces; have one annotate ${describeKey(keyOf(origin))} ${APPROVED}: "${approvalFor(origin)}"`;
-  throw new Blocked("IdentityNotApproved", message, { retries: true });
+  throw notApproved(message);
+}
+
+function notApproved(message: string): Blocked {
+  return new Blocked("IdentityNotApproved", message, { retries: true });
 }
 
 function wideRole(input: MachineInput): string | undefined {

@@ -156,6 +156,23 @@ describe("the admin of one namespace gives no VM", () => {
     const vm = await add("w", { identity: "SystemAssigned" }, { by: world.api.as(TOKEN) });
     expect((await fails(vm, "IdentityNotApproved")).message).toContain("not this cluster's own");
   });
+
+  it("such a role through an approved template, unless that names the group", async () => {
+    const { world, add, fails, running } = await readyNetwork(
+      { resourceGroup: "identities" },
+      WITH_TEAM,
+    );
+    const by = world.api.as(TOKEN);
+    const [anyGroup, named] = [{ identity: "SystemAssigned" }, roleOn(groupId("identities"))];
+    await world.api.apply(template("any", anyGroup), template("named", named));
+
+    const vm = await add("a", anyGroup, { ...clonedFrom("any"), by });
+    expect((await fails(vm, "IdentityNotApproved")).message).toContain(
+      `spec.systemAssignedIdentityRole.scope to ${groupId("identities")}`,
+    );
+    await running("b", named, { ...clonedFrom("named"), by });
+    expect(scopesIn(world)).toEqual([groupId("identities")]);
+  });
 });
 
 it("with machines off, stores a wide role as it is written, whoever writes it", async () => {
