@@ -35,7 +35,12 @@ async function follow(name: string, variables: Record<string, string> = {}) {
   symlinkSync(resolve("."), join(cwd, "node_modules/slipway"));
   const { simulator } = await startLocalStack({ dataDir: join(cwd, ".slipway"), speed: 100 });
 
-  const env = { PATH: process.env["PATH"], HOME: cwd, ...variables };
+  const env = {
+    PATH: process.env["PATH"],
+    HOME: cwd,
+    KUBECTL: findProgram("kubectl"),
+    ...variables,
+  };
   const { stdout } = await promisify(execFile)("bash", ["-c", SHELL + blocks.join("")], {
     cwd,
     env,
@@ -69,7 +74,6 @@ test.each([
 describe("with a cluster", () => {
   const cluster = new KubeCluster();
   const access = () => ({
-    KUBECTL: findProgram("kubectl"),
     KUBECONFIG: join(cluster.dataDir, "kubeconfig"),
   });
   beforeAll(() => startOpenShift(cluster));
