@@ -1,7 +1,10 @@
 import { fieldAt } from "../../shared/model/json/json-values.ts";
 import type { Manifest } from "../../shared/model/object.ts";
 import type { Address } from "../client/client.ts";
+import { MACHINES } from "../../shared/model/cluster-api/enrolment.ts";
 import { TOPOLOGY_OWNED } from "../../shared/model/cluster-api/labels.ts";
+
+const TEMPLATES = /Template$/;
 
 /** Dependencies go first, so that no object's first run fails on a missing reference. */
 const WRITE_ORDER = [
@@ -9,7 +12,7 @@ const WRITE_ORDER = [
   /^Secret$/,
   /^AzureClusterIdentity$/,
   /^WorkloadCluster$/,
-  /Template$/,
+  TEMPLATES,
   /^ClusterClass$/,
   /^Cluster$/,
 ];
@@ -21,8 +24,19 @@ export function writeRank({ kind: { kind } }: Address): number {
 
 /** Objects for a topology to adopt go just before Clusters, which would otherwise make more. */
 export function draftRank({ address, manifest }: { address: Address; manifest: Manifest }): number {
+  // A template's identity is approved only if machines are on when it is written.
+  if (address.kind.kind === "Cluster" && switchesMachinesOn(manifest))
+    return WRITE_ORDER.indexOf(TEMPLATES) - 0.5;
   const rank = writeRank(address);
   return rank === WRITE_ORDER.length && isTopologyOwned(manifest) ? rank - 1.5 : rank;
+}
+
+/** One from a class does not count, as it needs its templates first. */
+function switchesMachinesOn(cluster: Manifest): boolean {
+  return (
+    fieldAt(cluster, ["metadata", "annotations", MACHINES]) === "true" &&
+    !fieldAt(cluster, ["spec", "topology"])
+  );
 }
 
 export function isTopologyOwned(manifest: Manifest): boolean {
