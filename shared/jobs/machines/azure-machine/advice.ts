@@ -5,12 +5,10 @@ export const VM_DELETED = "VMDeleted";
 
 const REPLACE = "delete the Machine, and its owner makes another";
 const NO_CAPACITY = `Azure has no room for this size here now; choose another size or zone, or try later: ${REPLACE}`;
-/** A Machine keeps the copy of the template that it was made with. */
-const AFTER_EDIT = "after changing a template or a version, delete the Machines that failed";
-const NO_IMAGE = `correct spec.image, or choose a Kubernetes version whose image is in this region; ${AFTER_EDIT}`;
+const NO_IMAGE = "correct spec.image, or choose a Kubernetes version whose image is in this region";
 const NO_QUOTA =
   "raise the subscription's quota (`az vm list-usage` shows it), or use fewer or smaller machines";
-const NO_IDENTITY = `create the identity, or correct spec.userAssignedIdentities; ${AFTER_EDIT}`;
+const NO_IDENTITY = "create the identity, or correct spec.userAssignedIdentities";
 
 /** What to do, by a condition's reason. Most reasons are Azure's own codes. */
 const ADVICE = new Map(
@@ -19,8 +17,8 @@ const ADVICE = new Map(
     ZonalAllocationFailed: NO_CAPACITY,
     OverconstrainedAllocationRequest: NO_CAPACITY,
     OverconstrainedZonalAllocationRequest: NO_CAPACITY,
-    SkuNotAvailable: `choose another size or zone (\`az vm list-skus\` names them); ${AFTER_EDIT}`,
-    SizeUnsuitable: `choose another spec.vmSize; ${AFTER_EDIT}`,
+    SkuNotAvailable: "choose another size or zone (`az vm list-skus` names them)",
+    SizeUnsuitable: "choose another spec.vmSize",
     QuotaExceeded: NO_QUOTA,
     OperationNotAllowed: `if this is about cores, ${NO_QUOTA}`,
     ImageNotFound: NO_IMAGE,
