@@ -136,9 +136,7 @@ test("a deployment whose MachineSet another provider made is left alone", async 
   expect([(await list("MachineSet")).length, await workers()]).toEqual([1, []]);
 });
 
-test("a Cluster from a class keeps its earlier template copy until no Machine is outdated", async () => {
-  const scene = sceneIn(await worldWithMachines());
-  const { world, api, kube, list, workers, manifests } = scene;
+async function applyFromClass({ api, manifests }: Scene, version: string) {
   const { cluster, azureCluster, controlPlane, controlPlaneTemplate } = manifests;
   const { workerTemplate, workerBootstrap } = manifests;
   const templateOf = ({ apiVersion, kind }, spec: object) => {
@@ -169,10 +167,31 @@ test("a Cluster from a class keeps its earlier template copy until no Machine is
     patches: [{ name: "azure-json", definitions: [definition] }],
   };
   const machineDeployments = [{ class: "worker", name: "md-0", replicas: 1 }];
-  const topology = { class: "base", version: "v1.33.4", workers: { machineDeployments } };
+  const topology = { class: "base", version, workers: { machineDeployments } };
   const templates = [network, control, controlPlaneTemplate, workerTemplate, bootstrap];
   await api.apply(...templates, { ...named("ClusterClass", "base"), spec });
   await api.apply({ ...cluster, spec: { topology } });
+}
+
+test("a Cluster from a class whose version has no image can be given another", async () => {
+  const scene = sceneIn(await worldWithMachines());
+  const { world, api, kube, list, manifests } = scene;
+  await applyFromClass(scene, "v1.33.99");
+  const reason = async () => (await api.condition(manifests.cluster, "ControlPlaneReady"))?.reason;
+  await world.until(async () => (await reason()) === "GalleryImageNotFound");
+
+  await api.patch(manifests.cluster, { spec: { topology: { version: "v1.34.1" } } });
+  await world.pass(MINUTE);
+  for (const machine of await list("Machine")) await api.delete(machine);
+  await world.until(() => kube.nodes().length === 2, 20 * MINUTE);
+  expect((await list("Machine")).map(({ spec }) => spec.version)).toEqual(["v1.34.1", "v1.34.1"]);
+});
+
+test("a Cluster from a class keeps its earlier template copy until no Machine is outdated", async () => {
+  const scene = sceneIn(await worldWithMachines());
+  const { world, api, kube, list, workers, manifests } = scene;
+  const { cluster, workerTemplate } = manifests;
+  await applyFromClass(scene, "v1.33.4");
   await world.until(() => kube.nodes().length === 2);
   const copies = async () =>
     (await list("AzureMachineTemplate", workerTemplate.apiVersion))
