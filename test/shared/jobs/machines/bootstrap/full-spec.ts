@@ -13,6 +13,8 @@ export const AWKWARD_TEXTS = [
   "2026-01-01",
   "a: b\nruncmd:\n- reboot\n",
   "  indented\n\n\n",
+  " \n",
+  "\n  \n a",
   "\ttabbed\n\tlines\n",
   "windows\r\nlines\r\n",
   "Grüße \u2028 \u0085 \u{1F680} \0",
