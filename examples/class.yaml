@@ -162,15 +162,15 @@ spec:
               controlPlane: true
           jsonPatches:
             - op: add
-              path: /spec/template/spec/kubeadmConfigSpec/files
+              path: /spec/template/spec/kubeadmConfigSpec/files/-
               valueFrom:
                 template: |
-                  - path: /etc/kubernetes/azure.json
-                    permissions: "0644"
-                    contentFrom:
-                      secret:
-                        name: "{{ .builtin.controlPlane.machineTemplate.infrastructureRef.name }}-azure-json"
-                        key: azure.json
+                  path: /etc/kubernetes/azure.json
+                  permissions: "0644"
+                  contentFrom:
+                    secret:
+                      name: "{{ .builtin.controlPlane.machineTemplate.infrastructureRef.name }}-azure-json"
+                      key: azure.json
 ---
 # Each cluster's network. Its resources are named after the cluster, in a group of its own.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
@@ -225,6 +225,7 @@ spec:
             extraArgs:
               - { name: cloud-provider, value: external }
               - { name: allocate-node-cidrs, value: "false" }
+        files: [] # The patch cloud-provider adds azure.json to these.
         initConfiguration:
           nodeRegistration:
             kubeletExtraArgs:

@@ -24,7 +24,7 @@ it("renders a template too large for 256 KiB of annotations, and follows its edi
   await applied(world, partsWith({ files }).KubeadmControlPlaneTemplate);
   const { kubeadmConfigSpec } = (await world.api.get(controlPlane)).spec;
   expect(kubeadmConfigSpec.preKubeadmCommands).toBeUndefined();
-  expect(kubeadmConfigSpec.files).toMatchObject(files);
+  expect(kubeadmConfigSpec.files).toMatchObject([...files, { path: "/etc/kubernetes/azure.json" }]);
 });
 
 it("names an object that would not fit a table row, and makes nothing", async () => {
