@@ -23,6 +23,7 @@ import {
   type StoredObject,
 } from "../../model/object.ts";
 import { isProviderGroup } from "../../model/provider-kinds.ts";
+import { firstFew } from "../../runtime/first-few.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { CLUSTER_NAME } from "../../model/cluster-api/labels.ts";
 import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
@@ -41,6 +42,7 @@ import { isMachineObject, listWorkers } from "./reconcile/machine-objects.ts";
 
 type Context = PhaseContext<unknown, TopologyCheckpoint>;
 
+const MAX_NAMED = 5;
 const ORDER = [WORKERS, CONTROL_PLANE, INFRASTRUCTURE] as const;
 
 /** A deleted object wakes its Cluster when it is gone, so these phases never poll. */
@@ -97,7 +99,7 @@ function waitsForMachines(object: StoredObject): boolean {
 /** Quotes what holds up an object whose deletion is Slipway's own work. */
 function deletionWait(staying: StoredObject[]): ConditionState {
   const names = staying.map((other) => describeKey(keyOf(other)));
-  const message = `it waits for the deletion of ${names.join(", ")}`;
+  const message = `it waits for the deletion of ${firstFew(names, MAX_NAMED).join(", ")}`;
   for (const other of staying.filter(isEnrolled)) {
     const ready = conditionsOf(other).find(({ type }) => type === "Ready");
     if (ready?.observedGeneration !== other.metadata.generation) continue;

@@ -39,7 +39,7 @@ const ADVICE = new Map(
 /** A condition's message about a VM, followed by what to do if its reason is a known one. */
 export function withAdvice(reason: string, message: string): string {
   const advice = ADVICE.get(reason);
-  return advice ? `${message}; ${advice}` : message;
+  return advice ? `${message.replace(/\.$/, "")}; ${advice}` : message;
 }
 
 /** Makes Azure's code the condition's reason, where there is advice for it. */
