@@ -7,22 +7,21 @@ const PROOFS = [
   "test/shared/jobs/topology/schema/every-field.test.ts",
   "test/shared/jobs/rollout/random.test.ts",
   "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
-  "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
-  "test/cli/{,plan-}machines.test.ts",
-  // Each of their tests builds a whole cluster.
-  "test/shared/jobs/machines/cluster/recovery.test.ts",
-  "test/shared/jobs/machines/machine/deletion.test.ts",
-  "test/shared/jobs/machines/machine-set/{hundred,scaling}.test.ts",
-  "test/shared/jobs/machines/machine-deployment/templates.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
-  // It boots a whole cluster, where the other tests of add-ons need only an API server.
-  "test/shared/jobs/addons/whole-cluster.test.ts",
-  // Each of its tests boots a whole cluster.
+];
+
+/** Each of their tests builds a whole cluster, which takes seconds. */
+const MACHINES = [
+  "test/cli/{,plan-}machines.test.ts",
+  "test/shared/jobs/{addons,machines/*}/whole-cluster.test.ts",
   "test/shared/jobs/machines/bootstrap/job.test.ts",
-  "test/shared/jobs/machines/secrets/whole-cluster.test.ts",
-  "test/shared/jobs/machines/azure-machine/whole-cluster.test.ts",
+  "test/shared/jobs/machines/cluster/*.test.ts",
+  "test/shared/jobs/machines/control-plane/{create,change}.test.ts",
   "test/shared/jobs/machines/deletion/*.test.ts",
+  "test/shared/jobs/machines/machine/{deletion,lifecycle}.test.ts",
+  "test/shared/jobs/machines/machine-deployment/templates.test.ts",
+  "test/shared/jobs/machines/machine-set/{hundred,scaling}.test.ts",
 ];
 
 /** They start the local stack or its workers many times. Unlike e2e, they need only Node. */
@@ -67,7 +66,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", ...PROOFS, ...PROCESSES, ...ISOLATED],
+          exclude: ["test/e2e/**", ...PROOFS, ...MACHINES, ...PROCESSES, ...ISOLATED],
           globalSetup: "test/support/build.ts",
           isolate: false,
           ...TIMEOUTS,
@@ -83,6 +82,7 @@ export default defineConfig({
         },
       },
       { test: { name: "isolated", include: ISOLATED, ...TIMEOUTS } },
+      { test: { name: "machines", include: MACHINES, isolate: false, ...TIMEOUTS } },
       { test: { name: "crashes", include: PROOFS, ...TIMEOUTS } },
       {
         test: {

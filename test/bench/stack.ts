@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { startStack, type StackOptions } from "../../infra/local/stack.ts";
 import { clientsFor } from "../support/stack-clients.ts";
 
-export type BenchStack = Awaited<ReturnType<typeof startStack>> &
+export type BenchStack = Omit<Awaited<ReturnType<typeof startStack>>, "simulator"> &
   ReturnType<typeof clientsFor> & { dataDir: string };
 
 export async function inFolder<T>(work: (folder: string) => Promise<T>) {

@@ -37,7 +37,8 @@ function protecting(tag: ScalarTag): ScalarTag {
     stringify(item, ...rest) {
       const text = String(item.value);
       // Where a parser expects a block's indentation, it may refuse a tab or drop a line's spaces.
-      if (UNSAFE.test(text.replaceAll(LOOKUP, "{x")) || /^[\n ]*(\t| \n| $)/.test(text)) return quoted(text);
+      if (UNSAFE.test(text.replaceAll(LOOKUP, "{x")) || /^[\n ]*(\t| \n| $)/.test(text))
+        return quoted(text);
       const usual = tag.stringify?.(item, ...rest) ?? "";
       // Parsers disagree on which bare words, such as << or 0o17, are strings.
       if (usual === text && !/^[A-Za-z/]/.test(text)) return quoted(text);
