@@ -158,7 +158,13 @@ describe("no second control plane", () => {
     const labels = { "cluster.x-k8s.io/control-plane": "" };
     const metadata = { name: "theirs", namespace: "default", labels };
     const theirs = { apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine", metadata };
-    await demo.world.api.apply({ ...theirs, spec: { clusterName: "demo" } }, ...demo.files);
+    const apiVersion = "infrastructure.cluster.x-k8s.io/v1beta1";
+    const spec = {
+      clusterName: "demo",
+      bootstrap: { dataSecretName: "theirs" },
+      infrastructureRef: { apiVersion, kind: "AzureMachine", name: "theirs" },
+    };
+    await demo.world.api.apply({ ...theirs, spec }, ...demo.files);
     await demo.says("ForeignMachines");
     expect(await demo.names()).toEqual(["theirs"]);
   });
