@@ -67,7 +67,8 @@ function release(releaseName: string, fields: Partial<ReleaseSpec> = {}): Releas
 async function runJob(spec: ReleaseSpec, command: HelmCommand = upgradeCommand(spec)) {
   const jobs = new JobObjects(client, jobNameOf(spec), async () => {});
   const files = { "values.yaml": spec.values };
-  await jobs.create(jobManifests({ spec, command, files, image: "helm:3", apiPort: 6443 }));
+  const pod = { image: "helm:3", apiPort: 6443, avoidedNodes: ["dead", "cordoned"] };
+  await jobs.create(jobManifests({ spec, command, files, ...pod }));
   const folder = await mkdtemp(join(kube.dataDir, "files-"));
   await writeFile(join(folder, "values.yaml"), spec.values);
   await writeFile(join(folder, "kubeconfig"), await kube.kubeconfigOf("kube-system", jobs.name));
