@@ -64,6 +64,10 @@ function startFullRun({ clock, timing }: Environment, step: Step, wake: WakeRow 
   row.hops = isWoken ? wake?.hops : undefined;
   row.refreshedAt = clock.now();
   row.resyncAt = nextResync(key, clock.now(), timing.resync);
+  // Only running a phase clears its failure, and the object may have moved to a pipeline without it.
+  for (const phase of Object.keys(row.setbacks)) {
+    if (!work.pipeline.phases.some(({ name }) => name === phase)) delete row.setbacks[phase];
+  }
   work.pipeline.refresh(row.memory);
 }
 

@@ -1,4 +1,5 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { addonsPart } from "../../../../../shared/jobs/addons/cluster-part.ts";
 import { MINUTE } from "../../../../../shared/runtime/clock.ts";
 import { pathOf } from "../../../../support/api-client.ts";
 import { wholeCluster, workloadCluster, worldWithMachines } from "../../../../support/machines.ts";
@@ -91,6 +92,18 @@ describe("a Cluster with machines on", () => {
     expect(world.requestsSince(mark).map(({ path }) => path)).toContainEqual(
       expect.stringMatching(/resourceGroups\/demo\/.*\/virtualMachines$/),
     );
+  });
+
+  it("is deleted although a phase that its deletion does not have was failing", async () => {
+    const { world, demo } = await readyCluster({ workers: 0 });
+    const run = vi.spyOn(addonsPart.phase, "run").mockRejectedValue(new Error("unavailable"));
+    onTestFinished(() => run.mockRestore());
+    await world.api.reconcile(demo.cluster);
+    await world.until(() => world.logs.some((line) => line.includes("phase was interrupted")));
+
+    await world.api.delete(demo.cluster);
+    await world.until(async () => (await world.api.statusOf("GET", pathOf(demo.cluster))) === 404);
+    expect(world.portal.find("demo-vnet")).toBeUndefined();
   });
 
   it("carries on at once when it is unpaused, and writes nothing before", async () => {
