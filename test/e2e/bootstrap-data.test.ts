@@ -80,7 +80,8 @@ async function specsOf(files: string[], envFiles: string[], version: string) {
 
 async function expectValidFlavour(files: string[], envFiles: string[], { program, version }) {
   const { cluster, controlPlane, worker } = await specsOf(files, envFiles, version);
-  const secrets = () => ({ "control-plane-azure.json": "{}\n", "worker-node-azure.json": "{}\n" });
+  const keys = ["azure.json", "control-plane-azure.json", "worker-node-azure.json"];
+  const secrets = () => Object.fromEntries(keys.map((key) => [key, "{}\n"]));
   for (const task of TASKS) {
     const [role, spec] = task === "join" ? ["worker", worker] : ["control-plane", controlPlane];
     expect(bootstrapFindings(spec, "v1beta1", { role, version }).problems).toEqual([]);
