@@ -7,6 +7,11 @@ export type ConditionUpdate = Omit<Condition, "observedGeneration" | "lastTransi
 
 const SEVERITY_RANK = { Error: 3, Warning: 2, Info: 1 };
 
+/** A condition, less its type, for a wait that is nobody's fault. */
+export function waiting(reason: string, message: string): Omit<ConditionUpdate, "type"> {
+  return { status: "False", severity: "Info", reason, message };
+}
+
 export function stampConditions(
   updates: ConditionUpdate[],
   previous: Condition[],

@@ -36,7 +36,6 @@ type GateContext = Pick<KubeContext, "objects"> & {
 };
 
 export const CLUSTER_NOT_FOUND = "ClusterNotFound";
-export { MACHINES_OFF };
 
 export function clusterKeyOf(object: Manifest): ObjectKey {
   const { namespace = "", name } = object.metadata;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { waiting } from "../../engine/conditions.ts";
 import type { PipelinePart } from "../../engine/pipeline-part.ts";
 import type { Outcome, PhaseContext } from "../../engine/pipeline.ts";
 import type { ClusterServices } from "../../kube/managed-cluster.ts";
@@ -9,7 +10,7 @@ import { retryOnConflict } from "../../store/errors.ts";
 import { listReleases, PROXY, proxyNameOf } from "./helm/release-proxy.ts";
 import { deleteUnselected, syncRelease, wakeDrifted, wakeResumed } from "./helm/sync-releases.ts";
 import { addonKey, listAddons } from "./objects.ts";
-import { failureOf, outcomeOf, ready, scheduleRetry, waiting, worstOf } from "./readiness.ts";
+import { failureOf, outcomeOf, ready, scheduleRetry, worstOf } from "./readiness.ts";
 import type { Progress, Readiness } from "./readiness.ts";
 import { applySet, type SetProgress } from "./resource-set/apply-set.ts";
 import { SET } from "./resource-set/schema.ts";

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { waiting } from "../../engine/conditions.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { ListScope, ObjectReader } from "../../engine/pipeline.ts";
 import { plainData } from "../../model/admission/plain-data.ts";
@@ -8,7 +9,7 @@ import { conditionsOf } from "../../model/condition.ts";
 import type { Manifest, ObjectKey, OwnerReference, StoredObject } from "../../model/object.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
 import { firstFew } from "../../runtime/first-few.ts";
-import { waiting, type Readiness } from "./readiness.ts";
+import type { Readiness } from "./readiness.ts";
 
 export const ADDONS = "addons.cluster.x-k8s.io";
 

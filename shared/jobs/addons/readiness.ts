@@ -1,5 +1,10 @@
 import { Blocked } from "../../engine/blocked.ts";
-import { mostSevere, updatedConditions, type ConditionUpdate } from "../../engine/conditions.ts";
+import {
+  mostSevere,
+  updatedConditions,
+  waiting,
+  type ConditionUpdate,
+} from "../../engine/conditions.ts";
 import type { Outcome, PhaseContext, Report, ReportInput } from "../../engine/pipeline.ts";
 import { nextRetry } from "../../engine/retry.ts";
 import { KubeError } from "../../kube/client.ts";
@@ -20,10 +25,6 @@ export const DELETED: Readiness = waiting("Deleted", "it is about to be removed"
 
 export function ready(reason: string): Readiness {
   return { status: "True", reason };
-}
-
-export function waiting(reason: string, message: string): Readiness {
-  return { status: "False", severity: "Info", reason, message };
 }
 
 export function failing(reason: string, message: string): Readiness {

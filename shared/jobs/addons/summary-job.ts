@@ -1,10 +1,11 @@
+import { waiting } from "../../engine/conditions.ts";
 import type { Job, PhaseContext, Pipeline } from "../../engine/pipeline.ts";
 import type { ClusterServices } from "../../kube/managed-cluster.ts";
 import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
 import { ANNOTATED_PAUSED, isAnnotatedPaused } from "./objects.ts";
 import { ready, recordProgress, refreshProgress, reportProgress } from "./readiness.ts";
-import { waiting, worstOf, type Progress, type Readiness } from "./readiness.ts";
+import { worstOf, type Progress, type Readiness } from "./readiness.ts";
 import { addonStatusIn, clustersWithMachines, selectsCluster } from "./selection.ts";
 
 interface Summary extends Progress {

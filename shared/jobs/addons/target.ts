@@ -1,3 +1,4 @@
+import { waiting } from "../../engine/conditions.ts";
 import { Blocked } from "../../engine/blocked.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { permittedCluster, type ManagedCluster } from "../../kube/managed-cluster.ts";
@@ -5,7 +6,6 @@ import { controlPlaneKey } from "../../model/cluster-api/cluster.ts";
 import { isEnrolled } from "../../model/cluster-api/enrolment.ts";
 import { valueAt } from "../../model/json/json-values.ts";
 import type { StoredObject } from "../../model/object.ts";
-import { waiting } from "./readiness.ts";
 
 /** A cluster that add-ons are installed in. */
 export interface Target extends ManagedCluster {

@@ -1,4 +1,4 @@
-import type { ConditionUpdate } from "../../engine/conditions.ts";
+import { waiting, type ConditionUpdate } from "../../engine/conditions.ts";
 import type { PartStates } from "../../engine/pipeline-part.ts";
 
 export const INFRASTRUCTURE = "infrastructure-cluster";
@@ -38,10 +38,6 @@ export function refresh(checkpoint: TopologyCheckpoint): void {
   checkpoint.pending = [...PHASES];
   checkpoint.obstacle = undefined;
   if (checkpoint.retry) checkpoint.retry.at = 0;
-}
-
-export function waiting(reason: string, message: string): ConditionState {
-  return { status: "False", severity: "Info", reason, message };
 }
 
 export const PAUSED_STATE = waiting("Paused", "the Cluster is paused");

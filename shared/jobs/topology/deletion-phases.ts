@@ -7,7 +7,7 @@ import type {
   PhaseContext,
 } from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
-import { isFailing } from "../../engine/conditions.ts";
+import { isFailing, waiting } from "../../engine/conditions.ts";
 import {
   isEnrolled,
   MACHINES_OFF,
@@ -27,7 +27,7 @@ import { firstFew } from "../../runtime/first-few.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { CLUSTER_NAME } from "../../model/cluster-api/labels.ts";
 import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
-import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, waiting, WORKERS } from "./checkpoint.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, WORKERS } from "./checkpoint.ts";
 import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
 import {
   belongsTo,

@@ -1,9 +1,10 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
 import { keyOf, type StoredObject } from "../../../model/object.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { checkSpec, currentReadiness, invalidSpec, listAddons, readSpec } from "../objects.ts";
-import { DELETED, waiting, worstOf, type Readiness } from "../readiness.ts";
+import { DELETED, worstOf, type Readiness } from "../readiness.ts";
 import type { AddonType, SummaryContext } from "../summary-job.ts";
 import { proxyNameOf, RELEASE } from "./release-proxy.ts";
 import { proxySchema, type ProxySpec } from "./schema.ts";

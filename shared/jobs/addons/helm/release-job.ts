@@ -1,7 +1,7 @@
 import type { Job, Pipeline } from "../../../engine/pipeline.ts";
-import { clusterKeyOf, MACHINES_OFF, type ClusterServices } from "../../../kube/managed-cluster.ts";
+import { clusterKeyOf, type ClusterServices } from "../../../kube/managed-cluster.ts";
 import { isOrphaning } from "../../../model/annotations.ts";
-import { hasMachinesOn } from "../../../model/cluster-api/enrolment.ts";
+import { hasMachinesOn, MACHINES_OFF } from "../../../model/cluster-api/enrolment.ts";
 import { addonKey, readSpec } from "../objects.ts";
 import { DELETED, ready, recordProgress, refreshProgress, reportProgress } from "../readiness.ts";
 import type { Readiness } from "../readiness.ts";

@@ -1,8 +1,9 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import type { KubeClient } from "../../../kube/client.ts";
 import { connectToCluster, type ClusterServices } from "../../../kube/managed-cluster.ts";
-import { failing, waiting, type Progress, type Readiness } from "../readiness.ts";
+import { failing, type Progress, type Readiness } from "../readiness.ts";
 import { localApiPort, permittedTarget } from "../target.ts";
 import type { HelmCommand } from "./command.ts";
 import { installFiles } from "./files.ts";

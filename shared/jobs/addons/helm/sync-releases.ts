@@ -1,16 +1,14 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import { KubeError } from "../../../kube/client.ts";
-import {
-  connectToCluster,
-  MACHINES_OFF,
-  type ClusterServices,
-} from "../../../kube/managed-cluster.ts";
+import { connectToCluster, type ClusterServices } from "../../../kube/managed-cluster.ts";
+import { MACHINES_OFF } from "../../../model/cluster-api/enrolment.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
 import { retryOnConflict } from "../../../store/errors.ts";
 import { ANNOTATED_PAUSED, currentReadiness, isAnnotatedPaused } from "../objects.ts";
-import { waiting, type Readiness } from "../readiness.ts";
+import type { Readiness } from "../readiness.ts";
 import { selectsCluster, type AddonStatus } from "../selection.ts";
 import { isInitialized, NOT_INITIALIZED, type Target } from "../target.ts";
 import { listDeployed } from "./history.ts";

@@ -1,4 +1,4 @@
-import { mostSevere } from "../../../engine/conditions.ts";
+import { mostSevere, waiting } from "../../../engine/conditions.ts";
 import type { PartReport } from "../../../engine/pipeline-part.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
@@ -7,6 +7,7 @@ import { conditionsOf } from "../../../model/condition.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import { WAITING_FOR_CLOUD_PROVIDER, WAITING_FOR_NETWORK_PLUGIN } from "../machine/reasons.ts";
+import { quoting } from "../machine/state.ts";
 import { isInitialized } from "./announce.ts";
 import { kubeadmControlPlaneKey, readWorkers } from "./members.ts";
 import type { Finding, MachinesState, ReplicaCounts } from "./state.ts";
@@ -75,9 +76,7 @@ function findingFor(member: StoredObject): Finding {
       type === "Ready" && observedGeneration === member.metadata.generation,
   );
   if (!ready) return waiting("Reconciling", `${name} is being reconciled`);
-  if (ready.status === "True") return READY;
-  const { severity = "Info", reason, message = reason } = ready;
-  return { status: "False", severity, reason, message: `${name}: ${message}` };
+  return ready.status === "True" ? READY : quoting(name, ready);
 }
 
 export function isLack({ reason }: Pick<Finding, "reason">): boolean {
@@ -111,8 +110,4 @@ function countsOf(members: StoredObject[]): ReplicaCounts {
     availableReplicas: total(isReady, "status.availableReplicas", "status.readyReplicas"),
     upToDateReplicas: total(() => true, "status.upToDateReplicas", "status.updatedReplicas"),
   };
-}
-
-function waiting(reason: string, message: string): Finding {
-  return { status: "False", severity: "Info", reason, message };
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { waiting } from "../../../engine/conditions.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import type { Census } from "../machine-set/checkpoint.ts";
-import { waiting, type State } from "../machine/state.ts";
+import type { State } from "../machine/state.ts";
 import { sumVersions, worstOf } from "../machine/summary.ts";
 import { numberAt, type DeploymentSpec, type OwnedSet } from "./model.ts";
 import { replicasOf } from "./plan.ts";

@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { protectedCondition } from "../../../engine/dependents/protection.ts";
 import { permittedCluster } from "../../../kube/managed-cluster.ts";
@@ -16,7 +17,6 @@ import { requireOwnControlPlane } from "../machine/own-control-plane.ts";
 import { isControlledBy } from "../machine/ownership.ts";
 import { clusterForDeletion } from "../machine/phase.ts";
 import { requireNoProblems } from "../machine/problems.ts";
-import { waiting } from "../machine/state.ts";
 import { censusOf, describeOutdated } from "./census.ts";
 import type { DeploymentContext } from "./checkpoint.ts";
 import { readDeployment, readOwnedSet, type DeploymentSpec, type OwnedSet } from "./model.ts";

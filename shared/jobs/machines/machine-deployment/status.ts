@@ -1,7 +1,8 @@
+import { waiting } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import type { Census } from "../machine-set/checkpoint.ts";
 import { reportGroup } from "../machine-set/status.ts";
-import { met, waiting, type State } from "../machine/state.ts";
+import { met, type State } from "../machine/state.ts";
 import type { DeploymentCheckpoint } from "./checkpoint.ts";
 import { readDeployment, type DeploymentSpec } from "./model.ts";
 

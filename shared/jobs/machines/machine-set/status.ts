@@ -1,10 +1,10 @@
-import { updatedConditions } from "../../../engine/conditions.ts";
+import { updatedConditions, waiting } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { formatSelector } from "../../../model/label-selector.ts";
 import { OUTDATED } from "../machine/labels.ts";
 import { obstacleOf, pausedState } from "../machine/phase.ts";
-import { absent, conditionsFrom, met, outcomeOf, waiting, type State } from "../machine/state.ts";
+import { absent, conditionsFrom, met, outcomeOf, type State } from "../machine/state.ts";
 import { statusOf } from "../machine/status.ts";
 import { worstOf } from "../machine/summary.ts";
 import type { Census, GroupCheckpoint, SetCheckpoint } from "./checkpoint.ts";

@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { DELETION_PROTECTED, describeProtected } from "../../../engine/dependents/protection.ts";
 import { isOrphaning, isProtected } from "../../../model/annotations.ts";
@@ -11,7 +12,7 @@ import { readMachine, type DeletionStage } from "./model.ts";
 import { awaitVolumes, deleteNode, drain, type Removal } from "./node-removal.ts";
 import { infrastructureState, isOwnPart, readParts, type Parts } from "./parts.ts";
 import { clusterForDeletion } from "./phase.ts";
-import { isFailure, quoting, waiting, type State } from "./state.ts";
+import { isFailure, quoting, type State } from "./state.ts";
 
 /** As in Cluster API. */
 const EVICTION_INTERVAL = 20 * SECOND;

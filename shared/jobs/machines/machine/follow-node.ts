@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { KubeError } from "../../../kube/client.ts";
 import { connectToCluster } from "../../../kube/managed-cluster.ts";
@@ -11,7 +12,7 @@ import { nodePatch } from "./node-patch.ts";
 import { findNode, healthOf, isNodeReady, NODE_NOT_READY, patchNode } from "./node.ts";
 import type { Node, NodeIdentity } from "./node.ts";
 import * as reasons from "./reasons.ts";
-import { failed, retrying, waiting, type State } from "./state.ts";
+import { failed, retrying, type State } from "./state.ts";
 
 export const JOIN_TIMEOUT = 10 * MINUTE;
 /** A kubelet is NotReady for a moment when it starts, which is no trouble. */

@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { KubeError, type KubeClient } from "../../../kube/client.ts";
 import { connectToCluster } from "../../../kube/managed-cluster.ts";
@@ -10,7 +11,7 @@ import { identityOf } from "./follow-node.ts";
 import { EXCLUDE_DRAINING, EXCLUDE_VOLUME_WAIT } from "./labels.ts";
 import type { Machine } from "./model.ts";
 import { findNode, isUnreachable, NODES, type Node } from "./node.ts";
-import { retrying, waiting, type State } from "./state.ts";
+import { retrying, type State } from "./state.ts";
 
 // The stages of a Machine's deletion that act in the workload cluster. Each returns what it waits for.
 

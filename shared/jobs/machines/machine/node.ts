@@ -1,9 +1,10 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { KubeError, type Collection, type KubeClient } from "../../../kube/client.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Stored } from "../../../model/object.ts";
 import { excerpt } from "../../../runtime/text.ts";
 import { WAITING_FOR_CLOUD_PROVIDER, WAITING_FOR_NETWORK_PLUGIN } from "./reasons.ts";
-import { met, retrying, waiting, type State } from "./state.ts";
+import { met, retrying, type State } from "./state.ts";
 
 export const NODES: Collection = { apiVersion: "v1", plural: "nodes" };
 export const NODE_NOT_READY = "NodeNotReady";

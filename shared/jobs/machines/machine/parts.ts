@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { isEnrolled, MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
@@ -12,7 +13,7 @@ import type { Machine } from "./model.ts";
 import { requireOwnControlPlane } from "./own-control-plane.ts";
 import { controllerOf, controllerReference, isControlledBy } from "./ownership.ts";
 import { WAITING_FOR_BOOTSTRAP_DATA, WAITING_FOR_INFRASTRUCTURE } from "./reasons.ts";
-import { failed, isFailure, met, quoting, waiting, type State } from "./state.ts";
+import { failed, isFailure, met, quoting, type State } from "./state.ts";
 import { editObject } from "./update.ts";
 
 // A Machine's parts are its AzureMachine and its KubeadmConfig.

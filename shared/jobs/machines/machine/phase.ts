@@ -2,11 +2,8 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { Phase, PhaseContext, Pipeline, ReportInput } from "../../../engine/pipeline.ts";
 import { nextRetry } from "../../../engine/retry.ts";
 import { KubeError } from "../../../kube/client.ts";
-import {
-  CLUSTER_NOT_FOUND,
-  MACHINES_OFF,
-  permittedCluster,
-} from "../../../kube/managed-cluster.ts";
+import { CLUSTER_NOT_FOUND, permittedCluster } from "../../../kube/managed-cluster.ts";
+import { MACHINES_OFF } from "../../../model/cluster-api/enrolment.ts";
 import { isOrphaning } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import type { MachineServices } from "../enrolled-kind.ts";

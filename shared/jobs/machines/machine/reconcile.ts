@@ -1,4 +1,4 @@
-import { mostSevere } from "../../../engine/conditions.ts";
+import { mostSevere, waiting } from "../../../engine/conditions.ts";
 import { permittedCluster } from "../../../kube/managed-cluster.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
@@ -9,7 +9,7 @@ import { readMachine, type Machine } from "./model.ts";
 import * as parts from "./parts.ts";
 import { machineProblems, requireNoProblems } from "./problems.ts";
 import { WAITING_FOR_NODE } from "./reasons.ts";
-import { met, waiting, type State } from "./state.ts";
+import { met, type State } from "./state.ts";
 
 /** After this long without a change, a Node is left to the Cluster's periodic check. */
 const PATIENCE = 10 * MINUTE;

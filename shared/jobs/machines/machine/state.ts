@@ -13,10 +13,6 @@ export function absent(reason: string): State {
   return { status: "False", reason };
 }
 
-export function waiting(reason: string, message: string): State {
-  return { status: "False", severity: "Info", reason, message };
-}
-
 export function retrying(reason: string, message: string): State {
   return { status: "False", severity: "Warning", reason, message };
 }

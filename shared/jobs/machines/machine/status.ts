@@ -1,4 +1,4 @@
-import { updatedConditions } from "../../../engine/conditions.ts";
+import { updatedConditions, waiting } from "../../../engine/conditions.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { asStored, textAt } from "../../../model/json/json-values.ts";
 import { isJsonObject, mergePatch } from "../../../model/json/merge-patch.ts";
@@ -10,7 +10,7 @@ import { readMachine, type Machine } from "./model.ts";
 import { controllerOf } from "./ownership.ts";
 import { isHeld, obstacleOf, pausedState } from "./phase.ts";
 import { availableAt } from "./reconcile.ts";
-import { absent, conditionsFrom, met, outcomeOf, waiting, type State } from "./state.ts";
+import { absent, conditionsFrom, met, outcomeOf, type State } from "./state.ts";
 
 /** The status has the fields of both API versions, so that a client of either finds its own. */
 export function reportMachine(input: ReportInput<MachineCheckpoint>): Report {

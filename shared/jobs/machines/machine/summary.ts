@@ -1,8 +1,8 @@
-import { mostSevere } from "../../../engine/conditions.ts";
+import { mostSevere, waiting } from "../../../engine/conditions.ts";
 import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
 import type { Machine } from "./model.ts";
 import { lacksOnlyAddons } from "./reasons.ts";
-import { quoting, waiting, type State } from "./state.ts";
+import { quoting, type State } from "./state.ts";
 
 /** Reasons for which a Machine gets no VM, and whose advice is to change the spec. */
 const FAULT_OF_SPEC =

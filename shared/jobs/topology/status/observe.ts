@@ -1,3 +1,4 @@
+import { waiting } from "../../../engine/conditions.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { HOW_TO_SWITCH_ON } from "../../../model/cluster-api/enrolment.ts";
 import { conditionsOf } from "../../../model/condition.ts";
@@ -5,7 +6,7 @@ import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
 import { excerpt } from "../../../runtime/text.ts";
 import { etcdReadinessKey } from "../cluster-kind.ts";
-import { waiting, type ConditionState, type Observed } from "../checkpoint.ts";
+import type { ConditionState, Observed } from "../checkpoint.ts";
 import { belongsTo, readReferenced } from "../reconcile/cluster-objects.ts";
 import { controlPlaneKey, infrastructureKey } from "../../../model/cluster-api/cluster.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";

@@ -1,15 +1,15 @@
-import { updatedConditions, mostSevere, type ConditionUpdate } from "../../../engine/conditions.ts";
+import {
+  updatedConditions,
+  mostSevere,
+  waiting,
+  type ConditionUpdate,
+} from "../../../engine/conditions.ts";
 import type { PartReport } from "../../../engine/pipeline-part.ts";
 import type { Report, ReportInput } from "../../../engine/pipeline.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf } from "../../../model/object.ts";
-import {
-  waiting,
-  type ConditionState,
-  type Observed,
-  type TopologyCheckpoint,
-} from "../checkpoint.ts";
+import type { ConditionState, Observed, TopologyCheckpoint } from "../checkpoint.ts";
 import { isPaused, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { completionOf, waitsForOthers } from "./completion.ts";
 

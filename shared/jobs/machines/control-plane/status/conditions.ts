@@ -1,6 +1,6 @@
-import type { ConditionUpdate } from "../../../../engine/conditions.ts";
+import { waiting, type ConditionUpdate } from "../../../../engine/conditions.ts";
 import type { ReportInput } from "../../../../engine/pipeline.ts";
-import { absent, conditionsFrom, isFailure, met, retrying, waiting } from "../../machine/state.ts";
+import { absent, conditionsFrom, isFailure, met, retrying } from "../../machine/state.ts";
 import type { State } from "../../machine/state.ts";
 import { worstOf } from "../../machine/summary.ts";
 import type { Obstacle } from "../decide/facts.ts";
