@@ -1,7 +1,7 @@
 import { AKS_KINDS, type AksApiName } from "../../shared/model/cluster-api/aks.ts";
 import type { Manifest } from "../../shared/model/object.ts";
 import { groupId, identity, SUBSCRIPTION } from "./manifests.ts";
-import { World } from "./world.ts";
+import { World, type WorldOptions } from "./world.ts";
 
 const CAPI = "cluster.x-k8s.io/v1beta1";
 const CAPZ = "infrastructure.cluster.x-k8s.io/v1beta1";
@@ -118,8 +118,11 @@ export function asoCredential(name = "aso-credential") {
 }
 
 /** Machines are on, and the credentials of both APIs exist. */
-export async function worldWithAks(settings: Record<string, string> = {}) {
-  const world = await World.withIdentity({ SLIPWAY_MACHINES: "true", ...settings });
+export async function worldWithAks(
+  settings: Record<string, string> = {},
+  options: WorldOptions = {},
+) {
+  const world = await World.withIdentity({ SLIPWAY_MACHINES: "true", ...settings }, options);
   await world.api.apply(asoCredential());
   await world.settle();
   return world;

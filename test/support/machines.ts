@@ -1,7 +1,7 @@
 import type { KubeObject } from "../../infra/local/clusters/api/object.ts";
 import type { Manifest } from "../../shared/model/object.ts";
 import { azureCluster, cluster, groupId } from "./manifests.ts";
-import { World } from "./world.ts";
+import { World, type WorldOptions } from "./world.ts";
 
 const CAPI = "cluster.x-k8s.io/v1beta1";
 const CAPZ = "infrastructure.cluster.x-k8s.io/v1beta1";
@@ -112,8 +112,11 @@ export function wholeCluster(options: WholeClusterOptions = {}) {
 }
 
 /** Machines are on, and the cluster's identity and `VM_IDENTITY` exist. */
-export async function worldWithMachines(settings: Record<string, string> = {}) {
-  const world = await World.withIdentity({ SLIPWAY_MACHINES: "true", ...settings });
+export async function worldWithMachines(
+  settings: Record<string, string> = {},
+  options: WorldOptions = {},
+) {
+  const world = await World.withIdentity({ SLIPWAY_MACHINES: "true", ...settings }, options);
   await world.portal.put(groupId("identities"), { location: "westeurope" });
   const reply = await world.azure.handle({
     method: "PUT",

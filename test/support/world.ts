@@ -15,6 +15,7 @@ import { UNUSED_CONNECTIONS } from "./connections.ts";
 import { identity } from "./manifests.ts";
 import { MemoryBus, type Delivery } from "./memory-bus.ts";
 import { MemoryTable } from "./memory-table.ts";
+import { Platform, type PlatformOptions } from "./platform.ts";
 import { Portal } from "./portal.ts";
 import { CryptoWork } from "./real-crypto.ts";
 import { VirtualClock } from "./virtual-clock.ts";
@@ -25,6 +26,15 @@ const ARM = "https://arm.test";
 const MAX_STEPS = 200_000;
 /** A queue of the sender's, for replies to commands. Read them from `bus.sent`. */
 export const REPLIES = "replies";
+
+export interface WorldOptions {
+  /** When it starts. */
+  now?: number;
+  /** Holds the Azure that it starts with. */
+  journal?: Journal;
+  /** Without one, all functions share a process that is always warm, and calls take no time. */
+  platform?: PlatformOptions;
+}
 
 /**
  * The whole product in one process, on a virtual clock: the real API, engine, phases and ARM
@@ -38,10 +48,23 @@ export class World {
   readonly azure: ArmSimulator;
   /** The VMs that Azure starts, and the clusters that they form. */
   readonly clusters: SimulatedClusters;
-  /** Slipway, as a user reaches it. */
+  readonly platform?: Platform;
+  /** Slipway, as a user reaches it. It answers at once, whatever the platform. */
   readonly api = new ApiClient(TOKEN, (request) =>
     this.worker.run(({ api }) => api.fetch(request)),
   );
+  /**
+   * The same API through the platform's `http` function. Awaiting a request lets time pass until
+   * it is answered, so make one at a time, and none inside the condition of `until`.
+   */
+  readonly user = new ApiClient(TOKEN, async (request) => {
+    const job = ({ api }: Worker["app"]) => api.fetch(request);
+    let answered = false;
+    const response = this.platform?.request(job) ?? this.worker.run(job);
+    void Promise.allSettled([response]).then(() => (answered = true));
+    await this.until(() => answered);
+    return response;
+  });
   /** Azure, as someone else reaches it. */
   readonly portal = new Portal(this);
   /** What answers at the addresses that users name, by host. */
@@ -53,30 +76,34 @@ export class World {
   private worker;
   private readonly crypto = new CryptoWork();
 
-  /** It starts at the time `now`, with the Azure that `journal` holds. */
   constructor(
     settings: Record<string, string> = {},
-    { now, journal }: { now?: number; journal?: Journal } = {},
+    { now, journal, platform }: WorldOptions = {},
   ) {
     this.clock = new VirtualClock(now);
-    this.bus = new MemoryBus(this.clock, (delivery) =>
-      this.worker.run((app) => dispatch(app, delivery, this.bus)),
-    );
+    this.platform =
+      platform && new Platform(this.clock, platform, (around) => this.newWorker(around));
+    this.bus = new MemoryBus(this.clock, (delivery) => {
+      const job = (app: App) => dispatch(app, delivery, this.bus);
+      const onPlatform = this.platform && delivery.queue !== REPLIES;
+      return onPlatform ? this.platform.receive(delivery.queue, job) : this.worker.run(job);
+    });
     const origin = settings["SLIPWAY_ARM_ENDPOINT"] ?? ARM;
     this.azure = new ArmSimulator({ clock: this.clock, origin, journal });
     this.clusters = new SimulatedClusters({ clock: this.clock, cloud: this.azure });
     this.settings = settingsWith(settings);
     this.worker = this.newWorker();
     const tick = () => {
-      this.worker.run(({ engine }) => engine.sweep()).catch(() => {});
+      const job = ({ engine }: App) => engine.sweep();
+      (this.platform?.tick(job) ?? this.worker.run(job)).catch(() => {});
       this.clock.after(MINUTE, tick);
     };
     this.clock.after(MINUTE, tick);
   }
 
   /** With the usual identity in place, and its arrival no longer waking anything. */
-  static async withIdentity(settings: Record<string, string> = {}) {
-    const world = new World(settings);
+  static async withIdentity(settings: Record<string, string> = {}, options: WorldOptions = {}) {
+    const world = new World(settings, options);
     await world.api.apply(identity());
     await world.settle();
     return world;
@@ -89,6 +116,7 @@ export class World {
 
   /** As kill -9 and a restart. The messages that it held are delivered again. */
   crash() {
+    this.platform?.crash();
     this.worker.kill();
     this.worker = this.newWorker();
   }
@@ -118,7 +146,10 @@ export class World {
 
   /** Lets time pass until no function is running and no message is waiting or scheduled. */
   settle(within = HOUR) {
-    return this.until(() => this.bus.size === 0 && !this.worker.busy, within);
+    return this.until(
+      () => this.bus.size === 0 && !this.worker.busy && !this.platform?.busy,
+      within,
+    );
   }
 
   async pass(duration: number) {
@@ -139,11 +170,12 @@ export class World {
       .map(({ method, path }) => `${method} ${path.split("/").at(-1)}`);
   }
 
-  private newWorker(): Worker {
+  private newWorker(around = this.platform?.count): Worker {
     const line = (text: string) => void this.logs.push(text);
     const { settings, clock, tables, bus, azure } = this;
     const log = jsonLog({ info: line, warn: line, error: line });
-    const intercept: Interceptor = (effect, proceed) => this.intercept(effect, proceed);
+    const intercept: Interceptor = (effect, proceed) =>
+      this.intercept(effect, around ? () => around(effect, proceed) : proceed);
     const outbound: Outbound = async (request) => {
       const { host } = (request.through ?? request).url;
       const answer = this.hosts.get(host) ?? clusterOutbound(this.clusters, clock);
