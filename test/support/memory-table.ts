@@ -1,5 +1,6 @@
 import { BadContinuationError, ConflictError } from "../../shared/store/errors.ts";
 import type { Page, Query, Row, Table, Write } from "../../shared/store/table.ts";
+import { firstWhere } from "./binary-search.ts";
 
 const KEY = /^[^/\\#?\p{Cc}]{0,512}$/u;
 
@@ -7,11 +8,14 @@ const KEY = /^[^/\\#?\p{Cc}]{0,512}$/u;
 export class MemoryTable implements Table {
   /** Answers every other query with no rows and a continuation, as Table Storage may. */
   emptyPages = false;
+  /** The rows that queries have looked at: all in their range of keys, whether they matched or not. */
+  scanned = 0;
   private readonly stored = new Map<string, Row>();
+  private readonly sortedIds: string[] = [];
   private version = 0;
 
   rows() {
-    return this.rowsWhere(() => true);
+    return this.sortedIds.map((id) => this.stored.get(id)!);
   }
 
   async get(partition: string, row: string) {
@@ -23,7 +27,7 @@ export class MemoryTable implements Table {
     if (mark !== "start" && mark !== "rows") throw new BadContinuationError();
     if (this.emptyPages && mark === "start") return { rows: [], next: `rows:${start}` };
 
-    const found = this.rowsWhere((row) => matches(row, query) && idOf(row) >= start);
+    const found = this.find(query, start);
     const rows = found.slice(0, query.limit);
     const following = found[query.limit];
     return {
@@ -44,11 +48,40 @@ export class MemoryTable implements Table {
   async delete(partition: string, row: string, etag: string) {
     const id = idOf({ partition, row });
     if ((this.stored.get(id)?.etag ?? etag) !== etag) throw new ConflictError(partition);
-    this.stored.delete(id);
+    this.remove(id);
   }
 
-  private rowsWhere(isWanted: (row: Row) => boolean) {
-    return [...this.stored.values()].filter(isWanted).sort((a, b) => (idOf(a) < idOf(b) ? -1 : 1));
+  /** A page of matches and one more. It seeks by key, as Table Storage does. */
+  private find(query: Query, start: string) {
+    const { partition, partitionPrefix = "" } = query;
+    const prefix = partition === undefined ? partitionPrefix : idOf({ partition, row: "" });
+    const found: Row[] = [];
+    for (
+      let at = this.seek(start > prefix ? start : prefix);
+      found.length <= query.limit;
+      at += 1
+    ) {
+      const id = this.sortedIds[at];
+      if (!id?.startsWith(prefix)) break;
+      this.scanned += 1;
+      const row = this.stored.get(id)!;
+      if (matches(row, query)) found.push(row);
+    }
+    return found;
+  }
+
+  private seek(id: string) {
+    return firstWhere(this.sortedIds, (other) => other >= id);
+  }
+
+  private store(row: Row) {
+    const id = idOf(row);
+    if (!this.stored.has(id)) this.sortedIds.splice(this.seek(id), 0, id);
+    this.stored.set(id, row);
+  }
+
+  private remove(id: string) {
+    if (this.stored.delete(id)) this.sortedIds.splice(this.seek(id), 1);
   }
 
   private apply(partition: string, writes: Write[]) {
@@ -64,9 +97,8 @@ export class MemoryTable implements Table {
     }
     for (const write of writes) {
       const key = { partition, row: write.row };
-      if (write.action === "delete") this.stored.delete(idOf(key));
-      else
-        this.stored.set(idOf(key), { ...key, etag: String(++this.version), fields: write.fields });
+      if (write.action === "delete") this.remove(idOf(key));
+      else this.store({ ...key, etag: String(++this.version), fields: write.fields });
     }
   }
 }

@@ -1,8 +1,9 @@
 import type { Clock } from "../../shared/runtime/clock.ts";
+import { firstWhere } from "./binary-search.ts";
 
 /** A clock that moves only when told to. */
 export class VirtualClock implements Clock {
-  private timers: { at: number; callback: () => void }[] = [];
+  private readonly timers: { at: number; callback: () => void }[] = [];
 
   constructor(private time = Date.UTC(2030, 0, 1)) {}
 
@@ -12,10 +13,11 @@ export class VirtualClock implements Clock {
 
   after(delay: number, callback: () => void) {
     const timer = { at: this.time + Math.max(0, Math.ceil(delay)), callback };
-    const index = this.timers.findLastIndex(({ at }) => at <= timer.at);
-    this.timers.splice(index + 1, 0, timer);
+    const end = () => firstWhere(this.timers, ({ at }) => at > timer.at);
+    this.timers.splice(end(), 0, timer);
     return () => {
-      this.timers = this.timers.filter((other) => other !== timer);
+      const index = this.timers.lastIndexOf(timer, end());
+      if (index >= 0) this.timers.splice(index, 1);
     };
   }
 
