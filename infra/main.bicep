@@ -43,6 +43,9 @@ param nodeVersion string = '22'
 @description('Keep one instance of the API warm, which is billed while idle.')
 param alwaysReady bool = false
 
+@description('More functions that each keep an instance, with commas between them. modules/always-ready.bicep lists the choices.')
+param alwaysReadyFunctions string = ''
+
 @description('A region without availability zones needs Standard_LRS or Standard_GRS.')
 @allowed(['Standard_LRS', 'Standard_ZRS', 'Standard_GRS', 'Standard_GZRS'])
 param storageSku string = 'Standard_ZRS'
@@ -125,6 +128,14 @@ module vault 'modules/vault.bicep' = {
   }
 }
 
+var namedFunctions = filter(map(split(alwaysReadyFunctions, ','), each => trim(each)), each => !empty(each))
+
+module ready 'modules/always-ready.bicep' = {
+  name: 'always-ready'
+  scope: group
+  params: { alwaysReadyFunctions: union(alwaysReady ? ['http'] : [], namedFunctions) }
+}
+
 module app 'modules/app.bicep' = {
   name: 'app'
   scope: group
@@ -133,7 +144,7 @@ module app 'modules/app.bicep' = {
     location: location
     tags: tags
     nodeVersion: nodeVersion
-    alwaysReady: alwaysReady
+    alwaysReady: ready.outputs.groups
     subnetId: subnetId
     identityId: identity.outputs.id
     clientId: identity.outputs.clientId

@@ -2,7 +2,7 @@ param name string
 param location string
 param tags object
 param nodeVersion string
-param alwaysReady bool
+param alwaysReady array
 param subnetId string
 param identityId string
 param clientId string
@@ -79,9 +79,9 @@ resource site 'Microsoft.Web/sites@2023-12-01' = {
       }
       scaleAndConcurrency: {
         instanceMemoryMB: 2048
-        // ARM's throttles bound the work long before this does.
+        // For each function, on top of its always-ready instance. ARM's throttles bound the work first.
         maximumInstanceCount: 40
-        alwaysReady: alwaysReady ? [{ name: 'http', instanceCount: 1 }] : []
+        alwaysReady: alwaysReady
       }
     }
     siteConfig: {

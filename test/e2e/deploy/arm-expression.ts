@@ -22,6 +22,8 @@ const PURE: Functions = {
   concat: (...lists) => lists.flat(),
   flatten: (lists) => lists.flat(),
   map: (list, change) => list.map((one) => change(one)),
+  filter: (list, keeps) => list.filter((one) => keeps(one)),
+  trim: (text) => text.trim(),
   createArray: (...values) => values,
   createObject: (...pairs) =>
     Object.fromEntries(pairs.flatMap((key, index) => (index % 2 ? [] : [[key, pairs[index + 1]]]))),

@@ -57,6 +57,7 @@ export function expand(template: Json, parameters: Json, subscription = SUBSCRIP
 }
 
 function visit(template: Json, parameters: Json, place: Json, resources: Json[]) {
+  refuseUnlistedValues(template, parameters);
   const modules = new Map<string, Json>();
   const subscriptionId = `/subscriptions/${place.subscription}`;
   const groupId = `${subscriptionId}/resourceGroups/${place.group}`;
@@ -103,6 +104,15 @@ function visit(template: Json, parameters: Json, place: Json, resources: Json[])
     else resources.push(...repeat(copy?.count ?? 1, { ...resource, place }, functions));
   }
   return mapValues(template.outputs ?? {}, ({ value }) => resolve(value, functions));
+}
+
+/** As Resource Manager, which holds each item of a list to the allowed values. */
+function refuseUnlistedValues(template: Json, parameters: Json) {
+  for (const [name, given] of Object.entries(parameters)) {
+    const allowed = template.parameters[name]?.allowedValues;
+    const refused = [given].flat().find((value) => allowed && !allowed.includes(value));
+    if (refused !== undefined) throw new Error(`${name} does not allow ${JSON.stringify(refused)}`);
+  }
 }
 
 function resolve(value: Json, functions: Functions): Json {

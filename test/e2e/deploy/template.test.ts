@@ -342,6 +342,34 @@ describe("options", () => {
   });
 });
 
+describe("always-ready instances", () => {
+  const groupsOf = (http: string, functions: string) =>
+    deploy({ SLIPWAY_ALWAYS_READY: http, SLIPWAY_ALWAYS_READY_FUNCTIONS: functions }).ofType(
+      "sites",
+    )[0].properties.functionAppConfig.scaleAndConcurrency.alwaysReady;
+
+  test.each([
+    ["false", "", []],
+    ["true", "", ["http"]],
+    ["false", "rollout-step", ["function:rollout-step"]],
+    ["true", "commands, http,commands,", ["http", "function:commands"]],
+  ])("with the API's %s and the functions %j, they are %j", (http, functions, names) => {
+    expect(groupsOf(http, functions)).toEqual(names.map((name) => ({ name, instanceCount: 1 })));
+  });
+
+  test("a name that is not on offer is refused", () => {
+    expect(() => groupsOf("true", "commands,rollout")).toThrow('does not allow "rollout"');
+  });
+
+  test("each name on offer is a function of the bundle", () => {
+    const { parameters } = template.resources.find(({ name }) => name === "always-ready").properties
+      .template;
+    const [http, ...names] = parameters.alwaysReadyFunctions.allowedValues;
+    expect(http).toBe("http");
+    expect(queueTriggers.map(({ name }) => name)).toEqual(expect.arrayContaining(names));
+  });
+});
+
 describe("alerts", () => {
   const rule = (name: string) => {
     const { properties } = plain
