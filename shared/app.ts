@@ -7,6 +7,7 @@ import type { Queues } from "./bus/queues.ts";
 import { diagnose } from "./operations/doctor/diagnose.ts";
 import { Backups } from "./operations/backups.ts";
 import { Engine } from "./engine/engine.ts";
+import { NO_WARM_UPS, SharedWarmer } from "./engine/warming/warmer.ts";
 import { readiness } from "./operations/readiness.ts";
 import { azureClusterUser } from "./jobs/azure-cluster/access.ts";
 import { infrastructureUser } from "./jobs/gardener/access.ts";
@@ -30,6 +31,7 @@ import { Archive } from "./store/archive.ts";
 import { Cipher } from "./store/cipher.ts";
 import { SuspensionStore } from "./store/suspension.ts";
 import { Store, type Tables } from "./store/store.ts";
+import { WarmUpStore } from "./store/warm-up-store.ts";
 
 /** The clients for everything outside the process. Tests replace them. */
 export interface Clients extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
@@ -80,7 +82,10 @@ export function createApp(settings: Settings, clients: Clients): App {
   });
   const signer = new Signer(settings.encryptionKey, settings.decryptionKeys);
   const services = { azure, claims: store.claims, outbound, signer, machines: settings.machines };
-  const environment = { kinds, services, store, bus, clock, timing, log };
+  const warmer = settings.warmUps
+    ? new SharedWarmer({ store: new WarmUpStore(suspensions.fence(tables.index)), bus, clock, log })
+    : NO_WARM_UPS;
+  const environment = { kinds, services, store, bus, warmer, clock, timing, log };
   const engine = new Engine(environment, suspensions);
   const installation = {
     environment,

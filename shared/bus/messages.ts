@@ -19,6 +19,14 @@ export type PhaseMessage = z.infer<typeof phaseMessage>;
 export const noticeMessage = envelope.extend({ notice: z.string() });
 export type NoticeMessage = z.infer<typeof noticeMessage>;
 
+/** A message with no work. It only keeps the instance of its queue's function from going cold. */
+export const WARM_UP = { format: MESSAGE_FORMAT, warmUp: true } as const;
+const warmUpMessage = z.object({ format: z.literal(MESSAGE_FORMAT), warmUp: z.literal(true) });
+
+export function isWarmUp(body: unknown): boolean {
+  return warmUpMessage.safeParse(body).success;
+}
+
 export class MalformedMessageError extends Error {
   override readonly name = "MalformedMessageError";
 }

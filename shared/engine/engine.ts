@@ -1,3 +1,4 @@
+import { isWarmUp } from "../bus/messages.ts";
 import type { DeletionPlan } from "../model/deletion-preview.ts";
 import type { EventRecord, RunRecord } from "../model/history.ts";
 import { findKind, type Findings } from "../model/kind.ts";
@@ -25,22 +26,27 @@ import { saveObject } from "./writes/save-object.ts";
 import { wakeUnlessSeen } from "./runs/start-run.ts";
 import { sweep } from "./runs/sweep.ts";
 import { takeStep } from "./runs/take-step.ts";
+import { warmForWrite } from "./warming/warm-for-write.ts";
 
 /** Within the functionTimeout of host.json. */
 const PREVIEW_TIMEOUT = 100 * SECOND;
 
 /** Runs every pipeline in the table of kinds, and knows none of them by name. */
 export class Engine<Services> implements ControlPlane {
+  private hasConnected = false;
+
   constructor(
     private readonly environment: Environment<Services>,
     private readonly suspensions: SuspensionStore,
   ) {}
 
   takeStep(message: unknown): Promise<void> {
+    if (isWarmUp(message)) return this.connect();
     return this.unlessSuspended(() => takeStep(this.environment, message));
   }
 
   deliverNotice(message: unknown): Promise<void> {
+    if (isWarmUp(message)) return this.connect();
     return this.unlessSuspended(() => deliverNotice(this.environment, message));
   }
 
@@ -66,6 +72,7 @@ export class Engine<Services> implements ControlPlane {
         protectedInCascade: (object) => this.protectedInCascade(object),
         save: async (object) => {
           const saved = await saveObject(this.environment, object, [await record()]);
+          warmForWrite(this.environment, saved);
           recorded = true;
           return saved;
         },
@@ -86,8 +93,10 @@ export class Engine<Services> implements ControlPlane {
     return this.environment.store.types.list();
   }
 
-  save(object: StoredObject): Promise<StoredObject> {
-    return saveObject(this.environment, object);
+  async save(object: StoredObject): Promise<StoredObject> {
+    const saved = await saveObject(this.environment, object);
+    warmForWrite(this.environment, saved);
+    return saved;
   }
 
   advise(object: StoredObject): Promise<Problem[]> {
@@ -146,6 +155,14 @@ export class Engine<Services> implements ControlPlane {
     const { rows, next } = await this.environment.store.journals.list(query);
     const items = rows.flatMap(({ key, value }) => value.events.map((event) => ({ key, event })));
     return { items, next };
+  }
+
+  /** A process's first warm-up signs in to the tables, so that its first step need not. */
+  private async connect(): Promise<void> {
+    if (this.hasConnected) return;
+    this.hasConnected = true;
+    // A step that meets the same error will report it.
+    await this.suspensions.read().catch(() => {});
   }
 
   /** Drops the message while Slipway is suspended. The work stays due, so the timer finds it later. */

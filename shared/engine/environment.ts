@@ -7,6 +7,7 @@ import type { Timing } from "../runtime/settings.ts";
 import type { Store } from "../store/store.ts";
 import { DEPENDENTS_FINALIZER, dependentsJob } from "./dependents/deletion-job.ts";
 import type { Job, ManagedKind, Pipeline } from "./pipeline.ts";
+import type { Warmer } from "./warming/warmer.ts";
 
 /** The engine's dependencies. It passes `services` on to the phases and never uses them itself. */
 export interface Environment<Services = unknown> {
@@ -14,6 +15,7 @@ export interface Environment<Services = unknown> {
   services: Services;
   store: Store;
   bus: Bus;
+  warmer: Warmer;
   clock: Clock;
   timing: Timing;
   log: Log;

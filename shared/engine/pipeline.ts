@@ -151,10 +151,29 @@ export interface Derivation {
   warnings: string[];
 }
 
+/** What the engine must know to spare a job its cold starts. Every member is pure. */
+export interface Warming<Checkpoint> {
+  /**
+   * The functions of the jobs that a change to the object sets going. The phases of its own
+   * pipeline, `update-status` and `wake-dependents` are always warmed.
+   */
+  alsoNeeds?(object: StoredObject): readonly string[];
+  /**
+   * Whether work is due or under way, other than the retry of a failure. Without this, a resync
+   * warms nothing, and a change keeps the functions warm for as long as the runs report progress.
+   */
+  hasWork?(checkpoint: Checkpoint): boolean;
+  /** How long the functions stay warm after a run that leaves the object waiting for other jobs. */
+  waitsForOthers?: number;
+  /** Asked as each run closes. True keeps the functions warm until the next run, come what may. */
+  staysWarm?(object: StoredObject, checkpoint: Checkpoint): boolean;
+}
+
 export interface Job<Services, Checkpoint = unknown> {
   /** The checkpoint of an object that has never run. It must survive JSON. */
   newCheckpoint(): Checkpoint;
   reconcile?: Pipeline<Services, Checkpoint>;
+  warming?: Warming<Checkpoint>;
   /** Replaces `reconcile` for an object that needs only some of its phases. */
   shorterPipeline?(object: StoredObject): Pipeline<Services, Checkpoint> | undefined;
   /** When this reports success, the engine removes the kind's finalizer. */

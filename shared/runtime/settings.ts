@@ -93,6 +93,7 @@ const variables = authVariables.extend({
   SLIPWAY_ARM_READ_RATE: rate(25),
   SLIPWAY_ARM_WRITE_RATE: rate(10),
   SLIPWAY_STUCK_AFTER: duration("30m"),
+  SLIPWAY_WARM_UPS: z.stringbool({ error: "must be true or false" }).default(true),
   SLIPWAY_TIMER_SCHEDULE: timerSchedule.default("0 * * * * *"),
 });
 
@@ -153,6 +154,7 @@ export interface Settings {
   telemetry: TelemetrySettings;
   timing: Timing;
   timerSchedule: string;
+  warmUps: boolean;
 }
 
 export class SettingsError extends Error {
@@ -219,6 +221,7 @@ export function readSettings(environment: Environment): Settings {
     },
     machines: machineSettings(data),
     telemetry: telemetrySettings(data),
+    warmUps: data.SLIPWAY_WARM_UPS,
     timerSchedule: data.SLIPWAY_TIMER_SCHEDULE,
     timing: {
       run: data.SLIPWAY_RUN_TIMEOUT,

@@ -1,4 +1,5 @@
 import type { Bus, SendOptions } from "../../shared/bus/bus.ts";
+import { isWarmUp } from "../../shared/bus/messages.ts";
 import type { PeekOptions, Queues } from "../../shared/bus/queues.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 
@@ -20,10 +21,15 @@ export type Receiver = (delivery: Delivery) => Promise<void>;
 /** A bus for tests on the virtual clock. It passes the same contract tests as the broker. */
 export class MemoryBus implements Bus, Queues {
   readonly sent: Delivery[] = [];
+  /** They are delivered too, but `sent`, `size`, `copies` and `peek` are about work alone. */
+  readonly warmUps: { queue: string; at: number }[] = [];
+  /** As `copies`, for warm-ups. */
+  warmUpCopies: (delivery: Delivery) => number[] = () => [0];
   readonly deadLetters: (Delivery & { error: unknown })[] = [];
   /** The extra delay of each copy of a message: `[]` drops it and `[0, 500]` duplicates it. */
   copies: (delivery: Delivery) => number[] = () => [0];
   private readonly held = new Map<() => void, { queue: string; at: number }>();
+  private readonly heldWarmUps: typeof this.held = new Map();
 
   constructor(
     private readonly clock: Clock,
@@ -40,21 +46,25 @@ export class MemoryBus implements Bus, Queues {
       sequenceNumber: this.sent.length + 1,
       deliveryCount: 1,
     };
-    this.sent.push(delivery);
     const wait = Math.max(0, at - this.clock.now());
-    for (const delay of this.copies(delivery)) this.deliver(delivery, wait + delay);
+    const isWork = !isWarmUp(body);
+    if (isWork) this.sent.push(delivery);
+    else this.warmUps.push({ queue, at: this.clock.now() + wait });
+    const delays = isWork ? this.copies(delivery) : this.warmUpCopies(delivery);
+    for (const delay of delays) this.deliver(delivery, wait + delay);
   }
 
   deliver(delivery: Delivery, delay = 0) {
+    const held = isWarmUp(delivery.body) ? this.heldWarmUps : this.held;
     const cancel = this.clock.after(delay, () => {
-      this.held.delete(cancel);
+      held.delete(cancel);
       this.receive(delivery).catch((error: unknown) => {
         const { deliveryCount } = delivery;
         if (deliveryCount >= MAX_DELIVERIES) this.deadLetters.push({ ...delivery, error });
         else this.deliver({ ...delivery, deliveryCount: deliveryCount + 1 });
       });
     });
-    this.held.set(cancel, { queue: delivery.queue, at: this.clock.now() + delay });
+    held.set(cancel, { queue: delivery.queue, at: this.clock.now() + delay });
   }
 
   async peek(queue: string, { limit, deadLetters }: PeekOptions) {
@@ -76,7 +86,9 @@ export class MemoryBus implements Bus, Queues {
   }
 
   loseMessages() {
-    for (const cancel of this.held.keys()) cancel();
-    this.held.clear();
+    for (const held of [this.held, this.heldWarmUps]) {
+      for (const cancel of held.keys()) cancel();
+      held.clear();
+    }
   }
 }

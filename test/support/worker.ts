@@ -3,6 +3,7 @@ import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { createApi, type Api } from "../../shared/api/api.ts";
 import { createApp, type App } from "../../shared/app.ts";
 import type { Bus } from "../../shared/bus/bus.ts";
+import { isWarmUp } from "../../shared/bus/messages.ts";
 import type { Queues } from "../../shared/bus/queues.ts";
 import type { Outbound } from "../../shared/kube/outbound.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
@@ -55,10 +56,12 @@ export class Worker {
       },
       tables: { objects: this.table(tables.objects), index: this.table(tables.index) },
       bus: {
-        send: (queue, ...rest) =>
-          this.call({ target: "bus", writes: true, label: `send ${queue}` }, () =>
-            bus.send(queue, ...rest),
-          ),
+        send: (queue, body, sending) => {
+          // A warm-up changes nothing, so the proofs need not crash around each one.
+          const writes = !isWarmUp(body);
+          const label = `${writes ? "send" : "warm up"} ${queue}`;
+          return this.call({ target: "bus", writes, label }, () => bus.send(queue, body, sending));
+        },
       },
       queues: {
         peek: (queue, options) =>

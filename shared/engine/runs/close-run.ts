@@ -19,6 +19,7 @@ import { startRunIfDue } from "./start-run.ts";
 import { withPrintableStatus } from "./status-text.ts";
 import type { Step } from "./step.ts";
 import { stuckCauseOf, STUCK } from "./stuck.ts";
+import { demandOfClose } from "../warming/demand.ts";
 
 /** Milliseconds before each attempt, as in client-go. After the last, the message is sent again. */
 const CONFLICT_BACKOFF = [0, 10, 50, 250];
@@ -101,6 +102,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     ...(notice ? [notice.write] : []),
   ]);
   runEnded(environment, step, outcome);
+  if (!finalizer) environment.warmer.keepWarm(demandOfClose(step, report, next, now));
   const stuckCause = finalizer ? undefined : stuckCauseOf(reported, now, timing.stuck);
   if (stuckCause) log.warn(STUCK, { ...fieldsOf(step), ...stuckCause });
   if (notice && !notice.isDeferred) await sendNotice(environment, key, notice.id);

@@ -14,6 +14,7 @@ import { withNextPosition } from "./positions.ts";
 import { nextRetry } from "../retry.ts";
 import { nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
+import { demandOfPhase } from "../warming/demand.ts";
 
 type AnyPhase = Phase<unknown, unknown>;
 type PhaseResult = Pick<PhaseRecord, "outcome" | "message"> & Pick<Outcome, "halt">;
@@ -55,6 +56,7 @@ export async function runPhase(
   const next = withNextPosition(environment, row, { ...run, phase: following, notBefore: now });
   await lease.save(next);
   phaseEnded(environment, step, record);
+  environment.warmer.keepWarm(demandOfPhase(step, now));
   return next;
 }
 

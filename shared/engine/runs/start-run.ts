@@ -4,6 +4,7 @@ import { retryOnConflict } from "../../store/errors.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import type { RunRow, WakeRow } from "../../store/rows.ts";
 import { workFor, type Environment } from "../environment.ts";
+import { warmForWake } from "../warming/warm-for-write.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
 import { retireRows } from "./retire-run-row.ts";
 
@@ -45,6 +46,7 @@ export async function startRunIfDue(environment: Environment, key: ObjectKey): P
     }
 
     const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
+    warmForWake(environment, { object, work }, row, wakeRow?.value);
     // A started run reads the wake row when it closes, and a queued full run when it starts.
     if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
       return undefined;
