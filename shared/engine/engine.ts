@@ -162,7 +162,7 @@ export class Engine<Services> implements ControlPlane {
     if (this.hasConnected) return;
     this.hasConnected = true;
     // A step that meets the same error will report it.
-    await this.suspensions.read().catch(() => {});
+    await this.suspensions.throwIfSuspended().catch(() => {});
   }
 
   /** Drops the message while Slipway is suspended. The work stays due, so the timer finds it later. */

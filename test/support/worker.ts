@@ -23,6 +23,11 @@ export interface Effect {
   request?: { headers: Record<string, string> };
 }
 
+const WARM_UPS = "warm-ups";
+
+/** Whether it sends a warm-up, or reads or writes the row that they are shared by. */
+export const isWarming = ({ label }: Effect) => label.endsWith(` ${WARM_UPS}`);
+
 export type Interceptor = (effect: Effect, proceed: () => Promise<unknown>) => Promise<unknown>;
 
 export interface Surroundings {
@@ -57,10 +62,9 @@ export class Worker {
       tables: { objects: this.table(tables.objects), index: this.table(tables.index) },
       bus: {
         send: (queue, body, sending) => {
-          // A warm-up changes nothing, so the proofs need not crash around each one.
-          const writes = !isWarmUp(body);
-          const label = `${writes ? "send" : "warm up"} ${queue}`;
-          return this.call({ target: "bus", writes, label }, () => bus.send(queue, body, sending));
+          const label = isWarmUp(body) ? `send ${WARM_UPS}` : `send ${queue}`;
+          const send = () => bus.send(queue, body, sending);
+          return this.call({ target: "bus", writes: true, label }, send);
         },
       },
       queues: {

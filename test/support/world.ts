@@ -19,7 +19,7 @@ import { Platform, type PlatformOptions } from "./platform.ts";
 import { Portal } from "./portal.ts";
 import { CryptoWork } from "./real-crypto.ts";
 import { VirtualClock } from "./virtual-clock.ts";
-import { Worker, type Interceptor } from "./worker.ts";
+import { isWarming, Worker, type Interceptor } from "./worker.ts";
 
 const TOKEN = "a-token-for-the-tests";
 const ARM = "https://arm.test";
@@ -72,6 +72,8 @@ export class World {
   readonly logs: string[] = [];
   /** Sees every call that Slipway makes, and may delay it, fail it or crash around it. */
   intercept: Interceptor = (_, proceed) => proceed();
+  /** Sees the calls for warm-ups instead. They do no work, and have ceilings of their own. */
+  interceptWarming: Interceptor = (_, proceed) => proceed();
   settings;
   private worker;
   private readonly crypto = new CryptoWork();
@@ -175,7 +177,10 @@ export class World {
     const { settings, clock, tables, bus, azure } = this;
     const log = jsonLog({ info: line, warn: line, error: line });
     const intercept: Interceptor = (effect, proceed) =>
-      this.intercept(effect, around ? () => around(effect, proceed) : proceed);
+      this[isWarming(effect) ? "interceptWarming" : "intercept"](
+        effect,
+        around ? () => around(effect, proceed) : proceed,
+      );
     const outbound: Outbound = async (request) => {
       const { host } = (request.through ?? request).url;
       const answer = this.hosts.get(host) ?? clusterOutbound(this.clusters, clock);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
+import { NO_WARM_UPS } from "../../../shared/engine/warming/warmer.ts";
 import { Engine } from "../../../shared/engine/engine.ts";
 import { onBehalfOf } from "../../../shared/engine/writes/object-writer.ts";
 import { Admission } from "../../../shared/model/admission/revise.ts";
@@ -58,7 +59,7 @@ async function runOf(spec: object = {}) {
   const log = { info() {}, warn() {}, error() {} };
   const store = new Store(tables, new Cipher(Buffer.alloc(32)), () => false);
   const bus = new MemoryBus(clock, async () => {});
-  const environment = { kinds, store, bus, clock, timing, log };
+  const environment = { kinds, store, bus, warmer: NO_WARM_UPS, clock, timing, log };
   const engine = new Engine(environment, new SuspensionStore(tables.index, clock, timing.call));
   const actor = await engine.save(new Admission(kinds, clock).revise(widget("actor", spec)).next);
   const objects = onBehalfOf(environment, actor);
