@@ -2,6 +2,7 @@ param name string
 param location string
 param tags object
 param principalId string
+param logCapGb int
 
 var metricsPublisher = '3913510d-42f4-4e42-8a64-420c390055eb'
 
@@ -12,6 +13,8 @@ resource workspace 'Microsoft.OperationalInsights/workspaces@2022-10-01' = {
   properties: {
     sku: { name: 'PerGB2018' }
     retentionInDays: 30
+    // The component has a cap of its own, 100 GB a day. The lower one holds, and the alerts watch this one.
+    workspaceCapping: { dailyQuotaGb: logCapGb == 0 ? -1 : logCapGb }
     features: { disableLocalAuth: true }
   }
 }
@@ -39,5 +42,6 @@ resource access 'Microsoft.Authorization/roleAssignments@2022-04-01' = {
   }
 }
 
+output workspaceId string = workspace.id
 output insightsId string = insights.id
 output insightsName string = insights.name

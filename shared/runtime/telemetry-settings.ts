@@ -4,6 +4,8 @@ export interface TelemetrySettings {
   /** The exporter reads this, and its headers, from the standard variables. */
   hasOtlpEndpoint: boolean;
   applicationInsights: { connectionString: string; signIn: SignIn | undefined } | undefined;
+  /** What goes to the log and to Application Insights. A collector always gets every span. */
+  detail: "notable" | "all";
   /** The share of runs that are traced. */
   traceRatio: number;
   /** The function app's name, which Application Insights shows as the role. */
@@ -24,6 +26,7 @@ export const telemetryVariables = {
   WEBSITE_SITE_NAME: z.string().optional(),
   APPLICATIONINSIGHTS_CONNECTION_STRING: z.string().optional(),
   APPLICATIONINSIGHTS_AUTHENTICATION_STRING: z.string().optional(),
+  SLIPWAY_LOG_DETAIL: z.enum(["notable", "all"], "must be notable or all").optional(),
   SLIPWAY_TRACE_RATIO: z.coerce
     .number(RATIO_ADVICE)
     .min(0, RATIO_ADVICE)
@@ -47,6 +50,8 @@ export function telemetrySettings(
   return {
     hasOtlpEndpoint: given.OTEL_EXPORTER_OTLP_ENDPOINT !== undefined,
     applicationInsights: connectionString ? { connectionString, signIn } : undefined,
+    // Only Application Insights bills by the byte.
+    detail: given.SLIPWAY_LOG_DETAIL ?? (connectionString ? "notable" : "all"),
     traceRatio: given.SLIPWAY_TRACE_RATIO,
     serviceName: given.OTEL_SERVICE_NAME ?? given.WEBSITE_SITE_NAME ?? "slipway",
   };

@@ -12,10 +12,13 @@ export function applicationInsights(
   // Or the exporter reports on itself to Microsoft, and probes the instance metadata address.
   // Its version is pinned because later ones also fetch remote settings, with no switch for that.
   process.env["APPLICATION_INSIGHTS_NO_STATSBEAT"] = "true";
+  // Or every batch of spans comes with a billed row that repeats the app's name and version.
+  process.env["APPLICATIONINSIGHTS_OPENTELEMETRY_RESOURCE_METRIC_DISABLED"] = "true";
   // An instance's disk goes with it.
   const options = { connectionString, credential, disableOfflineStorage: true };
   return {
     spans: new AzureMonitorTraceExporter({ ...options }),
     metrics: new AzureMonitorMetricExporter({ ...options }),
+    isApplicationInsights: true,
   };
 }

@@ -8,16 +8,19 @@ import {
   type PushMetricExporter,
 } from "@opentelemetry/sdk-metrics";
 import {
+  AlwaysOnSampler,
   BasicTracerProvider,
   BatchSpanProcessor,
   RandomIdGenerator,
   TraceIdRatioBasedSampler,
+  type Sampler,
   type SpanExporter,
 } from "@opentelemetry/sdk-trace-base";
 import manifest from "../../package.json" with { type: "json" };
 import { SECOND } from "../runtime/clock.ts";
 import type { TelemetrySettings } from "../runtime/telemetry-settings.ts";
-import { chosenIds } from "../runtime/tracing.ts";
+import { chosenIds, HEARTBEAT } from "../runtime/tracing.ts";
+import { SpanSelection } from "./span-selection.ts";
 
 /** Azure may stop an instance once it has idled for about 30 s, so nothing is held for long. */
 const SPANS = { scheduledDelayMillis: SECOND };
@@ -26,6 +29,8 @@ const METRICS = { exportIntervalMillis: 10 * SECOND, exportTimeoutMillis: 10 * S
 export interface Destination {
   spans: SpanExporter;
   metrics: PushMetricExporter;
+  /** It is billed by the byte, and the deployment's alerts read it. */
+  isApplicationInsights?: boolean;
 }
 
 export interface Providers {
@@ -35,7 +40,7 @@ export interface Providers {
 
 /** Makes the spans and instruments of shared/runtime real. Until then they cost next to nothing. */
 export function registerProviders(
-  { serviceName, traceRatio }: Pick<TelemetrySettings, "serviceName" | "traceRatio">,
+  { serviceName, traceRatio, detail }: Pick<TelemetrySettings, "serviceName" | "traceRatio" | "detail">,
   destinations: Destination[],
 ): Providers {
   const resource = resourceFromAttributes({
@@ -46,13 +51,18 @@ export function registerProviders(
   const random = new RandomIdGenerator();
   const tracers = new BasicTracerProvider({
     resource,
-    // By the trace id alone, so that every instance decides alike about a run.
-    sampler: new TraceIdRatioBasedSampler(traceRatio),
+    sampler: samplerFor(traceRatio),
     idGenerator: {
       generateTraceId: () => chosenIds()?.traceId ?? random.generateTraceId(),
       generateSpanId: () => chosenIds()?.spanId ?? random.generateSpanId(),
     },
-    spanProcessors: destinations.map(({ spans }) => new BatchSpanProcessor(spans, SPANS)),
+    spanProcessors: destinations.map(
+      ({ spans, isApplicationInsights = false }) =>
+        new SpanSelection(new BatchSpanProcessor(spans, SPANS), {
+          onlyNotable: isApplicationInsights && detail === "notable",
+          wantsHeartbeat: isApplicationInsights,
+        }),
+    ),
   });
   const meters = new MeterProvider({
     resource,
@@ -68,5 +78,16 @@ export function registerProviders(
       for (const api of [context, trace, metrics]) api.disable();
       await Promise.all([tracers.shutdown(), meters.shutdown()]);
     },
+  };
+}
+
+function samplerFor(traceRatio: number): Sampler {
+  // By the trace id alone, so that every instance decides alike about a run.
+  const byRatio: Sampler = new TraceIdRatioBasedSampler(traceRatio);
+  const always: Sampler = new AlwaysOnSampler();
+  return {
+    shouldSample: (parent, traceId, name, kind, attributes, links) =>
+      (attributes[HEARTBEAT] ? always : byRatio).shouldSample(parent, traceId, name, kind, attributes, links),
+    toString: () => `${byRatio.toString()}, and every heartbeat`,
   };
 }
