@@ -32,6 +32,7 @@ import { Cipher } from "./store/cipher.ts";
 import { SuspensionStore } from "./store/suspension.ts";
 import { Store, type Tables } from "./store/store.ts";
 import { WarmUpStore } from "./store/warm-up-store.ts";
+import { notableLog } from "./telemetry/notable-log.ts";
 
 /** The clients for everything outside the process. Tests replace them. */
 export interface Clients extends Pick<SdkAzureOptions, "credentialFor" | "httpClient"> {
@@ -59,7 +60,8 @@ export const QUEUES: readonly string[] = [
 
 /** The one place where Slipway is put together. */
 export function createApp(settings: Settings, clients: Clients): App {
-  const { tables, bus, queues, outbound, clock, log, credentialFor, httpClient } = clients;
+  const { tables, bus, queues, outbound, clock, credentialFor, httpClient } = clients;
+  const log = notableLog(clients.log, settings.telemetry, clock);
   const { timing } = settings;
   const kinds = kindsFor(settings.machines);
   const cipher = new Cipher(settings.encryptionKey, settings.decryptionKeys);

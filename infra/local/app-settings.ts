@@ -12,7 +12,7 @@ const SIGN_IN = /^SLIPWAY_(STATIC_TOKENS|ENTRA_\w+)$/;
 const OUTBOUND = /^SLIPWAY_(ALLOW_LOOPBACK|ALLOWED_ADDRESSES)$/;
 
 /** The user's OpenTelemetry collector. Application Insights is for the deployed app alone. */
-const TELEMETRY = /^(OTEL_EXPORTER_OTLP_\w+|OTEL_SERVICE_NAME|SLIPWAY_TRACE_RATIO)$/;
+const TELEMETRY = /^(OTEL_EXPORTER_OTLP_\w+|OTEL_SERVICE_NAME|SLIPWAY_(TRACE_RATIO|LOG_DETAIL))$/;
 
 /** What `az` needs to find its sign-in and reach Azure, and what selects another Azure cloud. */
 const AZURE_ACCESS = new RegExp(

@@ -28,7 +28,13 @@ export function errorResponse({ status }: StatusError): Response {
 
 /** Answers an error. An unexpected error's details go only to the log. */
 export function respondToError(error: unknown, { method, url }: Request, log: Log): Response {
-  if (error instanceof StatusError) return errorResponse(error);
+  const path = new URL(url).pathname;
+  if (error instanceof StatusError) {
+    const { code, reason } = error.status;
+    // The host keeps no record of a request that was answered.
+    if (code === 401 || code === 403) log.warn("request refused", { method, path, reason });
+    return errorResponse(error);
+  }
   if (error instanceof BadContinuationError) return errorResponse(badRequest(error.message));
   if (error instanceof WrongStateError)
     return errorResponse(new StatusError("Conflict", error.message));
@@ -37,7 +43,7 @@ export function respondToError(error: unknown, { method, url }: Request, log: Lo
   const stack = error instanceof Error ? error.stack : undefined;
   log.error("request failed", {
     method,
-    path: new URL(url).pathname,
+    path,
     error: messageOf(error),
     stack,
   });

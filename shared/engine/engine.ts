@@ -25,6 +25,7 @@ import { deletionRefusalOf, reviewOf } from "./writes/review.ts";
 import { saveObject } from "./writes/save-object.ts";
 import { wakeUnlessSeen } from "./runs/start-run.ts";
 import { sweep } from "./runs/sweep.ts";
+import { withHeartbeat } from "../runtime/tracing.ts";
 import { takeStep } from "./runs/take-step.ts";
 import { warmForWrite } from "./warming/warm-for-write.ts";
 
@@ -52,7 +53,7 @@ export class Engine<Services> implements ControlPlane {
 
   sweep(): Promise<void> {
     // The store checks for a suspension only if a row is due, so an idle tick is one query.
-    return sweep(this.environment).catch(ignoreSuspended);
+    return withHeartbeat("timer", () => sweep(this.environment).catch(ignoreSuspended));
   }
 
   wakeFor(key: ObjectKey, changedAt: number): Promise<void> {

@@ -17,6 +17,8 @@ export interface Run {
   leasedUntil?: number | undefined;
   /** Set when a timeout or an unexpected error cut the run short. */
   interruptedAt?: string | undefined;
+  /** Set once a resync or a follow-up has found something, so that its later steps are logged. */
+  isNotable?: boolean | undefined;
   phases: PhaseRecord[];
 }
 

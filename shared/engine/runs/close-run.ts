@@ -101,7 +101,7 @@ async function tryToClose(environment: Environment, step: Step): Promise<RunRow 
     ...objectWrites(environment, reported, read),
     ...(notice ? [notice.write] : []),
   ]);
-  runEnded(environment, step, outcome);
+  runEnded(environment, step, outcome, reported);
   if (!finalizer) environment.warmer.keepWarm(demandOfClose(step, report, next, now));
   const stuckCause = finalizer ? undefined : stuckCauseOf(reported, now, timing.stuck);
   if (stuckCause) log.warn(STUCK, { ...fieldsOf(step), ...stuckCause });
