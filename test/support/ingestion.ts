@@ -1,29 +1,24 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { createHttpHeaders, type HttpClient } from "@azure/core-rest-pipeline";
 import { applicationInsights } from "../../shared/telemetry/application-insights.ts";
 import { registerProviders, type Destination } from "../../shared/telemetry/providers.ts";
 import type { World } from "./world.ts";
 
+const CONNECTION =
+  "InstrumentationKey=00000000-0000-4000-8000-000000000001;IngestionEndpoint=https://127.0.0.1:1/";
+
 /** The settings of a World that logs as the deployed app does. */
 export const NOTABLE = { SLIPWAY_LOG_DETAIL: "notable" };
 
-/** What `work` makes the real exporters post to a receiver on loopback, and the app log. */
+/** What `work` makes the real exporters post, and the app log. */
 export async function ingested(world: World, work: () => Promise<unknown>, ...others: Destination[]) {
   const bodies: string[] = [];
-  const server = createServer((request, response) => {
-    void text(request).then((body) => {
-      bodies.push(body);
-      response.setHeader("content-type", "application/json").end("{}");
-    });
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const connection = `InstrumentationKey=00000000-0000-4000-8000-000000000001;IngestionEndpoint=${url}`;
-  const destination = applicationInsights(connection, undefined);
+  const httpClient: HttpClient = {
+    async sendRequest(request) {
+      bodies.push(request.body as string);
+      return { request, status: 200, headers: createHttpHeaders(), bodyAsText: "{}" };
+    },
+  };
+  const destination = applicationInsights(CONNECTION, undefined, httpClient);
   const providers = registerProviders(world.settings.telemetry, [destination, ...others]);
   const mark = world.logs.length;
   await work().finally(() => providers.stop());
