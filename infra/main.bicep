@@ -17,6 +17,11 @@ param appId string
 @description('Who is told of alerts. Without it, they show only in Azure Monitor.')
 param alertEmail string = ''
 
+@description('Gigabytes of logs a day, after which logs stop until the next day. 0 lifts the cap, and leaves the 100 that Application Insights has itself.')
+@minValue(0)
+@maxValue(99)
+param logCapGb int = 2
+
 @description('Repair drift as soon as Event Grid tells of it, and not at the next resync.')
 param driftEvents bool = false
 
@@ -112,7 +117,13 @@ module bus 'modules/bus.bicep' = {
 module monitoring 'modules/monitoring.bicep' = {
   name: 'monitoring'
   scope: group
-  params: { name: globalName, location: location, tags: tags, principalId: identity.outputs.principalId }
+  params: {
+    name: globalName
+    location: location
+    tags: tags
+    logCapGb: logCapGb
+    principalId: identity.outputs.principalId
+  }
 }
 
 module vault 'modules/vault.bicep' = {
@@ -171,6 +182,8 @@ module alerts 'modules/alerts.bicep' = {
     email: alertEmail
     busId: bus.outputs.id
     insightsId: monitoring.outputs.insightsId
+    workspaceId: monitoring.outputs.workspaceId
+    logCapGb: logCapGb
   }
 }
 

@@ -40,7 +40,11 @@ export interface Providers {
 
 /** Makes the spans and instruments of shared/runtime real. Until then they cost next to nothing. */
 export function registerProviders(
-  { serviceName, traceRatio, detail }: Pick<TelemetrySettings, "serviceName" | "traceRatio" | "detail">,
+  {
+    serviceName,
+    traceRatio,
+    detail,
+  }: Pick<TelemetrySettings, "serviceName" | "traceRatio" | "detail">,
   destinations: Destination[],
 ): Providers {
   const resource = resourceFromAttributes({
@@ -87,7 +91,14 @@ function samplerFor(traceRatio: number): Sampler {
   const always: Sampler = new AlwaysOnSampler();
   return {
     shouldSample: (parent, traceId, name, kind, attributes, links) =>
-      (attributes[HEARTBEAT] ? always : byRatio).shouldSample(parent, traceId, name, kind, attributes, links),
+      (attributes[HEARTBEAT] ? always : byRatio).shouldSample(
+        parent,
+        traceId,
+        name,
+        kind,
+        attributes,
+        links,
+      ),
     toString: () => `${byRatio.toString()}, and every heartbeat`,
   };
 }

@@ -10,7 +10,11 @@ const CONNECTION =
 export const NOTABLE = { SLIPWAY_LOG_DETAIL: "notable" };
 
 /** What `work` makes the real exporters post, and the app log. */
-export async function ingested(world: World, work: () => Promise<unknown>, ...others: Destination[]) {
+export async function ingested(
+  world: World,
+  work: () => Promise<unknown>,
+  ...others: Destination[]
+) {
   const bodies: string[] = [];
   const httpClient: HttpClient = {
     async sendRequest(request) {
@@ -41,7 +45,12 @@ export async function ingested(world: World, work: () => Promise<unknown>, ...ot
     spans,
     ticks,
     metrics,
-    bytes: { lines: Buffer.byteLength(lines.join("")), spans: sum(spans), ticks: sum(ticks), metrics: sum(metrics) },
+    bytes: {
+      lines: Buffer.byteLength(lines.join("")),
+      spans: sum(spans),
+      ticks: sum(ticks),
+      metrics: sum(metrics),
+    },
   };
 }
 

@@ -5,7 +5,15 @@ import { Allowance } from "../../runtime/allowance.ts";
 import { SECOND } from "../../runtime/clock.ts";
 import { RUN_EVENT, type Log, type LogFields } from "../../runtime/log.ts";
 import { instruments } from "../../runtime/metrics.ts";
-import { inSpan, markFailed, startRootSpan, startSpan, SUMMARY, withinRun, type RunWatch } from "../../runtime/tracing.ts";
+import {
+  inSpan,
+  markFailed,
+  startRootSpan,
+  startSpan,
+  SUMMARY,
+  withinRun,
+  type RunWatch,
+} from "../../runtime/tracing.ts";
 import { ConflictError } from "../../store/errors.ts";
 import type { Environment } from "../environment.ts";
 import { UPDATE_STATUS } from "../pipeline.ts";
@@ -65,7 +73,12 @@ function markNotable({ clock }: Environment, step: Step): void {
 export function phaseEnded({ log }: Environment, step: Step, record: PhaseRecord): void {
   const { name: phase, outcome, message, durationMs } = record;
   const isNews = isNotable(step) || (isFailure(outcome) && !wasFailing(step));
-  (isNews ? log : log.routine).info("phase ended", { ...fieldsOf(step), outcome, detail: message, durationMs });
+  (isNews ? log : log.routine).info("phase ended", {
+    ...fieldsOf(step),
+    outcome,
+    detail: message,
+    durationMs,
+  });
   instruments().phaseDuration.record(durationMs / SECOND, { kind: step.key.kind, phase, outcome });
   const span = trace.getActiveSpan()?.setAttribute("slipway.outcome", outcome);
   if (isFailure(outcome)) markFailed(span, message);

@@ -4,7 +4,7 @@ export type Functions = Record<string, (...args: Json[]) => Json>;
 
 type Expression = (functions: Functions) => Json;
 
-const TOKEN = /'(?:[^']|'')*'|\w+|\S/g;
+const TOKEN = /'(?:[^']|'')*'|-?\w+|\S/g;
 
 const PURE: Functions = {
   true: () => true,
@@ -12,6 +12,8 @@ const PURE: Functions = {
   not: (value) => !value,
   and: (...values) => values.every(Boolean),
   equals: (one, other) => one === other,
+  greater: (one, other) => one > other,
+  mul: (one, other) => one * other,
   join: (list, separator) => list.join(separator),
   empty: (value) => Object.keys(value).length === 0,
   length: (list) => list.length,
@@ -40,7 +42,7 @@ export function evaluate(text: string, functions: Functions) {
 function parse(tokens: string[]): Expression {
   const first = tokens.shift()!;
   if (first.startsWith("'")) return () => first.slice(1, -1).replaceAll("''", "'");
-  if (/^\d+$/.test(first)) return () => Number(first);
+  if (/^-?\d+$/.test(first)) return () => Number(first);
 
   const args: Expression[] = [];
   while (tokens.shift() !== ")") if (tokens[0] !== ")") args.push(parse(tokens));

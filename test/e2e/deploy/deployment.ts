@@ -43,9 +43,11 @@ export function azdParameters(template: Json, given: Record<string, string> = {}
     /\$\{(\w+)(?:=(.*?))?\}/g,
     (_, name, fallback = "") => ({ ...env, ...given })[name] ?? fallback,
   );
-  return mapValues(JSON.parse(text).parameters, ({ value }, name) =>
-    template.parameters[name].type === "bool" ? value === "true" : value,
-  );
+  return mapValues(JSON.parse(text).parameters, ({ value }, name) => {
+    const { type } = template.parameters[name];
+    if (type === "int") return Number(value);
+    return type === "bool" ? value === "true" : value;
+  });
 }
 
 /** The resources that a template and its modules declare, with every expression worked out. */
