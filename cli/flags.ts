@@ -43,6 +43,14 @@ export function stackOptions(defaults: { port: number; workers: number }): Optio
     new Option("--workers <number>", "how many processes run the functions")
       .argParser(wholeNumber(1, 32))
       .default(defaults.workers),
+    new Option(
+      "--cold-start <seconds>",
+      "how long a function takes to start after 30 s idle",
+    ).argParser(parseColdStart),
+    new Option(
+      "--arm-latency <duration>",
+      "how long a request to the simulator takes, such as 300ms",
+    ).argParser(parseLatency),
     new Option("--machines", "make VMs for every Cluster that is not annotated otherwise"),
   ];
 }
@@ -101,6 +109,20 @@ function parseSpeed(text: string): number {
   const speed = Number(text);
   if (Number.isFinite(speed) && speed > 0) return speed;
   throw new InvalidArgumentError("Use a number above 0, such as 20.");
+}
+
+function parseColdStart(text: string): number {
+  const seconds = Number(/^(\d+(?:\.\d+)?)s?$/.exec(text)?.[1]);
+  if (seconds <= 600) return seconds * 1000;
+  throw new InvalidArgumentError("Use a number of seconds from 0 to 600, such as 10.");
+}
+
+function parseLatency(text: string): number {
+  if (text === "0") return 0;
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)(ms|s)$/.exec(text) ?? [];
+  const latency = Number(amount) * (MILLISECONDS[unit] ?? 0);
+  if (latency <= 60_000) return latency;
+  throw new InvalidArgumentError("Use a duration of up to 60s with its unit, such as 300ms.");
 }
 
 function parseNamespace(text: string): string {

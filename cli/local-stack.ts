@@ -10,6 +10,9 @@ export interface StackFlags {
   speed: number;
   workers: number;
   machines?: boolean;
+  /** Both in milliseconds. */
+  coldStart?: number;
+  armLatency?: number;
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -30,7 +33,7 @@ export class Interrupted extends CliError {
  * when the process is told to end or a part of the stack dies; its reason is then thrown.
  */
 export async function withStack(
-  { port, data, arm, speed, workers, machines }: StackFlags,
+  { port, data, arm, speed, workers, machines, coldStart, armLatency }: StackFlags,
   work: (stack: Stack, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const controller = new AbortController();
@@ -43,14 +46,13 @@ export async function withStack(
   const { startStack } = await import("../infra/local/stack.ts");
   signal.throwIfAborted();
   const settings = machines ? { SLIPWAY_MACHINES: "true" } : undefined;
-  const stack = await startStack({ port, dataDir: data, arm, speed, workers, settings }).catch(
-    (error: unknown) => {
-      signal.throwIfAborted();
-      // Wrong settings come one to a line.
-      const [summary, ...details] = messageOf(error).split(/:?\n\s*/);
-      throw new ListedError(`the local stack did not start: ${summary}`, details);
-    },
-  );
+  const options = { port, dataDir: data, arm, speed, workers, settings, coldStart, armLatency };
+  const stack = await startStack(options).catch((error: unknown) => {
+    signal.throwIfAborted();
+    // Wrong settings come one to a line.
+    const [summary, ...details] = messageOf(error).split(/:?\n\s*/);
+    throw new ListedError(`the local stack did not start: ${summary}`, details);
+  });
   void stack.failed.then((error) =>
     controller.abort(new CliError(`the local stack failed: ${error.message} (${stack.logPath})`)),
   );

@@ -8,8 +8,8 @@ import { CliError, codeOf, messageOf } from "../errors.ts";
 import { textAt } from "../render/fields.ts";
 import type { Connection } from "./kubeconfig.ts";
 
-// Long enough for a function app's cold start.
-const TIMEOUT = 60_000;
+// Long enough for a function app's cold start, which has been seen to take two minutes.
+const TIMEOUT = 150_000;
 
 export interface Reply {
   body: unknown;

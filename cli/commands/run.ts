@@ -1,4 +1,5 @@
 import { readdir } from "node:fs/promises";
+import { MINUTE } from "../../shared/runtime/clock.ts";
 import { problemsAsNew } from "../apply/drafts.ts";
 import { waitOptionsOf, type WaitFlags } from "../apply/follow.ts";
 import { loadDrafts, type ManifestFlags } from "../apply/load.ts";
@@ -32,7 +33,12 @@ export async function run(flags: RunFlags, terminal: Terminal): Promise<void> {
   terminal.print([`Starting Slipway against ${simulated ? "simulated" : "real"} Azure...`]);
   await withStack(flags, async ({ endpoints }, signal) => {
     const { api, token, ca } = endpoints;
-    const client = new Client(httpsTransport({ server: api, token, ca }, signal));
+    const send = httpsTransport({ server: api, token, ca }, signal);
+    // The API's own cold start may be longer than a request's usual timeout.
+    if (flags.coldStart) {
+      await send("GET", "/version", undefined, { timeout: flags.coldStart / flags.speed + MINUTE });
+    }
+    const client = new Client(send);
     const writes = await review(client, input, terminal);
     const simulator = flags.createIdentities && simulatorAt(endpoints);
     if (simulator) await createMissingIdentities(simulator, client, writes, terminal);

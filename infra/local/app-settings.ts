@@ -46,6 +46,7 @@ export interface SimulatorWiring {
 
 export interface Preferences {
   speed: number;
+  hasColdStarts?: boolean;
   inherited: Environment;
   settings: Record<string, string>;
 }
@@ -53,7 +54,7 @@ export interface Preferences {
 /** A worker's whole environment. Nothing is inherited unless it is named here. */
 export function appSettings(
   wiring: Wiring,
-  { speed, inherited, settings }: Preferences,
+  { speed, hasColdStarts, inherited, settings }: Preferences,
 ): Environment {
   const connections = {
     SLIPWAY_TABLES: wiring.tables,
@@ -67,13 +68,14 @@ export function appSettings(
   if (clash) throw new Error(`${clash} is set by the local stack, and cannot be changed`);
 
   const defaults = readSettings(connections);
-  const { poll, retryMin, retryMax } = defaults.timing;
+  const { poll, retryMin, retryMax, overdue } = defaults.timing;
   const { reads, writes } = defaults.azure.refill;
   const scaled = (duration: number): string => `${Math.max(1, Math.round(duration / speed))}ms`;
   const tokens = settings["SLIPWAY_STATIC_TOKENS"] ?? inherited["SLIPWAY_STATIC_TOKENS"];
   return {
     SLIPWAY_TIMER_SCHEDULE: "*/2 * * * * *",
-    SLIPWAY_OVERDUE_AFTER: "10s",
+    // A message that waits for a cold function would be taken for lost sooner than on Azure.
+    SLIPWAY_OVERDUE_AFTER: hasColdStarts ? `${overdue}ms` : "10s",
     SLIPWAY_ALLOW_LOOPBACK: "true",
     // A write to the simulator is never held up by a gateway, as one to Azure can be.
     ...(wiring.simulator && { SLIPWAY_SETTLE_TIME: "20s" }),

@@ -8,6 +8,8 @@ import { startClusters } from "./clusters/server/start.ts";
 import { consoleLink } from "./console-token.ts";
 import { type ArmMode, type DataFolder, openDataFolder } from "./data-folder.ts";
 import { type Endpoints, publishEndpoints } from "./endpoints.ts";
+import { alwaysReadyIn } from "./host/always-ready.ts";
+import { ColdStarts } from "./host/cold-starts.ts";
 import { startHost } from "./host/host.ts";
 import type { FunctionApp } from "./host/worker-process.ts";
 import { LogFile } from "./log-file.ts";
@@ -28,6 +30,10 @@ export interface StackOptions {
   /** Divides the simulator's durations, and Slipway's own waits to match. */
   speed: number;
   workers: number;
+  /** Milliseconds that a cold function takes to start, at speed 1. Without it, none goes cold. */
+  coldStart?: number | undefined;
+  /** Milliseconds that a request to the simulator takes, at speed 1. */
+  armLatency?: number | undefined;
   /** More app settings. They may replace the stack's timings, but not its wiring. */
   settings?: Record<string, string>;
   /** Receives each line that goes to the log file. */
@@ -49,6 +55,9 @@ export interface Stack {
   logPath: string;
   workerPids: () => number[];
   broker: Broker;
+  tablesConnection: string;
+  /** Absent without the option `coldStart`. */
+  coldStarts: ColdStarts | undefined;
   /** Absent when Azure is real. */
   simulator: ArmSimulator | undefined;
   /** Resolves if a part dies for good. The caller should then stop the stack. */
@@ -81,13 +90,14 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
   withdrawEndpoints();
   const log = openLog(paths.log, options.log, teardown);
 
-  const host = await startHost({ port, tls: certificates, log });
+  const coldStarts = coldStartsFor(options, log);
+  const host = await startHost({ port, tls: certificates, log, coldStarts });
   teardown.add(() => host.stop());
 
   const tables = await startTables({ dataDir: paths.state, log: (line) => log("tables", line) });
   teardown.add(() => tables.stop());
 
-  const arm = options.arm === "simulator" ? await startSimulator(folder, speed, log) : undefined;
+  const arm = options.arm === "simulator" ? await startSimulator(folder, options, log) : undefined;
   teardown.add(() => arm?.close());
 
   const clusters =
@@ -98,14 +108,19 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
           port: folder.ports.clusters,
           tls: certificates,
           stateFile: join(paths.state, "clusters.json"),
-          api: { url: host.url, token: secrets.apiToken, ca: certificates.ca },
+          api: { url: host.internalUrl, token: secrets.apiToken, ca: certificates.ca },
           log: (line) => log("clusters", line),
         })
       : undefined;
   teardown.add(() => clusters?.close());
 
   const broker = await preferringPort(folder.ports.bus, (busPort) =>
-    startBroker({ port: busPort, stateFile: join(paths.state, "bus.jsonl"), key: secrets.busKey }),
+    startBroker({
+      port: busPort,
+      stateFile: join(paths.state, "bus.jsonl"),
+      key: secrets.busKey,
+      gate: coldStarts,
+    }),
   );
   teardown.add(() => broker.close());
   // As an Event Grid subscription would. It ends before the broker does.
@@ -119,7 +134,12 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
     bus: broker.connectionString,
     simulator: arm && { ...arm, caPath: paths.ca, addressMap: clusters?.addressMap },
   };
-  const environment = appSettings(wiring, { speed, settings, inherited: process.env });
+  const environment = appSettings(wiring, {
+    speed,
+    hasColdStarts: coldStarts !== undefined,
+    settings,
+    inherited: process.env,
+  });
   // The host took its port first, to fail early, but its workers must stop before what they use.
   teardown.add(() => host.stop());
   await host.startWorkers(workers, { app, environment });
@@ -142,13 +162,15 @@ async function startParts(options: StackOptions, teardown: Teardown): Promise<St
     logPath: paths.log,
     workerPids: () => host.workerPids(),
     broker,
+    tablesConnection: tables.connectionString,
+    coldStarts,
     simulator: arm?.simulator,
     failed: Promise.race([host.failed, tables.failed, folder.lost]),
     stop: () => teardown.run(),
   };
 }
 
-function checkOptions({ arm, speed, workers }: StackOptions): void {
+function checkOptions({ arm, speed, workers, armLatency }: StackOptions): void {
   if (!(Number.isFinite(speed) && speed > 0)) throw new Error("--speed must be more than zero");
   if (!(Number.isInteger(workers) && workers > 0)) {
     throw new Error("--workers must be a whole number, at least 1");
@@ -156,6 +178,19 @@ function checkOptions({ arm, speed, workers }: StackOptions): void {
   if (arm === "azure" && speed !== 1) {
     throw new Error("--speed applies only to the simulator: leave it out with --arm azure");
   }
+  if (arm === "azure" && armLatency) {
+    throw new Error("--arm-latency applies only to the simulator: leave it out with --arm azure");
+  }
+}
+
+function coldStartsFor(
+  { coldStart, speed, settings }: StackOptions,
+  log: Log,
+): ColdStarts | undefined {
+  if (coldStart === undefined) return undefined;
+  const alwaysReady = alwaysReadyIn({ ...process.env, ...settings });
+  const model = { coldStart: Math.round(coldStart / speed), alwaysReady };
+  return new ColdStarts(model, (line) => log("host", line));
 }
 
 function shippedApp(): FunctionApp {
@@ -173,12 +208,16 @@ function openLog(path: string, copy: StackOptions["log"], teardown: Teardown): L
 }
 
 /** Stored operations hold the simulator's URL, so it goes back to its old port if it can. */
-async function startSimulator(folder: DataFolder, speed: number, log: Log): Promise<ArmServer> {
+async function startSimulator(
+  folder: DataFolder,
+  { speed, armLatency = 0 }: StackOptions,
+  log: Log,
+): Promise<ArmServer> {
   const { paths, ports, certificates } = folder;
   const tls = { key: certificates.key, cert: certificates.cert };
   const stateFile = join(paths.state, "arm.json");
   const arm = await preferringPort(ports.arm, (port) =>
-    startArmServer({ port, tls, stateFile, speed }),
+    startArmServer({ port, tls, stateFile, speed, latency: armLatency / speed }),
   );
   if (ports.arm !== undefined && ports.arm !== portOf(arm)) {
     log("host", `the simulator moved to ${arm.url}, because port ${ports.arm} is in use`);

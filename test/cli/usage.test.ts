@@ -11,6 +11,8 @@ afterAll(() => rm(cwd, { recursive: true }));
 test.each([
   [["serve", "--port", "70000"], "from 0 to 65535"],
   [["serve", "--speed", "0"], "above 0"],
+  [["serve", "--cold-start", "-1"], "seconds from 0 to 600"],
+  [["run", "-f", EXAMPLE, "--arm-latency", "300"], "with its unit, such as 300ms"],
   [["apply", "-f", EXAMPLE, "--timeout", "90"], "with its unit"],
   [["apply", "-f", EXAMPLE], 'no kubeconfig at .slipway/kubeconfig. Start Slipway here with "'],
   [["apply", "-f", "-"], "there are no objects in -"],

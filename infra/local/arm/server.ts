@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
 import { type Clock, systemClock } from "../../../shared/runtime/clock.ts";
 import { gatewayError } from "./errors.ts";
 import { type ArmResponse, retryAfter } from "./http.ts";
@@ -17,6 +18,8 @@ export interface ArmServerOptions {
   speed: number;
   /** Rounds Retry-After up, for clients that ignore the fractions that a higher speed gives. */
   wholeSeconds?: boolean;
+  /** Milliseconds that each request takes: half on its way in, and half on its way out. */
+  latency?: number;
   clock?: Clock;
 }
 
@@ -50,8 +53,15 @@ export async function startArmServer(options: ArmServerOptions): Promise<ArmServ
     await stop(server);
     throw error;
   }
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   server.on("request", (request, response) => {
-    void serve(simulator, request, response, wholeSeconds);
+    // The simulator's own controls are no part of Azure.
+    const oneWay = request.url?.startsWith("/_simulator/") ? 0 : (options.latency ?? 0) / 2;
+    const travel = async (): Promise<void> => {
+      if (oneWay > 0) await delay(oneWay, undefined, { signal: closing.signal });
+    };
+    serve(simulator, request, response, { wholeSeconds, travel }).catch(() => response.destroy());
   });
 
   return {
@@ -61,6 +71,7 @@ export async function startArmServer(options: ArmServerOptions): Promise<ArmServ
     identityHeader: simulator.identityHeader,
     simulator,
     async close(): Promise<void> {
+      closing.abort();
       await stop(server);
       simulator.close();
     },
@@ -78,24 +89,31 @@ async function serve(
   simulator: ArmSimulator,
   request: IncomingMessage,
   response: ServerResponse,
-  wholeSeconds: boolean,
+  { wholeSeconds, travel }: { wholeSeconds: boolean; travel: () => Promise<void> },
 ): Promise<void> {
-  const { status, headers, body } = await answer(simulator, request).catch((error: unknown) =>
-    gatewayError(500, "SimulatorError", String(error)).toResponse(),
+  const { status, headers, body } = await answer(simulator, request, travel).catch(
+    (error: unknown) => gatewayError(500, "SimulatorError", String(error)).toResponse(),
   );
+  await travel();
   // Not a number if it is absent, or a date.
   const wait = Number(headers["retry-after"]);
   const rounded = wholeSeconds && wait > 0 ? retryAfter(Math.ceil(wait)) : {};
   response.writeHead(status, { ...headers, ...rounded }).end(body);
 }
 
-async function answer(simulator: ArmSimulator, request: IncomingMessage): Promise<ArmResponse> {
+async function answer(
+  simulator: ArmSimulator,
+  request: IncomingMessage,
+  travel: () => Promise<void>,
+): Promise<ArmResponse> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size <= MAX_BODY_BYTES) chunks.push(chunk);
   }
+  // Once sent, a request takes effect even if its caller has gone.
+  await travel();
   if (size > MAX_BODY_BYTES) {
     return gatewayError(413, "RequestEntityTooLarge", "The body is over 4 MiB.").toResponse();
   }

@@ -7,7 +7,7 @@ import { serveConnection } from "./connection.ts";
 import { Journal } from "./journal.ts";
 import { jsonSubmission } from "./message.ts";
 import { Namespace } from "./namespace.ts";
-import type { QueueCounts } from "./queue.ts";
+import type { DeliveryGate, QueueCounts } from "./queue.ts";
 
 export interface BrokerOptions {
   /** 0 picks a free one. */
@@ -23,6 +23,7 @@ export interface BrokerOptions {
   maxDeliveryCount?: number;
   /** The connection string's key. Random unless given. */
   key?: string;
+  gate?: DeliveryGate | undefined;
 }
 
 export interface Broker {
@@ -46,8 +47,9 @@ export async function startBroker({
   lockDuration = MINUTE,
   maxDeliveryCount = 10,
   key = randomBytes(32).toString("base64"),
+  gate,
 }: BrokerOptions): Promise<Broker> {
-  const rules = { lockDuration, maxDeliveryCount };
+  const rules = { lockDuration, maxDeliveryCount, gate };
   const namespace = new Namespace(new Journal(stateFile), rules, strict ? queues : undefined);
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {

@@ -4,9 +4,18 @@ import type { Journal } from "./journal.ts";
 import { type Lock, Locks } from "./locks.ts";
 import { type Properties, type StoredMessage, type Submission, withProperties } from "./message.ts";
 
+/** Can keep messages from a receiver that is asking for them. */
+export interface DeliveryGate {
+  /** After answering false, it calls `askAgain` when the answer changes. */
+  mayDeliver(queue: string, askAgain: () => void): boolean;
+  /** No message is waiting or locked. */
+  emptied(queue: string): void;
+}
+
 export interface QueueRules {
   lockDuration: number;
   maxDeliveryCount: number;
+  gate?: DeliveryGate | undefined;
 }
 
 export interface Consumer {
@@ -47,7 +56,10 @@ export class Queue {
     private readonly rules: QueueRules,
     readonly deadLetters?: Queue,
   ) {
-    this.locks = new Locks(rules.lockDuration, (message) => this.#retry(message));
+    this.locks = new Locks(rules.lockDuration, (message) => {
+      this.#retry(message);
+      this.#reportIfEmpty();
+    });
   }
 
   /** Returns the messages' sequence numbers. */
@@ -95,6 +107,7 @@ export class Queue {
     if (outcome === "complete") this.journal.remove(message.sequence);
     else if (outcome === "abandon") this.#retry(message);
     else (this.deadLetters ?? this).#adopt(message);
+    this.#reportIfEmpty();
   }
 
   peek(from: number, count: number): StoredMessage[] {
@@ -115,7 +128,9 @@ export class Queue {
   dispatch(): void {
     for (let message = this.#waiting[0]; message; message = this.#waiting[0]) {
       const consumer = [...this.#consumers].find((candidate) => candidate.hasCredit());
-      if (!consumer) return;
+      if (!consumer || this.rules.gate?.mayDeliver(this.name, () => this.dispatch()) === false) {
+        return;
+      }
       this.#waiting.shift();
       if (this.#hasExpired(message)) {
         this.journal.remove(message.sequence);
@@ -126,6 +141,7 @@ export class Queue {
       if (!consumer.holder) this.journal.remove(message.sequence);
       consumer.deliver(message, consumer.holder && this.locks.take(message, consumer.holder));
     }
+    this.#reportIfEmpty();
   }
 
   counts(): QueueCounts {
@@ -143,6 +159,12 @@ export class Queue {
     this.#scheduled.clear();
     this.locks.clear();
     this.#waiting = [];
+    this.#reportIfEmpty();
+  }
+
+  #reportIfEmpty(): void {
+    const { gate } = this.rules;
+    if (gate && this.counts().active === 0) gate.emptied(this.name);
   }
 
   /** As in Service Bus, a message that falls due joins the tail under a new sequence number. */

@@ -1,4 +1,5 @@
 import { messageOf } from "../../../shared/runtime/log.ts";
+import { type ColdStarts, HTTP } from "./cold-starts.ts";
 import { startFrontEnd } from "./front-end.ts";
 import type { HttpCall, HttpReply } from "./protocol.ts";
 import { statusReply } from "./status-reply.ts";
@@ -13,10 +14,14 @@ export interface HostOptions {
   port: number;
   tls: { key: string; cert: string };
   log: (source: string, line: string) => void;
+  /** Without it, every function is always warm. */
+  coldStarts?: ColdStarts | undefined;
 }
 
 export interface Host {
   url: string;
+  /** The API for the stack's own parts, whose requests neither wait for it nor keep it warm. */
+  internalUrl: string;
   /** Resolves once every worker has loaded the app, or rejects with a worker's own message. */
   startWorkers(count: number, spec: WorkerSpec): Promise<void>;
   workerPids(): number[];
@@ -26,15 +31,22 @@ export interface Host {
 }
 
 /** A stand-in for the Azure Functions host. It takes its port at once, and workers later. */
-export async function startHost({ port, tls, log }: HostOptions): Promise<Host> {
+export async function startHost({ port, tls, log, coldStarts }: HostOptions): Promise<Host> {
   const pool = new WorkerPool(log);
-  const frontEnd = await startFrontEnd(port, tls, (call) => forward(pool, call));
+  const whenWarm = <T>(name: string, perform: () => Promise<T>): Promise<T> =>
+    coldStarts ? coldStarts.call(name, perform) : perform();
+  const frontEnd = await startFrontEnd(port, tls, (call) =>
+    whenWarm(HTTP, () => forward(pool, call)).catch((error: unknown) =>
+      statusReply(503, messageOf(error)),
+    ),
+  );
+  const internal = coldStarts && (await startFrontEnd(0, tls, (call) => forward(pool, call)));
   const timerStops: (() => void)[] = [];
 
   /** One schedule serves all the workers, so each occurrence runs on one of them. */
   async function fire(name: string): Promise<void> {
     try {
-      await pool.perform({ type: "timer", name });
+      await whenWarm(name, () => pool.perform({ type: "timer", name }));
     } catch (error) {
       log("host", `timer ${name} did not finish: ${messageOf(error)}`);
     }
@@ -42,8 +54,11 @@ export async function startHost({ port, tls, log }: HostOptions): Promise<Host> 
 
   return {
     url: frontEnd.url,
+    internalUrl: (internal ?? frontEnd).url,
     async startWorkers(count, spec) {
-      for (const timer of await pool.start(count, spec)) {
+      const triggers = await pool.start(count, spec);
+      coldStarts?.start(triggers);
+      for (const timer of triggers.timers) {
         timerStops.push(startTimer(timer, () => fire(timer.name)));
       }
     },
@@ -51,7 +66,9 @@ export async function startHost({ port, tls, log }: HostOptions): Promise<Host> 
     failed: pool.failed,
     async stop() {
       for (const stop of timerStops) stop();
+      coldStarts?.stop();
       await pool.stop();
+      await internal?.close();
       await frontEnd.close();
     },
   };

@@ -19,6 +19,12 @@ export interface TimerFunction {
   runOnStartup: boolean;
 }
 
+/** The app's functions, other than those for HTTP. */
+export interface Triggers {
+  timers: TimerFunction[];
+  queues: { name: string; queue: string }[];
+}
+
 export type Task = { type: "http"; call: HttpCall } | { type: "timer"; name: string };
 
 export interface WorkerCommand {
@@ -28,5 +34,5 @@ export interface WorkerCommand {
 }
 
 export type WorkerReport =
-  | { type: "ready"; timers: TimerFunction[] }
+  | { type: "ready"; triggers: Triggers }
   | { type: "done"; id: number; reply: HttpReply | undefined };

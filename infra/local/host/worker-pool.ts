@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { SECOND } from "../../../shared/runtime/clock.ts";
-import type { HttpReply, Task, TimerFunction } from "./protocol.ts";
+import type { HttpReply, Task, Triggers } from "./protocol.ts";
 import { WorkerProcess, type WorkerSpec } from "./worker-process.ts";
 
 const WORKER_WAIT = 15 * SECOND;
@@ -26,10 +26,10 @@ export class WorkerPool {
     this.failed = new Promise((resolve) => this.#events.once("failed", resolve));
   }
 
-  /** Resolves, with the app's timer functions, once every worker has loaded the app. */
-  async start(count: number, spec: WorkerSpec): Promise<TimerFunction[]> {
+  /** Resolves, with the app's triggers, once every worker has loaded the app. */
+  async start(count: number, spec: WorkerSpec): Promise<Triggers> {
     const loaded = Array.from({ length: count }, (_, index) => {
-      return new Promise<TimerFunction[]>((resolve) => {
+      return new Promise<Triggers>((resolve) => {
         this.#supervise(`worker-${index + 1}`, spec, resolve).catch((error: unknown) => {
           this.#events.emit("failed", error);
         });
@@ -38,7 +38,7 @@ export class WorkerPool {
     const outcome = await Promise.race([Promise.all(loaded), this.failed]);
     if (outcome instanceof Error) throw outcome;
     this.#started = true;
-    return outcome[0] ?? [];
+    return outcome[0] ?? { timers: [], queues: [] };
   }
 
   /** The workers that have loaded the app. */
@@ -76,7 +76,7 @@ export class WorkerPool {
   async #supervise(
     name: string,
     spec: WorkerSpec,
-    onLoaded: (timers: TimerFunction[]) => void,
+    onLoaded: (triggers: Triggers) => void,
   ): Promise<void> {
     const { signal } = this.#stopping;
     let backoff = FIRST_BACKOFF;
@@ -103,16 +103,12 @@ export class WorkerPool {
     }
   }
 
-  #spawn(
-    name: string,
-    spec: WorkerSpec,
-    onLoaded: (timers: TimerFunction[]) => void,
-  ): WorkerProcess {
-    const onReady = (timers: TimerFunction[]): void => {
+  #spawn(name: string, spec: WorkerSpec, onLoaded: (triggers: Triggers) => void): WorkerProcess {
+    const onReady = (triggers: Triggers): void => {
       if (this.#stopping.signal.aborted) return;
       this.#ready.add(worker);
       this.#events.emit("ready", worker);
-      onLoaded(timers);
+      onLoaded(triggers);
     };
     const worker = new WorkerProcess(spec, onReady, (line) => this.log(name, line));
     this.#alive.add(worker);

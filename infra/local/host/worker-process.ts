@@ -2,7 +2,7 @@ import { SECOND } from "../../../shared/runtime/clock.ts";
 import type { Environment } from "../../../shared/runtime/settings.ts";
 import { type Child, type Exit, startChild } from "../child.ts";
 import { builtFile } from "../package-files.ts";
-import type { HttpReply, Task, TimerFunction, WorkerCommand, WorkerReport } from "./protocol.ts";
+import type { HttpReply, Task, Triggers, WorkerCommand, WorkerReport } from "./protocol.ts";
 
 /**
  * Half of the deployed instance's 2 GB. Node goes by the machine's memory otherwise, and on a large
@@ -36,7 +36,7 @@ export class WorkerProcess {
 
   constructor(
     { app, environment }: WorkerSpec,
-    onReady: (timers: TimerFunction[]) => void,
+    onReady: (triggers: Triggers) => void,
     log: (line: string) => void,
   ) {
     this.#child = startChild<WorkerCommand, WorkerReport>(builtFile("local-worker.js"), {
@@ -45,7 +45,7 @@ export class WorkerProcess {
       environment,
       onOutput: log,
       onReport: (report) => {
-        if (report.type === "ready") onReady(report.timers);
+        if (report.type === "ready") onReady(report.triggers);
         else this.#pending.get(report.id)?.(report.reply);
       },
     });

@@ -6,7 +6,7 @@ import { exitWithFailure, stopRequested, tellParent } from "../parent.ts";
 import { type AppFunction, loadApp } from "./functions-core.ts";
 import { type HostJson, readHostJson } from "./host-json.ts";
 import { type HttpFunction, serveHttp } from "./http-trigger.ts";
-import type { HttpReply, Task, TimerFunction, WorkerCommand, WorkerReport } from "./protocol.ts";
+import type { HttpReply, Task, Triggers, WorkerCommand, WorkerReport } from "./protocol.ts";
 import { listenToQueue, type QueueListener } from "./queue-trigger.ts";
 import { compileRoute } from "./route.ts";
 import { triggerOf } from "./triggers.ts";
@@ -20,7 +20,7 @@ const TIMER_INPUT = {
 interface Listeners {
   http: HttpFunction[];
   queues: QueueListener[];
-  timers: TimerFunction[];
+  triggers: Triggers;
 }
 
 async function runWorker(appPath: string, hostJsonPath: string): Promise<void> {
@@ -52,11 +52,11 @@ async function runWorker(appPath: string, hostJsonPath: string): Promise<void> {
       .finally(() => running.delete(done));
     running.add(done);
   });
-  await report({ type: "ready", timers: listeners.timers });
+  await report({ type: "ready", triggers: listeners.triggers });
 }
 
 function listen(functions: AppFunction[], { http, serviceBus }: HostJson["extensions"]): Listeners {
-  const listeners: Listeners = { http: [], queues: [], timers: [] };
+  const listeners: Listeners = { http: [], queues: [], triggers: { timers: [], queues: [] } };
   const clients = new Map<string, ServiceBusClient>();
   // Every binding is checked before the first message is taken.
   const triggered = functions.map((target) => ({
@@ -72,9 +72,10 @@ function listen(functions: AppFunction[], { http, serviceBus }: HostJson["extens
       const client = clients.get(trigger.connection) ?? new ServiceBusClient(trigger.connection);
       clients.set(trigger.connection, client);
       listeners.queues.push(listenToQueue(client, trigger, target, serviceBus));
+      listeners.triggers.queues.push({ name: target.name, queue: trigger.queueName });
     } else {
       const { schedule, runOnStartup } = trigger;
-      listeners.timers.push({ name: target.name, schedule, runOnStartup });
+      listeners.triggers.timers.push({ name: target.name, schedule, runOnStartup });
     }
   }
   return listeners;

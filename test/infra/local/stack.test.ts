@@ -98,3 +98,20 @@ test("the stack reports that it has failed when table storage dies", async () =>
   process.kill(Number(pid), "SIGKILL");
   expect((await stack.failed).message).toBe("table storage stopped: killed by SIGKILL");
 });
+
+test("--speed divides a cold start and ARM's latency, which real Azure refuses", async () => {
+  const dataDir = scratchFolder();
+  await expect(start(dataDir, { arm: "azure", armLatency: 300 })).rejects.toThrow(
+    "--arm-latency applies only",
+  );
+
+  const lines: string[] = [];
+  const slow = { speed: 1000, coldStart: 200_000, armLatency: 400_000 };
+  const { api, arm, ca } = (await start(dataDir, { ...slow, log: (line) => lines.push(line) }))
+    .endpoints;
+  await call(`${api}/fixture`, { ca });
+  expect(lines.join()).toContain('function "http" is cold, and starts in 0.2 s');
+  const began = Date.now();
+  await call(`${arm}/subscriptions`, { ca });
+  expect(Date.now() - began).toBeGreaterThan(390);
+});

@@ -1,7 +1,9 @@
 import { ServiceBusClient } from "@azure/service-bus";
 import { startBroker } from "../../../../infra/local/broker/broker.ts";
 import { createCertificates } from "../../../../infra/local/certificates.ts";
+import { ColdStarts } from "../../../../infra/local/host/cold-starts.ts";
 import { startHost } from "../../../../infra/local/host/host.ts";
+import type { ColdStartModel } from "../../../../infra/local/host/instances.ts";
 import { fixtureApp } from "../fixture-app/app.ts";
 import { call } from "../https.ts";
 
@@ -10,6 +12,7 @@ interface Setup {
   lockDuration?: number;
   settings?: Record<string, string>;
   hostJson?: string;
+  model?: ColdStartModel;
 }
 
 export type FixtureHost = Awaited<ReturnType<typeof openFixtureHost>>;
@@ -18,10 +21,16 @@ export type FixtureHost = Awaited<ReturnType<typeof openFixtureHost>>;
 export async function openFixtureHost(setup: Setup = {}) {
   const { workers = 1, lockDuration, settings, hostJson = fixtureApp.hostJson } = setup;
   const tls = await createCertificates();
-  const broker = await startBroker({ port: 0, lockDuration, queues: ["work"] });
-  const client = new ServiceBusClient(broker.connectionString);
   const lines: string[] = [];
-  const host = await startHost({ port: 0, tls, log: (_source, line) => lines.push(line) });
+  const coldStarts = setup.model && new ColdStarts(setup.model, (line) => lines.push(line));
+  const broker = await startBroker({ port: 0, lockDuration, queues: ["work"], gate: coldStarts });
+  const client = new ServiceBusClient(broker.connectionString);
+  const host = await startHost({
+    port: 0,
+    tls,
+    coldStarts,
+    log: (_source, line) => lines.push(line),
+  });
   const environment = {
     SLIPWAY_BUS: broker.connectionString,
     SLIPWAY_TIMER_SCHEDULE: "* * * * * *",
@@ -31,6 +40,8 @@ export async function openFixtureHost(setup: Setup = {}) {
   return {
     host,
     broker,
+    client,
+    ca: tls.ca,
     lines,
     sender: client.createSender("work"),
     start: () => host.startWorkers(workers, { app: { ...fixtureApp, hostJson }, environment }),

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { HOUR } from "../../../../shared/runtime/clock.ts";
+import { call } from "../https.ts";
 import { EVENTUALLY, scratchFolder } from "../scratch.ts";
 import { openFixtureHost } from "./fixture-host.ts";
 
@@ -62,5 +63,51 @@ test("the host gives up on an app that no longer loads", async () => {
   process.kill(fixture.host.workerPids()[0]!, "SIGKILL");
   expect((await fixture.host.failed).message).toBe(
     "worker-1 could not start: the fixture is broken",
+  );
+});
+
+test("messages wait unlocked for one cold start on any worker, and again after an idle spell", async () => {
+  const model = { coldStart: 1500, idleLimit: 200, alwaysReady: ["tick"] };
+  const fixture = await open({ workers: 2, lockDuration: 1000, model });
+  const coldStarts = () => fixture.lines.filter((line) => line.includes('"work" is cold'));
+  for (let count = 0; count < 4; count += 1) fixture.broker.enqueue("work", {});
+  await fixture.start();
+  const began = Date.now();
+  await expect.poll(() => fixture.reports("work"), EVENTUALLY).toHaveLength(4);
+  expect(Date.now() - began).toBeGreaterThan(1400);
+  expect(fixture.reports("work").map(({ deliveryCount }) => deliveryCount)).toEqual([1, 1, 1, 1]);
+  expect(coldStarts()).toHaveLength(1);
+
+  await expect.poll(() => fixture.broker.counts().work?.active, EVENTUALLY).toBe(0);
+  await fixture.sender.sendMessages({
+    body: {},
+    scheduledEnqueueTimeUtc: new Date(Date.now() + 400),
+  });
+  await expect.poll(coldStarts, EVENTUALLY).toHaveLength(2);
+});
+
+test("a cold start holds up only its own function, and not a stop", async () => {
+  const fixture = await open({ model: { coldStart: HOUR, alwaysReady: ["tick"] } });
+  await fixture.start();
+  fixture.broker.enqueue("work", {});
+  fixture.broker.enqueue("replies", {});
+  const waiting = fixture.call("/fixture");
+  await expect.poll(() => fixture.lines.join(), EVENTUALLY).toContain('"http" is cold');
+
+  await expect.poll(() => fixture.reports("tick"), EVENTUALLY).not.toEqual([]);
+  expect(await fixture.client.createReceiver("replies").receiveMessages(1)).toHaveLength(1);
+  expect((await call(`${fixture.host.internalUrl}/fixture`, { ca: fixture.ca })).status).toBe(201);
+
+  await fixture.host.stop();
+  expect((await waiting).json).toMatchObject({ message: "the host stopped during a cold start" });
+  expect(fixture.reports("work")).toEqual([]);
+  const [left] = await fixture.client.createReceiver("work").peekMessages(1);
+  expect(left?.deliveryCount).toBe(0);
+});
+
+test("an always-ready function must be one of the app's", async () => {
+  const fixture = await open({ model: { coldStart: 0, alwaysReady: ["wrok"] } });
+  await expect(fixture.start()).rejects.toThrow(
+    '"wrok", which is not a function. Choose from http, tick, work',
   );
 });
