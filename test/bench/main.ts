@@ -13,6 +13,7 @@ const PARTS: Record<string, () => Promise<{ measure(): Promise<Result[]> }>> = {
   crowd: () => import("./crowd.ts"),
   reads: () => import("./reads.ts"),
   "cold-start": () => import("./cold-start.ts"),
+  "cold-functions": () => import("./cold-functions.ts"),
 };
 
 const asked = process.argv.slice(2);

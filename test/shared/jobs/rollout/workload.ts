@@ -2,6 +2,7 @@ import { parseLabelSelector } from "../../../../shared/api/selectors/labels.ts";
 import type { OutboundRequest } from "../../../../shared/kube/outbound.ts";
 import { meets } from "../../../../shared/model/label-selector.ts";
 import { mergePatch } from "../../../../shared/model/json/merge-patch.ts";
+import type { Clock } from "../../../../shared/runtime/clock.ts";
 import { KUBE_HOST } from "../../../support/kubeconfig.ts";
 import type { World } from "../../../support/world.ts";
 
@@ -47,7 +48,7 @@ export class Workload {
 
   /** `replicas` is what the Rollout asks for, by which weights are judged. */
   constructor(
-    private readonly world: World,
+    private readonly world: Pick<World, "hosts"> & { clock: Clock },
     public replicas: number,
   ) {
     world.hosts.set(KUBE_HOST, async (request) => {
