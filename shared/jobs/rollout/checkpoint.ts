@@ -28,8 +28,11 @@ export interface Release {
   backgroundRun?: string | undefined;
   /** What the latest analysis step showed. */
   evidence: string[];
-  /** When the release last progressed, and the most pods available since the step began. */
-  progress: { at: number; pods: number };
+  /**
+   * When the release last progressed, and the most pods available since the step began.
+   * `isStopped`: the last sync waited for nothing in the cluster, so the deadline is not running.
+   */
+  progress: { at: number; pods: number; isStopped?: boolean | undefined };
   timedOut?: boolean | undefined;
   /** The release has been Healthy, so the progress deadline no longer applies. */
   finished?: boolean | undefined;

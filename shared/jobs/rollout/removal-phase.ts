@@ -42,7 +42,7 @@ async function remove(
   const snapshot = await readSnapshot(client, rollout);
   for (const write of removalOf(snapshot)) {
     await context.saveCheckpoint();
-    await applyWrite(client, rollout, snapshot, write);
+    await applyWrite(client, rollout, write);
   }
 }
 

@@ -32,18 +32,9 @@ export const rolloutStep: Phase<KubeServices, RolloutCheckpoint> = {
   dueAt: ({ nextAt }) => nextAt,
   async run(context): Promise<Outcome> {
     const { checkpoint } = context;
-    const sync = new Sync(context);
-    let failure: string | undefined;
-    try {
-      await sync.run();
-      if (sync.blocker) throw sync.blocker;
-      Object.assign(checkpoint, { trouble: undefined, failures: 0 });
-    } catch (error) {
-      failure = recordError(context, error);
-    }
-
-    const { state } = sync;
-    if (state) recordProgress(context, sync, state);
+    const first = await syncOnce(context);
+    // The deadline is judged after the writes, and its abort must not wait for another message.
+    const { failure } = first.hasJustAborted ? await syncOnce(context) : first;
     if (checkpoint.release && checkpoint.hasLeftRuns)
       await cleanUpRuns(context, checkpoint.release);
     if (failure) return { outcome: "Failed", message: failure };
@@ -51,6 +42,26 @@ export const rolloutStep: Phase<KubeServices, RolloutCheckpoint> = {
     return message ? { outcome: "Waiting", message } : { outcome: "Done" };
   },
 };
+
+async function syncOnce(
+  context: RolloutContext,
+): Promise<{ failure: string | undefined; hasJustAborted: boolean }> {
+  const sync = new Sync(context);
+  let failure: string | undefined;
+  try {
+    await sync.run();
+    if (sync.blocker) throw sync.blocker;
+    Object.assign(context.checkpoint, { trouble: undefined, failures: 0 });
+  } catch (error) {
+    failure = recordError(context, error);
+  }
+
+  const { state, machine } = sync;
+  if (!state) return { failure, hasJustAborted: false };
+  const wasUnderWay = machine.isUnderWay;
+  recordProgress(context, sync, state);
+  return { failure, hasJustAborted: wasUnderWay && !machine.isUnderWay };
+}
 
 /** Decides what the status shows, whether the release has stalled, and when to sync again. */
 function recordProgress({ checkpoint }: RolloutContext, sync: Sync, state: ReleaseState): void {
@@ -77,10 +88,13 @@ function recordProgress({ checkpoint }: RolloutContext, sync: Sync, state: Relea
   const isPaused = spec.paused || (release.pausedAt ?? release.inconclusive ?? release.stepRun);
   const sample = { waitsFor: isPaused ? undefined : forCluster, now };
   enforceDeadline(machine, spec, { ...sample, availablePods: availablePods(state, release.hash) });
-  const hasJustAborted = isUnderWay && !machine.isUnderWay;
-  if (hasJustAborted) checkpoint.nextAt = now;
-  else if (!checkpoint.trouble)
+  const deadline = deadlineOf(release, spec);
+  if (!checkpoint.trouble) {
     checkpoint.nextAt = nextSyncTime(state, isUnderWay, waitsFor !== undefined);
+  } else if (machine.isUnderWay && sample.waitsFor && deadline > now) {
+    // A backoff does not put the deadline off.
+    checkpoint.nextAt = Math.min(checkpoint.nextAt ?? Infinity, deadline);
+  }
 }
 
 /** Polls slow down as a wait goes on. With nothing to wait for, the resync is enough. */

@@ -35,7 +35,7 @@ const MAX_CONFLICTS = 5;
 
 export type RolloutContext = PhaseContext<KubeServices, RolloutCheckpoint>;
 
-/** One reconcile of the workload cluster. It makes every write that is safe now, one at a time. */
+/** One reconcile of the workload cluster. It makes every write that is safe now, in order. */
 export class Sync {
   readonly machine: ReleaseMachine;
   runs: Runs = {};
@@ -140,26 +140,14 @@ export class Sync {
     for (let writes = 0; writes < MAX_WRITES; writes += 1) {
       if (this.isOutdated) return;
       const state = await this.advanceRelease();
-      // Traffic comes first, so that nothing else that fails can hold up an abort.
-      const [write] = [
-        ...weightWrites(state),
-        ...selectorWrites(state),
-        ...replicaSetWrites(state),
-      ];
-      if (!write || this.isOutdated) return;
-      try {
-        await this.writeIfGoalCurrent(client, state, write);
-      } catch (error) {
-        if (!(error instanceof KubeError)) throw error;
-        conflicts += 1;
-        if (error.status === 409 && conflicts <= MAX_CONFLICTS) {
-          this.snapshot = await readSnapshot(client, this.rollout);
-          this.blocker ??= this.snapshot.blockers[0];
-          continue;
-        }
-        if (write.verb === "setWeight") await this.drainOtherSplits(client, state);
-        throw error;
-      }
+      const next = nextWrites(state);
+      if (next.length === 0 || this.isOutdated) return;
+      const errors = await this.writeIfGoalCurrent(client, state, next);
+      if (errors.length === 0) continue;
+      conflicts += 1;
+      if (!errors.some(isConflict) || conflicts > MAX_CONFLICTS) throw errors[0];
+      this.snapshot = await readSnapshot(client, this.rollout);
+      this.blocker ??= this.snapshot.blockers[0];
     }
     throw new KubeError("WritesNotKept", "something in the cluster keeps undoing Slipway's writes");
   }
@@ -226,18 +214,29 @@ export class Sync {
     return !this.isOutdated && isDeepStrictEqual(this.state?.goal, goal);
   }
 
-  /** Checks the gate again: nothing is written if the goal has changed since the write was chosen. */
+  /**
+   * Checks the gate again: nothing is written if the goal has changed since the writes were chosen.
+   * Returns the errors of those that failed.
+   */
   private async writeIfGoalCurrent(
     client: KubeClient,
     state: ReleaseState,
-    write: Write,
-  ): Promise<void> {
-    const { context, rollout } = this;
+    writes: Write[],
+  ): Promise<unknown[]> {
     // Timed before the write in case no answer comes, and after it, when the router's lag starts.
-    this.recordWriteTime(state, write);
-    await context.saveCheckpoint();
-    if (this.machine.isUnderWay && !(await this.isGoalCurrent(state))) return;
-    this.snapshot = await applyWrite(client, rollout, this.snapshot ?? state.snapshot, write);
+    for (const write of writes) this.recordWriteTime(state, write);
+    await this.context.saveCheckpoint();
+    if (this.machine.isUnderWay && !(await this.isGoalCurrent(state))) return [];
+    const results = await Promise.allSettled(writes.map((each) => this.write(client, state, each)));
+    return results.flatMap((result): unknown[] =>
+      result.status === "rejected" ? [result.reason] : [],
+    );
+  }
+
+  private async write(client: KubeClient, state: ReleaseState, write: Write): Promise<void> {
+    const { context, rollout } = this;
+    const withResult = await applyWrite(client, rollout, write);
+    this.snapshot = withResult(this.snapshot ?? state.snapshot);
     this.recordWriteTime(state, write);
     if (write.verb === "create") state.release.progress.at = context.clock.now();
     const reason = write.verb === "setWeight" ? "WeightsSet" : REASONS[write.plural];
@@ -253,19 +252,23 @@ export class Sync {
     if (write.object === snapshot.stableService && serving !== goal.serving)
       checkpoint.stableMovedAt = now;
   }
-
-  /** One split that cannot be written must not keep a bad canary on the others. */
-  private async drainOtherSplits(client: KubeClient, state: ReleaseState): Promise<void> {
-    if (wantedWeight(state) > 0) return;
-    for (const write of weightWrites(state).slice(1)) {
-      await this.writeIfGoalCurrent(client, state, write).catch((error: unknown) => {
-        if (!(error instanceof KubeError)) throw error;
-      });
-    }
-  }
 }
 
 const REASONS = { services: "SelectorSet", replicasets: "ReplicaSetChanged" };
+
+/**
+ * Traffic comes first, so that nothing else that fails can hold up an abort. All splits are drained
+ * together: one that is slow or cannot be written must not keep a bad canary on the others.
+ */
+function nextWrites(state: ReleaseState): Write[] {
+  const weights = weightWrites(state);
+  if (weights.length > 0 && wantedWeight(state) === 0) return weights;
+  return [...weights, ...selectorWrites(state), ...replicaSetWrites(state)].slice(0, 1);
+}
+
+function isConflict(error: unknown): boolean {
+  return error instanceof KubeError && error.status === 409;
+}
 
 async function catchBlocked(attempt: Promise<unknown>): Promise<Blocked | undefined> {
   try {

@@ -1,32 +1,20 @@
 import type { Phase, PhaseContext } from "../../../engine/pipeline.ts";
 import type { KubeServices } from "../../../kube/connect.ts";
 import { SECOND, timestamp } from "../../../runtime/clock.ts";
+import { announceBadResult } from "./announce.ts";
+import type { AnalysisCheckpoint, MetricProgress } from "./checkpoint.ts";
 import { judge, type Judgement } from "./judge.ts";
 import type { AnalysisRun } from "./kinds.ts";
 import { readMetric } from "./read-metric.ts";
 import { settingsOf, type MetricSettings } from "./settings.ts";
 import type { Metric } from "./schema.ts";
 import { isVerdict, type MetricResult } from "./status-schema.ts";
-import { afterMeasurement, runVerdict, stopEarly, emptyResult, type Verdict } from "./tally.ts";
+import { afterMeasurement, runVerdict, stopEarly, emptyResult } from "./tally.ts";
 import { oneLine } from "./wording.ts";
 
 /** As in Argo, whatever the interval: five errors take long enough for a first scrape to come. */
 const ERROR_RETRY = 10 * SECOND;
 const MAX_MESSAGE_LENGTH = 500;
-
-interface MetricProgress {
-  result: MetricResult;
-  nextAt: number;
-}
-
-/** A stored format: add fields, never change them. */
-export interface AnalysisCheckpoint {
-  startedAt?: number;
-  /** In the order of the spec, which cannot change. */
-  metrics: MetricProgress[];
-  /** Final, once it is set. */
-  verdict?: Verdict & { at: number };
-}
 
 type Context = PhaseContext<KubeServices, AnalysisCheckpoint>;
 
@@ -42,6 +30,7 @@ export const analysisMeasure: Phase<KubeServices, AnalysisCheckpoint> = {
   async run(context) {
     const { checkpoint } = context;
     if (!checkpoint.verdict) await measureDueMetrics(context, context.object as AnalysisRun);
+    await announceBadResult(context);
     if (!checkpoint.verdict) return { outcome: "Waiting" };
     const { phase, message } = checkpoint.verdict;
     return phase === "Successful" ? { outcome: "Done" } : { outcome: "Failed", message };

@@ -110,8 +110,10 @@ export function enforceDeadline(
   const { release } = machine;
   const { waitsFor, availablePods, now } = sample;
   if (release.finished || release.aborted) return;
-  if (!waitsFor || availablePods > release.progress.pods) {
-    release.progress = { at: now, pods: Math.max(availablePods, release.progress.pods) };
+  const { pods, isStopped } = release.progress;
+  // A wait counts from the sync that first sees it, however long a cold start held that sync up.
+  if (!waitsFor || isStopped || availablePods > pods) {
+    release.progress = { at: now, pods: Math.max(availablePods, pods), isStopped: !waitsFor };
   }
   const deadline = deadlineOf(release, spec);
   release.timedOut = now >= deadline;
