@@ -116,6 +116,8 @@ export interface Pipeline<Services, Checkpoint> {
   refresh(checkpoint: Checkpoint, cause: RunCause): void;
   /** Reads what the report needs of other objects into the checkpoint. It must change nothing else. */
   observe?(object: StoredObject, checkpoint: Checkpoint, objects: ObjectReader): Promise<void>;
+  /** Whether a wake-up cannot wait for `update-status`. `object` may be older than what is stored. */
+  isUrgent?(object: StoredObject, checkpoint: Checkpoint, objects: ObjectReader): Promise<boolean>;
   /** True skips the resyncs until the next wake-up, for an object that another job checks in bulk. */
   skipsResync?(checkpoint: Checkpoint): boolean;
   /** Pure. `update-status` stores what it returns. */

@@ -92,6 +92,11 @@ export class Platform {
     if (!this.inProgress.get(TIMER)) await this.invoke(TIMER, job);
   }
 
+  /** Makes a function cold, however recent its last call. False if it is busy, or cold already. */
+  reclaim(name: string) {
+    return this.instances.reclaim(name);
+  }
+
   /** Kills every process. The functions stay warm, and the calls that were waiting go on waiting. */
   crash() {
     for (const worker of this.workers.values()) worker.kill();

@@ -49,6 +49,11 @@ export class Instances {
     return { wait: coldStart, cold: true };
   }
 
+  /** The platform takes an instance away before its time, unless a call is using it. */
+  reclaim(name: string): boolean {
+    return this.#instances.get(name)?.calls === 0 && this.#instances.delete(name);
+  }
+
   /** A call has finished, or was given up. An instance that is starting still comes up. */
   end(name: string, now: number): void {
     const instance = this.#instances.get(name);

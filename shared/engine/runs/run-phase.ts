@@ -6,6 +6,8 @@ import type { RunRow } from "../../store/rows.ts";
 import { onBehalfOf } from "../writes/object-writer.ts";
 import type { Environment } from "../environment.ts";
 import { MAX_MESSAGE_LENGTH } from "./journal.ts";
+import { startRunIfDue } from "./start-run.ts";
+import { yieldsToWake } from "./urgency.ts";
 import { Lease } from "./lease.ts";
 import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
 import { fieldsOf, phaseEnded } from "./observability.ts";
@@ -56,6 +58,8 @@ export async function runPhase(
   const next = withNextPosition(environment, row, { ...run, phase: following, notBefore: now });
   await lease.save(next);
   phaseEnded(environment, step, record);
+  // A wake-up that came during the phase found the run leased, and could start nothing.
+  if (await yieldsToWake(environment, step, next)) await startRunIfDue(environment, key);
   environment.warmer.keepWarm(demandOfPhase(step, now));
   return next;
 }

@@ -7,6 +7,7 @@ import { workFor, type Environment } from "../environment.ts";
 import { warmForWake } from "../warming/warm-for-write.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
 import { retireRows } from "./retire-run-row.ts";
+import { yieldsToWake } from "./urgency.ts";
 
 /** How far our clock may be ahead of the clock that timestamped a change. */
 const CLOCK_SKEW = 2 * SECOND;
@@ -48,10 +49,10 @@ export async function startRunIfDue(environment: Environment, key: ObjectKey): P
     const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
     warmForWake(environment, { object, work }, row, wakeRow?.value);
     // A started run reads the wake row when it closes, and a queued full run when it starts.
-    if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
-      return undefined;
-    }
     const woken = !row || wakeRow?.value.token !== row.wakeToken;
+    if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
+      if (!woken || !(await yieldsToWake(environment, { object, work }, row))) return undefined;
+    }
     if (!woken && clock.now() < row.resyncAt) return undefined;
 
     const trigger = woken ? "Change" : "Resync";

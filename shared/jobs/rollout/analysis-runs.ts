@@ -1,4 +1,4 @@
-import type { PhaseContext } from "../../engine/pipeline.ts";
+import type { ObjectReader, PhaseContext } from "../../engine/pipeline.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import { keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
@@ -16,8 +16,9 @@ const KIND = "AnalysisRun";
 const DEFAULT_HISTORY_LIMIT = 5;
 
 type Context = PhaseContext<unknown, RolloutCheckpoint>;
+type Reader = Pick<Context, "object"> & { objects: ObjectReader };
 
-export async function readRuns(context: Context, release: Release): Promise<Runs> {
+export async function readRuns(context: Reader, release: Release): Promise<Runs> {
   const read = async (name: string | undefined): Promise<AnalysisRun | undefined> => {
     const run = name === undefined ? undefined : await context.objects.get(runKey(context, name));
     return run && isOwn(context, run) ? (run as AnalysisRun) : undefined;
@@ -121,11 +122,11 @@ function newRun(
   };
 }
 
-function runKey({ object }: Context, name: string): ObjectKey {
+function runKey({ object }: Reader, name: string): ObjectKey {
   return { group: ARGO_GROUP, kind: KIND, namespace: object.metadata.namespace ?? "", name };
 }
 
-function isOwn({ object }: Context, { metadata }: Context["object"]): boolean {
+function isOwn({ object }: Reader, { metadata }: Context["object"]): boolean {
   return metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid) ?? false;
 }
 

@@ -20,15 +20,21 @@ export function evidenceAt(release: Release, { step, background }: Runs): string
 /** A failed analysis aborts, and an inconclusive one pauses until a person acts. */
 export function applyVerdicts(machine: ReleaseMachine, runs: Runs, now: number): void {
   if (!machine.isUnderWay) return;
-  const endedAs = (...phases: string[]): AnalysisRun | undefined =>
-    [runs.step, runs.background].find((run) => phases.includes(run?.status?.phase ?? ""));
-  const failed = endedAs("Failed", "Error");
-  const unsure = endedAs("Inconclusive");
+  const failed = failedRun(runs);
+  const unsure = endedAs(runs, "Inconclusive");
   if (failed) machine.abort({ message: verdictOf(failed), evidence: evidenceOf(failed) });
   else if (unsure) {
     const message = [verdictOf(unsure), ...evidenceOf(unsure)].join("; ");
     machine.release.inconclusive ??= { at: now, message };
   }
+}
+
+export function failedRun(runs: Runs): AnalysisRun | undefined {
+  return endedAs(runs, "Failed", "Error");
+}
+
+function endedAs({ step, background }: Runs, ...phases: string[]): AnalysisRun | undefined {
+  return [step, background].find((run) => phases.includes(run?.status?.phase ?? ""));
 }
 
 /** Applies promote, abort and retry requests, ignoring those that the release has moved past. */

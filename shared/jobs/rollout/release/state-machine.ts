@@ -19,6 +19,11 @@ export interface ReleaseStart extends Revision {
 
 type HistoryNote = Pick<HistoryEntry, "by" | "message" | "evidence">;
 
+/** The release is neither complete nor aborted. */
+export function isUnderWay({ release, stable }: RolloutCheckpoint): boolean {
+  return release !== undefined && release.hash !== stable && !release.aborted;
+}
+
 /** A release's transitions. They change the checkpoint and record events, and write nothing else. */
 export class ReleaseMachine {
   constructor(
@@ -33,9 +38,8 @@ export class ReleaseMachine {
     return this.checkpoint.release;
   }
 
-  /** The release is neither complete nor aborted. */
   get isUnderWay(): boolean {
-    return this.release.hash !== this.checkpoint.stable && !this.release.aborted;
+    return isUnderWay(this.checkpoint);
   }
 
   get isPastSteps(): boolean {

@@ -5,7 +5,7 @@ import type { Manifest } from "../../../../shared/model/object.ts";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
 import { pathOf } from "../../../support/api-client.ts";
 import { workloadCluster } from "../../../support/kubeconfig.ts";
-import { World } from "../../../support/world.ts";
+import { World, type WorldOptions } from "../../../support/world.ts";
 import { analysis, metric, scriptedPrometheus } from "./analysis/prometheus.ts";
 import { Workload } from "./workload.ts";
 
@@ -60,8 +60,9 @@ export class Shop {
   constructor(
     readonly manifest = rollout(),
     settings: Record<string, string> = {},
+    options: WorldOptions = {},
   ) {
-    this.world = new World(settings);
+    this.world = new World(settings, options);
     this.workload = new Workload(this.world, manifest.spec.replicas);
     this.prometheus = scriptedPrometheus(this.world);
     for (const name of ["stable", "canary"]) {
