@@ -11,7 +11,9 @@ import { RESOURCE_EVENTS } from "../../../shared/azure/drift-events.ts";
 import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
 import { readSettings, SETTING_NAMES } from "../../../shared/runtime/settings.ts";
 import { TABLE_NAMES } from "../../../shared/store/table-names.ts";
-import { SUBSCRIPTION } from "../../support/manifests.ts";
+import { ingested } from "../../support/ingestion.ts";
+import { azureCluster, SUBSCRIPTION } from "../../support/manifests.ts";
+import { World } from "../../support/world.ts";
 import { APP_ID, azdParameters, bicep, CLIENT_ID, compile, expand, TENANT } from "./deployment.ts";
 
 const template = compile("infra/main.bicep");
@@ -388,6 +390,74 @@ describe("alerts", () => {
   test("the timer alert names the timer function", () => {
     const { name } = triggers.find(({ type }) => type === "timerTrigger");
     expect(rule("timer").query).toContain(`name == "${name}"`);
+  });
+
+  /** With the detail that the deployed app's settings give it. */
+  const deployedWorld = (settings = {}) =>
+    World.withIdentity({
+      SLIPWAY_LOG_DETAIL: readSettings(environmentOf(plain)).telemetry.detail,
+      ...settings,
+    });
+
+  /** The host takes the longest prefix of the category that host.json names. */
+  function hostKeepsInformation(category: string) {
+    const { logLevel } = JSON.parse(readFileSync("host.json", "utf8")).logging;
+    const prefixes = Object.keys(logLevel).filter((prefix) => category.startsWith(prefix));
+    const longest = prefixes.toSorted((a, b) => b.length - a.length)[0] ?? "default";
+    return ["Trace", "Debug", "Information"].includes(logLevel[longest]);
+  }
+
+  test("the host passes on the app's lines, and none of its own about a successful call", () => {
+    const own = ["Host.Results", "Host.Aggregator", "Host.Startup", "Function.vnet", "Azure.Core"];
+    expect(own.filter(hostKeepsInformation)).toEqual([]);
+    expect(hostKeepsInformation("Host.Function.Console")).toBe(true);
+    expect(readSettings(environmentOf(plain)).telemetry.detail).toBe("notable");
+  });
+
+  test("the stuck alert finds its fields in the deployed app's log, in every window", async () => {
+    const { query, window } = rule("stuck");
+    const world = await deployedWorld();
+    world.azure.addFault({ kind: "error", status: 403, times: "always" });
+    await world.api.apply(azureCluster());
+    await world.pass(timing.stuck + timing.resync);
+    const { lines } = await ingested(world, () => world.pass(window));
+
+    const [, message] = /line\.message\) == "(.+)"/.exec(query)!;
+    const found = lines.filter((line) => line.message === message);
+    expect(found.length).toBeGreaterThan(1);
+    for (const [, field] of query.matchAll(/line\.(\w+)/g)) expect(found[0]).toHaveProperty(field);
+  });
+
+  test("the timer alert finds a row for each tick that ends, even with tracing off", async () => {
+    const [, table, name] = /^(\w+) \| where name == "(\w+)" and tobool\(success\)$/.exec(rule("timer").query)!;
+    const world = await deployedWorld({ SLIPWAY_TRACE_RATIO: "0" });
+    const rowsIn = async (duration: number) =>
+      (await ingested(world, () => world.pass(duration))).ticks;
+    const row = { table, name, success: true };
+    expect(await rowsIn(2.5 * MINUTE)).toMatchObject([row, row]);
+
+    world.intercept = () => Promise.reject(new Error("the tables are down"));
+    expect(await rowsIn(rule("timer").window)).toEqual([]);
+  });
+
+  test.each([
+    [{}, 2, 1600],
+    [{ SLIPWAY_LOG_CAP_GB: "10" }, 10, 8000],
+    [{ SLIPWAY_LOG_CAP_GB: "0" }, -1, 0],
+  ])("with %j the workspace's cap is %i, and alerts watch any cap", (env, dailyQuotaGb, near) => {
+    const { ofType } = deploy(env);
+    const [workspace] = ofType("workspaces");
+    expect(workspace.properties.workspaceCapping).toEqual({ dailyQuotaGb });
+    const watching = (query: string) => ({
+      enabled: dailyQuotaGb > 0,
+      scopes: [expect.stringContaining(`/workspaces/${workspace.name}`)],
+      criteria: { allOf: [{ query: expect.stringMatching(query) }] },
+    });
+    const rules = ofType("scheduledQueryRules").filter(({ name }) => name.includes("log-cap"));
+    expect(rules.map(({ properties }) => properties)).toMatchObject([
+      watching(`megabytes > ${near}$`),
+      watching("OverQuota"),
+    ]);
   });
 
   test("dead letters are watched on the bus", () => {

@@ -67,6 +67,7 @@ it.each([
   ["SLIPWAY_ARM_READ_RATE", "0", "above zero"],
   ["SLIPWAY_TIMER_SCHEDULE", "every minute", "NCRONTAB"],
   ["SLIPWAY_TIMER_SCHEDULE", "0 0 0 31 2 *", "NCRONTAB"],
+  ["SLIPWAY_LOG_DETAIL", "debug", "notable or all"],
   ["SLIPWAY_TRACE_RATIO", "10%", "from 0 to 1"],
   ["SLIPWAY_TRACE_RATIO", "10", "from 0 to 1"],
   ["OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318", "http://"],
