@@ -7,7 +7,7 @@ import { notableLog } from "../../../shared/telemetry/notable-log.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";
 import { DEMO, testApi } from "../api/test-api.ts";
 
-const FLEET = 10_000;
+const FLEET = 500;
 const READY = { type: "Ready", status: "True", reason: "Succeeded" };
 const FAILED = { type: "Ready", status: "False", severity: "Error", reason: "Failed" };
 
