@@ -429,7 +429,9 @@ describe("alerts", () => {
   });
 
   test("the timer alert finds a row for each tick that ends, even with tracing off", async () => {
-    const [, table, name] = /^(\w+) \| where name == "(\w+)" and tobool\(success\)$/.exec(rule("timer").query)!;
+    const [, table, name] = /^(\w+) \| where name == "(\w+)" and tobool\(success\)$/.exec(
+      rule("timer").query,
+    )!;
     const world = await deployedWorld({ SLIPWAY_TRACE_RATIO: "0" });
     const rowsIn = async (duration: number) =>
       (await ingested(world, () => world.pass(duration))).ticks;

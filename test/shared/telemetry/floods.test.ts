@@ -73,6 +73,12 @@ it("logs a refused request, without its token or its query", async () => {
   await raw("GET", `${DEMO}?hunter2`, undefined, { authorization: "Bearer hunter2" });
 
   expect(logged.map((line) => JSON.parse(line))).toEqual([
-    { level: "warn", message: "request refused", method: "GET", path: DEMO, reason: "Unauthorized" },
+    {
+      level: "warn",
+      message: "request refused",
+      method: "GET",
+      path: DEMO,
+      reason: "Unauthorized",
+    },
   ]);
 });
