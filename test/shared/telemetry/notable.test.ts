@@ -29,7 +29,7 @@ async function wholeRuns(world: World, { spans, lines }: Awaited<ReturnType<type
   for (const run of runs) {
     const steps = traceOf(run).filter(({ table }) => table === "requests");
     const expected = ["AzureCluster run", "update-status", ...run.phases.map(({ name }) => name)];
-    expect(steps.map(({ name }) => name).toSorted()).toEqual(expected.toSorted());
+    expect(steps.map(({ name }): string => name).toSorted()).toEqual(expected.toSorted());
     expect(lines).toContainEqual(expect.objectContaining({ message: "run ended", run: run.id }));
   }
   return runs;
