@@ -3,6 +3,7 @@ import { azureClusterKind } from "./jobs/azure-cluster/kind.ts";
 import { azureClusterTemplateKind } from "./jobs/azure-cluster/template-kind.ts";
 import { identityKind } from "./azure/identity/kind.ts";
 import { withSignInApproval } from "./azure/identity/secret-approval.ts";
+import { withClusterWarming } from "./cluster-warming.ts";
 import type { ManagedKind } from "./engine/pipeline.ts";
 import { etcdReadinessJob } from "./jobs/etcd/job.ts";
 import { etcdReadinessKind } from "./jobs/etcd/kind.ts";
@@ -83,7 +84,7 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     azureClusterTemplateKind,
     ...gardenerKinds,
   ];
-  return table.map((kind) => withAksReview(kind, machines));
+  return table.map((kind) => withClusterWarming(withAksReview(kind, machines), machines));
 }
 
 /** The table with machines off by default. It serves wherever only names and schemas matter. */

@@ -215,6 +215,8 @@ export type ManagedKind<Services> = Kind & {
   job?: Job<Services>;
   /** The objects that a write to this one wakes, although no reference leads to them. */
   selects?(key: ObjectKey, objects: ObjectReader, services: Services): Promise<ObjectKey[]>;
+  /** The functions to warm when a user writes the object, beside those of its own run, if it has one. */
+  writeNeeds?(object: StoredObject): readonly string[];
   /** The rules that depend on other objects. `previous` is absent for a new object. */
   review?(
     object: StoredObject,

@@ -14,6 +14,7 @@ import { fieldsOf, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
 import { withNextPosition } from "./positions.ts";
 import { nextRetry } from "../retry.ts";
+import { timeUsed } from "./run-time.ts";
 import { nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
 import { demandOfPhase } from "../warming/demand.ts";
@@ -31,13 +32,14 @@ export async function runPhase(
   const { key, row, run, work } = step;
   const began = clock.now();
   const lease = new Lease(store.runs, key, step.etag);
+  const runEnds = began + timing.run - timeUsed(run);
   run.leasedUntil = began + timing.phase;
   row.dueAt = began + timing.overdue;
   await lease.save(row);
 
   let ended: PhaseResult;
   try {
-    ended = await runWithinTimeouts(environment, step, phase, lease);
+    ended = await runWithinTimeouts(environment, step, phase, { lease, runEnds });
     delete row.setbacks[phase.name];
   } catch (error) {
     ended =
@@ -68,10 +70,10 @@ function runWithinTimeouts(
   environment: Environment,
   { object, row, run }: Step,
   phase: AnyPhase,
-  lease: Lease,
+  { lease, runEnds }: { lease: Lease; runEnds: number },
 ): Promise<Outcome> {
   const { clock, timing, services } = environment;
-  const runLeft = (run.startedAt ?? 0) + timing.run - clock.now();
+  const runLeft = runEnds - clock.now();
   const leaseLeft = (run.leasedUntil ?? 0) - clock.now();
   return withTimeout(clock, { scope: "run", limit: timing.run, remaining: runLeft }, (within) =>
     withTimeout(

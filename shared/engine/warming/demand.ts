@@ -7,7 +7,6 @@ import { MINUTE } from "../../runtime/clock.ts";
 import type { RunRow } from "../../store/rows.ts";
 import { isFailing } from "../conditions.ts";
 import { WAKE_DEPENDENTS } from "../dependents/send-notice.ts";
-import type { Work } from "../environment.ts";
 import { UPDATE_STATUS, type Report } from "../pipeline.ts";
 import type { Step } from "../runs/step.ts";
 import { LONGEST_COLD_START, WARM_UP_INTERVAL, type Demand } from "./schedule.ts";
@@ -23,11 +22,17 @@ const PATIENCE_WITH_WORK = 60 * MINUTE;
 /** Bounds the warm-ups that one run schedules, however long the resync interval is. */
 const LONGEST_HOLD = 30 * MINUTE;
 
-type Subject = { object: StoredObject; work: Pick<Work, "job"> & Partial<Work> };
+type Subject = Pick<Step, "object" | "work">;
 
 /** Someone has written the object, or asked for a run. Either may be the fix of a failure. */
-export function demandOfChange(subject: Subject, now: number): Demand | undefined {
-  return isPaused(subject.object) ? undefined : around(subject, now, now);
+export function demandOfChange(
+  object: StoredObject,
+  functions: readonly string[],
+  now: number,
+): Demand | undefined {
+  if (functions.length === 0 || isPaused(object)) return undefined;
+  const all = new Set([...functions, UPDATE_STATUS, WAKE_DEPENDENTS]);
+  return { functions: [...all], from: now, until: now + ONE_STEP };
 }
 
 /** Something else has woken the object. One that is failing waits for a sign of progress. */
@@ -80,8 +85,8 @@ function around(subject: Subject, now: number, dueAt: number): Demand {
   return { functions: functionsOf(subject), from, until: dueAt + ONE_STEP };
 }
 
-function functionsOf({ object, work: { job, pipeline } }: Subject): string[] {
-  const phases = pipeline?.phases.map(({ name }) => name) ?? [];
+export function functionsOf({ object, work: { job, pipeline } }: Subject): string[] {
+  const phases = pipeline.phases.map(({ name }) => name);
   const others = job.warming?.alsoNeeds?.(object) ?? [];
   return [...new Set([...phases, UPDATE_STATUS, WAKE_DEPENDENTS, ...others])];
 }

@@ -3,17 +3,16 @@ import { keyOf, type StoredObject } from "../../model/object.ts";
 import type { RunRow, WakeRow } from "../../store/rows.ts";
 import { workFor, type Environment } from "../environment.ts";
 import type { Step } from "../runs/step.ts";
-import { demandOfChange, demandOfWake } from "./demand.ts";
+import { demandOfChange, demandOfWake, functionsOf } from "./demand.ts";
 
 /** For a user's write. An object with no runs of its own, such as a class, may still cause some. */
 export function warmForWrite(environment: Environment, object: StoredObject): void {
   const { kinds, warmer, clock } = environment;
   const kind = findKind(kinds, keyOf(object));
-  const { generation, deletionTimestamp } = object.metadata;
-  const mayCauseRuns = generation > 1 && !deletionTimestamp && !kind?.needsEnrolment;
-  const job = mayCauseRuns && kind?.job?.warming ? kind.job : undefined;
-  const work = workFor(environment, object) ?? (job && { job });
-  if (work) warmer.keepWarm(demandOfChange({ object, work }, clock.now()));
+  const work = workFor(environment, object);
+  const own = work ? functionsOf({ object, work }) : [];
+  const others = kind?.writeNeeds?.(object) ?? [];
+  warmer.keepWarm(demandOfChange(object, [...own, ...others], clock.now()));
 }
 
 /** For a wake-up that no run has covered yet, even if an earlier run must finish first. */
@@ -24,5 +23,9 @@ export function warmForWake(
   wake: WakeRow | undefined,
 ): void {
   if (row && wake?.token === row.wakeToken) return;
-  warmer.keepWarm((wake?.isRequested ? demandOfChange : demandOfWake)(subject, clock.now()));
+  warmer.keepWarm(
+    wake?.isRequested
+      ? demandOfChange(subject.object, functionsOf(subject), clock.now())
+      : demandOfWake(subject, clock.now()),
+  );
 }

@@ -4,6 +4,7 @@ import { deletionPhases } from "../../azure/reconcile/deletion/phases.ts";
 import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
 import { newLedger } from "../../azure/reconcile/ledger/ledger.ts";
 import { refresh } from "../../azure/reconcile/ledger/follow-plan.ts";
+import { hasWorkIn } from "../../azure/reconcile/has-work.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
 import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
@@ -16,6 +17,7 @@ const deletionSource = { ...azureClusterSource, claimLeftovers, findKept: findVo
 
 export const azureClusterJob: Job<AzureServices, ClusterCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
+  warming: { hasWork: hasWorkIn(azureClusterSource) },
   preview: previewAzureCluster,
   previewDeletion(context, first) {
     const source = {

@@ -4,6 +4,7 @@ import { deletionPhases } from "../../azure/reconcile/deletion/phases.ts";
 import { deletionPreview } from "../../azure/reconcile/deletion/preview.ts";
 import { newLedger } from "../../azure/reconcile/ledger/ledger.ts";
 import { refresh } from "../../azure/reconcile/ledger/follow-plan.ts";
+import { hasWorkIn } from "../../azure/reconcile/has-work.ts";
 import { reconcilePhases } from "../../azure/reconcile/phases.ts";
 import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import { gardenerClusterKind, infrastructureKind } from "./kind.ts";
@@ -17,6 +18,7 @@ const deletionSource = { ...infrastructureSource, claimLeftovers };
 
 const infrastructureJob: Job<AzureServices, InfrastructureCheckpoint> = {
   newCheckpoint: () => ({ network: newLedger() }),
+  warming: { hasWork: hasWorkIn(infrastructureSource) },
   preview: previewInfrastructure,
   previewDeletion: deletionPreview(deletionSource),
   cleanUpStore: dropAbandonedClaims,

@@ -49,15 +49,36 @@ describe("a phase timeout", () => {
 });
 
 describe("a run timeout", () => {
-  it("keeps the progress made, so that slow queues only take more runs", async () => {
-    const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "30s" });
-    world.bus.copies = () => [20 * SECOND];
+  it("keeps the progress made, so that a slow Azure only takes more runs", async () => {
+    const platform = { latency: { arm: 3 * SECOND } };
+    const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "30s" }, { platform });
     await world.api.apply(demo);
     await world.until(() => world.api.isReady(demo));
 
     const timedOut = (await world.api.runs(demo)).find(({ outcome }) => outcome === "TimedOut");
     expect(timedOut?.phases.at(-1)?.message).toBe("the run did not finish within 30 s");
     expect(world.writesSince()).toHaveLength(11);
+  });
+
+  it("is not used up by time in a queue", async () => {
+    const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "30s" });
+    world.bus.copies = () => [20 * SECOND];
+    await world.api.apply(demo);
+    await world.until(() => world.api.isReady(demo));
+
+    expect((await world.api.runs(demo)).map(({ outcome }) => outcome)).not.toContain("TimedOut");
+  });
+
+  it("ends a run whose phase kills every worker that takes it", async () => {
+    const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "2m" });
+    world.intercept = ({ target }, proceed) => {
+      if (target === "arm") world.crash();
+      return proceed();
+    };
+    await world.api.apply(demo);
+    await world.until(async () => (await world.api.runs(demo)).length > 0, 5 * MINUTE);
+
+    expect(await world.api.runs(demo)).toMatchObject([{ outcome: "TimedOut" }]);
   });
 });
 

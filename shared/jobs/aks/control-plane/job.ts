@@ -2,6 +2,7 @@ import { deletionPhases, type DeletionSource } from "../../../azure/reconcile/de
 import { deletionPreview } from "../../../azure/reconcile/deletion/preview.ts";
 import { refresh } from "../../../azure/reconcile/ledger/follow-plan.ts";
 import { newLedger } from "../../../azure/reconcile/ledger/ledger.ts";
+import { hasWorkIn } from "../../../azure/reconcile/has-work.ts";
 import { reconcilePhases } from "../../../azure/reconcile/phases.ts";
 import type { Job } from "../../../engine/pipeline.ts";
 import { withClusterContents } from "../preview/deletion.ts";
@@ -18,6 +19,7 @@ function deletionSource(deletedFirst?: string[]): DeletionSource<AksCheckpoint> 
 /** Makes a whole AKS cluster: its resource group and network, the managed cluster, and its pools. */
 export const controlPlaneJob: Job<AksServices, AksCheckpoint> = {
   newCheckpoint: () => ({ azure: newLedger() }),
+  warming: { hasWork: hasWorkIn(aksSource) },
   async previewDeletion(context, first) {
     const preview = await deletionPreview(deletionSource(first?.uids))(context, first);
     return withClusterContents(context, preview);

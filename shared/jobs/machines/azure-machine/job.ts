@@ -2,6 +2,7 @@ import { deletionPhases } from "../../../azure/reconcile/deletion/phases.ts";
 import { deletionPreview } from "../../../azure/reconcile/deletion/preview.ts";
 import { refresh } from "../../../azure/reconcile/ledger/follow-plan.ts";
 import { entriesOf, newLedger } from "../../../azure/reconcile/ledger/ledger.ts";
+import { hasWorkIn } from "../../../azure/reconcile/has-work.ts";
 import { reconcilePhases } from "../../../azure/reconcile/phases.ts";
 import type { AzureContext } from "../../../azure/reconcile/scope.ts";
 import { isSettled } from "../../../azure/reconcile/status/resource-conditions.ts";
@@ -14,6 +15,7 @@ import { reportAzureMachine } from "./status.ts";
 
 export const azureMachineJob: Job<MachineServices, MachineCheckpoint> = {
   newCheckpoint: () => ({ ledger: newLedger() }),
+  warming: { hasWork: hasWorkIn(azureMachineSource) },
   previewDeletion: deletionPreview(azureMachineSource),
   async cleanUpStore({ ledger }: Partial<MachineCheckpoint>, { claims }) {
     for (const group of ledger?.groups ?? []) await claims.dropAbandoned(group);
