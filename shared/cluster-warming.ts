@@ -23,6 +23,7 @@ const WITH_MACHINES = [...TOPOLOGY, ...machines, ...addons];
 const WITH_AKS = [...TOPOLOGY, "resource-group", "vnet", "subnets", ...aks, ...addons];
 /** What any Cluster with machines on runs when it is woken. */
 const CLUSTER_PHASES = [...TOPOLOGY, "check-machines", "aks-members", "pool-status", "addons"];
+const DELETION = [DELETE_DEPENDENTS, "check-machines"];
 const ADDON_KINDS = ["HelmChartProxy", "HelmReleaseProxy", "ClusterResourceSet"];
 
 /** A network takes about a minute, and tells its Cluster nothing until it is Ready. */
@@ -57,7 +58,7 @@ function warmingOf(row: ManagedKind<never>, settings: Switch): Warming<unknown> 
 
 function clusterNeeds(object: StoredObject, settings: Switch): string[] {
   const cluster = object as Cluster;
-  const deletion = object.metadata.deletionTimestamp ? [DELETE_DEPENDENTS] : [];
+  const deletion = object.metadata.deletionTimestamp ? DELETION : [];
   if (!hasMachinesOn(cluster, settings)) return [...network, ...deletion];
   if (isAksCluster(cluster)) return [...WITH_AKS, ...deletion];
   // Only its class says which it will be.

@@ -24,7 +24,7 @@ export class QueueError extends Error {
 
 /** What the Receiver and Sender roles show of a queue. No call changes it; each throws QueueError. */
 export interface Queues {
-  /** Oldest first. */
+  /** Oldest first, less the warm-ups that are not yet due. */
   peek(queue: string, options: PeekOptions): Promise<PeekedMessage[]>;
   /** Does all that sending takes, short of the message. */
   trySending(queue: string): Promise<void>;

@@ -3,6 +3,7 @@ import Long from "long";
 import type { Clock } from "../runtime/clock.ts";
 import { messageOf } from "../runtime/log.ts";
 import { withTimeout } from "../runtime/timeout.ts";
+import { isWarmUp } from "./messages.ts";
 import { QueueError, type PeekOptions, type PeekedMessage, type Queues } from "./queues.ts";
 
 /** The most that Service Bus gives in one answer. */
@@ -33,7 +34,8 @@ export class ServiceBusQueues implements Queues {
       const messages = await this.call((abortSignal) =>
         receiver.peekMessages(count, { fromSequenceNumber, abortSignal }),
       );
-      for (const { enqueuedTimeUtc, state, deadLetterReason } of messages) {
+      for (const { body, enqueuedTimeUtc, state, deadLetterReason } of messages) {
+        if (!deadLetters && state === "scheduled" && isWarmUp(body)) continue;
         const enqueuedAt = enqueuedTimeUtc?.getTime() ?? this.clock.now();
         found.push({ enqueuedAt, scheduled: state === "scheduled", deadLetterReason });
       }
