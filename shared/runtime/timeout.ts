@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "./clock.ts";
 
 export type TimeoutScope = "run" | "phase" | "call";
@@ -23,6 +24,9 @@ export interface Timeout {
   within?: AbortSignal | undefined;
 }
 
+/** Each call in flight listens to its phase's signal, and Node warns of a leak beyond ten. */
+const MAX_LISTENERS = 200;
+
 /** Runs work under an abort signal, and rejects when that fires even if the work ignores it. */
 export async function withTimeout<T>(
   clock: Clock,
@@ -34,6 +38,7 @@ export async function withTimeout<T>(
 
   const controller = new AbortController();
   const { signal } = controller;
+  setMaxListeners(MAX_LISTENERS, signal);
   const aborted = new Promise<never>((_, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason), { once: true });
   });

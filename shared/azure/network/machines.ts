@@ -18,6 +18,7 @@ import { subnet as subnetType } from "../types/subnet.ts";
 import { virtualNetwork } from "../types/virtual-network.ts";
 import { vnetPeering } from "../types/vnet-peering.ts";
 import type { Scope } from "../reconcile/scope.ts";
+import { together } from "../reconcile/together.ts";
 
 // In a network, a machine appears as a network interface, a scale set or a backend pool member.
 
@@ -28,18 +29,19 @@ const VNET_WIDE = new Set([vnetPeering.name, privateDnsLink.name, bastionHost.na
 /** Names the machines that deleting this cluster's network would cut off. */
 export async function findMachines(scope: Scope): Promise<string[]> {
   const { ledger, arm } = scope;
-  const found: string[] = [];
-  for (const id of vnetIdsOf(ledger)) {
+  const inVnets = [...vnetIdsOf(ledger)].map((id) => async () => {
     const reading = arm.get({ id, apiVersion: NETWORK_API });
     const vnet = await (ownsAnyOf(ledger, id) ? reading : reading.catch(ignoreForbidden));
-    if (vnet) found.push(...(await machinesInVnet(scope, id, vnet)));
-  }
-  for (const entry of entriesOf(ledger)) {
-    if (entry.type !== loadBalancer.name || !isOwned(ledger, entry.id)) continue;
-    const actual = await arm.get({ id: entry.id, apiVersion: NETWORK_API });
-    if (actual && isOurs(scope, entry, actual)) found.push(...membersOf(entry, actual));
-  }
-  return [...new Set(found)];
+    return vnet ? machinesInVnet(scope, id, vnet) : [];
+  });
+  const behindBalancers = entriesOf(ledger)
+    .filter(({ type, id }) => type === loadBalancer.name && isOwned(ledger, id))
+    .map((entry) => async () => {
+      const actual = await arm.get({ id: entry.id, apiVersion: NETWORK_API });
+      return actual && isOurs(scope, entry, actual) ? membersOf(entry, actual) : [];
+    });
+  const found = await together([...inVnets, ...behindBalancers], (search) => search());
+  return [...new Set(found.flat())];
 }
 
 /** Names the machines in one subnet. */

@@ -31,6 +31,7 @@ import { entriesOf, entryOf, parentIdOf, relativesOf, type Ledger } from "./ledg
 import type { Entry } from "./ledger/entry.ts";
 import { mayYetAppear, nextAction, readAgainSoon } from "./operations.ts";
 import type { PlannedAction, PlannedResource, ResourcePlan, Target } from "./plan.ts";
+import { together } from "./together.ts";
 import type { Scope } from "./scope.ts";
 import { describeIgnored, notFoundError, notOwnedError, vanishedError } from "./refusals.ts";
 import type { Merged } from "./diff/merge.ts";
@@ -173,19 +174,21 @@ async function observeChildren(
   const lists = types.listedIn(parent.type);
   if (lists.length === 0) return;
   const listed = childrenIn(actual, lists);
-  for (const { resource, entry } of targetsOf(ledger, plan.resources)) {
-    if (!resource.type.child?.list || !sameId(parentIdOf(entry) ?? "", parent.id)) continue;
-    if (entry.operation || (entry.checked && actual && !resource.type.slow)) continue;
+  const children = targetsOf(ledger, plan.resources).filter(({ resource, entry }) => {
+    if (!resource.type.child?.list || !sameId(parentIdOf(entry) ?? "", parent.id)) return false;
+    if (entry.operation || (entry.checked && actual && !resource.type.slow)) return false;
     // The list lacks whatever the parent's API version does not know.
-    if (actual && (entry.apiVersion ?? parent.apiVersion) !== parent.apiVersion) continue;
-
+    return !actual || (entry.apiVersion ?? parent.apiVersion) === parent.apiVersion;
+  });
+  // Each child may need a claim, and a VNet may have 3,000.
+  await together(children, async ({ resource, entry }) => {
     markUnchecked(entry);
     try {
       await observe(scope, { resource, entry }, listed.get(entry.id.toLowerCase()));
     } catch (error) {
       recordFailure(context, entry, error, types.describe(entry));
     }
-  }
+  });
 }
 
 async function takeOwnership(

@@ -1,5 +1,6 @@
 import { ArmError } from "../client/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../client/arm.ts";
+import { firstPollAt } from "./first-poll.ts";
 import { addressOf } from "./ownership/identify.ts";
 import {
   beginWrite,
@@ -58,6 +59,10 @@ export async function send(
     throw error;
   }
   if (type.slow && "operation" in accepted) accepted.operation.startedAt = context.clock.now();
+  if (activity === "Creating" && "operation" in accepted) {
+    const { operation } = accepted;
+    operation.pollAt = firstPollAt(operation.pollAt, context.clock.now(), type.createTime);
+  }
   markWriteAccepted(entry, before, accepted);
   invalidateIndex(ledger);
   if (accepted.createReply) await noteCreateReply(scope, entry, accepted.createReply);

@@ -12,6 +12,8 @@ import { readAllResources } from "./read-all.ts";
 import type { ResourcePlan } from "./plan.ts";
 import { dueAt, isDue, retryAt } from "./scheduling.ts";
 import { remove } from "./deletion/remove.ts";
+import { roundsOf } from "./rounds.ts";
+import { together } from "./together.ts";
 import { takeTurn, waitsForTurn } from "./turns.ts";
 import {
   ledgerIn,
@@ -126,16 +128,10 @@ export async function forEachDue(
   act: (entry: Entry) => Promise<void>,
 ): Promise<void> {
   const { context, ledger, types } = scope;
-  // Deletions come first: a new resource may need their names or addresses.
-  const rank = ({ wanted, type }: Entry): number => {
-    if (wanted !== undefined) return 1;
-    return types.get(type).createdBeforeRemoval ? 2 : 0;
-  };
-  const entries = entriesIn(scope, phase).toSorted((a, b) => rank(a) - rank(b));
+  const entries = entriesIn(scope, phase);
   const due = entries.filter((entry) => isDue(scope, entry, context.clock.now()));
   if (due.length === 0 || !takeTurn(scope, due)) return;
-  for (const entry of entries) {
-    if (!isDue(scope, entry, context.clock.now())) continue;
+  const attempt = async (entry: Entry): Promise<void> => {
     beginAttempt(entry);
     try {
       if (!entry.isBatch || (await pollBatch(scope, entry))) await act(entry);
@@ -145,6 +141,9 @@ export async function forEachDue(
         entry.prerequisites.flatMap((id) => entryOf(ledger, id) ?? []).forEach(recheck);
       }
     }
+  };
+  for (const round of roundsOf(scope, entries, () => context.clock.now())) {
+    await together(round, attempt);
   }
 }
 

@@ -1,14 +1,12 @@
-import pLimit from "p-limit";
 import { observeWithChildren, targetsOf } from "./observe.ts";
 import { ignoreExpected } from "./failures.ts";
 import type { PlannedResource, ResourcePlan, Target } from "./plan.ts";
 import { isDue } from "./scheduling.ts";
 import { read } from "./read.ts";
+import { together } from "./together.ts";
 import { takeTurn } from "./turns.ts";
 import { isSettled } from "./status/resource-conditions.ts";
 import type { Scope } from "./scope.ts";
-
-const READS_AT_ONCE = 8;
 
 /**
  * Reads, in parallel, every resource that matched the plan when last seen. Most resyncs find no
@@ -34,7 +32,7 @@ export async function readAllResources(scope: Scope, plan: ResourcePlan): Promis
 
   // However many reads hang, this phase must have time left for its own work.
   const deadline = context.clock.now() + context.timing.call;
-  const readings = await pLimit(READS_AT_ONCE).map(targets, async ({ entry }) =>
+  const readings = await together(targets, async ({ entry }) =>
     context.clock.now() < deadline
       ? read(scope, entry).then((actual) => ({ actual }), ignoreExpected)
       : undefined,

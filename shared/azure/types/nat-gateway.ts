@@ -1,3 +1,4 @@
+import { SECOND } from "../../runtime/clock.ts";
 import { idsAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { NETWORK_PROVIDER } from "./network-provider.ts";
@@ -7,6 +8,8 @@ export const natGateway: ResourceType = {
   label: "NAT gateway",
   ...NETWORK_PROVIDER,
   phase: "nat-gateways",
+  // The slowest on record, not the median of 14 s: a poll that misses costs another 10 s.
+  createTime: 16 * SECOND,
   lists: { publicIpAddresses: "id" },
   fixed: ["sku", "zones"],
   addresses: ["properties.publicIpAddresses"],

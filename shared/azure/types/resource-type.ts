@@ -43,6 +43,8 @@ export interface ResourceType {
   deletedBeforeGroup?: boolean;
   /** When an edit adds one and removes another, the new one is created first. */
   createdBeforeRemoval?: boolean;
+  /** How long most creates take in recordings of Azure. It times the first poll. */
+  createTime?: number;
   /** For a type whose writes take minutes. */
   slow?: SlowWrites;
 

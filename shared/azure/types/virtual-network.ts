@@ -1,3 +1,4 @@
+import { SECOND } from "../../runtime/clock.ts";
 import type { ArmBody } from "../client/arm.ts";
 import { idsAt, listAt, withProperties } from "../reconcile/diff/body.ts";
 import { contains, toCidr } from "../../model/cidr.ts";
@@ -13,6 +14,7 @@ export const virtualNetwork: ResourceType = {
   label: "VNet",
   ...NETWORK_PROVIDER,
   phase: "vnet",
+  createTime: 4 * SECOND,
   switches: { enableDdosProtection: false },
   addresses: [ADDRESS_SPACE],
   usedAsFound: true,

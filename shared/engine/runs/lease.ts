@@ -5,6 +5,8 @@ import type { SideRow } from "../../store/side-row.ts";
 /** A lease on the run row. Each save needs the previous ETag, so a lost lease cannot write. */
 export class Lease {
   private latest: Promise<{ etag: string }>;
+  /** The row of the latest save, until that save begins. */
+  private queued: RunRow | undefined;
 
   constructor(
     private readonly runs: SideRow<RunRow>,
@@ -14,9 +16,18 @@ export class Lease {
     this.latest = Promise.resolve({ etag });
   }
 
-  /** Saves are sent in order. After a failed save the ETag is unknown, so later saves fail too. */
+  /**
+   * Saves are sent in order. After a failed save the ETag is unknown, so later saves fail too. A save
+   * stores the row as it is when its turn comes, so callers that wait for the same turn share it.
+   */
   async save(row: RunRow): Promise<void> {
-    this.latest = this.latest.then((read) => this.runs.save(this.key, row, read));
+    if (this.queued !== row) {
+      this.queued = row;
+      this.latest = this.latest.then((read) => {
+        if (this.queued === row) this.queued = undefined;
+        return this.runs.save(this.key, row, read);
+      });
+    }
     await this.latest;
   }
 }

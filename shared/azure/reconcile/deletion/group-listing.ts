@@ -9,6 +9,7 @@ import { LEFT_BY_CLUSTERS } from "../../types/group-contents.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import type { ArmType } from "../../types/resource-type.ts";
 import type { Scope } from "../scope.ts";
+import { together } from "../together.ts";
 
 export interface GroupListing {
   /** The lowercased ids in ARM's listing of the group, a cache that can lag by many minutes. */
@@ -52,8 +53,11 @@ async function listFromProviders(
 ): Promise<{ live: string[]; forbidden: string[] }> {
   const live: string[] = [];
   const forbidden: string[] = [];
-  for (const type of types) {
-    const bodies = await listFromProvider(arm, group, type).catch(ignoreForbidden);
+  const listings = await together(types, async (type) => ({
+    type,
+    bodies: await listFromProvider(arm, group, type).catch(ignoreForbidden),
+  }));
+  for (const { type, bodies } of listings) {
     if (bodies) live.push(...bodies.filter(isNotDeleting).map(({ id = "" }) => id));
     else forbidden.push(type.name);
   }

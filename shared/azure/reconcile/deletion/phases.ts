@@ -9,6 +9,7 @@ import { forEachDue, ledgerPhase, type AzurePhase, type Source } from "../phases
 import { remove } from "./remove.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import { scopeFor, type AzureContext, type Scope } from "../scope.ts";
+import { together } from "../together.ts";
 
 /** Leaves room in the object's 100 events for those of the deletion itself. */
 const MAX_KEPT_EVENTS = 20;
@@ -100,7 +101,7 @@ function recordKept(context: AzureContext, kept: KeptResource[]): void {
 
 async function leaveInAzure(context: AzureContext, ledger: Ledger): Promise<void> {
   const leavesAny = ownsAny(ledger);
-  for (const entry of entriesOf(ledger)) await release({ context, ledger }, entry);
+  await together(entriesOf(ledger), (entry) => release({ context, ledger }, entry));
   if (leavesAny) {
     const message = "its resources are left in Azure";
     context.record({ type: "Normal", reason: "Orphaned", message });

@@ -14,6 +14,7 @@ import { read } from "../read.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import type { ResourceType } from "../../types/resource-type.ts";
 import type { Scope } from "../scope.ts";
+import { together } from "../together.ts";
 import { markListing } from "../ledger/transitions.ts";
 import type { TypeList } from "../type-list.ts";
 
@@ -91,15 +92,20 @@ async function readOwned(
   const live: string[] = [];
   const replaced: string[] = [];
   const related: string[] = [];
-  for (const entry of entriesOf(ledger)) {
-    const type = types.get(entry.type);
+  const owned = entriesOf(ledger).filter((entry) => {
+    const { child } = types.get(entry.type);
     const isWithin = entry !== group && sameId(groupIdOf(entry.id), group.id);
-    const isListed = !type.child || type.child.hasTags;
-    const actual = isWithin && isListed && isOwned(ledger, entry.id) && (await read(scope, entry));
-    if (!actual) continue;
+    return isWithin && (!child || child.hasTags) && isOwned(ledger, entry.id);
+  });
+  const readings = await together(owned, async (entry) => {
+    const actual = await read(scope, entry);
+    return actual ? [{ entry, actual, contents: await contentsOf(scope, entry, actual) }] : [];
+  });
+  for (const { entry, actual, contents } of readings.flat()) {
+    const type = types.get(entry.type);
     if (!isOurs(scope, entry, actual)) replaced.push(entry.id);
     else if (!type.child && isNotDeleting(actual)) live.push(entry.id);
-    related.push(...(await contentsOf(scope, entry, actual)), ...usersOf(types, type, actual));
+    related.push(...contents, ...usersOf(types, type, actual));
     // These exist whatever a listing says, because Azure deletes nothing that is in use.
     const attached = (type.uses?.(actual) ?? []).filter((id) => sameId(groupIdOf(id), group.id));
     live.push(...foreignAmong(ledger, attached));

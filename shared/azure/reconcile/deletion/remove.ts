@@ -15,6 +15,7 @@ import { blockerOf } from "../scheduling.ts";
 import { reasonToKeep } from "./reason-to-keep.ts";
 import { resourceGroup } from "../../types/resource-group.ts";
 import type { Scope } from "../scope.ts";
+import { together } from "../together.ts";
 import { noteSetback, waitOutSetback } from "../slow/setbacks.ts";
 import { checkWrite, waitForAzure, wakeRelatives } from "../slow/waits.ts";
 import { usedIds } from "../ledger/ledger-index.ts";
@@ -123,9 +124,10 @@ async function finishDeletion(scope: Scope, entry: Entry): Promise<void> {
     if (types.get(entry.type).slow) wakeRelatives(scope, entry);
   }
   const within = entriesOf(ledger).filter(({ id }) => sameId(groupIdOf(id), entry.id));
-  for (const other of within) {
-    if (other !== entry) await release(scope, other);
-  }
+  await together(
+    within.filter((other) => other !== entry),
+    (other) => release(scope, other),
+  );
   await forget(scope, entry);
 }
 

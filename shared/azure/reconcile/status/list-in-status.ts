@@ -8,8 +8,8 @@ import type { StoredObject } from "../../../model/object.ts";
 type Field = "network" | "aks";
 type Status = Partial<Record<Field, { resources?: ResourceStatus[] }>>;
 
-/** For each phase under way, the lowercased ids that the stored status lists as this object's. */
-const listedIn = new WeakMap<AzureContext, Set<string>>();
+/** For each phase under way, by lowercased id: the write of the status that lists it as this object's. */
+const listedIn = new WeakMap<AzureContext, Map<string, Promise<unknown>>>();
 
 /**
  * Lists a resource in the object's status before it is made or adopted, so that admission refuses
@@ -23,13 +23,18 @@ export function listingIn(field: Field): (scope: Scope, entry: Entry) => Promise
 async function listInStatus(field: Field, { context, ledger }: Scope, entry: Entry): Promise<void> {
   const listed = listedIn.get(context) ?? ownedIn(field, context.object);
   listedIn.set(context, listed);
-  if (listed.has(entry.id.toLowerCase())) return;
-
-  const batch = entriesOf(ledger).filter(
-    (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
-  );
-  await context.updateStatus((object) => withListed(field, statusOf(object), ledger, batch));
-  for (const { id } of batch) listed.add(id.toLowerCase());
+  const key = entry.id.toLowerCase();
+  if (!listed.has(key)) {
+    const batch = entriesOf(ledger).filter(
+      (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
+    );
+    const write = context.updateStatus((object) =>
+      withListed(field, statusOf(object), ledger, batch),
+    );
+    for (const { id } of batch) listed.set(id.toLowerCase(), write);
+  }
+  // Another entry of the same round may have begun the write, which must end first for this one too.
+  await listed.get(key);
 }
 
 function mayBeMade({ wanted, external, standing }: Entry): boolean {
@@ -53,10 +58,10 @@ function withListed(field: Field, status: Status, ledger: Ledger, batch: Entry[]
   return { ...status, [field]: { ...status[field], resources: [...byId.values()] } };
 }
 
-function ownedIn(field: Field, object: StoredObject): Set<string> {
+function ownedIn(field: Field, object: StoredObject): Map<string, Promise<unknown>> {
   const resources = statusOf(object)[field]?.resources ?? [];
   const owned = resources.filter(({ ownership, creation }) => ownership === "Owned" && !creation);
-  return new Set(owned.map(({ id }) => id.toLowerCase()));
+  return new Map(owned.map(({ id }) => [id.toLowerCase(), Promise.resolve()]));
 }
 
 function statusOf(object: StoredObject): Status {

@@ -27,13 +27,13 @@ function expectAtMost(cost: Cost, ceiling: Cost) {
   }
 }
 
-it("builds the default network in 27 s, within its ceilings", async () => {
+it("builds the default network in 23 s, within its ceilings", async () => {
   const world = await built();
   const began = world.clock.now();
   const cost = await costOf(world, () => applied(world, demo));
 
-  expectAtMost(cost, { arm: 55, messages: 42, table: 320 });
-  expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(27_000);
+  expectAtMost(cost, { arm: 48, messages: 32, table: 260 });
+  expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(23_000);
 });
 
 it("asks for a subscription's regions once, not for each network", async () => {
