@@ -8,7 +8,7 @@ const demo = azureCluster();
 describe("a phase timeout", () => {
   it("goes to the status with its operations kept, and is resumed with no second PUT", async () => {
     const world = await World.withIdentity({ SLIPWAY_PHASE_TIMEOUT: "10s" });
-    world.azure.addFault({ kind: "delay", seconds: 6, method: "PUT", path: "controlplane-nsg" });
+    world.azure.addFault({ kind: "delay", seconds: 6, method: "GET", path: "demo-node-nsg" });
     world.azure.addFault({ kind: "delay", seconds: 6, method: "PUT", path: "demo-node-nsg" });
     await world.api.apply(demo);
     const statuses: { conditions: object[]; longRunningOperationStates: { name: string }[] }[] = [];
