@@ -31,7 +31,7 @@ const TIMETABLE = {
 type Name = keyof typeof TIMETABLE;
 
 const TITLES: Record<Name, string> = {
-  network: "Default network, apply to Ready",
+  network: "Default network, stored apply to Ready",
   cluster: "1 + 3 machines, apply to all Nodes joined",
   abort: "A canary's abort, request to Route",
 };
@@ -67,7 +67,8 @@ export async function measure(): Promise<Result[]> {
         },
         abort: { goal: wake * SECOND + ABORT_ALLOWANCE, against: "One cold start, the API's" },
       }[name];
-      const title = `${TITLES[name]}, with cold starts of ${wake} s`;
+      const api = name === "abort" || wake === 0 ? "" : ` (a cold API adds ${wake} s)`;
+      const title = `${TITLES[name]}, with cold starts of ${wake} s${api}`;
       return { measure: title, against, ...judge(timings[index]!, goal) };
     });
   });
