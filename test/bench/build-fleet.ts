@@ -15,7 +15,7 @@ export interface FleetPlan {
 }
 
 /** As on Azure. The local stack's own are shorter, to recover quickly from a kill. */
-const AS_DEPLOYED = { SLIPWAY_TIMER_SCHEDULE: "0 * * * * *", SLIPWAY_OVERDUE_AFTER: "1m" };
+export const AS_DEPLOYED = { SLIPWAY_TIMER_SCHEDULE: "0 * * * * *", SLIPWAY_OVERDUE_AFTER: "1m" };
 const TABLE_REQUESTS = "slipway.table.request.duration";
 const APPLIES_AT_ONCE = 8;
 const READY =

@@ -1,8 +1,8 @@
 import { buildFleet } from "./build-fleet.ts";
+import { memoryResult } from "./meters.ts";
 import { atMost, seconds, type Result } from "./result.ts";
 
 const SPEED = 1;
-const MEMORY_LIMIT = 300;
 
 export async function measure(): Promise<Result[]> {
   const small = await buildFleet({ clusters: 100, subscriptions: 2, speed: SPEED });
@@ -25,13 +25,6 @@ export async function measure(): Promise<Result[]> {
     perCluster("workers' CPU time", "cpu", " ms"),
     perCluster("messages", "messages"),
     perCluster("table operations", "tableOperations"),
-    {
-      measure: "The same: a worker's peak memory",
-      slipway: `${large.memory.toFixed(0)} MB`,
-      against: `${small.memory.toFixed(0)} MB`,
-      outcome: `${large.memory.toFixed(0)} MB`,
-      goal: `under ${MEMORY_LIMIT} MB`,
-      met: large.memory < MEMORY_LIMIT,
-    },
+    memoryResult(large.memory, small.memory),
   ];
 }

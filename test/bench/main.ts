@@ -11,15 +11,20 @@ const PARTS: Record<string, () => Promise<{ measure(): Promise<Result[]> }>> = {
   drift: () => import("./drift.ts"),
   fleet: () => import("./fleet.ts"),
   crowd: () => import("./crowd.ts"),
+  "scale-counts": () => import("./scale/counts.ts"),
+  "scale-workers": () => import("./scale/workers.ts"),
   reads: () => import("./reads.ts"),
   "cold-start": () => import("./cold-start.ts"),
   "cold-functions": () => import("./cold-functions.ts"),
 };
 
-const asked = process.argv.slice(2);
+const GROUPS = new Map([["scale", ["scale-counts", "scale-workers"]]]);
+
+const asked = process.argv.slice(2).flatMap((name) => GROUPS.get(name) ?? name);
 const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {
-  say(`error: there is no part "${unknown}"; choose from ${Object.keys(PARTS).join(", ")}`);
+  const names = [...Object.keys(PARTS), ...GROUPS.keys()];
+  say(`error: there is no part "${unknown}"; choose from ${names.join(", ")}`);
   process.exit(2);
 }
 
