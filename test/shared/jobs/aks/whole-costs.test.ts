@@ -30,7 +30,7 @@ it.for([
   expect(world.requestsSince().length).toBeLessThanOrEqual(requests);
 });
 
-// docs/performance.md works out the monthly cost from these counts.
+// docs/costs.md works out the monthly cost from these counts.
 it.for([
   { api: "aso", arm: 3 },
   { api: "managed", arm: 4 },

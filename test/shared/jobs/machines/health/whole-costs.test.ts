@@ -5,7 +5,7 @@ import { healingCluster, healthCheck } from "./healing-cluster.ts";
 /** The counts must not grow with this. */
 const WORKERS = Number(process.env["SLIPWAY_BENCH_WORKERS"] ?? 4);
 
-// docs/performance.md works out the monthly cost from these counts.
+// docs/costs.md works out the monthly cost from these counts.
 it(`adds 12 polls to an idle hour of ${WORKERS} workers`, { timeout: HOUR }, async () => {
   const cluster = await healingCluster({ workers: WORKERS });
   const { world } = cluster;
