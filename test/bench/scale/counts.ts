@@ -72,7 +72,9 @@ async function scenarios(size: number) {
   await fleet.observe((elapsed) => elapsed >= CALMING);
   const steady = await observe("at rest", (elapsed) => elapsed >= INTERVAL);
   if (steady.succeeded < size || steady.failed > 0) {
-    throw new Error(`at rest, ${steady.succeeded} of ${size} resynced, and ${steady.failed} failed`);
+    throw new Error(
+      `at rest, ${steady.succeeded} of ${size} resynced, and ${steady.failed} failed`,
+    );
   }
   await fleet.world.api.apply(identity({ clientID: "00000000-0000-4000-8000-000000000004" }));
   const edit = await observe("after the edit", (elapsed) => elapsed >= AFTER_EDIT);

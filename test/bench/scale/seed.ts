@@ -2,7 +2,12 @@
 import { randomUUID } from "node:crypto";
 import type { Change } from "../../../infra/local/arm/state/state.ts";
 import { followPlan } from "../../../shared/azure/reconcile/ledger/follow-plan.ts";
-import { entriesOf, entryOf, newLedger, type Ledger } from "../../../shared/azure/reconcile/ledger/ledger.ts";
+import {
+  entriesOf,
+  entryOf,
+  newLedger,
+  type Ledger,
+} from "../../../shared/azure/reconcile/ledger/ledger.ts";
 import { nextResync } from "../../../shared/engine/runs/schedule.ts";
 import { planFor } from "../../../shared/jobs/azure-cluster/source.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../../../shared/model/object.ts";
@@ -14,7 +19,6 @@ import { Store } from "../../../shared/store/store.ts";
 import type { Row, Write } from "../../../shared/store/table.ts";
 import { azureCluster, SUBSCRIPTION } from "../../support/manifests.ts";
 import { MemoryTable } from "../../support/memory-table.ts";
-import { VirtualClock } from "../../support/virtual-clock.ts";
 import { subscriptionNumber } from "../arm-calls.ts";
 import { buildOriginal, ORIGINAL, type Contents } from "./original.ts";
 
@@ -43,7 +47,7 @@ export async function seedNetworks(count: number, interval: number): Promise<See
   const { objects, index, runs, azure, cipher } = await copiesBySize.get(count)!;
 
   const now = Date.now();
-  const { store, tables } = newStore(cipher, now);
+  const { store, tables } = newStore(cipher);
   for (const { key, json } of runs) {
     const resyncAt = nextResync(key, now, interval);
     await store.runs.save(key, { ...JSON.parse(json), resyncAt, dueAt: resyncAt }, undefined);
@@ -60,7 +64,7 @@ export async function seedNetworks(count: number, interval: number): Promise<See
 async function copyOriginal(count: number) {
   const original = await buildOriginal(Date.now());
   const { cipher, shared } = original;
-  const { store, tables } = newStore(cipher, Date.now());
+  const { store, tables } = newStore(cipher);
   const runs: { key: ObjectKey; json: string }[] = [];
   const azure: Change[] = [];
   for (let number = 0; number < count; number += 1) {
@@ -77,7 +81,11 @@ async function copyOriginal(count: number) {
     redigest((run as RunRow).memory as Checkpoint, others["object"] as StoredObject);
     runs.push({ key, json: JSON.stringify(run) });
     for (const [row, value] of Object.entries(others)) {
-      await tables.objects.put(partitionOf(key), { action: "insert", row, fields: encodeRow(value) });
+      await tables.objects.put(partitionOf(key), {
+        action: "insert",
+        row,
+        fields: encodeRow(value),
+      });
     }
     for (const claim of copy.claims) await store.claims.acquire(claim);
     for (const { partition, fields } of original.references) {
@@ -89,9 +97,9 @@ async function copyOriginal(count: number) {
   return { objects, index: [...shared.index, ...tables.index.rows()], runs, azure, cipher };
 }
 
-function newStore(cipher: Cipher, now: number) {
+function newStore(cipher: Cipher) {
   const tables = { objects: new CompactTable(), index: new CompactTable() };
-  return { tables, store: new Store(tables, cipher, () => false, undefined, new VirtualClock(now)) };
+  return { tables, store: new Store(tables, cipher, () => false) };
 }
 
 /** zlib returns each body as a part of a 16 KB buffer. Kept, those would add up to gigabytes. */
@@ -125,4 +133,3 @@ function redigest({ network: ledger }: Checkpoint, object: StoredObject) {
 interface Checkpoint {
   network: Ledger;
 }
-

@@ -44,7 +44,10 @@ export class VirtualFleet {
     const effects = { table: 0, bus: 0, arm: 0, outbound: 0 };
     const armWrites: string[] = [];
     const runs = new RecentRuns(tables.objects, began);
-    world.intercept = world.interceptWarming = async ({ target, label, writes, partition }, proceed) => {
+    world.intercept = world.interceptWarming = async (
+      { target, label, writes, partition },
+      proceed,
+    ) => {
       effects[target] += 1;
       if (target === "arm" && writes) armWrites.push(label);
       const result = await proceed();
