@@ -12,6 +12,8 @@ import { MachineScenario } from "./machine-scenario.ts";
 const WORKERS = Number(process.env["SLIPWAY_BENCH_WORKERS"] ?? 12);
 const FEW = Math.max(4, WORKERS / 10);
 const RESYNC = 10 * MINUTE;
+/** The floor polls at every Retry-After, and so sees the NAT gateway's 14 s end only after 20. */
+const SEEN_LATE = 6 * SECOND;
 
 it.each([1, 3])("joins %i + 3 machines within 1.1 times the floor", async (controlPlanes) => {
   const { ordered } = (await machineFloor())(controlPlanes);
@@ -21,9 +23,9 @@ it.each([1, 3])("joins %i + 3 machines within 1.1 times the floor", async (contr
   const joined = () => world.clusters.vms().filter(({ state }) => state === "Joined");
   await world.until(() => joined().length === controlPlanes + 3);
 
-  const ratio = (world.clock.now() - began) / ordered;
-  expect(ratio).toBeGreaterThanOrEqual(1);
-  expect(ratio).toBeLessThanOrEqual(1.1);
+  const time = world.clock.now() - began;
+  expect(time).toBeGreaterThanOrEqual(ordered - SEEN_LATE);
+  expect(time / (ordered - SEEN_LATE)).toBeLessThanOrEqual(1.1);
 });
 
 it(`costs no more for each of ${WORKERS} workers than of ${FEW}`, { timeout: HOUR }, async () => {
