@@ -12,7 +12,7 @@ export interface Run {
   /** The phase that comes next, which is also its queue. */
   phase: string;
   notBefore: number;
-  /** Unset while the run is only scheduled. The run's timeout counts from here. */
+  /** Unset while the run is only scheduled. */
   startedAt?: number | undefined;
   leasedUntil?: number | undefined;
   /** Set when a timeout or an unexpected error cut the run short. */

@@ -15,6 +15,7 @@ function create(world: World) {
 }
 
 it.each([
+  { coldStart: 3, goal: 40 },
   { coldStart: 10, goal: 50 },
   { coldStart: 30, goal: 75 },
   { coldStart: 120, goal: 200 },
