@@ -73,6 +73,7 @@ export function createApp(settings: Settings, clients: Clients): App {
     isSecret,
     ({ group, kind }) =>
       !kinds.some((row) => row.kind === kind && row.group === group && !row.sharesName),
+    clock,
   );
   const azure = new SdkAzure({
     settings: settings.azure,

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import type { ObjectKey } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
+import { DUE_PARTITION, PROGRESS_ROW } from "./due-index.ts";
 import { BadContinuationError } from "./errors.ts";
 import { INSTALLATION_PARTITION } from "./suspension.ts";
 import { objectKeyOf } from "./keys.ts";
@@ -15,12 +16,15 @@ const PAGE_ROWS = 200;
 const PAGE_CHARACTERS = 4 * 2 ** 20;
 const CONCURRENCY = 16;
 
+/** Entries of the due index move while an export is read, so a restore has the index built again. */
+const NEVER_EXPORTED = new Set([INSTALLATION_PARTITION, DUE_PARTITION]);
+
 const key = z.string().regex(/^[\w.!-]{1,512}$/, "is not a key that Slipway writes");
 
 /** A row as it is exported: not compressed, and not encrypted. */
 export const archivedRow = z.object({
   table: z.enum(["objects", "index"]),
-  partition: key.refine((text) => text !== INSTALLATION_PARTITION, "is never exported"),
+  partition: key.refine((text) => !NEVER_EXPORTED.has(text), "is never exported"),
   row: key,
   dueAt: z.iso.datetime().optional(),
   /** The value must not be written anywhere in clear. */
@@ -71,6 +75,12 @@ export class Archive {
     );
   }
 
+  /** Has the timer build the due index again, as it does after an upgrade. */
+  async resetTimer(): Promise<void> {
+    const progress = await this.tables.index.get(DUE_PARTITION, PROGRESS_ROW);
+    if (progress) await this.tables.index.delete(DUE_PARTITION, PROGRESS_ROW, progress.etag);
+  }
+
   async anyObject(): Promise<ObjectKey | undefined> {
     const query = { row: OBJECT_ROW, keysOnly: true, limit: 1 };
     for await (const [row] of pagesOf(this.tables.objects, query)) {
@@ -100,7 +110,7 @@ export class Archive {
     const unreadable: ObjectKey[] = [];
     for (const each of stored) {
       const { partition, row, fields } = each;
-      if (partition === INSTALLATION_PARTITION) continue;
+      if (NEVER_EXPORTED.has(partition)) continue;
       const dueAt = typeof fields["dueAt"] === "string" ? fields["dueAt"] : undefined;
       const secret = this.holdsSecret(table, each) || undefined;
       try {

@@ -150,11 +150,13 @@ function checkContinuation(token: string): void {
   }
 }
 
-function filterOf({ partition, partitionPrefix: prefix, row, dueBy }: Query): string | undefined {
+function filterOf(query: Query): string | undefined {
+  const { partition, partitionPrefix: prefix, row, rowRange, dueBy } = query;
   const clauses = [
     partition !== undefined && odata`PartitionKey eq ${partition}`,
     prefix && odata`PartitionKey ge ${prefix} and PartitionKey lt ${prefix + AFTER_ANY_KEY}`,
     row !== undefined && odata`RowKey eq ${row}`,
+    rowRange && odata`RowKey ge ${rowRange.from} and RowKey lt ${rowRange.before}`,
     dueBy && odata`dueAt gt ${"0"} and dueAt le ${dueBy}`,
   ];
   return clauses.filter(Boolean).join(" and ") || undefined;

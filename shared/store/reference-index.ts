@@ -5,7 +5,7 @@ import { keyPrefix, objectKeyOf, partitionOf } from "./keys.ts";
 import { decodeRow, encodeRow } from "./row-format.ts";
 import type { Row, Table } from "./table.ts";
 
-const PAGE_SIZE = 25;
+export const PAGE_SIZE = 25;
 /** Far longer than any request can take between its index write and its object write. */
 const UNCONFIRMED_FOR = 15 * MINUTE;
 

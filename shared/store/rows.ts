@@ -12,6 +12,8 @@ export interface Run {
   /** The phase that comes next, which is also its queue. */
   phase: string;
   notBefore: number;
+  /** The due time of the run's first step, which is where the due index has the run. */
+  firstDueAt?: number | undefined;
   /** Unset while the run is only scheduled. */
   startedAt?: number | undefined;
   leasedUntil?: number | undefined;

@@ -1,26 +1,24 @@
 import { versionOf } from "../model/kind.ts";
 import type { ObjectKey } from "../model/object.ts";
+import { systemClock, type Clock } from "../runtime/clock.ts";
 import type { Cipher } from "./cipher.ts";
 import { ClaimStore } from "./claim-store.ts";
-import { objectKeyOf, partitionOf, partsOf, tableKey } from "./keys.ts";
+import { DueIndex, type DueEntry } from "./due-index.ts";
+import { partitionOf, tableKey } from "./keys.ts";
 import { ObjectStore } from "./object-store.ts";
 import { ReferenceIndex } from "./reference-index.ts";
+import { entryForStored } from "./reminders.ts";
 import type { CommandRow, JournalRow, NoticeRow, RunRow, WakeRow } from "./rows.ts";
-import { SideRow } from "./side-row.ts";
+import { SideRow, type Due, type SideWrite } from "./side-row.ts";
 import type { TABLE_NAMES } from "./table-names.ts";
-import { pagesOf, type Table, type Write } from "./table.ts";
+import type { Table } from "./table.ts";
 import { ThrottleStore } from "./throttle-store.ts";
 import { TypeIndex } from "./type-index.ts";
 
 export type Tables = Record<keyof typeof TABLE_NAMES, Table>;
 
-export interface DueRow {
-  key: ObjectKey;
-  /** The name of a side row, such as `run`. */
-  row: string;
-  /** Which one, for a row that an object can have several of. */
-  id: string;
-}
+const SCAN_PAGE_SIZE = 500;
+const END_OF_TIME = Date.UTC(9999, 0);
 
 /** Everything that Slipway keeps. */
 export class Store {
@@ -29,6 +27,7 @@ export class Store {
   readonly wakes: SideRow<WakeRow>;
   readonly journals: SideRow<JournalRow>;
   readonly references: ReferenceIndex;
+  readonly due: DueIndex;
   readonly claims: ClaimStore;
   readonly throttles: ThrottleStore;
   readonly types: TypeIndex;
@@ -39,42 +38,45 @@ export class Store {
     isSecret: (key: ObjectKey) => boolean,
     /** Whether the table of kinds may lack the kind or version, so that `types` must record it. */
     private readonly isUnlisted: (key: ObjectKey) => boolean = () => false,
+    clock: Clock = systemClock,
   ) {
+    this.due = new DueIndex(tables.index, clock);
     this.objects = new ObjectStore(tables.objects, cipher, isSecret);
-    this.runs = new SideRow(tables.objects, "run");
-    this.wakes = new SideRow(tables.objects, "wake");
-    this.journals = new SideRow(tables.objects, "journal");
+    this.runs = this.sideRow("run");
+    this.wakes = this.sideRow("wake");
+    this.journals = this.sideRow("journal");
     this.references = new ReferenceIndex(tables.index);
     this.claims = new ClaimStore(tables.index, this.objects);
     this.throttles = new ThrottleStore(tables.index);
     this.types = new TypeIndex(tables.index);
   }
 
+  sideRow<T extends Due>(name: string): SideRow<T> {
+    return new SideRow(this.tables.objects, this.due, name);
+  }
+
   notice(id: string): SideRow<NoticeRow> {
-    return new SideRow(this.tables.objects, tableKey("notice", id));
+    return this.sideRow(tableKey("notice", id));
   }
 
   /** Commands in different lanes are not ordered against each other. Applies and deletes have none. */
   commands(lane = ""): SideRow<CommandRow> {
-    return new SideRow(this.tables.objects, lane ? tableKey("command", lane) : "command");
+    return this.sideRow(lane ? tableKey("command", lane) : "command");
   }
 
   /** Writes several of one object's rows, all or none. */
-  async commit(key: ObjectKey, writes: Write[]): Promise<void> {
+  async commit(key: ObjectKey, writes: SideWrite[]): Promise<void> {
     const object = this.isUnlisted(key) ? this.objects.writtenBy(key, writes) : undefined;
     // First, so that no crash leaves an object that cannot be reached by its plural.
     if (object) await this.types.record({ ...key, version: versionOf(object.apiVersion) });
-    await this.tables.objects.commit(partitionOf(key), writes);
+    const entries = writes.flatMap(({ reminder }) => (reminder ? { ...reminder, key } : []));
+    await this.due.ahead(entries, () => this.tables.objects.commit(partitionOf(key), writes));
   }
 
-  /** The keys of the rows that are due, page by page. No body is read. */
-  async *due(now: number): AsyncGenerator<DueRow[]> {
-    const query = { dueBy: new Date(now).toISOString(), keysOnly: true, limit: 1000 };
-    for await (const rows of pagesOf(this.tables.objects, query)) {
-      yield rows.map(({ partition, row }) => {
-        const [name = "", id = ""] = partsOf(row);
-        return { key: objectKeyOf(partition), row: name, id };
-      });
-    }
+  /** A page of the due times in the rows themselves. This scans the table, which `due` does not. */
+  async scanDueTimes({ by = END_OF_TIME, from }: { by?: number; from?: string | undefined }): Promise<{ entries: DueEntry[]; next: string | undefined }> {
+    const query = { dueBy: new Date(by).toISOString(), limit: SCAN_PAGE_SIZE, from };
+    const { rows, next } = await this.tables.objects.page(query);
+    return { entries: rows.flatMap((row) => entryForStored(row) ?? []), next };
   }
 }

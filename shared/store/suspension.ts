@@ -1,4 +1,5 @@
 import { SECOND, timestamp, type Clock } from "../runtime/clock.ts";
+import { DUE_PARTITION, PROGRESS_ROW } from "./due-index.ts";
 import { SuspendedError } from "./errors.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import type { Table } from "./table.ts";
@@ -85,7 +86,8 @@ export class SuspensionStore {
       get: (...args) => table.get(...args),
       page: async (query) => {
         const page = await table.page(query);
-        if (query.dueBy !== undefined && page.rows.length > 0) await this.throwIfSuspended();
+        const isForTimer = query.partition === DUE_PARTITION;
+        if (isForTimer && page.rows.some(({ row }) => row !== PROGRESS_ROW)) await this.throwIfSuspended();
         return page;
       },
       put: (...args) => this.throwIfSuspended().then(() => table.put(...args)),

@@ -18,7 +18,9 @@ export interface Query {
   partition?: string;
   partitionPrefix?: string;
   row?: string;
-  /** Only rows whose `dueAt` field is set, and not after this ISO 8601 time. */
+  /** Needs a partition. */
+  rowRange?: { from: string; before: string };
+  /** Only rows whose `dueAt` field is set, and not after this ISO 8601 time. This scans. */
   dueBy?: string;
   /** Leaves out every field, and so every body. */
   keysOnly?: boolean;

@@ -53,16 +53,13 @@ export class MemoryTable implements Table {
 
   /** A page of matches and one more. It seeks by key, as Table Storage does. */
   private find(query: Query, start: string) {
-    const { partition, partitionPrefix = "" } = query;
+    const { partition, partitionPrefix = "", rowRange } = query;
     const prefix = partition === undefined ? partitionPrefix : idOf({ partition, row: "" });
+    const first = prefix + (rowRange?.from ?? "");
     const found: Row[] = [];
-    for (
-      let at = this.seek(start > prefix ? start : prefix);
-      found.length <= query.limit;
-      at += 1
-    ) {
+    for (let at = this.seek(start > first ? start : first); found.length <= query.limit; at += 1) {
       const id = this.sortedIds[at];
-      if (!id?.startsWith(prefix)) break;
+      if (!id?.startsWith(prefix) || (rowRange && id >= prefix + rowRange.before)) break;
       this.scanned += 1;
       const row = this.stored.get(id)!;
       if (matches(row, query)) found.push(row);

@@ -2,11 +2,13 @@ import { noticeMessage, parseMessage } from "../../bus/messages.ts";
 import { findKind } from "../../model/kind.ts";
 import { keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
 import { ConflictError } from "../../store/errors.ts";
+import { PAGE_SIZE } from "../../store/reference-index.ts";
 import { deleteLeftovers } from "./cascade.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { referrersOf } from "./references.ts";
 import { newNotice, sendNotice } from "./send-notice.ts";
 import { objectAccess } from "../writes/object-access.ts";
+import { Bookings } from "../runs/pace.ts";
 import { wake } from "../runs/start-run.ts";
 
 /** Wakes or deletes one page of dependents. Repeating either is harmless, so no lease is needed. */
@@ -29,24 +31,28 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const watchers = referrers
     .filter(({ references }) => references.some(({ watches }) => watches))
     .map(({ object }) => object);
+  // A change that concerns more than a page of objects starts their runs a few each second.
+  const isLarge = (notice.from ?? next) !== undefined || selected.length > PAGE_SIZE;
+  const bookings = isLarge ? new Bookings(clock) : undefined;
   await Promise.all([
-    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object, hops) : [])),
+    ...targets.flatMap((object) => object ? wakeIfNeeded(environment, object, hops, bookings) : []),
     ...watchers.flatMap((object) => [
-      wakeIfNeeded(environment, object, hops),
+      wakeIfNeeded(environment, object, hops, bookings),
       relayNotice(environment, object, hops),
     ]),
   ]);
 
+  const resumeAt = Math.ceil(bookings?.until ?? 0);
   try {
     if (next === undefined) return await notices.delete(key, saved);
-    const rest = { ...notice, targets: [], from: next, dueAt: clock.now() + timing.overdue };
+    const rest = { ...notice, targets: [], from: next, dueAt: Math.max(clock.now(), resumeAt) + timing.overdue };
     await notices.save(key, rest, saved);
   } catch (error) {
     // A duplicate of this message got there first, and carries on from here.
     if (error instanceof ConflictError) return;
     throw error;
   }
-  await sendNotice(environment, key, id);
+  await sendNotice(environment, key, id, resumeAt);
 }
 
 async function selectedBy(environment: Environment, key: ObjectKey): Promise<ObjectKey[]> {
@@ -57,9 +63,13 @@ async function selectedBy(environment: Environment, key: ObjectKey): Promise<Obj
 async function wakeIfNeeded(
   environment: Environment,
   object: StoredObject,
-  hops?: number,
+  hops: number | undefined,
+  bookings: Bookings | undefined,
 ): Promise<void> {
-  if (workFor(environment, object)) await wake(environment, keyOf(object), hops);
+  const work = workFor(environment, object);
+  if (!work) return;
+  const startAt = bookings?.book(work.pipeline.phases.length + 1);
+  await wake(environment, keyOf(object), hops, startAt);
 }
 
 async function relayNotice(

@@ -1,18 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { MESSAGE_FORMAT, type PhaseMessage } from "../../bus/messages.ts";
 import type { ObjectKey } from "../../model/object.ts";
+import { messageOf } from "../../runtime/log.ts";
+import { entryFor } from "../../store/reminders.ts";
 import type { Run, RunRow } from "../../store/rows.ts";
 import type { Environment } from "../environment.ts";
+import { fieldsOf } from "./observability.ts";
 import { nextPhase } from "./schedule.ts";
 import type { Step } from "./step.ts";
 
 /** The row at its next position. The timer resends that position if no worker takes the step. */
 export function withNextPosition({ timing }: Environment, row: RunRow, run: Run): RunRow {
+  const dueAt = run.notBefore + timing.overdue;
   return {
     ...row,
     position: row.position + 1,
-    run: { ...run, leasedUntil: undefined },
-    dueAt: run.notBefore + timing.overdue,
+    run: { ...run, leasedUntil: undefined, firstDueAt: run.firstDueAt ?? dueAt },
+    dueAt,
   };
 }
 
@@ -27,6 +31,7 @@ export function beginFullRun(
   previous: RunRow | undefined,
   { object, work }: Pick<Step, "object" | "work">,
   trigger: "Change" | "Resync",
+  notBefore = environment.clock.now(),
 ): RunRow {
   const now = environment.clock.now();
   const { uid, generation } = object.metadata;
@@ -45,7 +50,7 @@ export function beginFullRun(
     trigger,
     generation,
     phase: nextPhase(work.pipeline, row, { trigger, now }),
-    notBefore: now,
+    notBefore,
     phases: [],
   });
 }
@@ -59,4 +64,20 @@ export async function sendPosition(
   if (!run) return;
   const message: PhaseMessage = { format: MESSAGE_FORMAT, key, uid, runId: run.id, position };
   await bus.send(run.phase, message, { at: Math.max(run.notBefore, run.leasedUntil ?? 0) });
+}
+
+/** When a run has ended, moves its entry in the due index. That only saves the timer a look at it. */
+export async function moveDueEntry(
+  { store, log }: Environment,
+  { key, run }: Pick<Step, "key" | "run">,
+  next: RunRow,
+): Promise<void> {
+  if (next.run?.id === run.id) return;
+  const { name } = store.runs;
+  const first: RunRow = { ...next, run, dueAt: run.firstDueAt };
+  const move = { from: entryFor(key, name, first), to: entryFor(key, name, next) };
+  if (!move.from && !move.to) return;
+  await store.due.move([move]).catch((error: unknown) => {
+    log.warn("a due time was not filed", { ...fieldsOf({ key, run }), error: messageOf(error) });
+  });
 }

@@ -39,3 +39,8 @@ export function dueAt(phase: Phase<unknown, unknown>, row: RunRow): number {
   const failure = row.setbacks[phase.name];
   return failure ? Math.max(failure.until, own ?? 0) : (own ?? Infinity);
 }
+
+/** How many messages a resync takes if it finds nothing new: its phases, and `update-status`. */
+export function messagesOfResync(pipeline: AnyPipeline, { memory }: RunRow): number {
+  return pipeline.phases.filter((phase) => phase.isNeeded?.(memory) ?? true).length + 1;
+}

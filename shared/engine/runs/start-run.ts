@@ -17,10 +17,10 @@ export function newWake({ clock, timing }: Environment): WakeRow {
   return { token: randomUUID(), dueAt: clock.now() + timing.overdue };
 }
 
-export async function wake(environment: Environment, key: ObjectKey, hops?: number): Promise<void> {
+export async function wake(environment: Environment, key: ObjectKey, hops?: number, startAt?: number): Promise<void> {
   const { store } = environment;
   await store.commit(key, [store.wakes.overwrite({ ...newWake(environment), hops })]);
-  await startRunIfDue(environment, key);
+  await startRunIfDue(environment, key, startAt);
 }
 
 /** Wakes an object for an outside change, unless a full run has started since the change. */
@@ -34,8 +34,8 @@ export async function wakeUnlessSeen(
   if (!isSeen) await wake(environment, key);
 }
 
-/** Starts a full run if the object has been woken or its resync has come. */
-export async function startRunIfDue(environment: Environment, key: ObjectKey): Promise<void> {
+/** Starts a full run if the object has been woken or its resync has come: now, or at `startAt`. */
+export async function startRunIfDue(environment: Environment, key: ObjectKey, startAt = 0): Promise<void> {
   const { store, clock } = environment;
   const started = await retryOnConflict(async (): Promise<RunRow | undefined> => {
     const [saved, wakeRow] = await Promise.all([store.runs.read(key), store.wakes.read(key)]);
@@ -48,15 +48,19 @@ export async function startRunIfDue(environment: Environment, key: ObjectKey): P
 
     const row = saved?.value.uid === object.metadata.uid ? saved.value : undefined;
     warmForWake(environment, { object, work }, row, wakeRow?.value);
-    // A started run reads the wake row when it closes, and a queued full run when it starts.
     const woken = !row || wakeRow?.value.token !== row.wakeToken;
+    const notBefore = Math.max(clock.now(), startAt);
+    // A started run reads the wake row when it closes, and a queued full run when it starts.
     if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
-      if (!woken || !(await yieldsToWake(environment, { object, work }, row))) return undefined;
+      if (!woken) return undefined;
+      const isBookedForLater = row.run.startedAt === undefined && row.run.notBefore > notBefore;
+      const yields = isBookedForLater || (await yieldsToWake(environment, { object, work }, row));
+      if (!yields) return undefined;
     }
     if (!woken && clock.now() < row.resyncAt) return undefined;
 
     const trigger = woken ? "Change" : "Resync";
-    const next = beginFullRun(environment, saved?.value, { object, work }, trigger);
+    const next = beginFullRun(environment, saved?.value, { object, work }, trigger, notBefore);
     return (await store.runs.save(key, next, saved)).value;
   });
   if (started) await sendPosition(environment, key, started);

@@ -1,68 +1,74 @@
 import pLimit from "p-limit";
-import { describeKey, type ObjectKey } from "../../model/object.ts";
-import { timestamp } from "../../runtime/clock.ts";
+import { describeKey } from "../../model/object.ts";
+import { SECOND } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
-import { ConflictError } from "../../store/errors.ts";
-import type { DueRow } from "../../store/store.ts";
+import type { DueEntry, Move, TimerProgress } from "../../store/due-index.ts";
+import { ConflictError, SuspendedError } from "../../store/errors.ts";
+import type { Versioned } from "../../store/row-format.ts";
 import type { Environment } from "../environment.ts";
-import { sendNotice } from "../dependents/send-notice.ts";
-import { fieldsOf } from "./observability.ts";
-import { forgetCommands } from "../writes/command-order.ts";
-import { sendPosition } from "./positions.ts";
-import { startRunIfDue } from "./start-run.ts";
-import { STUCK } from "./stuck.ts";
+import { attendTo, type Tick } from "./attend.ts";
+import { auditDueIndex } from "./audit.ts";
+import { Allowance, Bookings } from "./pace.ts";
 
 const CONCURRENCY = 16;
-/** More than a cold start or a crash can explain. */
-const UNANSWERED_RESENDS = 10;
+/** After this a tick begins nothing more, so that the next can put what is urgent first again. */
+const TICK_LENGTH = 45 * SECOND;
 
-/** The timer: starts the resyncs that are due, and resends the messages that are overdue. */
+/** The timer: resends the messages that are overdue, and books the resyncs that are due. */
 export async function sweep(environment: Environment): Promise<void> {
   const { store, clock, log } = environment;
-  const limit = pLimit(CONCURRENCY);
-  for await (const rows of store.due(clock.now())) {
-    await limit.map(rows, async (due) => {
-      try {
-        await handleDueRow(environment, due);
-      } catch (error) {
-        // A conflict means that another worker has the row. After any other error it stays due.
-        if (error instanceof ConflictError) return;
-        const fields = { object: describeKey(due.key), row: due.row, error: messageOf(error) };
-        log.error("the timer could not attend to a row", fields);
-      }
-    });
-  }
+  const deadline = clock.now() + TICK_LENGTH;
+  const tick = { deadline, allowance: new Allowance(clock), bookings: new Bookings(clock) };
+
+  const saved = await attendToAll(environment, tick);
+  const progress = saved?.value ?? {};
+  const isAuditDue = (progress.auditAt ?? 0) <= clock.now() && clock.now() < deadline;
+  const audited = isAuditDue ? await auditDueIndex(environment, progress, deadline) : undefined;
+  // What a new index holds may have been due for long.
+  if (audited && progress.auditAt === undefined) await attendToAll(environment, tick);
+
+  if (clock.now() >= deadline) log.warn("the timer left work for its next tick", {});
+  const bookedUntil = tick.bookings.until;
+  const hasBookedAhead = bookedUntil > Math.max(progress.bookedUntil ?? 0, clock.now() + SECOND);
+  if (!audited && !hasBookedAhead) return;
+  await store.due.saveProgress({ ...progress, ...audited, bookedUntil }, saved).catch((error) => {
+    // Another tick has saved its own.
+    if (!(error instanceof ConflictError)) throw error;
+  });
 }
 
-async function handleDueRow(environment: Environment, { key, row, id }: DueRow): Promise<void> {
-  switch (row) {
-    case "run":
-      return resumeRun(environment, key);
-    case "wake":
-      return startRunIfDue(environment, key);
-    case "notice":
-      return sendNotice(environment, key, id);
-    case "command":
-      return forgetCommands(environment, key, id);
+/** Goes through the entries that are due, and returns the progress that is stored among them. */
+async function attendToAll(
+  environment: Environment,
+  tick: Tick,
+): Promise<Versioned<TimerProgress> | undefined> {
+  const { store, clock } = environment;
+  let saved: Versioned<TimerProgress> | undefined;
+  for await (const { entries, progress } of store.due.pages(clock.now())) {
+    saved ??= progress;
+    tick.bookings.until = Math.max(tick.bookings.until, saved?.value.bookedUntil ?? 0);
+    const moves = await pLimit(CONCURRENCY).map(entries, (entry) =>
+      clock.now() < tick.deadline ? tryToAttend(environment, entry, tick) : undefined,
+    );
+    await store.due.move(moves.filter((move) => move !== undefined));
+    if (clock.now() >= tick.deadline) break;
   }
+  return saved;
 }
 
-async function resumeRun(environment: Environment, key: ObjectKey): Promise<void> {
-  const { store, clock, timing, log } = environment;
-  const saved = await store.runs.read(key);
-  const now = clock.now();
-  if (!saved || (saved.value.dueAt ?? Infinity) > now) return;
-  const row = saved.value;
-  if (!row.run) return startRunIfDue(environment, key);
-
-  if (now - row.run.notBefore > UNANSWERED_RESENDS * timing.overdue) {
-    const detail = `nothing has finished the step on queue ${row.run.phase}`;
-    const cause = { reason: "Unanswered", detail, since: timestamp(row.run.notBefore) };
-    log.warn(STUCK, { ...fieldsOf({ key, run: row.run }), ...cause });
+async function tryToAttend(
+  environment: Environment,
+  entry: DueEntry,
+  tick: Tick,
+): Promise<Move | undefined> {
+  try {
+    return await attendTo(environment, entry, tick);
+  } catch (error) {
+    // Another worker has the row, or nobody may write. The entry stays due.
+    if (error instanceof ConflictError || error instanceof SuspendedError) return undefined;
+    const fields = { object: describeKey(entry.key), row: entry.row, error: messageOf(error) };
+    environment.log.error("the timer could not attend to a row", fields);
+    // It goes to the back, so that rows that always fail cannot use up every tick.
+    return { from: entry, to: { ...entry, lane: "routine", at: environment.clock.now() + 1 } };
   }
-  // Writing to a leased row would take the lease from a phase that may be alive.
-  if ((row.run.leasedUntil ?? 0) <= now) {
-    await store.runs.save(key, { ...row, dueAt: now + timing.overdue }, saved);
-  }
-  await sendPosition(environment, key, row);
 }

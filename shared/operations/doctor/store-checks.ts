@@ -77,10 +77,15 @@ export async function checkTimer(
     return warning(name, `${cause}, so nothing is reconciled`, fix);
   }
   const overdue = new Set<string>();
-  for await (const rows of store.due(clock.now() - GRACE)) {
+  const by = clock.now() - GRACE;
+  let from: string | undefined;
+  do {
+    // From the rows themselves, so that work which the due index lacks shows too.
+    const { entries, next } = await store.scanDueTimes({ by, from });
     // A wake-up stays due for as long as a run is under way.
-    for (const { key, row } of rows) if (row !== "wake") overdue.add(describeKey(key));
-  }
+    for (const { key, row } of entries) if (row !== "wake") overdue.add(describeKey(key));
+    from = next;
+  } while (from !== undefined);
   if (overdue.size === 0) return ok(name, "no work is overdue");
   return failed(
     name,
