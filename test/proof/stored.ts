@@ -28,6 +28,6 @@ export function leftoverRows(world: World) {
     .flatMap((table) => table.rows())
     .map(({ partition, row }) => `${partition} ${row}`)
     .filter(
-      (key) => !/^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!)/.test(key),
+      (key) => !/^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!|due progress)/.test(key),
     );
 }

@@ -5,7 +5,7 @@ import type { Environment } from "../environment.ts";
 
 const AUDIT_INTERVAL = 6 * HOUR;
 /** While an upgrade is deployed, instances of a release that had no index are still writing. */
-const SECOND_AUDIT_AFTER = 10 * MINUTE;
+const SECOND_AUDIT_AFTER = 5 * MINUTE;
 const PAGES_PER_TICK = 10;
 
 /**

@@ -37,7 +37,7 @@ export async function closeRun(environment: Environment, step: Step): Promise<Ru
       if ((await store.runs.read(step.key))?.etag !== step.etag) break;
     }
     try {
-      const next = await tryToClose(environment, step);
+      const next = await tryToClose(environment, step, pause > 0);
       if (!next) break;
       return next;
     } catch (error) {
@@ -61,11 +61,13 @@ export async function supersedeRun(environment: Environment, step: Step): Promis
   return next;
 }
 
-async function tryToClose(environment: Environment, step: Step): Promise<RunRow | undefined> {
+async function tryToClose(environment: Environment, step: Step, isRetry: boolean): Promise<RunRow | undefined> {
   const { store, clock, timing, log } = environment;
   const { key, row, run, work } = step;
   const [wake, journal] = await Promise.all([store.wakes.read(key), store.journals.read(key)]);
-  const read = await store.objects.read(key);
+  // Only the wake row guards an object's removal, so a deletion reads the object after that row.
+  const asStepRead = { value: step.object, etag: step.objectEtag };
+  const read = isRetry || work.finalizer ? await store.objects.read(key) : asStepRead;
   const current = read && workFor(environment, read.value);
   if (!wake || !current || read.value.metadata.uid !== row.uid) return undefined;
   const object = read.value;

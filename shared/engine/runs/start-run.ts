@@ -13,13 +13,13 @@ import { yieldsToWake } from "./urgency.ts";
 const CLOCK_SKEW = 2 * SECOND;
 
 /** A wake row. It has a due time, so the timer starts the run if the writer crashes first. */
-export function newWake({ clock, timing }: Environment): WakeRow {
-  return { token: randomUUID(), dueAt: clock.now() + timing.overdue };
+export function newWake({ clock, timing }: Environment, startAt = 0): WakeRow {
+  return { token: randomUUID(), dueAt: Math.max(clock.now(), startAt) + timing.overdue };
 }
 
 export async function wake(environment: Environment, key: ObjectKey, hops?: number, startAt?: number): Promise<void> {
   const { store } = environment;
-  await store.commit(key, [store.wakes.overwrite({ ...newWake(environment), hops })]);
+  await store.commit(key, [store.wakes.overwrite({ ...newWake(environment, startAt), hops })]);
   await startRunIfDue(environment, key, startAt);
 }
 

@@ -6,6 +6,7 @@ import type { Work } from "../environment.ts";
 export interface Step {
   key: ObjectKey;
   object: StoredObject;
+  objectEtag: string;
   work: Work;
   row: RunRow;
   /** The same object as `row.run`. */

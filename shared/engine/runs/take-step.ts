@@ -5,7 +5,7 @@ import { closeRun, supersedeRun } from "./close-run.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { fieldsOf, inStepSpan } from "./observability.ts";
 import { UPDATE_STATUS } from "../pipeline.ts";
-import { sendPosition } from "./positions.ts";
+import { moveDueEntry, sendPosition } from "./positions.ts";
 import { runPhase } from "./run-phase.ts";
 import { nextResync } from "./schedule.ts";
 import { startRunIfDue } from "./start-run.ts";
@@ -28,22 +28,19 @@ export async function takeStep(environment: Environment, body: unknown): Promise
   // The wake-up is read before the object, so that a change in between is seen as a new one.
   const startsFullRun = run.startedAt === undefined && run.trigger !== "FollowUp";
   const wakeRow = startsFullRun ? await store.wakes.read(key) : undefined;
-  const object = await store.objects.get(key);
+  const { value: object, etag: objectEtag = "" } = (await store.objects.read(key)) ?? {};
   const work = object?.metadata.uid === uid ? workFor(environment, object) : undefined;
   if (!object || !work) return startRunIfDue(environment, key);
 
-  const step: Step = { key, object, work, row, run, etag };
+  const step: Step = { key, object, objectEtag, work, row, run, etag };
   const isCurrent = run.pipeline === work.pipeline.name;
   if (startsFullRun && isCurrent) startFullRun(environment, step, wakeRow?.value);
   run.startedAt ??= clock.now();
   try {
     const stale = !isCurrent || run.generation !== object.metadata.generation;
     await inStepSpan(environment, step, async () => {
-      await sendPosition(
-        environment,
-        key,
-        await (stale ? supersedeRun : runCurrentPhase)(environment, step),
-      );
+      const next = await (stale ? supersedeRun : runCurrentPhase)(environment, step);
+      await Promise.all([sendPosition(environment, key, next), moveDueEntry(environment, step, next)]);
     });
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;

@@ -24,18 +24,23 @@ describe("the timer", () => {
   ])("with %o starts %i resyncs an hour, past empty pages", async (settings, count) => {
     const world = await converged(settings);
     world.tables.objects.emptyPages = true;
+    world.tables.index.emptyPages = true;
     await world.pass(60 * MINUTE);
 
     expect(await resyncs(world)).toHaveLength(count);
   });
 
-  it("reads only keys while nothing is due", async () => {
+  it("makes one query, which scans one row, while nothing is due", async () => {
     const world = await converged({ SLIPWAY_RESYNC_INTERVAL: "1000h" });
+    await world.pass(15 * MINUTE);
+    const scanned = () => world.tables.objects.scanned + world.tables.index.scanned;
+    const before = scanned();
     const calls: string[] = [];
     world.intercept = ({ label }, proceed) => (calls.push(label), proceed());
     await world.pass(MINUTE);
 
-    expect(calls).toEqual([expect.stringContaining('"keysOnly":true')]);
+    expect(calls).toEqual([expect.stringContaining('"partition":"due"')]);
+    expect(scanned() - before).toBe(1);
   });
 
   it("does not write a status that has not changed", async () => {

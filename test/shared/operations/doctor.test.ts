@@ -98,7 +98,7 @@ describe("doctor", () => {
   it("tells a timer that has stopped from a suspension", async () => {
     const world = await withCluster();
     world.intercept = ({ label }, proceed) =>
-      label.includes("dueBy") ? Promise.reject(new Error("disabled")) : proceed();
+      label.includes("rowRange") ? Promise.reject(new Error("disabled")) : proceed();
     await world.pass(20 * MINUTE);
     world.intercept = (_, proceed) => proceed();
     expect(await findings(world)).toEqual([

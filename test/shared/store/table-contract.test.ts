@@ -182,6 +182,14 @@ describe.each<[string, () => Promise<Table>]>([
     ]);
   });
 
+  it("finds a range of a partition's rows, from its start and short of its end", async () => {
+    await table.commit("p", ["a", "b!1", "c", "d!1", "d!2"].map((row) => insert(row, {})));
+    await table.commit("q", [insert("c", {})]);
+    const rowRange = { from: "b", before: "d!2" };
+
+    expect(await keysOf({ partition: "p", rowRange, limit: 2 })).toEqual(["p b!1", "p c", "p d!1"]);
+  });
+
   it("keeps a prefix apart from its longer neighbours, in the order of the parts", async () => {
     for (const parts of [
       ["a-b", "x"],

@@ -11,7 +11,7 @@ async function costOf(world: World, work: () => Promise<unknown>) {
   world.intercept = ({ target, label }, proceed) => {
     if (target === "arm") cost.arm += 1;
     if (target === "bus") cost.messages += 1;
-    if (target === "table" && !label.includes("dueBy")) cost.table += 1;
+    if (target === "table" && !label.includes("rowRange")) cost.table += 1;
     return proceed();
   };
   await work();
