@@ -8,7 +8,7 @@ import { workFor, type Environment } from "../environment.ts";
 import { referrersOf } from "./references.ts";
 import { newNotice, sendNotice } from "./send-notice.ts";
 import { objectAccess } from "../writes/object-access.ts";
-import { Bookings } from "../runs/pace.ts";
+import { FanOut } from "../runs/pace.ts";
 import { wake } from "../runs/start-run.ts";
 
 /** Wakes or deletes one page of dependents. Repeating either is harmless, so no lease is needed. */
@@ -33,16 +33,16 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
     .map(({ object }) => object);
   // A change that concerns more than a page of objects starts their runs a few each second.
   const isLarge = (notice.from ?? next) !== undefined || selected.length > PAGE_SIZE;
-  const bookings = isLarge ? new Bookings(clock) : undefined;
+  const fanOut = isLarge ? new FanOut(clock.now()) : undefined;
   await Promise.all([
-    ...targets.flatMap((object) => object ? wakeIfNeeded(environment, object, hops, bookings) : []),
+    ...targets.flatMap((object) => object ? wakeIfNeeded(environment, object, hops, fanOut) : []),
     ...watchers.flatMap((object) => [
-      wakeIfNeeded(environment, object, hops, bookings),
+      wakeIfNeeded(environment, object, hops, fanOut),
       relayNotice(environment, object, hops),
     ]),
   ]);
 
-  const resumeAt = Math.ceil(bookings?.until ?? 0);
+  const resumeAt = fanOut?.until ?? 0;
   try {
     if (next === undefined) return await notices.delete(key, saved);
     const rest = { ...notice, targets: [], from: next, dueAt: Math.max(clock.now(), resumeAt) + timing.overdue };
@@ -64,11 +64,11 @@ async function wakeIfNeeded(
   environment: Environment,
   object: StoredObject,
   hops: number | undefined,
-  bookings: Bookings | undefined,
+  fanOut: FanOut | undefined,
 ): Promise<void> {
   const work = workFor(environment, object);
   if (!work) return;
-  const startAt = bookings?.book(work.pipeline.phases.length + 1);
+  const startAt = fanOut?.book(work.pipeline.phases.length + 1);
   await wake(environment, keyOf(object), hops, startAt);
 }
 
