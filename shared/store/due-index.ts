@@ -84,7 +84,9 @@ export class DueIndex {
   async ahead<T>(entries: DueEntry[], write: () => Promise<T>): Promise<T> {
     // If the timer gets to an entry before the write lands, it finds nothing and drops the entry.
     const fileAgain = (late: DueEntry[], delay: number): Promise<void> =>
-      this.add(late.map((entry) => ({ ...entry, at: Math.max(entry.at, this.clock.now()) + delay })));
+      this.add(
+        late.map((entry) => ({ ...entry, at: Math.max(entry.at, this.clock.now()) + delay })),
+      );
 
     await this.add(entries);
     const result = await write().catch(async (error: unknown) => {

@@ -51,7 +51,10 @@ export class SideRow<T extends Due> {
     const write = conditionalWrite(this.name, this.encode(value), read);
     const reminder = this.reminder(value, read);
     const put = (): Promise<string> => this.table.put(partitionOf(key), write);
-    return { value, etag: await (reminder ? this.index.ahead([{ ...reminder, key }], put) : put()) };
+    return {
+      value,
+      etag: await (reminder ? this.index.ahead([{ ...reminder, key }], put) : put()),
+    };
   }
 
   async delete(key: ObjectKey, read: { etag: string }): Promise<void> {

@@ -74,7 +74,13 @@ export class Store {
   }
 
   /** A page of the due times in the rows themselves. This scans the table, which `due` does not. */
-  async scanDueTimes({ by = END_OF_TIME, from }: { by?: number; from?: string | undefined }): Promise<{ entries: DueEntry[]; next: string | undefined }> {
+  async scanDueTimes({
+    by = END_OF_TIME,
+    from,
+  }: {
+    by?: number;
+    from?: string | undefined;
+  }): Promise<{ entries: DueEntry[]; next: string | undefined }> {
     const query = { dueBy: new Date(by).toISOString(), limit: SCAN_PAGE_SIZE, from };
     const { rows, next } = await this.tables.objects.page(query);
     return { entries: rows.flatMap((row) => entryForStored(row) ?? []), next };

@@ -87,7 +87,8 @@ export class SuspensionStore {
       page: async (query) => {
         const page = await table.page(query);
         const isForTimer = query.partition === DUE_PARTITION;
-        if (isForTimer && page.rows.some(({ row }) => row !== PROGRESS_ROW)) await this.throwIfSuspended();
+        if (isForTimer && page.rows.some(({ row }) => row !== PROGRESS_ROW))
+          await this.throwIfSuspended();
         return page;
       },
       put: (...args) => this.throwIfSuspended().then(() => table.put(...args)),

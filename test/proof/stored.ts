@@ -28,6 +28,9 @@ export function leftoverRows(world: World) {
     .flatMap((table) => table.rows())
     .map(({ partition, row }) => `${partition} ${row}`)
     .filter(
-      (key) => !/^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!|due progress)/.test(key),
+      (key) =>
+        !/^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!|due progress)/.test(
+          key,
+        ),
     );
 }

@@ -35,7 +35,7 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const isLarge = (notice.from ?? next) !== undefined || selected.length > PAGE_SIZE;
   const fanOut = isLarge ? new FanOut(clock.now()) : undefined;
   await Promise.all([
-    ...targets.flatMap((object) => object ? wakeIfNeeded(environment, object, hops, fanOut) : []),
+    ...targets.flatMap((object) => (object ? wakeIfNeeded(environment, object, hops, fanOut) : [])),
     ...watchers.flatMap((object) => [
       wakeIfNeeded(environment, object, hops, fanOut),
       relayNotice(environment, object, hops),
@@ -45,7 +45,12 @@ export async function deliverNotice(environment: Environment, body: unknown): Pr
   const resumeAt = fanOut?.until ?? 0;
   try {
     if (next === undefined) return await notices.delete(key, saved);
-    const rest = { ...notice, targets: [], from: next, dueAt: Math.max(clock.now(), resumeAt) + timing.overdue };
+    const rest = {
+      ...notice,
+      targets: [],
+      from: next,
+      dueAt: Math.max(clock.now(), resumeAt) + timing.overdue,
+    };
     await notices.save(key, rest, saved);
   } catch (error) {
     // A duplicate of this message got there first, and carries on from here.

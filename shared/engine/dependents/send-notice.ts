@@ -35,7 +35,12 @@ export function deferredNotice(
   return { id, write: store.notice(id).write(row, undefined), isDeferred: true };
 }
 
-export async function sendNotice({ bus }: Environment, key: ObjectKey, id: string, at?: number): Promise<void> {
+export async function sendNotice(
+  { bus }: Environment,
+  key: ObjectKey,
+  id: string,
+  at?: number,
+): Promise<void> {
   const message: NoticeMessage = { format: MESSAGE_FORMAT, key, notice: id };
   await bus.send(WAKE_DEPENDENTS, message, { at });
 }

@@ -61,7 +61,11 @@ export async function supersedeRun(environment: Environment, step: Step): Promis
   return next;
 }
 
-async function tryToClose(environment: Environment, step: Step, isRetry: boolean): Promise<RunRow | undefined> {
+async function tryToClose(
+  environment: Environment,
+  step: Step,
+  isRetry: boolean,
+): Promise<RunRow | undefined> {
   const { store, clock, timing, log } = environment;
   const { key, row, run, work } = step;
   const [wake, journal] = await Promise.all([store.wakes.read(key), store.journals.read(key)]);

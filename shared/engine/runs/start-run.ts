@@ -17,7 +17,12 @@ export function newWake({ clock, timing }: Environment, startAt = 0): WakeRow {
   return { token: randomUUID(), dueAt: Math.max(clock.now(), startAt) + timing.overdue };
 }
 
-export async function wake(environment: Environment, key: ObjectKey, hops?: number, startAt?: number): Promise<void> {
+export async function wake(
+  environment: Environment,
+  key: ObjectKey,
+  hops?: number,
+  startAt?: number,
+): Promise<void> {
   const { store } = environment;
   await store.commit(key, [store.wakes.overwrite({ ...newWake(environment, startAt), hops })]);
   await startRunIfDue(environment, key, startAt);
@@ -35,7 +40,11 @@ export async function wakeUnlessSeen(
 }
 
 /** Starts a full run if the object has been woken or its resync has come: now, or at `startAt`. */
-export async function startRunIfDue(environment: Environment, key: ObjectKey, startAt = 0): Promise<void> {
+export async function startRunIfDue(
+  environment: Environment,
+  key: ObjectKey,
+  startAt = 0,
+): Promise<void> {
   const { store, clock } = environment;
   const started = await retryOnConflict(async (): Promise<RunRow | undefined> => {
     const [saved, wakeRow] = await Promise.all([store.runs.read(key), store.wakes.read(key)]);

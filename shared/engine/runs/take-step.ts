@@ -40,7 +40,10 @@ export async function takeStep(environment: Environment, body: unknown): Promise
     const stale = !isCurrent || run.generation !== object.metadata.generation;
     await inStepSpan(environment, step, async () => {
       const next = await (stale ? supersedeRun : runCurrentPhase)(environment, step);
-      await Promise.all([sendPosition(environment, key, next), moveDueEntry(environment, step, next)]);
+      await Promise.all([
+        sendPosition(environment, key, next),
+        moveDueEntry(environment, step, next),
+      ]);
     });
   } catch (error) {
     if (!(error instanceof ConflictError)) throw error;

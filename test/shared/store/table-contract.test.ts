@@ -183,7 +183,10 @@ describe.each<[string, () => Promise<Table>]>([
   });
 
   it("finds a range of a partition's rows, from its start and short of its end", async () => {
-    await table.commit("p", ["a", "b!1", "c", "d!1", "d!2"].map((row) => insert(row, {})));
+    await table.commit(
+      "p",
+      ["a", "b!1", "c", "d!1", "d!2"].map((row) => insert(row, {})),
+    );
     await table.commit("q", [insert("c", {})]);
     const rowRange = { from: "b", before: "d!2" };
 
