@@ -2,8 +2,7 @@ import type { ObjectKey } from "../model/object.ts";
 import type { DueEntry, Reminder } from "./due-index.ts";
 import { objectKeyOf, partsOf } from "./keys.ts";
 import { decodeRow } from "./row-format.ts";
-import type { RunRow, WakeRow } from "./rows.ts";
-import type { Due } from "./side-row.ts";
+import type { Due, RunRow, WakeRow } from "./rows.ts";
 import type { Row } from "./table.ts";
 
 /** What the due index is to hold for a row beside an object. Nothing, if the row has no due time. */

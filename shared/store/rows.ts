@@ -1,8 +1,12 @@
 import type { EventRecord, PhaseRecord, RunRecord } from "../model/history.ts";
 import type { ObjectKey } from "../model/object.ts";
-import type { Due } from "./side-row.ts";
 
 // What the rows beside an object hold. This is a stored format: add fields, never change them.
+
+/** A value that the timer handles once `dueAt` has passed. */
+export interface Due {
+  dueAt?: number | undefined;
+}
 
 export interface Run {
   id: string;

@@ -4,12 +4,8 @@ import { objectKeyOf, partitionOf, partitionPrefixOf } from "./keys.ts";
 import type { ListQuery } from "./object-store.ts";
 import { reminderFor } from "./reminders.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
+import type { Due } from "./rows.ts";
 import type { Fields, Table, Write } from "./table.ts";
-
-/** A value that the timer handles once `dueAt` has passed. */
-export interface Due {
-  dueAt?: number | undefined;
-}
 
 /** A write, with the entry that the due index needs before it is made. */
 export type SideWrite = Write & { reminder?: Reminder | undefined };

@@ -24,7 +24,7 @@ export const widget = (name: string, spec: object = {}) => ({
 
 const { settings } = new World();
 
-type Interceptor = (call: { name: string; args: any[] }, proceed: () => unknown) => unknown;
+type Interceptor = (call: { name: string; args: unknown[] }, proceed: () => unknown) => unknown;
 
 /** The engine alone, with a kind whose one phase does nothing. Its timer ticks when it is told to. */
 export class Fleet {
