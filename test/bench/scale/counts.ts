@@ -1,15 +1,14 @@
 // What many stored networks cost against few, counted on the virtual clock.
-import { MINUTE } from "../../../shared/runtime/clock.ts";
+import { HOUR, MINUTE } from "../../../shared/runtime/clock.ts";
 import { identity } from "../../support/manifests.ts";
 import { atMost, say, seconds, type Result } from "../result.ts";
+import { seedNetworks, type Seed } from "./seed.ts";
 import { FEW, INTERVAL, MANY, thousands } from "./sizes.ts";
 import { VirtualFleet } from "./virtual-fleet.ts";
 
 const BUS_LIMIT = 500;
-/** An edit of the identity is followed through two ticks of the timer, and not to its end. */
-const AFTER_EDIT = 2.5 * MINUTE;
-/** For the follow-ups that the outage has left. */
-const CALMING = MINUTE;
+/** An outage and an edit are followed through two ticks of the timer, and not to their ends. */
+const WINDOW = 2.5 * MINUTE;
 
 const PER_NETWORK = {
   messages: "messages",
@@ -47,36 +46,43 @@ export async function measure(): Promise<Result[]> {
       `${thousands(steady.runs)} resyncs in ${INTERVAL / MINUTE} minutes`,
     ),
     ...perNetwork,
-    peak(
-      "outage",
-      "Most bus operations in a second, with all due at once after an outage",
-      `all resynced within ${seconds(outage.duration)}, ${thousands(outage.failed)} failed runs`,
-    ),
-    peak(
-      "edit",
-      "The same, after an edit of the identity that all use",
-      `${thousands(edit.succeeded)} ran in the ${seconds(AFTER_EDIT)} observed, ${thousands(edit.failed)} failed runs`,
-    ),
+    peak("outage", "Most bus operations in a second, with all due at once after an outage", progress(outage)),
+    peak("edit", "The same, after an edit of the identity that all use", progress(edit)),
   ];
 }
 
-/** The outage comes first, so that no resync at rest is a copy's first. */
+function progress({ succeeded, failed }: { succeeded: number; failed: number }) {
+  return `${thousands(succeeded)} ran in the first ${seconds(WINDOW)}, with ${thousands(failed)} failed runs`;
+}
+
 async function scenarios(size: number) {
-  const fleet = await VirtualFleet.afterOutage(size);
-  const observe = async (name: string, isOver: Parameters<typeof fleet.observe>[0]) => {
-    const counts = await fleet.observe(isOver);
+  const seed = await seedNetworks(size, INTERVAL);
+  const report = <Counts>(name: string, counts: Counts) => {
     say(`${size} networks, ${name}: ${JSON.stringify(counts)}`);
     return counts;
   };
-  const outage = await observe("after an outage", (_, succeeded) => succeeded >= size);
-  await fleet.observe((elapsed) => elapsed >= CALMING);
-  const steady = await observe("at rest", (elapsed) => elapsed >= INTERVAL);
-  if (steady.succeeded < size || steady.failed > 0) {
-    throw new Error(
-      `at rest, ${steady.succeeded} of ${size} resynced, and ${steady.failed} failed`,
-    );
-  }
+  return {
+    steady: report("at rest", await atRest(seed, size)),
+    outage: report("after an outage", await afterOutage(seed)),
+    edit: report("after the edit", await afterEdit(seed)),
+  };
+}
+
+/** Until every network has resynced, which takes an interval. */
+async function atRest(seed: Seed, size: number) {
+  const fleet = await VirtualFleet.start(seed);
+  const counts = await fleet.observe((elapsed, succeeded) => elapsed > INTERVAL && succeeded >= size);
+  if (counts.failed > 0) throw new Error(`${counts.failed} resyncs failed at rest`);
+  return counts;
+}
+
+async function afterOutage(seed: Seed) {
+  const fleet = await VirtualFleet.start(seed, HOUR);
+  return fleet.observe((elapsed) => elapsed >= WINDOW);
+}
+
+async function afterEdit(seed: Seed) {
+  const fleet = await VirtualFleet.start(seed);
   await fleet.world.api.apply(identity({ clientID: "00000000-0000-4000-8000-000000000004" }));
-  const edit = await observe("after the edit", (elapsed) => elapsed >= AFTER_EDIT);
-  return { outage, steady, edit };
+  return fleet.observe((elapsed) => elapsed >= WINDOW);
 }

@@ -7,10 +7,8 @@ import { AZURE_LATENCY, TIMER } from "../../support/platform.ts";
 import { World } from "../../support/world.ts";
 import { instanceSeconds } from "../billed-time.ts";
 import { journalOf } from "./original.ts";
-import { seedNetworks } from "./seed.ts";
-import { INTERVAL } from "./sizes.ts";
+import type { Seed } from "./seed.ts";
 
-const OUTAGE = HOUR;
 /** A World takes only so many steps in one wait. */
 const SLICE = 10 * SECOND;
 
@@ -18,12 +16,11 @@ const SLICE = 10 * SECOND;
 export class VirtualFleet {
   private constructor(readonly world: World) {}
 
-  /** Slipway has been down for so long that every network is due. */
-  static async afterOutage(size: number) {
-    const seed = await seedNetworks(size, INTERVAL);
+  /** Slipway starts `downtime` after the seed was taken. Its timer first ticks a minute later. */
+  static async start(seed: Seed, downtime = 0) {
     const platform = { latency: AZURE_LATENCY };
     const journal = journalOf(seed.azure);
-    const world = new World({}, { now: seed.now + OUTAGE, journal, platform });
+    const world = new World({}, { now: seed.now + downtime, journal, platform });
     for (const name of ["objects", "index"] as const) {
       for (const { partition, row, fields } of seed[name]) {
         await world.tables[name].put(partition, { action: "insert", row, fields });
@@ -65,7 +62,6 @@ export class VirtualFleet {
     const ticks = platform.calls.filter(({ name }) => name === TIMER);
     return {
       ...runs.summary(),
-      duration: clock.now() - began,
       peak: platform.peakBusOperations,
       messages: effects.bus,
       tableOperations: effects.table,
