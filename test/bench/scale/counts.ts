@@ -46,7 +46,11 @@ export async function measure(): Promise<Result[]> {
       `${thousands(steady.runs)} resyncs in ${INTERVAL / MINUTE} minutes`,
     ),
     ...perNetwork,
-    peak("outage", "Most bus operations in a second, with all due at once after an outage", progress(outage)),
+    peak(
+      "outage",
+      "Most bus operations in a second, with all due at once after an outage",
+      progress(outage),
+    ),
     peak("edit", "The same, after an edit of the identity that all use", progress(edit)),
   ];
 }
@@ -71,7 +75,9 @@ async function scenarios(size: number) {
 /** Until every network has resynced, which takes an interval. */
 async function atRest(seed: Seed, size: number) {
   const fleet = await VirtualFleet.start(seed);
-  const counts = await fleet.observe((elapsed, succeeded) => elapsed > INTERVAL && succeeded >= size);
+  const counts = await fleet.observe(
+    (elapsed, succeeded) => elapsed > INTERVAL && succeeded >= size,
+  );
   if (counts.failed > 0) throw new Error(`${counts.failed} resyncs failed at rest`);
   return counts;
 }
