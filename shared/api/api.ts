@@ -57,16 +57,22 @@ export function createApi(options: ApiOptions): Api {
   });
   const installationRoutes = Object.entries(operations ? operationsRoutes(operations) : {});
   for (const [path, route] of [...installationRoutes, ...routesFor(kinds)]) {
-    app.all(path, ({ req, var: { caller } }) => {
-      const controlPlane = viewFor(caller, plane, kinds);
+    app.all(path, async ({ req, var: { caller } }) => {
+      let hasShownSecret = false;
+      const controlPlane = viewFor(caller, plane, kinds, () => (hasShownSecret = true));
       const author = new Author(caller, kinds, log, options.findExposure);
       const writes = new Writes(controlPlane, kinds, clock, author);
       const parts = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
-      return dispatch(route, { ...parts, caller, controlPlane, writes, kinds, clock });
+      const call = { ...parts, caller, controlPlane, writes, kinds, clock };
+      const response = await dispatch(route, call);
+      if (hasShownSecret) logSecretRead(call, log);
+      return response;
     });
   }
   app.notFound(({ req }) => errorResponse(notServed(req.raw)));
-  app.onError((error, { req }) => respondToError(error, req.raw, log));
+  app.onError((error, context) =>
+    respondToError(error, context.req.raw, log, context.get("caller")),
+  );
 
   return {
     async fetch(request) {
@@ -87,6 +93,17 @@ async function dispatch(route: Route<Call>, call: Call): Promise<Response> {
   if (operation.role !== "any") call.caller.require(operation.role, call.params["namespace"] ?? "");
   checkQuery(call.query, operation.parameters);
   return operation.handle(call);
+}
+
+/** Writes count too: the answer to a dry run holds the Secret, and no change is logged for it. */
+function logSecretRead({ caller, request, query }: Call, log: Log): void {
+  log.info("secret read", {
+    by: caller.name,
+    method: request.method,
+    path: new URL(request.url).pathname,
+    labelSelector: query.get("labelSelector") ?? undefined,
+    fieldSelector: query.get("fieldSelector") ?? undefined,
+  });
 }
 
 function methodNotAllowed(method: string, allowed: string[]): Response {

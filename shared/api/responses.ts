@@ -2,6 +2,7 @@ import { WrongStateError } from "../operations/backups.ts";
 import { messageOf, type Log } from "../runtime/log.ts";
 import { TimeoutError } from "../runtime/timeout.ts";
 import { BadContinuationError, SuspendedError } from "../store/errors.ts";
+import type { Caller } from "./auth/caller.ts";
 import { badRequest, StatusError, unavailable } from "./status.ts";
 import { formatWarnings } from "./warnings.ts";
 import type { WriteResult } from "./writes.ts";
@@ -27,12 +28,17 @@ export function errorResponse({ status }: StatusError): Response {
 }
 
 /** Answers an error. An unexpected error's details go only to the log. */
-export function respondToError(error: unknown, { method, url }: Request, log: Log): Response {
+export function respondToError(
+  error: unknown,
+  { method, url }: Request,
+  log: Log,
+  caller?: Caller,
+): Response {
   const path = new URL(url).pathname;
   if (error instanceof StatusError) {
     const { code, reason } = error.status;
     // The host keeps no record of a request that was answered.
-    if (code === 401 || code === 403) log.warn("request refused", { method, path, reason });
+    if (code === 401 || code === 403) log.warn("request refused", { by: caller?.name, method, path, reason });
     return errorResponse(error);
   }
   if (error instanceof BadContinuationError) return errorResponse(badRequest(error.message));

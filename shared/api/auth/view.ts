@@ -8,11 +8,18 @@ import { approvedBy } from "./approval.ts";
 import type { Caller } from "./caller.ts";
 
 /** The control plane as a caller sees it. Every read goes through this, so none can leak a Secret. */
-export function viewFor(caller: Caller, plane: ControlPlane, kinds: readonly Kind[]): ControlPlane {
+export function viewFor(
+  caller: Caller,
+  plane: ControlPlane,
+  kinds: readonly Kind[],
+  onSecretShown: () => void,
+): ControlPlane {
   const visible = (object: StoredObject): StoredObject => {
     const key = keyOf(object);
-    const isHidden = findKind(kinds, key)?.secret && !caller.is("admin", key.namespace);
-    return isHidden ? withoutSecrets(object) : object;
+    if (!findKind(kinds, key)?.secret) return object;
+    if (!caller.is("admin", key.namespace)) return withoutSecrets(object);
+    onSecretShown();
+    return object;
   };
   return {
     async get(key) {

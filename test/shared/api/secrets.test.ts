@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { collectionOf, pathOf } from "../../support/api-client.ts";
+import { NOTABLE } from "../../support/ingestion.ts";
 import { azureCluster, identity, secret } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
 
@@ -44,6 +45,40 @@ describe("a Secret's data", () => {
 
     const { data } = await world.api.as(tokenOf("admin:default")).get(stored);
     expect(data).toEqual({ clientSecret: ENCODED });
+  });
+
+  it("is never shown without a line that says to whom, which Application Insights keeps", async () => {
+    const world = new World({ ...NOTABLE, SLIPWAY_STATIC_TOKENS: JSON.stringify(tokens) });
+    await world.api.apply(secret(PLAIN));
+    const [one, all] = [pathOf(stored), collectionOf(stored)];
+    const requests = [
+      ["GET", one],
+      ["GET", `${all}?fieldSelector=metadata.name=credentials`],
+      ["GET", all],
+      ["PATCH", `${one}?dryRun=All`, {}],
+      ["DELETE", `${one}?dryRun=All`],
+      ["GET", `${all}/absent`],
+    ] as const;
+    const linesOf = async (by: string) => {
+      const before = world.logs.length;
+      for (const [method, path, body] of requests) {
+        await world.api.as(tokenOf(by)).request(method, path, body);
+      }
+      return world.logs.slice(before).map((line) => JSON.parse(line));
+    };
+
+    const read = { level: "info", message: "secret read", by: "admin:default" };
+    expect(await linesOf("admin:default")).toEqual([
+      { ...read, method: "GET", path: one },
+      { ...read, method: "GET", path: all, fieldSelector: "metadata.name=credentials" },
+      { ...read, method: "GET", path: all },
+      { ...read, method: "PATCH", path: one },
+      { ...read, method: "DELETE", path: one },
+    ]);
+    expect(await linesOf("reader")).toMatchObject([
+      { message: "request refused", by: "reader", method: "PATCH", path: one },
+      { message: "request refused", by: "reader", method: "DELETE", path: one },
+    ]);
   });
 
   it("survives a rotation of the key, after which the old key is not needed", async () => {
