@@ -38,7 +38,8 @@ export function respondToError(
   if (error instanceof StatusError) {
     const { code, reason } = error.status;
     // The host keeps no record of a request that was answered.
-    if (code === 401 || code === 403) log.warn("request refused", { by: caller?.name, method, path, reason });
+    if (code === 401 || code === 403)
+      log.warn("request refused", { by: caller?.name, method, path, reason });
     return errorResponse(error);
   }
   if (error instanceof BadContinuationError) return errorResponse(badRequest(error.message));

@@ -46,8 +46,13 @@ export function withinRun(runId: string, watch?: RunWatch): Context {
 }
 
 /** No process lives through a whole run, so its root span is made afterwards, under the known ids. */
-export function startRootSpan(runId: string, name: string, options: SpanOptions): Span {
-  return context.with(context.active().setValue(CHOSEN_IDS, rootOf(runId)), () =>
+export function startRootSpan(
+  runId: string,
+  watch: RunWatch,
+  name: string,
+  options: SpanOptions,
+): Span {
+  return context.with(withinRun(runId, watch).setValue(CHOSEN_IDS, rootOf(runId)), () =>
     startSpan(name, { ...options, root: true }),
   );
 }

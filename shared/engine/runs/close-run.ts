@@ -18,6 +18,7 @@ import { sendNotice } from "../dependents/send-notice.ts";
 import { startRunIfDue } from "./start-run.ts";
 import { withPrintableStatus } from "./status-text.ts";
 import type { Step } from "./step.ts";
+import { supersedeRun } from "./supersede-run.ts";
 import { stuckCauseOf, STUCK } from "./stuck.ts";
 import { demandOfClose } from "../warming/demand.ts";
 
@@ -45,20 +46,6 @@ export async function closeRun(environment: Environment, step: Step): Promise<Ru
     }
   }
   throw new ConflictError(step.key.name);
-}
-
-/** Ends a run whose generation is no longer the object's, and starts one for the new. */
-export async function supersedeRun(environment: Environment, step: Step): Promise<RunRow> {
-  const { store, clock } = environment;
-  const { key, row } = step;
-  const journal = await store.journals.read(key);
-  const next = beginFullRun(environment, { ...row, events: [] }, step, "Change");
-  await store.commit(key, [
-    store.runs.write(next, step),
-    store.journals.write(withRun(journal?.value, step, "Superseded", clock.now()), journal),
-  ]);
-  runEnded(environment, step, "Superseded");
-  return next;
 }
 
 async function tryToClose(

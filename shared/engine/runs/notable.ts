@@ -1,14 +1,14 @@
 import { conditionsOf } from "../../model/condition.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { isFailing } from "../conditions.ts";
-import type { Step } from "./step.ts";
+import type { RunState } from "./step.ts";
 
 // Which runs an operator needs to see. The rest are routine, and cost nothing to log.
 
 /** A repeat is one more failure of an object that is already known to fail. */
 export type Significance = "Notable" | "Repeat" | "Routine";
 
-export function isNotable({ run }: Pick<Step, "run">): boolean {
+export function isNotable({ run }: Pick<RunState, "run">): boolean {
   return run.trigger === "Change" || run.isNotable === true;
 }
 
@@ -17,16 +17,20 @@ export function isFailure(outcome: string): boolean {
 }
 
 /** Ready only: another condition, such as for drift that is merely observed, may fail for good. */
-export function wasFailing({ object }: Pick<Step, "object">): boolean {
+export function wasFailing({ object }: Pick<RunState, "object">): boolean {
   return conditionsOf(object).some((each) => each.type === "Ready" && isFailing(each));
 }
 
 /** Of a run that has ended, leaving the object as `reported`. */
-export function significanceOf(step: Step, outcome: string, reported: StoredObject): Significance {
+export function significanceOf(
+  step: RunState,
+  outcome: string,
+  reported: StoredObject,
+): Significance {
   const { object, row, run } = step;
   const hasChanged =
     outcome === "Superseded" ||
-    stateOf(object) !== stateOf(reported) ||
+    hasNewState(object, reported) ||
     row.events.some(({ type }) => type === "Normal");
   if (isNotable(step) || hasChanged) return "Notable";
   const hasFailed =
@@ -35,6 +39,10 @@ export function significanceOf(step: Step, outcome: string, reported: StoredObje
     row.events.length > 0;
   if (!hasFailed) return "Routine";
   return wasFailing(step) ? "Repeat" : "Notable";
+}
+
+export function hasNewState(before: StoredObject, after: StoredObject): boolean {
+  return stateOf(before) !== stateOf(after);
 }
 
 /** Without the messages, since Azure's hold a new request id each time. */

@@ -18,7 +18,7 @@ import { ConflictError } from "../../store/errors.ts";
 import type { Environment } from "../environment.ts";
 import { UPDATE_STATUS } from "../pipeline.ts";
 import { isFailure, isNotable, significanceOf, wasFailing } from "./notable.ts";
-import type { Step } from "./step.ts";
+import type { RunState } from "./step.ts";
 
 // The logs, traces and metrics of a run. Nothing here affects the run.
 
@@ -29,25 +29,20 @@ const REPEATS = { burst: 60, every: 6 * SECOND };
 /** By log, of which a process has one. */
 const repeats = new WeakMap<Log, Allowance>();
 
-export function fieldsOf({ key, run }: Pick<Step, "key" | "run">): LogFields {
+export function fieldsOf({ key, run }: Pick<RunState, "key" | "run">): LogFields {
   return { object: describeKey(key), run: run.id, phase: run.phase };
 }
 
 export function inStepSpan<T>(
   environment: Environment,
-  step: Step,
+  step: RunState,
   work: () => Promise<T>,
 ): Promise<T> {
   const { clock } = environment;
   const { id, phase, notBefore } = step.run;
   instruments().queueDelay.record(Math.max(0, clock.now() - notBefore) / SECOND, { phase });
-  const watch: RunWatch = {
-    isNotable: () => isNotable(step),
-    note(finding) {
-      if (finding === "Write" || !wasFailing(step)) markNotable(environment, step);
-    },
-  };
-  return inSpan(phase, { ...stepSpanOptions(step, phase), parent: withinRun(id, watch) }, () =>
+  const parent = withinRun(id, watchOf(environment, step));
+  return inSpan(phase, { ...stepSpanOptions(step, phase), parent }, () =>
     work().catch((error: unknown) => {
       // A lost race is no failure.
       if (!(error instanceof ConflictError)) markNotable(environment, step);
@@ -56,8 +51,17 @@ export function inStepSpan<T>(
   );
 }
 
+function watchOf(environment: Environment, step: RunState): RunWatch {
+  return {
+    isNotable: () => isNotable(step),
+    note(finding) {
+      if (finding === "Write" || !wasFailing(step)) markNotable(environment, step);
+    },
+  };
+}
+
 /** The mark is saved with the run, for its later steps. The earlier ones get a span each now. */
-function markNotable({ clock }: Environment, step: Step): void {
+export function markNotable({ clock }: Environment, step: RunState): void {
   if (isNotable(step)) return;
   step.run.isNotable = true;
   for (const { name, startedAt, durationMs, outcome, message } of step.run.phases) {
@@ -70,7 +74,7 @@ function markNotable({ clock }: Environment, step: Step): void {
   }
 }
 
-export function phaseEnded({ log }: Environment, step: Step, record: PhaseRecord): void {
+export function phaseEnded({ log }: Environment, step: RunState, record: PhaseRecord): void {
   const { name: phase, outcome, message, durationMs } = record;
   const isNews = isNotable(step) || (isFailure(outcome) && !wasFailing(step));
   (isNews ? log : log.routine).info("phase ended", {
@@ -87,7 +91,7 @@ export function phaseEnded({ log }: Environment, step: Step, record: PhaseRecord
 /** Call this after the journal is committed, so that a retried close counts its events once. */
 export function runEnded(
   environment: Environment,
-  step: Step,
+  step: RunState,
   outcome: RunRecord["outcome"],
   reported: StoredObject = step.object,
 ): void {
@@ -108,7 +112,7 @@ export function runEnded(
   log.info("run ended", { ...fields, trigger, generation, outcome, durationMs, ...repeat });
   instruments().runs.add(1, { kind, trigger, outcome });
 
-  const span = startRootSpan(run.id, `${kind} run`, {
+  const span = startRootSpan(run.id, watchOf(environment, step), `${kind} run`, {
     kind: SpanKind.SERVER,
     startTime: new Date(Date.now() - durationMs),
     attributes: { ...attributesOf(step), "slipway.outcome": outcome },
@@ -124,7 +128,7 @@ function takeRepeat({ log, clock }: Environment): LogFields | undefined {
   return allowance.take(clock.now());
 }
 
-function stepSpanOptions(step: Step, phase: string): SpanOptions {
+function stepSpanOptions(step: RunState, phase: string): SpanOptions {
   const attributes = {
     ...attributesOf(step),
     "messaging.system": "servicebus",
@@ -135,7 +139,7 @@ function stepSpanOptions(step: Step, phase: string): SpanOptions {
   return { kind: SpanKind.CONSUMER, attributes };
 }
 
-function attributesOf({ key, run }: Step): Attributes {
+function attributesOf({ key, run }: RunState): Attributes {
   return {
     "slipway.object": describeKey(key),
     "slipway.run": run.id,

@@ -10,7 +10,8 @@ import { startRunIfDue } from "./start-run.ts";
 import { yieldsToWake } from "./urgency.ts";
 import { Lease } from "./lease.ts";
 import { Superseded, updateStatusMidRun } from "./mid-run-status.ts";
-import { fieldsOf, phaseEnded } from "./observability.ts";
+import { hasNewState } from "./notable.ts";
+import { fieldsOf, markNotable, phaseEnded } from "./observability.ts";
 import { UPDATE_STATUS, type Outcome, type Phase } from "../pipeline.ts";
 import { withNextPosition } from "./positions.ts";
 import { nextRetry } from "../retry.ts";
@@ -68,11 +69,12 @@ export async function runPhase(
 
 function runWithinTimeouts(
   environment: Environment,
-  { object, row, run }: Step,
+  step: Step,
   phase: AnyPhase,
   { lease, runEnds }: { lease: Lease; runEnds: number },
 ): Promise<Outcome> {
   const { clock, timing, services } = environment;
+  const { object, row, run } = step;
   const runLeft = runEnds - clock.now();
   const leaseLeft = (run.leasedUntil ?? 0) - clock.now();
   return withTimeout(clock, { scope: "run", limit: timing.run, remaining: runLeft }, (within) =>
@@ -94,7 +96,12 @@ function runWithinTimeouts(
             await lease.save(row);
             signal.throwIfAborted();
           },
-          updateStatus: (statusOf) => updateStatusMidRun(environment, object, statusOf),
+          async updateStatus(statusOf) {
+            const updated = await updateStatusMidRun(environment, object, statusOf);
+            // `update-status` will find this stored already, and take it for no news.
+            if (hasNewState(object, updated)) markNotable(environment, step);
+            return updated;
+          },
           record(event) {
             const message = excerpt(event.message, MAX_MESSAGE_LENGTH);
             row.events.push({ ...event, message, at: clock.now() });

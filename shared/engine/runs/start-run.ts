@@ -7,6 +7,7 @@ import { workFor, type Environment } from "../environment.ts";
 import { warmForWake } from "../warming/warm-for-write.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
 import { retireRows } from "./retire-run-row.ts";
+import { supersedeRun } from "./supersede-run.ts";
 import { yieldsToWake } from "./urgency.ts";
 
 /** How far our clock may be ahead of the clock that timestamped a change. */
@@ -60,11 +61,12 @@ export async function startRunIfDue(
     const woken = !row || wakeRow?.value.token !== row.wakeToken;
     const notBefore = Math.max(clock.now(), startAt);
     // A started run reads the wake row when it closes, and a queued full run when it starts.
-    if (row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
+    if (saved && row?.run && (row.run.startedAt !== undefined || row.run.trigger !== "FollowUp")) {
       if (!woken) return undefined;
+      const state = { key, object, work, row, run: row.run, etag: saved.etag };
+      if (await yieldsToWake(environment, state, row)) return supersedeRun(environment, state);
       const isBookedForLater = row.run.startedAt === undefined && row.run.notBefore > notBefore;
-      const yields = isBookedForLater || (await yieldsToWake(environment, { object, work }, row));
-      if (!yields) return undefined;
+      if (!isBookedForLater) return undefined;
     }
     if (!woken && clock.now() < row.resyncAt) return undefined;
 

@@ -13,3 +13,6 @@ export interface Step {
   run: Run;
   etag: string;
 }
+
+/** What it takes to end a run, which a wake-up may do outside any step. */
+export type RunState = Omit<Step, "objectEtag">;

@@ -1,7 +1,7 @@
 import { parseMessage, phaseMessage } from "../../bus/messages.ts";
 import { ConflictError } from "../../store/errors.ts";
 import type { RunRow, WakeRow } from "../../store/rows.ts";
-import { closeRun, supersedeRun } from "./close-run.ts";
+import { closeRun } from "./close-run.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { fieldsOf, inStepSpan } from "./observability.ts";
 import { UPDATE_STATUS } from "../pipeline.ts";
@@ -10,6 +10,7 @@ import { runPhase } from "./run-phase.ts";
 import { nextResync } from "./schedule.ts";
 import { startRunIfDue } from "./start-run.ts";
 import type { Step } from "./step.ts";
+import { supersedeRun } from "./supersede-run.ts";
 
 /** Handles a phase's message: saves the result, sends the next message, and returns to settle it. */
 export async function takeStep(environment: Environment, body: unknown): Promise<void> {

@@ -6,7 +6,7 @@ import type { Step } from "./step.ts";
 
 /**
  * Whether a wake-up may start a new run in place of one that has only `update-status` left, which
- * may be cold or crowded. The new run reports for both: it keeps the checkpoint and the events.
+ * may be cold or crowded. The new run keeps the checkpoint, so its status reports for both.
  */
 export async function yieldsToWake(
   environment: Environment,

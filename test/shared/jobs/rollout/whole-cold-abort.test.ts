@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { MINUTE, SECOND } from "../../../../shared/runtime/clock.ts";
+import { SUMMARY } from "../../../../shared/runtime/tracing.ts";
 import { pathOf } from "../../../support/api-client.ts";
+import { ingested, NOTABLE } from "../../../support/ingestion.ts";
 import { ColdShop } from "./cold-scenes.ts";
 import { gate, GATE, PAUSE, rollout, routing } from "./scenes.ts";
 
@@ -95,6 +97,31 @@ describe("an abort", () => {
     const events = await shop.world.api.request("GET", "/api/v1/namespaces/default/events");
     const aborts = events.body.items.filter(({ reason }) => reason === "RolloutAborted");
     expect(aborts.reduce((sum, { count }) => sum + count, 0)).toBe(10);
+  });
+
+  test("leaves the run that it replaces in the history, the log and the traces", async () => {
+    const shop = await ColdShop.start(0, watched(), { others, settings: NOTABLE });
+    const { world, manifest } = shop;
+    await shop.pausedOn("v2");
+    await world.pass(MINUTE);
+    world.bus.copies = ({ queue, body }) => [
+      queue === "update-status" && !JSON.stringify(body).includes("AnalysisRun") ? 70 * SECOND : 0,
+    ];
+    await world.pass(11 * SECOND);
+    const { lines, spans } = await ingested(world, async () => {
+      expect(await shop.timeFailure()).toBeLessThan(2);
+      await shop.reaches("Degraded", 2 * MINUTE);
+    });
+
+    const replaced = (await world.api.runs(manifest)).find((run) => run.outcome === "Superseded");
+    expect(replaced).toMatchObject({ outcome: "Superseded", phases: [{ name: "rollout-step" }] });
+    const { id } = replaced!;
+    expect(lines).toContainEqual(expect.objectContaining({ message: "run ended", run: id }));
+    const trace = spans.filter((span) => span.trace === id.replaceAll("-", ""));
+    expect(trace.map(({ name }) => name)).toEqual(["rollout-step", "Rollout run"]);
+    // Though its status was stored early, the analysis is not sampled as a repeated failure.
+    const measured = spans.find(({ name }) => name === "analysis-measure");
+    expect(measured.properties).not.toHaveProperty([SUMMARY]);
   });
 
   test("takes one cold start though warm-ups are lost, since the release's polls keep it warm", async () => {
