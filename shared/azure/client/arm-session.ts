@@ -127,8 +127,9 @@ export class ArmSession implements Arm {
     await gate.pass();
     // The SDK reads a URL by its spelling, so it gets the form that was checked.
     const checked = { ...request, url: new URL(request.url).href };
+    const sentAt = clock.now();
     const reply = await measured(checked, clock, () => this.exchange(checked));
-    this.budget.note(reply.headers);
+    this.budget.note(reply.headers, clock.now() - sentAt);
     const error = reply.status === 429 ? this.errorOf(reply) : undefined;
     if (!error?.isThrottle) return reply;
 

@@ -66,7 +66,7 @@ export interface Zones {
 
 /** One identity's access to one subscription. No call waits or retries; each throws ArmError. */
 export interface Arm {
-  readonly budget: Pick<Budget, "admit" | "enqueue">;
+  readonly budget: Pick<Budget, "grantRepair" | "admit" | "enqueue">;
   /** By region: what this process last read for the identity, so that a fleet need not ask again. */
   readonly zones: Map<string, Zones>;
   readonly lookups: LookupCache;

@@ -15,15 +15,31 @@ export function takeTurn(scope: Scope, entries: Entry[]): boolean {
   const { turn } = ledger;
   const isOurTurn =
     turn !== undefined && turn.at <= now && (turn.run ?? context.run.id) === context.run.id;
-  if (arm.budget.admit(demandOf(entries), isOurTurn)) {
+  const demandOfRun = (): RequestCounts =>
+    demandOf(entriesOf(ledger).filter((entry) => isDue(scope, entry, now)));
+  if (!ledger.isRepair && beginsRepair(scope, entries) && arm.budget.grantRepair(demandOfRun())) {
+    ledger.isRepair = true;
+  }
+  const priority = ledger.isRepair ? "repair" : isOurTurn ? "waiter" : "newcomer";
+  // The resyncs of one tick go together, as they then share an instance's billed second.
+  const isBulk = !ledger.isRepair && context.run.trigger !== "Resync";
+  if (arm.budget.admit(demandOf(entries), priority, isBulk)) {
     ledger.turn = { at: now, run: context.run.id };
     return true;
   }
-  if (!waitsForTurn(ledger, now)) {
-    const due = entriesOf(ledger).filter((entry) => isDue(scope, entry, now));
-    ledger.turn = { at: arm.budget.enqueue(demandOf(due)) };
+  if (ledger.isRepair || !waitsForTurn(ledger, now)) {
+    ledger.turn = { at: arm.budget.enqueue(demandOfRun(), priority) };
   }
   return false;
+}
+
+/** An object that has been built was woken or edited, or its resync has found something to do. */
+function beginsRepair({ context, ledger }: Scope, entries: Entry[]): boolean {
+  const { object, run } = context;
+  if (!ledger.wasBuilt || object.metadata.deletionTimestamp) return false;
+  if (ledger.lookedOver) return !entries.every(isSettled);
+  // Only a run's first phase asks, or each function's process would grant a share of its own.
+  return run.trigger === "Change" && ledger.turn?.run !== run.id;
 }
 
 export function waitsForTurn({ turn }: Ledger, now: number): boolean {

@@ -28,6 +28,10 @@ export interface Ledger extends Failing {
   vacated?: boolean | undefined;
   /** When it may next call ARM, if other objects were first; then the run that uses that turn. */
   turn?: { at: number; run?: string } | undefined;
+  /** Every resource has matched the plan at once, so later changes are repairs or edits. */
+  wasBuilt?: boolean | undefined;
+  /** The latest full run and its follow-ups go before other work that waits for ARM's budget. */
+  isRepair?: boolean | undefined;
 }
 
 /** Upstream's tag on the resources that belong to a cluster. */

@@ -129,7 +129,7 @@ export class WidgetJob {
       },
       origin: ORIGIN,
       gate: { pass: async () => {} },
-      budget: { admit: () => true, note: () => {} },
+      budget: { grantRepair: () => true, admit: () => true, note: () => {} },
       clock: this.clock,
       timing,
       signal: new AbortController().signal,
