@@ -1,7 +1,8 @@
 import type { ResourceEvent } from "../../infra/local/arm/simulator.ts";
 import { RESOURCE_EVENTS } from "../../shared/azure/drift-events.ts";
-import { azureCluster, identity, networkId } from "../support/manifests.ts";
+import { azureCluster, groupId, identity, networkId } from "../support/manifests.ts";
 import { callArm } from "./arm-calls.ts";
+import { applyCrowd, CREATES, measureAbort } from "./behind-creates.ts";
 import { median, say, seconds, type Result } from "./result.ts";
 import { poll, withStack, type BenchStack } from "./stack.ts";
 
@@ -43,7 +44,7 @@ const DRIFTS: Drift[] = [
 const cluster = azureCluster();
 
 export async function measure(): Promise<Result[]> {
-  const delays = await withStack({}, async (stack) => {
+  const { delays, crowded } = await withStack({}, async (stack) => {
     const arrivals = watchArrivals(stack);
     await stack.api.apply(identity(), cluster);
     await untilIdle(stack, 0);
@@ -53,7 +54,8 @@ export async function measure(): Promise<Result[]> {
       say(`${drift.what}: ${delay} ms`);
       found.push(delay);
     }
-    return found;
+    await applyCrowd(stack.api);
+    return { delays: found, crowded: await timeRepair(stack, DRIFTS.at(-1)!, arrivals) };
   });
   const worst = Math.max(...delays);
   return [
@@ -66,6 +68,15 @@ export async function measure(): Promise<Result[]> {
       goal: `under ${GOAL / 1000} s`,
       met: worst < GOAL,
     },
+    {
+      measure: `The same, behind ${CREATES} creates in its subscription`,
+      slipway: seconds(crowded),
+      against: "",
+      outcome: seconds(crowded),
+      goal: `under ${GOAL / 1000} s`,
+      met: crowded < GOAL,
+    },
+    await measureAbort(),
   ];
 }
 
@@ -109,7 +120,11 @@ async function timeRepair(
   const arrival = await poll(() => arrivals.find(({ subject }) => subject === id), 50, PATIENCE);
   const findRepair = async () =>
     (await simulator.requests()).find(
-      (each) => each.method === "PUT" && each.status < 300 && Date.parse(each.time) >= arrival.at,
+      (each) =>
+        each.method === "PUT" &&
+        each.status < 300 &&
+        each.path.startsWith(`${groupId("demo")}/`) &&
+        Date.parse(each.time) >= arrival.at,
     );
   // The log has the time, so there is no need to look often.
   const repair = await poll(findRepair, 500, PATIENCE);

@@ -79,7 +79,8 @@ export class Budget {
   admit(requests: RequestCounts, priority: Priority, isBulk: boolean): boolean {
     if (isBulk && this.backlog.isFull) return false;
     const needed = this.bucketsFor(requests);
-    if (needed.some(([name, bucket]) => this.tokensIn(name, bucket) < FLOORS[priority])) return false;
+    if (needed.some(([name, bucket]) => this.tokensIn(name, bucket) < FLOORS[priority]))
+      return false;
     for (const [name, bucket] of needed) bucket.tokens -= requests[name];
     if (isBulk) this.backlog.add(requests.reads + requests.writes + requests.deletes);
     return true;
