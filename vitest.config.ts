@@ -41,6 +41,7 @@ const QUICK = [
   "test/shared/jobs/*/{analysis,render,rules,variables}/*.test.ts",
 ];
 const NOT_QUICK = [
+  ...MACHINES,
   "test/shared/api/{access,large-apply}.test.ts",
   "test/shared/store/table-contract.test.ts",
 ];
