@@ -73,8 +73,17 @@ async function wakeIfNeeded(
 ): Promise<void> {
   const work = workFor(environment, object);
   if (!work) return;
-  const startAt = fanOut?.book(work.pipeline.phases.length + 1);
-  await wake(environment, keyOf(object), hops, startAt);
+  const key = keyOf(object);
+  const turn = fanOut?.book(work.pipeline.phases.length + 1);
+  const startAt = turn && Math.min(turn, await nextRunOf(environment, key));
+  await wake(environment, key, hops, startAt);
+}
+
+/** A wake-up replaces a scheduled poll and puts off the resync, so it must not start after either. */
+async function nextRunOf({ store, clock }: Environment, key: ObjectKey): Promise<number> {
+  const { run, dueAt = Infinity } = (await store.runs.read(key))?.value ?? {};
+  // Resyncs that are late already would all start at once.
+  return run?.notBefore ?? (dueAt > clock.now() ? dueAt : Infinity);
 }
 
 async function relayNotice(

@@ -39,6 +39,10 @@ export class Fleet {
   /** The time of each send, receipt and settlement. */
   busOperations: number[] = [];
   readonly errors: unknown[] = [];
+  readonly warnings: string[] = [];
+  /** When each of these widgets next polls. */
+  readonly polls = new Map<string, number>();
+  readonly store;
   /** Sees each call to the table of objects. */
   intercept: Interceptor = (_, proceed) => proceed();
   readonly engine;
@@ -54,10 +58,11 @@ export class Fleet {
     ]);
     const tables = { ...this.tables, objects: Object.fromEntries(calls) };
     const store = new Store(tables, new Cipher(Buffer.alloc(32)), () => false, undefined, clock);
+    this.store = store;
     const bus = {
       send: (...args) => (this.busOperations.push(clock.now()), this.bus.send(...args)),
     };
-    const log = jsonLog({ info() {}, warn() {}, error: (line) => void this.errors.push(line) });
+    const log = jsonLog({ info() {}, warn: (line) => void this.warnings.push(line), error: (line) => void this.errors.push(line) });
     const environment = { kinds, store, bus, warmer: NO_WARM_UPS, clock, timing, log };
     this.engine = new Engine(environment, new SuspensionStore(tables.index, clock, timing.call));
     this.admission = new Admission(kinds, clock);
@@ -126,7 +131,9 @@ export class Fleet {
   }
 
   private kind() {
-    const run = async ({ object }) => {
+    const run = async ({ object, checkpoint }) => {
+      checkpoint.pollAt = this.polls.get(object.metadata.name);
+      this.polls.delete(object.metadata.name);
       this.runs.push({ name: object.metadata.name, at: this.clock.now() });
       return { outcome: "Succeeded" };
     };
@@ -144,7 +151,7 @@ export class Fleet {
         newCheckpoint: () => ({}),
         reconcile: {
           name: "widget",
-          phases: [{ name: "look", dueAt: () => undefined, run }],
+          phases: [{ name: "look", dueAt: ({ pollAt }) => pollAt, run }],
           refresh() {},
           report: ({ object }) => ({ object, outcome: "Succeeded" }),
         },
