@@ -60,7 +60,7 @@ export class Backups {
       const row = await this.store.read();
       if (!row) return false;
       refuseHalfRestored(row.value);
-      if (row.value.restore) await this.archive.resetTimer();
+      await this.archive.resetTimer();
       await this.store.release(row);
       this.log.warn("resumed", { caller: by });
       return true;

@@ -1,5 +1,5 @@
 import type { ObjectKey } from "../model/object.ts";
-import { MINUTE, SECOND, type Clock } from "../runtime/clock.ts";
+import { HOUR, MINUTE, SECOND, type Clock } from "../runtime/clock.ts";
 import { ConflictError } from "./errors.ts";
 import { digest, partitionOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
@@ -21,6 +21,8 @@ const LAST_TIME = 999_999_999_999_999;
 const CLOCK_SKEW = 5 * SECOND;
 /** Table Storage gives up on a request after 30 s. */
 const LANDS_WITHIN = 2 * MINUTE;
+/** No backlog of resyncs is this long. */
+const MAX_BOOKED_AHEAD = HOUR;
 
 /** When the timer is to look at one of an object's rows. A stored format. */
 export interface Reminder {
@@ -75,7 +77,7 @@ export class DueIndex {
       const progress = rows.find(({ row }) => row === PROGRESS_ROW);
       yield {
         entries: rows.filter((row) => row !== progress).flatMap(entryIn),
-        progress: progress && decodeRow(progress),
+        progress: progress && progressIn(progress, now),
       };
     }
   }
@@ -121,6 +123,11 @@ export class DueIndex {
     }
   }
 
+  async readProgress(): Promise<TimerProgress> {
+    const row = await this.table.get(DUE_PARTITION, PROGRESS_ROW);
+    return row ? progressIn(row, this.clock.now()).value : {};
+  }
+
   async saveProgress(value: TimerProgress, read: { etag: string } | undefined): Promise<void> {
     await this.table.put(DUE_PARTITION, conditionalWrite(PROGRESS_ROW, encodeRow(value), read));
   }
@@ -135,6 +142,17 @@ function placeOf(lane: Reminder["lane"], at: number): string {
 /** An object's key may fill a row key by itself, so the body holds it. */
 function rowKeyOf({ lane, at, key, row, runId = "" }: DueEntry): string {
   return `${placeOf(lane, at)}!${digest(`${partitionOf(key)} ${row} ${runId}`).slice(0, 24)}`;
+}
+
+/** The timer starts afresh if its progress cannot be read, or was saved by a clock far ahead. */
+function progressIn(row: Row, now: number): Versioned<TimerProgress> {
+  const afresh = { value: {}, etag: row.etag };
+  try {
+    const saved = decodeRow<TimerProgress>(row);
+    return (saved.value.bookedUntil ?? 0) > now + MAX_BOOKED_AHEAD ? afresh : saved;
+  } catch {
+    return afresh;
+  }
 }
 
 /** An entry that cannot be read must not stop the timer. The audit files its row again. */

@@ -24,6 +24,7 @@ export interface Tick {
   deadline: number;
   allowance: Allowance;
   bookings: Bookings;
+  hasLeftWork?: boolean;
 }
 
 /**

@@ -12,6 +12,9 @@ const FAN_OUT_RATE = 48;
 /** Bus operations a second that the timer causes at once. */
 const OPERATION_RATE = 160;
 
+/** Resyncs that are booked further ahead than this are more than the bus can take in time. */
+export const FAR_BEHIND = 5 * MINUTE;
+
 /** Gives resyncs their start times. They start in whole seconds, to share an instance's billed second. */
 export class Bookings {
   private readonly origin: number;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { describeKey } from "../../model/object.ts";
-import { SECOND } from "../../runtime/clock.ts";
+import { MINUTE, SECOND } from "../../runtime/clock.ts";
 import { messageOf } from "../../runtime/log.ts";
 import type { DueEntry, Move, TimerProgress } from "../../store/due-index.ts";
 import { ConflictError, SuspendedError } from "../../store/errors.ts";
@@ -8,17 +8,19 @@ import type { Versioned } from "../../store/row-format.ts";
 import type { Environment } from "../environment.ts";
 import { attendTo, type Tick } from "./attend.ts";
 import { auditDueIndex } from "./audit.ts";
-import { Allowance, Bookings } from "./pace.ts";
+import { Allowance, Bookings, FAR_BEHIND } from "./pace.ts";
 
 const CONCURRENCY = 16;
 /** After this a tick begins nothing more, so that the next can put what is urgent first again. */
 const TICK_LENGTH = 45 * SECOND;
+/** The end of a tick is kept for resyncs, or one broken queue could stop those of every kind. */
+const KEPT_FOR_ROUTINE = 15 * SECOND;
 
 /** The timer: resends the messages that are overdue, and books the resyncs that are due. */
 export async function sweep(environment: Environment): Promise<void> {
   const { store, clock, log } = environment;
   const deadline = clock.now() + TICK_LENGTH;
-  const tick = { deadline, allowance: new Allowance(clock), bookings: new Bookings(clock) };
+  const tick: Tick = { deadline, allowance: new Allowance(clock), bookings: new Bookings(clock) };
 
   const saved = await attendToAll(environment, tick);
   const progress = saved?.value ?? {};
@@ -27,8 +29,12 @@ export async function sweep(environment: Environment): Promise<void> {
   // What a new index holds may have been due for long.
   if (audited && progress.auditAt === undefined) await attendToAll(environment, tick);
 
-  if (clock.now() >= deadline) log.warn("the timer left work for its next tick", {});
+  if (tick.hasLeftWork || clock.now() >= deadline) {
+    log.warn("the timer left work for its next tick", {});
+  }
   const bookedUntil = tick.bookings.until;
+  const behind = bookedUntil - clock.now();
+  if (behind > FAR_BEHIND) log.warn("resyncs are behind", { minutes: Math.floor(behind / MINUTE) });
   const hasBookedAhead = bookedUntil > Math.max(progress.bookedUntil ?? 0, clock.now() + SECOND);
   if (!audited && !hasBookedAhead) return;
   await store.due.saveProgress({ ...progress, ...audited, bookedUntil }, saved).catch((error) => {
@@ -47,9 +53,12 @@ async function attendToAll(
   for await (const { entries, progress } of store.due.pages(clock.now())) {
     saved ??= progress;
     tick.bookings.until = Math.max(tick.bookings.until, saved?.value.bookedUntil ?? 0);
-    const moves = await pLimit(CONCURRENCY).map(entries, (entry) =>
-      clock.now() < tick.deadline ? tryToAttend(environment, entry, tick) : undefined,
-    );
+    const moves = await pLimit(CONCURRENCY).map(entries, (entry) => {
+      const until = tick.deadline - (entry.lane === "overdue" ? KEPT_FOR_ROUTINE : 0);
+      if (clock.now() < until) return tryToAttend(environment, entry, tick);
+      tick.hasLeftWork = true;
+      return undefined;
+    });
     await store.due.move(moves.filter((move) => move !== undefined));
     if (clock.now() >= tick.deadline) break;
   }

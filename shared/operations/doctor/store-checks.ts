@@ -9,6 +9,7 @@ import { failureOf } from "../../store/table-failures.ts";
 import type { Table } from "../../store/table.ts";
 import { count, failed, ok, someOf, warning, type Check } from "../../model/doctor-check.ts";
 import type { Environment } from "../../engine/environment.ts";
+import { FAR_BEHIND } from "../../engine/runs/pace.ts";
 
 /** Several ticks of the timer. */
 const GRACE = 5 * MINUTE;
@@ -86,10 +87,18 @@ export async function checkTimer(
     for (const { key, row } of entries) if (row !== "wake") overdue.add(describeKey(key));
     from = next;
   } while (from !== undefined);
-  if (overdue.size === 0) return ok(name, "no work is overdue");
-  return failed(
+  if (overdue.size > 0) {
+    return failed(
+      name,
+      `work is more than ${GRACE / MINUTE} minutes overdue for ${someOf([...overdue])}`,
+      'See that the function "timer" is enabled, and search the log for "the timer could not attend to a row". If neither explains it, "slipway suspend" and "slipway resume" rebuild the timer\'s index.',
+    );
+  }
+  const behind = ((await store.due.readProgress()).bookedUntil ?? 0) - clock.now();
+  if (behind <= FAR_BEHIND) return ok(name, "no work is overdue");
+  return warning(
     name,
-    `work is more than ${GRACE / MINUTE} minutes overdue for ${someOf([...overdue])}`,
-    'See that the function "timer" is enabled, and search the log for "the timer could not attend to a row".',
+    `resyncs start ${Math.floor(behind / MINUTE)} minutes late, as more are due than the bus can take`,
+    "Unless Slipway is catching up after an outage, raise SLIPWAY_RESYNC_INTERVAL.",
   );
 }

@@ -1,11 +1,13 @@
 import { describe, expect, it } from "vitest";
 import { allows } from "../../../shared/azure/identity/permissions.ts";
 import { MINUTE, SECOND } from "../../../shared/runtime/clock.ts";
+import { DUE_PARTITION, PROGRESS_ROW } from "../../../shared/store/due-index.ts";
+import { encodeRow } from "../../../shared/store/row-format.ts";
 import { azureCluster, groupId, identity, networkId, secret } from "../../support/manifests.ts";
 import { SUBSCRIPTION } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
 import { built, IN_HUB, SHOOT } from "../jobs/gardener/shoots.ts";
-import { OTHER_KEY, suspend } from "./installations.ts";
+import { OTHER_KEY, resume, suspend } from "./installations.ts";
 
 const CLIENT = identity().spec.clientID;
 const IDENTITY = "AzureClusterIdentity default/identity";
@@ -106,6 +108,32 @@ describe("doctor", () => {
     ]);
     await suspend(world);
     expect(await findings(world)).toEqual([finding("timer", "suspended", "resume", "warning")]);
+  });
+
+  it("finds work that the timer's index lacks, which a resume mends", async () => {
+    const world = await withCluster();
+    await world.pass(7 * MINUTE);
+    await world.settle();
+    const { index } = world.tables;
+    for (const { partition, row, etag } of index.rows()) {
+      if (partition === DUE_PARTITION && row !== PROGRESS_ROW)
+        await index.delete(partition, row, etag);
+    }
+    await world.pass(20 * MINUTE);
+    expect(await findings(world)).toEqual([finding("timer", "default/demo", "slipway resume")]);
+    await suspend(world);
+    await resume(world);
+    await world.pass(2 * MINUTE);
+    expect(await findings(world)).toEqual([]);
+  });
+
+  it("warns when resyncs are far behind", async () => {
+    const world = new World();
+    const fields = encodeRow({ bookedUntil: world.clock.now() + 7 * MINUTE });
+    await world.tables.index.put(DUE_PARTITION, { action: "upsert", row: PROGRESS_ROW, fields });
+    expect(await findings(world)).toEqual([
+      finding("timer", "7 minutes late", "SLIPWAY_RESYNC_INTERVAL", "warning"),
+    ]);
   });
 
   it("names the permissions that an identity lacks, and where", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../../../shared/runtime/clock.ts";
 import { DUE_PARTITION, PROGRESS_ROW } from "../../../../shared/store/due-index.ts";
+import { encodeRow } from "../../../../shared/store/row-format.ts";
 import { Fleet, widget } from "./fleet.ts";
 
 const entriesOf = ({ tables }: Fleet) =>
@@ -74,7 +75,47 @@ describe("the timer still finds", () => {
   });
 });
 
+describe("the timer starts afresh if its progress", () => {
+  it.each([
+    ["cannot be read", () => ({ format: 99 })],
+    ["is from a clock a day ahead", (now: number) => encodeRow({ bookedUntil: now + 24 * HOUR })],
+  ])("%s", async (_, fieldsAt) => {
+    const fleet = await Fleet.of(3);
+    const fields = fieldsAt(fleet.clock.now());
+    await fleet.tables.index.put(DUE_PARTITION, { action: "upsert", row: PROGRESS_ROW, fields });
+    await fleet.tick(11);
+
+    expect(fleet.ran.size).toBe(4);
+  });
+});
+
 describe("a tick", () => {
+  it("says when resyncs are far behind", async () => {
+    const fleet = await Fleet.of(0);
+    const read = await fleet.tables.index.get(DUE_PARTITION, PROGRESS_ROW);
+    await fleet.store.due.saveProgress({ bookedUntil: fleet.clock.now() + 6 * MINUTE }, read);
+    await fleet.tick(3);
+
+    expect(fleet.warnings).toEqual([expect.stringContaining("resyncs are behind")]);
+  });
+
+  it("books resyncs although it has more to resend than it has time for", async () => {
+    const fleet = await Fleet.of(0);
+    await fleet.tick(5);
+    fleet.bus.copies = () => [];
+    for (let n = 0; n < 64; n += 1) await fleet.apply(widget(`lost${n}`));
+    await fleet.pass(HOUR);
+    fleet.bus.copies = () => [0];
+    fleet.intercept = ({ args: [partition, row] }, proceed) =>
+      String(partition).includes("!lost") && row === "run"
+        ? after(fleet, 10 * SECOND).then(proceed)
+        : proceed();
+    await fleet.forget().tick();
+
+    expect(fleet.ran).toContain("shared");
+    expect(fleet.warnings).toContainEqual(expect.stringContaining("left work"));
+  });
+
   it("may run beside another: each resync starts once, and keeps one entry", async () => {
     const fleet = await Fleet.of(5);
     await fleet.pass(HOUR);

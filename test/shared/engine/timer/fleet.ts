@@ -62,7 +62,11 @@ export class Fleet {
     const bus = {
       send: (...args) => (this.busOperations.push(clock.now()), this.bus.send(...args)),
     };
-    const log = jsonLog({ info() {}, warn: (line) => void this.warnings.push(line), error: (line) => void this.errors.push(line) });
+    const log = jsonLog({
+      info() {},
+      warn: (line) => void this.warnings.push(line),
+      error: (line) => void this.errors.push(line),
+    });
     const environment = { kinds, store, bus, warmer: NO_WARM_UPS, clock, timing, log };
     this.engine = new Engine(environment, new SuspensionStore(tables.index, clock, timing.call));
     this.admission = new Admission(kinds, clock);
