@@ -1,8 +1,8 @@
 // azd passes the names as one text. As this module's parameter they are a list, which Azure checks
 // before it changes the app.
 
-@description('The functions that a person or an abort waits for. A job warms its other functions itself.')
-@allowed(['http', 'commands', 'rollout-step', 'analysis-measure', 'update-status', 'wake-dependents'])
+@description('The functions that a person, a drift repair or an abort waits for. A job warms its other functions itself.')
+@allowed(['http', 'commands', 'resource-events', 'rollout-step', 'analysis-measure', 'update-status', 'wake-dependents'])
 param alwaysReadyFunctions array
 
 // HTTP functions scale as one group, and each queue function by itself.

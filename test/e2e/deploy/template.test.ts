@@ -353,6 +353,7 @@ describe("always-ready instances", () => {
   test.each([
     ["false", "", []],
     ["true", "", ["http"]],
+    ["false", "resource-events", ["function:resource-events"]],
     ["false", "rollout-step", ["function:rollout-step"]],
     ["true", "commands, http,commands,", ["http", "function:commands"]],
   ])("with the API's %s and the functions %j, they are %j", (http, functions, names) => {
