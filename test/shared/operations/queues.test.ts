@@ -1,6 +1,7 @@
 import { ServiceBusClient } from "@azure/service-bus";
 import { expect, it, onTestFinished } from "vitest";
 import { startBroker } from "../../../infra/local/broker/broker.ts";
+import { WARM_UP } from "../../../shared/bus/messages.ts";
 import { ServiceBusQueues } from "../../../shared/bus/service-bus-queues.ts";
 import { checkQueue } from "../../../shared/operations/doctor/queue-check.ts";
 import { HOUR, systemClock } from "../../../shared/runtime/clock.ts";
@@ -32,6 +33,14 @@ it("counts a queue's messages without taking or sending any, and tells a backlog
     fix: expect.stringContaining('function "vnet"'),
   });
   expect(broker.counts()).toEqual(counts);
+});
+
+it("leaves out scheduled warm-ups, but not one that waits for its function", async () => {
+  const { broker, client, check } = await namespace();
+  const later = new Date(Date.now() + HOUR);
+  await client.createSender("vnet").scheduleMessages([{ body: WARM_UP }, { body: {} }], later);
+  broker.enqueue("vnet", WARM_UP);
+  expect((await check()).message).toBe("1 waiting, 1 scheduled, 0 dead letters");
 });
 
 it("gives the reasons for dead letters", async () => {
