@@ -98,6 +98,9 @@ function filtered(
   isKept: (time: number, name: string) => boolean,
 ): WarmUpSchedule {
   return Object.fromEntries(
-    Object.entries(schedule).map(([name, times]) => [name, times.filter((time) => isKept(time, name))]),
+    Object.entries(schedule).map(([name, times]) => [
+      name,
+      times.filter((time) => isKept(time, name)),
+    ]),
   );
 }

@@ -31,10 +31,15 @@ it.each([
 describe("no warm-up is sent for a network that is", () => {
   const refusal = { kind: "error", method: "PUT", path: "demo-vnet", times: "always" } as const;
 
-  it("idle", async () => {
+  it("idle, or applied again with no change", async () => {
     const world = await World.withIdentity();
     await world.api.apply(demo);
     expect(await warmingAtRest(world)).toEqual([]);
+
+    const before = world.bus.warmUps.length;
+    await world.api.apply(demo);
+    await world.settle();
+    expect(world.bus.warmUps).toHaveLength(before);
   });
 
   it.each([403, 500])("failing with a %i", async (status) => {

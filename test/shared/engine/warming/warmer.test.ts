@@ -10,7 +10,10 @@ import { VirtualClock } from "../../../support/virtual-clock.ts";
 
 const END = 10 * MINUTE;
 const timesFrom = (first: number) =>
-  Array.from({ length: (END - first) / WARM_UP_INTERVAL + 1 }, (_, n) => first + n * WARM_UP_INTERVAL);
+  Array.from(
+    { length: (END - first) / WARM_UP_INTERVAL + 1 },
+    (_, n) => first + n * WARM_UP_INTERVAL,
+  );
 
 /** Processes that each ask to keep one function warm until `END`, as for a live release. */
 function installation() {
