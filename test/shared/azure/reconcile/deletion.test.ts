@@ -44,7 +44,7 @@ describe("deleting", () => {
     for (const manifest of manifests) expect(await world.api.get(manifest)).toBeUndefined();
     await world.pass(2 * HOUR);
     expect(world.tables.objects.rows()).toEqual([]);
-    expect(world.tables.index.rows().map(({ row }) => row)).toEqual(["progress"]);
+    expect(world.tables.index.rows().map(({ row }) => row)).toEqual(["progress", "warm-ups"]);
   });
 
   it.each([0, 1, 3, 5, 10, 19, 22])("%d s into the creation leaves nothing", async (seconds) => {
