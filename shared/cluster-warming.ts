@@ -45,25 +45,30 @@ export function withClusterWarming<Services>(
 
 function warmingOf(row: ManagedKind<never>, settings: Switch): Warming<unknown> | undefined {
   if (row.kind === "Cluster") {
-    const alsoNeeds = (object: StoredObject): string[] => clusterNeeds(object, settings);
+    const alsoNeeds = (object: StoredObject): string[] =>
+      withDeletion(object, clusterNeeds(object, settings));
     return { alsoNeeds, waitsForOthers: WAIT_FOR_NETWORK };
   }
   if (row.kind === "AzureCluster") {
     const phases = settings.onByDefault ? [...TOPOLOGY, "check-machines", "addons"] : TOPOLOGY;
-    return { alsoNeeds: (object) => (clusterNameOf(object) ? phases : []) };
+    return { alsoNeeds: (object) => (clusterNameOf(object) ? withDeletion(object, phases) : []) };
   }
   const needs = memberNeeds(row);
-  return needs && { alsoNeeds: () => needs };
+  return needs && { alsoNeeds: (object) => withDeletion(object, needs) };
+}
+
+/** A Cluster's deletion goes on when a part of it has gone, which may take many minutes. */
+function withDeletion(object: StoredObject, needs: string[]): string[] {
+  return object.metadata.deletionTimestamp ? [...needs, ...DELETION] : needs;
 }
 
 function clusterNeeds(object: StoredObject, settings: Switch): string[] {
   const cluster = object as Cluster;
-  const deletion = object.metadata.deletionTimestamp ? DELETION : [];
-  if (!hasMachinesOn(cluster, settings)) return [...network, ...deletion];
-  if (isAksCluster(cluster)) return [...WITH_AKS, ...deletion];
+  if (!hasMachinesOn(cluster, settings)) return network;
+  if (isAksCluster(cluster)) return WITH_AKS;
   // Only its class says which it will be.
   const mayBeAks = cluster.spec.topology && !controlPlaneKey(cluster);
-  return [...network, ...WITH_MACHINES, ...(mayBeAks ? WITH_AKS : []), ...deletion];
+  return [...network, ...WITH_MACHINES, ...(mayBeAks ? WITH_AKS : [])];
 }
 
 function memberNeeds({ kind }: ManagedKind<never>): string[] | undefined {

@@ -37,13 +37,16 @@ it("builds, scales and deletes a cluster with one cold start each, and rests wit
   expect(world.logs.filter((line) => /TimedOut|stuck/.test(line))).toEqual([]);
 });
 
-it("builds an AKS cluster with one cold start, and rests with none", async () => {
+it("builds and deletes an AKS cluster with one cold start each, and rests with none", async () => {
   const world = await worldWithAks({}, cold(COLD_START));
   const aks = aksCluster();
   const isBuilt = () => isCurrent(world, aks.cluster);
 
   expect(await timed(world, () => world.api.apply(...aks), isBuilt)).toBeLessThan(300 + ONE);
   expect(await warmingAtRest(world)).toEqual([]);
+
+  const isGone = async () => !(await world.api.get(aks.cluster));
+  expect(await timed(world, () => world.api.delete(aks.cluster), isGone)).toBeLessThan(340 + ONE);
 });
 
 it("builds a Cluster's network from a class with one cold start", async () => {
