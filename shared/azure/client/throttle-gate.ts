@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { SECOND, type Clock } from "../../runtime/clock.ts";
 import { instruments } from "../../runtime/metrics.ts";
 import type { Throttle, ThrottleScope, ThrottleStore } from "../../store/throttle-store.ts";
@@ -11,6 +12,8 @@ export class ThrottleGate {
   private known: Throttle | undefined;
   private readAt = -Infinity;
   private reading: Promise<void> | undefined;
+  /** Calls that go together are throttled together, and their writes of one row would conflict. */
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly throttles: ThrottleStore,
@@ -32,7 +35,7 @@ export class ThrottleGate {
   async close(throttle: Throttle): Promise<void> {
     this.count("azure");
     this.learn(throttle);
-    await this.throttles.extend(this.scope, throttle);
+    await this.inTurn(() => this.throttles.extend(this.scope, this.known ?? throttle));
   }
 
   private async read(): Promise<void> {
