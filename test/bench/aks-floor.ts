@@ -2,7 +2,7 @@ import { AKS_DURATIONS } from "../../infra/local/arm/simulator.ts";
 import type { AksApiName } from "../../shared/model/cluster-api/aks.ts";
 import { SECOND } from "../../shared/runtime/clock.ts";
 import { groupId } from "../support/manifests.ts";
-import { floorOf } from "./floor.ts";
+import { longestChainOf, type Yardsticks } from "./floor.ts";
 
 const location = "westeurope";
 const GROUP = groupId("floor");
@@ -18,7 +18,8 @@ const subnet = {
 };
 
 /** What must exist first, and then the time that AKS takes, with its end seen at once. */
-export async function aksFloor(api: AksApiName, inlinePoolSeconds = 0) {
-  const before = await floorOf(api === "managed" ? [group, vnet, subnet] : [group]);
-  return before.duration + (AKS_DURATIONS.createCluster + inlinePoolSeconds) * SECOND;
+export async function aksChain(api: AksApiName, inlinePoolSeconds = 0): Promise<Yardsticks> {
+  const { floor, polled } = await longestChainOf(api === "managed" ? [group, vnet, subnet] : [group]);
+  const cluster = (AKS_DURATIONS.createCluster + inlinePoolSeconds) * SECOND;
+  return { floor: floor.duration + cluster, polled: polled.duration + cluster };
 }

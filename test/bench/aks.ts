@@ -3,7 +3,8 @@ import { AKS_DURATIONS } from "../../infra/local/arm/simulator.ts";
 import { AKS_CONFIGURATION } from "../support/opentofu.ts";
 import { runPeer, runSlipway, untilAksWorks } from "./aks-builds.ts";
 import type { Build, Ours, Theirs } from "./aks-builds.ts";
-import { aksFloor } from "./aks-floor.ts";
+import { aksChain } from "./aks-floor.ts";
+import { againstChain, type Yardsticks } from "./floor.ts";
 import { subscriptionNumber } from "./arm-calls.ts";
 import { callSimulator } from "./machines.ts";
 import { withPeer } from "./peer.ts";
@@ -26,16 +27,16 @@ export async function measure(): Promise<Result[]> {
 
   const ifSerial = `AKS, ASO API, if a second inline pool took ${SERIAL_POOL} s and not 0 s`;
   return [
-    ...times("AKS with two pools, ASO API, apply to Ready", aso, await aksFloor("aso"), peer),
+    ...times("AKS with two pools, ASO API, apply to Ready", aso, await aksChain("aso"), peer),
     ...requests(aso, peer),
     ...times(
       "AKS with two pools and a VNet, AzureManaged API, apply to Ready",
       managed,
-      await aksFloor("managed"),
+      await aksChain("managed"),
       peerWithVnet,
     ),
     ...requests(managed, peerWithVnet),
-    ...times(ifSerial, serial, await aksFloor("aso", SERIAL_POOL), peer),
+    ...times(ifSerial, serial, await aksChain("aso", SERIAL_POOL), peer),
     requests(serial, peer)[0]!,
   ];
 }
@@ -67,14 +68,10 @@ function buildAll(stack: BenchStack) {
   ]);
 }
 
-function times(measure: string, { create }: Ours, floor: number, peer: Theirs) {
+function times(measure: string, { create }: Ours, chain: Yardsticks, peer: Theirs) {
   const slipway = seconds(create.duration);
   return [
-    atMost(1.05, create.duration / floor, {
-      measure,
-      slipway,
-      against: `The floor: ${seconds(floor)}`,
-    }),
+    againstChain(1.05, measure, create.duration, chain),
     faster(1.5, peer.duration / create.duration, {
       measure: "The same",
       slipway,

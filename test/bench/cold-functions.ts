@@ -6,8 +6,8 @@ import { abort } from "./cold-functions/abort.ts";
 import { cluster, makeSeed, network, networkOnVirtualClock } from "./cold-functions/builds.ts";
 import type { Timing } from "./cold-functions/row.ts";
 import { runRows } from "./cold-functions/timetable.ts";
-import { floorOf } from "./floor.ts";
-import { machineFloor } from "./machine-floor.ts";
+import { longestChainOf } from "./floor.ts";
+import { machineChains } from "./machine-floor.ts";
 import { seconds, type Result } from "./result.ts";
 import { inFolder } from "./stack.ts";
 
@@ -39,8 +39,8 @@ const TITLES: Record<Name, string> = {
 export async function measure(): Promise<Result[]> {
   const deadline = Date.now() + TIME_LIMIT;
   const chosen = chooseRows(process.env["SLIPWAY_BENCH_ROWS"]);
-  const networkFloor = (await floorOf(await blueprint(subscriptionNumber(1)))).duration;
-  const clusterFloor = (await machineFloor())(1).ordered;
+  const networkChain = await longestChainOf(await blueprint(subscriptionNumber(1)));
+  const clusterChain = (await machineChains())(1).ordered;
   const modelled = new Map<number, number>();
   for (const { name, wake } of chosen) {
     if (name === "network") modelled.set(wake, await networkOnVirtualClock(wake));
@@ -60,10 +60,10 @@ export async function measure(): Promise<Result[]> {
           goal: networkGoal,
           against: `${seconds(modelled.get(wake) ?? 0)} on the virtual clock, where a table call takes 10 ms and a send 20 ms (here ${table.toFixed(0)} and ${send.toFixed(0)} ms)`,
         },
-        // Its goal when warm, and as much again as the network is allowed above its own floor.
+        // Its goal when warm, and as much again as the network is allowed above its own chain.
         cluster: {
-          goal: 1.1 * clusterFloor + networkGoal - networkFloor,
-          against: `The floor: ${seconds(clusterFloor)}`,
+          goal: 1.1 * clusterChain.polled + networkGoal - networkChain.polled.duration,
+          against: `The polled chain: ${seconds(clusterChain.polled)}; the floor: ${seconds(clusterChain.floor)}`,
         },
         abort: { goal: wake * SECOND + ABORT_ALLOWANCE, against: "One cold start, the API's" },
       }[name];

@@ -3,8 +3,9 @@ import { HOUR, MINUTE } from "../../shared/runtime/clock.ts";
 import { VM_IDENTITY, wholeCluster } from "../support/machines.ts";
 import { groupId, identity } from "../support/manifests.ts";
 import { sendToSimulator } from "../support/stack-clients.ts";
-import { machineFloor } from "./machine-floor.ts";
-import { atMost, say, seconds, type Result } from "./result.ts";
+import { againstChain, type Yardsticks } from "./floor.ts";
+import { machineChains } from "./machine-floor.ts";
+import { say, seconds, type Result } from "./result.ts";
 import { poll, withStack, type BenchStack } from "./stack.ts";
 import { ADDON_LABELS, usualAddons } from "./usual-addons.ts";
 
@@ -18,25 +19,20 @@ const RESYNCS = 4;
 const RESYNC_ENDED = /"message":"run ended","object":"Cluster default\/demo".*"trigger":"Resync"/;
 
 export async function measure(): Promise<Result[]> {
-  const floorOf = await machineFloor();
+  const chainsFor = await machineChains();
   const results: Result[] = [];
   for (const controlPlanes of [1, 3]) {
     const time = await timeToJoin(controlPlanes, 3);
-    const { ordered, strict } = floorOf(controlPlanes);
-    const against = (measure: string, floor: string, duration: number) =>
-      atMost(1.1, time / (duration / SPEED), {
-        measure,
-        slipway: seconds(time),
-        against: `${floor}: ${seconds(duration / SPEED)}`,
-      });
+    const { ordered, strict } = chainsFor(controlPlanes);
+    const against = (measure: string, { floor, polled }: Yardsticks) =>
+      againstChain(1.1, measure, time, { floor: floor / SPEED, polled: polled / SPEED });
     const speed = SPEED === 1 ? "" : `, \`--speed ${SPEED}\``;
     results.push(
       against(
         `${controlPlanes} + 3 machines, apply to all Nodes joined${speed}`,
-        "The floor",
         ordered,
       ),
-      against("The same", "The floor if machines did not wait for the whole network", strict),
+      against("The same, against machines that do not wait for the whole network", strict),
     );
   }
 

@@ -3,7 +3,7 @@ import type { OpenTofu } from "../support/opentofu.ts";
 import { subscriptionNumber } from "./arm-calls.ts";
 import { blueprint } from "./blueprint.ts";
 import { counted, countedCheck, LOOK_EVERY } from "./counted.ts";
-import { floorOf } from "./floor.ts";
+import { againstChain, longestChainOf } from "./floor.ts";
 import { withPeer } from "./peer.ts";
 import { atMost, faster, median, say, seconds, type Result } from "./result.ts";
 import { REQUEUE_AFTER, runSerialModel } from "./serial-model.ts";
@@ -20,9 +20,11 @@ type Cluster = (typeof CLUSTERS)[number];
 
 export async function measure(): Promise<Result[]> {
   const writes = await blueprint(MODEL);
-  const floor = await floorOf(writes);
-  const steps = floor.steps.map(({ name, duration }) => `${name} ${seconds(duration)}`);
-  say(`the floor is ${steps.join(" + ")}`);
+  const { floor, polled } = await longestChainOf(writes);
+  for (const [title, { steps }] of Object.entries({ floor, "polled chain": polled })) {
+    const parts = steps.map(({ name, duration }) => `${name} ${seconds(duration)}`);
+    say(`the ${title} is ${parts.join(" + ")}`);
+  }
 
   const { builds, ours, peer, model } = await withStack({}, async (stack) => {
     await stack.api.apply(identity());
@@ -46,14 +48,16 @@ export async function measure(): Promise<Result[]> {
       against: `\`tofu ${how}\`: ${theirs}`,
     });
   // The provider attaches the gateway's address afterwards, and no recording times such a write.
-  const update = floor.steps.find(({ name }) => name === "natGateways")!.duration;
+  const update = polled.steps.find(({ name }) => name === "natGateways")!.duration;
   const most = Math.max(...builds.map((each) => each.requests));
   return [
-    atMost(1.1, time / floor.duration, {
-      measure: "Default network, apply to Ready",
+    {
+      ...againstChain(1.1, "Default network, apply to Ready", time, {
+        floor: floor.duration,
+        polled: polled.duration,
+      }),
       slipway: `${slipway} (median of ${builds.length}; ${seconds(builds[0]!.duration)} on cold workers)`,
-      against: `The floor: ${seconds(floor.duration)}`,
-    }),
+    },
     faster(1.7, peer.apply.duration / time, {
       measure: "The same",
       slipway,

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../shared/runtime/clock.ts";
-import { machineFloor } from "../bench/machine-floor.ts";
+import { machineChains } from "../bench/machine-floor.ts";
 import { ADDON_LABELS, usualAddons } from "../bench/usual-addons.ts";
 import { wholeCluster, worldWithMachines } from "../support/machines.ts";
 import type { World } from "../support/world.ts";
@@ -12,11 +12,9 @@ import { MachineScenario } from "./machine-scenario.ts";
 const WORKERS = Number(process.env["SLIPWAY_BENCH_WORKERS"] ?? 12);
 const FEW = Math.max(4, WORKERS / 10);
 const RESYNC = 10 * MINUTE;
-/** The floor polls at every Retry-After, and so sees the NAT gateway's 14 s end only after 20. */
-const SEEN_LATE = 6 * SECOND;
 
 it.each([1, 3])("joins %i + 3 machines within 1.1 times the floor", async (controlPlanes) => {
-  const { ordered } = (await machineFloor())(controlPlanes);
+  const { floor } = (await machineChains())(controlPlanes).ordered;
   const world = await worldWithMachines();
   const began = world.clock.now();
   await world.api.apply(...wholeCluster({ controlPlanes, workers: 3 }));
@@ -24,8 +22,8 @@ it.each([1, 3])("joins %i + 3 machines within 1.1 times the floor", async (contr
   await world.until(() => joined().length === controlPlanes + 3);
 
   const time = world.clock.now() - began;
-  expect(time).toBeGreaterThanOrEqual(ordered - SEEN_LATE);
-  expect(time / (ordered - SEEN_LATE)).toBeLessThanOrEqual(1.1);
+  expect(time).toBeGreaterThanOrEqual(floor);
+  expect(time / floor).toBeLessThanOrEqual(1.1);
 });
 
 it(`costs no more for each of ${WORKERS} workers than of ${FEW}`, { timeout: HOUR }, async () => {
