@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { AzureContext, Scope } from "../scope.ts";
 import { resourceStatusOf, type ResourceStatus } from "./inventory.ts";
 import { entriesOf, type Ledger } from "../ledger/ledger.ts";
@@ -8,8 +9,15 @@ import type { StoredObject } from "../../../model/object.ts";
 type Field = "network" | "aks";
 type Status = Partial<Record<Field, { resources?: ResourceStatus[] }>>;
 
-/** For each phase under way, by lowercased id: the write of the status that lists it as this object's. */
-const listedIn = new WeakMap<AzureContext, Map<string, Promise<unknown>>>();
+interface Listing {
+  /** The lowercased ids that the stored status lists as this object's. */
+  ids: Set<string>;
+  /** Entries of one round take turns: their writes would conflict, and one may cover the next. */
+  inTurn: LimitFunction;
+}
+
+/** For each phase under way. */
+const listings = new WeakMap<AzureContext, Listing>();
 
 /**
  * Lists a resource in the object's status before it is made or adopted, so that admission refuses
@@ -21,20 +29,16 @@ export function listingIn(field: Field): (scope: Scope, entry: Entry) => Promise
 }
 
 async function listInStatus(field: Field, { context, ledger }: Scope, entry: Entry): Promise<void> {
-  const listed = listedIn.get(context) ?? ownedIn(field, context.object);
-  listedIn.set(context, listed);
-  const key = entry.id.toLowerCase();
-  if (!listed.has(key)) {
+  const listing = listings.get(context) ?? { ids: ownedIn(field, context.object), inTurn: pLimit(1) };
+  listings.set(context, listing);
+  await listing.inTurn(async () => {
+    if (listing.ids.has(entry.id.toLowerCase())) return;
     const batch = entriesOf(ledger).filter(
       (other) => other === entry || (other.type === entry.type && mayBeMade(other)),
     );
-    const write = context.updateStatus((object) =>
-      withListed(field, statusOf(object), ledger, batch),
-    );
-    for (const { id } of batch) listed.set(id.toLowerCase(), write);
-  }
-  // Another entry of the same round may have begun the write, which must end first for this one too.
-  await listed.get(key);
+    await context.updateStatus((object) => withListed(field, statusOf(object), ledger, batch));
+    for (const { id } of batch) listing.ids.add(id.toLowerCase());
+  });
 }
 
 function mayBeMade({ wanted, external, standing }: Entry): boolean {
@@ -58,10 +62,10 @@ function withListed(field: Field, status: Status, ledger: Ledger, batch: Entry[]
   return { ...status, [field]: { ...status[field], resources: [...byId.values()] } };
 }
 
-function ownedIn(field: Field, object: StoredObject): Map<string, Promise<unknown>> {
+function ownedIn(field: Field, object: StoredObject): Set<string> {
   const resources = statusOf(object)[field]?.resources ?? [];
   const owned = resources.filter(({ ownership, creation }) => ownership === "Owned" && !creation);
-  return new Map(owned.map(({ id }) => [id.toLowerCase(), Promise.resolve()]));
+  return new Set(owned.map(({ id }) => id.toLowerCase()));
 }
 
 function statusOf(object: StoredObject): Status {
