@@ -36,6 +36,8 @@ export interface Operation {
   /** Which header named the URL. The two report progress differently. */
   header: "azure-asyncoperation" | "location";
   pollAt: number;
+  /** Until the last of these times, a poll is sent only once a read shows that the write has ended. */
+  looksAt?: number[] | undefined;
   /** Where the result of a POST is read, if that is not the polled URL. */
   resultUrl?: string | undefined;
   /** Only for a type with slow writes, whose polls are timed from it. */

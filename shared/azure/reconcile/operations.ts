@@ -1,6 +1,6 @@
 import { ArmError } from "../client/arm-error.ts";
 import type { Accepted, ArmBody, ArmWrite } from "../client/arm.ts";
-import { firstPollAt } from "./first-poll.ts";
+import { isTooEarlyToPoll, laterLooks } from "./early-reads.ts";
 import { addressOf } from "./ownership/identify.ts";
 import {
   beginWrite,
@@ -61,7 +61,7 @@ export async function send(
   if (type.slow && "operation" in accepted) accepted.operation.startedAt = context.clock.now();
   if (activity === "Creating" && "operation" in accepted) {
     const { operation } = accepted;
-    operation.pollAt = firstPollAt(operation.pollAt, context.clock.now(), type.createTime);
+    operation.looksAt = laterLooks(operation.pollAt, context.clock.now(), type.createTime);
   }
   markWriteAccepted(entry, before, accepted);
   invalidateIndex(ledger);
@@ -95,10 +95,11 @@ export async function post(scope: Scope, entry: Entry, action: PlannedAction): P
 
 /** Polls the entry's operation, if it has one. True once there is none. */
 export async function pollOperation(
-  { context, arm, types }: Scope,
+  scope: Scope,
   entry: Entry,
   actions: PlannedAction[] = [],
 ): Promise<boolean> {
+  const { context, arm, types } = scope;
   const { operation, posting } = entry;
   if (!operation) return true;
   if (!isReadable(operation)) {
@@ -109,6 +110,7 @@ export async function pollOperation(
     dropOperation(entry);
     return true;
   }
+  if (await isTooEarlyToPoll(scope, entry)) return false;
   const progress = await arm.poll(operation);
   if (progress.state === "succeeded") {
     await actions.find(({ name }) => name === posting?.name)?.onResult?.(progress.result);

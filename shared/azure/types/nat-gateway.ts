@@ -8,7 +8,7 @@ export const natGateway: ResourceType = {
   label: "NAT gateway",
   ...NETWORK_PROVIDER,
   phase: "nat-gateways",
-  // The slowest on record, not the median of 14 s: a poll that misses costs another 10 s.
+  // The slowest on record, not the median of 14 s: after a read that misses, the poll comes at 20 s.
   createTime: 16 * SECOND,
   lists: { publicIpAddresses: "id" },
   fixed: ["sku", "zones"],

@@ -1,4 +1,3 @@
-import { SECOND } from "../../runtime/clock.ts";
 import { topLevelIdOf } from "../client/resource-id.ts";
 import { idsAt, textAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
@@ -9,7 +8,6 @@ export const publicIp: ResourceType = {
   label: "public IP",
   ...NETWORK_PROVIDER,
   phase: "public-ips",
-  createTime: 4 * SECOND,
   settings: { dnsSettings: "domainNameLabel" },
   fixed: ["sku", "zones", "properties.publicIPAddressVersion", "properties.ipTags"],
   addresses: ["properties.dnsSettings"],

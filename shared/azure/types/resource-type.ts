@@ -43,7 +43,7 @@ export interface ResourceType {
   deletedBeforeGroup?: boolean;
   /** When an edit adds one and removes another, the new one is created first. */
   createdBeforeRemoval?: boolean;
-  /** How long most creates take in recordings of Azure. It times the first poll. */
+  /** How long creates take in recordings of Azure, if longer than Retry-After. It times a read. */
   createTime?: number;
   /** For a type whose writes take minutes. */
   slow?: SlowWrites;

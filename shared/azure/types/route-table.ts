@@ -1,4 +1,3 @@
-import { SECOND } from "../../runtime/clock.ts";
 import { idsAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { NETWORK_PROVIDER } from "./network-provider.ts";
@@ -9,7 +8,6 @@ export const routeTable: ResourceType = {
   label: "route table",
   ...NETWORK_PROVIDER,
   phase: "route-tables",
-  createTime: 4 * SECOND,
   usedAsFound: true,
   users: (actual) => idsAt(actual, "properties.subnets"),
 };

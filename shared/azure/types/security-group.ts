@@ -1,4 +1,3 @@
-import { SECOND } from "../../runtime/clock.ts";
 import { idsAt } from "../reconcile/diff/body.ts";
 import type { ResourceType } from "./resource-type.ts";
 import { NETWORK_PROVIDER } from "./network-provider.ts";
@@ -8,7 +7,6 @@ export const securityGroup: ResourceType = {
   label: "security group",
   ...NETWORK_PROVIDER,
   phase: "security-groups",
-  createTime: 4 * SECOND,
   lists: { securityRules: "name" },
   users: (actual) => [
     ...idsAt(actual, "properties.subnets"),

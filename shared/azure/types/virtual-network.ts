@@ -1,4 +1,3 @@
-import { SECOND } from "../../runtime/clock.ts";
 import type { ArmBody } from "../client/arm.ts";
 import { idsAt, listAt, withProperties } from "../reconcile/diff/body.ts";
 import { contains, toCidr } from "../../model/cidr.ts";
@@ -14,7 +13,6 @@ export const virtualNetwork: ResourceType = {
   label: "VNet",
   ...NETWORK_PROVIDER,
   phase: "vnet",
-  createTime: 4 * SECOND,
   switches: { enableDdosProtection: false },
   addresses: [ADDRESS_SPACE],
   usedAsFound: true,

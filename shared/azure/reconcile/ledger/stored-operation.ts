@@ -5,6 +5,7 @@ const operationShape = z.object({
   url: z.string(),
   header: z.string(),
   pollAt: z.number(),
+  looksAt: z.array(z.number()).optional(),
 });
 
 /** A damaged operation must be dropped, or its resource would wait for it for ever. */

@@ -1,10 +1,11 @@
-import { describe, expect, it } from "vitest";
-import { firstPollAt } from "../../../../shared/azure/reconcile/first-poll.ts";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { natGateway } from "../../../../infra/local/arm/types/nat-gateway.ts";
 import { AT_ONCE, together } from "../../../../shared/azure/reconcile/together.ts";
 import { SECOND } from "../../../../shared/runtime/clock.ts";
+import { azureCluster } from "../../../support/manifests.ts";
 import { AZURE_LATENCY } from "../../../support/platform.ts";
 import { World } from "../../../support/world.ts";
-import { applied, built, demo } from "./scenes.ts";
+import { addGroup, applied, built, demo, HUB, location, messages, reconciled } from "./scenes.ts";
 
 const wait = ({ clock }: World, delay: number) =>
   new Promise<void>((resume) => void clock.after(delay, resume));
@@ -50,6 +51,43 @@ describe("resources that are written together", () => {
     expect(listed.map((ids) => ids.length)).toEqual([2, 2]);
   });
 
+  it("are listed without a conflict when a VNet is adopted with many subnets", async () => {
+    const subnets = Array.from({ length: 2 * AT_ONCE }, (_, index) => ({
+      name: `net-${index}`,
+      role: index === 0 ? "control-plane" : "node",
+      cidrBlocks: [`10.${index}.0.0/16`],
+    }));
+    const vnet = { name: "hub-vnet", resourceGroup: "hub" };
+    const cluster = azureCluster("demo", { networkSpec: { vnet, subnets } });
+    const world = await built();
+    await addGroup(world, "hub");
+    const properties = {
+      addressSpace: { addressPrefixes: ["10.0.0.0/8"] },
+      subnets: subnets.map(({ name, cidrBlocks }) => ({
+        name,
+        properties: { addressPrefix: cidrBlocks[0] },
+      })),
+    };
+    await world.portal.put(HUB, { location, properties });
+    await applied(world, cluster);
+
+    const tags = { "sigs.k8s.io_cluster-api-provider-azure_cluster_demo": "owned" };
+    await world.portal.put(HUB, { location, properties, tags });
+    let writing = 0;
+    let mostAtOnce = 0;
+    world.intercept = async ({ label }, proceed) => {
+      if (label !== "commit object") return proceed();
+      mostAtOnce = Math.max(mostAtOnce, (writing += 1));
+      await wait(world, AZURE_LATENCY.table);
+      return proceed().finally(() => (writing -= 1));
+    };
+    await reconciled(world, cluster);
+
+    expect(await messages(world, "InternalError")).toEqual([]);
+    expect(await messages(world, "Adopted")).toContain("subnet net-19");
+    expect(mostAtOnce).toBe(1);
+  });
+
   it("have a slow write's operation recorded, though the other's failure ends the phase", async () => {
     const world = await built();
     let isSent = false;
@@ -89,11 +127,22 @@ it("starts a bounded number of calls, and none after one has failed", async () =
 });
 
 it.for([
-  { when: "the create ends between two polls", retryAfter: 10, createTime: 16, at: 16 },
-  { when: "it ends with the second poll", retryAfter: 2, createTime: 4, at: 4 },
-  { when: "Retry-After is longer", retryAfter: 30, createTime: 16, at: 30 },
-  { when: "the second poll would be sooner", retryAfter: 1, createTime: 16, at: 1 },
-  { when: "no time is known", retryAfter: 10, createTime: 0, at: 10 },
-])("polls first after $at s when $when", ({ retryAfter, createTime, at }) => {
-  expect(firstPollAt(retryAfter * SECOND, 0, createTime * SECOND)).toBe(at * SECOND);
+  { takes: 7, seenAfter: 10 },
+  { takes: 14, seenAfter: 16 },
+  { takes: 18, seenAfter: 20 },
+  { takes: 21, seenAfter: 30 },
+])("waits out Retry-After, and sees a NAT gateway of $takes s after $seenAfter s", async ({ takes, seenAfter }) => {
+  const timing = vi.spyOn(natGateway, "timing").mockReturnValue({ seconds: takes, retryAfter: 10 });
+  onTestFinished(() => timing.mockRestore());
+  const world = await built();
+  const times: number[] = [];
+  world.intercept = ({ label }, proceed) => {
+    if (/^(PUT|GET) .*natgw[^/]*$/.test(label)) times.push(world.clock.now());
+    return proceed();
+  };
+  await applied(world, demo);
+
+  // It is read just before its create, and last when that has been seen to end.
+  const later = times.map((time) => (time - times[0]!) / SECOND).filter((time) => time > 0);
+  expect([later[0], later.at(-1)]).toEqual([10, seenAfter]);
 });
