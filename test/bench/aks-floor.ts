@@ -19,7 +19,9 @@ const subnet = {
 
 /** What must exist first, and then the time that AKS takes, with its end seen at once. */
 export async function aksChain(api: AksApiName, inlinePoolSeconds = 0): Promise<Yardsticks> {
-  const { floor, polled } = await longestChainOf(api === "managed" ? [group, vnet, subnet] : [group]);
+  const { floor, polled } = await longestChainOf(
+    api === "managed" ? [group, vnet, subnet] : [group],
+  );
   const cluster = (AKS_DURATIONS.createCluster + inlinePoolSeconds) * SECOND;
   return { floor: floor.duration + cluster, polled: polled.duration + cluster };
 }

@@ -20,7 +20,8 @@ export interface Yardsticks<T = number> {
 
 /** The longest dependency chain. Each write is timed alone, on a simulator with a virtual clock. */
 export async function longestChainOf(writes: Write[]): Promise<Yardsticks<Chain>> {
-  const by = async (pace: keyof Yardsticks) => longest([...(await chainsOf(writes, pace)).values()]);
+  const by = async (pace: keyof Yardsticks) =>
+    longest([...(await chainsOf(writes, pace)).values()]);
   return { floor: await by("floor"), polled: await by("polled") };
 }
 
@@ -54,7 +55,12 @@ function longest(chains: Chain[]): Chain {
   return chains.toSorted((a, b) => b.duration - a.duration)[0] ?? { duration: 0, steps: [] };
 }
 
-async function timeWrite(arm: ArmSimulator, clock: VirtualClock, { id, body }: Write, pace: keyof Yardsticks) {
+async function timeWrite(
+  arm: ArmSimulator,
+  clock: VirtualClock,
+  { id, body }: Write,
+  pace: keyof Yardsticks,
+) {
   const authorization = `Bearer ${arm.issueToken("floor")}`;
   const headers = { authorization, "content-type": "application/json" };
   const call = async (method: string, url: string, sent?: string) => {

@@ -28,10 +28,7 @@ export async function measure(): Promise<Result[]> {
       againstChain(1.1, measure, time, { floor: floor / SPEED, polled: polled / SPEED });
     const speed = SPEED === 1 ? "" : `, \`--speed ${SPEED}\``;
     results.push(
-      against(
-        `${controlPlanes} + 3 machines, apply to all Nodes joined${speed}`,
-        ordered,
-      ),
+      against(`${controlPlanes} + 3 machines, apply to all Nodes joined${speed}`, ordered),
       against("The same, against machines that do not wait for the whole network", strict),
     );
   }

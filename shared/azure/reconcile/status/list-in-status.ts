@@ -29,7 +29,10 @@ export function listingIn(field: Field): (scope: Scope, entry: Entry) => Promise
 }
 
 async function listInStatus(field: Field, { context, ledger }: Scope, entry: Entry): Promise<void> {
-  const listing = listings.get(context) ?? { ids: ownedIn(field, context.object), inTurn: pLimit(1) };
+  const listing = listings.get(context) ?? {
+    ids: ownedIn(field, context.object),
+    inTurn: pLimit(1),
+  };
   listings.set(context, listing);
   await listing.inTurn(async () => {
     if (listing.ids.has(entry.id.toLowerCase())) return;

@@ -32,7 +32,6 @@ it("builds the default network in 23 s, within its ceilings", async () => {
   const began = world.clock.now();
   const cost = await costOf(world, () => applied(world, demo));
 
-  console.log("COST", JSON.stringify(cost));
   expectAtMost(cost, { arm: 55, messages: 42, table: 320 });
   expect(Date.parse((await world.api.runs(demo))[0]!.finishedAt) - began).toBe(23_000);
 });

@@ -131,18 +131,23 @@ it.for([
   { takes: 14, seenAfter: 16 },
   { takes: 18, seenAfter: 20 },
   { takes: 21, seenAfter: 30 },
-])("waits out Retry-After, and sees a NAT gateway of $takes s after $seenAfter s", async ({ takes, seenAfter }) => {
-  const timing = vi.spyOn(natGateway, "timing").mockReturnValue({ seconds: takes, retryAfter: 10 });
-  onTestFinished(() => timing.mockRestore());
-  const world = await built();
-  const times: number[] = [];
-  world.intercept = ({ label }, proceed) => {
-    if (/^(PUT|GET) .*natgw[^/]*$/.test(label)) times.push(world.clock.now());
-    return proceed();
-  };
-  await applied(world, demo);
+])(
+  "waits out Retry-After, and sees a NAT gateway of $takes s after $seenAfter s",
+  async ({ takes, seenAfter }) => {
+    const timing = vi
+      .spyOn(natGateway, "timing")
+      .mockReturnValue({ seconds: takes, retryAfter: 10 });
+    onTestFinished(() => timing.mockRestore());
+    const world = await built();
+    const times: number[] = [];
+    world.intercept = ({ label }, proceed) => {
+      if (/^(PUT|GET) .*natGateways\//.test(label)) times.push(world.clock.now());
+      return proceed();
+    };
+    await applied(world, demo);
 
-  // It is read just before its create, and last when that has been seen to end.
-  const later = times.map((time) => (time - times[0]!) / SECOND).filter((time) => time > 0);
-  expect([later[0], later.at(-1)]).toEqual([10, seenAfter]);
-});
+    // It is read just before its create, and last when that has been seen to end.
+    const later = times.map((time) => (time - times[0]!) / SECOND).filter((time) => time > 0);
+    expect([later[0], later.at(-1)]).toEqual([10, seenAfter]);
+  },
+);
