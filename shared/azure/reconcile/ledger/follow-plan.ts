@@ -15,13 +15,13 @@ import { groupIdOf } from "../../client/resource-id.ts";
 import { invalidateIndex } from "./ledger-index.ts";
 import { redact } from "../diff/secrets.ts";
 import { CURRENT_REVISION } from "./revisions.ts";
-import { isSettled } from "../status/resource-conditions.ts";
+import { isSettled, relevantEntries } from "../status/resource-conditions.ts";
 import type { ResourcePlan } from "../plan.ts";
 
 /** Begins a full run. Backoffs are cut short; Retry-After and operations are kept. */
 export function refresh(ledger: Ledger, cause?: RunCause): void {
   if (cause?.isRequested) entriesOf(ledger).forEach(cutSetbackShort);
-  if (ledger.current && entriesOf(ledger).every(isSettled)) ledger.wasBuilt = true;
+  if (ledger.current && relevantEntries(ledger).every(isSettled)) ledger.wasBuilt = true;
   ledger.isRepair = undefined;
   ledger.current = false;
   ledger.lookedOver = undefined;

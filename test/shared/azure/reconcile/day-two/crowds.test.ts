@@ -2,11 +2,11 @@ import { describe, expect, it } from "vitest";
 import { COMMANDS } from "../../../../../shared/api/commands/command.ts";
 import { RESOURCE_EVENTS } from "../../../../../shared/azure/drift-events.ts";
 import { MINUTE, SECOND } from "../../../../../shared/runtime/clock.ts";
-import { azureCluster, identity } from "../../../../support/manifests.ts";
+import { azureCluster, groupId, identity } from "../../../../support/manifests.ts";
 import { AZURE_LATENCY, type PlatformOptions } from "../../../../support/platform.ts";
 import { World } from "../../../../support/world.ts";
 import { gate, GATE, PAUSE, rollout, Shop } from "../../../jobs/rollout/scenes.ts";
-import { applied, built, demo } from "../scenes.ts";
+import { addHub, applied, built, demo, inHub } from "../scenes.ts";
 
 const ON_AZURE: PlatformOptions = { latency: AZURE_LATENCY, maxConcurrentCalls: 16 };
 
@@ -37,7 +37,33 @@ async function timeRepair(world: World, event: object) {
   return timeUntil(world, () => world.writesSince(mark).includes("PUT demo-public-lb"));
 }
 
+/** Spends the reads of Slipway's identity, until too few are left for anything but a repair. */
+async function spendAllButReserve({ azure }: World) {
+  const request = {
+    method: "GET",
+    url: `${groupId("demo")}?api-version=2021-04-01`,
+    headers: { authorization: `Bearer ${azure.issueToken(identity().spec.clientID)}` },
+  };
+  for (let left = Infinity; left > 25; ) {
+    const { headers } = await azure.handle(request);
+    left = Number(headers["x-ms-ratelimit-remaining-subscription-reads"]);
+  }
+}
+
 describe("a repair of drift", () => {
+  it.for([
+    ["its own", demo],
+    ["someone else's", inHub()],
+  ] as const)("uses the reserve, for a network in %s VNet", async ([, network]) => {
+    const world = await built();
+    await addHub(world);
+    await applied(world, network);
+    const event = await drift(world);
+    await spendAllButReserve(world);
+
+    expect(await timeRepair(world, event)).toBe(0);
+  });
+
   it("does not wait for ARM's budget behind creates", async () => {
     const world = await built(demo);
     const event = await drift(world);
