@@ -3,6 +3,8 @@ import type { Clock } from "../../runtime/clock.ts";
 /** How many of an instance's 16 calls at a time (host.json) bulk work may keep waiting for ARM. */
 const BULK_CALLS = 6;
 const MAX_REQUESTS = 3 * BULK_CALLS;
+/** However many resources it has, a phase holds one call, and must not keep the others out. */
+const MAX_REQUESTS_OF_PHASE = MAX_REQUESTS / 2;
 /** In milliseconds. It is assumed until the process has had a reply. */
 const USUAL_LATENCY = 300;
 /** The weight of each reply in the average latency. */
@@ -28,7 +30,7 @@ export class Backlog {
   }
 
   add(requests: number): void {
-    this.requests = this.remaining() + requests;
+    this.requests = this.remaining() + Math.min(requests, MAX_REQUESTS_OF_PHASE);
     this.countedAt = this.clock.now();
   }
 

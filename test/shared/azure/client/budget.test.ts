@@ -58,6 +58,12 @@ describe("bulk work", () => {
     expect(budget.admit(reads(2), "waiter", true)).toBe(true);
   });
 
+  it("does not yield to one large phase, which holds one call as any other does", () => {
+    const { budget } = budgetWith(250, 300);
+    expect(budget.admit({ reads: 100, writes: 100, deletes: 0 }, "newcomer", true)).toBe(true);
+    expect(budget.admit(reads(2), "newcomer", true)).toBe(true);
+  });
+
   it("is limited only by the tokens if ARM answers at once", () => {
     const { budget } = budgetWith(250);
     expect(countUntilRefused(() => budget.admit(reads(2), "newcomer", true))).toBeGreaterThan(70);

@@ -44,7 +44,7 @@ async function spendAllButReserve({ azure }: World) {
     url: `${groupId("demo")}?api-version=2021-04-01`,
     headers: { authorization: `Bearer ${azure.issueToken(identity().spec.clientID)}` },
   };
-  for (let left = Infinity; left > 25; ) {
+  for (let left = Infinity; left > 25;) {
     const { headers } = await azure.handle(request);
     left = Number(headers["x-ms-ratelimit-remaining-subscription-reads"]);
   }
