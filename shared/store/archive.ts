@@ -24,7 +24,7 @@ const key = z.string().regex(/^[\w.!-]{1,512}$/, "is not a key that Slipway writ
 /** A row as it is exported: not compressed, and not encrypted. */
 export const archivedRow = z.object({
   table: z.enum(["objects", "index"]),
-  partition: key.refine((text) => !NEVER_EXPORTED.has(text), "is never exported"),
+  partition: key.refine((text) => text !== INSTALLATION_PARTITION, "is never exported"),
   row: key,
   dueAt: z.iso.datetime().optional(),
   /** The value must not be written anywhere in clear. */
@@ -64,7 +64,9 @@ export class Archive {
 
   /** Writing a row twice does no harm. */
   async write(rows: ArchivedRow[]): Promise<void> {
-    const encoded = rows.map(({ table, partition, row, dueAt, value }) => {
+    // After a rollback, a release that knows nothing of the due index exports what is left of it.
+    const kept = rows.filter(({ partition }) => !NEVER_EXPORTED.has(partition));
+    const encoded = kept.map(({ table, partition, row, dueAt, value }) => {
       const isSealed = this.holdsSecret(table, { partition, row });
       const sealing = isSealed ? { cipher: this.cipher, place: partition } : undefined;
       const fields = encodeRow(value, { dueAt: dueAt ? Date.parse(dueAt) : undefined, sealing });

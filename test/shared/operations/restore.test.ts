@@ -1,13 +1,18 @@
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { exportTo } from "../../../cli/backup/export.ts";
+import type { Server } from "../../../cli/backup/server.ts";
+import type { ArchivePage } from "../../../shared/store/archive.ts";
 import { HOUR, MINUTE } from "../../../shared/runtime/clock.ts";
 import { pathOf } from "../../support/api-client.ts";
+import { dataFolder } from "../../support/local-stack.ts";
 import { secret } from "../../support/manifests.ts";
 import { REPLIES, World } from "../../support/world.ts";
 import { built, HUB, IN_HUB, infra } from "../jobs/gardener/shoots.ts";
 import { Shop } from "../jobs/rollout/scenes.ts";
 import { clusterOf, made, provisioned } from "../jobs/topology/pipeline/scenes.ts";
 import { configMap, DEMO, exported, moved, restore, resume, rowsOf } from "./installations.ts";
-import { successorOf, suspend, withNetwork } from "./installations.ts";
+import { passphrase, serverOf, successorOf, suspend, withNetwork } from "./installations.ts";
 
 describe("a restored Slipway", () => {
   it("has every row, writes nothing to Azure, and can delete all that the first one made", async () => {
@@ -75,6 +80,30 @@ describe("a restored Slipway", () => {
     await shop.promote();
     await shop.reaches("Healthy");
     expect(shop.workload.shares()).toEqual({ v2: 100 });
+  });
+
+  it("leaves out the due index, which a release that knows nothing of it exports", async () => {
+    const world = new World();
+    await world.api.apply(configMap("kept"));
+    await world.settle();
+    const server = serverOf(world);
+    const older: Server = {
+      ...server,
+      async send(method, path, sent) {
+        const reply = await server.send(method, path, sent);
+        const value = { bookedUntil: world.clock.now() + MINUTE };
+        const { rows, next } = reply.body as Partial<ArchivePage>;
+        if (!next) rows?.push({ table: "index", partition: "due", row: "progress", value });
+        return reply;
+      },
+    };
+    const path = join(dataFolder(), "slipway.jsonl");
+    await exportTo(older, path, { passphrase });
+
+    const next = successorOf(world);
+    await restore(next, path);
+    expect(await rowsOf(next)).toEqual(await rowsOf(world));
+    expect(await next.tables.index.get("due", "progress")).toBeUndefined();
   });
 
   it("from a running one's export catches up with what was done since", async () => {
