@@ -73,7 +73,12 @@ export class Backups {
     if (token === undefined) this.log.info("export begun", { caller: by });
     const isFrozen = value && this.store.timeUntilWritesStop(value) === 0;
     const frozenSince = isFrozen ? value.since : undefined;
-    return { rowFormat: ROW_FORMAT, frozenSince, ...(await this.archive.page(token)) };
+    const page = await this.archive.page(token);
+    // A caller may begin at any page.
+    if (page.rows.some(({ secret }) => secret)) {
+      this.log.info("secret read", { by, method: "GET", path: "/export" });
+    }
+    return { rowFormat: ROW_FORMAT, frozenSince, ...page };
   }
 
   /** Begins a restore, or says how far the same one has come. */

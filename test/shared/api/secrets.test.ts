@@ -55,6 +55,7 @@ describe("a Secret's data", () => {
       ["GET", one],
       ["GET", `${all}?fieldSelector=metadata.name=credentials`],
       ["GET", all],
+      ["GET", `${all}?watch=true&fieldSelector=metadata.name=credentials&resourceVersion=old`],
       ["PATCH", `${one}?dryRun=All`, {}],
       ["DELETE", `${one}?dryRun=All`],
       ["GET", `${all}/absent`],
@@ -72,12 +73,26 @@ describe("a Secret's data", () => {
       { ...read, method: "GET", path: one },
       { ...read, method: "GET", path: all, fieldSelector: "metadata.name=credentials" },
       { ...read, method: "GET", path: all },
+      { ...read, method: "GET", path: all, fieldSelector: "metadata.name=credentials" },
       { ...read, method: "PATCH", path: one },
       { ...read, method: "DELETE", path: one },
     ]);
     expect(await linesOf("reader")).toMatchObject([
       { message: "request refused", by: "reader", method: "PATCH", path: one },
       { message: "request refused", by: "reader", method: "DELETE", path: one },
+    ]);
+  });
+
+  it("is not exported without such a line, even from a later page", async () => {
+    const world = new World(NOTABLE);
+    await world.api.apply(secret(PLAIN));
+    const before = world.logs.length;
+    const { body } = await world.api.request("GET", "/export?continue=objects:");
+    await world.api.request("GET", "/export?continue=index:");
+
+    expect(JSON.stringify(body)).toContain(ENCODED);
+    expect(world.logs.slice(before).map((line) => JSON.parse(line))).toMatchObject([
+      { message: "secret read", by: expect.any(String), path: "/export" },
     ]);
   });
 
