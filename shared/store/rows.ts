@@ -21,6 +21,8 @@ export interface Run {
   /** Unset while the run is only scheduled. */
   startedAt?: number | undefined;
   leasedUntil?: number | undefined;
+  /** How many workers took this step, before the one that has the lease, and never finished it. */
+  lostLeases?: number | undefined;
   /** Set when a timeout or an unexpected error cut the run short. */
   interruptedAt?: string | undefined;
   /** Set once a resync or a follow-up has found something, so that its later steps are logged. */

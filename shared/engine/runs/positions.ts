@@ -15,7 +15,12 @@ export function withNextPosition({ timing }: Environment, row: RunRow, run: Run)
   return {
     ...row,
     position: row.position + 1,
-    run: { ...run, leasedUntil: undefined, firstDueAt: run.firstDueAt ?? dueAt },
+    run: {
+      ...run,
+      leasedUntil: undefined,
+      lostLeases: undefined,
+      firstDueAt: run.firstDueAt ?? dueAt,
+    },
     dueAt,
   };
 }

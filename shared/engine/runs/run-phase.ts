@@ -33,7 +33,8 @@ export async function runPhase(
   const { key, row, run, work } = step;
   const began = clock.now();
   const lease = new Lease(store.runs, key, step.etag);
-  const runEnds = began + timing.run - timeUsed(run);
+  if (run.leasedUntil !== undefined) run.lostLeases = (run.lostLeases ?? 0) + 1;
+  const runEnds = began + timing.run - timeUsed(run, timing.phase);
   run.leasedUntil = began + timing.phase;
   row.dueAt = began + timing.overdue;
   await lease.save(row);

@@ -69,6 +69,22 @@ describe("a run timeout", () => {
     expect((await world.api.runs(demo)).map(({ outcome }) => outcome)).not.toContain("TimedOut");
   });
 
+  it("is not used up by the queue time of a step whose worker died", async () => {
+    const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "2m" });
+    world.bus.copies = () => [100 * SECOND];
+    world.intercept = ({ target }, proceed) => {
+      if (target !== "arm") return proceed();
+      world.bus.copies = () => [0];
+      world.intercept = (_, later) => later();
+      world.crash();
+      return proceed();
+    };
+    await world.api.apply(demo);
+    await world.until(() => world.api.isReady(demo), 10 * MINUTE);
+
+    expect((await world.api.runs(demo)).map(({ outcome }) => outcome)).not.toContain("TimedOut");
+  });
+
   it("ends a run whose phase kills every worker that takes it", async () => {
     const world = await World.withIdentity({ SLIPWAY_RUN_TIMEOUT: "2m" });
     world.intercept = ({ target }, proceed) => {
