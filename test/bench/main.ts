@@ -1,4 +1,4 @@
-// npm run bench [-- PART…]. docs/performance.md says what each part does.
+// npm run bench [-- PART…]. docs/benchmark.md says what each part does.
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { say, type Result } from "./result.ts";
 

@@ -8,7 +8,7 @@ import { MachineScenario } from "./machine-scenario.ts";
 
 // The benchmark's goals on the virtual clock, where only Slipway's waits and requests show.
 
-/** docs/performance.md has the figures for 100, which take minutes. */
+/** docs/benchmark.md has the figures for 100, which take minutes. */
 const WORKERS = Number(process.env["SLIPWAY_BENCH_WORKERS"] ?? 12);
 const FEW = Math.max(4, WORKERS / 10);
 const RESYNC = 10 * MINUTE;

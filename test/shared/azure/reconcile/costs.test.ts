@@ -1,4 +1,4 @@
-// docs/performance.md lists these ceilings. Change the two together.
+// docs/benchmark.md lists these ceilings. Change the two together.
 import { expect, it } from "vitest";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
 import { azureCluster } from "../../../support/manifests.ts";

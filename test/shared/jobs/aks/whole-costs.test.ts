@@ -4,7 +4,7 @@ import { HOUR, MINUTE, SECOND } from "../../../../shared/runtime/clock.ts";
 import { aksCluster, worldWithAks } from "../../../support/aks.ts";
 import { built } from "./control-plane/scenes.ts";
 
-// docs/performance.md has the figures that this prints.
+// docs/benchmark.md has the figures that this prints.
 it.for([
   { takes: 200, requests: 18 },
   { takes: 250, requests: 27 },

@@ -8,7 +8,7 @@ import type { World } from "../../../../support/world.ts";
 
 // The benchmark's goals on the virtual clock, where only Slipway's waits and requests show.
 
-/** Set it to print the figures that docs/performance.md has. */
+/** Set it to print the figures that docs/benchmark.md has. */
 const ASKED = process.env["SLIPWAY_BENCH_WORKERS"];
 const WORKERS = Number(ASKED ?? 3);
 
