@@ -9,8 +9,9 @@ import type { Outbound } from "../../shared/kube/outbound.ts";
 import type { Clock } from "../../shared/runtime/clock.ts";
 import type { Log } from "../../shared/runtime/log.ts";
 import type { Settings } from "../../shared/runtime/settings.ts";
+import { DUE_PARTITION } from "../../shared/store/due-index.ts";
 import type { Tables } from "../../shared/store/store.ts";
-import type { Table } from "../../shared/store/table.ts";
+import type { Table, Write } from "../../shared/store/table.ts";
 
 /** One call out of the process. A test may change `request` before it proceeds. */
 export interface Effect {
@@ -39,6 +40,13 @@ export interface Surroundings {
   outbound: Outbound;
   log: Log;
   intercept: Interceptor;
+}
+
+/** A due entry's key is new on each attempt, so a test that crashes once for each label would never end. */
+function rowNames(partition: string, writes: Write[]) {
+  const rows = writes.map(({ row }) => row);
+  if (partition !== DUE_PARTITION) return rows;
+  return [...new Set(rows.map((row) => row.split("!")[0]!))].sort();
 }
 
 export class WorkerDied extends Error {}
@@ -136,7 +144,7 @@ export class Worker {
       commit: (partition, writes) =>
         call(
           true,
-          `commit ${writes.map(({ row }) => row).join()}`,
+          `commit ${rowNames(partition, writes).join()}`,
           () => table.commit(partition, writes),
           partition,
         ),

@@ -191,12 +191,16 @@ describe("no second control plane", () => {
     async (moment) => {
       const demo = await scene();
       const { world } = demo;
+      // The request for the VM would race with the status. The timer sends its message again.
+      const lostQueue = moment === "that Machine's VM" ? "virtual-machine" : undefined;
+      world.bus.copies = ({ queue }) => (queue === lostQueue ? [] : [0]);
       await world.api.apply(...demo.files);
       if (moment !== "its first Machine") await demo.says("Initializing");
       const index = moment.includes("second") ? 1 : 0;
       await world.until(async () => index === 0 || (await demo.names()).length === 2);
       await suspend(world);
       const { path } = await exported(world);
+      world.bus.copies = () => [0];
       await resume(world);
       await demo.build();
       await world.api.delete((await demo.machines())[index]);
