@@ -1,5 +1,6 @@
 import { conditionsOf } from "../../shared/model/condition.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
+import { HOUR } from "../../shared/runtime/clock.ts";
 import { decodeRow } from "../../shared/store/row-format.ts";
 import type { World } from "../support/world.ts";
 
@@ -22,15 +23,18 @@ export function describeReadiness(world: World) {
   );
 }
 
-/** Every row but those of the installation and of its credentials. */
+const KEPT =
+  /^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!|due progress|installation warm-ups)/;
+
+/**
+ * Every row but those of the installation and of its credentials. The timer drops a deleted
+ * object's due entry when its resync would have come, which most proofs put off for years.
+ */
 export function leftoverRows(world: World) {
+  const isPutOff = (key: string) =>
+    Number(/^due routine!(\d+)/.exec(key)?.[1]) > world.clock.now() + 24 * HOUR;
   return Object.values(world.tables)
     .flatMap((table) => table.rows())
     .map(({ partition, row }) => `${partition} ${row}`)
-    .filter(
-      (key) =>
-        !/^(AzureClusterIdentity!|Secret!\S*aso-credential\S* |types |throttles!|due progress)/.test(
-          key,
-        ),
-    );
+    .filter((key) => !KEPT.test(key) && !isPutOff(key));
 }
