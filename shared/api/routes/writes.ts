@@ -33,7 +33,9 @@ const remove: Operation = {
   async handle(call) {
     const { writes, target, request, query } = call;
     const { preconditions, dryRun, warnings } = await readDeleteOptions(request, query);
-    if (target.kind === namespaceKind) await requireEmptyNamespace(call, keyOfTarget(target).name);
+    const key = keyOfTarget(target);
+    const isNamespace = key.group === namespaceKind.group && key.kind === namespaceKind.kind;
+    if (isNamespace) await requireEmptyNamespace(call, key.name);
     const object = await writes.delete(target, preconditions, { dryRun });
     return writeResponse({ object, warnings });
   },
