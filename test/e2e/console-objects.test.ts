@@ -52,7 +52,7 @@ test("a cluster's phases and network follow its creation, and drift shows in its
   const world = await World.withIdentity(SIGN_IN);
   const harbour = azureCluster("harbour");
   await world.api.apply(harbour);
-  await world.pass(15 * SECOND);
+  await world.pass(18 * SECOND);
   const { page } = await visit(world, "azurecluster/default/harbour", TOKENS.operator, /404/);
   await heading(page, "Progressing");
   const phase = (name: string) =>
