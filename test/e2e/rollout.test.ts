@@ -68,6 +68,7 @@ async function killAtEachStep({ project, stack }: Release) {
     if (!pid) return;
     killed.set(pid, moment);
     process.kill(pid, "SIGKILL");
+    project.renewPatience();
   };
   project.monitoring.once("query", () => kill(victim(), "query"));
   let before = await written(project);
@@ -120,7 +121,8 @@ describe("the example's query counts requests that get no response", () => {
   });
 });
 
-describe("when a worker is killed at each step", () => {
+// A release loses about ten workers, and on a busy machine each takes many seconds to replace.
+describe("when a worker is killed at each step", { timeout: 600_000 }, () => {
   test.concurrent(
     "a good canary still takes 20%, then all, and no request fails",
     async (context) => {

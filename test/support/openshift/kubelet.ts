@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { Worker } from "node:worker_threads";
 import type { KubeCluster } from "../kube-cluster.ts";
 import { versionOf, type Pod } from "./objects.ts";
 
@@ -10,7 +9,9 @@ import { versionOf, type Pod } from "./objects.ts";
  * `-500`, `-hangs`, `-stalls` (hangs on every other request) or `-refuses`.
  */
 export class Kubelet {
-  private readonly running = new Map<string, { server: Server; port: number }>();
+  /** Each pod's port, by its uid. */
+  private readonly running = new Map<string, number>();
+  private readonly pods = new Worker(new URL("pods.mjs", import.meta.url), { execArgv: [] });
 
   constructor(
     private readonly cluster: KubeCluster,
@@ -18,7 +19,7 @@ export class Kubelet {
   ) {}
 
   portOf(pod: Pod) {
-    return this.running.get(pod.metadata.uid)?.port;
+    return this.running.get(pod.metadata.uid);
   }
 
   async sync() {
@@ -33,17 +34,15 @@ export class Kubelet {
     }
   }
 
-  stop() {
-    for (const uid of this.running.keys()) this.kill(uid);
+  async stop() {
+    await this.pods.terminate();
   }
 
   private async start(pod: Pod) {
-    const version = versionOf(pod.spec);
-    const server = createServer(application(version)).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const { port } = server.address() as AddressInfo;
-    if (version.endsWith("-refuses")) server.close();
-    this.running.set(pod.metadata.uid, { server, port });
+    const { uid } = pod.metadata;
+    this.pods.postMessage({ action: "start", uid, version: versionOf(pod.spec) }, []);
+    const [port] = await once(this.pods, "message");
+    this.running.set(uid, port);
   }
 
   private async reportReady(path: string) {
@@ -55,18 +54,8 @@ export class Kubelet {
     });
   }
 
-  /** With no grace, so that a pod which goes while it still has traffic costs requests. */
   private kill(uid: string) {
-    this.running.get(uid)?.server.close().closeAllConnections();
+    this.pods.postMessage({ action: "kill", uid }, []);
     this.running.delete(uid);
   }
-}
-
-function application(version: string): RequestListener {
-  let requests = 0;
-  return (_request, response) => {
-    requests += 1;
-    if (version.endsWith("-hangs") || (version.endsWith("-stalls") && requests % 2 === 0)) return;
-    response.writeHead(version.endsWith("-500") ? 500 : 200, { version }).end(`${version}\n`);
-  };
 }

@@ -44,6 +44,7 @@ export class Project {
   private readonly loops: Loop[] = [];
   private readonly traffic: Traffic[] = [];
   private isStopped = false;
+  private renewedAt = 0;
 
   constructor(
     readonly cluster: KubeCluster,
@@ -74,8 +75,7 @@ export class Project {
     this.isStopped = true;
     for (const each of this.traffic) each.stop();
     await Promise.all(this.loops.map((loop) => loop.stop()));
-    this.kubelet.stop();
-    await Promise.all([this.router.stop(), this.monitoring.stop()]);
+    await Promise.all([this.kubelet.stop(), this.router.stop(), this.monitoring.stop()]);
   }
 
   repeat(interval: number, work: () => Promise<void>) {
@@ -86,14 +86,19 @@ export class Project {
 
   /** Resolves with the first truthy answer. The limit is spent only when a test fails. */
   async until<T>(what: string, condition: () => T | Promise<T>, interval = 200) {
-    const deadline = Date.now() + PATIENCE;
-    while (!this.isStopped && Date.now() < deadline) {
+    const began = Date.now();
+    while (!this.isStopped && Date.now() < Math.max(began, this.renewedAt) + PATIENCE) {
       for (const loop of this.loops) loop.check();
       const answer = await condition();
       if (answer) return answer;
       await delay(interval);
     }
     throw new Error(`Gave up waiting for ${what}.`);
+  }
+
+  /** For a test that holds Slipway up itself: the waits under way count from now. */
+  renewPatience() {
+    this.renewedAt = Date.now();
   }
 
   /** Starts once the Route answers. */
