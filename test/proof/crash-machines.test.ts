@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { Manifest } from "../../shared/model/object.ts";
 import { HOUR } from "../../shared/runtime/clock.ts";
 import { wholeCluster, workloadCluster } from "../support/machines.ts";
 import type { Effect } from "../support/worker.ts";
@@ -37,6 +38,12 @@ function kindOf({ target, label, partition }: Effect) {
   return `${method} ${named.replace(/(demo-md-0|bootstrap-token)-.*/, "$1")}`;
 }
 
+/** Each crash costs a lease, and twenty in a row would have a check rightly give up on a new Machine. */
+function withPatientCheck(manifest: Manifest): Manifest {
+  if (manifest.kind !== "MachineHealthCheck") return manifest;
+  return { ...manifest, spec: { ...(manifest["spec"] as object), nodeStartupTimeout: "30m" } };
+}
+
 /**
  * Creates a cluster, scales it up and down, upgrades it, heals a worker, and deletes it. `crashes` is
  * asked about each side effect, by its step and its kind. Returns those that it chose.
@@ -59,7 +66,7 @@ function live(when: When, crashes: (kind: string) => boolean) {
     forgiveCrashes(world, () => struck.length);
 
     for (const wish of WISHES) {
-      for (const manifest of scenario.ask(wish))
+      for (const manifest of scenario.ask(wish).map(withPatientCheck))
         await askUntilAnswered(() => world.api.apply(manifest));
       await expectCluster(scenario);
       step += 1;
