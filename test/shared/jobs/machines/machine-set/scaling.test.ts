@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DUE_PARTITION } from "../../../../../shared/store/due-index.ts";
 import { MINUTE } from "../../../../../shared/runtime/clock.ts";
 import { azureMachine, named, POLICY, readyScene, V2, type Scene } from "../machine/scenes.ts";
 
@@ -92,8 +93,11 @@ test("crashes between the writes of a scale-up never make a Machine too many, or
   let crashes = 0;
   world.intercept = async (effect, proceed) => {
     const result = await proceed();
+    // A crash after a due entry is one before its row, and would lose the user's own request.
+    const isRowWrite =
+      effect.target === "table" && effect.writes && effect.partition !== DUE_PARTITION;
     // Each attempt gets a little further than the last.
-    if (effect.target === "table" && effect.writes && crashes < 25 && ++writes > crashes) {
+    if (isRowWrite && crashes < 25 && ++writes > crashes) {
       [writes, crashes] = [0, crashes + 1];
       world.crash();
     }
