@@ -14,6 +14,10 @@ export const systemClock: Clock = {
   },
 };
 
+export function sleep(clock: Clock, delay: number): Promise<void> {
+  return new Promise((resume) => clock.after(delay, resume));
+}
+
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;

@@ -1,6 +1,6 @@
 import { apiVersionOf } from "../../model/kind.ts";
 import type { StoredObject } from "../../model/object.ts";
-import { SECOND, type Clock } from "../../runtime/clock.ts";
+import { sleep, SECOND, type Clock } from "../../runtime/clock.ts";
 import { listSelected } from "../reads.ts";
 import type { Selection } from "../selection.ts";
 import { cursorOf, formatCursor, NO_CURSOR, parseCursor } from "./cursor.ts";
@@ -99,7 +99,7 @@ async function untilChanged(
   const interval = selection.name === undefined ? POLL_INTERVAL.collection : POLL_INTERVAL.named;
   while (clock.now() < deadline) {
     const pause = Math.min(interval, deadline - clock.now());
-    await new Promise<void>((resolve) => clock.after(pause, resolve));
+    await sleep(clock, pause);
     const { items } = await listSelected(selection);
     if (changes(first, items).length > 0) return items;
   }

@@ -9,7 +9,7 @@ import { sendNotice } from "../dependents/send-notice.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { forgetCommands } from "../writes/command-order.ts";
 import { fieldsOf } from "./observability.ts";
-import type { Allowance, Bookings } from "./pace.ts";
+import type { BusBudget, Bookings } from "./pace.ts";
 import { beginFullRun, sendPosition } from "./positions.ts";
 import { messagesOfResync } from "./schedule.ts";
 import { startRunIfDue } from "./start-run.ts";
@@ -22,7 +22,7 @@ const OPERATIONS_OF_A_RESEND = 6;
 
 export interface Tick {
   deadline: number;
-  allowance: Allowance;
+  budget: BusBudget;
   bookings: Bookings;
   hasLeftWork?: boolean;
 }
@@ -43,7 +43,7 @@ export async function attendTo(
     return { from: entry, to: saved && entryFor(key, row, saved.value) };
   }
 
-  const paced = { ...environment, bus: pacedBus(environment.bus, tick.allowance) };
+  const paced = { ...environment, bus: pacedBus(environment.bus, tick.budget) };
   const [name, id = ""] = partsOf(row);
   if (name === "wake") await startRunIfDue(paced, key);
   if (name === "notice") await sendNotice(paced, key, id);
@@ -57,9 +57,9 @@ export async function attendTo(
   return undefined;
 }
 
-function pacedBus(bus: Bus, allowance: Allowance): Bus {
+function pacedBus(bus: Bus, budget: BusBudget): Bus {
   return {
-    send: (...args) => allowance.spend(OPERATIONS_OF_A_RESEND).then(() => bus.send(...args)),
+    send: (...args) => budget.spend(OPERATIONS_OF_A_RESEND).then(() => bus.send(...args)),
   };
 }
 
@@ -88,7 +88,7 @@ async function bookResync(
   environment: Environment,
   entry: DueEntry,
   saved: Versioned<RunRow>,
-  { allowance, bookings }: Tick,
+  { budget, bookings }: Tick,
 ): Promise<boolean> {
   const { store } = environment;
   const { key } = entry;
@@ -96,7 +96,7 @@ async function bookResync(
   const work = object?.metadata.uid === saved.value.uid ? workFor(environment, object) : undefined;
   if (!object || !work) return false;
 
-  await allowance.spend(1);
+  await budget.spend(1);
   const startAt = bookings.book(messagesOfResync(work.pipeline, saved.value));
   const row = beginFullRun(environment, saved.value, { object, work }, "Resync", startAt);
   await store.runs.save(key, row, saved);

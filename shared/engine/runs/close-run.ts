@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isFinalized, withoutFinalizer } from "../../model/deletion.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import type { StoredObject } from "../../model/object.ts";
+import { sleep } from "../../runtime/clock.ts";
 import { ConflictError } from "../../store/errors.ts";
 import { withNextVersion } from "../../store/object-store.ts";
 import type { Versioned } from "../../store/row-format.ts";
@@ -34,7 +35,7 @@ export async function closeRun(environment: Environment, step: Step): Promise<Ru
   for (const pause of CONFLICT_BACKOFF) {
     if (pause > 0) {
       const jittered = pause * (1 + Math.random() / 10);
-      await new Promise<void>((resume) => clock.after(jittered, resume));
+      await sleep(clock, jittered);
       if ((await store.runs.read(step.key))?.etag !== step.etag) break;
     }
     try {

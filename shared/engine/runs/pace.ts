@@ -1,4 +1,4 @@
-import { SECOND, MINUTE, type Clock } from "../../runtime/clock.ts";
+import { sleep, SECOND, MINUTE, type Clock } from "../../runtime/clock.ts";
 
 // Service Bus Standard throttles at 1,000 operations a second, and a message takes three: its send,
 // its receipt and its settlement. These rates keep a tick and a fan-out together under half of that.
@@ -56,7 +56,7 @@ export class FanOut {
 }
 
 /** Holds the timer back. No queue function may use this, since it waits. */
-export class Allowance {
+export class BusBudget {
   private second = -Infinity;
   private spent = 0;
 
@@ -71,6 +71,6 @@ export class Allowance {
     }
     this.spent += operations;
     const wait = this.second - now;
-    if (wait > 0) await new Promise<void>((resume) => this.clock.after(wait, resume));
+    if (wait > 0) await sleep(this.clock, wait);
   }
 }

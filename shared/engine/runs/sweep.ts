@@ -8,7 +8,7 @@ import type { Versioned } from "../../store/row-format.ts";
 import type { Environment } from "../environment.ts";
 import { attendTo, type Tick } from "./attend.ts";
 import { auditDueIndex } from "./audit.ts";
-import { Allowance, Bookings, FAR_BEHIND } from "./pace.ts";
+import { BusBudget, Bookings, FAR_BEHIND } from "./pace.ts";
 
 const CONCURRENCY = 16;
 /** After this a tick begins nothing more, so that the next can put what is urgent first again. */
@@ -20,7 +20,7 @@ const KEPT_FOR_ROUTINE = 15 * SECOND;
 export async function sweep(environment: Environment): Promise<void> {
   const { store, clock, log } = environment;
   const deadline = clock.now() + TICK_LENGTH;
-  const tick: Tick = { deadline, allowance: new Allowance(clock), bookings: new Bookings(clock) };
+  const tick: Tick = { deadline, budget: new BusBudget(clock), bookings: new Bookings(clock) };
 
   const saved = await attendToAll(environment, tick);
   const progress = saved?.value ?? {};
