@@ -1,5 +1,5 @@
 import { waitingFor } from "../engine/blocked.ts";
-import { OBSERVE_ONLY } from "../model/annotations.ts";
+import { isObserveOnly } from "../model/annotations.ts";
 import { aksControlPlaneKey } from "../model/cluster-api/aks.ts";
 import { infrastructureKey, isCluster, isPaused } from "../model/cluster-api/cluster.ts";
 import type { Cluster } from "../model/cluster-api/cluster.ts";
@@ -67,8 +67,8 @@ export async function permittedCluster({
   const network = infrastructureKey(cluster);
   const infrastructure = network && (await objects.get(network));
   const aks = aksControlPlaneKey(cluster);
-  for (const part of [infrastructure, aks && (await objects.get(aks))]) {
-    if (part?.metadata.annotations?.[OBSERVE_ONLY] !== "true") continue;
+  for (const part of [cluster, infrastructure, aks && (await objects.get(aks))]) {
+    if (!part || !isObserveOnly(part)) continue;
     throw waitingFor("ObserveOnly", `Slipway only observes ${describeKey(keyOf(part))}`);
   }
   return { cluster, infrastructure };

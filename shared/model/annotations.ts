@@ -61,7 +61,7 @@ export function annotationProblems(
   return Object.entries(metadata.annotations ?? {}).flatMap(([name, value]) => {
     const values = Object.hasOwn(understood, name) ? understood[name] : undefined;
     const path = ["metadata", "annotations", name];
-    if (values === ANY_TEXT) return [];
+    if (values === ANY_TEXT || name === IMPORTED) return [];
     if (values === ANY_NAME) {
       return (
         objectName.safeParse(value).error?.issues.map(({ message }) => ({ path, message })) ?? []
@@ -85,5 +85,16 @@ export function annotationProblems(
   });
 }
 
-/** "true" on an AzureCluster has Slipway report drift, and never write to Azure or the cluster. */
+/** "true" on a Cluster or its infrastructure has Slipway report drift, and never write for it. */
 export const OBSERVE_ONLY = "slipway.dev/observe-only";
+
+export function isObserveOnly(object: Manifest | undefined): boolean {
+  return object?.metadata.annotations?.[OBSERVE_ONLY] === "true";
+}
+
+/** On a copy of a management cluster's object: the uid that it has there. Any kind can have it. */
+export const IMPORTED = "slipway.dev/imported";
+
+export function isImported({ metadata }: Manifest): boolean {
+  return metadata.annotations?.[IMPORTED] !== undefined;
+}

@@ -1,5 +1,10 @@
 import { ACCEPT_CORRECTIONS, CORRECTION_NAMES } from "../../azure/network/corrections.ts";
-import { ANY_NAME, DELETION_POLICIES, DELETION_POLICY } from "../../model/annotations.ts";
+import {
+  ANY_NAME,
+  DELETION_POLICIES,
+  DELETION_POLICY,
+  OBSERVE_ONLY,
+} from "../../model/annotations.ts";
 import type { Kind, Reference } from "../../model/kind.ts";
 import type { ObjectKey } from "../../model/object.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -53,6 +58,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
     [DELETION_POLICY]: DELETION_POLICIES,
     [SKIP_MACHINE_CHECK]: ["true", "false"],
     [MACHINES]: ["true", "false"],
+    [OBSERVE_ONLY]: ["true", "false"],
     [IGNORED_MACHINES]: IGNORED_NAMES,
     [ETCD_READINESS]: ANY_NAME,
     [ACCEPT_CORRECTIONS]: CORRECTION_NAMES,

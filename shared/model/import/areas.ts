@@ -1,0 +1,4 @@
+import type { ImportRules } from "./rules.ts";
+
+/** Each area's rules, in the order in which they see a copy. */
+export const AREAS: readonly ImportRules[] = [];
