@@ -4,16 +4,18 @@ import type { ParsedFiles } from "../manifests/entries.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
+import { inNamespace } from "./namespace.ts";
 import { withoutWorkloadObjects, type Purpose } from "./workload-objects.ts";
 
 export interface ManifestFlags {
   filename: string[];
   envFile?: string[];
   variables?: boolean;
+  namespace?: string;
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
-  return draftsOf(await loadManifests(flags, "apply", terminal));
+  return draftsOf(inNamespace(await loadManifests(flags, "apply", terminal), flags.namespace));
 }
 
 /** Reads the files that the flags name. */
