@@ -33,7 +33,12 @@ export function capzIdentity(options: CapzIdentityOptions = {}) {
     allowedNamespaces: {},
     ...options.spec,
   };
-  const identity = sourceObject(CAPZ, "AzureClusterIdentity", { name, namespace, labels }, { spec });
+  const identity = sourceObject(
+    CAPZ,
+    "AzureClusterIdentity",
+    { name, namespace, labels },
+    { spec },
+  );
   const objects: StoredObject[] = secret ? [secret, identity] : [identity];
   return { identity, secret, objects };
 }
@@ -49,7 +54,11 @@ export function useIdentity({ identity }: CapzIdentity, finalizer: string, user:
 }
 
 /** The Secret that CAPZ derives from an identity, for Azure Service Operator to sign in with. */
-export function asoSecret({ identity, secret }: CapzIdentity, cluster: string, owner: StoredObject) {
+export function asoSecret(
+  { identity, secret }: CapzIdentity,
+  cluster: string,
+  owner: StoredObject,
+) {
   const metadata = {
     name: `${cluster}-aso-secret`,
     namespace: owner.metadata.namespace,

@@ -89,7 +89,9 @@ export function networkSpecOf(options: CapzNetworkOptions) {
   const isPublic = apiServer === "Public";
   const address = `pip-${name}-apiserver`;
   const label = `${cluster}-${fnv32a(`${SUBSCRIPTION}/${name}/${address}`)}`;
-  const host = isPublic ? `${label}.${LOCATION}.cloudapp.azure.com` : `apiserver.${cluster}.capz.io`;
+  const host = isPublic
+    ? `${label}.${LOCATION}.cloudapp.azure.com`
+    : `apiserver.${cluster}.capz.io`;
   const apiServerLB = isPublic
     ? loadBalancer(`${name}-public-lb`, "backendPool", { name: address, dnsName: host })
     : loadBalancer(`${name}-internal-lb`, "backendPool");

@@ -1,0 +1,56 @@
+import { OBSERVE_ONLY } from "../../../shared/model/annotations.ts";
+import { isCluster, type Cluster } from "../../../shared/model/cluster-api/cluster.ts";
+import { copyOf, isObservedKind } from "../../../shared/model/import/copy.ts";
+import { ownersFirst } from "../../../shared/model/import/order.ts";
+import type { SourceCluster } from "../../../shared/model/import/rules.ts";
+import type { Manifest, StoredObject } from "../../../shared/model/object.ts";
+import { pathOf } from "../api-client.ts";
+import type { World } from "../world.ts";
+
+// Slipway's side of `slipway import`, for tests that have no management cluster.
+
+export function sourceOf(objects: readonly StoredObject[]): SourceCluster {
+  return { cluster: objects.find(isCluster) as Cluster, objects };
+}
+
+/** Stores the observe-only copies of one cluster's objects, and returns them. */
+export async function storeCopies(world: World, objects: readonly StoredObject[]) {
+  const source = sourceOf(objects);
+  const uids = new Map<string, string>();
+  const copies: Manifest[] = [];
+  for (const original of ownersFirst(objects)) {
+    if (original.apiVersion.includes(".azure.com/")) continue;
+    const copied = copyOf(original, source, (uid) => uids.get(uid));
+    if (!copied) continue;
+    const { status, ...copy } = copied;
+    await world.api.apply(copy);
+    if (status) await putStatus(world, copy, status);
+    uids.set(original.metadata.uid, (await world.api.get(copy)).metadata.uid);
+    copies.push(copy);
+  }
+  return copies;
+}
+
+/** What Slipway would do once the copies are active. */
+export function planTakeOver(world: World, copies: Manifest[]) {
+  return world.api.plan(...copies.map(withoutMark));
+}
+
+/** Lifts observe-only, the Cluster's last. */
+export async function takeOver(world: World, copies: Manifest[]) {
+  const marked = copies.filter(isObservedKind);
+  for (const copy of [...marked.filter((each) => !isCluster(each)), ...marked.filter(isCluster)]) {
+    await world.api.annotate(copy, { [OBSERVE_ONLY]: null });
+  }
+}
+
+function withoutMark(copy: Manifest): Manifest {
+  const { [OBSERVE_ONLY]: _, ...annotations } = copy.metadata.annotations ?? {};
+  return { ...copy, metadata: { ...copy.metadata, annotations } };
+}
+
+async function putStatus(world: World, copy: Manifest, status: unknown) {
+  const sent = { ...(await world.api.get(copy)), status };
+  const reply = await world.api.request("PUT", `${pathOf(copy)}/status`, sent);
+  if (reply.status >= 300) throw new Error(`the status of ${pathOf(copy)}: ${reply.body.message}`);
+}
