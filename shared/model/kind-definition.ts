@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Action } from "./action.ts";
 import type { UnderstoodAnnotations } from "./annotations.ts";
+import type { MergeTypes } from "./field-management/merge-types.ts";
 import type { Manifest, ObjectKey, Stored, StoredObject } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
@@ -91,6 +92,8 @@ export interface Kind<Content = unknown> {
   versioning?: Versioning;
   /** By version, where `schema` takes any spec. A field that breaks these only gets a warning. */
   fields?: Readonly<Record<string, z.ZodType>>;
+  /** By version: the lists and maps that server-side apply does not merge in the default way. */
+  mergeTypes?: Readonly<Record<string, MergeTypes>>;
   /** Serves the `status` subresource. Whatever reads a status may rely on this shape. */
   status?: z.ZodType;
   /** The fields of the status that decisions rest on, and that only Slipway may therefore write. */

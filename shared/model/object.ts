@@ -17,12 +17,26 @@ export interface Metadata {
   ownerReferences?: OwnerReference[] | undefined;
 }
 
+/** Which fields one manager owns. */
+export interface ManagedFieldsEntry {
+  manager: string;
+  operation: "Apply" | "Update";
+  /** The version in which the fields are named. */
+  apiVersion: string;
+  time?: string | undefined;
+  fieldsType: "FieldsV1";
+  fieldsV1: Record<string, unknown>;
+  subresource?: string | undefined;
+}
+
 export interface StoredMetadata extends Metadata {
   uid: string;
   generation: number;
   resourceVersion: string;
   creationTimestamp: string;
   deletionTimestamp?: string | undefined;
+  /** Absent while the object is not tracked. */
+  managedFields?: ManagedFieldsEntry[] | undefined;
 }
 
 /** An object as a user writes it. */

@@ -2,6 +2,8 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 /** An apply sends an object, its record of that object, and a null for each field that it drops. */
 export const MAX_APPLY_BYTES = 3 * MAX_BODY_BYTES;
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
+/** Room for the names of all the fields that a body can hold. */
+export const MAX_MANAGED_FIELDS_BYTES = 1.5 * MAX_BODY_BYTES;
 export const MAX_DEPTH = 100;
 /** The most problems reported about one object. */
 export const MAX_PROBLEMS = 50;

@@ -55,6 +55,7 @@ function revisionAfter(
   live: StoredObject,
 ): StoredObject | undefined {
   const { uid, creationTimestamp, deletionTimestamp, resourceVersion, generation } = live.metadata;
+  const { managedFields } = live.metadata;
   const next: StoredObject = {
     ...admitted,
     metadata: {
@@ -65,6 +66,7 @@ function revisionAfter(
       generation: sameJson(contentOf(admitted), contentOf(live)) ? generation : generation + 1,
       resourceVersion,
       ...(deletionTimestamp && { deletionTimestamp }),
+      ...(managedFields && { managedFields }),
     },
   };
   const changedBy = live.metadata.annotations?.[CHANGED_BY];

@@ -28,8 +28,7 @@ export function applyPatch(
   const supplied = suppliedStatus(kind, manifest);
   const wanted = { ...userFields(manifest), ...supplied };
   const stored = secret ? asStoredSecret(wanted) : wanted;
-  const room = roomForRecord(manifest, live);
-  const record = recordOf(secret ? withoutValues(wanted) : wanted, stored, room);
+  const record = recordFor(manifest, live, wanted);
   const annotated = mergePatch(wanted, { metadata: { annotations: { [LAST_APPLIED]: record } } });
   if (!live) return annotated;
 
@@ -38,6 +37,17 @@ export function applyPatch(
   // A supplied status field replaces the stored field, whoever wrote it.
   const replaced = supplied.status && suppliedStatus(kind, manifest, live);
   return overlay(removals({ ...before, ...replaced }, now), annotated);
+}
+
+/** What the annotation holds once this manifest is applied. A Secret's values are left out. */
+export function recordFor(
+  manifest: Manifest,
+  live: StoredObject | undefined,
+  wanted = userFields(manifest),
+): string {
+  const room = roomForRecord(manifest, live);
+  if (!isSecret(manifest)) return recordOf(wanted, wanted, room);
+  return recordOf(withoutValues(wanted), asStoredSecret(wanted), room);
 }
 
 /** The whole document after applying a manifest to a stored object, which may be in another version. */
@@ -91,7 +101,7 @@ function userFields(manifest: Manifest): JsonObject {
 }
 
 /** Anyone can edit the annotation, so an unreadable record counts as empty. */
-function lastApplied(object: JsonObject): JsonObject {
+export function lastApplied(object: JsonObject): JsonObject {
   const text = fieldAt(object, ["metadata", "annotations", LAST_APPLIED]);
   try {
     const record: unknown = JSON.parse(typeof text === "string" ? text : "{}");
