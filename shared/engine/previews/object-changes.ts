@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { LAST_APPLIED } from "../../model/admission/apply-record.ts";
 import { CHANGED_BY, LAST_RENDERED } from "../../model/annotations.ts";
+import { CLASS_FIELDS } from "../../model/import/topology.ts";
 import { asStored, fieldAt, textAt } from "../../model/json/json-values.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 import { keyOf, type StoredObject } from "../../model/object.ts";
 import type { FieldChange, PreviewedObject } from "../../model/preview.ts";
 import { formatPath } from "../../model/problem.ts";
 
-const BOOKKEEPING = new Set([CHANGED_BY, LAST_RENDERED, LAST_APPLIED]);
+const BOOKKEEPING = new Set([CHANGED_BY, CLASS_FIELDS, LAST_RENDERED, LAST_APPLIED]);
 
 /** A write as a plan shows it, or undefined if only bookkeeping changes. Both share an apiVersion. */
 export function previewWrite(

@@ -54,3 +54,4 @@ export function refresh(checkpoint: TopologyCheckpoint): void {
 }
 
 export const PAUSED_STATE = waiting("Paused", "the Cluster is paused");
+export const OBSERVED_STATE = waiting("ObserveOnly", "Slipway only observes the Cluster");

@@ -8,6 +8,7 @@ import type {
 } from "../../engine/pipeline.ts";
 import { protectedCondition } from "../../engine/dependents/protection.ts";
 import { isFailing, waiting } from "../../engine/conditions.ts";
+import { DELETION_POLICY, isObserveOnly, withAnnotation } from "../../model/annotations.ts";
 import {
   isEnrolled,
   MACHINES_OFF,
@@ -76,11 +77,13 @@ async function runPhase(context: Context, phase: PhaseName): Promise<Outcome> {
     checkpoint.pending = first ? ORDER.slice(ORDER.indexOf(first)) : [];
     return { outcome: "Done" };
   }
+  // What Slipway only observes is someone else's to delete in Azure.
+  const owner = isObserveOnly(object) ? withAnnotation(object, DELETION_POLICY, "orphan") : object;
   for (const batch of remaining[phase]) {
     for (const key of batch) {
       await context.saveCheckpoint();
       if (phase === WORKERS) await labelAsMember(context, key);
-      await objects.delete(key, object);
+      await objects.delete(key, owner);
     }
     const left = await Promise.all(batch.map((key) => objects.get(key)));
     const staying = left.filter((other) => other !== undefined);

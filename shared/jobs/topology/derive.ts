@@ -2,6 +2,7 @@ import { Blocked } from "../../engine/blocked.ts";
 import type { Derivation, ObjectReader } from "../../engine/pipeline.ts";
 import { reviseOrBlock } from "../../engine/writes/object-writer.ts";
 import type { Admission } from "../../model/admission/revise.ts";
+import { isObserveOnly } from "../../model/annotations.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
 import { NEEDS_NEWER_CLASS } from "../../model/cluster-api/waves.ts";
@@ -24,8 +25,13 @@ export async function deriveTopology(
   if (!topology || cluster.metadata.deletionTimestamp) {
     return { writes: [], deletions: [], warnings: [] };
   }
-  if (isPaused(cluster)) {
-    return { writes: [], deletions: [], warnings: ["it is paused, so nothing is written for it"] };
+  if (isPaused(cluster) || isObserveOnly(cluster)) {
+    const state = isPaused(cluster) ? "paused" : "observe-only";
+    return {
+      writes: [],
+      deletions: [],
+      warnings: [`it is ${state}, so nothing is written for it`],
+    };
   }
 
   const subject = { cluster, topology, hasMachinesOn, objects, admission };

@@ -6,13 +6,15 @@ import {
   protectedCondition,
 } from "../../engine/dependents/protection.ts";
 import { nextRetry } from "../../engine/retry.ts";
+import { isObserveOnly } from "../../model/annotations.ts";
 import { isAsStored } from "../../model/json/json-values.ts";
 import { mergePatch } from "../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type StoredObject } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { isPaused, type Cluster } from "../../model/cluster-api/cluster.ts";
 import { readTopology } from "./schema/read-topology.ts";
-import { CONTROL_PLANE, INFRASTRUCTURE, PAUSED_STATE, PHASES, WORKERS } from "./checkpoint.ts";
+import { CONTROL_PLANE, INFRASTRUCTURE, PHASES, WORKERS } from "./checkpoint.ts";
+import { OBSERVED_STATE, PAUSED_STATE } from "./checkpoint.ts";
 import type { ConditionState, PhaseName, TopologyCheckpoint } from "./checkpoint.ts";
 import { whyNotMade } from "./aks-pools.ts";
 import type { Subject, TopologyChanges } from "./reconcile/changes.ts";
@@ -83,8 +85,9 @@ async function runPhase(
   };
   const inUse = await readClassInUse(subject);
   checkpoint.hold = inUse.assignment?.hold;
-  if (isPaused(cluster)) {
-    throw new Blocked(PAUSED_STATE.reason, "the Cluster is paused", { severity: "Info" });
+  if (isPaused(cluster) || isObserveOnly(cluster)) {
+    const { reason, message = "" } = isPaused(cluster) ? PAUSED_STATE : OBSERVED_STATE;
+    throw new Blocked(reason, message, { severity: "Info" });
   }
 
   // The first phase decides which later ones have work, so only it can vouch for a revision.

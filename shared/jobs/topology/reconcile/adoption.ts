@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
 import type { ObjectKey, StoredObject } from "../../../model/object.ts";
@@ -18,8 +19,10 @@ import {
   isUsedByAnother,
 } from "./cluster-objects.ts";
 import type { ClusterObjects } from "./cluster-objects.ts";
+import { renderedAtSource } from "./imported.ts";
 import { covers } from "./merge.ts";
 import { hasMachines } from "./provider-reports.ts";
+import { isSameUpstream } from "./upstream-form.ts";
 
 // Cluster API gives a topology's objects random names, and finds them by their labels.
 
@@ -145,7 +148,10 @@ export class Adoption {
 /** Whether a template has this spec. One that Cluster API stored may have defaults added. */
 function matchesSpec(template: StoredObject, spec: unknown): boolean {
   const last = lastRenderedOf(template);
-  return last ? isDeepStrictEqual(last["spec"], spec) : covers(template["spec"], spec, true);
+  if (last && !isImported(template)) return isDeepStrictEqual(last["spec"], spec);
+  if (last) return isSameUpstream(template, last["spec"], spec);
+  const dropsNothing = isDeepStrictEqual(renderedAtSource(template, { spec })["spec"], spec);
+  return dropsNothing && covers(template["spec"], spec, true);
 }
 
 function isOfType(object: StoredObject, { group, kind }: Type): boolean {

@@ -1,7 +1,7 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import type { Admission } from "../../../model/admission/revise.ts";
-import { isProtected } from "../../../model/annotations.ts";
+import { isImported, isProtected } from "../../../model/annotations.ts";
 import { describeKey, groupOf, keyOf, sameKey } from "../../../model/object.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../../../model/object.ts";
 import { classKey } from "../cluster-kind.ts";
@@ -69,6 +69,7 @@ interface Existing {
   related: ClusterObjects;
   blueprint: Blueprint;
   withControlPlane: boolean;
+  hasMachinesOn: boolean;
   objects: ObjectReader;
 }
 
@@ -82,7 +83,15 @@ export async function findChanges(
     !cluster.spec.controlPlaneRef ||
     (related.controlPlane !== undefined && belongsTo(cluster, related.controlPlane));
   const blueprint = await readBlueprint(topology, source, { withControlPlane, hasMachinesOn });
-  const existing = { cluster, topology, related, blueprint, withControlPlane, objects };
+  const existing = {
+    cluster,
+    topology,
+    related,
+    blueprint,
+    withControlPlane,
+    hasMachinesOn,
+    objects,
+  };
   const kept = keptDefaultsOf(cluster);
   const isFromFirstRelease = !kept && related.children.some(isRendered);
   const original = isFromFirstRelease && withOriginalVariables(blueprint.storedClass);
@@ -104,10 +113,11 @@ function isNewCopy({ live, next }: Revision): boolean {
 }
 
 async function changesFor(
-  { cluster, topology: declared, related, blueprint, withControlPlane, objects }: Existing,
+  existing: Existing,
   keptDefaults: KeptDefault[] | undefined,
   admission: Admission,
 ): Promise<TopologyChanges> {
+  const { cluster, topology: declared, related, blueprint, withControlPlane, objects } = existing;
   const { clusterClass, makesAks } = blueprint;
   const topology = { ...declared, pools: blueprint.pools };
   const className = describeKey(classKey(topology));
@@ -153,7 +163,10 @@ async function changesFor(
   if (!result.ok) throw new Blocked(result.reason, result.problems.join("; "));
 
   const { defaults } = result;
-  const makesMachines = !makesAks && controlPlane !== undefined && isEnrolled(controlPlane);
+  const makesMachines =
+    !makesAks &&
+    controlPlane !== undefined &&
+    (isEnrolled(controlPlane) || (existing.hasMachinesOn && isImported(controlPlane)));
   const rendering = makesMachines ? withRolloutTimes(result.rendering, cluster) : result.rendering;
   requireSameKind(className, infrastructure, rendering.infrastructure);
   requireSameKind(className, controlPlaneKey(cluster), rendering.controlPlane?.object);

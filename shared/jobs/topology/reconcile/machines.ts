@@ -1,10 +1,11 @@
+import { isImported } from "../../../model/annotations.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import { keyOf, sameKey, type Manifest, type StoredObject } from "../../../model/object.ts";
 import { DEPLOYMENT_NAME } from "../../../model/cluster-api/labels.ts";
 import type { TopologyModel } from "../model.ts";
 import type { MachineGroup, Rendering } from "../render/rendering.ts";
 import { deploymentOf, isTemplateOrCheck, isRendered } from "./cluster-objects.ts";
-import { hasMachines, isRollingOut } from "./provider-reports.ts";
+import { awaitsCount, hasMachines, isRollingOut } from "./provider-reports.ts";
 import type { Revision, Revisions } from "./revisions.ts";
 import type { Upgrade } from "./upgrade.ts";
 
@@ -61,13 +62,15 @@ export async function machineChanges(
     wanted.map((each) => revisions.of(withDeploymentLabel(each, deployment))),
   );
   // During a rollout, the old machines may still need their old templates.
-  const keepsTemplates = revised.some(({ next }) => isRollingOut(next, { byJoined: true }));
+  const keepsTemplates = revised.some(
+    ({ next }) => isRollingOut(next, { byJoined: true }) || awaitsCount(next),
+  );
   const deletions = children.filter(
     (child) =>
       isTemplateOrCheck(child) &&
       deploymentOf(child) === deployment &&
       // Cluster API leaves the deployment's name off some of a deployment's objects.
-      (deployment !== undefined || isRendered(child)) &&
+      (deployment !== undefined || isRendered(child) || isImported(child)) &&
       !wanted.some((each) => sameKey(keyOf(each), keyOf(child))) &&
       !(keepsTemplates && child.kind.endsWith("Template")),
   );

@@ -64,7 +64,7 @@ function mergeByName(last: Named[], wanted: Named[], live: Named[]): JsonObject[
   return [...kept, ...wanted.filter(({ name }) => !named(live, name))];
 }
 
-function isNamedList(name: string, value: unknown): value is Named[] {
+export function isNamedList(name: string, value: unknown): value is Named[] {
   return (
     NAMED_LISTS.includes(name) &&
     Array.isArray(value) &&

@@ -1,3 +1,4 @@
+import { isImported } from "../../../model/annotations.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { Manifest, StoredObject } from "../../../model/object.ts";
@@ -16,7 +17,13 @@ export function countAt(object: Manifest | undefined, path: string): number | un
 }
 
 export function hasMachines(object: StoredObject): boolean {
-  return valueAt(object, "status.replicas") !== undefined;
+  return valueAt(object, "status.replicas") !== undefined || isImported(object);
+}
+
+/** It was imported with its machines, and nothing has counted them yet. */
+export function awaitsCount(object: StoredObject): boolean {
+  const isGroup = object.kind === "MachineDeployment" || object.kind === "KubeadmControlPlane";
+  return isGroup && isImported(object) && valueAt(object, "status.replicas") === undefined;
 }
 
 /** A MachinePool that was exported without its status still lists its nodes. */

@@ -2,8 +2,9 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { INVALID_OBJECT } from "../../../engine/writes/object-writer.ts";
 import type { Admission } from "../../../model/admission/revise.ts";
-import { LAST_RENDERED } from "../../../model/annotations.ts";
+import { isImported, LAST_RENDERED } from "../../../model/annotations.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
+import { CLASS_FIELDS } from "../../../model/import/topology.ts";
 import { asStored } from "../../../model/json/json-values.ts";
 import { mergePatch, type JsonObject } from "../../../model/json/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
@@ -14,7 +15,8 @@ import { CLUSTER_NAME, TOPOLOGY_OWNED } from "../../../model/cluster-api/labels.
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { lastRenderedOf, belongsTo, isRendered, owningClusters } from "./cluster-objects.ts";
 import { isWorker } from "../worker-types.ts";
-import { mergeRendered } from "./merge.ts";
+import { renderedAtSource } from "./imported.ts";
+import { covers, mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
 
 export interface Revision {
@@ -51,13 +53,9 @@ export class Revisions {
 
     const wanted = mergePatch({}, asStored(withoutCopiedProtection(rendered)));
     const current = live && this.admission.convert(live, rendered.apiVersion);
-    // In an object that is adopted, a list that only has more defaults than is wanted stays.
-    const last = current && isRendered(current) ? this.lastRendered(current) : wanted;
-    const merged = current
-      ? keepingProtection(mergeRendered(last, wanted, current), current, last)
-      : wanted;
+    const merged = current ? this.merged(current, wanted) : wanted;
     const metadata = {
-      annotations: { [LAST_RENDERED]: JSON.stringify(wanted) },
+      annotations: { [LAST_RENDERED]: JSON.stringify(wanted), [CLASS_FIELDS]: null },
       ownerReferences: this.ownersOf(live),
     };
     return this.admitted(name, mergePatch(merged, { metadata }), live);
@@ -66,6 +64,20 @@ export class Revisions {
   /** For an object that must otherwise stay as it is. */
   scaled(live: StoredObject, replicas: number | undefined): Revision {
     return this.admitted(describeKey(keyOf(live)), mergePatch(live, { spec: { replicas } }), live);
+  }
+
+  private merged(live: StoredObject, wanted: JsonObject): JsonObject {
+    // In an object that is adopted, a list that only has more defaults than is wanted stays.
+    const record = isRendered(live) ? this.lastRendered(live) : renderedAtSource(live, wanted);
+    // Replicas that the topology gives up stay as they are. A worker's default sees to that,
+    // and also brings them within an autoscaler's range. An AKS control plane has none to keep.
+    const keepsRecord = isWorker(live) || isAksControlPlane(keyOf(live));
+    const last = keepsRecord ? record : mergePatch(record, { spec: { replicas: null } });
+    const merged = keepingProtection(mergeRendered(last, wanted, live), live, last);
+    // A template that keeps its name is the same to upstream, so it also keeps upstream's spelling.
+    const isImportedCopy = isImported(live) && live.kind.endsWith("Template");
+    const keepsSpec = isImportedCopy && covers(live["spec"], wanted["spec"], true);
+    return keepsSpec ? { ...merged, spec: live["spec"] } : merged;
   }
 
   private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {
@@ -84,11 +96,7 @@ export class Revisions {
     const record = lastRenderedOf(live);
     if (!record) return {};
     try {
-      const last = this.admission.convert(record as Manifest, live.apiVersion);
-      // Replicas that the topology gives up stay as they are. A worker's default sees to that,
-      // and also brings them within an autoscaler's range. An AKS control plane has none to keep.
-      const keepsRecord = isWorker(live) || isAksControlPlane(keyOf(live));
-      return keepsRecord ? last : mergePatch(last, { spec: { replicas: null } });
+      return this.admission.convert(record as Manifest, live.apiVersion);
     } catch {
       return {};
     }

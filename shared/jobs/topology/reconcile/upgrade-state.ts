@@ -1,4 +1,5 @@
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isImported } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import {
   DEFER_UPGRADE,
@@ -46,7 +47,7 @@ export async function readUpgradeState(
     pools: topology.pools.map((entry) => {
       const pool = pools.get(entry.name);
       // The pools are part of the cluster's create, so until then they follow its version.
-      const awaitsCreate = !reported && pool && !hasNodes(pool);
+      const awaitsCreate = !reported && pool && !hasNodes(pool) && !isImported(pool);
       return stateOf(entry, awaitsCreate ? undefined : pool, (live) => !isSettled(live));
     }),
     concurrency: Number(cluster.metadata.annotations?.[UPGRADE_CONCURRENCY]) || 1,

@@ -1,3 +1,4 @@
+import { IMPORTED } from "../../../model/annotations.ts";
 import { asStored, fieldAt } from "../../../model/json/json-values.ts";
 import type { JsonObject } from "../../../model/json/merge-patch.ts";
 import type { Values, Variables } from "../variables/resolve.ts";
@@ -18,12 +19,13 @@ export function patchData(input: RenderInput, values: Values, part: JsonObject =
 }
 
 function clusterBuiltin({ cluster, topology }: RenderInput): JsonObject {
-  const { name, namespace, uid } = cluster.metadata;
+  const { name, namespace, uid, annotations } = cluster.metadata;
   const network = fieldAt(cluster, ["spec", "clusterNetwork"]);
   return {
     name,
     namespace,
-    uid,
+    // What a patch has made from it must not change when the Cluster moves.
+    uid: annotations?.[IMPORTED] ?? uid,
     metadata: mergeObjectMeta(cluster.metadata),
     topology: {
       version: topology.version,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CHANGED_BY } from "../../../model/annotations.ts";
+import { CHANGED_BY, IMPORTED } from "../../../model/annotations.ts";
 import { groupOf } from "../../../model/object.ts";
 import {
   CLONED_FROM_GROUP_KIND,
@@ -17,6 +17,7 @@ const NOT_PROPAGATED = new Set([
   DEFER_UPGRADE,
   HOLD_UPGRADE_SEQUENCE,
   CHANGED_BY,
+  IMPORTED,
   "kubectl.kubernetes.io/last-applied-configuration",
   "cluster.x-k8s.io/conversion-data",
 ]);

@@ -1,4 +1,5 @@
 import { isFailing } from "../../../engine/conditions.ts";
+import { isObserveOnly } from "../../../model/annotations.ts";
 import { isPaused, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { DRAIN_BLOCKED } from "../../../model/cluster-api/enrolment.ts";
 import { conditionsOf, type Condition } from "../../../model/condition.ts";
@@ -24,7 +25,7 @@ interface Verdict {
 
 /** What a Cluster's status means for a rollout. */
 export function healthOf(cluster: Cluster): Verdict {
-  if (isPaused(cluster)) return { health: "paused" };
+  if (isPaused(cluster) || isObserveOnly(cluster)) return { health: "paused" };
   const find = (type: string): Condition | undefined =>
     conditionsOf(cluster).find(
       (each) => each.type === type && each.observedGeneration === cluster.metadata.generation,
