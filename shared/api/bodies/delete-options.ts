@@ -5,8 +5,9 @@ import type { Preconditions } from "../preconditions.ts";
 import { writeOptionsOf } from "../query.ts";
 import { parseOrRefuse } from "../status.ts";
 
-const NO_ORPHANS =
-  'must be "Background" or "Foreground"; to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan. An object that it owns can be kept by removing the reference between them first, unless a topology made that object';
+const HOW_TO_KEEP =
+  "to keep what it made in Azure, annotate it slipway.dev/deletion-policy=orphan. An object that it owns can be kept by removing the reference between them first, unless a topology made that object";
+const NO_ORPHANS = `must be "Background" or "Foreground"; ${HOW_TO_KEEP}`;
 
 const NOT_IN_FOREGROUND = {
   path: ["propagationPolicy"],
@@ -21,6 +22,8 @@ const deleteOptions = z.strictObject({
   // Nothing here runs in a pod, so a grace period is accepted and ignored.
   gracePeriodSeconds: z.int().nullish(),
   propagationPolicy: z.enum(["Background", "Foreground"], NO_ORPHANS).nullish(),
+  // What older clients send in place of a policy.
+  orphanDependents: z.literal(false, `must be false; ${HOW_TO_KEEP}`).nullish(),
   preconditions: z
     .strictObject({ uid: z.string().optional(), resourceVersion: z.string().optional() })
     .nullish(),

@@ -8,7 +8,7 @@ const VARINT = 0;
 const LENGTH_DELIMITED = 2;
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** Turns what `kubectl create secret`, `configmap` and `namespace` send into its JSON form. */
+/** Turns what client-go's typed clients send, as in kubectl, Helm and k9s, into its JSON form. */
 export function parseProtobuf(bytes: Uint8Array): JsonObject {
   try {
     return unwrap(bytes);
@@ -19,7 +19,8 @@ export function parseProtobuf(bytes: Uint8Array): JsonObject {
 
 function unwrap(bytes: Uint8Array): JsonObject {
   if (!MAGIC.equals(bytes.subarray(0, MAGIC.length))) throw malformed('it lacks the "k8s" prefix');
-  const { typeMeta, raw, contentEncoding } = decode(ENVELOPE, bytes.subarray(MAGIC.length));
+  // A message with no field set, such as Helm's DeleteOptions, has no bytes at all.
+  const { typeMeta, raw = "", contentEncoding } = decode(ENVELOPE, bytes.subarray(MAGIC.length));
   if (!isJsonObject(typeMeta) || typeof raw !== "string") throw malformed("it holds no object");
   const message = MESSAGES.get(typeMeta["kind"]);
   if (!message || contentEncoding) {
@@ -47,10 +48,11 @@ function decode(message: Message, bytes: Uint8Array): JsonObject {
 
 function readValue(reader: Reader, [name, type, repeats]: Field, wireType: number): unknown {
   if (type === "ignored") return void reader.skipType(wireType);
-  if (wireType !== (type === "bool" ? VARINT : LENGTH_DELIMITED)) {
+  if (wireType !== (type === "bool" || type === "integer" ? VARINT : LENGTH_DELIMITED)) {
     throw malformed(`${name} has the wrong type`);
   }
   if (type === "bool") return reader.bool();
+  if (type === "integer") return reader.int32();
 
   const bytes = reader.bytes();
   if (repeats === "map") return decode({ 1: ["key", "string"], 2: ["value", type] }, bytes);

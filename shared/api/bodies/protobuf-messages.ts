@@ -1,5 +1,5 @@
 /** `bytes` become base64, as in JSON. What only a server sets is `ignored`. */
-export type FieldType = "string" | "bytes" | "bool" | "ignored" | Message;
+export type FieldType = "string" | "bytes" | "bool" | "integer" | "ignored" | Message;
 export type Field = readonly [name: string, type: FieldType, repeats?: "list" | "map"];
 
 /** A message's fields, by the numbers that Kubernetes gives them. */
@@ -62,9 +62,42 @@ const NAMESPACE: Message = {
   3: ["status", "ignored"],
 };
 
+const DELETE_OPTIONS: Message = {
+  1: ["gracePeriodSeconds", "integer"],
+  2: ["preconditions", { 1: ["uid", "string"], 2: ["resourceVersion", "string"] }],
+  3: ["orphanDependents", "bool"],
+  4: ["propagationPolicy", "string"],
+  5: ["dryRun", "string", "list"],
+};
+
+const RESOURCE_ATTRIBUTES: Message = {
+  1: ["namespace", "string"],
+  2: ["verb", "string"],
+  3: ["group", "string"],
+  4: ["version", "string"],
+  5: ["resource", "string"],
+  6: ["subresource", "string"],
+  7: ["name", "string"],
+  8: ["fieldSelector", "ignored"],
+  9: ["labelSelector", "ignored"],
+};
+
+const ACCESS_REVIEW_SPEC: Message = {
+  1: ["resourceAttributes", RESOURCE_ATTRIBUTES],
+  2: ["nonResourceAttributes", { 1: ["path", "string"], 2: ["verb", "string"] }],
+};
+
+function review(spec: Message): Message {
+  return { 1: ["metadata", "ignored"], 2: ["spec", spec], 3: ["status", "ignored"] };
+}
+
 /** By kind. Only Kubernetes' built-in kinds have a protobuf form. */
 export const MESSAGES: ReadonlyMap<unknown, Message> = new Map([
   ["Secret", SECRET],
   ["ConfigMap", CONFIG_MAP],
   ["Namespace", NAMESPACE],
+  ["DeleteOptions", DELETE_OPTIONS],
+  ["SelfSubjectAccessReview", review(ACCESS_REVIEW_SPEC)],
+  ["SelfSubjectRulesReview", review({ 1: ["namespace", "string"] })],
+  ["SelfSubjectReview", { 1: ["metadata", "ignored"], 2: ["status", "ignored"] }],
 ]);

@@ -41,6 +41,22 @@ test("a Secret keeps its binary data and empty labels, and gets defaults for the
 });
 
 test.each([
+  ["nothing", [], 200, false],
+  ["a policy and a grace period", [Uint8Array.of(1 << 3, 30), field(4, "Background")], 200, false],
+  ["a dry run", [field(5, "All")], 200, true],
+  ["another uid", [field(2, field(1, "other"))], 409, true],
+  ["a wish for orphans", [Uint8Array.of(3 << 3, 1)], 400, true],
+])("DeleteOptions that hold %s are obeyed", async (_, fields, code, stays) => {
+  const { raw, send } = testApi({ kinds });
+  const headers = { "content-type": "application/vnd.kubernetes.protobuf" };
+  await raw("POST", SECRETS, secret, headers);
+  const answer = await raw("DELETE", `${SECRETS}/demo`, envelope("DeleteOptions", ...fields), headers);
+  expect(answer.code).toBe(code);
+  const { metadata: stored } = (await send("GET", `${SECRETS}/demo`)).body;
+  expect("deletionTimestamp" in stored).toBe(!stays);
+});
+
+test.each([
   ["no prefix", secret.subarray(4), 400, '"k8s" prefix'],
   ["a missing end", secret.subarray(0, -1), 400, "cut short"],
   ["an unknown field", envelope("Secret", metadata, field(9, "x")), 400, "number 9"],
