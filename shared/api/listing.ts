@@ -6,7 +6,7 @@ import { json } from "./responses.ts";
 import type { Call } from "./routes/route.ts";
 import type { Selection } from "./selection.ts";
 import { tabulator, type Layout, type Tabulate } from "./table.ts";
-import { cursorOf, formatCursor, NO_CURSOR } from "./watch/cursor.ts";
+import { cursorOf, formatContinuation, formatCursor, NO_CURSOR, parseContinuation } from "./watch/cursor.ts";
 import { watch, type ObjectEvent, type ControlEvent } from "./watch/watch.ts";
 
 export const GET_PARAMETERS = ["includeObject"];
@@ -39,10 +39,14 @@ export async function respondWithList(
   const watching = watchOptionsOf(call.query);
   if (watching) return eventLines(await watch(selection, watching, call.clock), tabulate);
 
-  const { items, next } = await listSelected(selection, paging);
-  const isWhole = paging.from === undefined && next === undefined;
-  const resourceVersion = isWhole ? formatCursor(cursorOf(selection, items)) : NO_CURSOR;
-  const metadata = { resourceVersion, continue: next };
+  const { from, seen } = parseContinuation(paging.from);
+  const { items, next } = await listSelected(selection, { ...paging, from });
+  const cursor = seen && cursorOf(selection, items, seen);
+  // Argo CD watches from the last page's resourceVersion, and refuses to watch from "0".
+  const metadata = {
+    resourceVersion: cursor && next === undefined ? formatCursor(cursor) : NO_CURSOR,
+    continue: next && formatContinuation(next, cursor),
+  };
   if (tabulate) return json(tabulate(items, metadata));
   const { kind, version } = selection;
   return json({

@@ -15,12 +15,23 @@ export interface Cursor {
 /** Kubernetes' resourceVersion for "no state in particular". */
 export const NO_CURSOR = "0";
 
-export function cursorOf({ name }: Selection, objects: readonly StoredObject[]): Cursor {
-  const uids = objects.map(({ metadata }) => metadata.uid);
-  const versions = objects.map(({ metadata }) => metadata.resourceVersion);
-  const summary = (values: string[]): string =>
-    name !== undefined || values.length === 0 ? values.join() : digest(values.join()).slice(0, 16);
-  return { members: summary(uids), versions: summary(versions) };
+export const NOTHING_SEEN: Cursor = { members: "", versions: "" };
+
+/** Digests are chained, so a list ends with the same cursor however it is cut into pages. */
+export function cursorOf(
+  { name }: Selection,
+  objects: readonly StoredObject[],
+  earlierPages: Cursor = NOTHING_SEEN,
+): Cursor {
+  const chain = (before: string, value: string): string =>
+    name === undefined ? digest(`${before},${value}`).slice(0, 16) : value;
+  return objects.reduce(
+    ({ members, versions }, { metadata }) => ({
+      members: chain(members, metadata.uid),
+      versions: chain(versions, metadata.resourceVersion),
+    }),
+    earlierPages,
+  );
 }
 
 export function formatCursor({ members, versions }: Cursor): string {
@@ -31,4 +42,21 @@ export function formatCursor({ members, versions }: Cursor): string {
 export function parseCursor(resourceVersion: string): Cursor | undefined {
   const [, members, versions = ""] = /^([\da-f-]*)_([\da-f]*)$/.exec(resourceVersion) ?? [];
   return members === undefined ? undefined : { members, versions };
+}
+
+/** Where a list continues, and what its earlier pages held. A token of an earlier release has only `from`. */
+export interface Continuation {
+  from: string | undefined;
+  seen: Cursor | undefined;
+}
+
+export function formatContinuation(from: string, seen: Cursor | undefined): string {
+  return seen ? `${formatCursor(seen)}~${from}` : from;
+}
+
+export function parseContinuation(token: string | undefined): Continuation {
+  if (token === undefined) return { from: undefined, seen: NOTHING_SEEN };
+  const [, cursor = "", from] = /^([^~]*)~(.+)$/.exec(token) ?? [];
+  const seen = parseCursor(cursor);
+  return { from: seen ? from : token, seen };
 }

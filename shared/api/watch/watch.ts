@@ -44,7 +44,10 @@ const EXPIRED: ControlEvent = {
   },
 };
 
-/** Replays the current state, and ends at the first change, which may predate it, or after 2 s. */
+/**
+ * Ends at the first change, which may predate it, or after 2 s. It replays the current state unless
+ * the client has seen just that: Argo CD reloads every schema for each CRD that it is sent.
+ */
 export async function watch(
   selection: Selection,
   { resourceVersion, bookmarks }: WatchOptions,
@@ -58,9 +61,10 @@ export async function watch(
   const last = missed ? first : await untilChanged(selection, first, { clock, deadline });
   const cursor = formatCursor(cursorOf(selection, last));
   const bookmark = controlEvent("BOOKMARK", selection, { resourceVersion: cursor });
+  const isUpToDate = resourceVersion === formatCursor(cursorOf(selection, first));
   return [
     ...(missed ?? []),
-    ...changes([], first),
+    ...(isUpToDate ? [] : changes([], first)),
     ...changes(first, last),
     ...(bookmarks ? [bookmark] : []),
   ];
