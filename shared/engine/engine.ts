@@ -21,6 +21,7 @@ import { objectAccess } from "./writes/object-access.ts";
 import { inOrder, type Place } from "./writes/command-order.ts";
 import { previewObjects } from "./previews/preview.ts";
 import { requestRun } from "./runs/request-run.ts";
+import { refusalAsPart } from "./dependents/cluster-parts.ts";
 import { deletionRefusalOf, reviewOf } from "./writes/review.ts";
 import { saveObject } from "./writes/save-object.ts";
 import { wakeUnlessSeen } from "./runs/start-run.ts";
@@ -112,8 +113,10 @@ export class Engine<Services> implements ControlPlane {
     return reviewOf(this.environment.kinds, objectAccess(this.environment), object, previous);
   }
 
-  deletionRefusal(object: StoredObject): Promise<string | undefined> {
-    return deletionRefusalOf(this.environment.kinds, objectAccess(this.environment), object);
+  async deletionRefusal(object: StoredObject): Promise<string | undefined> {
+    const objects = objectAccess(this.environment);
+    const refusal = await deletionRefusalOf(this.environment.kinds, objects, object);
+    return refusal ?? refusalAsPart(objects, object);
   }
 
   async conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]> {
