@@ -1,4 +1,5 @@
 import type { Kind } from "../../model/kind.ts";
+import { forbiddingRecreation } from "../recreation.ts";
 import { READ_ROUTES } from "./reads.ts";
 import type { Call, Operation, Route } from "./route.ts";
 import { writeRoutes } from "./writes.ts";
@@ -31,7 +32,10 @@ export function kindRoutes(
     async handle(unresolved) {
       const { call, kind, version } = await resolve(unresolved, path);
       const { namespace = "", name = "" } = call.params;
-      return operation.handle({ ...call, target: { kind, version, namespace, name } });
+      const resolved = { ...call, target: { kind, version, namespace, name } };
+      return operation.handle(resolved).catch((error: unknown) => {
+        throw forbiddingRecreation(resolved, error);
+      });
     },
   });
   return routes.map(([path, route]) => [
