@@ -5,20 +5,21 @@ import type { Kind } from "../model/kind.ts";
 import type { AuthSettings } from "../runtime/auth-settings.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
-import { authenticator } from "./auth/authentication.ts";
+import { authenticator, refuseImpersonation } from "./auth/authentication.ts";
 import type { Caller } from "./auth/caller.ts";
 import { viewFor } from "./auth/view.ts";
 import { Author } from "./author.ts";
+import { definitionKind } from "./definitions/kind.ts";
+import { isDefinitionPath } from "./definitions/routes.ts";
 import { operationsRoutes, type Operations } from "./routes/operations.ts";
 import { checkQuery } from "./query.ts";
 import { errorResponse, respondToError } from "./responses.ts";
+import { LIVENESS, READINESS } from "./routes/health.ts";
 import type { Call, Route } from "./routes/route.ts";
 import { routesFor } from "./routes/index.ts";
 import { notServed, StatusError } from "./status.ts";
 import { anyOf } from "../model/admission/wording.ts";
 import { Writes } from "./writes.ts";
-
-const LIVENESS = ["/healthz", "/livez"];
 
 export interface ApiOptions {
   controlPlane: ControlPlane;
@@ -46,17 +47,17 @@ export function createApi(options: ApiOptions): Api {
 
   // The health checks are open to everyone, so the cause of a failure goes only to the log.
   app.on("GET", LIVENESS, (context) => context.text("ok"));
-  app.get("/readyz", async (context) => {
+  app.get(READINESS, async (context) => {
     const isReady = (await operations?.isReady()) ?? true;
     context.header("Cache-Control", "no-store");
     return isReady ? context.text("ok") : context.text("not ready", 503);
   });
   app.use(async (context, next) => {
     context.set("caller", await authenticate(context.req.raw));
+    refuseImpersonation(context.req.raw);
     await next();
   });
-  const installationRoutes = Object.entries(operations ? operationsRoutes(operations) : {});
-  for (const [path, route] of [...installationRoutes, ...routesFor(kinds)]) {
+  for (const [path, route] of routesFor(kinds, operations ? operationsRoutes(operations) : {})) {
     app.all(path, async ({ req, var: { caller } }) => {
       let hasShownSecret = false;
       const controlPlane = viewFor(caller, plane, kinds, () => (hasShownSecret = true));
@@ -89,7 +90,7 @@ export function createApi(options: ApiOptions): Api {
 async function dispatch(route: Route<Call>, call: Call): Promise<Response> {
   const method = call.request.method === "HEAD" ? "GET" : call.request.method;
   const operation = Object.hasOwn(route, method) ? route[method] : undefined;
-  if (!operation) return methodNotAllowed(method, Object.keys(route));
+  if (!operation) return methodNotAllowed(call, Object.keys(route));
   if (operation.role !== "any") call.caller.require(operation.role, call.params["namespace"] ?? "");
   checkQuery(call.query, operation.parameters);
   return operation.handle(call);
@@ -106,8 +107,11 @@ function logSecretRead({ caller, request, query }: Call, log: Log): void {
   });
 }
 
-function methodNotAllowed(method: string, allowed: string[]): Response {
-  const message = `${method} is not supported here; use ${anyOf(allowed)}`;
+function methodNotAllowed({ request: { method, url } }: Call, allowed: string[]): Response {
+  const advice = isDefinitionPath(new URL(url).pathname)
+    ? definitionKind.readOnly
+    : `use ${anyOf(allowed)}`;
+  const message = `${method} is not supported here; ${advice}`;
   const response = errorResponse(new StatusError("MethodNotAllowed", message));
   response.headers.set("Allow", allowed.join(", "));
   return response;

@@ -6,7 +6,13 @@ import { json } from "./responses.ts";
 import type { Call } from "./routes/route.ts";
 import type { Selection } from "./selection.ts";
 import { tabulator, type Layout, type Tabulate } from "./table.ts";
-import { cursorOf, formatContinuation, formatCursor, NO_CURSOR, parseContinuation } from "./watch/cursor.ts";
+import {
+  cursorOf,
+  formatContinuation,
+  formatCursor,
+  NO_CURSOR,
+  parseContinuation,
+} from "./watch/cursor.ts";
 import { watch, type ObjectEvent, type ControlEvent } from "./watch/watch.ts";
 
 export const GET_PARAMETERS = ["includeObject"];

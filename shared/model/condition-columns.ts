@@ -7,20 +7,27 @@ export const READY_COLUMNS: readonly Column<unknown>[] = [
   {
     name: "Ready",
     description: "The Ready condition, or Unknown until it describes the current generation.",
+    jsonPath: conditionPath("Ready", "status"),
     value: (object) => currentReady(object)?.status ?? "Unknown",
   },
   {
     name: "Reason",
     description: "Why it is ready, or is not.",
+    jsonPath: conditionPath("Ready", "reason"),
     value: (object) => currentReady(object)?.reason,
   },
   {
     name: "Message",
     description: "The details of the reason.",
     priority: 1,
+    jsonPath: conditionPath("Ready", "message"),
     value: (object) => currentReady(object)?.message,
   },
 ];
+
+export function conditionPath(type: string, field: keyof Condition): string {
+  return `.status.conditions[?(@.type=="${type}")].${field}`;
+}
 
 function currentReady(object: StoredObject): Condition | undefined {
   return conditionsOf(object).find(({ type, observedGeneration }) => {

@@ -52,6 +52,8 @@ export interface Column<Content> {
   priority?: number;
   /** It shows only in this version of the kind. */
   version?: string;
+  /** Where the value is read, as in `.spec.location`. A CRD lists only the columns that have this. */
+  jsonPath?: string;
   value(object: Stored<Content>): string | number | boolean | undefined;
 }
 

@@ -36,6 +36,16 @@ export function authenticator({ tokens, entra }: AuthSettings, clock: Clock): Au
   };
 }
 
+/** To ignore these headers would carry a request out with more rights than its sender meant it to have. */
+export function refuseImpersonation({ headers }: Request): void {
+  const header = [...headers.keys()].find((name) => name.startsWith("impersonate-"));
+  if (header === undefined) return;
+  throw new StatusError(
+    "Forbidden",
+    `impersonation is not supported, so nothing was done; leave out what sets the header ${header}, such as kubectl's --as or Flux's serviceAccountName, and sign in with a token that has the roles you mean`,
+  );
+}
+
 function digest(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }

@@ -41,14 +41,24 @@ export class Caller {
     );
   }
 
+  /** Whether it has the role in at least one namespace. */
+  isSomewhere(role: Role): boolean {
+    return this.grants.some(({ namespace = "" }) => this.is(role, namespace));
+  }
+
   mayReadSecrets(namespace: string): boolean {
     return !this.limits.withoutSecrets && this.is("admin", namespace);
   }
 
   require(role: Role, namespace: string, why = "this"): void {
-    if (this.is(role, namespace)) return;
+    const refusal = this.refusal(role, namespace, why);
+    if (refusal) throw new StatusError("Forbidden", refusal);
+  }
+
+  /** Why `require` would refuse, if it would. */
+  refusal(role: Role, namespace: string, why = "this"): string | undefined {
+    if (this.is(role, namespace)) return undefined;
     const where = namespace ? `in namespace ${JSON.stringify(namespace)}` : "for all namespaces";
-    const message = `${why} takes the ${role} role ${where}, which ${this.name} does not have`;
-    throw new StatusError("Forbidden", message);
+    return `${why} takes the ${role} role ${where}, which ${this.name} does not have`;
   }
 }

@@ -1,11 +1,11 @@
 import type { Action } from "../../model/action.ts";
 import type { Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
-import { isWritable, type GroupVersion } from "./resources.ts";
+import { isReview, isWritable, type GroupVersion } from "./resources.ts";
 import { schemaOf, toOpenApi } from "./schemas.ts";
 import { SERVER_VERSION } from "./version.ts";
 
-const GVK = "x-kubernetes-group-version-kind";
+export const GVK = "x-kubernetes-group-version-kind";
 const LIST_PARAMETERS = ["labelSelector", "fieldSelector", "limit", "continue", "watch"];
 /** On seeing `fieldValidation`, kubectl leaves validation to the server. */
 const WRITE_PARAMETERS = ["dryRun", "fieldManager", "fieldValidation"];
@@ -57,6 +57,7 @@ function pathsOf(served: GroupVersion, kind: Kind): [string, object][] {
 
   const scope = kind.namespaced ? [parameter("namespace", "path")] : [];
   const path = `${served.root}${kind.namespaced ? "/namespaces/{namespace}" : ""}/${kind.plural}`;
+  if (isReview(kind)) return [[path, { post: write(one, 201) }]];
   const collection = { parameters: scope, get: operation(LIST_PARAMETERS, many) };
   const object = { parameters: [...scope, parameter("name", "path")], get: operation([], one) };
   const changes = { put: write(one), patch: write(patches), delete: operation(["dryRun"], one) };
@@ -86,11 +87,11 @@ function parameter(name: string, place: "path" | "query"): object {
   return { name, in: place, required: place === "path", schema: { type: "string" } };
 }
 
-function gvkOf({ group, version }: GroupVersion, { kind }: Kind): object {
+export function gvkOf({ group, version }: GroupVersion, { kind }: Kind): object {
   return { group, version, kind };
 }
 
 /** Kubernetes' convention: the group's domain in reverse, the version and the kind. */
-function schemaName({ group, version }: GroupVersion, { kind }: Kind): string {
+export function schemaName({ group, version }: GroupVersion, { kind }: Kind): string {
   return [...(group || "core.api.k8s.io").split(".").toReversed(), version, kind].join(".");
 }

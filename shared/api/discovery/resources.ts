@@ -1,6 +1,8 @@
 import { apiVersionOf, type Kind } from "../../model/kind.ts";
 import { actionsOf } from "../action-call.ts";
+import { definitionKind } from "../definitions/kind.ts";
 import { eventKind } from "../events/event.ts";
+import { REVIEW_KINDS } from "../reviews/kinds.ts";
 
 /** The kinds that are served at one version of one group. */
 export interface GroupVersion {
@@ -23,7 +25,7 @@ export function rootOf({ group }: Kind, version: string): string {
 /** In the order of the table, which makes a group's first version its preferred one. */
 export function groupVersionsOf(kinds: readonly Kind[]): GroupVersion[] {
   const found = new Map<string, GroupVersion>();
-  for (const kind of [...kinds, eventKind]) {
+  for (const kind of [...kinds, eventKind, definitionKind, ...REVIEW_KINDS]) {
     for (const version of kind.versions) {
       const root = rootOf(kind, version);
       const apiVersion = apiVersionOf(kind, version);
@@ -39,6 +41,16 @@ export function isWritable(kind: Kind): boolean {
   return kind !== eventKind && kind.readOnly === undefined;
 }
 
+/** A review is a question, which is posted and answered but never stored. */
+export function isReview(kind: Kind): boolean {
+  return REVIEW_KINDS.includes(kind);
+}
+
+/** As upstream, where `kubectl get cluster-api` lists the objects of every provider. */
+export function categoriesOf({ group }: Kind): string[] | undefined {
+  return `.${group}`.endsWith(".cluster.x-k8s.io") ? ["cluster-api"] : undefined;
+}
+
 export function apiGroup(name: string, served: readonly GroupVersion[]): object {
   const versions = served
     .filter(({ group }) => group === name)
@@ -51,10 +63,16 @@ export function apiResourceList({ apiVersion, kinds }: GroupVersion): object {
   return { kind: "APIResourceList", apiVersion: "v1", groupVersion: apiVersion, resources };
 }
 
+function verbsOf(kind: Kind): string[] {
+  if (isReview(kind)) return ["create"];
+  return isWritable(kind) ? ALL_VERBS : READ_VERBS;
+}
+
 function resourcesOf(kind: Kind): object[] {
   const { plural, namespaced, shortNames } = kind;
   const singularName = kind.kind.toLowerCase();
-  const verbs = isWritable(kind) ? ALL_VERBS : READ_VERBS;
+  const verbs = verbsOf(kind);
+  const categories = categoriesOf(kind);
   const subresource = { singularName: "", namespaced, verbs: SUBRESOURCE_VERBS };
   const status = { name: `${plural}/status`, ...subresource, kind: kind.kind };
   const scale = {
@@ -65,7 +83,7 @@ function resourcesOf(kind: Kind): object[] {
     kind: "Scale",
   };
   return [
-    { name: plural, singularName, namespaced, kind: kind.kind, verbs, shortNames },
+    { name: plural, singularName, namespaced, kind: kind.kind, verbs, shortNames, categories },
     ...(kind.status ? [status] : []),
     ...(kind.scale ? [scale] : []),
     ...actionsOf(kind).map(([action]) => ({

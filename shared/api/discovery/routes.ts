@@ -1,17 +1,13 @@
 import type { Kind } from "../../model/kind.ts";
 import { isProviderGroup } from "../../model/provider-kinds.ts";
-import { discoverableKinds } from "../provided-kinds.ts";
+import { derivedFromKinds, discoverableKinds } from "../provided-kinds.ts";
 import { json } from "../responses.ts";
 import { PROVIDER_GROUP, type Call, type Route, type Routes } from "../routes/route.ts";
 import { notServed } from "../status.ts";
 import { openApiDocument, openApiIndex, openApiPath } from "./openapi.ts";
 import { apiGroup, apiResourceList, groupVersionsOf, type GroupVersion } from "./resources.ts";
+import { swaggerOf, swaggerProtobuf } from "./swagger.ts";
 import { SERVER_VERSION } from "./version.ts";
-
-/** kubectl fetches this as protobuf, in which no bytes at all are a document with no schemas. */
-const EMPTY_PROTOBUF = signedInRoute(
-  async () => new Response(null, { headers: { "Content-Type": "application/octet-stream" } }),
-);
 
 /** What a client reads to learn which kinds there are: the table's, and then the providers'. */
 export function discoveryRoutes(kinds: readonly Kind[]): Routes<Call> {
@@ -25,7 +21,7 @@ export function discoveryRoutes(kinds: readonly Kind[]): Routes<Call> {
       apiVersion: "v1",
       groups: groupsOf(served).map((name) => apiGroup(name, served)),
     })),
-    "/openapi/v2": EMPTY_PROTOBUF,
+    "/openapi/v2": signedInRoute(respondWithSwagger),
     "/openapi/v3": dynamicRoute(openApiIndex),
     [`/apis/${PROVIDER_GROUP}`]: dynamicRoute((served, { group = "" }) =>
       groupsOf(served).includes(group) ? groupDocument(group, served) : undefined,
@@ -66,6 +62,19 @@ function dynamicRoute(
     if (!built) throw notServed(call.request);
     return json(built);
   });
+}
+
+const swagger = derivedFromKinds((kinds) => {
+  const document = swaggerOf(groupVersionsOf(kinds));
+  return { document, bytes: swaggerProtobuf(document) };
+});
+
+async function respondWithSwagger(call: Call): Promise<Response> {
+  const { document, bytes } = await swagger(call);
+  const accept = call.request.headers.get("accept") ?? "";
+  if (accept.includes("json") && !accept.includes("protobuf")) return json(document);
+  // The type that client-go asks for has an "@", which it cannot parse in an answer.
+  return new Response(bytes, { headers: { "Content-Type": "application/octet-stream" } });
 }
 
 function ofGroupVersion(build: (served: GroupVersion) => object): Route<Call> {

@@ -28,6 +28,8 @@ export interface KindCall extends Call {
 export interface Operation<C extends Call = KindCall> {
   /** Needed in the path's namespace, or in all of them if it has none. `any` is anyone signed in. */
   role: Role | "any";
+  /** What the handler needs in the namespace of each object in the body. */
+  itemRole?: Role;
   /** The query parameters that it understands. */
   parameters: readonly string[];
   handle(call: C): Promise<Response>;

@@ -12,8 +12,8 @@ import { badField, badRequest, notFound, parseOrRefuse } from "../status.ts";
 import { quote } from "../../model/admission/wording.ts";
 
 const plan: Operation<Call> = {
-  // The role is checked for each object in the list.
   role: "any",
+  itemRole: "admin",
   parameters: ["scope"],
   async handle({ request, query, caller, controlPlane, kinds }) {
     const scope = query.get("scope") ?? "all";
@@ -45,8 +45,8 @@ const deletionRequest = z.strictObject({
 
 /** `POST /plan/deletion`: what deleting some stored objects together would do in Azure. */
 const planDeletion: Operation<Call> = {
-  // The role is checked for each object in the list.
   role: "any",
+  itemRole: "admin",
   parameters: [],
   async handle({ request, caller, controlPlane, kinds }) {
     const data = parseOrRefuse(deletionRequest, await readBody(request, OBJECT_FORMATS));

@@ -56,7 +56,9 @@ async function* clustersMadeOf(
     }
   } else if (/(Cluster|ControlPlane)$/.test(kind)) {
     for await (const cluster of objects.referrers(key)) {
-      const named = isCluster(cluster) ? [infrastructureKey(cluster), controlPlaneKey(cluster)] : [];
+      const named = isCluster(cluster)
+        ? [infrastructureKey(cluster), controlPlaneKey(cluster)]
+        : [];
       if (named.some((other) => other && sameKey(other, key))) yield cluster;
     }
   }

@@ -1,4 +1,4 @@
-import { READY_COLUMNS } from "../condition-columns.ts";
+import { conditionPath, READY_COLUMNS } from "../condition-columns.ts";
 import { conditionsOf } from "../condition.ts";
 import { isEnrolled } from "./enrolment.ts";
 import { valueAt } from "../json/json-values.ts";
@@ -11,6 +11,7 @@ export function fieldColumn(name: string, ...paths: string[]): Column<unknown> {
   return {
     name,
     description: `The value of ${paths.join(", or else ")}.`,
+    jsonPath: `.${paths[0]}`,
     value: (object) =>
       paths
         .map((path) => valueAt(object, path))
@@ -25,6 +26,7 @@ export function conditionColumn(name: string, type = name): Column<unknown> {
   return {
     name,
     description: `The status of the condition ${type}.`,
+    jsonPath: conditionPath(type, "status"),
     value: (object) => conditionsOf(object).find((condition) => condition.type === type)?.status,
   };
 }

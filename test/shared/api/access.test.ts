@@ -26,7 +26,8 @@ type Asked = (typeof REQUESTS)[number];
 
 // What each request should take, worked out from its path and not from what its route declares.
 const isOpenToAnyRole = ({ path }: Asked) =>
-  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan(\/deletion)?)$/.test(path);
+  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan(\/deletion)?)$/.test(path) ||
+  /\/(customresourcedefinitions|selfsubject\w*reviews)\b/.test(path);
 const isInTeam = ({ path }: Asked) => /\/namespaces\/team\/(?!runs$|reconcile$|status$)/.test(path);
 const isRead = ({ method }: Asked) => method === "GET";
 const isSteering = ({ path }: Asked) =>

@@ -73,7 +73,32 @@ it("every served kind has a self-contained schema in each of its versions", asyn
   }
 });
 
-it("OpenAPI v2 is an empty protobuf message", async () => {
-  const { code, text, headers } = await testApi().send("GET", "/openapi/v2");
-  expect([code, text, headers.get("content-type")]).toEqual([200, "", "application/octet-stream"]);
+it("describes a kind as a CustomResourceDefinition, which cannot be written", async () => {
+  const size = { name: "Size", description: "How big.", jsonPath: ".spec.size", value: () => 1 };
+  const computed = { name: "Mood", description: "No field holds it.", value: () => "fine" };
+  const { send } = testApi({ kinds: [{ ...widgets, columns: [size, computed] }] });
+  const definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+  const { spec, status } = (await send("GET", `${definitions}/widgets.example.com`)).body;
+  expect(spec).toMatchObject({
+    group: "example.com",
+    scope: "Namespaced",
+    names: { kind: "Widget", plural: "widgets", shortNames: ["wg"] },
+    versions: [
+      { name: "v2", served: true, storage: true },
+      { name: "v1", served: true, storage: false },
+    ],
+  });
+  expect(spec.versions[0]).toMatchObject({
+    schema: { openAPIV3Schema: { properties: { spec: { properties: { size: { default: 1 } } } } } },
+    subresources: { status: {}, scale: { specReplicasPath: ".spec.size" } },
+    additionalPrinterColumns: [{ name: "Size", jsonPath: ".spec.size" }, { name: "Age" }],
+  });
+  expect(status.conditions).toContainEqual(
+    expect.objectContaining({ type: "Established", status: "True" }),
+  );
+  expect((await send("GET", `${definitions}/gadgets.example.com`)).code).toBe(404);
+  expect((await send("POST", definitions, {})).body).toMatchObject({
+    code: 405,
+    message: expect.stringContaining("--skip-crds"),
+  });
 });

@@ -50,7 +50,12 @@ test.each([
   const { raw, send } = testApi({ kinds });
   const headers = { "content-type": "application/vnd.kubernetes.protobuf" };
   await raw("POST", SECRETS, secret, headers);
-  const answer = await raw("DELETE", `${SECRETS}/demo`, envelope("DeleteOptions", ...fields), headers);
+  const answer = await raw(
+    "DELETE",
+    `${SECRETS}/demo`,
+    envelope("DeleteOptions", ...fields),
+    headers,
+  );
   expect(answer.code).toBe(code);
   const { metadata: stored } = (await send("GET", `${SECRETS}/demo`)).body;
   expect("deletionTimestamp" in stored).toBe(!stays);
