@@ -17,9 +17,19 @@ const KEEPS_UNKNOWN = { "x-kubernetes-preserve-unknown-fields": true };
 
 /** All that an exported object's metadata can hold, beside the two lists. */
 const METADATA_FIELDS = [
-  "name", "generateName", "namespace", "selfLink", "uid", "resourceVersion", "generation",
-  "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
-  "labels", "annotations", "managedFields",
+  "name",
+  "generateName",
+  "namespace",
+  "selfLink",
+  "uid",
+  "resourceVersion",
+  "generation",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds",
+  "labels",
+  "annotations",
+  "managedFields",
 ];
 
 const METADATA = objectOf({
