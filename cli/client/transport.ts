@@ -93,6 +93,8 @@ function bearerTransport({ origin, agent, signal }: Route, token: string): Trans
       accept: "application/json",
       authorization: `Bearer ${token}`,
       "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+      // The server takes this as the name of the field manager.
+      "user-agent": "slipway",
       // Node frames the body of a DELETE only when told its length.
       ...(payload && { "content-length": Buffer.byteLength(payload) }),
     };

@@ -6,10 +6,12 @@ import type { Edit } from "./bodies/patch-body.ts";
 import { plainData } from "../model/admission/plain-data.ts";
 import { checkMatchesTarget, metadataOf, preconditionsIn } from "./preconditions.ts";
 import { checkShape } from "../model/admission/shape.ts";
+import { REQUIRED } from "../model/admission/wording.ts";
 import { invalid } from "./status.ts";
 import type { Target } from "./target.ts";
 
 const SCALE = { apiVersion: "autoscaling/v1", kind: "Scale" };
+const SCALE_KIND = { group: "autoscaling", kind: "Scale" };
 
 const scaleSchema = z.strictObject({
   apiVersion: z.string().optional(),
@@ -38,16 +40,28 @@ export function scaleOf(object: JsonObject, paths: ScalePaths): JsonObject {
 
 /** Turns an edit of an object's Scale into an edit of the object. */
 export function editThroughScale(target: Target, paths: ScalePaths, edit: Edit): Edit {
-  return (object) => {
-    const edited = edit(scaleOf(object, paths));
-    checkMatchesTarget(target, edited, SCALE);
-    const { data, problems: dataProblems } = plainData(edited);
-    const { value, problems: shapeProblems } = checkShape(scaleSchema, data);
-    const problems = [...dataProblems, ...shapeProblems];
-    if (!value || problems.length > 0) {
-      throw invalid({ group: "autoscaling", kind: "Scale" }, target.name, problems);
-    }
-    const patch = patchAt(paths.desired, value.spec.replicas);
-    return mergePatch(object, { ...patch, metadata: preconditionsIn(edited) });
-  };
+  return (object) => mergePatch(object, patchOf(target, paths, edit(scaleOf(object, paths))));
+}
+
+/** Turns an applied Scale into a manifest of the object that holds only its replicas. */
+export function appliedThroughScale(
+  target: Target,
+  paths: ScalePaths,
+  scale: JsonObject,
+): JsonObject {
+  const path = ["spec", "replicas"];
+  // A missing count would mean zero, as it does in a PUT.
+  if ((fieldAt(scale, path) ?? undefined) === undefined) {
+    throw invalid(SCALE_KIND, target.name, [{ path, message: REQUIRED }]);
+  }
+  return patchOf(target, paths, scale);
+}
+
+function patchOf(target: Target, paths: ScalePaths, scale: JsonObject): JsonObject {
+  checkMatchesTarget(target, scale, SCALE);
+  const { data, problems: dataProblems } = plainData(scale);
+  const { value, problems: shapeProblems } = checkShape(scaleSchema, data);
+  const problems = [...dataProblems, ...shapeProblems];
+  if (!value || problems.length > 0) throw invalid(SCALE_KIND, target.name, problems);
+  return { ...patchAt(paths.desired, value.spec.replicas), metadata: preconditionsIn(scale) };
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Kind } from "../model/kind.ts";
+import { describeConflicts, type Conflicts } from "../model/field-management/conflicts.ts";
 import { formatPath, formatProblem, type FieldPath, type Problem } from "../model/problem.ts";
 import { MAX_DEPTH } from "../model/admission/limits.ts";
 import { quote, REQUIRED } from "../model/admission/wording.ts";
@@ -24,7 +25,7 @@ const CODES = {
 export type StatusReason = keyof typeof CODES;
 
 export interface StatusCause {
-  reason: "FieldValueRequired" | "FieldValueInvalid";
+  reason: "FieldValueRequired" | "FieldValueInvalid" | "FieldManagerConflict";
   /** As `formatPath` writes it. Empty when the cause is the object as a whole. */
   field: string;
   message: string;
@@ -120,6 +121,15 @@ export function replaced(kind: Kind, name: string): StatusError {
   const what =
     "has another uid than the request names; remove the uid to mean whichever has this name";
   return aboutObject("Conflict", kind, name, what);
+}
+
+export function fieldConflicts(conflicts: Conflicts): StatusError {
+  const causes = conflicts.listed.map(({ field, owner }): StatusCause => ({
+    reason: "FieldManagerConflict",
+    field,
+    message: `conflict with ${owner}`,
+  }));
+  return new StatusError("Conflict", describeConflicts(conflicts), { causes });
 }
 
 export function tooLargeToStore(kind: Kind, name: string, why: string): StatusError {

@@ -4,15 +4,20 @@ import type { Objects } from "../engine/control-plane.ts";
 import { describeProtected } from "../engine/dependents/protection.ts";
 import { isProtected } from "../model/annotations.ts";
 import { markedForDeletion } from "../model/deletion.ts";
+import { mergeApply } from "../model/field-management/apply.ts";
+import type { Writer } from "../model/field-management/owners.ts";
+import { withoutManagedFields } from "../model/field-management/tracked.ts";
+import { recordUpdate } from "../model/field-management/update.ts";
 import { converted, type Kind } from "../model/kind.ts";
 import type { JsonObject } from "../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import type { Problem } from "../model/problem.ts";
-import type { Clock } from "../runtime/clock.ts";
+import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
 import { sizeErrorOf } from "../store/row-format.ts";
 import { ActionRefusedError, type ActionCall } from "./action-call.ts";
 import { Admission } from "../model/admission/revise.ts";
+import { manifestFor, trackerOf, withoutBlankVersion } from "./server-side-apply.ts";
 import type { Author } from "./author.ts";
 import { withGeneratedName } from "./generate-name.ts";
 import type { Edit } from "./bodies/patch-body.ts";
@@ -25,13 +30,27 @@ import {
 } from "./preconditions.ts";
 import { getStored } from "./reads.ts";
 import { withAdmittedStatus } from "./status-admission.ts";
-import { alreadyExists, conflict, invalid, tooLargeToStore } from "./status.ts";
+import {
+  alreadyExists,
+  conflict,
+  invalid,
+  replaced,
+  StatusError,
+  tooLargeToStore,
+} from "./status.ts";
 import { inVersion, type Collection, type Target } from "./target.ts";
 import { completeApply } from "../model/admission/three-way.ts";
 
 export interface WriteOptions {
   /** Go through every check, and store nothing. */
   dryRun?: boolean;
+  /** Owns the fields that the write sets. Defaults to the author's name. */
+  manager?: string;
+  subresource?: Writer["subresource"];
+}
+
+export interface ApplyOptions extends WriteOptions {
+  force: boolean;
 }
 
 export interface WriteResult {
@@ -44,6 +63,15 @@ export interface ActionOutcome {
   message: string;
   /** The request's id. Absent if nothing was stored. */
   request?: string;
+}
+
+/** One attempt at a write. */
+interface Change {
+  /** The whole object as it is asked for, in the request's version. */
+  document: JsonObject;
+  live: StoredObject | undefined;
+  /** Gives the admitted object its owners. Returns `live` if nothing changes. */
+  track: (next: StoredObject) => StoredObject;
 }
 
 const BEING_DELETED = { path: [], message: "it is being deleted, and this does not stop that" };
@@ -64,18 +92,13 @@ export class Writes {
   ): Promise<WriteResult> {
     const { kind } = collection;
     checkMatchesTarget(collection, document);
-    const { object, warnings } = this.revise(collection, withGeneratedName(document));
-    const { name } = object.metadata;
+    const named = withGeneratedName(document);
+    const admitted = this.revise(collection, named);
+    const { name } = admitted.object.metadata;
+    const change = this.updateTo(kind, named, undefined, options);
     return retryWrite(kind, name, async () => {
-      if (await this.controlPlane.get(keyOf(object))) throw alreadyExists(kind, name);
-      const advice = [
-        ...(await this.controlPlane.advise(object)),
-        ...(await this.review(kind, object)),
-      ];
-      return {
-        object: await this.save(object, undefined, options),
-        warnings: [...advice, ...warnings],
-      };
+      if (await this.controlPlane.get(keyOf(admitted.object))) throw alreadyExists(kind, name);
+      return this.write(kind, admitted, change, options);
     });
   }
 
@@ -97,26 +120,47 @@ export class Writes {
 
   /** Changes anything but the status. */
   async edit(target: Target, edit: Edit, options: WriteOptions = {}): Promise<WriteResult> {
-    return this.update(target, edit, async (document, live) => {
-      const completed = completeApply(target.kind, document, inVersion(target, live));
-      const { object: next, warnings } = this.revise(target, completed, live);
-      const conflicts = next === live ? [] : await this.controlPlane.conflicts(next, live);
-      if (conflicts.length > 0) throw invalid(target.kind, target.name, conflicts);
-      warnings.push(...(await this.review(target.kind, next, live)));
-      if (live.metadata.deletionTimestamp) warnings.unshift(BEING_DELETED);
-      else warnings.unshift(...(await this.controlPlane.advise(next)));
-      return { object: next === live ? live : await this.save(next, live, options), warnings };
+    return this.update(target, edit, async (edited, live) => {
+      const document = completeApply(target.kind, edited, inVersion(target, live));
+      const change = this.updateTo(target.kind, document, live, options);
+      return this.write(target.kind, this.revise(target, document, live), change, options);
     });
   }
 
-  /** Changes only the status. The changed-by annotation is left alone, so it names the spec's author. */
   async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<WriteResult> {
     return this.update(target, edit, async (document, live) => {
-      const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
-      const status = written && converted(target.kind, written, live.apiVersion)["status"];
-      const next = written && { ...live, status };
-      const object = next ? await this.save(next, live, options, { annotate: false }) : live;
-      return { object, warnings: [] };
+      const ofStatus = { ...options, subresource: "status" as const };
+      const change = this.updateTo(target.kind, document, live, ofStatus);
+      return this.writeStatus(target, { ...change, live }, options);
+    });
+  }
+
+  /** Server-side apply. It creates the object if there is none, except through a subresource. */
+  async apply(
+    target: Target,
+    document: JsonObject,
+    options: ApplyOptions,
+  ): Promise<WriteResult & { isNew: boolean }> {
+    const { kind, name } = target;
+    checkMatchesTarget(target, document);
+    const expected = preconditionsIn(document);
+    const manifest = manifestFor(target, document);
+    return retryWrite(kind, name, async () => {
+      const live = options.subresource
+        ? await getStored(this.controlPlane, target)
+        : await this.find(target);
+      if (live) checkPreconditions(kind, live, expected);
+      else if (expected.uid) throw replaced(kind, name);
+
+      const applier = { ...this.writer(options), force: options.force };
+      const merged = mergeApply(kind, manifest, live, applier);
+      if (!merged.ok) throw invalid(kind, name, merged.problems);
+      const change = { document: merged.document, live, track: trackerOf(kind, merged) };
+      const { object, warnings } =
+        live && options.subresource === "status"
+          ? await this.writeStatus(target, { ...change, live }, options)
+          : await this.write(kind, this.revise(target, change.document, live), change, options);
+      return { object: withoutBlankVersion(inVersion(target, object)), warnings, isNew: !live };
     });
   }
 
@@ -136,7 +180,8 @@ export class Writes {
       const refusal = await this.controlPlane.deletionRefusal(live);
       if (refusal) throw new ActionRefusedError(target, refusal);
       const marked = markedForDeletion(live, this.clock.now());
-      return inVersion(target, await this.save(marked, live, options));
+      const approved = await this.approve(marked, live);
+      return inVersion(target, await this.save(approved, live, options));
     });
   }
 
@@ -176,6 +221,74 @@ export class Writes {
     });
   }
 
+  /** Undefined too for a name that no object can have, so that admission says what is wrong with it. */
+  private async find(target: Target): Promise<StoredObject | undefined> {
+    return getStored(this.controlPlane, target).catch((error: unknown) => {
+      if (error instanceof StatusError && error.reason === "NotFound") return undefined;
+      throw error;
+    });
+  }
+
+  private writer({ manager = this.author.name, subresource }: WriteOptions): Writer {
+    return { manager, subresource, time: timestamp(this.clock.now()) };
+  }
+
+  private updateTo(
+    kind: Kind,
+    document: JsonObject,
+    live: StoredObject | undefined,
+    options: WriteOptions,
+  ): Change {
+    const track = (next: StoredObject): StoredObject =>
+      recordUpdate(kind, { live, requested: document, next }, this.writer(options));
+    return { document, live, track };
+  }
+
+  /** Checks an admitted object against its owners and against other objects, and stores it. */
+  private async write(
+    kind: Kind,
+    { object: admitted, warnings }: WriteResult,
+    { live, track }: Change,
+    options: WriteOptions,
+  ): Promise<WriteResult> {
+    const approved = admitted === live ? live : await this.approve(admitted, live);
+    const next = track(approved);
+    if (live && admitted !== live) {
+      const conflicts = await this.controlPlane.conflicts(admitted, live);
+      if (conflicts.length > 0) throw invalid(kind, live.metadata.name, conflicts);
+    }
+    const findings = await this.review(kind, admitted, live);
+    const isDeleting = live?.metadata.deletionTimestamp;
+    const advice = isDeleting ? [BEING_DELETED] : await this.controlPlane.advise(admitted);
+    const isNoOp = admitted === live && next === live;
+    // A change of owners alone leaves the changed-by annotation as it is.
+    const object = isNoOp ? live : await this.save(next, live, options, approved !== live);
+    return { object, warnings: [...advice, ...findings, ...warnings] };
+  }
+
+  /** The changed-by annotation is left alone, so it names the spec's author. */
+  private async writeStatus(
+    target: Target,
+    { document, live, track }: Change & { live: StoredObject },
+    options: WriteOptions,
+  ): Promise<WriteResult> {
+    const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
+    const status = written && converted(target.kind, written, live.apiVersion)["status"];
+    const next = track(written ? await this.approve({ ...live, status }, live) : live);
+    const object = next === live ? live : await this.save(next, live, options, false);
+    return { object, warnings: [] };
+  }
+
+  /** `previous` itself if the write differed only in a mark of approval, which is put back as it was. */
+  private async approve(
+    written: StoredObject,
+    previous: StoredObject | undefined,
+  ): Promise<StoredObject> {
+    const object = await this.author.approve(this.controlPlane, { object: written, previous });
+    const isUndone = previous && object !== written && isDeepStrictEqual(object, previous);
+    return isUndone ? previous : object;
+  }
+
   /** Throws if the kind refuses the object because of other objects. Returns its warnings. */
   private async review(kind: Kind, object: StoredObject, live?: StoredObject): Promise<Problem[]> {
     const { problems, warnings } = await this.controlPlane.review(object, live);
@@ -192,17 +305,15 @@ export class Writes {
   }
 
   private async save(
-    written: StoredObject,
+    object: StoredObject,
     previous: StoredObject | undefined,
     { dryRun }: WriteOptions,
-    { annotate = true } = {},
+    annotate = true,
   ): Promise<StoredObject> {
-    const object = await this.author.approve(this.controlPlane, { object: written, previous });
     await this.author.authorize(object, previous);
-    // The write differed only in a mark of approval, which has been put back as it was.
-    if (previous && object !== written && isDeepStrictEqual(object, previous)) return previous;
+    if (object === previous) return previous;
     if (dryRun) {
-      const tooLarge = sizeErrorOf(object);
+      const tooLarge = sizeErrorOf(withoutManagedFields(object));
       if (tooLarge) throw tooLarge;
       return object;
     }

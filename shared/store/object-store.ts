@@ -1,5 +1,7 @@
+import { withoutManagedFields } from "../model/field-management/tracked.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
 import { DecryptionError, type Cipher } from "./cipher.ts";
+import { TooLargeError } from "./errors.ts";
 import { objectKeyOf, partitionOf, partitionPrefixOf, tableKey } from "./keys.ts";
 import { conditionalWrite, decodeRow, encodeRow, type Versioned } from "./row-format.ts";
 import { allRows, type Query, type Table, type Write } from "./table.ts";
@@ -91,7 +93,13 @@ export class ObjectStore {
     const sealing = this.isSecret(key)
       ? { cipher: this.cipher, place: partitionOf(key) }
       : undefined;
-    return conditionalWrite(OBJECT_ROW, encodeRow(object, { sealing }), read);
+    try {
+      return conditionalWrite(OBJECT_ROW, encodeRow(object, { sealing }), read);
+    } catch (error) {
+      if (!(error instanceof TooLargeError && object.metadata.managedFields)) throw error;
+      // As in Kubernetes, tracking stops before it keeps a write or a status from being stored.
+      return this.write(withoutManagedFields(object), read);
+    }
   }
 
   /** The object that a transaction stores, if it stores one. */

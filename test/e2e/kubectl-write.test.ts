@@ -55,8 +55,6 @@ test("a network is applied, compared, edited and deleted", async () => {
 
   const misspelt = azureCluster("other", { locaton: "eastus" });
   expect(await kubectl.attempt(APPLY, misspelt)).toMatchObject(failure("spec.locaton"));
-  const serverSide = await kubectl.attempt([...APPLY, "--server-side"], demo);
-  expect(serverSide).toMatchObject(failure("without --server-side"));
 
   await kubectl.run(["delete", ...STDIN], demo);
   expect(await simulator.resources()).toEqual([]);

@@ -82,8 +82,8 @@ export function requireRightToWrite(
   if (privilege) caller.require("admin", "", privilege);
 }
 
-/** An allow-list that leaves out annotations, because kubectl copies a Secret's data into one. */
+/** An allow-list. kubectl copies a Secret's data into an annotation, and managed fields name its keys. */
 function withoutSecrets({ apiVersion, kind, metadata, type, status }: StoredObject): StoredObject {
-  const { annotations: _, ...shown } = metadata;
+  const { annotations: _annotations, managedFields: _owners, ...shown } = metadata;
   return { apiVersion, kind, metadata: shown, type, status };
 }

@@ -53,7 +53,7 @@ export function unsupportedMediaType(given: string, accepted: string[], advice =
   return new StatusError("UnsupportedMediaType", message);
 }
 
-/** An object or a patch. The annotations that apply and topologies keep in it do not count to the limit. */
+/** An object or a patch. Managed fields, and the records of applies and topologies, are not counted. */
 export async function readObjectBytes(request: Request): Promise<Uint8Array> {
   const bytes = await readUpTo(request, MAX_APPLY_BYTES);
   if (bytes && (bytes.length <= MAX_BODY_BYTES || fitsWithoutRecords(bytes))) return bytes;
@@ -70,9 +70,11 @@ function fitsWithoutRecords(bytes: Uint8Array): boolean {
   try {
     const body = asMap(readJson(bytes));
     const has = (name: string): unknown => fieldAt(body, ["metadata", "annotations", name]);
-    if (!has(LAST_APPLIED) && !has(LAST_RENDERED)) return false;
-    // Annotations have a limit of their own, and merging into nothing drops the nulls.
-    const manifest = mergePatch({}, mergePatch(body, { metadata: { annotations: null } }));
+    const isTracked = fieldAt(body, ["metadata", "managedFields"]);
+    if (!has(LAST_APPLIED) && !has(LAST_RENDERED) && !isTracked) return false;
+    // These have limits of their own, and merging into nothing drops the nulls.
+    const metadata = { annotations: null, managedFields: null };
+    const manifest = mergePatch({}, mergePatch(body, { metadata }));
     return Buffer.byteLength(JSON.stringify(manifest)) <= MAX_BODY_BYTES;
   } catch (error) {
     if (error instanceof StatusError) return false;

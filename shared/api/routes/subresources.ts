@@ -1,48 +1,65 @@
+import type { JsonObject } from "../../model/json/merge-patch.ts";
 import type { Kind, ScalePaths } from "../../model/kind.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
-import { readPatch, type Edit } from "../bodies/patch-body.ts";
-import { writeOptionsOf } from "../query.ts";
+import { isApply, readApplied, readPatch, type Edit } from "../bodies/patch-body.ts";
+import { applyOptionsOf, updateOptionsOf } from "../field-manager.ts";
 import { getObject } from "../reads.ts";
 import { json, writeResponse } from "../responses.ts";
 import type { KindCall, Operation, Route, Routes } from "./route.ts";
-import { scaleOf, editThroughScale } from "../scale.ts";
+import { appliedThroughScale, editThroughScale, scaleOf } from "../scale.ts";
+import type { ApplyOptions, WriteOptions, WriteResult } from "../writes.ts";
+
+/** How a path takes a change. */
+interface Writable {
+  edit: (call: KindCall, edit: Edit, options: WriteOptions) => Promise<Response>;
+  apply: (call: KindCall, manifest: JsonObject, options: ApplyOptions) => Promise<Response>;
+}
 
 /** A part of an object that has a path of its own. */
-interface Subresource {
+interface Subresource extends Writable {
   show: (object: StoredObject) => object;
-  write: (call: KindCall, edit: Edit) => Promise<Response>;
 }
 
 const status: Subresource = {
   show: (object) => object,
-  async write({ writes, target, query }, edit) {
-    return writeResponse(await writes.editStatus(target, edit, writeOptionsOf(query)));
-  },
+  edit: async ({ writes, target }, edit, options) =>
+    writeResponse(await writes.editStatus(target, edit, options)),
+  apply: async ({ writes, target }, manifest, options) =>
+    writeResponse(await writes.apply(target, manifest, { ...options, subresource: "status" })),
 };
 
 function scale(paths: ScalePaths): Subresource {
+  const subresource = "scale";
+  const respond = (written: WriteResult): Response =>
+    Response.json(scaleOf(written.object, paths), { headers: writeResponse(written).headers });
   return {
     show: (object) => scaleOf(object, paths),
-    async write({ writes, target, query }, edit) {
+    async edit({ writes, target }, edit, options) {
       const editObject = editThroughScale(target, paths, edit);
-      const { object, warnings } = await writes.edit(target, editObject, writeOptionsOf(query));
-      const { headers } = writeResponse({ object, warnings });
-      return Response.json(scaleOf(object, paths), { headers });
+      return respond(await writes.edit(target, editObject, { ...options, subresource }));
+    },
+    async apply({ writes, target }, applied, options) {
+      const manifest = appliedThroughScale(target, paths, applied);
+      return respond(await writes.apply(target, manifest, { ...options, subresource }));
     },
   };
 }
 
-export function patchOperation(write: Subresource["write"]): Operation {
+export function patchOperation({ edit, apply }: Writable): Operation {
   return {
     role: "admin",
-    // Server-side apply sends `force`. Accepting it lets readPatch give the clearer error.
     parameters: ["dryRun", "force"],
-    handle: async (call) => write(call, await readPatch(call.request, call.target.kind)),
+    async handle(call) {
+      const { request, target } = call;
+      if (isApply(request)) return apply(call, await readApplied(request), applyOptionsOf(call));
+      return edit(call, await readPatch(request, target.kind), updateOptionsOf(call));
+    },
   };
 }
 
-function routeOf({ show, write }: Subresource): Route {
+function routeOf(subresource: Subresource): Route {
+  const { show, edit } = subresource;
   return {
     GET: {
       role: "reader",
@@ -54,10 +71,10 @@ function routeOf({ show, write }: Subresource): Route {
       parameters: ["dryRun"],
       async handle(call) {
         const document = await readBody(call.request, OBJECT_FORMATS);
-        return write(call, () => document);
+        return edit(call, () => document, updateOptionsOf(call));
       },
     },
-    PATCH: patchOperation(write),
+    PATCH: patchOperation(subresource),
   };
 }
 

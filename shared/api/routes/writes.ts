@@ -4,6 +4,7 @@ import { actionRoutes } from "./actions.ts";
 import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { DELETE_PARAMETERS, readDeleteOptions } from "../bodies/delete-options.ts";
 import { requireEmptyNamespace } from "../empty-namespace.ts";
+import { updateOptionsOf } from "../field-manager.ts";
 import { writeOptionsOf } from "../query.ts";
 import { json, writeResponse } from "../responses.ts";
 import type { Operation, Routes } from "./route.ts";
@@ -16,16 +17,22 @@ function wholeObjectWrite(verb: "create" | "replace", status: number): Operation
   return {
     role: "admin",
     parameters: ["dryRun"],
-    async handle({ writes, target, request, query }) {
+    async handle(call) {
+      const { writes, target, request } = call;
       const document = await readBody(request, OBJECT_FORMATS);
-      return writeResponse(await writes[verb](target, document, writeOptionsOf(query)), status);
+      return writeResponse(await writes[verb](target, document, updateOptionsOf(call)), status);
     },
   };
 }
 
-const patch = patchOperation(async ({ writes, target, query }, edit) =>
-  writeResponse(await writes.edit(target, edit, writeOptionsOf(query))),
-);
+const patch = patchOperation({
+  edit: async ({ writes, target }, edit, options) =>
+    writeResponse(await writes.edit(target, edit, options)),
+  async apply({ writes, target }, manifest, options) {
+    const { isNew, ...written } = await writes.apply(target, manifest, options);
+    return writeResponse(written, isNew ? 201 : 200);
+  },
+});
 
 const remove: Operation = {
   role: "admin",

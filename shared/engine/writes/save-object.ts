@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Admission } from "../../model/admission/revise.ts";
 import { DELETION_POLICY, isOrphaning, isProtected } from "../../model/annotations.ts";
 import { isFinalized, markedForDeletion, withFinalizer } from "../../model/deletion.ts";
+import { differOnlyInOwners } from "../../model/field-management/tracked.ts";
 import { valueAt } from "../../model/json/json-values.ts";
 import { findKind, type Kind } from "../../model/kind.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../model/object.ts";
@@ -48,9 +49,11 @@ export async function saveObject(
   );
   const saved = withNextVersion(captured, clock.now());
   const wake = wakeFor(environment, saved);
-  // A change of status alone wakes the object's watchers, but not its own pipeline.
+  // A change of status or managed fields alone wakes the object's watchers, but not its own pipeline.
   const wakes =
-    !read || !differsOnlyInStatus(read.value, held) || changesWakingStatus(kind, read.value, held);
+    !read ||
+    !differsOnlyInStatusOrOwners(read.value, held) ||
+    changesWakingStatus(kind, read.value, held);
   const writes = isFinalized(saved)
     ? [store.objects.erase(), store.wakes.write(wake, guard)]
     : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
@@ -102,13 +105,13 @@ export async function tryFollowUps(
   }
 }
 
-function differsOnlyInStatus(before: StoredObject, after: StoredObject): boolean {
+function differsOnlyInStatusOrOwners(before: StoredObject, after: StoredObject): boolean {
   // A different apiVersion alone is no change.
-  const aside = { apiVersion: undefined, status: undefined };
-  return (
-    !isDeepStrictEqual(before["status"], after["status"]) &&
-    isDeepStrictEqual({ ...before, ...aside }, { ...after, ...aside })
-  );
+  const aside = { apiVersion: after.apiVersion, status: undefined };
+  const differs =
+    !isDeepStrictEqual(before["status"], after["status"]) ||
+    !isDeepStrictEqual(before.metadata.managedFields, after.metadata.managedFields);
+  return differs && differOnlyInOwners({ ...before, ...aside }, { ...after, ...aside });
 }
 
 function changesWakingStatus(

@@ -21,7 +21,8 @@ export function childrenOf({ value, type }: Typed): Map<string, Typed> | undefin
   if (Array.isArray(value)) return itemsOf(value, type);
   if (!isJsonObject(value) || type.declared?.type === "atomic") return undefined;
   const fields = new Map<string, Typed>();
-  for (const [name, field] of Object.entries(value)) {
+  for (const name of Object.keys(value)) {
+    const field = value[name];
     if (field === undefined || field === null) continue;
     fields.set(`f:${name}`, { value: field, type: typeOfField(type, name) });
   }

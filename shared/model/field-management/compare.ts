@@ -17,18 +17,15 @@ export function compare(before: Typed | undefined, after: Typed | undefined): Co
   if (before?.value === after?.value) return SAME;
   const was = before && childrenOf(before);
   const is = after && childrenOf(after);
-  const steps = new Set([...(was?.keys() ?? []), ...(is?.keys() ?? [])]);
-  const below = [...steps].map((step) => ({ step, ...compare(was?.get(step), is?.get(step)) }));
   const isChanged = after !== undefined && !(was && is) && !isSameValue(before?.value, after.value);
+  const below: [string, Comparison][] = [];
+  for (const [step, child] of is ?? []) below.push([step, compare(was?.get(step), child)]);
+  for (const [step, child] of was ?? []) {
+    if (!is?.has(step)) below.push([step, compare(child, undefined)]);
+  }
   return {
-    changed: fieldSet(
-      isChanged,
-      below.map(({ step, changed }) => [step, changed]),
-    ),
-    removed: fieldSet(
-      after === undefined,
-      below.map(({ step, removed }) => [step, removed]),
-    ),
+    changed: fieldSet(isChanged, below, ({ changed }) => changed),
+    removed: fieldSet(after === undefined, below, ({ removed }) => removed),
   };
 }
 
@@ -38,10 +35,8 @@ export function appliedFields(applied: Typed, isMember = false): FieldSet {
   if (!children) return fieldSet(true);
   const isList = Array.isArray(applied.value);
   const ownsChildren = isList || hasFreeKeys(applied.type);
-  return fieldSet(
-    isMember || (children.size === 0 && !isList),
-    [...children].map(([step, child]) => [step, appliedFields(child, ownsChildren)]),
-  );
+  const isEmptyMap = children.size === 0 && !isList;
+  return fieldSet(isMember || isEmptyMap, children, (child) => appliedFields(child, ownsChildren));
 }
 
 /** Defaulting leaves some fields undefined, which a stored value does not have. */

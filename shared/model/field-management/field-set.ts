@@ -10,15 +10,28 @@ export interface FieldSet {
 }
 
 export const NO_FIELDS: FieldSet = { isMember: false, children: new Map() };
+/** Most of a set's nodes are leaves, which all share this. */
+const LEAF: FieldSet = { isMember: true, children: NO_FIELDS.children };
 
-export function fieldSet(isMember: boolean, children: Iterable<[string, FieldSet]> = []): FieldSet {
-  return { isMember, children: new Map([...children].filter(([, child]) => !isEmpty(child))) };
+/** `childFor` makes a child of each entry of `sources`. Empty ones are left out. */
+export function fieldSet<T>(
+  isMember: boolean,
+  sources: Iterable<readonly [string, T]> = [],
+  childFor: (source: T, step: string) => FieldSet = () => NO_FIELDS,
+): FieldSet {
+  let children: Map<string, FieldSet> | undefined;
+  for (const [step, source] of sources) {
+    const child = childFor(source, step);
+    if (!isEmpty(child)) (children ??= new Map()).set(step, child);
+  }
+  if (children) return { isMember, children };
+  return isMember ? LEAF : NO_FIELDS;
 }
 
 /** The set of these fields, each given as the keys that lead to it. */
 export function fieldsAt(...paths: (readonly string[])[]): FieldSet {
   const only = ([name, ...rest]: readonly string[]): FieldSet =>
-    name === undefined ? fieldSet(true) : fieldSet(false, [[`f:${name}`, only(rest)]]);
+    name === undefined ? fieldSet(true) : fieldSet(false, [[`f:${name}`, rest]], only);
   return union(...paths.map(only));
 }
 
@@ -34,7 +47,8 @@ export function union(...sets: FieldSet[]): FieldSet {
   return unionOf(sets);
 }
 
-export function unionOf(sets: readonly FieldSet[]): FieldSet {
+export function unionOf(all: readonly FieldSet[]): FieldSet {
+  const sets = all.filter((set) => !isEmpty(set));
   if (sets.length <= 1) return sets[0] ?? NO_FIELDS;
   const byStep = new Map<string, FieldSet[]>();
   for (const { children } of sets) {
@@ -44,26 +58,22 @@ export function unionOf(sets: readonly FieldSet[]): FieldSet {
       else byStep.set(step, [child]);
     }
   }
-  return fieldSet(
-    sets.some(({ isMember }) => isMember),
-    [...byStep].map(([step, children]) => [step, unionOf(children)]),
-  );
+  const isMember = sets.some((set) => set.isMember);
+  return fieldSet(isMember, byStep, unionOf);
 }
 
 /** Takes time in proportion to `a`, however large `b` is. So does {@link difference}. */
 export function intersection(a: FieldSet, b: FieldSet): FieldSet {
-  if (isEmpty(b)) return NO_FIELDS;
-  return fieldSet(
-    a.isMember && b.isMember,
-    [...a.children].map(([step, child]) => [step, intersection(child, childOf(b, step))]),
+  if (a === b || isEmpty(b)) return b;
+  return fieldSet(a.isMember && b.isMember, a.children, (child, step) =>
+    intersection(child, childOf(b, step)),
   );
 }
 
 export function difference(a: FieldSet, b: FieldSet): FieldSet {
   if (isEmpty(b)) return a;
-  return fieldSet(
-    a.isMember && !b.isMember,
-    [...a.children].map(([step, child]) => [step, difference(child, childOf(b, step))]),
+  return fieldSet(a.isMember && !b.isMember, a.children, (child, step) =>
+    difference(child, childOf(b, step)),
   );
 }
 

@@ -1,8 +1,9 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { schemaIn, versionOf, type Kind } from "../kind.ts";
 import { METADATA_MERGE_TYPES, treeOf, type MergeTypeTree } from "./merge-types.ts";
 
-type Schema = z.core.$ZodType;
+/** A schema is read through its definition, because zod's `instanceof` is slow. */
+type Schema = z.core.$ZodTypes["_zod"]["def"];
 
 /** What is known of one place in an object. */
 export interface FieldType {
@@ -27,14 +28,14 @@ export function typeOfKind(kind: Kind, apiVersion: string): FieldType {
 
 export function typeOfField({ schema, declared }: FieldType, name: string): FieldType {
   return {
-    schema: unwrap(schemaOfField(schema, name)),
+    schema: schemaOfField(schema, name),
     declared: declared?.children.get(name) ?? declared?.children.get("*"),
   };
 }
 
 export function typeOfItem({ schema, declared }: FieldType): FieldType {
   return {
-    schema: schema instanceof z.ZodArray ? unwrap(schema.element) : undefined,
+    schema: schema?.type === "array" ? unwrap(schema.element) : undefined,
     declared: declared?.children.get("*"),
   };
 }
@@ -45,31 +46,26 @@ export function typeOfItem({ schema, declared }: FieldType): FieldType {
  * as they are in the provider's own CRD.
  */
 export function hasFreeKeys({ schema }: FieldType): boolean {
-  return isAnything(schema) || (schema instanceof z.ZodRecord && !isAnything(schema.valueType));
+  return schema?.type === "unknown" || valuesOf(schema) !== undefined;
 }
 
 function schemaOfField(schema: Schema | undefined, name: string): Schema | undefined {
-  if (schema instanceof z.ZodObject) {
-    const fields: z.ZodRawShape = schema.shape;
-    return Object.hasOwn(fields, name) ? fields[name] : undefined;
-  }
-  if (schema instanceof z.ZodRecord && !isAnything(schema.valueType)) return schema.valueType;
-  return isAnything(schema) ? schema : undefined;
+  if (schema?.type === "unknown") return schema;
+  if (schema?.type !== "object") return valuesOf(schema);
+  return Object.hasOwn(schema.shape, name) ? unwrap(schema.shape[name]) : undefined;
 }
 
-function isAnything(schema: Schema | undefined): boolean {
-  return schema instanceof z.ZodUnknown;
+/** A map of anything is how a kind says that it has no schema. */
+function valuesOf(schema: Schema | undefined): Schema | undefined {
+  const values = schema?.type === "record" ? unwrap(schema.valueType) : undefined;
+  return values?.type === "unknown" ? undefined : values;
 }
 
-function unwrap(schema: Schema | undefined): Schema | undefined {
-  if (schema instanceof z.ZodLazy) return unwrap(schema._zod.innerType);
-  if (schema instanceof z.ZodPipe) {
-    return unwrap(schema.in instanceof z.ZodTransform ? schema.out : schema.in);
+function unwrap(wrapped: z.core.$ZodType | undefined): Schema | undefined {
+  const schema = wrapped?._zod.def as Schema | undefined;
+  if (schema?.type === "lazy") return unwrap((wrapped as z.core.$ZodLazy)._zod.innerType);
+  if (schema?.type === "pipe") {
+    return unwrap(schema.in._zod.def.type === "transform" ? schema.out : schema.in);
   }
-  const isWrapper =
-    schema instanceof z.ZodOptional ||
-    schema instanceof z.ZodNullable ||
-    schema instanceof z.ZodDefault ||
-    schema instanceof z.ZodPrefault;
-  return isWrapper ? unwrap(schema.def.innerType) : schema;
+  return schema && "innerType" in schema ? unwrap(schema.innerType) : schema;
 }

@@ -1,16 +1,15 @@
 import { nestsTooDeeply } from "../admission/limits.ts";
 import { canonicalJson } from "../json/canonical-json.ts";
 import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
-import { fieldSet, type FieldSet } from "./field-set.ts";
+import { childOf, fieldSet, type FieldSet } from "./field-set.ts";
 
 /** Stands for a field itself, beside the fields below it. */
 const SELF = ".";
 
-export function toFieldsV1({ isMember, children }: FieldSet): JsonObject {
+export function toFieldsV1(set: FieldSet): JsonObject {
+  const { isMember, children } = set;
   const fields: JsonObject = isMember && children.size > 0 ? { [SELF]: {} } : {};
-  for (const [step, child] of [...children].toSorted(([a], [b]) => (a < b ? -1 : 1))) {
-    fields[step] = toFieldsV1(child);
-  }
+  for (const step of [...children.keys()].toSorted()) fields[step] = toFieldsV1(childOf(set, step));
   return fields;
 }
 
@@ -23,14 +22,14 @@ export function fromFieldsV1(value: unknown): FieldSet | undefined {
 function parse(value: unknown): FieldSet | undefined {
   if (!isJsonObject(value)) return undefined;
   const children: [string, FieldSet][] = [];
-  for (const [text, inner] of Object.entries(value)) {
+  for (const text of Object.keys(value)) {
     if (text === SELF) continue;
     const step = canonicalStep(text);
-    const child = parse(inner);
+    const child = parse(value[text]);
     if (step === undefined || !child) return undefined;
     children.push([step, child]);
   }
-  return fieldSet(children.length === 0 || SELF in value, children);
+  return fieldSet(children.length === 0 || SELF in value, children, (child) => child);
 }
 
 /** Clients differ in how they order and escape the JSON in a step. */

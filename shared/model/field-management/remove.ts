@@ -35,13 +35,11 @@ function withoutItems(list: unknown[], type: FieldType, fields: FieldSet): unkno
 
 /** The set, and the named fields on the way to its members. Those last only while someone needs them. */
 export function withNamedParents(fields: FieldSet, type: FieldType, isNamed = false): FieldSet {
-  return fieldSet(
-    fields.isMember || isNamed,
-    [...fields.children].map(([step, child]) => [
-      step,
-      step.startsWith("f:")
-        ? withNamedParents(child, typeOfField(type, step.slice(2)), !hasFreeKeys(type))
-        : withNamedParents(child, typeOfItem(type)),
-    ]),
+  if (fields.children.size === 0) return fields;
+  const namesFields = !hasFreeKeys(type);
+  return fieldSet(fields.isMember || isNamed, fields.children, (child, step) =>
+    step.startsWith("f:")
+      ? withNamedParents(child, typeOfField(type, step.slice(2)), namesFields)
+      : withNamedParents(child, typeOfItem(type)),
   );
 }

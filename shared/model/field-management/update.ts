@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { MAX_MANAGED_FIELDS_BYTES } from "../admission/limits.ts";
-import { fieldAt } from "../json/json-values.ts";
+import { fieldAt, textAt } from "../json/json-values.ts";
 import type { Kind } from "../kind.ts";
 import type { StoredObject } from "../object.ts";
 import { Changes, type Revision } from "./changes.ts";
@@ -18,7 +18,7 @@ export function recordUpdate(kind: Kind, revision: Revision, writer: Writer): St
   const given = writer.subresource ? undefined : givenOwners(revision);
   if (next === live && !given) return live;
   const before = given ?? ownersOf(live);
-  const apiVersion = String((requested ?? next)["apiVersion"]);
+  const apiVersion = textAt(requested, "apiVersion") ?? next.apiVersion;
   const changes = new Changes(new TrackedPart(kind, writer.subresource, apiVersion), revision);
   const isTracked = !live || before.length > 0;
   const owners = isTracked ? ownersAfter(before, changes, { ...writer, apiVersion }) : [];

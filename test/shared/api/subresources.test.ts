@@ -30,7 +30,15 @@ describe("the status subresource", () => {
 
     const { body } = await api.request(method, `${pathOf(workers)}/status`, sent);
     const { resourceVersion } = body.metadata;
-    expect(body).toEqual({ ...before, metadata: { ...before.metadata, resourceVersion }, status });
+    const managedFields = [
+      ...before.metadata.managedFields,
+      expect.objectContaining({
+        subresource: "status",
+        fieldsV1: { "f:status": expect.anything() },
+      }),
+    ];
+    const written = { ...before.metadata, resourceVersion, managedFields };
+    expect(body).toEqual({ ...before, metadata: written, status });
     expect((await api.request("GET", `${pathOf(workers)}/status`)).body).toEqual(body);
     expect((await api.request(method, `${pathOf(workers)}/status`, sent)).status).toBe(409);
   });

@@ -27,6 +27,9 @@ describe("create", () => {
       resourceVersion: "1",
       finalizers: [FINALIZER],
       annotations: { "slipway.dev/changed-by": "tester" },
+      managedFields: [
+        expect.objectContaining({ fieldsV1: { "f:spec": { ".": {}, "f:location": {} } } }),
+      ],
     };
     expect(body).toEqual(aNetwork({ tier: "Standard" }, metadata));
     expect((await send("GET", DEMO)).body).toEqual(body);
