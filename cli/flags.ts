@@ -1,7 +1,9 @@
 import { InvalidArgumentError, Option } from "commander";
+import { parseLabelSelector } from "../shared/api/selectors/labels.ts";
 import { isNamespace } from "../shared/model/admission/metadata.ts";
 import { guid } from "../shared/model/fields.ts";
 import { DEFAULT_DATA_DIR } from "./client/kubeconfig.ts";
+import { messageOf } from "./errors.ts";
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
@@ -69,18 +71,22 @@ export function kubeconfigOption(): Option {
   );
 }
 
-export function namespaceOption(): Option {
-  return new Option("-n, --namespace <name>", 'the namespace (default: "default")').argParser(
-    parseNamespace,
-  );
+export function namespaceOption(help = 'the namespace (default: "default")'): Option {
+  return new Option("-n, --namespace <name>", help).argParser(parseNamespace);
 }
 
 export function selectionOptions(): Option[] {
   return [
     namespaceOption(),
     new Option("-A, --all-namespaces", "look in every namespace"),
+    selectorOption(),
     kubeconfigOption(),
   ];
+}
+
+export function selectorOption(): Option {
+  const help = "only objects with these labels, such as env=prod,tier!=edge";
+  return new Option("-l, --selector <labels>", help).argParser(parseSelector);
 }
 
 export function parseDuration(text: string): number {
@@ -128,6 +134,17 @@ function parseLatency(text: string): number {
 function parseNamespace(text: string): string {
   if (isNamespace(text)) return text;
   throw new InvalidArgumentError('Use at most 63 lower-case letters, digits or "-".');
+}
+
+/** An unset shell variable gives an empty selector, which would select everything. */
+function parseSelector(text: string, earlier?: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("The selector is empty.");
+  try {
+    parseLabelSelector(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error).replace(/^labelSelector/, "It")}.`);
+  }
+  return earlier ? `${earlier},${text}` : text;
 }
 
 /** An unset shell variable gives an empty path, which would mean the current folder. */

@@ -1,6 +1,7 @@
 import { hasWaves } from "../../shared/model/cluster-api/waves.ts";
 import { isReconciled } from "../../shared/model/kind.ts";
 import { keyOf } from "../../shared/model/object.ts";
+import { shownObjects } from "../cluster/shown.ts";
 import { topologyObjectFinder } from "../cluster/topology-objects.ts";
 import { clusterTreeReader } from "../cluster/tree.ts";
 import { driftWarnings } from "../render/conditions.ts";
@@ -13,8 +14,9 @@ export async function describe(
   terminal: Terminal,
   { allMachines = false } = {},
 ): Promise<void> {
-  const { client, selection, objects } = loaded;
+  const { client, selection } = loaded;
   const { kind } = selection;
+  const objects = await shownObjects(client, selection, loaded.objects);
   const findTopologyObjects = topologyObjectFinder(client);
   const readTree = clusterTreeReader(client);
   if (objects.length === 0) terminal.note(nothingFound(selection));

@@ -13,8 +13,10 @@ import { waitOptionsOf, type WaitFlags, type WaitOptions } from "../apply/follow
 import { printResults } from "../apply/results.ts";
 import { waitUntilReady } from "../apply/wait.ts";
 import { connect, type Address, type Client } from "../client/client.ts";
+import { pauseOn } from "../cluster/shown.ts";
 import { CliError } from "../errors.ts";
 import { kubeconfigOption, namespaceOption, timeoutOption, wholeNumber } from "../flags.ts";
+import { causeOf } from "../render/conditions.ts";
 import { printable } from "../render/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { addressOf, type SelectionFlags } from "./selection.ts";
@@ -66,6 +68,8 @@ export async function scale(
   const warnings = await client.scale(address, replicas);
   for (const warning of warnings) terminal.warn(warning);
   terminal.print([printable(`${label} scaled to ${replicas}`)]);
+  const pause = await pauseOn(client, address, live);
+  if (pause && !wait) terminal.warn(`${label} is paused, and may not act on it: ${causeOf(pause)}`);
   if (!wait) return;
   const scaled = { address, object: live, outcome: "configured" as const, warnings };
   await printResults(client, await waitUntilReady(client, [scaled], wait), terminal);

@@ -14,6 +14,7 @@ export interface SelectionFlags {
   kubeconfig?: string;
   namespace?: string;
   allNamespaces?: boolean;
+  selector?: string;
 }
 
 /** What the command line names. Only the server may know which kind the word stands for. */
@@ -25,6 +26,7 @@ export interface Subject {
 
 export interface Selection extends Collection {
   name: string | undefined;
+  selector?: string | undefined;
 }
 
 /** Understands `KIND`, `KIND NAME` and `KIND/NAME`. */
@@ -41,8 +43,11 @@ export async function selectionOf({ word, name, flags }: Subject): Promise<Selec
   if (name !== undefined && flags.allNamespaces && kind.namespaced) {
     throw new CliError("a name belongs to one namespace; use -n NAMESPACE instead of -A");
   }
+  const { selector } = flags;
+  if (name !== undefined && selector) throw new CliError("give a name or -l SELECTOR, not both");
   const everywhere = flags.allNamespaces || !kind.namespaced;
-  return { kind, name, namespace: everywhere ? "" : (flags.namespace ?? DEFAULT_NAMESPACE) };
+  const namespace = everywhere ? "" : (flags.namespace ?? DEFAULT_NAMESPACE);
+  return { kind, name, namespace, ...(selector && { selector }) };
 }
 
 /** For a command that acts on exactly one object. */
@@ -68,20 +73,27 @@ export async function loadSelection(subject: Subject): Promise<LoadedSelection> 
   return { client, selection, objects: await fetchSelected(client, selection) };
 }
 
-async function fetchSelected(client: Client, selection: Selection): Promise<StoredObject[]> {
+export async function fetchSelected(client: Pick<Client, "get" | "list">, selection: Selection): Promise<StoredObject[]> {
   const { name } = selection;
   if (name !== undefined) return [await client.get({ ...selection, name })];
   const order = ({ metadata }: StoredObject): string => `${metadata.namespace} ${metadata.name}`;
-  return (await client.list(selection)).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
+  return (await client.list(selection, selection.selector)).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
-export function nothingFound({ kind, namespace }: Selection): string {
-  return `No ${kind.plural} found${namespace && ` in namespace ${namespace}`}.`;
+export function nothingFound({ kind, namespace, selector }: Selection): string {
+  const place = namespace && ` in namespace ${namespace}`;
+  return `No ${kind.plural} found${place}${selector ? ` with the labels ${selector}` : ""}.`;
+}
+
+/** The kind that a word stands for, if that can be told without the server. */
+export function knownKind(word: string): Kind | undefined {
+  const isMeant = (kind: Kind): boolean => namesOf(kind).includes(word.toLowerCase());
+  return kinds.find(isMeant) ?? providerKinds(kinds, WELL_KNOWN_TYPES).find(isMeant);
 }
 
 async function kindCalled(word: string, { kubeconfig }: SelectionFlags): Promise<Kind> {
   const isMeant = (kind: Kind): boolean => namesOf(kind).includes(word.toLowerCase());
-  const known = kinds.find(isMeant) ?? providerKinds(kinds, WELL_KNOWN_TYPES).find(isMeant);
+  const known = knownKind(word);
   if (known) return known;
 
   let offered: Kind[];

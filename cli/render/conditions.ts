@@ -8,6 +8,8 @@ import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 
+export { pauseOf } from "../../shared/model/pause.ts";
+
 /** Undefined if the condition was observed at an earlier generation. */
 export function currentCondition(object: StoredObject, type: string): Condition | undefined {
   const found = conditionsOf(object).find((condition) => condition.type === type);
@@ -26,14 +28,6 @@ export function makesPools(object: StoredObject): boolean {
 
 export function isRollout(object: StoredObject): boolean {
   return object.kind === "Rollout" && keyOf(object).group === ARGO_GROUP;
-}
-
-/** Set while Slipway leaves the object alone: it is paused, or managed by something else. */
-export function pauseOf(object: StoredObject): Condition | undefined {
-  // Argo's condition of this name means that a release waits at a step, and Slipway is still at work.
-  if (isRollout(object)) return undefined;
-  const paused = currentCondition(object, "Paused");
-  return paused?.status === "True" ? paused : undefined;
 }
 
 /** Why an object that works as before, such as an AKS infrastructure pool, has yet to be deleted. */

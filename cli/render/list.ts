@@ -1,15 +1,14 @@
-import { NODES_LISTED } from "../../shared/jobs/aks/pools/part.ts";
 import { Document, visit } from "yaml";
 import { valueAt } from "../../shared/model/json/json-values.ts";
-import { isReconciled, type Kind } from "../../shared/model/kind.ts";
+import { isReconciled, type Column, type Kind } from "../../shared/model/kind.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
+import { asksForPause } from "../../shared/model/pause.ts";
+import { FLEET_COLUMNS } from "../../shared/jobs/topology/cluster-columns.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
 import {
   currentCondition,
   deletionBlockerOf,
   isObserved,
-  makesMachines,
-  makesPools,
   pauseOf,
 } from "./conditions.ts";
 import { textAt } from "./fields.ts";
@@ -31,7 +30,11 @@ const COLUMNS_BY_KIND: Record<string, Columns> = {
     ENDPOINT: endpointOf,
   },
   AzureClusterIdentity: { TYPE: field("spec.type"), "CLIENT ID": field("spec.clientID") },
-  Cluster: { INFRASTRUCTURE: field("spec.infrastructureRef.name"), PAUSED: field("spec.paused") },
+  Cluster: {
+    INFRASTRUCTURE: field("spec.infrastructureRef.name"),
+    PAUSED: (cluster) => (asksForPause(cluster) ? "true" : ""),
+    ...cellsOf(FLEET_COLUMNS as readonly Column<unknown>[]),
+  },
   KubeadmControlPlane: { DESIRED: field("spec.replicas"), VERSION: field("spec.version") },
   MachineDeployment: { CLUSTER: field("spec.clusterName"), DESIRED: field("spec.replicas") },
   Secret: {
@@ -45,17 +48,18 @@ const READINESS: Columns = {
   REASON: reasonOf,
 };
 
-const MACHINE_COUNTS: Columns = {
-  "CONTROL PLANE": (cluster) =>
-    makesPools(cluster) ? "AKS" : readyShare(cluster, "status.controlPlane"),
-  WORKERS: (cluster) => readyShare(cluster, "status.workers"),
-};
+export interface ListView {
+  withNamespace: boolean;
+  now: number;
+}
 
-export function renderList(
-  kind: Kind,
-  objects: StoredObject[],
-  { withNamespace, now }: { withNamespace: boolean; now: number },
-): string[] {
+export function renderList(kind: Kind, objects: StoredObject[], view: ListView): string[] {
+  return table(listCells(kind, objects, view));
+}
+
+/** The titles, and then a row for each object. The last column is the age. */
+export function listCells(kind: Kind, objects: StoredObject[], view: ListView): string[][] {
+  const { withNamespace, now } = view;
   const anyDeleting = objects.some(({ metadata }) => metadata.deletionTimestamp);
   // Argo's kinds report a phase instead of Ready, and declare a column for it.
   const isArgos = kind.group === ARGO_GROUP;
@@ -69,31 +73,25 @@ export function renderList(
     ...(hasReadiness ? READINESS : anyDeleting && { STATUS: deletionOf }),
     ...(isArgos || isEnrolled ? declaredColumns(kind) : COLUMNS_BY_KIND[kind.kind]),
     ...(isEnrolled && { REASON: (object) => (isReconciled(kind, object) ? reasonOf(object) : "") }),
-    ...(kind.kind === "Cluster" && objects.some(makesMachines) && MACHINE_COUNTS),
     AGE: ({ metadata }) => age(metadata.creationTimestamp, now),
   };
   const rows = objects.map((object) => Object.values(columns).map((cell) => cell(object)));
-  return table([Object.keys(columns), ...rows]);
+  return [Object.keys(columns), ...rows];
 }
 
 function declaredColumns({ kind, columns = [] }: Kind): Columns {
   // A pool's older columns only repeat its newer ones.
   const repeated = kind === "MachinePool" ? "v1beta1" : "";
-  return Object.fromEntries(
-    columns
-      .filter(({ priority, version }) => !priority && version !== repeated)
-      .map((column) => [
-        column.name.toUpperCase(),
-        (object: StoredObject) => String(column.value(object) ?? ""),
-      ]),
-  );
+  return cellsOf(columns.filter(({ priority, version }) => !priority && version !== repeated));
 }
 
-function readyShare(cluster: StoredObject, path: string): string {
-  const count = (name: string): string => textAt(cluster, `${path}.${name}`) || "0";
-  const isUnknown = currentCondition(cluster, NODES_LISTED)?.status === "False";
-  const ready = isUnknown ? "?" : count("readyReplicas");
-  return makesMachines(cluster) ? `${ready}/${count("desiredReplicas")}` : "";
+function cellsOf(columns: readonly Column<unknown>[]): Columns {
+  return Object.fromEntries(
+    columns.map((column) => [
+      column.name.toUpperCase(),
+      (object: StoredObject) => String(column.value(object) ?? ""),
+    ]),
+  );
 }
 
 function reasonOf(object: StoredObject): string {

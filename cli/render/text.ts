@@ -4,17 +4,26 @@ export { printable };
 
 /** Aligned columns. Cells may hold any text. */
 export function table(rows: string[][]): string[] {
-  const cells = rows.map((row) => row.map(printable));
-  const widths: number[] = [];
-  for (const [column, cell] of cells.flatMap((row) => [...row.entries()])) {
-    widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  return new GrowingTable().add(rows);
+}
+
+/** A table that is printed in parts. A column never gets narrower, so that later rows line up. */
+export class GrowingTable {
+  private readonly widths: number[] = [];
+
+  add(rows: string[][]): string[] {
+    const { widths } = this;
+    const cells = rows.map((row) => row.map(printable));
+    for (const [column, cell] of cells.flatMap((row) => [...row.entries()])) {
+      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    }
+    return cells.map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("   ")
+        .trimEnd(),
+    );
   }
-  return cells.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("   ")
-      .trimEnd(),
-  );
 }
 
 /** Empty when there are no rows. */

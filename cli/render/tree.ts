@@ -4,6 +4,7 @@ import { hasManagedReplicas } from "../../shared/model/cluster-api/machine-pool.
 import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
 import { groupBy } from "../../shared/model/group-by.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
+import { asksForPause } from "../../shared/model/pause.ts";
 import type { Branch, ClusterTree } from "../cluster/tree.ts";
 import { textAt } from "./fields.ts";
 import { isTroubled, nodeStatusOf, nodeVersionOf, outdatedBy, placeOf } from "./machine-facts.ts";
@@ -20,6 +21,7 @@ interface Row extends Partial<Record<(typeof COLUMNS)[number], string | undefine
   name: string;
   /** The message of its condition, without what the row adds to that. */
   said?: string | undefined;
+  isNode?: true;
   children?: Row[];
 }
 
@@ -47,7 +49,8 @@ export function renderTree(tree: ClusterTree, { now, allMachines }: TreeView): s
       ...(tree.aks ? aksRows(tree.aks, now) : []),
     ],
   };
-  const lines = titledTable(TITLES, cellsOf(root, "", ""));
+  const isPaused = asksForPause(tree.object);
+  const lines = titledTable(TITLES, cellsOf(isPaused ? underPause(root) : root, "", ""));
   const isGrouped = [tree, ...tree.owners].some(
     ({ machines }) => groups(machines).length < machines.length,
   );
@@ -56,13 +59,22 @@ export function renderTree(tree: ClusterTree, { now, allMachines }: TreeView): s
     : lines;
 }
 
+/** A Cluster's pause stops the work on all of its objects, though few of them report it. */
+function underPause(row: Row): Row {
+  if (row.isNode) return row;
+  const isSaid = row.reason?.split(",").includes("Paused");
+  const reason = isSaid ? row.reason : ["Paused", row.reason].filter(Boolean).join(",");
+  return { ...row, reason, children: (row.children ?? []).map(underPause) };
+}
+
 /** A Machine in trouble, or on its way out, is like no other. */
 function alike(machines: Machine[]): Machine[][] {
   const shapeOf = (machine: Machine): string => {
     if (isTroubled(machine) || machine.isDeleting) return machine.name;
     const { ready, version } = machine;
+    const isPaused = asksForPause(machine.object);
     const node = [nodeStatusOf(machine), nodeVersionOf(machine)];
-    return JSON.stringify([ready?.status, ready?.reason, version, outdatedBy(machine), node]);
+    return JSON.stringify([ready?.status, ready?.reason, version, outdatedBy(machine), node, isPaused]);
   };
   return [...groupBy(machines, shapeOf).values()];
 }
@@ -91,11 +103,13 @@ function descendantsOf({ children = [] }: Row): Row[] {
 function objectRow(object: StoredObject, now: number, condition = conditionOf(object)): Row {
   const { name, creationTimestamp, deletionTimestamp } = object.metadata;
   const open = condition?.status === "True" ? undefined : condition;
-  const paused = conditionOf(object, "Paused")?.status === "True" ? "Paused" : undefined;
+  const isPaused = conditionOf(object, "Paused")?.status === "True" || asksForPause(object);
+  const cause = open?.reason ?? (deletionTimestamp && "Deleting");
+  const reasons = new Set([isPaused && "Paused", cause].filter(Boolean));
   return {
     name: `${object.kind}/${name}`,
     ready: condition?.status ?? "Unknown",
-    reason: open?.reason ?? (deletionTimestamp ? "Deleting" : paused),
+    reason: [...reasons].join(",") || undefined,
     since: age(condition?.lastTransitionTime ?? "", now),
     age: age(creationTimestamp, now),
     message: open?.message,
@@ -156,6 +170,7 @@ function machineRow(group: Machine[], now: number): Row {
   const notes = [mark && `to be replaced: ${mark.message}`, other ? names : own.message];
   const node: Row = {
     name: other ? `${group.length} Nodes` : `Node/${machine.nodeName}`,
+    isNode: true,
     ready: nodeStatusOf(machine),
     version: nodeVersionOf(machine),
     message: other ? undefined : placeOf(machine),

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { apiVersionOf } from "../model/kind.ts";
 import type { StoredObject } from "../model/object.ts";
 import { pagingOf, watchOptionsOf } from "./query.ts";
@@ -15,6 +16,9 @@ import {
 } from "./watch/cursor.ts";
 import { watch, type ObjectEvent, type ControlEvent } from "./watch/watch.ts";
 
+/** A row of a Table may need another object read. */
+const CONCURRENCY = 16;
+
 export const GET_PARAMETERS = ["includeObject"];
 export const LIST_PARAMETERS = [
   ...GET_PARAMETERS,
@@ -26,11 +30,11 @@ export const LIST_PARAMETERS = [
   "allowWatchBookmarks",
 ];
 
-export function respondWithObject(call: Call, object: StoredObject, layout: Layout): Response {
-  return json(objectOrTable(object, tabulator(call, layout)));
+export async function respondWithObject(call: Call, object: StoredObject, layout: Layout): Promise<Response> {
+  return json(await objectOrTable(object, tabulator(call, layout)));
 }
 
-function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): object {
+async function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): Promise<object> {
   return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
 }
 
@@ -53,7 +57,7 @@ export async function respondWithList(
     resourceVersion: cursor && next === undefined ? formatCursor(cursor) : NO_CURSOR,
     continue: next && formatContinuation(next, cursor),
   };
-  if (tabulate) return json(tabulate(items, metadata));
+  if (tabulate) return json(await tabulate(items, metadata));
   const { kind, version } = selection;
   return json({
     apiVersion: apiVersionOf(kind, version),
@@ -63,12 +67,12 @@ export async function respondWithList(
   });
 }
 
-function eventLines(
+async function eventLines(
   events: (ObjectEvent | ControlEvent)[],
   tabulate: Tabulate | undefined,
-): Response {
-  const lines = events.map((event) => {
-    const object = "body" in event ? event.body : objectOrTable(event.object, tabulate);
+): Promise<Response> {
+  const lines = await pLimit(CONCURRENCY).map(events, async (event) => {
+    const object = "body" in event ? event.body : await objectOrTable(event.object, tabulate);
     return `${JSON.stringify({ type: event.type, object })}\n`;
   });
   const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };

@@ -1,4 +1,5 @@
-import { apiVersionOf, converted, type Column } from "../model/kind.ts";
+import { asShown } from "../model/cluster-api/shown.ts";
+import { apiVersionOf, converted, type Column, type Kind } from "../model/kind.ts";
 import type { StoredObject } from "../model/object.ts";
 import { age } from "./age.ts";
 import type { Call } from "./routes/route.ts";
@@ -14,10 +15,14 @@ export interface ListMetadata {
 }
 
 /** Lays objects out as the Table that `kubectl get` prints. */
-export type Tabulate = (objects: StoredObject[], metadata: ListMetadata) => object;
+export type Tabulate = (objects: StoredObject[], metadata: ListMetadata) => Promise<object>;
 
-/** A kind's columns, given the time. */
-export type Layout = (now: number) => readonly Column<unknown>[];
+export interface Layout {
+  /** A kind's columns, given the time. */
+  (now: number): readonly Column<unknown>[];
+  /** Set for stored objects, whose cells may depend on other objects. */
+  kind?: Kind;
+}
 
 /** A kind's columns read the object in its preferred version, whichever one is asked for. */
 export function layoutOf({ kind, version }: Collection): Layout {
@@ -26,7 +31,7 @@ export function layoutOf({ kind, version }: Collection): Layout {
     ...column,
     value: (object) => column.value(converted(kind, object, apiVersionOf(kind))),
   }));
-  return (now) => [
+  const layout: Layout = (now) => [
     { name: "Name", description: "The object's name.", value: ({ metadata }) => metadata.name },
     ...columns.filter(({ priority }) => !priority),
     {
@@ -36,20 +41,23 @@ export function layoutOf({ kind, version }: Collection): Layout {
     },
     ...columns.filter(({ priority }) => priority),
   ];
+  return Object.assign(layout, { kind });
 }
 
 /** Undefined unless the client prefers a Table to the objects themselves. */
-export function tabulator({ request, query, clock }: Call, layout: Layout): Tabulate | undefined {
+export function tabulator(call: Call, layout: Layout): Tabulate | undefined {
+  const { request, query, clock, controlPlane } = call;
   const embed = rowObjectFor(query.get("includeObject") || "Metadata");
   if (!prefersTable(request.headers.get("accept") ?? "")) return undefined;
-  return (objects, metadata) => {
+  return async (objects, metadata) => {
+    const shown = layout.kind && (await asShown(layout.kind, objects, (key) => controlPlane.get(key)));
     const columns = layout(clock.now());
     const columnDefinitions = columns.map(({ name, description, priority = 0 }) => {
       // kubectl puts the kind before the cells of the column that has this format.
       return { name, description, priority, type: "string", format: name === "Name" ? "name" : "" };
     });
-    const rows = objects.map((object) => ({
-      cells: columns.map((column) => column.value(object) ?? null),
+    const rows = objects.map((object, index) => ({
+      cells: columns.map((column) => column.value(shown?.[index] ?? object) ?? null),
       object: embed(object),
     }));
     return { kind: "Table", apiVersion: META, metadata, columnDefinitions, rows };

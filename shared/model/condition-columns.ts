@@ -1,6 +1,7 @@
 import { conditionsOf, type Condition } from "./condition.ts";
 import type { Column } from "./kind.ts";
 import type { StoredObject } from "./object.ts";
+import { pauseOf } from "./pause.ts";
 
 /** How an object's Ready condition shows in `kubectl get`. */
 export const READY_COLUMNS: readonly Column<unknown>[] = [
@@ -12,16 +13,16 @@ export const READY_COLUMNS: readonly Column<unknown>[] = [
   },
   {
     name: "Reason",
-    description: "Why it is ready, or is not.",
+    description: "Why it is ready, or is not. A pause comes first, since Ready is then out of date.",
     jsonPath: conditionPath("Ready", "reason"),
-    value: (object) => currentReady(object)?.reason,
+    value: (object) => (pauseOf(object) ?? currentReady(object))?.reason,
   },
   {
     name: "Message",
     description: "The details of the reason.",
     priority: 1,
     jsonPath: conditionPath("Ready", "message"),
-    value: (object) => currentReady(object)?.message,
+    value: (object) => (pauseOf(object) ?? currentReady(object))?.message,
   },
 ];
 

@@ -40,6 +40,13 @@ export class ApiClient {
     return (await this.fetch(new Request(this.origin + path, { method, headers }))).status;
   }
 
+  /** A list as kubectl asks for it. */
+  async table(path: string) {
+    const accept = "application/json;as=Table;v=v1;g=meta.k8s.io";
+    const headers = { authorization: `Bearer ${this.token}`, accept };
+    return JSON.parse(await (await this.fetch(new Request(this.origin + path, { headers }))).text());
+  }
+
   /** As `slipway apply` does. */
   async apply(...manifests: Manifest[]) {
     for (const manifest of manifests) {

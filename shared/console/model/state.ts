@@ -1,5 +1,6 @@
 import { conditionsOf, type Condition } from "../../model/condition.ts";
 import type { StoredObject } from "../../model/object.ts";
+import { pauseOf, withPauseShown } from "../../model/pause.ts";
 
 /** The states of every kind, the most urgent first. */
 export const STATES = ["Failing", "Paused", "Progressing", "Deleting", "Waiting", "Ready"] as const;
@@ -72,8 +73,8 @@ export function summarize(ready: Readiness, isDeleting: boolean): Summary {
 }
 
 function stateFrom({ status, reason, severity }: Readiness): State {
-  if (status === "True") return "Ready";
   if (reason === "Paused") return "Paused";
+  if (status === "True") return "Ready";
   if (WAITING_ON_OTHERS.test(reason)) return "Waiting";
   const isWorking = severity ? severity === "Info" : WORKING.includes(reason);
   return status !== "False" || isWorking ? "Progressing" : "Failing";
@@ -83,6 +84,10 @@ export function summarizeCluster(object: StoredObject): Summary {
   const { generation, deletionTimestamp } = object.metadata;
   if ((object["spec"] as { paused?: boolean } | undefined)?.paused) {
     return { state: "Paused", reason: "Paused", message: "spec.paused is set" };
+  }
+  const pause = pauseOf(withPauseShown(object));
+  if (pause?.reason === "Paused") {
+    return { state: "Paused", reason: pause.reason, message: pause.message ?? "" };
   }
   const ready = conditionsOf(object).find(
     ({ type, observedGeneration }) => type === "Ready" && observedGeneration === generation,

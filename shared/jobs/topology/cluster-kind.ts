@@ -22,7 +22,9 @@ import {
   clusterVersioning,
 } from "../../model/cluster-api/cluster.ts";
 import type { ClusterManifest, ClusterSpec } from "../../model/cluster-api/cluster.ts";
+import { holdProblems } from "../../model/cluster-api/cluster-hold.ts";
 import { IGNORED_MACHINES, IGNORED_NAMES, MACHINES } from "../../model/cluster-api/enrolment.ts";
+import { CLUSTER_COLUMNS } from "./cluster-columns.ts";
 import type { TopologyModel } from "./model.ts";
 import { validateTopology } from "./rules/topology.ts";
 import { clusterDefaults } from "./schema/cluster-defaults.ts";
@@ -41,18 +43,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   namespaced: true,
   schema: clusterSchemas.v1beta1,
   versioning: clusterVersioning,
-  columns: [
-    {
-      name: "Infrastructure",
-      description: "The object that makes its network.",
-      value: ({ spec: { infrastructureRef: target } }) => target && `${target.kind}/${target.name}`,
-    },
-    {
-      name: "Paused",
-      description: "Whether all work on it is stopped.",
-      value: ({ spec }) => spec.paused ?? false,
-    },
-  ],
+  columns: CLUSTER_COLUMNS,
   status: reportedStatus,
   annotations: {
     [DELETION_POLICY]: DELETION_POLICIES,
@@ -67,7 +58,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   validate(cluster, previous) {
     const { problems, warnings } = validateTopology(cluster, previous);
     return {
-      problems: [...clusterProblems(cluster), ...problems],
+      problems: [...clusterProblems(cluster), ...holdProblems(cluster, previous), ...problems],
       warnings: [...clusterWarnings(cluster), ...warnings],
     };
   },

@@ -6,6 +6,7 @@ import { conditionsOf } from "../../../model/condition.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { isJsonObject } from "../../../model/json/merge-patch.ts";
 import type { Manifest } from "../../../model/object.ts";
+import { pauseOf } from "../../../model/pause.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { enrolledKind } from "../enrolled-kind.ts";
 import { owningMachineKey } from "./input.ts";
@@ -42,13 +43,13 @@ export const azureMachineKind = enrolledKind(
       {
         name: "Reason",
         description: "Why, in one word.",
-        value: (object) => readyOf(object)?.reason,
+        value: (object) => (pauseOf(object) ?? readyOf(object))?.reason,
       },
       {
         name: "Message",
         description: "Why, for people.",
         priority: 1,
-        value: (object) => readyOf(object)?.message,
+        value: (object) => (pauseOf(object) ?? readyOf(object))?.message,
       },
       {
         name: "State",

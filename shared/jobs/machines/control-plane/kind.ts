@@ -12,7 +12,6 @@ import {
   conditionColumn,
   fieldColumn,
   onlyIn,
-  wide,
 } from "../../../model/cluster-api/columns.ts";
 import { controlPlaneJob } from "./job.ts";
 import { RESERVED_STATUS } from "./record.ts";
@@ -32,7 +31,7 @@ const columns: Column<unknown>[] = [
   ),
   ...onlyIn("v1beta2", conditionColumn("Available"), ...NEWER_COUNTS, initialized),
   fieldColumn("Version", "spec.version"),
-  ...CAUSE_COLUMNS.map(wide),
+  ...CAUSE_COLUMNS,
 ];
 
 export const controlPlaneKind = enrolledKind(
