@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAddonsCommands } from "./commands/addons.ts";
 import { apply, type ApplyFlags } from "./commands/apply.ts";
+import { addCompletionCommands } from "./commands/completion.ts";
 import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { getKubeconfig } from "./commands/get-kubeconfig.ts";
@@ -22,12 +23,14 @@ import {
   manifestOptions,
   namespaceOption,
   selectionOptions,
+  selectorOption,
   stackOptions,
 } from "./flags.ts";
 import type { StackFlags } from "./local-stack.ts";
 import type { Terminal } from "./terminal.ts";
 
 const KIND_HELP = "such as azurecluster or secrets; KIND/NAME works too";
+const FILES_NAMESPACE = "the namespace of the objects that name none";
 
 export function createProgram(terminal: Terminal): Command {
   const program = new Command("slipway")
@@ -42,6 +45,7 @@ export function createProgram(terminal: Terminal): Command {
 
   command("run", "start the local stack, apply, wait until all is ready, and stop", [
     ...manifestOptions(),
+    namespaceOption(FILES_NAMESPACE),
     ...stackOptions({ port: 0, workers: 1 }),
     createIdentitiesOption(),
   ]).action((flags: RunFlags) => run(flags, terminal));
@@ -52,13 +56,16 @@ export function createProgram(terminal: Terminal): Command {
 
   command("apply", "create or update objects; if any is invalid, none is stored", [
     ...manifestOptions(),
+    namespaceOption(FILES_NAMESPACE),
     new Option("--wait", "show progress until all is ready"),
     createIdentitiesOption(),
     kubeconfigOption(),
   ]).action((flags: ApplyFlags) => apply(flags, terminal));
 
-  command("plan", "show what apply would do in Azure, and change nothing", [
-    ...manifestOptions(),
+  command("plan", "show what apply would do or, with no files, how the fleet has drifted", [
+    ...manifestOptions({ mandatory: false }),
+    namespaceOption(`${FILES_NAMESPACE}; with no files, only this one`),
+    selectorOption().conflicts("filename"),
     new Option("--offline", "use no server, and assume an empty subscription"),
     new Option("--machines", "with --offline: plan as a server with machines on would"),
     createIdentitiesOption(),
@@ -71,6 +78,8 @@ export function createProgram(terminal: Terminal): Command {
 
   command("get", "list objects, or print one, or a Cluster's kubeconfig", [
     new Option("-o, --output <format>", "instead of a table").choices(["json", "yaml", "name"]),
+    new Option("-w, --watch", "then print each change, until stopped"),
+    new Option("--show-managed-fields", "keep managedFields in JSON and YAML"),
     ...selectionOptions(),
   ])
     .argument("<kind>", KIND_HELP)
@@ -113,5 +122,6 @@ export function createProgram(terminal: Terminal): Command {
   addRolloutCommands(program, terminal);
   addWavesCommands(program, terminal);
   addOperationsCommands(program, terminal);
+  addCompletionCommands(program, terminal);
   return program;
 }

@@ -73,11 +73,16 @@ export async function loadSelection(subject: Subject): Promise<LoadedSelection> 
   return { client, selection, objects: await fetchSelected(client, selection) };
 }
 
-export async function fetchSelected(client: Pick<Client, "get" | "list">, selection: Selection): Promise<StoredObject[]> {
+export async function fetchSelected(
+  client: Pick<Client, "get" | "list">,
+  selection: Selection,
+): Promise<StoredObject[]> {
   const { name } = selection;
   if (name !== undefined) return [await client.get({ ...selection, name })];
   const order = ({ metadata }: StoredObject): string => `${metadata.namespace} ${metadata.name}`;
-  return (await client.list(selection, selection.selector)).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
+  return (await client.list(selection, selection.selector)).toSorted((a, b) =>
+    order(a) < order(b) ? -1 : 1,
+  );
 }
 
 export function nothingFound({ kind, namespace, selector }: Selection): string {

@@ -63,7 +63,11 @@ export async function watch(
 type Printer = (objects: StoredObject[]) => Promise<void>;
 
 /** A row is printed again only if a cell other than its age has changed. */
-function rowPrinter({ client, selection }: LoadedSelection, _: Format, terminal: Terminal): Printer {
+function rowPrinter(
+  { client, selection }: LoadedSelection,
+  _: Format,
+  terminal: Terminal,
+): Printer {
   const { kind, namespace } = selection;
   const table = new GrowingTable();
   let printed = new Set<string>();

@@ -5,12 +5,7 @@ import type { StoredObject } from "../../shared/model/object.ts";
 import { asksForPause } from "../../shared/model/pause.ts";
 import { FLEET_COLUMNS } from "../../shared/jobs/topology/cluster-columns.ts";
 import { ARGO_GROUP } from "../../shared/jobs/rollout/target.ts";
-import {
-  currentCondition,
-  deletionBlockerOf,
-  isObserved,
-  pauseOf,
-} from "./conditions.ts";
+import { currentCondition, deletionBlockerOf, isObserved, pauseOf } from "./conditions.ts";
 import { textAt } from "./fields.ts";
 import { endpointOf } from "./network.ts";
 import { escapeCharacter, UNSAFE_IN_JSON } from "../../shared/runtime/text.ts";

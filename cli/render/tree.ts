@@ -74,7 +74,14 @@ function alike(machines: Machine[]): Machine[][] {
     const { ready, version } = machine;
     const isPaused = asksForPause(machine.object);
     const node = [nodeStatusOf(machine), nodeVersionOf(machine)];
-    return JSON.stringify([ready?.status, ready?.reason, version, outdatedBy(machine), node, isPaused]);
+    return JSON.stringify([
+      ready?.status,
+      ready?.reason,
+      version,
+      outdatedBy(machine),
+      node,
+      isPaused,
+    ]);
   };
   return [...groupBy(machines, shapeOf).values()];
 }

@@ -30,11 +30,18 @@ export const LIST_PARAMETERS = [
   "allowWatchBookmarks",
 ];
 
-export async function respondWithObject(call: Call, object: StoredObject, layout: Layout): Promise<Response> {
+export async function respondWithObject(
+  call: Call,
+  object: StoredObject,
+  layout: Layout,
+): Promise<Response> {
   return json(await objectOrTable(object, tabulator(call, layout)));
 }
 
-async function objectOrTable(object: StoredObject, tabulate: Tabulate | undefined): Promise<object> {
+async function objectOrTable(
+  object: StoredObject,
+  tabulate: Tabulate | undefined,
+): Promise<object> {
   return tabulate?.([object], { resourceVersion: object.metadata.resourceVersion }) ?? object;
 }
 

@@ -44,12 +44,22 @@ export async function planManifests(
   });
   if (problems.length > 0) throw invalidList(maskCredentials(problems));
 
+  const objects = applied.flatMap(({ object }) => object ?? []);
+  const warnings = applied.flatMap((each) => each.warnings);
+  return planAdmitted(planner, objects, { ...options, warnings });
+}
+
+/** What the next runs would do if these objects were stored, as they may be already. */
+export async function planAdmitted(
+  planner: Planner,
+  objects: StoredObject[],
+  { warnings: earlier = [], ...options }: PreviewOptions & { warnings?: string[] } = {},
+): Promise<Plan> {
   try {
-    const objects = applied.flatMap(({ object }) => object ?? []);
     const plan = await planner.preview(objects, options);
     const inWaves = plan.waves?.flatMap(({ waves }) => waves.flatMap(({ clusters }) => clusters));
     await requireNamespaceAccess(planner, [...(plan.clusters ?? []), ...(inWaves ?? [])]);
-    const warnings = new Set([...applied.flatMap((each) => each.warnings), ...plan.warnings]);
+    const warnings = new Set([...earlier, ...plan.warnings]);
     return maskCredentials({ ...plan, warnings: [...warnings] });
   } catch (error) {
     if (!(error instanceof PlanError)) throw error;

@@ -50,7 +50,8 @@ export function tabulator(call: Call, layout: Layout): Tabulate | undefined {
   const embed = rowObjectFor(query.get("includeObject") || "Metadata");
   if (!prefersTable(request.headers.get("accept") ?? "")) return undefined;
   return async (objects, metadata) => {
-    const shown = layout.kind && (await asShown(layout.kind, objects, (key) => controlPlane.get(key)));
+    const shown =
+      layout.kind && (await asShown(layout.kind, objects, (key) => controlPlane.get(key)));
     const columns = layout(clock.now());
     const columnDefinitions = columns.map(({ name, description, priority = 0 }) => {
       // kubectl puts the kind before the cells of the column that has this format.

@@ -13,7 +13,8 @@ export const READY_COLUMNS: readonly Column<unknown>[] = [
   },
   {
     name: "Reason",
-    description: "Why it is ready, or is not. A pause comes first, since Ready is then out of date.",
+    description:
+      "Why it is ready, or is not. A pause comes first, since Ready is then out of date.",
     jsonPath: conditionPath("Ready", "reason"),
     value: (object) => (pauseOf(object) ?? currentReady(object))?.reason,
   },

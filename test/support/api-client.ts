@@ -44,7 +44,9 @@ export class ApiClient {
   async table(path: string) {
     const accept = "application/json;as=Table;v=v1;g=meta.k8s.io";
     const headers = { authorization: `Bearer ${this.token}`, accept };
-    return JSON.parse(await (await this.fetch(new Request(this.origin + path, { headers }))).text());
+    return JSON.parse(
+      await (await this.fetch(new Request(this.origin + path, { headers }))).text(),
+    );
   }
 
   /** As `slipway apply` does. */

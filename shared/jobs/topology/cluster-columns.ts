@@ -19,7 +19,8 @@ export const FLEET_COLUMNS: readonly ClusterColumn[] = [
   },
   {
     name: "Version",
-    description: "The version of Kubernetes that its topology, or else its control plane, asks for.",
+    description:
+      "The version of Kubernetes that its topology, or else its control plane, asks for.",
     value: (cluster) =>
       textAt(cluster, "spec.topology.version") || textAt(cluster, "status.version") || undefined,
   },

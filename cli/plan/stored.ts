@@ -1,0 +1,19 @@
+import { apiVersionOf } from "../../shared/model/kind.ts";
+import type { ObjectKey } from "../../shared/model/object.ts";
+import type { Plan } from "../../shared/model/preview.ts";
+import { kindOf } from "../apply/standalone.ts";
+import { requireRoute, type Server } from "../backup/server.ts";
+
+/** What the objects' next runs would do. With `resumed`, as if a suspended Cluster were not. */
+export async function planStored(
+  server: Server,
+  keys: ObjectKey[],
+  { timeout, resumed }: { timeout: number; resumed?: boolean },
+): Promise<Plan> {
+  const items = keys.map((key) => {
+    const { kind, namespace, name } = key;
+    return { apiVersion: apiVersionOf(kindOf(key)), kind, metadata: { namespace, name } };
+  });
+  const request = server.send("POST", "/plan/stored", { items, resumed }, { timeout });
+  return (await requireRoute(request, "plan without files")).body as Plan;
+}
