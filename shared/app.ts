@@ -14,6 +14,8 @@ import { infrastructureUser } from "./jobs/gardener/access.ts";
 import { checkIdentitiesFromClasses } from "./jobs/topology/identity-check.ts";
 import { rotateKey } from "./operations/rotate-key.ts";
 import { kindsFor, type Services } from "./kinds.ts";
+import { serveStatus } from "./engine/kstatus/serve-status.ts";
+import { enrolmentVerdict } from "./enrolment-verdict.ts";
 import { objectAccess } from "./engine/writes/object-access.ts";
 import { aksUsers } from "./jobs/aks/control-plane/access.ts";
 import { machineActions } from "./jobs/machines/azure-machine/required-actions.ts";
@@ -130,6 +132,7 @@ export function createApp(settings: Settings, clients: Clients): App {
       log,
       operations,
       findExposure,
+      serveStatus: serveStatus(environment, enrolmentVerdict(settings.machines)),
     },
     receiveCommand: (message) => commands.receive(message),
     receiveResourceEvents: (body) => receiveResourceEvents(drift, body),

@@ -3,7 +3,7 @@ import { DELETION_BLOCKED } from "../../shared/engine/dependents/deletion-job.ts
 import { controlPlaneKey, type Cluster } from "../../shared/model/cluster-api/cluster.ts";
 import { isEnrolled } from "../../shared/model/cluster-api/enrolment.ts";
 import { HELD } from "../../shared/model/cluster-api/waves.ts";
-import { conditionsOf, type Condition } from "../../shared/model/condition.ts";
+import { conditionsOf, KSTATUS_CONDITIONS, type Condition } from "../../shared/model/condition.ts";
 import type { Completion } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
 import type { Turnover } from "../cluster/machine-list.ts";
@@ -38,7 +38,7 @@ export interface Progress {
   close(): void;
 }
 
-const NOT_PHASES = new Set(["Ready", "Paused", "InSync", HELD]);
+const NOT_PHASES = new Set(["Ready", "Paused", "InSync", HELD, ...KSTATUS_CONDITIONS]);
 const STATES = { done: "done", waiting: "active", failed: "error" } as const;
 const ROLES: Record<string, Role> = { ControlPlaneReady: "controlPlane", WorkersReady: "workers" };
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -1,7 +1,9 @@
 import { Hono } from "hono/quick";
 import type { ControlPlane } from "../engine/control-plane.ts";
+import type { ServeStatus } from "../engine/kstatus/serve-status.ts";
 import type { FindExposure } from "../model/exposure.ts";
 import type { Kind } from "../model/kind.ts";
+import type { StoredObject } from "../model/object.ts";
 import type { AuthSettings } from "../runtime/auth-settings.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Log } from "../runtime/log.ts";
@@ -32,6 +34,8 @@ export interface ApiOptions {
   operations?: Operations;
   /** Absent where no job hands Secrets on. */
   findExposure?: FindExposure;
+  /** Absent where no job runs, so that statuses are served as they are stored. */
+  serveStatus?: ServeStatus;
 }
 
 export interface Api {
@@ -41,6 +45,7 @@ export interface Api {
 
 export function createApi(options: ApiOptions): Api {
   const { controlPlane: plane, kinds, clock, auth, log, operations } = options;
+  const { serveStatus = async (objects): Promise<StoredObject[]> => objects } = options;
   const authenticate = authenticator(auth, clock);
   // This preset compiles no routing table, which a cold start would pay for.
   const app = new Hono<{ Variables: { caller: Caller } }>({ strict: false });
@@ -64,7 +69,7 @@ export function createApi(options: ApiOptions): Api {
       const author = new Author(caller, kinds, log, options.findExposure);
       const writes = new Writes(controlPlane, kinds, clock, author);
       const parts = { request: req.raw, query: new URL(req.url).searchParams, params: req.param() };
-      const call = { ...parts, caller, controlPlane, writes, kinds, clock };
+      const call = { ...parts, caller, controlPlane, writes, serveStatus, kinds, clock };
       const response = await dispatch(route, call);
       if (hasShownSecret) logSecretRead(call, log);
       return response;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { withoutVerdict } from "../engine/kstatus/additions.ts";
 import type { Kind } from "../model/kind.ts";
 import type { JsonObject } from "../model/json/merge-patch.ts";
 import type { StoredObject } from "../model/object.ts";
@@ -19,7 +20,7 @@ export function withAdmittedStatus(
   live: StoredObject,
 ): StoredObject | undefined {
   const { data, problems: dataProblems } = plainData(document);
-  const given = { status: data["status"] };
+  const given = { status: withoutVerdict(kind, data["status"], live) };
   if (dataProblems.length === 0 && isDeepStrictEqual(given.status, live["status"]))
     return undefined;
 

@@ -13,3 +13,6 @@ export function conditionsOf(object: Record<string, unknown>): Condition[] {
   const status = object["status"] as { conditions?: unknown } | null | undefined;
   return Array.isArray(status?.conditions) ? (status.conditions as Condition[]) : [];
 }
+
+/** The API adds these for Helm and Flux. They only repeat what another condition says. */
+export const KSTATUS_CONDITIONS: readonly string[] = ["Reconciling", "Stalled"];

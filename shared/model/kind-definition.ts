@@ -138,4 +138,13 @@ export interface Kind<Content = unknown> {
   actions?: Readonly<Record<string, Action<Content>>>;
   /** Overrides the Ready condition for `--wait`. It describes the current generation only. */
   completion?(object: Stored<Content>): Completion;
+  /** Where its status differs from a Ready condition that kstatus can follow. False if it cannot at all. */
+  kstatus?:
+    | false
+    | {
+        /** The condition that sums it up, in place of Ready. */
+        condition?: string;
+        /** Why it is never going to be ready, although nothing has failed. */
+        deadEnd?: (object: StoredObject, now: number) => Omit<Completion, "state"> | undefined;
+      };
 }

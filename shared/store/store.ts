@@ -59,6 +59,13 @@ export class Store {
     return this.sideRow(tableKey("notice", id));
   }
 
+  /** Whether a change to the object has yet to wake the objects that are related to it. */
+  async hasNotices(key: ObjectKey): Promise<boolean> {
+    const rowRange = { from: "notice", before: "notice~" };
+    const query = { partition: partitionOf(key), rowRange, keysOnly: true, limit: 1 };
+    return (await this.tables.objects.page(query)).rows.length > 0;
+  }
+
   /** Commands in different lanes are not ordered against each other. Applies and deletes have none. */
   commands(lane = ""): SideRow<CommandRow> {
     return this.sideRow(lane ? tableKey("command", lane) : "command");

@@ -1,5 +1,6 @@
 import type { Kind } from "../../model/kind.ts";
 import { forbiddingRecreation } from "../recreation.ts";
+import { withServedStatus } from "../served-status.ts";
 import { READ_ROUTES } from "./reads.ts";
 import type { Call, Operation, Route } from "./route.ts";
 import { writeRoutes } from "./writes.ts";
@@ -33,9 +34,10 @@ export function kindRoutes(
       const { call, kind, version } = await resolve(unresolved, path);
       const { namespace = "", name = "" } = call.params;
       const resolved = { ...call, target: { kind, version, namespace, name } };
-      return operation.handle(resolved).catch((error: unknown) => {
+      const answer = await operation.handle(resolved).catch((error: unknown) => {
         throw forbiddingRecreation(resolved, error);
       });
+      return withServedStatus(resolved, answer);
     },
   });
   return routes.map(([path, route]) => [

@@ -1,4 +1,5 @@
 import type { ControlPlane } from "../../engine/control-plane.ts";
+import type { ServeStatus } from "../../engine/kstatus/serve-status.ts";
 import type { Kind } from "../../model/kind.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { Caller, Role } from "../auth/caller.ts";
@@ -15,6 +16,7 @@ export interface Call {
   /** As the caller may see it. */
   controlPlane: ControlPlane;
   writes: Writes;
+  serveStatus: ServeStatus;
   kinds: readonly Kind[];
   clock: Clock;
 }

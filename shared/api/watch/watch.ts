@@ -1,3 +1,4 @@
+import { mayStall } from "../../engine/kstatus/verdict.ts";
 import { apiVersionOf } from "../../model/kind.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { sleep, SECOND, type Clock } from "../../runtime/clock.ts";
@@ -62,9 +63,12 @@ export async function watch(
   const cursor = formatCursor(cursorOf(selection, last));
   const bookmark = controlEvent("BOOKMARK", selection, { resourceVersion: cursor });
   const isUpToDate = resourceVersion === formatCursor(cursorOf(selection, first));
+  const replayed = isUpToDate
+    ? first.filter((object) => mayStall(selection.kind, object, clock.now()))
+    : first;
   return [
     ...(missed ?? []),
-    ...(isUpToDate ? [] : changes([], first)),
+    ...changes([], replayed),
     ...changes(first, last),
     ...(bookmarks ? [bookmark] : []),
   ];

@@ -74,6 +74,8 @@ export const rolloutKind: Kind<Content> = {
       .flatMap((gate) => templateKeysOf(rollout, gate))
       .map((target) => ({ target, watches: true })),
   ],
+  // Its observedGeneration is a string, as in Argo, and kstatus can read only a number.
+  kstatus: false,
   completion(rollout) {
     const { phase, message, requests } = current(rollout) ?? {};
     const mayRecover = requests?.some(({ action }) => action === "retry");

@@ -1,6 +1,6 @@
 import type { ManagedKind } from "../../engine/pipeline.ts";
 import { ANY_TEXT } from "../../model/annotations.ts";
-import { WAVES, wavesStatusSchema } from "../../model/cluster-api/waves.ts";
+import { ROLLED_OUT, WAVES, wavesStatusSchema } from "../../model/cluster-api/waves.ts";
 import { reportedStatus } from "../../model/reported-status.ts";
 import { classEditProblems } from "./rules/class-in-use.ts";
 import { validateClass } from "./rules/class.ts";
@@ -63,6 +63,7 @@ export const classKind: ManagedKind<unknown> = {
   }),
   reservedStatus: ["waves"],
   wakingStatus: ["waves"],
+  kstatus: { condition: ROLLED_OUT },
   annotations: { [WAVES]: ANY_TEXT },
   actions: waveActions,
   defaults: (object) => canonical(CLASS_MOVES, object),

@@ -17,6 +17,7 @@ import { isForAks, reviewAksTopology } from "./rules/aks-topology.ts";
 import { observeCluster } from "./status/observe.ts";
 import { reportCluster, reportDeletion } from "./status/report.ts";
 import { clusterStatusSchema } from "./status/schema.ts";
+import { deadEndOf } from "./status/dead-end.ts";
 import { completionOf } from "./status/completion.ts";
 import { statusKeepingDefaults } from "./variables/kept-defaults.ts";
 
@@ -49,6 +50,7 @@ export function managedCluster<Services>(machines: MachineParts<Services>): Mana
     status: clusterStatusSchema,
     columns: [phaseColumn, ...READY_COLUMNS, ...(clusterKind.columns ?? [])],
     completion: completionOf,
+    kstatus: { deadEnd: deadEndOf },
     statusAfter: statusKeepingDefaults,
     async review(cluster, previous, objects) {
       const hasMachinesOn = machines.appliesTo(cluster);

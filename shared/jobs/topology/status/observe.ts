@@ -19,6 +19,8 @@ const MAX_QUOTED_LENGTH = 1000;
 
 /** A provider has not reported, or reports not ready. Slipway cannot end this wait. */
 export const PROVIDER_WAIT = "WaitingForProvider";
+/** How that reason's message begins if there is a provider. */
+export const PROVIDER_REPORTS = "its provider reports";
 export const NO_REFERENCE = "NoReference";
 
 const READY: ConditionState = { status: "True", reason: "Ready" };
@@ -141,7 +143,7 @@ function providerStateOf(
   const detail = excerpt(condition?.message || condition?.reason || "", MAX_QUOTED_LENGTH);
   return waiting(
     PROVIDER_WAIT,
-    `its provider reports ${name} as not ready${detail ? `: ${detail}` : ""}`,
+    `${PROVIDER_REPORTS} ${name} as not ready${detail ? `: ${detail}` : ""}`,
   );
 }
 

@@ -172,6 +172,8 @@ describe.each([
 ])("%s is final:", (phase, etcds, spec) => {
   it("a resync, a label or a new Secret starts no new wait", async () => {
     const seed = await seedWith(etcds, spec);
+    await seed.verdict();
+    await seed.world.settle();
     const verdict = await seed.verdict();
     expect(verdict.phase).toBe(phase);
 
@@ -205,7 +207,7 @@ it("the write that annotates a restart also withdraws Ready", async () => {
   await seed.verdict();
 
   const { status } = await seed.world.api.annotate(wait, { [RESTARTED_AT]: "again" });
-  expect(status).toEqual({ phase: "Waiting", polls: 0 });
+  expect(status).toEqual({ phase: "Waiting", polls: 0, observedGeneration: 0 });
 });
 
 it("a Cluster that names one shows its verdict", async () => {

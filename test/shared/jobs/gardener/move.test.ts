@@ -169,7 +169,10 @@ describe("state that is of no use", () => {
     await b.pass(MINUTE);
 
     const status = await statusIn(b);
-    expect(status.conditions).toMatchObject([{ status: "False", severity: "Error", reason }]);
+    expect(status.conditions).toMatchObject([
+      { status: "False", severity: "Error", reason },
+      { type: "Stalled", reason },
+    ]);
     expect(status.lastOperation).toMatchObject({ type: "Restore", state: "Error" });
     expect([status.state, status.providerStatus]).toEqual([state, undefined]);
     await b.api.delete(infra);
@@ -190,6 +193,6 @@ describe("state that is of no use", () => {
   it("is not taken from a manifest that asks for no restore", async () => {
     const world = await installation();
     await world.api.apply({ ...infra, status: { state: stateWith(GROUP) } });
-    expect(await statusIn(world)).toBeUndefined();
+    expect(await statusIn(world)).toEqual({ observedGeneration: 0 });
   });
 });

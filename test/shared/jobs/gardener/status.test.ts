@@ -50,7 +50,11 @@ describe("an Infrastructure's status", () => {
 
     const status = await statusIn(world);
     expect(writes).toEqual([]);
-    expect(status.conditions).toMatchObject([{ type: "Ready", status: "False", reason }]);
+    const stalled = reason === "SecretKeyNotFound" ? [] : [{ type: "Stalled", reason }];
+    expect(status.conditions).toMatchObject([
+      { type: "Ready", status: "False", reason },
+      ...stalled,
+    ]);
     expect([status.providerStatus, status.state]).toEqual([providerStatus, state]);
     expect(status.lastError.codes).toEqual(["ERR_CONFIGURATION_PROBLEM"]);
     expect(JSON.stringify([status, world.logs])).not.toContain("hunter2");
