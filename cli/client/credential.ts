@@ -6,8 +6,16 @@ import { decode } from "../manifests/decode.ts";
 /** Covers a slow request, and a server whose clock is ahead. */
 const RENEW_BEFORE = MINUTE;
 
+/** Both as PEM. */
+export interface ClientCertificate {
+  cert: string;
+  key: string;
+}
+
 export interface Issued {
+  /** Empty if a plugin gave only a certificate. */
   token: string;
+  certificate?: ClientCertificate | undefined;
   expiresAt?: number | undefined;
 }
 
@@ -27,6 +35,11 @@ export class Credential {
     return this.pending;
   }
 
+  /** The one that came with the latest token. */
+  get certificate(): ClientCertificate | undefined {
+    return this.held?.certificate;
+  }
+
   /** The server refused this token. Another request may have replaced it already. */
   discard(token: string): void {
     if (this.held?.token === token) this.held = undefined;
@@ -41,7 +54,7 @@ export class Credential {
     const { token, expiresAt = Infinity } = issued;
     // A plugin may hand back its cached token until the last moment, so ask at halving intervals.
     const margin = Math.min(RENEW_BEFORE, (expiresAt - this.clock.now()) / 2);
-    this.held = { token, expiresAt, renewAt: expiresAt - margin };
+    this.held = { ...issued, expiresAt, renewAt: expiresAt - margin };
     return token;
   }
 }

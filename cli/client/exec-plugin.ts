@@ -24,7 +24,9 @@ const execCredential = z.object({
   apiVersion: z.string(),
   kind: z.literal("ExecCredential"),
   status: z.object({
-    token: z.string("is missing, and Slipway takes no client certificates"),
+    token: z.string().nullish(),
+    clientCertificateData: z.string().nullish(),
+    clientKeyData: z.string().nullish(),
     expirationTimestamp: z.iso.datetime({ offset: true }).nullish(),
   }),
 });
@@ -104,9 +106,15 @@ function readCredential(output: string, apiVersion: string): Issued {
   if (data.apiVersion !== apiVersion) {
     throw new Error(`it did not answer in ${apiVersion}, which the kubeconfig asks for`);
   }
-  const { token, expirationTimestamp: expiry } = data.status;
+  const { token, clientCertificateData: cert, clientKeyData: key } = data.status;
+  const certificate = cert && key ? { cert, key } : undefined;
+  const expiry = data.status.expirationTimestamp;
+  if (!certificate && typeof token !== "string") {
+    throw new Error("in its answer, status.token: is missing");
+  }
   return {
-    token: checkedToken(token, "its answer"),
+    token: certificate && !token ? "" : checkedToken(token ?? "", "its answer"),
+    certificate,
     expiresAt: expiry ? Date.parse(expiry) : undefined,
   };
 }

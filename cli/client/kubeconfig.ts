@@ -6,15 +6,24 @@ import { valueAt } from "../../shared/model/json/json-values.ts";
 import { CliError, codeOf, failWith, messageOf } from "../errors.ts";
 import { decode } from "../manifests/decode.ts";
 import { listAt, textAt } from "../render/fields.ts";
-import { checkedToken, Credential, readTokenFile } from "./credential.ts";
+import { checkedToken, Credential, readTokenFile, type ClientCertificate } from "./credential.ts";
 import { execPlugin } from "./exec-plugin.ts";
 
 export const DEFAULT_DATA_DIR = ".slipway";
 export const DEFAULT_KUBECONFIG = join(DEFAULT_DATA_DIR, "kubeconfig");
 
+/** To ignore one would send credentials another way, or as someone else, than the file says. */
+const UNSUPPORTED = ["insecure-skip-tls-verify", "proxy-url", "auth-provider", "username", "as"];
+
 export interface Connection {
   server: string;
+  /** Empty if a certificate says who the client is. */
   token: string | Credential;
+  certificate?: ClientCertificate | undefined;
+  /** The name that the server's certificate must have, if not the URL's. */
+  servername?: string | undefined;
+  /** The server is a Kubernetes cluster's and not Slipway's, so a failure calls for other advice. */
+  isKubernetes?: boolean;
   /** PEM. Without it, the system's authorities are trusted. */
   ca?: string | undefined;
   /** Only a local stack on the simulator has one. It says where simulated clusters are reached. */
@@ -27,10 +36,54 @@ export function kubeconfigPath(flag: string | undefined): string {
 }
 
 export async function readKubeconfig(path: string): Promise<Connection> {
-  const config = parseQuietly(await readBytes(path));
-  const context = named(config, "context", textAt(config, "current-context"));
-  const cluster = named(config, "cluster", textAt(context, "cluster"));
-  const user = named(config, "user", textAt(context, "user"));
+  const { cluster, user } = selectContext(await readBytes(path), path);
+  const server = serverOf(cluster, path);
+  const ca = await pemOf(cluster, "certificate-authority", path);
+  const addressMap =
+    textAt(named(cluster, "extension", SIMULATOR_EXTENSION), "addressMap") || undefined;
+  return { server, token: tokenOf(user, { server, ca }, path), ca, addressMap };
+}
+
+/** A Kubernetes cluster's own kubeconfig, whose user may also have a client certificate. */
+export async function readClusterKubeconfig(path: string, context?: string): Promise<Connection> {
+  const bytes = await readFile(path).catch(failWith(`cannot read ${path}`));
+  const { cluster, user } = selectContext(bytes, path, context);
+  const server = serverOf(cluster, path);
+  const unsupported = UNSUPPORTED.find((field) => valueAt(cluster, field) || valueAt(user, field));
+  if (unsupported) {
+    throw new CliError(`${path}: ${unsupported} is not supported; use a kubeconfig without it`);
+  }
+  const ca = await pemOf(cluster, "certificate-authority", path);
+  const cert = await pemOf(user, "client-certificate", path);
+  const key = await pemOf(user, "client-key", path);
+  if (Boolean(cert) !== Boolean(key)) {
+    throw new CliError(`${path}: a client-certificate and a client-key go together`);
+  }
+  const certificate = cert && key ? { cert, key } : undefined;
+  const hasToken = ["token", "tokenFile", "exec"].some((field) => valueAt(user, field));
+  const token = certificate && !hasToken ? "" : tokenOf(user, { server, ca }, path);
+  const servername = textAt(cluster, "tls-server-name") || undefined;
+  return { server, token, certificate, ca, servername, isKubernetes: true };
+}
+
+function selectContext(
+  bytes: Buffer,
+  path: string,
+  name?: string,
+): { cluster: unknown; user: unknown } {
+  const config = parseQuietly(bytes);
+  const context = named(config, "context", name ?? textAt(config, "current-context"));
+  if (name && !context) {
+    const known = listAt(config, "contexts").map((entry) => textAt(entry, "name"));
+    throw new CliError(`${path} has no context "${name}"; it has ${known.join(", ") || "none"}`);
+  }
+  return {
+    cluster: named(config, "cluster", textAt(context, "cluster")),
+    user: named(config, "user", textAt(context, "user")),
+  };
+}
+
+function serverOf(cluster: unknown, path: string): string {
   const server = textAt(cluster, "server");
   if (!server) {
     throw new CliError(`${path} is not a kubeconfig whose current context names a server`);
@@ -38,10 +91,7 @@ export async function readKubeconfig(path: string): Promise<Connection> {
   if (!server.startsWith("https://") || !URL.canParse(server)) {
     throw new CliError(`${path}: the server must be an https:// URL, to protect the token`);
   }
-  const ca = await authorityOf(cluster, path);
-  const addressMap =
-    textAt(named(cluster, "extension", SIMULATOR_EXTENSION), "addressMap") || undefined;
-  return { server, token: tokenOf(user, { server, ca }, path), ca, addressMap };
+  return server;
 }
 
 function tokenOf(
@@ -98,12 +148,13 @@ function named(config: unknown, section: string, name: string): unknown {
   return valueAt(item, section);
 }
 
-async function authorityOf(cluster: unknown, path: string): Promise<string | undefined> {
-  const data = textAt(cluster, "certificate-authority-data");
+/** A kubeconfig holds PEM in base64 under FIELD-data, or names a file under FIELD. */
+async function pemOf(section: unknown, field: string, path: string): Promise<string | undefined> {
+  const data = textAt(section, `${field}-data`);
   if (data) return Buffer.from(data, "base64").toString();
-  const file = textAt(cluster, "certificate-authority");
+  const file = textAt(section, field);
   if (!file) return undefined;
   return readFile(resolve(dirname(path), file), "utf8").catch(
-    failWith(`${path}: cannot read its certificate-authority`),
+    failWith(`${path}: cannot read its ${field}`),
   );
 }

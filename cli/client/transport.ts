@@ -6,6 +6,7 @@ import { parseWarnings } from "../../shared/api/warnings.ts";
 import { parseObject } from "../../shared/model/json/parse-object.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
 import { textAt } from "../render/fields.ts";
+import type { ClientCertificate } from "./credential.ts";
 import type { Connection } from "./kubeconfig.ts";
 
 // Long enough for a function app's cold start, which has been seen to take two minutes.
@@ -28,6 +29,7 @@ interface Route {
   origin: string;
   agent: Agent;
   signal: AbortSignal | undefined;
+  isKubernetes: boolean;
 }
 
 /** The server answered with an error status. */
@@ -65,11 +67,22 @@ export function isTransient(error: unknown): boolean {
   return error instanceof ConnectionError;
 }
 
-export function httpsTransport({ server, token, ca }: Connection, signal?: AbortSignal): Transport {
-  const agent = new Agent({ ca, keepAlive: true, maxSockets: 8 });
-  const origin = server.replace(/\/+$/, "");
-  const bearing = (text: string): Transport => bearerTransport({ origin, agent, signal }, text);
-  if (typeof token === "string") return bearing(token);
+export function httpsTransport(connection: Connection, signal?: AbortSignal): Transport {
+  const { server, token, certificate, ca, servername, isKubernetes = false } = connection;
+  const agent = new Agent({
+    ca,
+    ...(servername && { servername }),
+    keepAlive: true,
+    maxSockets: 8,
+  });
+  const route = { origin: server.replace(/\/+$/, ""), agent, signal, isKubernetes };
+  if (typeof token === "string") return bearerTransport(route, token, certificate);
+  const bearing = (text: string): Transport => {
+    if (text || isKubernetes) return bearerTransport(route, text, token.certificate ?? certificate);
+    throw new CliError(
+      "the kubeconfig's plugin gave no token, and Slipway takes no client certificates",
+    );
+  };
 
   return async (...call) => {
     const first = await token.token();
@@ -86,12 +99,13 @@ export function httpsTransport({ server, token, ca }: Connection, signal?: Abort
   };
 }
 
-function bearerTransport({ origin, agent, signal }: Route, token: string): Transport {
+function bearerTransport(route: Route, token: string, certificate?: ClientCertificate): Transport {
+  const { origin, agent, signal } = route;
   return async (method, path, body, { timeout } = { timeout: TIMEOUT }) => {
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
       accept: "application/json",
-      authorization: `Bearer ${token}`,
+      ...(token && { authorization: `Bearer ${token}` }),
       "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
       // The server takes this as the name of the field manager.
       "user-agent": "slipway",
@@ -102,7 +116,8 @@ function bearerTransport({ origin, agent, signal }: Route, token: string): Trans
     let content: string;
     try {
       response = await new Promise((resolve, reject) => {
-        const sent = request(origin + path, { method, headers, agent, signal, timeout }, resolve);
+        const options = { method, headers, agent, signal, timeout, ...certificate };
+        const sent = request(origin + path, options, resolve);
         sent.on("timeout", () => sent.destroy(new Error(`no answer in ${timeout / 1000}s`)));
         sent.on("error", reject);
         sent.end(payload);
@@ -110,17 +125,22 @@ function bearerTransport({ origin, agent, signal }: Route, token: string): Trans
       content = await text(response);
     } catch (error) {
       signal?.throwIfAborted();
-      throw unreachable(origin, error);
+      throw unreachable(route, error);
     }
-    return interpret(origin, response, content);
+    return interpret(route, response, content);
   };
 }
 
-function interpret(origin: string, response: IncomingMessage, content: string): Reply {
+function interpret(
+  { origin, isKubernetes }: Route,
+  response: IncomingMessage,
+  content: string,
+): Reply {
   const { statusCode = 0, headers } = response;
   const body = parseObject(content);
   if (statusCode < 300 && body) return { body, warnings: parseWarnings(headers.warning) };
   if (statusCode === 401) {
+    if (isKubernetes) throw new ApiError(401, `${origin} refused the kubeconfig's credentials`);
     // The reason for an Entra token, such as a wrong audience, is what leads to the fix.
     const reason = /^the token is not valid(: .+)/.exec(textAt(body, "message"))?.[1] ?? "";
     throw new ApiError(
@@ -134,11 +154,12 @@ function interpret(origin: string, response: IncomingMessage, content: string): 
   }
   throw new ApiError(
     statusCode,
-    `${origin} answered HTTP ${statusCode}, not as Slipway's API does`,
+    `${origin} answered HTTP ${statusCode}, not as ${isKubernetes ? "Kubernetes" : "Slipway's API"} does`,
   );
 }
 
-function unreachable(origin: string, error: unknown): ConnectionError {
+function unreachable({ origin, isKubernetes }: Route, error: unknown): ConnectionError {
+  if (isKubernetes) return new ConnectionError(`cannot reach ${origin}: ${messageOf(error)}`);
   const code = codeOf(error) ?? "";
   if (code === "ECONNREFUSED") {
     return new ConnectionError(`nothing is listening at ${origin}. Start it with "slipway serve".`);
