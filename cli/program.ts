@@ -7,6 +7,7 @@ import { deleteObjects, type DeleteFlags } from "./commands/delete.ts";
 import { describe } from "./commands/describe.ts";
 import { getKubeconfig } from "./commands/get-kubeconfig.ts";
 import { get, type GetFlags } from "./commands/get.ts";
+import { addImportCommand } from "./commands/import.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addOperationsCommands } from "./commands/operations.ts";
 import { plan, type PlanFlags } from "./commands/plan.ts";
@@ -119,6 +120,7 @@ export function createProgram(terminal: Terminal): Command {
   addReconcileCommand(program, terminal);
   addAddonsCommands(program, terminal);
   addInitCommand(program, terminal);
+  addImportCommand(program, terminal);
   addRolloutCommands(program, terminal);
   addWavesCommands(program, terminal);
   addOperationsCommands(program, terminal);

@@ -26,8 +26,14 @@ async function seenAs(user: object, context = "second") {
   const config = {
     "current-context": "first",
     clusters: [{ name: "management", cluster }],
-    users: [{ name: "first", user: { token: "wrong" } }, { name: "second", user }],
-    contexts: ["first", "second"].map((name) => ({ name, context: { cluster: "management", user: name } })),
+    users: [
+      { name: "first", user: { token: "wrong" } },
+      { name: "second", user },
+    ],
+    contexts: ["first", "second"].map((name) => ({
+      name,
+      context: { cluster: "management", user: name },
+    })),
   };
   const folder = dataFolder();
   const files = { kubeconfig: JSON.stringify(config), "user.crt": cert, "user.key": key };
@@ -44,16 +50,32 @@ function pluginThatGives(status: object) {
 
 test.each([
   ["a token", { token: "good" }, { authorization: "Bearer good" }],
-  ["a certificate", { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) }, { name: "localhost" }],
-  ["files beside the kubeconfig", { "client-certificate": "user.crt", "client-key": "user.key" }, { name: "localhost" }],
-  ["a plugin's certificate", pluginThatGives({ clientCertificateData: cert, clientKeyData: key }), { name: "localhost" }],
+  [
+    "a certificate",
+    { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) },
+    { name: "localhost" },
+  ],
+  [
+    "files beside the kubeconfig",
+    { "client-certificate": "user.crt", "client-key": "user.key" },
+    { name: "localhost" },
+  ],
+  [
+    "a plugin's certificate",
+    pluginThatGives({ clientCertificateData: cert, clientKeyData: key }),
+    { name: "localhost" },
+  ],
 ])("a management cluster is reached with %s", async (_, user, seen) => {
   expect(await seenAs(user)).toEqual(seen);
 });
 
 test.each([
   [{ token: "good" }, "third", 'has no context "third"; it has first, second'],
-  [{ "client-certificate": "user.crt" }, "second", "a client-certificate and a client-key go together"],
+  [
+    { "client-certificate": "user.crt" },
+    "second",
+    "a client-certificate and a client-key go together",
+  ],
   [{ token: "good", as: "someone" }, "second", "as is not supported"],
 ])("a kubeconfig that cannot be used says why: %j", async (user, context, message) => {
   await expect(seenAs(user, context)).rejects.toThrow(message);

@@ -1,0 +1,121 @@
+import pLimit from "p-limit";
+import { isCluster, type Cluster } from "../../shared/model/cluster-api/cluster.ts";
+import { classVersions } from "../../shared/model/import/topology.ts";
+import { valueAt } from "../../shared/model/json/json-values.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../../shared/model/object.ts";
+import type { Api } from "./api.ts";
+import { AT_ONCE } from "./discovery.ts";
+import { appliesTo, hasController, membersOf } from "./membership.ts";
+import { classKeyOf, CLUSTER, usedBy } from "./uses.ts";
+
+/** A Cluster with all that belongs to it, on either side. */
+export interface Graph {
+  cluster: Cluster;
+  /** What is this Cluster's alone, itself first. */
+  own: StoredObject[];
+  /** What it uses, and other Clusters may too. */
+  shared: StoredObject[];
+}
+
+/** By group. */
+type Versions = ReadonlyMap<string, string>;
+
+/** Reads graphs, and asks for nothing twice. It takes a new reader to see what has changed since. */
+export class GraphReader {
+  private readonly lists = new Map<string, Promise<StoredObject[]>>();
+  private readonly objects = new Map<string, Promise<StoredObject | undefined>>();
+  private readonly limit = pLimit(AT_ONCE);
+
+  constructor(private readonly api: Api) {}
+
+  async read({
+    namespace,
+    name,
+  }: Pick<ObjectKey, "namespace" | "name">): Promise<Graph | undefined> {
+    const clusters = await this.list(CLUSTER, namespace);
+    const cluster = clusters.find(({ metadata }) => metadata.name === name) as Cluster | undefined;
+    if (!cluster) return undefined;
+    const versions = await this.versionsFor(cluster);
+    const lists = this.api.kinds.map((kind) =>
+      this.list(kind, namespace, versions.get(kind.group)),
+    );
+    const neighbours = (await Promise.all(lists)).flat();
+
+    const members = membersOf(cluster, neighbours);
+    const ofOthers = idsUsedByOthers(cluster, neighbours);
+    const own = members.filter((each) => hasController(each) || !ofOthers.has(idOf(each)));
+    const all = new Map(members.map((each) => [idOf(each), each]));
+    for (const each of neighbours) if (appliesTo(cluster, each)) all.set(idOf(each), each);
+    const nearby = new Map(neighbours.map((each) => [idOf(each), each]));
+    // A map's iterator also visits what is added on the way.
+    for (const object of all.values()) {
+      for (const key of [...usedBy(object), ...labelledNamespaceFor(object, namespace)]) {
+        const used =
+          key.namespace === namespace
+            ? nearby.get(idOfKey(key))
+            : await this.find(key, versions.get(key.group));
+        if (used) all.set(idOf(used), used);
+      }
+    }
+    return { cluster, own, shared: [...all.values()].filter((each) => !own.includes(each)) };
+  }
+
+  /** A class's patches are written for the versions that it names, and Slipway converts no others. */
+  private async versionsFor(cluster: Cluster): Promise<Versions> {
+    const key = classKeyOf(cluster);
+    const clusterClass = key && (await this.find(key));
+    return clusterClass ? classVersions(clusterClass) : new Map();
+  }
+
+  private list(kind: typeof CLUSTER, namespace: string, version?: string): Promise<StoredObject[]> {
+    const id = `${kind.group} ${kind.kind} ${namespace} ${version}`;
+    const list =
+      this.lists.get(id) ?? this.limit(() => this.api.list(kind, { namespace, version }));
+    this.lists.set(id, list);
+    return list;
+  }
+
+  private find(key: ObjectKey, version?: string): Promise<StoredObject | undefined> {
+    const id = `${idOfKey(key)} ${version}`;
+    const object = this.objects.get(id) ?? this.api.find(key, version);
+    this.objects.set(id, object);
+    return object;
+  }
+}
+
+export function idOf(object: Manifest): string {
+  return idOfKey(keyOf(object));
+}
+
+export function nameOf(object: Manifest): string {
+  return describeKey(keyOf(object));
+}
+
+export function idOfKey(key: ObjectKey): string {
+  return `${key.group} ${describeKey(key)}`;
+}
+
+/** Cluster API makes a Cluster an owner of each template that it uses, so ownership can be shared. */
+function idsUsedByOthers(cluster: Cluster, neighbours: StoredObject[]): Set<string> {
+  const others = neighbours.filter(
+    (each) => isCluster(each) && each.metadata.uid !== cluster.metadata.uid,
+  );
+  const theirs = others.flatMap((other) => membersOf(other, neighbours));
+  const forAnyone = neighbours.filter(({ kind }) =>
+    /^(ClusterClass|AzureClusterIdentity|ClusterResourceSet)$/.test(kind),
+  );
+  const used = [...theirs, ...forAnyone].flatMap(usedBy);
+  return new Set([...theirs.map(idOf), ...used.map(idOfKey)]);
+}
+
+/** An identity can admit a namespace by its labels, which only the Namespace object has. */
+function labelledNamespaceFor(object: Manifest, name: string): ObjectKey[] {
+  const selects = valueAt(object, "spec.allowedNamespaces.selector");
+  return selects ? [{ group: "", kind: "Namespace", namespace: "", name }] : [];
+}
