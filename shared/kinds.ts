@@ -27,6 +27,7 @@ import { managedCluster } from "./jobs/topology/job.ts";
 import { revisionKind } from "./jobs/topology/waves/revision-kind.ts";
 import { machinesPart } from "./jobs/machines/cluster/part.ts";
 import { hasMachinesOn } from "./model/cluster-api/enrolment.ts";
+import { withMergeTypes } from "./model/merge-types/upstream.ts";
 import type { MachineSettings } from "./runtime/machine-settings.ts";
 import { withAksReview } from "./jobs/aks/admission/review.ts";
 import { aksPart } from "./jobs/aks/cluster/part.ts";
@@ -84,7 +85,7 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     azureClusterTemplateKind,
     ...gardenerKinds,
   ];
-  return table.map((kind) => withClusterWarming(withAksReview(kind, machines), machines));
+  return table.map((kind) => withClusterWarming(withAksReview(kind, machines), machines)).map(withMergeTypes);
 }
 
 /** The table with machines off by default. It serves wherever only names and schemas matter. */

@@ -59,10 +59,13 @@ export function stateOf<State>(part: PipelinePart<never, State>, checkpoint: Par
 }
 
 /** The part's phase, as a phase of its host's pipeline. */
-export function hostedPhase<Services>(part: PipelinePart<Services>): Phase<Services, PartStates> {
+export function hostedPhase<Services>(
+  part: PipelinePart<Services>,
+): Phase<Services, PartStates> & { isHosted: true } {
   const { phase } = part;
   return {
     name: phase.name,
+    isHosted: true,
     run: (context) => phase.run({ ...context, checkpoint: stateOf(part, context.checkpoint) }),
     dueAt: (checkpoint) => phase.dueAt(stateOf(part, checkpoint)),
     isNeeded: (checkpoint) => phase.isNeeded?.(stateOf(part, checkpoint)) ?? true,

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { schemaIn, type Kind } from "../../model/kind.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
+import { withListTypes } from "./list-types.ts";
 
 /** All of an object of this kind, as OpenAPI describes it and `kubectl explain` prints it. */
 export function schemaOf(kind: Kind, version: string): JsonObject {
   const { properties, ...content } = toOpenApi(publishedSchema(kind, version));
-  return {
+  const schema = {
     ...content,
     description: content["description"] ?? `${kind.kind}, as Slipway serves it.`,
     properties: {
@@ -16,6 +17,7 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
       ...(kind.status || kind.finalizer ? { status: toOpenApi(kind.status ?? status()) } : {}),
     },
   };
+  return withListTypes(schema, kind, version);
 }
 
 /** The schema that editors and `kubectl explain` are given. */

@@ -11,6 +11,7 @@ import type { Write } from "../../store/table.ts";
 import { indexReferences, noticeFor, noticeForReport, wakeFor } from "../writes/change.ts";
 import { workFor, type Environment } from "../environment.ts";
 import { withRun } from "./journal.ts";
+import { managerOf, recordReport } from "../writes/job-fields.ts";
 import { objectAccess } from "../writes/object-access.ts";
 import { fieldsOf, runEnded } from "./observability.ts";
 import { withNextPosition, beginFullRun, withoutRun } from "./positions.ts";
@@ -106,14 +107,17 @@ async function tryToClose(
 }
 
 function objectWrites(
-  { store, clock }: Environment,
+  environment: Environment,
   reported: StoredObject,
   read: Versioned<StoredObject>,
 ): Write[] {
+  const { store, clock } = environment;
   if (isFinalized(reported)) return [store.objects.erase()];
   if (isAsStored(reported, read.value)) return [];
+  const manager = managerOf(environment, reported);
+  const recorded = recordReport(environment, { manager, live: read.value, next: reported });
   // What a run patches into the spec follows from this generation, so it does not raise it.
-  return [store.objects.write(withNextVersion(reported, clock.now()), read)];
+  return [store.objects.write(withNextVersion(recorded, clock.now()), read)];
 }
 
 function planNextRun(environment: Environment, step: Step, woken: boolean): RunRow {

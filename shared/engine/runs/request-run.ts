@@ -2,6 +2,7 @@ import { findKind } from "../../model/kind.ts";
 import type { ObjectKey } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { workFor, type Environment } from "../environment.ts";
+import { managerOf, recordWrite } from "../writes/job-fields.ts";
 import { tryFollowUps, saveObject } from "../writes/save-object.ts";
 import { newWake, startRunIfDue } from "./start-run.ts";
 
@@ -14,7 +15,8 @@ export function requestRun(environment: Environment, key: ObjectKey): Promise<bo
 
     const restarted = findKind(kinds, key)?.restart?.(object, clock.now());
     if (restarted) {
-      await saveObject(environment, restarted);
+      const write = { manager: managerOf(environment, object), live: object, next: restarted };
+      await saveObject(environment, recordWrite(environment, write, restarted));
     } else {
       const wake = { ...newWake(environment), isRequested: true };
       await store.commit(key, [store.wakes.overwrite(wake)]);

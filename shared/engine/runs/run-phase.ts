@@ -88,7 +88,7 @@ function runWithinTimeouts(
           checkpoint: row.memory,
           run: { id: run.id, trigger: run.trigger },
           services,
-          objects: onBehalfOf(environment, object),
+          objects: onBehalfOf(environment, object, "isHosted" in phase ? phase.name : undefined),
           clock,
           timing,
           signal,

@@ -14,6 +14,7 @@ import { workFor, type Environment } from "../environment.ts";
 import type { ObjectWriter } from "../pipeline.ts";
 import { wake } from "../runs/start-run.ts";
 import { mayDelete, mayWrite } from "./delegation.ts";
+import { managerOf, recordWrite } from "./job-fields.ts";
 import { objectAccess } from "./object-access.ts";
 import { deletionRefusalOf, reviewOf } from "./review.ts";
 import { deleteIf, saveObject } from "./save-object.ts";
@@ -23,10 +24,11 @@ import { saveReport } from "./save-report.ts";
 export const INVALID_OBJECT = "InvalidObject";
 
 /** What the run of `actor` may do with objects. Anything more throws Blocked. */
-export function onBehalfOf(environment: Environment, actor: StoredObject): ObjectWriter {
+export function onBehalfOf(environment: Environment, actor: StoredObject, hostedPhase?: string): ObjectWriter {
   const { kinds, clock } = environment;
   const objects = objectAccess(environment);
   const admission = new Admission(kinds, clock);
+  const manager = managerOf(environment, actor, hostedPhase);
   const forbidden = (verb: string, object: StoredObject): Blocked =>
     new Blocked(
       "Forbidden",
@@ -47,11 +49,11 @@ export function onBehalfOf(environment: Environment, actor: StoredObject): Objec
       // What a run writes into its own spec follows from this generation, so it starts no new one.
       if (live?.metadata.uid === actor.metadata.uid)
         next.metadata.generation = live.metadata.generation;
-      return saveObject(environment, next);
+      return saveObject(environment, recordWrite(environment, { manager, live, next }, manifest));
     },
     async report(live, reportOn) {
       if (keyOf(live).namespace !== keyOf(actor).namespace) throw forbidden("report on", live);
-      await saveReport(environment, actor, live, reportOn);
+      await saveReport(environment, { actor, manager }, live, reportOn);
     },
     async delete(key, owner) {
       const object = await objects.get(key);

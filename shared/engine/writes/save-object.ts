@@ -49,7 +49,7 @@ export async function saveObject(
   );
   const saved = withNextVersion(captured, clock.now());
   const wake = wakeFor(environment, saved);
-  // A change of status or managed fields alone wakes the object's watchers, but not its own pipeline.
+  // A change of status alone wakes the object's watchers, but not its own pipeline.
   const wakes =
     !read ||
     !differsOnlyInStatusOrOwners(read.value, held) ||
@@ -59,11 +59,13 @@ export async function saveObject(
     : [store.objects.write(saved, read), ...(wakes ? [store.wakes.overwrite(wake)] : [])];
 
   await indexReferences(environment, read?.value, saved);
-  const notice = noticeFor(environment, read?.value, saved);
-  await store.commit(key, [...writes, notice.write, ...also]);
+  // Who owns a field is news to no other object.
+  const isNews = wakes || !differOnlyInOwners(read.value, { ...held, apiVersion: read.value.apiVersion });
+  const notice = isNews ? noticeFor(environment, read?.value, saved) : undefined;
+  await store.commit(key, [...writes, ...(notice ? [notice.write] : []), ...also]);
 
   await tryFollowUps(environment, key, [
-    sendNotice(environment, key, notice.id),
+    ...(notice ? [sendNotice(environment, key, notice.id)] : []),
     ...(wakes && workFor(environment, saved) ? [startRunIfDue(environment, key)] : []),
   ]);
   return saved;

@@ -3,6 +3,7 @@ import { keyOf, sameKey, type StoredObject } from "../../model/object.ts";
 import { retryOnConflict } from "../../store/errors.ts";
 import { withNextVersion } from "../../store/object-store.ts";
 import { reportedTo } from "./change.ts";
+import { recordReport } from "./job-fields.ts";
 import { newNotice, sendNotice } from "../dependents/send-notice.ts";
 import { isMeaningfulChange } from "../dependents/status-change.ts";
 import type { Environment } from "../environment.ts";
@@ -14,7 +15,7 @@ import { withPrintableStatus } from "../runs/status-text.ts";
  */
 export async function saveReport(
   environment: Environment,
-  actor: StoredObject,
+  { actor, manager }: { actor: StoredObject; manager: string },
   live: StoredObject,
   reportOn: (object: StoredObject) => StoredObject,
 ): Promise<void> {
@@ -33,8 +34,9 @@ export async function saveReport(
     const notice = isMeaningfulChange(read.value, next)
       ? newNotice(environment, { targets, hops: 1 })
       : undefined;
+    const recorded = recordReport(environment, { manager, live: read.value, next });
     await store.commit(key, [
-      store.objects.write(withNextVersion(next, clock.now()), read),
+      store.objects.write(withNextVersion(recorded, clock.now()), read),
       ...(notice ? [notice.write] : []),
     ]);
     if (notice) await sendNotice(environment, key, notice.id);

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { timestamp, type Clock } from "../../runtime/clock.ts";
 import { mergeApply, type Applier } from "../field-management/apply.ts";
+import { keepingApplied } from "../field-management/class-fields.ts";
 import type { Conflicts } from "../field-management/conflicts.ts";
 import { recordUpdate } from "../field-management/update.ts";
+import type { JsonObject } from "../json/merge-patch.ts";
 import { findKind, inVersionOf, type Kind } from "../kind.ts";
 import { keyOf, type Manifest, type StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
@@ -77,6 +79,12 @@ export class Admission {
     if (!revised.ok) return revised;
     const recorded = merged.record(revised.next);
     return recorded.ok ? { ...revised, next: recorded.next } : { ...recorded, problems: [] };
+  }
+
+  /** A topology's document for `live`, with the fields that users have applied there put back. */
+  keepingApplied(document: JsonObject, live: StoredObject): JsonObject {
+    const kind = findKind(this.kinds, keyOf(live));
+    return kind ? keepingApplied(kind, document, live) : document;
   }
 
   convert<T extends Manifest>(object: T, apiVersion: string): T {

@@ -6,6 +6,7 @@ import type { Kind } from "../kind.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
 import { Changes } from "./changes.ts";
+import { sharedWithTopology } from "./class-fields.ts";
 import { appliedClientSide, KUBECTL, withCurrentRecord } from "./client-side.ts";
 import { appliedFields, compare } from "./compare.ts";
 import { conflictsWith, type Conflicts } from "./conflicts.ts";
@@ -96,7 +97,7 @@ function ownersBefore(part: TrackedPart, live: StoredObject, writer: Writer): Ow
   const subresource = writer.subresource === "status" ? writer.subresource : undefined;
   const { apiVersion } = part;
   const { time } = writer;
-  return [
-    { manager: BEFORE_FIRST_APPLY, operation: "Update", apiVersion, time, subresource, fields },
-  ];
+  const manager = BEFORE_FIRST_APPLY;
+  const first: Owner = { manager, operation: "Update", apiVersion, time, subresource, fields };
+  return subresource ? [first] : sharedWithTopology(part, live, first);
 }

@@ -73,7 +73,8 @@ export class Revisions {
     // and also brings them within an autoscaler's range. An AKS control plane has none to keep.
     const keepsRecord = isWorker(live) || isAksControlPlane(keyOf(live));
     const last = keepsRecord ? record : mergePatch(record, { spec: { replicas: null } });
-    const merged = keepingProtection(mergeRendered(last, wanted, live), live, last);
+    const rendered = keepingProtection(mergeRendered(last, wanted, live), live, last);
+    const merged = this.admission.keepingApplied(rendered, live);
     // A template that keeps its name is the same to upstream, so it also keeps upstream's spelling.
     const isImportedCopy = isImported(live) && live.kind.endsWith("Template");
     const keepsSpec = isImportedCopy && covers(live["spec"], wanted["spec"], true);
