@@ -3,7 +3,8 @@ import type { MergeTypes } from "../field-management/merge-types.ts";
 import { CONDITIONS, each, keyedBy, under } from "./declare.ts";
 
 const GATES = keyedBy("conditionType");
-const MACHINE_LISTS: MergeTypes = { readinessGates: GATES, taints: keyedBy("key", "effect") };
+const TAINTS: MergeTypes = { taints: keyedBy("key", "effect") };
+const MACHINE_LISTS: MergeTypes = { readinessGates: GATES, ...TAINTS };
 const SELECTOR: MergeTypes = { "spec.selector": "atomic" };
 const FLAGS = each(
   keyedBy("name", "value"),
@@ -30,18 +31,20 @@ export function clusterApiTypes(version: Version): Record<string, MergeTypes> {
     ...under(isV1 ? "machineTemplate" : "machineTemplate.spec", MACHINE_LISTS),
   };
   const settings = { ...MACHINE_LISTS, ...references("machineHealthCheck.remediationTemplate") };
-  const entry = { ...settings, "variables.overrides": keyedBy("name") };
-  const workerClass = {
-    ...settings,
-    ...references("template.bootstrap.ref", "template.infrastructure.ref"),
-  };
+  const overrides = { "variables.overrides": keyedBy("name") };
+  const workerLists = (key: string, item: MergeTypes): MergeTypes => ({
+    ...each(keyedBy(key), "machineDeployments", "machinePools"),
+    ...under("machineDeployments.*", { ...settings, ...item }),
+    ...under("machinePools.*", { ...TAINTS, ...item }),
+  });
+  const templates = references("template.bootstrap.ref", "template.infrastructure.ref");
   return {
     Cluster: {
       "spec.availabilityGates": GATES,
       ...references("spec.controlPlaneRef", "spec.infrastructureRef"),
       "spec.topology.variables": keyedBy("name"),
-      ...under("spec.topology.controlPlane", entry),
-      ...under("spec.topology.workers", workerLists("name", entry)),
+      ...under("spec.topology.controlPlane", { ...settings, ...overrides }),
+      ...under("spec.topology.workers", workerLists("name", overrides)),
       ...conditions,
       ...(!isV1 && { "status.failureDomains": keyedBy("name") }),
     },
@@ -52,7 +55,7 @@ export function clusterApiTypes(version: Version): Record<string, MergeTypes> {
         ...settings,
         ...references("ref", "machineInfrastructure.ref"),
       }),
-      ...under("spec.workers", workerLists("class", workerClass)),
+      ...under("spec.workers", workerLists("class", templates)),
       ...conditions,
     },
     KubeadmControlPlane: {
@@ -68,13 +71,5 @@ export function clusterApiTypes(version: Version): Record<string, MergeTypes> {
     Machine: { ...under("spec", machine), ...references("status.nodeRef"), ...conditions },
     MachineHealthCheck: { ...SELECTOR, ...references("spec.remediationTemplate"), ...conditions },
     ClusterResourceSet: { "spec.clusterSelector": "atomic", ...conditions },
-  };
-}
-
-function workerLists(key: string, item: MergeTypes): MergeTypes {
-  return {
-    ...each(keyedBy(key), "machineDeployments", "machinePools"),
-    ...under("machineDeployments.*", item),
-    ...under("machinePools.*", item),
   };
 }

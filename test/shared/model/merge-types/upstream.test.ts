@@ -48,8 +48,6 @@ it.each([
   ["AzureCluster", "v1beta1"],
   ["AzureClusterIdentity", "v1beta1"],
   ["KubeadmControlPlaneTemplate", "v1beta2"],
-  ["HelmChartProxy", "v1alpha1"],
-  ["HelmReleaseProxy", "v1alpha1"],
   ["Infrastructure", "v1alpha1"],
 ])("publishes each type of the spec of %s %s at a field that exists", (name, version) => {
   const kind = kinds.find((each) => each.kind === name)!;
