@@ -85,7 +85,9 @@ export function kindsFor(machines: Pick<MachineSettings, "onByDefault">): KindTa
     azureClusterTemplateKind,
     ...gardenerKinds,
   ];
-  return table.map((kind) => withClusterWarming(withAksReview(kind, machines), machines)).map(withMergeTypes);
+  return table
+    .map((kind) => withClusterWarming(withAksReview(kind, machines), machines))
+    .map(withMergeTypes);
 }
 
 /** The table with machines off by default. It serves wherever only names and schemas matter. */

@@ -24,7 +24,11 @@ import { saveReport } from "./save-report.ts";
 export const INVALID_OBJECT = "InvalidObject";
 
 /** What the run of `actor` may do with objects. Anything more throws Blocked. */
-export function onBehalfOf(environment: Environment, actor: StoredObject, hostedPhase?: string): ObjectWriter {
+export function onBehalfOf(
+  environment: Environment,
+  actor: StoredObject,
+  hostedPhase?: string,
+): ObjectWriter {
   const { kinds, clock } = environment;
   const objects = objectAccess(environment);
   const admission = new Admission(kinds, clock);

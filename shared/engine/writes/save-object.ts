@@ -60,7 +60,8 @@ export async function saveObject(
 
   await indexReferences(environment, read?.value, saved);
   // Who owns a field is news to no other object.
-  const isNews = wakes || !differOnlyInOwners(read.value, { ...held, apiVersion: read.value.apiVersion });
+  const isNews =
+    wakes || !differOnlyInOwners(read.value, { ...held, apiVersion: read.value.apiVersion });
   const notice = isNews ? noticeFor(environment, read?.value, saved) : undefined;
   await store.commit(key, [...writes, ...(notice ? [notice.write] : []), ...also]);
 

@@ -54,7 +54,11 @@ export function keepingApplied(kind: Kind, document: JsonObject, live: StoredObj
     const { removed } = compare(before, after);
     const theirs = intersection(removed, owner.fields);
     if (isEmpty(theirs)) continue;
-    const restored = merge(withoutFields(before, sparing(removed, theirs)), after.value, after.type);
+    const restored = merge(
+      withoutFields(before, sparing(removed, theirs)),
+      after.value,
+      after.type,
+    );
     kept = converted(kind, part.replacedIn(kept, restored, version) as Manifest, part.apiVersion);
   }
   return kept;

@@ -22,6 +22,8 @@ export interface CapzNetworkOptions {
   infrastructureName?: string;
   /** Default: a `capzIdentity()` in the cluster's namespace. */
   identity?: CapzIdentity;
+  /** The control plane's and the nodes'. A class has to name them. */
+  subnetNames?: [string, string];
   apiServer?: "Public" | "Internal";
   /** The VNet and its subnets are a network team's, in the group `NAME-network`. */
   broughtVnet?: boolean;
@@ -49,6 +51,7 @@ export function networkSpecOf(options: CapzNetworkOptions) {
       ? { team: "network" }
       : capzTags(cluster, { name: vnetName, role: "common" }, additionalTags),
   };
+  const { subnetNames = [`${name}-controlplane-subnet`, `${name}-node-subnet`] } = options;
   const nodeTable = `${name}-node-routetable`;
   const subnet = (role: string, subnetName: string, cidr: string) => ({
     id: `${vnet.id}/subnets/${subnetName}`,
@@ -61,13 +64,13 @@ export function networkSpecOf(options: CapzNetworkOptions) {
     natGateway: { name: "", ip: { name: "" } } as { id?: string; name: string; ip: Address },
   });
   const controlPlane = {
-    ...subnet("control-plane", `${name}-controlplane-subnet`, "10.0.0.0/16"),
+    ...subnet("control-plane", subnetNames[0], "10.0.0.0/16"),
     securityGroup: { name: `${name}-controlplane-nsg`, securityRules: DEFAULT_RULES.map(ruleOf) },
     routeTable: { name: older ? "" : nodeTable },
   };
   const gateway = `${name}-node-natgw-1`;
   const node = {
-    ...subnet("node", `${name}-node-subnet`, "10.1.0.0/16"),
+    ...subnet("node", subnetNames[1], "10.1.0.0/16"),
     securityGroup: {
       name: `${name}-node-nsg`,
       ...(nodeRules && { securityRules: nodeRules.map(ruleOf) }),
