@@ -12,6 +12,8 @@ export interface Check {
 export interface Focus {
   identity?: { namespace: string; name: string } | undefined;
   subscription?: string | undefined;
+  /** Only this Cluster's access is checked, for what it would do if it were not observe-only. */
+  cluster?: { namespace: string; name: string } | undefined;
 }
 
 export function ok(name: string, message: string): Check {

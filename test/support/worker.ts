@@ -1,6 +1,7 @@
 import { createHttpHeaders, type HttpClient } from "@azure/core-rest-pipeline";
 import type { ArmSimulator } from "../../infra/local/arm/simulator.ts";
 import { createApi, type Api } from "../../shared/api/api.ts";
+import { ArmError } from "../../shared/azure/client/arm-error.ts";
 import { createApp, type App } from "../../shared/app.ts";
 import type { Bus } from "../../shared/bus/bus.ts";
 import { isWarmUp } from "../../shared/bus/messages.ts";
@@ -32,6 +33,7 @@ export const isWarming = ({ label }: Effect) => label.endsWith(` ${WARM_UPS}`);
 export type Interceptor = (effect: Effect, proceed: () => Promise<unknown>) => Promise<unknown>;
 
 export interface Surroundings {
+  refusedClients?: ReadonlySet<string>;
   settings: Settings;
   clock: Clock;
   tables: Tables;
@@ -92,6 +94,10 @@ export class Worker {
       },
       credentialFor: ({ clientId }) => ({
         async getToken(scopes) {
+          if (world.refusedClients?.has(clientId)) {
+            const message = `could not sign in as ${clientId}: invalid_client`;
+            throw new ArmError({ code: "SignInFailed", message, severe: true });
+          }
           const audience = String(scopes).replace("/.default", "");
           const isArm = audience.startsWith("https://");
           const token = azure.issueToken(clientId, isArm ? undefined : audience);

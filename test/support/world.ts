@@ -69,6 +69,8 @@ export class World {
   readonly portal = new Portal(this);
   /** What answers at the addresses that users name, by host. */
   readonly hosts = new Map<string, Outbound>();
+  /** The client ids that Slipway cannot sign in as. */
+  readonly refusedClients = new Set<string>();
   readonly logs: string[] = [];
   /** Sees every call that Slipway makes, and may delay it, fail it or crash around it. */
   intercept: Interceptor = (_, proceed) => proceed();
@@ -174,7 +176,7 @@ export class World {
 
   private newWorker(around = this.platform?.count): Worker {
     const line = (text: string) => void this.logs.push(text);
-    const { settings, clock, tables, bus, azure } = this;
+    const { settings, clock, tables, bus, azure, refusedClients } = this;
     const log = jsonLog({ info: line, warn: line, error: line });
     const intercept: Interceptor = (effect, proceed) =>
       this[isWarming(effect) ? "interceptWarming" : "intercept"](
@@ -186,7 +188,7 @@ export class World {
       const answer = this.hosts.get(host) ?? clusterOutbound(this.clusters, clock);
       return answer(request);
     };
-    return new Worker({ settings, clock, tables, bus, azure, outbound, log, intercept });
+    return new Worker({ settings, clock, tables, bus, azure, refusedClients, outbound, log, intercept });
   }
 }
 

@@ -25,10 +25,17 @@ export interface Operations {
   backups: Backups;
 }
 
-const focus = z.strictObject({
-  identity: z.strictObject({ namespace: namespaceName, name: objectName }).optional(),
-  subscription: guid.optional(),
-});
+const named = z.strictObject({ namespace: namespaceName, name: objectName });
+const focus = z
+  .strictObject({
+    identity: named.optional(),
+    subscription: guid.optional(),
+    cluster: named.optional(),
+  })
+  .refine(({ cluster, identity, subscription }) => !cluster || !(identity ?? subscription), {
+    path: ["cluster"],
+    message: "has its own identity and subscription, so give neither beside it",
+  });
 const restore = z.strictObject({
   id: z.uuid(),
   rows: z.int().nonnegative(),

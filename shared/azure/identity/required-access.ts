@@ -73,12 +73,14 @@ async function* objectsOf(
   for await (const page of store.objects.pages({ group, kind, limit: 50 })) {
     const acted = page.filter((object) => user.appliesTo?.(object) ?? true);
     yield* await Promise.all(
-      acted.map(async (object) => {
-        const row = (await store.runs.read(keyOf(object)))?.value;
-        return { object, checkpoint: row?.uid === object.metadata.uid ? row.memory : undefined };
-      }),
+      acted.map(async (object) => ({ object, checkpoint: await checkpointOf(store, object) })),
     );
   }
+}
+
+export async function checkpointOf(store: Store, object: StoredObject): Promise<unknown> {
+  const row = (await store.runs.read(keyOf(object)))?.value;
+  return row?.uid === object.metadata.uid ? row.memory : undefined;
 }
 
 /** The permissions that an unused identity would need for its first cluster. */
@@ -96,7 +98,7 @@ async function accessForFirstCluster(
   };
 }
 
-function problemWith(name: string, error: unknown): Check {
+export function problemWith(name: string, error: unknown): Check {
   if (error instanceof DecryptionError) {
     return failed(name, "its Secret cannot be decrypted", "Put the encryption key right first.");
   }

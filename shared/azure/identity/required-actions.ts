@@ -1,10 +1,13 @@
 import type { RequiredAction } from "./access-check.ts";
+import type { Arm } from "../client/arm.ts";
 import type { Access } from "../client/azure.ts";
 import { groupIdOf } from "../client/resource-id.ts";
 import type { ObjectReader } from "../../engine/pipeline.ts";
+import type { Cluster } from "../../model/cluster-api/cluster.ts";
 import type { ObjectKey, StoredObject } from "../../model/object.ts";
 import { entriesOf, entryOf, parentIdOf, type Ledger } from "../reconcile/ledger/ledger.ts";
 import type { Entry } from "../reconcile/ledger/entry.ts";
+import { isSkipped } from "../reconcile/scheduling.ts";
 import { loadBalancer } from "../types/load-balancer.ts";
 import { natGateway } from "../types/nat-gateway.ts";
 import { privateDnsLink } from "../types/private-dns.ts";
@@ -29,7 +32,18 @@ export interface AzureUser {
     object: StoredObject,
     objects: Pick<ObjectReader, "get">,
     checkpoint: unknown,
-  ): Promise<Pick<Access, "principal" | "cloud" | "subscription"> & { needs: RequiredAction[] }>;
+    survey?: Survey,
+  ): Promise<SignIn & { needs: RequiredAction[] }>;
+}
+
+export type SignIn = Pick<Access, "principal" | "cloud" | "subscription">;
+
+/** Asks what an object would need if it were not observe-only, which its ledger cannot tell. */
+export interface Survey {
+  /** The Cluster that names the object. */
+  cluster: Cluster;
+  /** Lets the object read Azure. Undefined if Azure refuses. */
+  read(signIn: SignIn, work: (arm: Arm) => Promise<Ledger>): Promise<Ledger | undefined>;
 }
 
 /** Azure checks a right on these whenever another resource is made to refer to one. */
@@ -58,11 +72,12 @@ export function networkActions(checkpoint: unknown, group: string): RequiredActi
 
 function resourceActions(ledger: Ledger): RequiredAction[] {
   return entriesOf(ledger).flatMap((entry) => {
+    if (isSkipped(ledger, entry)) return [];
     const scope = scopeOf(ledger, entry);
     if (isForeign(entry)) return [{ action: readAction(entry.type), scope }];
     const joins = entry.prerequisites.flatMap((id) => {
       const target = entryOf(ledger, id);
-      const action = target && joinAction(entry, target);
+      const action = target && !isSkipped(ledger, target) && joinAction(entry, target);
       return action ? [{ action, scope: scopeOf(ledger, target) }] : [];
     });
     return [...manageActions(entry.type).map((action) => ({ action, scope })), ...joins];

@@ -14,6 +14,8 @@ export interface Owner {
   ranges?: { pod: string[]; service: string[] };
   /** The Cluster is annotated to leave its infrastructure in Azure. */
   orphans?: boolean;
+  /** The Cluster is annotated observe-only. */
+  observes?: boolean;
   /** The Cluster is annotated to allow deleting its network while machines use it. */
   skipsMachineCheck?: boolean;
   /** The corrections that the Cluster's annotation accepts. */

@@ -1,6 +1,6 @@
 import type { ObjectReader } from "../../engine/pipeline.ts";
 import { ACCEPT_CORRECTIONS } from "../../azure/network/corrections.ts";
-import { isOrphaning, listedIn } from "../../model/annotations.ts";
+import { isObserveOnly, isOrphaning, listedIn } from "../../model/annotations.ts";
 import { keyOf, type Manifest, type ObjectKey } from "../../model/object.ts";
 import { skipsMachineCheck } from "../../model/skip-machine-check.ts";
 import { isCluster, isPaused, type ClusterManifest } from "../../model/cluster-api/cluster.ts";
@@ -38,7 +38,7 @@ function refersTo(object: Manifest, { kind, metadata }: Manifest): object is Clu
   return reference?.kind === kind && reference.name === metadata.name;
 }
 
-function ownerFrom(cluster: ClusterManifest): Owner {
+export function ownerFrom(cluster: ClusterManifest): Owner {
   const { clusterNetwork } = cluster.spec;
   const { name, annotations } = cluster.metadata;
   const ranges = {
@@ -51,6 +51,7 @@ function ownerFrom(cluster: ClusterManifest): Owner {
     apiPort: clusterNetwork?.apiServerPort ?? DEFAULT_API_PORT,
     paused: isPaused(cluster),
     orphans: isOrphaning(cluster),
+    observes: isObserveOnly(cluster),
     skipsMachineCheck: skipsMachineCheck(cluster),
     ranges,
     acceptedCorrections: listedIn(annotations?.[ACCEPT_CORRECTIONS]),

@@ -7,7 +7,7 @@ import type { AzureServices } from "../../azure/reconcile/scope.ts";
 import type { StoredObject } from "../../model/object.ts";
 import type { Preview } from "../../model/preview.ts";
 import { formatProblem, type Problem } from "../../model/problem.ts";
-import { OBSERVE_ONLY } from "../../model/annotations.ts";
+import { isObserveOnly, OBSERVE_ONLY } from "../../model/annotations.ts";
 import type { ClusterCheckpoint } from "./checkpoint.ts";
 import { DEFAULT_API_PORT, findOwner } from "./owner.ts";
 import { vnetId } from "./plan/input.ts";
@@ -85,8 +85,8 @@ async function preview(context: Context): Promise<Preview> {
     ...networkWarnings({ spec, owner, annotations, ownGroups }),
     ...unusedFailureDomains(spec, zones),
   ];
-  const held = isObserved(object)
-    ? `it is annotated ${OBSERVE_ONLY}`
+  const held = isObserved(object, owner)
+    ? `${isObserveOnly(object) ? "it" : "its Cluster"} is annotated ${OBSERVE_ONLY}`
     : suspensionOf(object, owner)?.why;
   const holds = held ? [`none of this would be done while ${held}`] : [];
   return { resources, warnings: [...holds, ...warnings, ...advice.map(formatProblem)] };

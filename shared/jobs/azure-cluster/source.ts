@@ -13,7 +13,7 @@ import type { Ledger } from "../../azure/reconcile/ledger/ledger.ts";
 import type { Source } from "../../azure/reconcile/phases.ts";
 import type { ResourcePlan } from "../../azure/reconcile/plan.ts";
 import type { AzureContext } from "../../azure/reconcile/scope.ts";
-import { OBSERVE_ONLY, isOrphaning, listedIn } from "../../model/annotations.ts";
+import { isImported, isObserveOnly, isOrphaning, listedIn } from "../../model/annotations.ts";
 import { describeKey, type StoredObject } from "../../model/object.ts";
 import { HOUR } from "../../runtime/clock.ts";
 import { MANAGED_BY, PAUSED } from "../../model/cluster-api/labels.ts";
@@ -50,7 +50,7 @@ export const azureClusterSource: Source<ClusterCheckpoint> = {
       checkpoint.network,
     );
     // The phases get no plan to act on, so nothing can be claimed or written.
-    if (isObserved(object)) throw await observeOnly<ClusterCheckpoint>(NETWORK, context, plan, arm);
+    if (isObserved(object, checkpoint.owner)) throw await observeOnly<ClusterCheckpoint>(NETWORK, context, plan, arm);
     checkpoint.observed = undefined;
     reportWithheld(context, plan);
     return plan;
@@ -59,7 +59,7 @@ export const azureClusterSource: Source<ClusterCheckpoint> = {
   orphans({ object, checkpoint }) {
     const { annotations = {} } = object.metadata;
     const isAskedFor = isOrphaning(object) || checkpoint.owner?.orphans === true;
-    return isAskedFor || MANAGED_BY in annotations || isObserved(object);
+    return isAskedFor || MANAGED_BY in annotations || isObserved(object, checkpoint.owner);
   },
 };
 
@@ -103,8 +103,9 @@ export function planFor(
   const spec = withAppliedIds(clusterOf(object).spec, annotations, ledger);
   const accepted = new Set([...acceptedCorrections, ...listedIn(annotations[ACCEPT_CORRECTIONS])]);
   const gate = new CorrectionGate(ledger, accepted);
+  const input = { name, spec, annotations, clusterName, apiPort, zones, gate };
   return {
-    ...planNetwork({ name, spec, annotations, clusterName, apiPort, zones, gate }),
+    ...planNetwork({ ...input, isImported: isImported(object) }),
     withheld: describeWithheld(gate.withheld),
     replan: (later) => planFor(object, owner, zones, later),
   };
@@ -156,8 +157,8 @@ export function suspensionOf(
   return undefined;
 }
 
-export function isObserved({ metadata }: StoredObject): boolean {
-  return metadata.annotations?.[OBSERVE_ONLY] === "true";
+export function isObserved(object: StoredObject, owner: Owner | undefined): boolean {
+  return isObserveOnly(object) || owner?.observes === true;
 }
 
 export function clusterOf(object: StoredObject): DefaultedCluster & StoredObject {

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { checkAccess } from "../../azure/identity/access-check.ts";
+import { checkClusterAccess } from "../../azure/identity/cluster-access.ts";
 import type { Queues } from "../../bus/queues.ts";
 import { failed, ok, warning, type Check, type Focus } from "../../model/doctor-check.ts";
 import type { Environment } from "../../engine/environment.ts";
@@ -49,6 +50,14 @@ export async function diagnose(installation: Installation, focus: Focus): Promis
         "Put any failure of the tables right, and run this again.",
       ),
     );
+  const { cluster } = focus;
+  if (cluster) {
+    const { store, services } = environment;
+    const surroundings = { store, azure: services.azure, users: installation.azureUsers };
+    const check = (signal: AbortSignal): Promise<Check[]> =>
+      checkClusterAccess({ ...surroundings, signal }, cluster);
+    return [await run(`Cluster ${cluster.namespace}/${cluster.name}`, check)].flat();
+  }
   const checks = await Promise.all([
     checkTable(TABLE_NAMES.objects, tables.objects),
     checkTable(TABLE_NAMES.index, tables.index),

@@ -1,7 +1,9 @@
 import type { ArmBody } from "../../client/arm.ts";
 import { groupIdOf } from "../../client/resource-id.ts";
 import { isOurs } from "../ownership/identify.ts";
-import { entriesOf, entryOf, parentIdOf } from "../ledger/ledger.ts";
+import { entriesOf, entryOf, parentIdOf, type Ledger } from "../ledger/ledger.ts";
+import { followPlan } from "../ledger/follow-plan.ts";
+import type { ResourcePlan } from "../plan.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { isSkipped } from "../scheduling.ts";
 import { read, type Reader } from "../read.ts";
@@ -10,6 +12,14 @@ import { childrenIn } from "../diff/body.ts";
 
 /** What Azure has for each entry that was worth reading. */
 export type Readings = Map<Entry, ArmBody | undefined>;
+
+/** A copy of the ledger that follows the plan, and knows whose each resource is. It only reads. */
+export async function surveyed(reader: Reader, plan: ResourcePlan, uid: string): Promise<Ledger> {
+  const ledger = structuredClone(reader.ledger);
+  followPlan(ledger, plan, uid);
+  await readEntries({ ...reader, ledger });
+  return ledger;
+}
 
 /** Reads every resource, and notes in the ledger whose each resource is. */
 export async function readEntries(scope: Reader): Promise<Readings> {

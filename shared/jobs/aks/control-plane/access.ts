@@ -5,15 +5,19 @@ import {
   manageActions,
   readAction,
   type AzureUser,
+  type Survey,
 } from "../../../azure/identity/required-actions.ts";
 import { entryOf, newLedger, type Ledger } from "../../../azure/reconcile/ledger/ledger.ts";
 import type { PlannedResource } from "../../../azure/reconcile/plan.ts";
+import { surveyed } from "../../../azure/reconcile/preview/read.ts";
 import { managedCluster } from "../../../azure/types/managed-cluster.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { AKS_GROUP, AKS_KINDS } from "../../../model/cluster-api/aks.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import { apiOf } from "../apis.ts";
+import { readEnrolled } from "../preview/members.ts";
+import { AKS_TYPES } from "../types.ts";
 import type { AksCheckpoint } from "./checkpoint.ts";
 import { isObserved } from "./gate.ts";
 import { readInputs } from "./inputs.ts";
@@ -36,8 +40,8 @@ export function aksUsers(objects: ObjectReader): AzureUser[] {
     kind: { group: AKS_GROUP, kind: controlPlane },
     appliesTo: (object) => isEnrolled(object) && !object.metadata.deletionTimestamp,
     credentialsKey: (object) => credentialsKey(apiOf(object).accessOf(object).credentials),
-    access: (object, cached, checkpoint) =>
-      accessOf(object, { ...objects, ...cached }, checkpoint as AksCheckpoint | undefined),
+    access: (object, cached, checkpoint, survey) =>
+      accessOf(object, { ...objects, ...cached }, checkpoint as AksCheckpoint | undefined, survey),
   }));
 }
 
@@ -45,22 +49,25 @@ async function accessOf(
   object: StoredObject,
   objects: ObjectReader,
   checkpoint: AksCheckpoint = { azure: newLedger() },
+  survey?: Survey,
 ): ReturnType<AzureUser["access"]> {
   const { credentials, cloud, subscriptionId } = apiOf(object).accessOf(object);
   const resolved = await resolveCredentials(objects, credentials, object.metadata.namespace ?? "");
   const subscription = subscriptionId ?? resolved.subscriptionId ?? "";
-  const inputs = await readInputs(object, objects);
-  const observes = await isObserved({ object, objects }, inputs.cluster);
+  const signIn = { principal: resolved.principal, cloud, subscription };
+  const inputs = await (survey ? readEnrolled(survey.cluster, objects) : readInputs(object, objects));
+  const observes = !survey && (await isObserved({ object, objects }, inputs.cluster));
   const { plan } = planFor(inputs, subscription, checkpoint);
+  const found = await survey?.read(signIn, (arm) =>
+    surveyed({ types: AKS_TYPES, ledger: checkpoint.azure, arm }, plan, object.metadata.uid),
+  );
+  const ledger = found ?? checkpoint.azure;
   const needs = plan.resources.flatMap((resource) =>
     observes
       ? [{ action: readAction(resource.type.name), scope: groupIdOf(resource.id) }]
-      : [
-          ...actionsFor(resource, checkpoint.azure),
-          ...credentialActions(resource, checkpoint.azure),
-        ],
+      : [...actionsFor(resource, ledger), ...credentialActions(resource, ledger)],
   );
-  return { principal: resolved.principal, cloud, subscription, needs };
+  return { ...signIn, needs };
 }
 
 function actionsFor(resource: PlannedResource, ledger: Ledger): RequiredAction[] {

@@ -6,7 +6,7 @@ import {
   permittedCluster,
   type GateContext,
 } from "../../../kube/managed-cluster.ts";
-import { isOrphaning, OBSERVE_ONLY } from "../../../model/annotations.ts";
+import { isObserveOnly, isOrphaning } from "../../../model/annotations.ts";
 import { aksControlPlaneKey } from "../../../model/cluster-api/aks.ts";
 import { infrastructureKey, isCluster, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { MANAGED_BY, PAUSED } from "../../../model/cluster-api/labels.ts";
@@ -42,7 +42,7 @@ export function leavesResources({
   object,
   checkpoint,
 }: Pick<AksContext, "object" | "checkpoint">): boolean {
-  return isOrphaning(object) || asksToObserve(object) || checkpoint.keepsResources === true;
+  return isOrphaning(object) || isObserveOnly(object) || checkpoint.keepsResources === true;
 }
 
 /** The Cluster that enrolled the control plane. Throws Blocked unless that still names it. */
@@ -65,11 +65,7 @@ export async function isObserved(
   cluster: Cluster,
 ): Promise<boolean> {
   const key = infrastructureKey(cluster);
-  return asksToObserve(object) || asksToObserve(key && (await objects.get(key)));
-}
-
-function asksToObserve(object: StoredObject | undefined): boolean {
-  return object?.metadata.annotations?.[OBSERVE_ONLY] === "true";
+  return [object, cluster].some(isObserveOnly) || isObserveOnly(key && (await objects.get(key)));
 }
 
 /** Why nothing may be written for the control plane now, if that is so. */

@@ -20,6 +20,8 @@ export interface PlanInput {
   /** The region's availability zones. */
   zones: string[];
   gate: CorrectionGate;
+  /** The AzureCluster is a copy of a management cluster's. */
+  isImported?: boolean;
 }
 
 export function ownerTagOf({ clusterName }: PlanInput): ResourcePlan["ownerTag"] {
