@@ -188,7 +188,17 @@ export class World {
       const answer = this.hosts.get(host) ?? clusterOutbound(this.clusters, clock);
       return answer(request);
     };
-    return new Worker({ settings, clock, tables, bus, azure, refusedClients, outbound, log, intercept });
+    return new Worker({
+      settings,
+      clock,
+      tables,
+      bus,
+      azure,
+      refusedClients,
+      outbound,
+      log,
+      intercept,
+    });
   }
 }
 

@@ -21,6 +21,8 @@ export const CORRECTIONS = {
   "resource-ids": 2,
   /** A rule for another direction or protocol does not displace a default rule. */
   "default-rules": 2,
+  /** An imported resource gets an additional tag that CAPZ never gave it. */
+  tags: FIRST_RELEASE,
 };
 
 export type Correction = keyof typeof CORRECTIONS;
@@ -80,21 +82,29 @@ const MAX_LISTED = 10;
  * What is withheld, and how to accept it. Corrections are a difference from the spec. Defaults that
  * an adopted network does without are not.
  */
-export function describeWithheld(withheld: Withheld[]): ResourcePlan["withheld"] {
+export function describeWithheld(
+  withheld: Withheld[],
+  where = "the AzureCluster or its Cluster",
+): ResourcePlan["withheld"] {
   const isDefault = ({ correction }: Withheld): boolean => correction === "defaults";
   return {
     corrections: describe(
       withheld.filter((each) => !isDefault(each)),
       "a live network is not corrected unasked",
+      where,
     ),
-    defaults: describe(withheld.filter(isDefault), "what is adopted gets no defaults unasked"),
+    defaults: describe(
+      withheld.filter(isDefault),
+      "what is adopted gets no defaults unasked",
+      where,
+    ),
   };
 }
 
-function describe(withheld: Withheld[], heading: string): string | undefined {
+function describe(withheld: Withheld[], heading: string, where: string): string | undefined {
   if (withheld.length === 0) return undefined;
   const messages = withheld.map(({ correction, message }) => `${message} (${correction})`);
   const names = [...new Set(withheld.map(({ correction }) => correction))].join(",");
-  const advice = `To opt in, annotate the AzureCluster or its Cluster ${ACCEPT_CORRECTIONS}: "${names}"`;
+  const advice = `To opt in, annotate ${where} ${ACCEPT_CORRECTIONS}: "${names}"`;
   return `${heading}: ${listFirst(MAX_LISTED, messages)}. ${advice}`;
 }

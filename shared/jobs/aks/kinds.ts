@@ -5,6 +5,7 @@ import type { ManagedKind } from "../../engine/pipeline.ts";
 import { DELETION_POLICIES, DELETION_POLICY, OBSERVE_ONLY } from "../../model/annotations.ts";
 import {
   ADOPT,
+  ADOPT_RESOURCES,
   AKS_API_NAMES,
   AKS_KINDS,
   enrolledControlPlaneKey,
@@ -18,6 +19,7 @@ import type { Column, Reference } from "../../model/kind.ts";
 import type { Manifest, StoredObject } from "../../model/object.ts";
 import { apiOf } from "./apis.ts";
 import { infrastructureJob } from "./cluster/infrastructure-job.ts";
+import { privilegeToAdopt, RESOURCE_IDS } from "./control-plane/adoption.ts";
 import type { AksServices } from "./control-plane/checkpoint.ts";
 import { controlPlaneJob } from "./control-plane/job.ts";
 import { controlPlaneStatusSchema, statusOf } from "./control-plane/status-schema.ts";
@@ -45,6 +47,7 @@ export const aksKinds: readonly ManagedKind<AksServices>[] = AKS_API_NAMES.flatM
       reservedStatus: ["aks", "pools"],
       annotations: {
         [ADOPT]: SWITCH,
+        [ADOPT_RESOURCES]: RESOURCE_IDS,
         [OBSERVE_ONLY]: SWITCH,
         [DELETION_POLICY]: DELETION_POLICIES,
       },
@@ -55,6 +58,7 @@ export const aksKinds: readonly ManagedKind<AksServices>[] = AKS_API_NAMES.flatM
         wide(fieldColumn("Endpoint", "status.controlPlaneEndpoint.host")),
       ],
       references: controlPlaneReferences,
+      privilege: privilegeToAdopt,
     },
     {
       ...storedKind(AKS_KINDS[api].infrastructure),

@@ -1,7 +1,9 @@
 import { nameOf } from "../../azure/client/resource-id.ts";
+import { withCapzTags } from "../../azure/network/capz-tags.ts";
 import type { ResourcePlan, PlannedResource } from "../../azure/reconcile/plan.ts";
 import { resourceGroup } from "../../azure/types/resource-group.ts";
 import { virtualNetwork } from "../../azure/types/virtual-network.ts";
+import { capzTagsIn } from "../../model/import/capz-tags.ts";
 import { planBastion } from "./plan/bastion.ts";
 import { planLoadBalancers } from "./plan/load-balancers.ts";
 import { planPeerings } from "./plan/peerings.ts";
@@ -34,7 +36,11 @@ export function planNetwork(input: PlanInput): ResourcePlan {
     ...subnets.flatMap((subnet) => planPrivateEndpoints(input, subnet)),
     ...planBastion(input),
   ];
-  return { ownerTag: ownerTagOf(input), resources: withoutDuplicates(resources) };
+  const applied = input.isImported ? capzTagsIn(input.annotations) : {};
+  return {
+    ownerTag: ownerTagOf(input),
+    resources: withoutDuplicates(resources).map((each) => withCapzTags(each, applied, input.gate)),
+  };
 }
 
 function planGroup(input: PlanInput, id: string): PlannedResource {

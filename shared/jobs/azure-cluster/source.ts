@@ -50,7 +50,8 @@ export const azureClusterSource: Source<ClusterCheckpoint> = {
       checkpoint.network,
     );
     // The phases get no plan to act on, so nothing can be claimed or written.
-    if (isObserved(object, checkpoint.owner)) throw await observeOnly<ClusterCheckpoint>(NETWORK, context, plan, arm);
+    if (isObserved(object, checkpoint.owner))
+      throw await observeOnly<ClusterCheckpoint>(NETWORK, context, plan, arm);
     checkpoint.observed = undefined;
     reportWithheld(context, plan);
     return plan;

@@ -29,6 +29,9 @@ export const AKS_ROLES = ["controlPlane", "infrastructure", "pool"] as const;
 /** "true" on a control plane lets Slipway take over an AKS cluster that lacks its owner tag. */
 export const ADOPT = "slipway.dev/adopt";
 
+/** On a control plane: the ids of its other resources, such as a VNet, to take over with no tag. */
+export const ADOPT_RESOURCES = "slipway.dev/adopt-resources";
+
 /**
  * `KIND/NAME`, which a Cluster puts on its infrastructure and its pools when it enrols them. Their
  * own specs do not name the control plane, and they need a reference to it.

@@ -55,7 +55,9 @@ async function accessOf(
   const resolved = await resolveCredentials(objects, credentials, object.metadata.namespace ?? "");
   const subscription = subscriptionId ?? resolved.subscriptionId ?? "";
   const signIn = { principal: resolved.principal, cloud, subscription };
-  const inputs = await (survey ? readEnrolled(survey.cluster, objects) : readInputs(object, objects));
+  const inputs = await (survey
+    ? readEnrolled(survey.cluster, objects)
+    : readInputs(object, objects));
   const observes = !survey && (await isObserved({ object, objects }, inputs.cluster));
   const { plan } = planFor(inputs, subscription, checkpoint);
   const found = await survey?.read(signIn, (arm) =>

@@ -5,6 +5,7 @@ import { managedCluster } from "../../../azure/types/managed-cluster.ts";
 import { ADOPT } from "../../../model/cluster-api/aks.ts";
 import { apiOf } from "../apis.ts";
 import { planAks } from "../plan/plan.ts";
+import { adoptedIds, withImportedTags } from "./adoption.ts";
 import type { AksCheckpoint } from "./checkpoint.ts";
 import type { AksInputs } from "./inputs.ts";
 import { decidePools } from "./pool-intents.ts";
@@ -35,11 +36,15 @@ export function planFor(
     ledger: checkpoint.azure,
     ownerTag: ownerTagFor(inputs.cluster.metadata.name),
     adopt: adopts || controlPlane.metadata.annotations?.[ADOPT] === "true",
+    adopted: adoptedIds(controlPlane),
     existed: statusOf(controlPlane).aks?.existed === true,
     actions,
   });
   const { uid, generation } = infrastructure.metadata;
-  return { plan, read: { clusterId, pools: records, infrastructure: { uid, generation } } };
+  return {
+    plan: withImportedTags(plan, inputs, checkpoint.azure),
+    read: { clusterId, pools: records, infrastructure: { uid, generation } },
+  };
 }
 
 /** The managed cluster that the control plane has made or adopted. */

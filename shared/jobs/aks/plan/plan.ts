@@ -32,6 +32,8 @@ export interface AksPlanInput {
   ownerTag: OwnerTag;
   /** The managed cluster is ours even if it lacks the owner tag. */
   adopt: boolean;
+  /** The lowercased ids of the other resources that are ours even if they lack it. */
+  adopted?: ReadonlySet<string>;
   /** The object shows that the managed cluster has existed, even if the ledger has been lost. */
   existed?: boolean;
   actions?: PlannedAction[];
@@ -44,7 +46,7 @@ export function planAks(input: AksPlanInput): ResourcePlan {
   refuseOtherCluster(ledger, clusterId);
 
   const pools = input.pools.map(planPool);
-  const others = cluster.others.map((declared) => planOther(declared, ownerTag));
+  const others = cluster.others.map((declared) => planOther(declared, input));
   const declared = withLastingPrerequisites([...others, planCluster(input, pools), ...pools]);
   const named = [...declared.map(({ id }) => id), ...removed, ...orphaned];
   const { held, released } = planUndeclared(ledger, named);
@@ -68,7 +70,7 @@ function planCluster(input: AksPlanInput, pools: PlannedResource[]): PlannedReso
   const outside = neededByPools.filter((other) => !sameId(topLevelIdOf(other), id));
   return {
     ...resource,
-    desired: keepsOwnerTag(input) ? { ...body, tags: { ...body.tags, ...tag } } : body,
+    desired: keepsOwnerTag(input, id, adopt) ? { ...body, tags: { ...body.tags, ...tag } } : body,
     createOnly: { ...createOnly, agentPoolProfiles: inlinePools(body, pools) },
     createOnlyTags: tag,
     prerequisites: [...new Set([...resource.prerequisites, ...outside])],
@@ -83,9 +85,9 @@ function planCluster(input: AksPlanInput, pools: PlannedResource[]): PlannedReso
   };
 }
 
-/** An adoption sends no write, so a cluster that came without the tag never gets it. */
-function keepsOwnerTag({ cluster, ledger, ownerTag, adopt }: AksPlanInput): boolean {
-  const entry = entryOf(ledger, cluster.managedCluster.id);
+/** An adoption sends no write, so a resource that came without the tag never gets it. */
+function keepsOwnerTag({ ledger, ownerTag }: AksPlanInput, id: string, adopt: boolean): boolean {
+  const entry = entryOf(ledger, id);
   return entry?.made ? entry.parts.includes(partName("tags", ownerTag.name)) : !adopt;
 }
 
@@ -106,13 +108,17 @@ function planWithinCluster(declared: DeclaredResource): PlannedResource {
     : resource;
 }
 
-function planOther(declared: DeclaredResource, { name, value }: OwnerTag): PlannedResource {
-  const { body, external } = declared;
-  const resource = planResource(declared);
-  if (external) return { ...resource, desired: {} };
+function planOther(declared: DeclaredResource, input: AksPlanInput): PlannedResource {
+  const { id, body, external } = declared;
+  if (external) return { ...planResource(declared), desired: {} };
+  const handedOver = input.adopted?.has(id.toLowerCase()) === true;
+  const resource = { ...planResource(declared), ...(handedOver && { handedOver }) };
   // In ARM, the resources that have a location are those that have tags.
   if (body.location === undefined) return resource;
-  return { ...resource, desired: { ...body, tags: { ...body.tags, [name]: value } } };
+  const tag = { [input.ownerTag.name]: input.ownerTag.value };
+  return handedOver && !keepsOwnerTag(input, id, true)
+    ? { ...resource, createOnlyTags: tag }
+    : { ...resource, desired: { ...body, tags: { ...body.tags, ...tag } } };
 }
 
 function planResource(declared: DeclaredResource): PlannedResource {

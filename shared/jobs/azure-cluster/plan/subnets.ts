@@ -1,4 +1,5 @@
 import { nameOf } from "../../../azure/client/resource-id.ts";
+import { entryOf } from "../../../azure/reconcile/ledger/ledger.ts";
 import { external, type PlannedResource } from "../../../azure/reconcile/plan.ts";
 import { natGateway } from "../../../azure/types/nat-gateway.ts";
 import { routeTable } from "../../../azure/types/route-table.ts";
@@ -64,8 +65,17 @@ function planAttachments(
       ...(field === "natGateway" ? [] : [vnetId(input)]),
       ...subnets.map(({ name }) => subnetId(input, name)),
     ];
-    return plan(input, attachment, subnets).map((resource) => ({ ...resource, neededBy }));
+    const isLeftOver = field === "natGateway" && hasSpareGateway(input, subnets);
+    const terms = isLeftOver ? { held: true } : { neededBy };
+    return plan(input, attachment, subnets).map((resource) => ({ ...resource, ...terms }));
   });
+}
+
+/** Such a gateway of CAPZ's is never made or changed, but claimed, so that it goes with the cluster. */
+function hasSpareGateway(input: PlanInput, subnets: DefaultedSubnet[]): boolean {
+  const isForeign = ({ name }: DefaultedSubnet): boolean =>
+    entryOf(input.gate.ledger, subnetId(input, name))?.standing === "foreign";
+  return input.isImported === true && subnets.every(isForeign);
 }
 
 function planSubnet(input: PlanInput, { subnet, ...attachments }: Attached): PlannedResource {
