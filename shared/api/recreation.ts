@@ -14,7 +14,7 @@ export function forbiddingRecreation({ query, target }: KindCall, error: unknown
   const isForcedDryRun = query.has("dryRun") && /^(true|1)$/i.test(query.get("force") ?? "");
   if (!isForcedDryRun || !(error instanceof StatusError) || isDisposable(target.kind)) return error;
   const reason = [409, 422].includes(error.status.code) ? "BadRequest" : error.reason;
-  const message = error.message.replaceAll(MEANS_IMMUTABLE, "fixed");
+  const message = error.message.replaceAll(MEANS_IMMUTABLE, "unchangeable");
   return new StatusError(reason, message, error.details);
 }
 

@@ -32,6 +32,15 @@ export class ApiClient {
     return { status: response.status, body: JSON.parse(await response.text()), warnings };
   }
 
+  /** For a request with headers of its own, or an answer that is not one JSON object. */
+  send(
+    path: string,
+    init: { method?: string; body?: string; headers?: Record<string, string> } = {},
+  ) {
+    const headers = { authorization: `Bearer ${this.token}`, ...init.headers };
+    return this.fetch(new Request(this.origin + path, { ...init, headers }));
+  }
+
   /** For a request with no body, whose answer need not be JSON. */
   async statusOf(method: string, path: string) {
     const headers: Record<string, string> = this.token

@@ -11,14 +11,22 @@ export class Kubectl {
   private readonly program = findProgram("kubectl");
   private readonly home = dataFolder();
 
-  constructor(private readonly stack: { dataDir: string }) {}
+  constructor(
+    private readonly stack: { dataDir: string },
+    private readonly variables: Record<string, string> = {},
+  ) {}
 
   /** Resolves whatever the exit code. The documents are its standard input, for `-f -`. */
   async attempt(args: string[], ...documents: object[]) {
     const kubeconfig = join(this.stack.dataDir, "kubeconfig");
     const flags = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${join(this.home, "cache")}`];
     // `kubectl diff` needs PATH to find diff.
-    const env = { HOME: this.home, TMPDIR: this.home, PATH: process.env["PATH"] };
+    const env = {
+      HOME: this.home,
+      TMPDIR: this.home,
+      PATH: process.env["PATH"],
+      ...this.variables,
+    };
     const child = spawn(this.program, [...flags, ...args], { env });
     onTestFinished(() => void child.kill());
     const exit = new Promise((done, fail) => child.on("close", done).on("error", fail));

@@ -42,6 +42,7 @@ function pathsOf(served: GroupVersion, kind: Kind): [string, object][] {
   const many = { "application/json": { schema: { type: "object", properties: { items } } } };
   // Offered a strategic merge, kubectl would work one out from the schema, which has no merge keys.
   const patches = {
+    "application/apply-patch+yaml": { schema: { type: "object" } },
     "application/merge-patch+json": { schema: { type: "object" } },
     "application/json-patch+json": { schema: { type: "array", items: { type: "object" } } },
   };
@@ -51,7 +52,7 @@ function pathsOf(served: GroupVersion, kind: Kind): [string, object][] {
     responses: { [code]: { description: "Success", content } },
   });
   const write = (content: object, code?: number): object => ({
-    ...operation(WRITE_PARAMETERS, one, code),
+    ...operation([...WRITE_PARAMETERS, ...(content === patches ? ["force"] : [])], one, code),
     requestBody: { required: true, content },
   });
 

@@ -47,8 +47,14 @@ export function isReview(kind: Kind): boolean {
 }
 
 /** As upstream, where `kubectl get cluster-api` lists the objects of every provider. */
-export function categoriesOf({ group }: Kind): string[] | undefined {
-  return `.${group}`.endsWith(".cluster.x-k8s.io") ? ["cluster-api"] : undefined;
+export function categoriesOf({ group, plural }: Kind): string[] | undefined {
+  // k9s gives a name that two kinds share to either, at random, but none to a kind in its own category.
+  if (plural === "clusters" && !isClusterApi(group)) return ["k9s"];
+  return isClusterApi(group) ? ["cluster-api"] : undefined;
+}
+
+function isClusterApi(group: string): boolean {
+  return `.${group}`.endsWith(".cluster.x-k8s.io");
 }
 
 export function apiGroup(name: string, served: readonly GroupVersion[]): object {
