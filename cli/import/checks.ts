@@ -42,7 +42,12 @@ export async function missingRights(
   slipway: Api,
   { namespace, name }: ObjectKey,
 ): Promise<string[]> {
-  const { body } = await slipway.send("POST", "/doctor", { cluster: { namespace, name } }, SLOW);
+  const { body } = await slipway.send(
+    "POST",
+    "/doctor",
+    { cluster: { namespace, name }, machines: true },
+    SLOW,
+  );
   return (body as { checks: Check[] }).checks
     .filter(({ result }) => result === "failed")
     .map(({ name: subject, message, fix = "" }) => `${subject}: ${message}. ${fix}`);

@@ -1,19 +1,18 @@
 import { z } from "zod";
 import { isCluster } from "../../shared/model/cluster-api/cluster.ts";
 import { PAUSED } from "../../shared/model/cluster-api/labels.ts";
+import { isAso, RECONCILE_POLICY } from "../../shared/model/import/aso.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import { mergePatch, type JsonObject } from "../../shared/model/json/merge-patch.ts";
 import { parseObject } from "../../shared/model/json/parse-object.ts";
-import { keyOf, type Manifest, type StoredObject } from "../../shared/model/object.ts";
+import type { Manifest, StoredObject } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
-import { isAsoGroup } from "./discovery.ts";
 import { nameOf } from "./graph.ts";
 
 // What a take-over does to each object at the source. Every patch carries the record of what it
 // replaced, so there is no moment at which a change could not be undone.
 
 export const HELD = "import.slipway.dev/held";
-export const RECONCILE_POLICY = "serviceoperator.azure.com/reconcile-policy";
 
 /** When it pauses an ASO object, CAPZ keeps the policy here, and puts it back afterwards. */
 const PRE_PAUSE_POLICY = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy";
@@ -46,10 +45,6 @@ export function holdOn(object: Manifest): Hold | undefined {
   throw new CliError(
     `${nameOf(object)} has a ${HELD} that this release cannot read; use a newer one`,
   );
-}
-
-export function isAso(object: Manifest): boolean {
-  return isAsoGroup(keyOf(object).group);
 }
 
 /** Whether its controller leaves Azure alone, even if someone resets the Cluster's `spec.paused`. */

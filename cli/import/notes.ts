@@ -1,11 +1,12 @@
 import { isPaused } from "../../shared/model/cluster-api/cluster.ts";
 import { CLUSTER_NAME } from "../../shared/model/cluster-api/labels.ts";
+import { isAso } from "../../shared/model/import/aso.ts";
 import { notes } from "../../shared/model/import/findings.ts";
 import { textAt } from "../../shared/model/json/json-values.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { firstFew } from "../../shared/runtime/first-few.ts";
 import { nameOf } from "./graph.ts";
-import { FLUX_LABEL, isAso, isStopped } from "./hold.ts";
+import { FLUX_LABEL, isStopped } from "./hold.ts";
 import type { Originals } from "./originals.ts";
 import type { Sides } from "./sides.ts";
 

@@ -1,8 +1,9 @@
+import { isAso } from "../../shared/model/import/aso.ts";
 import { keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
 import { changedBetween, controlledIn, unacknowledged, unfinishedWork } from "./activity.ts";
 import type { Graph } from "./graph.ts";
-import { holdOn, holdPatch, isAso, restorePatch } from "./hold.ts";
+import { holdOn, holdPatch, restorePatch } from "./hold.ts";
 import { heldByAnother, readGraph } from "./observe.ts";
 import { refuseFor, waitUntilNone, type Sides } from "./sides.ts";
 import type { Turn } from "./turn.ts";

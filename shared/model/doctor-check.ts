@@ -14,6 +14,8 @@ export interface Focus {
   subscription?: string | undefined;
   /** Only this Cluster's access is checked, for what it would do if it were not observe-only. */
   cluster?: { namespace: string; name: string } | undefined;
+  /** With `cluster`: it also fails unless machines are on for that Cluster. */
+  machines?: boolean | undefined;
 }
 
 export function ok(name: string, message: string): Check {

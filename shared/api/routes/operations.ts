@@ -30,6 +30,7 @@ const focus = z
   .strictObject({
     identity: named.optional(),
     subscription: guid.optional(),
+    machines: z.boolean().optional(),
     cluster: named.optional(),
   })
   .refine(({ cluster, identity, subscription }) => !cluster || !(identity ?? subscription), {

@@ -4,12 +4,14 @@ import { checkClusterAccess } from "../../azure/identity/cluster-access.ts";
 import type { Queues } from "../../bus/queues.ts";
 import { failed, ok, warning, type Check, type Focus } from "../../model/doctor-check.ts";
 import type { Environment } from "../../engine/environment.ts";
+import { checkMachinesOn } from "./machines-check.ts";
 import { checkQueue } from "./queue-check.ts";
 import { checkEncryptionKey, checkTable, checkTimer } from "./store-checks.ts";
 import type { Azure } from "../../azure/client/azure.ts";
 import type { AzureUser } from "../../azure/identity/required-actions.ts";
 import { listRequiredAccess } from "../../azure/identity/required-access.ts";
 import { SECOND } from "../../runtime/clock.ts";
+import type { MachineSettings } from "../../runtime/machine-settings.ts";
 import { messageOf } from "../../runtime/log.ts";
 import { withTimeout } from "../../runtime/timeout.ts";
 import type { SuspensionStore } from "../../store/suspension.ts";
@@ -23,7 +25,7 @@ const IDENTITIES_AT_ONCE = 8;
 type CheckResult = Check | Check[];
 
 export interface Installation {
-  environment: Environment<{ azure: Azure }>;
+  environment: Environment<{ azure: Azure; machines: MachineSettings }>;
   /** Not fenced, so that a suspended installation can be checked too. */
   tables: Tables;
   suspensions: SuspensionStore;
@@ -56,7 +58,8 @@ export async function diagnose(installation: Installation, focus: Focus): Promis
     const surroundings = { store, azure: services.azure, users: installation.azureUsers };
     const check = (signal: AbortSignal): Promise<Check[]> =>
       checkClusterAccess({ ...surroundings, signal }, cluster);
-    return [await run(`Cluster ${cluster.namespace}/${cluster.name}`, check)].flat();
+    const machines = focus.machines ? await checkMachinesOn(store, services.machines, cluster) : [];
+    return [machines, await run(`Cluster ${cluster.namespace}/${cluster.name}`, check)].flat();
   }
   const checks = await Promise.all([
     checkTable(TABLE_NAMES.objects, tables.objects),
