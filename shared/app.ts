@@ -6,6 +6,7 @@ import type { Bus } from "./bus/bus.ts";
 import type { Queues } from "./bus/queues.ts";
 import { diagnose } from "./operations/doctor/diagnose.ts";
 import { Backups } from "./operations/backups.ts";
+import { clusterMoves } from "./operations/cluster-moves.ts";
 import { Engine } from "./engine/engine.ts";
 import { NO_WARM_UPS, SharedWarmer } from "./engine/warming/warmer.ts";
 import { readiness } from "./operations/readiness.ts";
@@ -110,6 +111,7 @@ export function createApp(settings: Settings, clients: Clients): App {
     diagnose: (focus) => diagnose(installation, focus),
     rotateKey: () => rotateKey(environment),
     backups: new Backups(new Archive(tables, cipher, isSecret), suspensions, clock, log),
+    clusters: clusterMoves(environment),
   };
   const findExposure = machineExposure(objectAccess(environment), settings.machines);
   const commands = new CommandReceiver({

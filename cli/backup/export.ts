@@ -4,10 +4,11 @@ import { PRIVATE_FILE } from "../../infra/local/private-file.ts";
 import manifest from "../../package.json" with { type: "json" };
 import type { ExportPage } from "../../shared/operations/backups.ts";
 import { someOf } from "../../shared/model/doctor-check.ts";
-import { describeKey } from "../../shared/model/object.ts";
+import { describeKey, type ObjectKey } from "../../shared/model/object.ts";
 import { timestamp } from "../../shared/runtime/clock.ts";
 import { OBJECT_ROW } from "../../shared/store/object-store.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
+import { clusterPage } from "./cluster-page.ts";
 import { EXPORT_FORMAT, EXPORT_KIND, ExportKeys, type Header, type Trailer } from "./format.ts";
 import { ask, type Server } from "./server.ts";
 
@@ -16,6 +17,8 @@ export interface ExportOptions {
   /** Replace a file that is there. */
   force?: boolean | undefined;
   skipUnreadable?: boolean | undefined;
+  /** Only this Cluster, and what it uses. */
+  cluster?: ObjectKey | undefined;
 }
 
 export interface Exported extends Trailer {
@@ -56,7 +59,8 @@ async function copy(server: Server, file: FileHandle, options: ExportOptions): P
   const write = (records: object[]): Promise<void> =>
     file.appendFile(records.map((record) => `${sign(record)}\n`).join(""));
 
-  let page = await ask<ExportPage>(server, "GET", "/export");
+  const { cluster } = options;
+  let page = cluster ? await clusterPage(server, cluster) : await ask<ExportPage>(server, "GET", "/export");
   const { rowFormat, frozenSince } = page;
   const header: Header = {
     kind: EXPORT_KIND,
@@ -67,6 +71,7 @@ async function copy(server: Server, file: FileHandle, options: ExportOptions): P
     rowFormat,
     salt: keys.salt,
     keyId: keys.keyId,
+    cluster: cluster && { namespace: cluster.namespace, name: cluster.name },
   };
   await write([header]);
 

@@ -23,6 +23,8 @@ export const header = z.object({
   salt: z.base64(),
   /** Tells a wrong passphrase from an edited file. */
   keyId: z.string(),
+  /** Set if the file holds only this cluster, and what it uses. */
+  cluster: z.object({ namespace: z.string(), name: z.string() }).optional(),
 });
 export type Header = z.infer<typeof header>;
 

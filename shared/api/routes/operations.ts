@@ -1,19 +1,17 @@
-import { inflateRawSync } from "node:zlib";
 import { z } from "zod";
 import type { Backups } from "../../operations/backups.ts";
+import type { ClusterMoves } from "../../operations/cluster-moves.ts";
 import type { Check, Focus } from "../../model/doctor-check.ts";
 import { guid, namespaceName, objectName } from "../../model/fields.ts";
 import { archivedRow } from "../../store/archive.ts";
 import { TooLargeError } from "../../store/errors.ts";
 import { ROW_FORMAT } from "../../store/row-format.ts";
-import { readBytes, readJson } from "../bodies/body.ts";
+import { readDeflated, readRequest } from "../bodies/operation-body.ts";
 import { json } from "../responses.ts";
+import { clusterMoveRoutes } from "./cluster-moves.ts";
 import type { Call, Operation, Routes } from "./route.ts";
-import { badField, badRequest, parseOrRefuse } from "../status.ts";
+import { badRequest, parseOrRefuse } from "../status.ts";
 
-/** The largest row that a table holds is more than the usual limit once it is in base64. */
-const MAX_BATCH_BYTES = 2 * 2 ** 20;
-const MAX_INFLATED_BYTES = 64 * 2 ** 20;
 export const MAX_BATCH_ROWS = 500;
 
 /** What can be done with an installation as a whole. */
@@ -23,6 +21,7 @@ export interface Operations {
   /** Encrypts every Secret with the current key, and says how many needed it. */
   rotateKey(): Promise<number>;
   backups: Backups;
+  clusters: ClusterMoves;
 }
 
 const named = z.strictObject({ namespace: namespaceName, name: objectName });
@@ -48,6 +47,7 @@ const batchRows = z.object({ rows: z.array(archivedRow).max(MAX_BATCH_ROWS) });
 export function operationsRoutes(operations: Operations): Routes<Call> {
   const { backups } = operations;
   return {
+    ...clusterMoveRoutes(operations.clusters),
     "/whoami": { GET: whoami(backups) },
     "/doctor": {
       POST: forAdmins(async (call) => ({
@@ -74,7 +74,7 @@ export function operationsRoutes(operations: Operations): Routes<Call> {
       }),
       PUT: forAdmins(async (call) => {
         const { id, from, deflated } = await readRequest(call, batch);
-        const { rows } = parseOrRefuse(batchRows, { rows: readJson(inflate(deflated)) });
+        const { rows } = parseOrRefuse(batchRows, { rows: readDeflated(deflated) });
         const done = await backups.restoreRows(id, from, rows).catch((error: unknown) => {
           if (!(error instanceof TooLargeError)) throw error;
           throw badRequest(`a row is too large to store: ${error.message}`);
@@ -106,17 +106,4 @@ function forAdmins(
   parameters: string[] = [],
 ): Operation<Call> {
   return { role: "admin", parameters, handle: async (call) => json(await answer(call)) };
-}
-
-async function readRequest<T>({ request }: Call, schema: z.ZodType<T>): Promise<T> {
-  const bytes = await readBytes(request, MAX_BATCH_BYTES);
-  return parseOrRefuse(schema, bytes.length === 0 ? {} : readJson(bytes));
-}
-
-function inflate(base64: string): Uint8Array {
-  try {
-    return inflateRawSync(Buffer.from(base64, "base64"), { maxOutputLength: MAX_INFLATED_BYTES });
-  } catch {
-    throw badField(["deflated"], `must inflate to at most ${MAX_INFLATED_BYTES / 2 ** 20} MiB`);
-  }
 }
