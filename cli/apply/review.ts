@@ -6,7 +6,7 @@ import { parsePath } from "../../shared/model/problem.ts";
 import { IN_USE } from "../../shared/jobs/topology/rules/class-in-use.ts";
 import { connect, type Address, type Client, type Written } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
-import { CliError } from "../errors.ts";
+import { CliError, ListedError } from "../errors.ts";
 import { InputError, type Diagnostic } from "../manifests/diagnostic.ts";
 import type { Terminal } from "../terminal.ts";
 import { checkClusters } from "./cluster-check.ts";
@@ -39,12 +39,22 @@ export async function connectAndReview(
     return { client, writes: await writes };
   } catch (error) {
     if (!(error instanceof CliError) || error instanceof InputError) throw error;
-    // The files can be checked without a server, so both failures are reported.
-    const problems = problemsAsNew(input);
-    if (problems.length === 0) throw error;
-    terminal.warn(error.message);
-    throw new InputError(problems);
+    throw hasAnswered(error) ? error : withFileProblems(error, input);
   }
+}
+
+/** False if the failure kept the stored objects from being read. */
+function hasAnswered(error: CliError): boolean {
+  return error instanceof ListedError || (error instanceof ApiError && error.code === 403);
+}
+
+/** The files can be checked without a server, but an update may be valid only with the stored object. */
+function withFileProblems(cause: CliError, input: Drafts): CliError {
+  const problems = problemsAsNew(input);
+  if (problems.length === 0) return cause;
+  const { message, lines } = new InputError(problems);
+  const heading = "The files were checked without the server, as if their objects were new:";
+  return new ListedError(message, [`error: ${cause.message}`, heading, ...lines]);
 }
 
 /** The writes to make. Throws unless all of them would succeed, and would break no cluster. */
@@ -88,9 +98,9 @@ async function dryRunAll(client: Client, { drafts, problems }: Drafts): Promise<
   // So it does for an edit to an AKS cluster that another edit in the files may make sound.
   const mayPassLater = ({ message }: Diagnostic): boolean =>
     inOrder.length > 1 && dependsOnOrder(message);
-  if (!refusals.flat().every((refusal) => isClassInUse(refusal) || mayPassLater(refusal))) {
-    throw new InputError(refusals.flat());
-  }
+  // Neither would have stopped the apply, so beside a real cause they would only mislead.
+  const causes = refusals.flat().filter((each) => !isClassInUse(each) && !mayPassLater(each));
+  if (causes.length > 0) throw new InputError(causes);
 
   const firstRefused = refusals.findIndex((each) => each.some(isClassInUse));
   const writes: Write[] =

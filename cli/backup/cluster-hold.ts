@@ -15,7 +15,11 @@ export function resumeCommand({ namespace, name }: ObjectKey): string {
 }
 
 /** Returns once no work on the cluster is under way. */
-export async function suspendCluster(server: Server, key: ObjectKey, terminal: Terminal): Promise<void> {
+export async function suspendCluster(
+  server: Server,
+  key: ObjectKey,
+  terminal: Terminal,
+): Promise<void> {
   const { namespace, name } = key;
   for (let waited = 0; ;) {
     const request = ask<{ wait: number }>(server, "POST", "/cluster/suspend", { namespace, name });
@@ -26,7 +30,8 @@ export async function suspendCluster(server: Server, key: ObjectKey, terminal: T
         `${describeKey(key)} is paused, but its last run has not ended; see "slipway doctor", and run this again`,
       );
     }
-    if (waited === 0) terminal.note(`Waiting ${Math.ceil(wait / 1000)}s for all work on it to stop.`);
+    if (waited === 0)
+      terminal.note(`Waiting ${Math.ceil(wait / 1000)}s for all work on it to stop.`);
     await server.sleep(wait);
     waited += wait;
   }
@@ -47,7 +52,11 @@ export async function resumeCluster(
   if (isPaused) terminal.warn(`${label} is still paused, by spec.paused or its annotation`);
 }
 
-export async function previewResume(server: Server, key: ObjectKey, terminal: Terminal): Promise<void> {
+export async function previewResume(
+  server: Server,
+  key: ObjectKey,
+  terminal: Terminal,
+): Promise<void> {
   const plan = await planStored(server, [key], { timeout: PATIENCE, resumed: true });
   terminal.print(renderPlan(plan, terminal.colors));
 }

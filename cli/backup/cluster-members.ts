@@ -45,7 +45,9 @@ export class ClusterMembers {
     const { namespace } = this.cluster.metadata;
     const addons = this.all.filter(
       (each) =>
-        isAddon(each) && each.metadata.namespace === namespace && selectsCluster(each, this.cluster),
+        isAddon(each) &&
+        each.metadata.namespace === namespace &&
+        selectsCluster(each, this.cluster),
     );
     const own = new Set(this.own);
     const reached = new Set([...own, ...addons]);

@@ -40,7 +40,9 @@ export async function restoreCluster(
   const client = new Client(server.send);
   const kept = await findKept(client, picked.shared());
   // What a class or identity of the installation's own uses is that installation's business.
-  const shared = picked.shared((each) => (kept.get(each) ?? each).metadata.uid === each.metadata.uid);
+  const shared = picked.shared(
+    (each) => (kept.get(each) ?? each).metadata.uid === each.metadata.uid,
+  );
   const added = shared.filter((each) => !kept.has(each));
   const uids = [...picked.own, ...shared].map(({ metadata }) => metadata.uid);
   const batches = batchesOf(restoredObjects(picked, added, kept), picked.claims());
@@ -48,7 +50,15 @@ export async function restoreCluster(
     const { namespace, name } = key;
     const deflated = deflateRawSync(JSON.stringify({ uids, ...contents })).toString("base64");
     const isLast = contents === batches.at(-1);
-    const body = { id: file.id, rowFormat: file.rowFormat, namespace, name, isLast, dryRun, deflated };
+    const body = {
+      id: file.id,
+      rowFormat: file.rowFormat,
+      namespace,
+      name,
+      isLast,
+      dryRun,
+      deflated,
+    };
     return requireRoute(ask(server, "PUT", "/cluster/restore", body), "restore one cluster");
   };
 
@@ -65,14 +75,16 @@ export async function restoreCluster(
   } catch (error) {
     if (!isTransient(error)) throw error;
     throw new CliError(
-      `${messageOf(error)}\nNothing acts on what has arrived of ${label}. Run the restore again to carry on.`,
+      `${messageOf(error)} Nothing acts on what has arrived of ${label}. Run the restore again to carry on.`,
     );
   }
 
   const extra = added.length > 0 ? `, and ${someOf(added.map(keyOf).map(describeKey))}` : "";
   terminal.print([printable(`Restored ${label}: ${count(picked.own.length, "object")}${extra}.`)]);
   for (const object of shared.filter((each) => differs(each, kept.get(each)))) {
-    terminal.warn(`${describeKey(keyOf(object))} is kept as it is here, which differs from the export`);
+    terminal.warn(
+      `${describeKey(keyOf(object))} is kept as it is here, which differs from the export`,
+    );
   }
   if (!file.frozen && !holdOn(picked.cluster)) {
     terminal.warn("it was not suspended when exported, so resuming undoes any change since");
@@ -93,7 +105,11 @@ async function findKept(client: Client, shared: StoredObject[]): Promise<Kept> {
 }
 
 /** An owner that is kept has another uid here. A shared object forgets the clusters that stay behind. */
-function restoredObjects(picked: PickedCluster, added: StoredObject[], kept: Kept): RestoredObject[] {
+function restoredObjects(
+  picked: PickedCluster,
+  added: StoredObject[],
+  kept: Kept,
+): RestoredObject[] {
   const [cluster, ...members] = picked.own;
   const ordered = [cluster ?? [], added, members].flat();
   const uidHere = new Map([
@@ -136,7 +152,11 @@ function chunksOf<T>(items: T[]): T[][] {
 }
 
 /** An add-on goes by labels, so one that is new here could be installed in other clusters too. */
-async function addonConflicts(client: Client, picked: PickedCluster, added: StoredObject[]): Promise<string[]> {
+async function addonConflicts(
+  client: Client,
+  picked: PickedCluster,
+  added: StoredObject[],
+): Promise<string[]> {
   const addons = [...picked.own, ...added].filter(isAddon);
   if (addons.length === 0) return [];
   const key = keyOf(picked.cluster);

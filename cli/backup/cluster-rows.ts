@@ -25,7 +25,8 @@ export class PickedCluster extends ClusterMembers {
   /** The value of the object's row of this name, unless an earlier object of its name left that. */
   rowOf(object: StoredObject, name: "run" | "journal"): unknown {
     const rows = this.byPartition.get(partitionOf(keyOf(object)));
-    return rows?.find(({ row, value }) => row === name && value["uid"] === object.metadata.uid)?.value;
+    return rows?.find(({ row, value }) => row === name && value["uid"] === object.metadata.uid)
+      ?.value;
   }
 
   claims(): Claim[] {
@@ -63,8 +64,12 @@ export async function pickCluster(
   if (cluster) return new PickedCluster(cluster, candidates);
 
   const keys = clusters.map(keyOf);
-  const name = closest(key.name, keys.map((each) => each.name));
-  const meant = keys.find((each) => each.name === key.name) ?? keys.find((each) => each.name === name);
+  const name = closest(
+    key.name,
+    keys.map((each) => each.name),
+  );
+  const meant =
+    keys.find((each) => each.name === key.name) ?? keys.find((each) => each.name === name);
   const advice = meant ? `; did you mean --cluster ${meant.name} -n ${meant.namespace}?` : "";
   throw new CliError(`${source} has no ${describeKey(key)}${advice}`);
 }

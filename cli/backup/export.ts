@@ -60,7 +60,9 @@ async function copy(server: Server, file: FileHandle, options: ExportOptions): P
     file.appendFile(records.map((record) => `${sign(record)}\n`).join(""));
 
   const { cluster } = options;
-  let page = cluster ? await clusterPage(server, cluster) : await ask<ExportPage>(server, "GET", "/export");
+  let page = cluster
+    ? await clusterPage(server, cluster)
+    : await ask<ExportPage>(server, "GET", "/export");
   const { rowFormat, frozenSince } = page;
   const header: Header = {
     kind: EXPORT_KIND,

@@ -85,9 +85,10 @@ export function addOperationsCommands(program: Command, terminal: Terminal): voi
     .option("--start-over", "first erase an earlier restore that was never resumed")
     .action((path: string, flags: RestoreFlags) => restore(path, flags, terminal));
 
-  scoped("suspend", "stop all reconciling, and refuse all changes; or hold one cluster back").action(
-    (flags: ScopeFlags) => suspend(flags, terminal),
-  );
+  scoped(
+    "suspend",
+    "stop all reconciling, and refuse all changes; or hold one cluster back",
+  ).action((flags: ScopeFlags) => suspend(flags, terminal));
   scoped("resume", "carry on after suspend or restore")
     .option("--dry-run", "with --cluster: show what Slipway would then do, and change nothing")
     .option("--force", "with --cluster: even if it would then be deleted in Azure")
@@ -127,7 +128,8 @@ async function restore(path: string, flags: RestoreFlags, terminal: Terminal): P
   const picked = cluster && (await pickCluster(file.read(), cluster, path));
   const contents = `${contentsOf(file)} at ${file.createdAt}`;
   if (flags.check) {
-    const share = picked && ` ${count(picked.own.length, "object")} belong to ${describeKey(cluster)}.`;
+    const share =
+      picked && ` ${count(picked.own.length, "object")} belong to ${describeKey(cluster)}.`;
     return terminal.print([printable(`${path} is intact: ${contents}.${share ?? ""}`)]);
   }
 

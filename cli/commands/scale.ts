@@ -54,7 +54,8 @@ export async function scale(
 ): Promise<void> {
   const label = labelOf(address);
   if (!address.kind.scale) throw new CliError(`${label} has no replicas to scale`);
-  const live = await client.get(address);
+  const live = await client.find(address);
+  if (!live) throw new CliError(`${label} does not exist`);
   if (valueAt(lastRenderedOf(live), "spec.replicas") !== undefined) {
     throw new CliError(
       `${label} takes its replicas from Cluster ${clusterNameOf(live)}, which would set them back; change them in its spec.topology`,

@@ -105,6 +105,9 @@ async function kindCalled(word: string, { kubeconfig }: SelectionFlags): Promise
   try {
     offered = providerKinds(kinds, await (await connect(kubeconfig)).providerTypes());
   } catch (error) {
+    // Unless the word looks like a typing mistake, it may well be a kind that the server has.
+    const plurals = kinds.map(({ plural }) => plural);
+    if (!closest(word, plurals)) throw error;
     const unasked = `The server could not be asked for its providers' kinds: ${messageOf(error)}`;
     throw new CliError(`${unknownKind(word, [])}\n${unasked}`);
   }

@@ -18,11 +18,12 @@ export async function planOnline(
   const edits = writes.flatMap(({ edit }) => edit ?? []);
   const list = { apiVersion: "v1", kind: "List", items: itemsFor(input.drafts, edits) };
   checkSize(list);
-  for (const { edit, live } of writes) {
-    if (edit && hasEffect(edit, live)) terminal.note(explainStandalone(edit, "would be"));
-  }
   try {
-    return await client.plan(list, { timeout });
+    const plan = await client.plan(list, { timeout });
+    for (const { edit, live } of writes) {
+      if (edit && hasEffect(edit, live)) terminal.note(explainStandalone(edit, "would be"));
+    }
+    return plan;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     throw locateRefusal(input.drafts, error.message, error.causes);

@@ -36,7 +36,10 @@ export interface ClusterBatch {
 }
 
 /** Why the batch cannot be restored, for each object or resource that is in its way. */
-export async function conflictsOf(environment: Environment, batch: ClusterBatch): Promise<string[]> {
+export async function conflictsOf(
+  environment: Environment,
+  batch: ClusterBatch,
+): Promise<string[]> {
   const limit = pLimit(CONCURRENCY);
   const conflicts = await Promise.all([
     limit.map(batch.objects, (each) => objectConflict(environment, batch, each)),
@@ -76,7 +79,11 @@ export async function restoreBatch(
     const { cluster } = await heldCluster(environment, batch);
     await saveObject(environment, withHold(cluster, { ...hold, state: "restored" }));
   });
-  log.warn("cluster restored", { caller: by, object: describeKey(batch.cluster), export: batch.id });
+  log.warn("cluster restored", {
+    caller: by,
+    object: describeKey(batch.cluster),
+    export: batch.id,
+  });
 }
 
 async function heldCluster(

@@ -41,7 +41,9 @@ export async function suspendCluster(
   // A phase for machines reads the pause as it begins. A network's run may read it only once.
   const untilPhasesEnd = since + timing.phase + timing.call - clock.now();
   if (untilPhasesEnd > 0) return untilPhasesEnd;
-  const parts = [infrastructureKey(cluster), controlPlaneKey(cluster)].flatMap((each) => each ?? []);
+  const parts = [infrastructureKey(cluster), controlPlaneKey(cluster)].flatMap(
+    (each) => each ?? [],
+  );
   const seen = await Promise.all(parts.map((part) => hasRunSince(environment, part, since)));
   return seen.every(Boolean) ? 0 : CHECK_AGAIN_AFTER;
 }
@@ -82,7 +84,11 @@ async function clusterAt({ store }: Environment, key: ObjectKey): Promise<Cluste
 }
 
 /** An object has one run at a time, so a full run that began after the hold ends all earlier ones. */
-async function hasRunSince(environment: Environment, key: ObjectKey, since: number): Promise<boolean> {
+async function hasRunSince(
+  environment: Environment,
+  key: ObjectKey,
+  since: number,
+): Promise<boolean> {
   const { store } = environment;
   const object = await store.objects.get(key);
   if (!object || !workFor(environment, object)) return true;

@@ -21,6 +21,7 @@ test.each([
   [["delete", "cluster/a", "-f", EXAMPLE], "not both"],
   [["rollout", "promote", "shop", "--step", "-1"], "whole number"],
   [["rollout", "status", "--watch=false", "A/b"], "not a valid name for a Rollout"],
+  [["suspend", "-n", "team-a"], "-n needs --cluster NAME"],
   [["get", "azureclustr"], 'did you mean "azureclusters"?'],
 ])("slipway %j says what is wrong", async (args, message) => {
   expect(await slipway(args, { cwd })).toEqual({
@@ -42,6 +43,21 @@ test.each(["run", "apply"])("%s locates bad input with no server running", async
   expect(code).toBe(1);
   expect(stderr).toMatch(/^<stdin>:\d+: spec\.locaton: .*"location"/m);
   expect(existsSync(join(cwd, ".slipway"))).toBe(false);
+});
+
+test("a refusal's first line is its cause, ahead of warnings and of what may only follow", async () => {
+  await writeFile(join(cwd, "name.env"), "CLUSTER_NAME=quay\n");
+  const env = { CLUSTER_NAME: "dock" };
+  const input = (await readFile(EXAMPLE, "utf8")).replace(/ {2}location:.*\n/, "");
+  const args = ["apply", "-f", "-", "--env-file", "name.env"];
+  const { stderr } = await slipway(args, { cwd, input, env });
+  expect(stderr.trimEnd().split("\n")).toEqual([
+    expect.stringMatching(/^error: there is no kubeconfig/),
+    expect.stringContaining("as if their objects were new"),
+    expect.stringContaining("spec.location: is required"),
+    "error: found 1 problem. Nothing was stored.",
+    "Warning: the environment overrides the env file for CLUSTER_NAME",
+  ]);
 });
 
 test("a closed pipe is no crash", async () => {

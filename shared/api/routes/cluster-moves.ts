@@ -74,7 +74,12 @@ export function clusterMoveRoutes(moves: ClusterMoves): Routes<Call> {
         async handle(call) {
           const { id, isLast, dryRun, deflated, ...place } = await readRequest(call, restoration);
           const items = parseOrRefuse(contents, readDeflated(deflated));
-          const batch = { id, isLast, cluster: clusterKey(place), ...items } as unknown as ClusterBatch;
+          const batch = {
+            id,
+            isLast,
+            cluster: clusterKey(place),
+            ...items,
+          } as unknown as ClusterBatch;
           if (dryRun) return json({ conflicts: await moves.conflicts(batch) });
           await moves.restore(batch, call.caller.name);
           return json({ conflicts: [] });

@@ -66,9 +66,7 @@ const labelOf = ({ kind, metadata }) => `${kind} ${metadata.name}`;
 test("a cluster with machines moves to a running installation, and neither writes to Azure for it", async () => {
   const old = new World(MACHINES_ON);
   const example = readFileSync("examples/class.yaml", "utf8").replaceAll(/\$\{\w+:=(.*)\}/g, "$1");
-  const [staging, , ...shape] = parseAllDocuments(example).map(
-    (each) => each.toJS(),
-  );
+  const [staging, , ...shape] = parseAllDocuments(example).map((each) => each.toJS());
   const [pool] = staging.spec.topology.workers.machineDeployments;
   pool.replicas = 1;
   await old.api.apply(...shape, staging);
@@ -88,7 +86,9 @@ test("a cluster with machines moves to a running installation, and neither write
   const key = keyFor("staging");
   const mark = old.requestsSince().length;
   await suspendCluster(serverOf(old), key, terminal);
-  expect(await listed(old, "Cluster")).toMatch(/staging +\w+ +Paused .* true +\S+ +v1\S+ +1\/1 +1\/1/);
+  expect(await listed(old, "Cluster")).toMatch(
+    /staging +\w+ +Paused .* true +\S+ +v1\S+ +1\/1 +1\/1/,
+  );
   for (const kind of ["Machine", "AzureMachine", "MachineDeployment", "KubeadmControlPlane"]) {
     expect(await listed(old, kind)).toContain("Paused");
     expect((await tableOf(old, kind))[0]).toMatchObject({ Reason: "Paused" });
@@ -161,7 +161,9 @@ test("an AKS cluster is picked from a whole export, and its restore carries on a
   await expect(resumeCluster(server, key, {}, terminal)).rejects.toThrow("only partly restored");
   await next.pass(5 * MINUTES);
   await restore(next, file, "demo");
-  await expect(next.api.annotate(aks.cluster, { [PAUSED]: null })).rejects.toThrow("slipway resume");
+  await expect(next.api.annotate(aks.cluster, { [PAUSED]: null })).rejects.toThrow(
+    "slipway resume",
+  );
   expect((await objectsIn(next)).map(labelOf).join()).not.toContain("stays");
   expect(old.writesSince(mark)).toEqual([]);
 
@@ -192,16 +194,22 @@ test("a restore that would touch another cluster is refused before anything is s
   await old.settle();
   const { path } = await exported(old, { cluster: keyFor("demo") });
   const file = await openExport(path, passphrase);
-  await expect(restore(old, file, "dema")).rejects.toThrow("did you mean --cluster demo -n default?");
+  await expect(restore(old, file, "dema")).rejects.toThrow(
+    "did you mean --cluster demo -n default?",
+  );
 
   const next = successorOf(old);
   await next.api.apply(cluster("waiting"), network("waiting"), network("demo"));
   const before = (await objectsIn(next)).map(labelOf);
   await expect(restore(next, file, "demo")).rejects.toMatchObject({
     lines: [
-      expect.stringMatching(/^AzureCluster default\/\w+ refers to AzureClusterIdentity default\/identity/),
+      expect.stringMatching(
+        /^AzureCluster default\/\w+ refers to AzureClusterIdentity default\/identity/,
+      ),
       "another AzureCluster default/demo is here already",
-      expect.stringMatching(/^HelmChartProxy default\/everywhere would also be installed in .*waiting/),
+      expect.stringMatching(
+        /^HelmChartProxy default\/everywhere would also be installed in .*waiting/,
+      ),
     ],
   });
   expect((await objectsIn(next)).map(labelOf)).toEqual(before);
@@ -213,7 +221,11 @@ test("a restore that would touch another cluster is refused before anything is s
   const { uid } = (await rival.api.get(holder)).metadata;
   const claim = (await rowsOf(old)).find(({ partition }) => partition.startsWith("claims"));
   const value = { ...claim.value, holder: { key: keyOf(holder), uid } };
-  await rival.tables.index.put(claim.partition, { action: "upsert", row: claim.row, fields: encodeRow(value) });
+  await rival.tables.index.put(claim.partition, {
+    action: "upsert",
+    row: claim.row,
+    fields: encodeRow(value),
+  });
   await expect(restore(rival, file, "demo")).rejects.toMatchObject({
     lines: [`${value.id} belongs to AzureCluster default/twin here`],
   });
