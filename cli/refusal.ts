@@ -2,7 +2,7 @@ import { ListedError, type CliError } from "./errors.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** In milliseconds. A note may say what a command is waiting for, so it is not held for long. */
-const NOTE_DELAY = 2000;
+const LONGEST_HOLD = { note: 2000, warn: 30_000 };
 
 export interface HeldTerminal extends Terminal {
   /** Writes what has been held back, and from then on holds nothing. */
@@ -19,7 +19,11 @@ export function holdRemarks(terminal: Terminal): HeldTerminal {
     for (const write of held ?? []) write();
     held = undefined;
   };
-  const later = (write: () => void): void => void (held ? held.push(write) : write());
+  const later = (remark: "note" | "warn", text: string): void => {
+    if (!held) return terminal[remark](text);
+    held.push(() => terminal[remark](text));
+    setTimeout(release, LONGEST_HOLD[remark]).unref();
+  };
   return {
     ...terminal,
     release,
@@ -27,11 +31,8 @@ export function holdRemarks(terminal: Terminal): HeldTerminal {
       release();
       terminal.print(lines);
     },
-    warn: (text) => later(() => terminal.warn(text)),
-    note(text) {
-      if (held) setTimeout(release, NOTE_DELAY).unref();
-      later(() => terminal.note(text));
-    },
+    note: (text) => later("note", text),
+    warn: (text) => later("warn", text),
   };
 }
 
