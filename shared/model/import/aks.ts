@@ -1,11 +1,12 @@
 import { ADOPT, ADOPT_RESOURCES, AKS_KINDS, aksKindOf } from "../cluster-api/aks.ts";
 import { isAksCluster, isAksControlPlane, isAksPool, isMachinePool } from "../cluster-api/aks.ts";
 import { poolInfrastructureKey } from "../cluster-api/machine-pool.ts";
-import { fieldAt, textAt, valueAt } from "../json/json-values.ts";
+import { fieldAt, textAt } from "../json/json-values.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../object.ts";
 import { isAso, RECONCILE_POLICY } from "./aso.ts";
+import { annotationOf, embeddedIn, outsideReferences } from "./embedded.ts";
 import { ownSignInNote, textInSecret } from "./identities.ts";
-import { unfinishedWork, withCapzRecords } from "./networks.ts";
+import { unreadiness, withCapzRecords } from "./networks.ts";
 import type { ImportRules, SourceCluster } from "./rules.ts";
 
 const CREDENTIAL_FROM = "serviceoperator.azure.com/credential-from";
@@ -19,9 +20,9 @@ export const aksRules: ImportRules = {
     return isPlaceholderAuthority(original, source) ? undefined : copy;
   },
   obstacles: (source) =>
-    isAksCluster(source.cluster) ? [...otherWorkers(source), ...missingCredentials(source)] : [],
+    isAksCluster(source.cluster) ? [...otherWorkers(source), ...missingCredentials(source), ...outsideReferences(source)] : [],
   unsettled: ({ objects }) =>
-    objects.filter((each) => aksKindOf(keyOf(each))).flatMap(unfinishedWork),
+    objects.filter((each) => aksKindOf(keyOf(each))).flatMap(unreadiness),
   notes: (source) => [...signInNotes(source), ...foreignVnetNotes(source)],
 };
 
@@ -120,14 +121,4 @@ function credentialsOf({
   const name = annotationOf(main, CREDENTIAL_FROM) ?? "aso-credential";
   const secret = objects.find((each) => each.kind === "Secret" && each.metadata.name === name);
   return { controlPlane, name, secret };
-}
-
-function embeddedIn(object: StoredObject): unknown[] {
-  const resources = aksKindOf(keyOf(object))?.api === "aso" && valueAt(object, "spec.resources");
-  return Array.isArray(resources) ? resources : [];
-}
-
-function annotationOf(embedded: unknown, name: string): string | undefined {
-  const value = fieldAt(embedded, ["metadata", "annotations", name]);
-  return typeof value === "string" ? value : undefined;
 }

@@ -5,7 +5,6 @@ import type { ImportRules } from "./rules.ts";
 // The objects of Azure Service Operator, through which CAPZ makes some resources. None is stored.
 
 export const RECONCILE_POLICY = "serviceoperator.azure.com/reconcile-policy";
-const OPERATION = "serviceoperator.azure.com/poller-resume-token";
 
 export function isAso({ apiVersion }: Pick<Manifest, "apiVersion">): boolean {
   return groupOf(apiVersion).endsWith(".azure.com");
@@ -14,7 +13,7 @@ export function isAso({ apiVersion }: Pick<Manifest, "apiVersion">): boolean {
 export const asoRules: ImportRules = {
   copy: (copy, original, { cluster }) =>
     isForAso(original, cluster.metadata.name) ? undefined : copy,
-  unsettled: ({ objects }) => objects.filter(isAso).flatMap(unfinishedWork),
+  unsettled: ({ objects }) => objects.filter(isAso).flatMap(unreadiness),
 };
 
 /** A Secret that ASO has written, or that CAPZ has derived for it from an identity. */
@@ -24,12 +23,13 @@ function isForAso({ kind, metadata }: StoredObject, clusterName: string): boolea
   return name === `${clusterName}-aso-secret` || owners.every(isAso);
 }
 
-function unfinishedWork(object: StoredObject): string[] {
-  const { annotations = {} } = object.metadata;
-  const name = describeKey(keyOf(object));
-  if (OPERATION in annotations) return [`${name} waits for an operation in Azure`];
-  // One that is skipped is only read, and is not Ready for a moment whenever it is.
-  if (annotations[RECONCILE_POLICY] === "skip") return [];
+export function isSkipped({ metadata }: Manifest): boolean {
+  return metadata.annotations?.[RECONCILE_POLICY] === "skip";
+}
+
+function unreadiness(object: StoredObject): string[] {
   const ready = conditionsOf(object).find(({ type }) => type === "Ready");
-  return ready?.status === "True" ? [] : [`${name} is not Ready (${ready?.reason ?? "no status"})`];
+  // ASO only reads one that is skipped, so it has nothing to finish.
+  if (isSkipped(object) || ready?.status === "True") return [];
+  return [`${describeKey(keyOf(object))} is not Ready (${ready?.reason ?? "it has no status"})`];
 }

@@ -5,9 +5,8 @@ import type { ImportRules, SourceCluster } from "./rules.ts";
 const WITH_SECRET = ["ServicePrincipal", "ManualServicePrincipal", "ServicePrincipalCertificate"];
 const WITHOUT_SECRET = ["WorkloadIdentity", "UserAssignedMSI"];
 
-/** An identity's type cannot change, at the source or here. */
 const USE_ANOTHER =
-  "at the source, point the cluster's identityRef at an identity with a Secret, or a WorkloadIdentity";
+  "apply an AzureClusterIdentity of the same name to Slipway first, with a Secret or as a WorkloadIdentity";
 
 export const identityRules: ImportRules = {
   obstacles: (source) =>

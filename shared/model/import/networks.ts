@@ -3,6 +3,7 @@ import { MANAGED_BY } from "../cluster-api/labels.ts";
 import { textAt, valueAt } from "../json/json-values.ts";
 import { mergePatch } from "../json/merge-patch.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../object.ts";
+import { isSkipped } from "./aso.ts";
 import { CAPZ_TAGS } from "./capz-tags.ts";
 import { textInSecret } from "./identities.ts";
 import type { ImportRules, SourceCluster } from "./rules.ts";
@@ -24,7 +25,8 @@ export const networkRules: ImportRules = {
         (each) =>
           `${describeKey(keyOf(each))} is annotated ${MANAGED_BY}, so another controller than CAPZ keeps its network`,
       ),
-  unsettled: (source) => azureClustersOf(source).flatMap(unfinishedWork),
+  unsettled: (source) => azureClustersOf(source).flatMap(unreadiness),
+  notes: (source) => (azureClustersOf(source).length > 0 ? lastingSubnets(source) : []),
 };
 
 /**
@@ -50,15 +52,22 @@ export function withCapzRecords(copy: Manifest, { cluster, objects }: SourceClus
 }
 
 /** For an object of CAPZ's that stands for Azure resources. */
-export function unfinishedWork(object: StoredObject): string[] {
-  const name = describeKey(keyOf(object));
-  const operations = valueAt(object, "status.longRunningOperationStates");
-  if (Array.isArray(operations) && operations.length > 0)
-    return [`${name} waits for an operation in Azure`];
+export function unreadiness(object: StoredObject): string[] {
   const isReady = ["status.ready", "status.initialization.provisioned"].some(
     (path) => valueAt(object, path) === true,
   );
-  return isReady ? [] : [`${name} is not ready`];
+  return isReady ? [] : [`${describeKey(keyOf(object))} is not ready`];
+}
+
+/** A subnet has no tags, so in a brought VNet nothing in Azure shows whose it is. */
+function lastingSubnets({ objects }: SourceCluster): string[] {
+  if (!objects.some((each) => each.kind === "VirtualNetwork" && isSkipped(each))) return [];
+  return objects
+    .filter((each) => each.kind === "VirtualNetworksSubnet" && !isSkipped(each))
+    .map(
+      (each) =>
+        `CAPZ made subnet ${textAt(each, "spec.azureName")} in a VNet that is not the cluster's; Slipway uses it, and never changes or deletes it`,
+    );
 }
 
 function azureClustersOf({ objects }: SourceCluster): StoredObject[] {

@@ -167,3 +167,11 @@ it("lets only an admin of all namespaces add to the resources that are adopted u
   expect(refusal.status).toBe(403);
   expect(refusal.body.message).toContain("resources that lack the cluster's tag");
 });
+
+it("is deleted with its Cluster though no owner reference ties the two", async () => {
+  const found = await atSource({ api: "aso" });
+  delete found.source.controlPlane.metadata.ownerReferences;
+  const { world, source } = await observed(found);
+  await world.api.delete(source.cluster);
+  await expectGone(world, [source.cluster, source.controlPlane]);
+});
