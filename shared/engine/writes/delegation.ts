@@ -13,7 +13,8 @@ export function mayDelete(
   object: StoredObject,
 ): boolean {
   if (object.metadata.ownerReferences?.some(({ uid }) => uid === actor.metadata.uid)) return true;
-  return mayWrite(kinds, actor, object) && !findKind(kinds, keyOf(object))?.secret;
+  // A deletion grants nothing, so it needs no more right than leaving the object as it is.
+  return mayWrite(kinds, actor, object, object) && !findKind(kinds, keyOf(object))?.secret;
 }
 
 export function mayWrite(
