@@ -87,7 +87,7 @@ function missingCredentials(source: SourceCluster): string[] {
   if (!controlPlane || secret) return [];
   return [
     `${describeKey(keyOf(controlPlane))} has no Secret ${name} in its namespace, and Slipway cannot use ASO's global credential; ` +
-      "create that Secret with AZURE_SUBSCRIPTION_ID, AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET",
+      "at the source, create that Secret with AZURE_SUBSCRIPTION_ID, AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET",
   ];
 }
 
