@@ -20,9 +20,10 @@ export const aksRules: ImportRules = {
     return isPlaceholderAuthority(original, source) ? undefined : copy;
   },
   obstacles: (source) =>
-    isAksCluster(source.cluster) ? [...otherWorkers(source), ...missingCredentials(source), ...outsideReferences(source)] : [],
-  unsettled: ({ objects }) =>
-    objects.filter((each) => aksKindOf(keyOf(each))).flatMap(unreadiness),
+    isAksCluster(source.cluster)
+      ? [...otherWorkers(source), ...missingCredentials(source), ...outsideReferences(source)]
+      : [],
+  unsettled: ({ objects }) => objects.filter((each) => aksKindOf(keyOf(each))).flatMap(unreadiness),
   notes: (source) => [...signInNotes(source), ...foreignVnetNotes(source)],
 };
 

@@ -17,7 +17,9 @@ export function annotationOf(embedded: unknown, name: string): string | undefine
 
 /** ASO finds any object of the namespace by name, such as a shared group. Slipway stores none of them. */
 export function outsideReferences({ objects }: SourceCluster): string[] {
-  const embedded = new Set(objects.flatMap(embeddedIn).map((each) => textAt(each, "metadata.name")));
+  const embedded = new Set(
+    objects.flatMap(embeddedIn).map((each) => textAt(each, "metadata.name")),
+  );
   return objects.flatMap((holder) =>
     embeddedIn(holder)
       .flatMap((resource) => namedIn(valueAt(resource, "spec")))

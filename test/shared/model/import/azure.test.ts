@@ -11,7 +11,13 @@ import { SUBSCRIPTION } from "../../../support/manifests.ts";
 const TAGS = "sigs.k8s.io/cluster-api-provider-azure-last-applied-tags";
 const READY = { conditions: [{ type: "Ready", status: "True" }] };
 
-function object(apiVersion: string, kind: string, content: object, annotations = {}, name = "demo") {
+function object(
+  apiVersion: string,
+  kind: string,
+  content: object,
+  annotations = {},
+  name = "demo",
+) {
   return sourceObject(apiVersion, kind, { name, namespace: "default", annotations }, content);
 }
 
