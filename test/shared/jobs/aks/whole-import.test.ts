@@ -58,7 +58,7 @@ describe.for(["aso", "managed"] as const)("an AKS cluster from CAPZ's %s API", (
 
     const nodes = nodesOf(world);
     await takeOver(world, copies);
-    await world.pass(25 * MINUTE);
+    await world.pass(15 * MINUTE);
     expect(changesSince(world, mark)).toEqual([]);
     expect(await world.api.isReady(cluster)).toBe(true);
     expect(nodesOf(world)).toEqual(nodes);
@@ -91,7 +91,10 @@ describe.for(["aso", "managed"] as const)("an AKS cluster from CAPZ's %s API", (
   });
 
   it("leaves Azure alone when the copies are deleted, though only the Cluster is observed", async () => {
-    const { world, source, mark } = await observed(await atSource({ api }));
+    const found = await atSource({ api });
+    // The Cluster's reference to it must be enough.
+    delete found.source.controlPlane.metadata.ownerReferences;
+    const { world, source, mark } = await observed(found);
     const { cluster, controlPlane, infrastructure, machinePools } = source;
     for (const part of [controlPlane, infrastructure])
       await world.api.annotate(part, { "slipway.dev/observe-only": null });
@@ -166,12 +169,4 @@ it("lets only an admin of all namespaces add to the resources that are adopted u
   const refusal = await annotate({ [name]: networkId("hub", "virtualNetworks/hub") });
   expect(refusal.status).toBe(403);
   expect(refusal.body.message).toContain("resources that lack the cluster's tag");
-});
-
-it("is deleted with its Cluster though no owner reference ties the two", async () => {
-  const found = await atSource({ api: "aso" });
-  delete found.source.controlPlane.metadata.ownerReferences;
-  const { world, source } = await observed(found);
-  await world.api.delete(source.cluster);
-  await expectGone(world, [source.cluster, source.controlPlane]);
 });

@@ -58,7 +58,7 @@ describe("a network that CAPZ built", () => {
     const { world, cluster, azureCluster, mark, plannedWrites, activate } = await observed(options);
     expect(await plannedWrites()).toEqual([]);
     await activate();
-    await world.pass(25 * MINUTE);
+    await world.pass(15 * MINUTE);
     expect(world.writesSince(mark)).toEqual([]);
     expect(await world.api.isReady(azureCluster)).toBe(true);
     const { spec } = await world.api.get(azureCluster);

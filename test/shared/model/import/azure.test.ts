@@ -26,6 +26,11 @@ function aso(kind: AsoKind, policy: string, status: object = READY, annotations 
   return object(ASO_KINDS[kind], kind, content, { [RECONCILE_POLICY]: policy, ...annotations });
 }
 
+/** One sentence that has the words, or none. */
+function saying(words?: string) {
+  return [words ?? []].flat().map((each) => expect.stringContaining(each));
+}
+
 function refTo({ kind }: StoredObject) {
   return { apiGroup: "infrastructure.cluster.x-k8s.io", kind, name: "demo" };
 }
@@ -57,8 +62,8 @@ describe("an identity", () => {
     ["UserAssignedMSI", typed("UserAssignedMSI"), undefined, "to Slipway's function app"],
   ])("with %s has the obstacle and the note that fit", ([, objects, obstacle, note]) => {
     const source = withNetwork(network, ...objects);
-    expect(obstacles(source)).toEqual(obstacle ? [expect.stringContaining(obstacle)] : []);
-    expect(notes(source)).toEqual(note ? [expect.stringContaining(note)] : []);
+    expect(obstacles(source)).toEqual(saying(obstacle));
+    expect(notes(source)).toEqual(saying(note));
   });
 });
 
