@@ -10,9 +10,11 @@ import { retryOnConflict } from "../../store/errors.ts";
 import { listReleases, PROXY, proxyNameOf } from "./helm/release-proxy.ts";
 import { deleteUnselected, syncRelease, wakeDrifted, wakeResumed } from "./helm/sync-releases.ts";
 import { addonKey, listAddons } from "./objects.ts";
+import { previewAddons } from "./preview.ts";
 import { failureOf, outcomeOf, ready, scheduleRetry, worstOf } from "./readiness.ts";
 import type { Progress, Readiness } from "./readiness.ts";
 import { applySet, type SetProgress } from "./resource-set/apply-set.ts";
+import { adoptBinding } from "./resource-set/binding.ts";
 import { SET } from "./resource-set/schema.ts";
 import { labelWarnings } from "./review.ts";
 import { selectsCluster, type AddonStatus } from "./selection.ts";
@@ -35,6 +37,7 @@ export const addonsPart: PipelinePart<ClusterServices, AddonsState> = {
   conditionTypes: [ADDONS_READY],
   statusFields: ["addons"],
   warnings: labelWarnings,
+  preview: previewAddons,
   newState: () => ({ dueAt: 0 }),
   refresh(state) {
     state.dueAt = 0;
@@ -79,6 +82,7 @@ async function installAddons(
     listAddons(objects, cluster, SET),
     listReleases(objects, cluster),
   ]);
+  await adoptBinding(context, cluster);
   const addons = await deleteUnselected(context, target, proxies, releases);
   let retries = false;
   for (const addon of [...proxies, ...sets]) {

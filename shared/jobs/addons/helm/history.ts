@@ -34,9 +34,12 @@ export async function latestRevision(
   return latest?.status === "uninstalled" ? undefined : latest;
 }
 
-/** The deployed revision of each release that Slipway installed in a cluster. */
-export async function listDeployed(client: KubeClient): Promise<Revision[]> {
-  const selector = `owner=helm,status=deployed,${OUR_RELEASE}=true`;
+/** The deployed revision of each release in a cluster, or of each that Slipway installed. */
+export async function listDeployed(
+  client: KubeClient,
+  { onlyOurs } = { onlyOurs: true },
+): Promise<Revision[]> {
+  const selector = `owner=helm,status=deployed${onlyOurs ? `,${OUR_RELEASE}=true` : ""}`;
   return (await client.listMetadata(SECRETS, selector)).map(revisionOf);
 }
 

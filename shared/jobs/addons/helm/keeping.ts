@@ -2,7 +2,7 @@ import { isOrphaning, isProtected } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import type { Manifest, StoredObject } from "../../../model/object.ts";
 import { selectsCluster } from "../selection.ts";
-import { releaseNamesOf } from "./release-proxy.ts";
+import { isReleaseOf } from "./release-proxy.ts";
 
 // A chart may be the cluster's network, so each doubt is settled for leaving it installed.
 
@@ -22,9 +22,5 @@ export function staysInstalled(
   // `kubectl delete -f` goes on to the proxies after a protected Cluster has been refused.
   if (!proxy || proxy.metadata.deletionTimestamp) return isProtected(cluster);
   // A deletion cannot be taken back, but the label that caused it can be put back.
-  return selectsCluster(proxy, cluster) !== false && identityOf(proxy) === identityOf(release);
-}
-
-function identityOf(chart: Manifest): string {
-  return JSON.stringify([releaseNamesOf(chart), textAt(chart, "spec.chartName")]);
+  return selectsCluster(proxy, cluster) !== false && isReleaseOf(proxy, release);
 }

@@ -2,6 +2,7 @@ import type { Job, Pipeline } from "../../../engine/pipeline.ts";
 import { clusterKeyOf, type ClusterServices } from "../../../kube/managed-cluster.ts";
 import { isOrphaning } from "../../../model/annotations.ts";
 import { hasMachinesOn, MACHINES_OFF } from "../../../model/cluster-api/enrolment.ts";
+import { isObservedCopy } from "../../../model/import/machine-marks.ts";
 import { addonKey, readSpec } from "../objects.ts";
 import { DELETED, ready, recordProgress, refreshProgress, reportProgress } from "../readiness.ts";
 import type { Readiness } from "../readiness.ts";
@@ -48,7 +49,7 @@ async function uninstall(context: ReleaseContext): Promise<Readiness> {
   const { object, objects, services } = context;
   const cluster = await objects.get(clusterKeyOf(object));
   if (isOrphaning(object) || !cluster || cluster.metadata.deletionTimestamp) return DELETED;
-  if (!hasMachinesOn(cluster, services.machines)) return DELETED;
+  if (!hasMachinesOn(cluster, services.machines) || isObservedCopy(cluster)) return DELETED;
 
   const spec = readSpec(releaseSchema, object);
   const proxy = await objects.get(addonKey(object, PROXY, proxyNameOf(object)));

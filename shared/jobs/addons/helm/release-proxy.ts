@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { isEnrolled, MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
@@ -64,14 +65,30 @@ export function releaseNamesOf(chart: Manifest): { releaseName: string; namespac
   };
 }
 
+/** Whether a HelmReleaseProxy stands for the release that a HelmChartProxy asks for. */
+export function isReleaseOf(proxy: Manifest, release: Manifest): boolean {
+  const [asked, has] = [releaseNamesOf(proxy), releaseNamesOf(release)];
+  // Where a proxy names no release, upstream makes up a name.
+  const isGenerated = isImported(release) && !textAt(proxy, "spec.releaseName");
+  return (
+    textAt(proxy, "spec.chartName") === textAt(release, "spec.chartName") &&
+    asked.namespace === has.namespace &&
+    (isGenerated || asked.releaseName === has.releaseName)
+  );
+}
+
 export async function listReleases(
   objects: ObjectReader,
   cluster: Manifest,
 ): Promise<StoredObject[]> {
   const { namespace, name } = keyOf(cluster);
-  const scope = { group: ADDONS, kind: RELEASE, namespace, namePrefix: `${name}-` };
+  // Upstream's names begin with the chart's.
+  const prefix = !isImported(cluster) && { namePrefix: `${name}-` };
+  const scope = { group: ADDONS, kind: RELEASE, namespace, ...prefix };
   const listed = await listObjects(objects, scope);
-  return listed.filter((release) => isEnrolled(release) && clusterNameOf(release) === name);
+  return listed.filter(
+    (release) => (isEnrolled(release) || isImported(release)) && clusterNameOf(release) === name,
+  );
 }
 
 export function releaseReferences(release: Manifest): Reference[] {

@@ -3,12 +3,14 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import type { KubeClient } from "../../../kube/client.ts";
 import { connectToCluster, type ClusterServices } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { isAksCluster } from "../../../model/cluster-api/aks.ts";
 import { failing, type Progress, type Readiness } from "../readiness.ts";
 import { localApiPort, permittedTarget } from "../target.ts";
 import type { HelmCommand } from "./command.ts";
 import { installFiles } from "./files.ts";
 import { latestRevision, markFailed, type Revision } from "./history.ts";
+import { installedUpstream } from "./imported-release.ts";
 import { FINGERPRINT, IMAGE, JOB_NAMESPACE, jobManifests, jobNameOf } from "./job-manifests.ts";
 import { JobObjects } from "./job-objects.ts";
 import { isActive, jobStateOf, type HelmJob, type Pod } from "./job-state.ts";
@@ -106,7 +108,10 @@ async function failJob({ context, spec, command, jobs }: Scope, cause: string): 
 async function startIfNeeded(scope: Scope): Promise<Readiness | undefined> {
   const { context, spec, command, client, jobs } = scope;
   const { object, objects, checkpoint, clock, services } = context;
-  const latest = await latestRevision(client, spec);
+  const found = await latestRevision(client, spec);
+  // Upstream's revisions lack Slipway's label.
+  const latest = found && isImported(object) ? { ...found, isOurs: true } : found;
+  checkpoint.installed ??= installedUpstream(object, command, latest);
   checkpoint.latest = latest && { revision: latest.revision, status: latest.status };
   const installsOnce = spec.reconcileStrategy === "InstallOnce";
   const adopts = object.metadata.annotations?.[ADOPT_RELEASE] === "true";

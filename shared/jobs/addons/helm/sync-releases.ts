@@ -3,6 +3,7 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import { KubeError } from "../../../kube/client.ts";
 import { connectToCluster, type ClusterServices } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { MACHINES_OFF } from "../../../model/cluster-api/enrolment.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
@@ -12,8 +13,10 @@ import type { Readiness } from "../readiness.ts";
 import { selectsCluster, type AddonStatus } from "../selection.ts";
 import { isInitialized, NOT_INITIALIZED, type Target } from "../target.ts";
 import { listDeployed } from "./history.ts";
+import { succeeding } from "./imported-release.ts";
 import { readProxy, removalReadiness } from "./proxy-type.ts";
 import { PROXY, proxyNameOf, releaseProxyFor } from "./release-proxy.ts";
+import type { ProxySpec } from "./schema.ts";
 
 // What a Cluster's run does to keep its HelmReleaseProxies matching the proxies that select it.
 
@@ -31,7 +34,7 @@ export async function syncRelease(
   const spec = readProxy(proxy);
   if (!isInitialized(target)) return NOT_INITIALIZED;
 
-  const wanted = releaseProxyFor(proxy, spec, target);
+  const wanted = wantedRelease(proxy, spec, target, own);
   // Two releases of one chart would fight over its objects, so the old one goes first.
   const replaced = own.find((release) => !canBecome(release, wanted));
   if (replaced) {
@@ -40,6 +43,17 @@ export async function syncRelease(
     return removalReadiness(replaced);
   }
   return retryOnConflict(() => writeRelease(context, wanted));
+}
+
+export function wantedRelease(
+  proxy: StoredObject,
+  spec: ProxySpec,
+  target: Target,
+  own: StoredObject[],
+): Manifest {
+  const wanted = releaseProxyFor(proxy, spec, target);
+  const imported = own.find(isImported);
+  return imported ? succeeding(imported, proxy, wanted) : wanted;
 }
 
 function canBecome(release: StoredObject, wanted: Manifest): boolean {
@@ -110,7 +124,8 @@ export async function wakeDrifted(
   if (settled.length === 0) return;
   let deployed;
   try {
-    deployed = await listDeployed(await connectToCluster(context, cluster));
+    const client = await connectToCluster(context, cluster);
+    deployed = await listDeployed(client, { onlyOurs: !settled.some(isImported) });
   } catch (error) {
     // The Cluster's check of its machines reports a cluster that cannot be reached.
     if (error instanceof KubeError || error instanceof Blocked) return;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ObjectReader, PhaseContext } from "../../../engine/pipeline.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
 import { asStored, valueAt } from "../../../model/json/json-values.ts";
 import { keyOf, type StoredObject } from "../../../model/object.ts";
@@ -67,6 +68,20 @@ export async function saveRecord(
     const spec = { clusterName: name, bindings };
     await context.saveCheckpoint();
     await objects.apply(asStored({ apiVersion, kind: BINDING, metadata, spec }), live);
+  });
+}
+
+/** Upstream gives a binding to its sets, so it would outlast its Cluster and cheat the next of that name. */
+export async function adoptBinding(context: Context, cluster: StoredObject): Promise<void> {
+  if (!isImported(cluster)) return;
+  await retryOnConflict(async () => {
+    const live = await context.objects.get(addonKey(cluster, BINDING, cluster.metadata.name));
+    if (!live || !isImported(live)) return;
+    const ownerReferences = [ownerReferenceTo(cluster)];
+    const owners = live.metadata.ownerReferences?.map(({ uid }) => uid);
+    if (owners?.join() === cluster.metadata.uid) return;
+    await context.saveCheckpoint();
+    await context.objects.apply({ ...live, metadata: { ...live.metadata, ownerReferences } }, live);
   });
 }
 

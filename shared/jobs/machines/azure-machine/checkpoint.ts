@@ -15,6 +15,10 @@ export interface MachineCheckpoint {
   allowedRights?: string | undefined;
   /** Its Cluster is to be orphaned. */
   orphans?: boolean | undefined;
+  /** CAPZ made its resources. */
+  isImported?: boolean | undefined;
+  /** The deletion of an imported machine has claimed what there is to delete. */
+  isClaimed?: boolean | undefined;
 }
 
 export function entriesOfType(ledger: Ledger, { name }: ResourceType): Entry[] {

@@ -1,7 +1,13 @@
 import type { Arm } from "../../../azure/client/arm.ts";
+import { followPlan } from "../../../azure/reconcile/ledger/follow-plan.ts";
 import { entriesOf } from "../../../azure/reconcile/ledger/ledger.ts";
+import { claimHandedOver } from "../../../azure/reconcile/ownership/hand-over.ts";
 import type { Source } from "../../../azure/reconcile/phases.ts";
-import type { AzureContext, ManagedResources } from "../../../azure/reconcile/scope.ts";
+import {
+  scopeFor,
+  type AzureContext,
+  type ManagedResources,
+} from "../../../azure/reconcile/scope.ts";
 import { virtualMachine } from "../../../azure/types/virtual-machine.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import {
@@ -9,7 +15,8 @@ import {
   permittedCluster,
   type ManagedCluster,
 } from "../../../kube/managed-cluster.ts";
-import { isOrphaning } from "../../../model/annotations.ts";
+import { isImported, isOrphaning } from "../../../model/annotations.ts";
+import { isObservedCopy } from "../../../model/import/machine-marks.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import { digest } from "../../../store/keys.ts";
@@ -24,6 +31,7 @@ import { checkMachine, checkMachinesFit } from "./checks.ts";
 import { checkClusterQuota } from "./checks/cluster-quota.ts";
 import { readVmIdentities } from "./checks/identities.ts";
 import { confirmDisks, requireNoDisks } from "./disks.ts";
+import { planImportedMachine } from "./imported.ts";
 import { owningMachineKey, readAzureMachineSpec, requireOwnProviderId } from "./input.ts";
 import { placeMachine } from "./placement.ts";
 import { planMachine } from "./plan.ts";
@@ -53,15 +61,21 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
 
   // `connect` asks the Cluster. A deletion that leaves Azure alone never connects, and so always ends.
   async permit({ object, objects, checkpoint }) {
-    if (!object.metadata.deletionTimestamp || entriesOf(checkpoint.ledger).length === 0) return;
+    // It outlasts a manifest that lacks the annotation.
+    if (isImported(object)) checkpoint.isImported = true;
+    const mayHaveAny = checkpoint.isImported || entriesOf(checkpoint.ledger).length > 0;
+    if (!object.metadata.deletionTimestamp || !mayHaveAny) return;
     const cluster = await objects.get(clusterKeyOf(object));
-    if (cluster)
-      checkpoint.orphans = cluster.metadata.deletionTimestamp !== undefined && isOrphaning(cluster);
+    if (!cluster) return;
+    const goesAsOrphan = cluster.metadata.deletionTimestamp !== undefined && isOrphaning(cluster);
+    checkpoint.orphans = goesAsOrphan || isObservedCopy(cluster);
   },
 
   orphans: ({ object, checkpoint }) => isOrphaning(object) || checkpoint.orphans === true,
 
   connect: async (context) => connectToAzure(context, networkOf(await clusterOf(context))),
+
+  inherit: claimImported,
 
   async plan(context, arm) {
     const { object, objects, checkpoint } = context;
@@ -75,6 +89,8 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
       vm?.made || vm?.existed ? checkpoint : undefined,
     );
     checkpoint.placement = input.placement;
+    if (checkpoint.isImported)
+      return planImportedMachine(arm, { ...input, uid: object.metadata.uid }, checkpoint.ledger);
     const hasExisted = Boolean(vm?.existed || input.spec.providerID);
 
     // A follow-up carries on from a full run that has been through the checks.
@@ -88,6 +104,30 @@ export const azureMachineSource: Source<MachineCheckpoint> = {
     return planMachine({ ...input, uid: object.metadata.uid, size, sshPort, boot });
   },
 };
+
+/** An imported machine can be deleted before any run has claimed its resources. */
+async function claimImported(context: Context): Promise<void> {
+  const { object, objects, checkpoint } = context;
+  const { ledger } = checkpoint;
+  if (!checkpoint.isImported || checkpoint.isClaimed) return;
+  const [vm] = entriesOfType(ledger, virtualMachine);
+  if (!vm?.made && (await objects.get(clusterKeyOf(object)))) {
+    const managed = await clusterOf(context);
+    const input = await machineOf(context)
+      .then((machine) => inputOf(object, machine, managed, checkpoint))
+      .catch((error: unknown) => {
+        // A faulty AzureMachine can always be deleted.
+        if (!(error instanceof Blocked)) throw error;
+      });
+    if (!input) return;
+    const { uid } = object.metadata;
+    const arm = await connectToAzure(context, input.network);
+    followPlan(ledger, await planImportedMachine(arm, { ...input, uid }, ledger), uid);
+    await context.saveCheckpoint();
+    await claimHandedOver(scopeFor(MACHINE_RESOURCES, context, arm));
+  }
+  checkpoint.isClaimed = true;
+}
 
 /** The checks before the first write, then azure.json, which the bootstrap data is waiting for. */
 async function prepare(
@@ -129,12 +169,15 @@ function inputOf(
   const { cluster, infrastructure } = managed;
   const spec = readAzureMachineSpec(object);
   const network = networkOf(managed);
-  if (valueAt(infrastructure, "status.ready") !== true) {
+  if (valueAt(infrastructure, "status.ready") !== true && !object.metadata.deletionTimestamp) {
     const message = `the network of ${describeKey(keyOf(cluster))} is not ready yet`;
     throw new Blocked(WAITING_FOR_NETWORK, message, { severity: "Info" });
   }
   const clusterName = cluster.metadata.name;
-  const zones = Object.keys(valueAt(infrastructure, "status.failureDomains") ?? {});
+  // An imported VM is where it is, whatever zones the AzureCluster reports.
+  const zones = isImported(object)
+    ? undefined
+    : Object.keys(valueAt(infrastructure, "status.failureDomains") ?? {});
   const placement =
     fixed?.placement ?? placeMachine({ spec, machine, clusterName, network, zones });
   const input = { name: object.metadata.name, spec, clusterName, network, placement };

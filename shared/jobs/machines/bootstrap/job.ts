@@ -1,7 +1,9 @@
 import { updatedConditions, type ConditionUpdate } from "../../../engine/conditions.ts";
 import type { Job, Pipeline, Report, ReportInput } from "../../../engine/pipeline.ts";
 import type { ClusterServices } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { HOLD_REASONS } from "../../../model/cluster-api/enrolment.ts";
+import type { StoredObject } from "../../../model/object.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { BOOTSTRAP_DATA, deleteData, makeData } from "./phases.ts";
 
@@ -34,9 +36,7 @@ function report(input: ReportInput<Checkpoint>): Report {
   const isPaused = checkpoint.obstacle?.reason === "Paused";
   const conditions = updatedConditions({ object, now }, [
     ready,
-    isMade
-      ? { type: "DataSecretAvailable", status: "True", reason: "Available" }
-      : { type: "DataSecretAvailable", status: "False", severity: "Info", reason: "NotAvailable" },
+    dataCondition(object, isMade),
     {
       type: "Paused",
       status: isPaused ? "True" : "False",
@@ -53,6 +53,13 @@ function report(input: ReportInput<Checkpoint>): Report {
   const unfinished = ready.severity === "Info" ? "Waiting" : "Failed";
   const isDone = checkpoint.isCurrent && !checkpoint.obstacle;
   return { object: { ...object, status }, outcome: isDone ? "Succeeded" : unfinished };
+}
+
+function dataCondition(config: StoredObject, isMade: boolean): ConditionUpdate {
+  const type = "DataSecretAvailable";
+  if (isMade && !isImported(config)) return { type, status: "True", reason: "Available" };
+  const reason = isMade ? "UsedBeforeImport" : "NotAvailable";
+  return { type, status: "False", severity: "Info", reason };
 }
 
 function readyCondition({

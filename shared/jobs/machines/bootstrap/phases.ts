@@ -2,10 +2,15 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { Outcome, Phase } from "../../../engine/pipeline.ts";
 import { nextRetry } from "../../../engine/retry.ts";
 import { KubeError, type KubeClient } from "../../../kube/client.ts";
-import { CLUSTER_NOT_FOUND, connectToCluster } from "../../../kube/managed-cluster.ts";
+import {
+  CLUSTER_NOT_FOUND,
+  clusterKeyOf,
+  connectToCluster,
+} from "../../../kube/managed-cluster.ts";
 import { permittedCluster, type ClusterServices } from "../../../kube/managed-cluster.ts";
-import { isOrphaning } from "../../../model/annotations.ts";
+import { isImported, isOrphaning } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
+import { isObservedCopy } from "../../../model/import/machine-marks.ts";
 import { keyOf } from "../../../model/object.ts";
 import type { BootstrapContext, Checkpoint } from "./checkpoint.ts";
 import { ensureDataSecret, readDataSecret, tokenIn } from "./data-secret.ts";
@@ -20,8 +25,10 @@ export const makeData = phase(async (context) => {
   const { cluster } = await permittedCluster(context);
   const subject = await readSubject(objects, object, cluster);
   const { machine } = subject;
-  if (machine.nodeName || machine.isDeleting) {
-    if (machine.nodeName) checkpoint.madeFrom ??= object.metadata.generation;
+  // An imported Machine booted from data that stayed behind, and never boots again.
+  const hasBooted = machine.nodeName !== undefined || isImported(object);
+  if (hasBooted || machine.isDeleting) {
+    if (hasBooted) checkpoint.madeFrom ??= object.metadata.generation;
     await withdrawToken(context, cluster);
     checkpoint.isSettled = true;
     return;
@@ -35,7 +42,8 @@ export const makeData = phase(async (context) => {
 
 export const deleteData = phase(async (context) => {
   const { object, objects } = context;
-  const cluster = isOrphaning(object) ? undefined : await clusterUnlessGone(context);
+  const isLeft = isOrphaning(object) || isObservedCopy(await objects.get(clusterKeyOf(object)));
+  const cluster = isLeft ? undefined : await clusterUnlessGone(context);
   if (cluster) await withdrawToken(context, cluster);
   const secret = await readDataSecret(context);
   const isOurs = secret?.metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid);

@@ -5,6 +5,7 @@ import { permittedCluster, type ManagedCluster } from "../../../kube/managed-clu
 import { DELETION_POLICY, isOrphaning } from "../../../model/annotations.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { keyOf } from "../../../model/object.ts";
+import { orphanIfObserved } from "../machine/adoption.ts";
 import { EXCLUDE_DRAINING, EXCLUDE_VOLUME_WAIT } from "../machine/labels.ts";
 import { keepClusterSecrets } from "../secrets/cluster-secrets.ts";
 import { releaseMachine } from "./act.ts";
@@ -19,6 +20,7 @@ const WITHOUT_DRAIN = { [EXCLUDE_DRAINING]: "", [EXCLUDE_VOLUME_WAIT]: "" };
 /** Deletes all the Machines together, and leaves etcd alone. Each wakes this again as it goes. */
 export async function deleteControlPlane(context: Context): Promise<Result> {
   const { object, objects, checkpoint } = context;
+  await orphanIfObserved(context);
   const machines = await ownMachines(objects, object);
   if (isOrphaning(object)) {
     const cluster = await objects.get(clusterKeyOf(object));

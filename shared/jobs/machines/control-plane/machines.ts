@@ -1,5 +1,5 @@
 import type { ObjectReader } from "../../../engine/pipeline.ts";
-import { isOrphaning, isProtected } from "../../../model/annotations.ts";
+import { isImported, isOrphaning, isProtected } from "../../../model/annotations.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { CLUSTER_NAME, CONTROL_PLANE_LABEL, PAUSED } from "../../../model/cluster-api/labels.ts";
 import { clusterNameOf } from "../../../model/cluster-membership.ts";
@@ -29,13 +29,13 @@ export const ALL_HOOKS = Object.keys(HOOKS) as Hook[];
 /** Once a Machine is being deleted, its Ready tells only of that. */
 const OUTLAST_DELETION = ["InfrastructureReady", "NodeHealthy"];
 
-/** The Machines that this control plane made, oldest first. */
+/** The Machines that this control plane made or was imported with, oldest first. */
 export async function ownMachines(
   objects: ObjectReader,
   controlPlane: StoredObject,
 ): Promise<Machine[]> {
   const owned = await machinesOwnedBy(objects, controlPlane);
-  return owned.filter(({ object }) => isEnrolled(object));
+  return owned.filter(({ object }) => isEnrolled(object) || isImported(object));
 }
 
 /** All of a Cluster's Machines, whoever made them. */

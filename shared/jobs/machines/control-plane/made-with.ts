@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SETTINGS, settingsOf } from "../../../model/cluster-api/control-plane-settings.ts";
 import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
 import { parseObject } from "../../../model/json/parse-object.ts";
 import type { StoredObject } from "../../../model/object.ts";
@@ -6,11 +7,7 @@ import type { Texts } from "../machine/inherit.ts";
 import type { Machine } from "../machine/model.ts";
 import type { Settings } from "./decide/facts.ts";
 import { earlierDigests, MADE_WITH } from "./earlier-digests.ts";
-import { settingsOf } from "./settings.ts";
 import type { ControlPlaneSpec } from "./spec.ts";
-
-/** On each Machine: the Settings that it was made with, apart from the version, as JSON. */
-export const SETTINGS = "controlplane.slipway.dev/settings";
 
 const recordSchema = z.object({
   cluster: z.string(),

@@ -1,11 +1,14 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import { connectToCluster, permittedCluster } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { controlPlaneKey } from "../../../model/cluster-api/cluster.ts";
 import { describeKey, keyOf, sameKey } from "../../../model/object.ts";
+import { enrolImported, requireAdopted } from "../machine/adoption.ts";
 import { updateMachine } from "../machine/update.ts";
 import { ensureClusterSecrets } from "../secrets/cluster-secrets.ts";
 import { announceExpiry, expiryOf } from "../secrets/expiry.ts";
 import { act, finishMachine, type Pass } from "./act.ts";
+import { adoptCluster } from "./adoption.ts";
 import { updateComponents } from "./components/update.ts";
 import type { Facts } from "./decide/facts.ts";
 import { nextStep } from "./decide/next-step.ts";
@@ -22,7 +25,11 @@ import { readSurroundings } from "./surroundings.ts";
 export async function reconcileControlPlane(context: Context): Promise<Result> {
   if (isReportedByProvider(context.object)) return undefined;
   const pass = await beginPass(context);
-  if (!pass.cluster.metadata.deletionTimestamp) await keepUp(pass);
+  if (!pass.cluster.metadata.deletionTimestamp) {
+    if (isImported(context.object) && initializerOf(context.object) === undefined)
+      return adoptCluster(pass);
+    await keepUp(pass);
+  }
 
   const facts = await gatherFacts(pass);
   context.checkpoint.health = healthOf(facts);
@@ -81,9 +88,15 @@ async function keepUp(pass: Pass): Promise<void> {
     }
     throw error;
   }
+  await enrolImported(
+    context,
+    cluster,
+    machines.map((machine) => machine.object),
+  );
   if (machines.some(({ name }) => name === checkpoint.making?.name)) await finishMachine(pass);
   for (const machine of machines) {
     const made = { machine, replaces: remediationBehind(machine) };
     await updateMachine(context, machine, inPlaceFields(object, wanted, made));
   }
+  requireAdopted(machines);
 }

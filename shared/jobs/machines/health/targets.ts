@@ -1,3 +1,4 @@
+import { isImported } from "../../../model/annotations.ts";
 import { PAUSED } from "../../../model/cluster-api/labels.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import type { Manifest } from "../../../model/object.ts";
@@ -19,6 +20,8 @@ export function targetOf(machine: Machine, check: string, nodes: readonly Node[]
   const { object, name, createdAt, isControlPlane, isDeleting } = machine;
   const conditions = conditionsOf(object);
   const infrastructure = conditions.find(({ type }) => type === "InfrastructureReady");
+  // It joined under another provider. Until it has found its Node, its conditions tell only of that search.
+  const isBeingAdopted = isImported(object) && machine.nodeName === undefined;
   return {
     name,
     createdAt,
@@ -28,9 +31,10 @@ export function targetOf(machine: Machine, check: string, nodes: readonly Node[]
     isMarked: remediationOf(object)?.check === check,
     directCause: directCauseOf(object, infrastructure),
     hasFailedVm: infrastructure?.severity === "Error",
-    hasJoined: machine.nodeName !== undefined,
+    hasJoined:
+      machine.nodeName !== undefined || (isBeingAdopted && machine.providerID !== undefined),
     node: nodeAmong(nodes, machine),
-    conditions,
+    conditions: isBeingAdopted ? [] : conditions,
   };
 }
 

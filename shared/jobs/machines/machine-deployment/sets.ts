@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { LAST_APPLIED } from "../../../model/admission/apply-record.ts";
 import { listedIn } from "../../../model/annotations.ts";
 import { withPrefix } from "../../../model/cluster-api/kubernetes-version.ts";
+import { createdAtOf } from "../../../model/import/machine-marks.ts";
 import { asStored } from "../../../model/json/json-values.ts";
 import type { Manifest, ObjectKey, StoredObject } from "../../../model/object.ts";
 import { DISABLE_MACHINE_CREATE, GIVEN_REPLICAS, MACHINE_LIMIT } from "../machine-set/model.ts";
@@ -36,7 +37,7 @@ export function differences(set: OwnedSet, deployment: DeploymentSpec, now: numb
     .map(([field]) => field);
   // A creation time has only whole seconds.
   const after = Math.floor((deployment.rolloutAfter ?? Infinity) / 1000) * 1000;
-  const isDue = after <= now && Date.parse(set.object.metadata.creationTimestamp) < after;
+  const isDue = after <= now && createdAtOf(set.object) < after;
   return isDue ? [...changed, "the time for a rollout"] : changed;
 }
 

@@ -8,6 +8,7 @@ import { Batches } from "../machine-set/batches.ts";
 import { isKept } from "../machine-set/deletion-order.ts";
 import { listNodes } from "../machine-set/nodes.ts";
 import { requireOwnMachines } from "../machine-set/phases.ts";
+import { enrolImported, requireAdopted } from "../machine/adoption.ts";
 import { disagreesWithNodes } from "../machine/disagreement.ts";
 import type { Machine } from "../machine/model.ts";
 import { retrying, type State } from "../../../engine/state.ts";
@@ -34,9 +35,7 @@ export async function syncSets(
   given: Omit<Situation, "sets" | "machines">,
 ): Promise<Synced> {
   const { object, objects } = context;
-  const sets = await readSets(objects, object);
-  const children = sets.map((set) => set.object);
-  requireOwnMachines(object, sets.length > 0 ? children : await readStrays(objects, object));
+  const sets = await readOwnSets(context, managed);
   const active = activeSet({ ...given, sets });
   const current = activeSet({ ...given, sets, canJoin: () => true });
   const machines = await readMachines(
@@ -49,6 +48,7 @@ export async function syncSets(
   for (const entry of await readMachines(objects, active && hasOld ? [active] : []))
     machines.set(...entry);
 
+  requireAdopted([...machines.values()].flat());
   const situation = { ...given, sets, machines };
   const { plan, trouble } = await checkedPlan(context, managed, situation);
   // The deployment's own deletion policy is for when it is deleted, not for when it rolls.
@@ -72,6 +72,17 @@ export async function syncSets(
     await objects.delete(keyOf(set.object), owner);
   }
   return { sets: after, machines, trouble };
+}
+
+async function readOwnSets(
+  context: DeploymentContext,
+  { cluster }: ManagedCluster,
+): Promise<OwnedSet[]> {
+  const { object, objects } = context;
+  const sets = await readSets(objects, object);
+  const children = sets.map((set) => set.object);
+  requireOwnMachines(object, sets.length > 0 ? children : await readStrays(objects, object));
+  return (await enrolImported(context, cluster, children)) ? readSets(objects, object) : sets;
 }
 
 /** Removes nothing unless the cluster's Nodes have just been seen, and all belong to Machines. */

@@ -1,10 +1,12 @@
 import { Blocked } from "../../../engine/blocked.ts";
 import { protectedCondition } from "../../../engine/dependents/protection.ts";
 import { permittedCluster } from "../../../kube/managed-cluster.ts";
-import { isOrphaning } from "../../../model/annotations.ts";
+import { isImported, isOrphaning } from "../../../model/annotations.ts";
+import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../../../model/object.ts";
+import { enrolImported, requireAdopted } from "../machine/adoption.ts";
 import { OUTDATED } from "../machine/labels.ts";
 import { machinesOwnedBy, type Machine } from "../machine/model.ts";
 import { ANOTHER_PROVIDER } from "../machine/parts.ts";
@@ -26,7 +28,7 @@ const RECOUNT_DELAY = 100;
 const SMALL_SET = 10;
 
 export async function reconcileSet(context: SetContext): Promise<number | undefined> {
-  const { object, objects, checkpoint } = context;
+  const { object, checkpoint } = context;
   // Its deployment waits to hear this, whatever else holds the set up.
   checkpoint.creationDisabled = DISABLE_MACHINE_CREATE in (object.metadata.annotations ?? {});
   checkpoint.observedRevision = revisionOf(object);
@@ -37,11 +39,7 @@ export async function reconcileSet(context: SetContext): Promise<number | undefi
   requireNoProblems(machineSetProblems(object));
   const spec = readMachineSet(object);
   const batches = new Batches(context);
-  const machines = await machinesOwnedBy(objects, object);
-  requireOwnMachines(
-    object,
-    machines.map((machine) => machine.object),
-  );
+  const machines = await readOwnMachines(context, managed.cluster);
   let check: Promise<void> | undefined;
   const requireRecorded = (): Promise<void> =>
     (check ??= requireRecordedMachines(context, managed));
@@ -53,6 +51,7 @@ export async function reconcileSet(context: SetContext): Promise<number | undefi
       machines.filter((machine) => needsUpdate(machine, fields)),
       (machine) => updateMachine(context, machine, fields),
     );
+    requireAdopted(machines);
     await scaleDown(scaling);
     nextTurn = await remediate(scaling);
     await replaceFailedAfterEdit(scaling);
@@ -63,6 +62,15 @@ export async function reconcileSet(context: SetContext): Promise<number | undefi
   }
   const next = finish(context, batches);
   return next && nextTurn ? Math.min(next, nextTurn) : (next ?? nextTurn);
+}
+
+async function readOwnMachines(context: SetContext, cluster: Cluster): Promise<Machine[]> {
+  const { object, objects } = context;
+  const machines = await machinesOwnedBy(objects, object);
+  const children = machines.map((machine) => machine.object);
+  requireOwnMachines(object, children);
+  const hasEnrolled = await enrolImported(context, cluster, children);
+  return hasEnrolled ? machinesOwnedBy(objects, object) : machines;
 }
 
 export async function deleteSet(context: SetContext): Promise<number | undefined> {
@@ -96,7 +104,7 @@ export function awaitsDeletion(child: StoredObject, owner: StoredObject): boolea
 
 /** Throws Blocked if another provider made any of these, or has reported machines in the status. */
 export function requireOwnMachines(owner: StoredObject, children: StoredObject[]): void {
-  const foreign = children.find((child) => !isEnrolled(child));
+  const foreign = children.find((child) => !isEnrolled(child) && !isImported(child));
   const [replicas, joined] = ["replicas", "joinedReplicas"].map((field) =>
     valueAt(owner, `status.${field}`),
   );

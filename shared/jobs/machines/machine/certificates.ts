@@ -1,6 +1,7 @@
 import { KubeError } from "../../../kube/client.ts";
 import { adminSession } from "../../../kube/managed-cluster.ts";
 import { apiServerCertificateExpiry } from "../../../kube/static-pod.ts";
+import { KNOWN_EXPIRY } from "../../../model/import/machine-marks.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
 import { timestamp } from "../../../runtime/clock.ts";
 import { DAY } from "../secrets/certificates.ts";
@@ -53,7 +54,8 @@ async function readExpiry(
 /** No certificate is older than its Machine, so this errs on the early side. */
 function earliestExpiry({ machine, config }: Subject): number {
   const days = numberAt(config, "spec.clusterConfiguration.certificateValidityPeriodDays");
-  return machine.createdAt + (days ?? DEFAULT_VALIDITY_DAYS) * DAY;
+  const estimate = machine.createdAt + (days ?? DEFAULT_VALIDITY_DAYS) * DAY;
+  return timeIn(machine.annotations[KNOWN_EXPIRY]) ?? estimate;
 }
 
 function numberAt(object: unknown, path: string): number | undefined {

@@ -2,6 +2,7 @@ import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import { KubeError } from "../../../kube/client.ts";
 import { connectToCluster } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
@@ -83,6 +84,8 @@ function obstacleToJoining(
   { isProvisioned, providerID }: MachineCheckpoint,
   { machine, cluster }: Subject,
 ): State | undefined {
+  // It joined long ago, whatever Azure says of its VM now.
+  if (isImported(machine.object) && providerID) return undefined;
   if (!isProvisioned || !providerID) {
     return waiting(reasons.WAITING_FOR_INFRASTRUCTURE, "it has no VM yet");
   }

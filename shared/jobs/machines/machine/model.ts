@@ -3,6 +3,7 @@ import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import * as fields from "../../../model/cluster-api/machine-settings.ts";
 import { conditionsOf, type Condition } from "../../../model/condition.ts";
+import { createdAtOf, KNOWN_EXPIRY } from "../../../model/import/machine-marks.ts";
 import { asStored, textAt, valueAt } from "../../../model/json/json-values.ts";
 import { keyOf, type Manifest, type ObjectKey, type StoredObject } from "../../../model/object.ts";
 import { machineVersioning } from "../../../model/cluster-api/machine-conversion.ts";
@@ -72,7 +73,7 @@ export function readMachine(object: StoredObject): Machine {
     ...readMachineSpec(inV1beta2(object)["spec"], namespace),
     object,
     name,
-    createdAt: Date.parse(metadata.creationTimestamp),
+    createdAt: createdAtOf(object),
     annotations,
     isControlPlane: CONTROL_PLANE_LABEL in labels,
     isDeleting: metadata.deletionTimestamp !== undefined,
@@ -83,7 +84,8 @@ export function readMachine(object: StoredObject): Machine {
     isAvailable: condition("Available")?.status === "True",
     certificatesExpiry:
       timeIn(annotations[CERTIFICATES_EXPIRY]) ??
-      timeIn(textAt(object, "status.certificatesExpiryDate")),
+      timeIn(textAt(object, "status.certificatesExpiryDate")) ??
+      timeIn(annotations[KNOWN_EXPIRY]),
   };
 }
 

@@ -1,5 +1,6 @@
 import { waiting } from "../../../engine/conditions.ts";
 import { Blocked } from "../../../engine/blocked.ts";
+import { isImported } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { isEnrolled, MACHINES_FINALIZER } from "../../../model/cluster-api/enrolment.ts";
 import { CLUSTER_NAME } from "../../../model/cluster-api/labels.ts";
@@ -117,7 +118,7 @@ function requireClaimable(part: StoredObject, machine: StoredObject): void {
     throw new Blocked("InUse", `${name} belongs to ${owner}; give this Machine one of its own`);
   }
   const wasActedOn = textAt(part, "spec.providerID") ?? valueAt(part, "status.ready");
-  if (!isEnrolled(part) && wasActedOn) {
+  if (!isEnrolled(part) && wasActedOn && !(isImported(part) && isImported(machine))) {
     const message = `another provider has acted on ${name}, so Slipway leaves this Machine alone`;
     throw new Blocked(ANOTHER_PROVIDER, message);
   }

@@ -8,6 +8,7 @@ import { isOrphaning } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import type { MachineServices } from "../enrolled-kind.ts";
 import { absent, isFailure, met, retrying, type State } from "../../../engine/state.ts";
+import { orphanIfObserved } from "./adoption.ts";
 
 // What the pipelines of Machines, MachineSets and MachineDeployments have in common.
 
@@ -75,6 +76,7 @@ function phaseOf<Checkpoint extends Progress>(
 
 /** The gate of a deletion. No Cluster means that nothing may be done in the workload cluster. */
 export async function clusterForDeletion(context: Context<unknown>): Promise<Cluster | undefined> {
+  await orphanIfObserved(context);
   if (isOrphaning(context.object)) return undefined;
   try {
     return (await permittedCluster(context)).cluster;

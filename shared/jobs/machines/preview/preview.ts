@@ -4,6 +4,7 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../../../engine/pipeline.ts";
 import type { AzureServices } from "../../../azure/reconcile/scope.ts";
 import { permittedCluster } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
 import type { StoredObject } from "../../../model/object.ts";
 import type { Blocker, Preview } from "../../../model/preview.ts";
@@ -13,6 +14,7 @@ import { placeMachine } from "../azure-machine/placement.ts";
 import { imageOf } from "../azure-machine/plan/image.ts";
 import { kubeadmControlPlaneKey } from "../cluster/members.ts";
 import { blockerOf, checkNewVms, clientSecretWarnings, type NewVm } from "./checks.ts";
+import { previewAdoption } from "./imported.ts";
 import { azureMachineOf, type Intent } from "./intent.ts";
 import { outlooksOf } from "./outlooks.ts";
 import { machineResources } from "./resources.ts";
@@ -89,13 +91,17 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
     }));
     warnings.push(...(await surgeWarnings({ arm, objects, network }, rolls, scaling)));
   }
+  const owners = [sequence.controlPlane, ...sequence.workers.map(({ worker }) => worker)];
+  const adoption = await previewAdoption(context, { objects, managed, owners });
+  blockers.push(...adoption.blockers);
+  const changed = vms.flatMap(({ action, input, size, origin, hasSiblings }) =>
+    machineResources(action, { ...input, size, uid: uidOf(origin, input.name) }).filter(
+      ({ type }) => !hasSiblings || type !== availabilitySet.name,
+    ),
+  );
   const machines = outlooks.reduce((sum, outlook) => sum + outlook.machines, 0);
   return {
-    resources: vms.flatMap(({ action, input, size, origin, hasSiblings }) =>
-      machineResources(action, { ...input, size, uid: uidOf(origin, input.name) }).filter(
-        ({ type }) => !hasSiblings || type !== availabilitySet.name,
-      ),
-    ),
+    resources: [...changed, ...adoption.resources],
     replacement: machines > 0 ? { machines, rolls: describeRolls(rolls) } : undefined,
     warnings: [...new Set(warnings)],
     blockers: [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()],
@@ -129,6 +135,8 @@ async function resolve(
 }
 
 function hasVm(origin: StoredObject): boolean {
+  // Slipway never creates the VM of an imported AzureMachine.
+  if (origin.kind === "AzureMachine" && isImported(origin)) return true;
   return Boolean(textAt(origin, "status.vmState") || textAt(origin, "spec.providerID"));
 }
 

@@ -2,9 +2,16 @@ import { Blocked } from "../../../engine/blocked.ts";
 import type { PhaseContext } from "../../../engine/pipeline.ts";
 import { readKubeconfig } from "../../../kube/kubeconfig.ts";
 import { clusterSecretKey } from "../../../kube/managed-cluster.ts";
+import { isImported } from "../../../model/annotations.ts";
 import type { Cluster } from "../../../model/cluster-api/cluster.ts";
 import { valueAt } from "../../../model/json/json-values.ts";
-import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
+import {
+  describeKey,
+  keyOf,
+  type Manifest,
+  type OwnerReference,
+  type StoredObject,
+} from "../../../model/object.ts";
 import { retryOnConflict } from "../../../store/errors.ts";
 import { adminKubeconfig, endpointOf, isCurrent } from "./admin-kubeconfig.ts";
 import { authorityNotFound, checkedAuthority, generateAuthority } from "./authorities.ts";
@@ -118,16 +125,23 @@ function checkSuppliedKubeconfig(secret: Secret): void {
   }
 }
 
-/** One that was made for an earlier Cluster of this name is taken over, or it would go with that one. */
+/** One that upstream made, or an earlier Cluster of this name, is taken over, or it would go with its owner. */
 async function readClusterSecret(
   { objects }: Context,
   cluster: Cluster,
   purpose: Purpose | "kubeconfig",
 ): Promise<Secret | undefined> {
   const secret = await objects.get(clusterSecretKey(cluster, purpose));
-  const owner = secret?.metadata.ownerReferences?.find((each) => namesOwner(each, cluster));
+  const owner = secret?.metadata.ownerReferences?.find((each) => isMaker(each, secret, cluster));
   if (!secret || !owner || owner.uid === cluster.metadata.uid) return secret;
   return objects.apply(withOwner(secret, cluster, { isOwned: true }), secret);
+}
+
+/** Cluster API gives what it makes to the control plane or, before there was one, to a KubeadmConfig. */
+function isMaker(owner: OwnerReference, secret: StoredObject, cluster: StoredObject): boolean {
+  const isUpstream =
+    isImported(secret) && ["KubeadmControlPlane", "KubeadmConfig"].includes(owner.kind);
+  return isUpstream || namesOwner(owner, cluster);
 }
 
 function withOwner(
@@ -135,7 +149,7 @@ function withOwner(
   cluster: StoredObject,
   { isOwned }: { isOwned: boolean },
 ): Manifest {
-  const others = secret.metadata.ownerReferences?.filter((each) => !namesOwner(each, cluster));
+  const others = secret.metadata.ownerReferences?.filter((each) => !isMaker(each, secret, cluster));
   const ownerReferences = [...(others ?? []), ...(isOwned ? [ownerReferenceTo(cluster)] : [])];
   return { ...secret, metadata: { ...secret.metadata, ownerReferences } };
 }

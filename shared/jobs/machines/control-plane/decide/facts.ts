@@ -1,4 +1,5 @@
 import type { EtcdMember, EtcdStatus } from "../../../../kube/etcd.ts";
+import type { Settings } from "../../../../model/cluster-api/control-plane-settings.ts";
 import type { Condition } from "../../../../model/condition.ts";
 import type { Remediation } from "../../machine/remediation.ts";
 import type { Unrecorded } from "../../unrecorded/find.ts";
@@ -15,18 +16,7 @@ export interface Obstacle {
 /** Upstream's hooks, in the order in which a Machine's deletion stops at them. */
 export type Hook = "preDrain" | "preTerminate";
 
-/** What decides whether a Machine is like the one that the control plane would make now. */
-export interface Settings {
-  version: string;
-  /** A digest of `clusterConfiguration`, which all Machines must share. */
-  cluster: string;
-  /** A digest of the other kubeadm settings that leave a trace on a machine which has joined. */
-  machine: string;
-  /** The AzureMachineTemplate's name. */
-  template: string;
-  /** A digest of all that could keep a machine from starting, the template's content included. */
-  boot: string;
-}
+export type { Settings };
 
 export interface Rollout {
   /** How many Machines there may be beyond `replicas`. */

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { outdatedBecause } from "../../../../../shared/jobs/machines/control-plane/decide/outdated.ts";
 import * as machines from "../../../../../shared/jobs/machines/control-plane/machines.ts";
 import { readSpec } from "../../../../../shared/jobs/machines/control-plane/problems.ts";
-import { settingsOf } from "../../../../../shared/jobs/machines/control-plane/settings.ts";
+import { settingsOf } from "../../../../../shared/model/cluster-api/control-plane-settings.ts";
 import { readMachine } from "../../../../../shared/jobs/machines/machine/model.ts";
 import { wholeCluster } from "../../../../support/machines.ts";
 

@@ -1,6 +1,21 @@
 import { createHash } from "node:crypto";
-import { isJsonObject, type JsonObject } from "../../../model/json/merge-patch.ts";
-import type { Settings } from "./decide/facts.ts";
+import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
+
+/** On each Machine: the Settings that it was made with, apart from the version, as JSON. */
+export const SETTINGS = "controlplane.slipway.dev/settings";
+
+/** What decides whether a Machine is like the one that the control plane would make now. */
+export interface Settings {
+  version: string;
+  /** A digest of `clusterConfiguration`, which all Machines must share. */
+  cluster: string;
+  /** A digest of the other kubeadm settings that leave a trace on a machine which has joined. */
+  machine: string;
+  /** The AzureMachineTemplate's name. */
+  template: string;
+  /** A digest of all that could keep a machine from starting, the template's content included. */
+  boot: string;
+}
 
 // Machines store these digests, so any change to how they are made would replace every Machine.
 // Paths are below kubeadmConfigSpec, and leave out the positions in lists.
