@@ -1,3 +1,4 @@
+import { isImported } from "../../model/annotations.ts";
 import { Blocked } from "../blocked.ts";
 import type { PhaseContext } from "../pipeline.ts";
 import { isEnrolled, MACHINES, MACHINES_FINALIZER } from "../../model/cluster-api/enrolment.ts";
@@ -79,9 +80,11 @@ export function refusalToEnrol(clusterName: string, object: StoredObject): Block
     const message = `${subject} is labelled as part of Cluster "${labelled}"; give this Cluster an object of its own`;
     return new Blocked("NameTaken", message);
   }
-  const sign = isEnrolled(object)
-    ? undefined
-    : SIGNS_OF_MACHINES.find((path) => [valueAt(object, path)].flat().some(Boolean));
+  // An import hands over what another provider made.
+  const sign =
+    isEnrolled(object) || isImported(object)
+      ? undefined
+      : SIGNS_OF_MACHINES.find((path) => [valueAt(object, path)].flat().some(Boolean));
   if (!sign) return undefined;
   return new Blocked(
     MANAGED_ELSEWHERE,
