@@ -8,6 +8,7 @@ import type { ObjectReader, PreviewContext } from "../../../engine/pipeline.ts";
 import type { ManagedCluster } from "../../../kube/managed-cluster.ts";
 import { isImported } from "../../../model/annotations.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
+import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
 import type { Preview } from "../../../model/preview.ts";
@@ -20,12 +21,16 @@ import { listClusterVms } from "../azure-machine/list-vms.ts";
 import { placeMachine } from "../azure-machine/placement.ts";
 import { MACHINE_TYPES } from "../azure-machine/types.ts";
 import { listMachines } from "../control-plane/machines.ts";
+import { parseSpec } from "../control-plane/spec.ts";
 import { readChecks } from "../health/cluster-checks.ts";
+import { readDeployment } from "../machine-deployment/model.ts";
 import type { Machine } from "../machine/model.ts";
 import { PURPOSES, readAuthority } from "../secrets/authorities.ts";
 import { describeUnrecorded, UNRECORDED_MACHINES } from "../unrecorded/find.ts";
 import { inventoryOf, unrecordedBy } from "../unrecorded/inventory.ts";
 import { blockerOf } from "./checks.ts";
+import { newMachine, type Intent } from "./intent.ts";
+import { newMachines } from "./workers.ts";
 
 interface Sources {
   objects: ObjectReader;
@@ -36,6 +41,11 @@ interface Sources {
 
 type Found = Required<Pick<Preview, "resources" | "blockers">>;
 
+export interface Adoption extends Found {
+  /** A Machine as each owner would next make it, to check that it could. */
+  next: Intent[];
+}
+
 /**
  * What a take-over would write to the imported machines, and what would stop it. Their objects were
  * stored without the checks that machines get, so those are made here.
@@ -43,12 +53,12 @@ type Found = Required<Pick<Preview, "resources" | "blockers">>;
 export async function previewAdoption(
   context: PreviewContext<AzureServices, unknown>,
   { objects, managed, owners }: Sources,
-): Promise<Found> {
+): Promise<Adoption> {
   const { services } = context;
   const { cluster } = managed;
   const all = isImported(cluster) ? await listMachines(objects, cluster) : [];
   const machines = all.filter(awaitsAdoption);
-  const found: Found = { resources: [], blockers: [] };
+  const found: Adoption = { resources: [], blockers: [], next: [] };
   if (machines.length === 0) return found;
 
   const checks = await readChecks(cluster, objects);
@@ -80,9 +90,19 @@ export async function previewAdoption(
   if (unrecorded.length > 0)
     found.blockers.push({ reason: UNRECORDED_MACHINES, message: describeUnrecorded(unrecorded) });
   return {
+    next: found.blockers.length > 0 ? [] : owners.flatMap(nextMachineOf),
     resources: previews.flatMap(({ resources }) => resources),
     blockers: [...found.blockers, ...previews.flatMap(({ blockers }) => blockers)],
   };
+}
+
+function nextMachineOf(owner: StoredObject): Intent[] {
+  const { name } = owner.metadata;
+  if (owner.kind === "MachineDeployment")
+    return newMachines(owner, { name, spec: readDeployment(owner) }, 1);
+  const spec = owner.kind === "KubeadmControlPlane" && parseSpec(owner).spec;
+  const labels = { [CONTROL_PLANE_LABEL]: "" };
+  return spec ? [newMachine(name, { ...spec, labels, failureDomain: undefined })] : [];
 }
 
 /** One that has been handed back is enrolled, and says that it is only observed. */

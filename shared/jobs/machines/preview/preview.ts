@@ -94,6 +94,10 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
   const owners = [sequence.controlPlane, ...sequence.workers.map(({ worker }) => worker)];
   const adoption = await previewAdoption(context, { objects, managed, owners });
   blockers.push(...adoption.blockers);
+  if (arm)
+    warnings.push(
+      ...(await nextMachineWarnings({ arm, objects, services, cluster }, setting, adoption.next)),
+    );
   const changed = vms.flatMap(({ action, input, size, origin, hasSiblings }) =>
     machineResources(action, { ...input, size, uid: uidOf(origin, input.name) }).filter(
       ({ type }) => !hasSiblings || type !== availabilitySet.name,
@@ -106,6 +110,24 @@ async function preview(context: PreviewContext<AzureServices, unknown>): Promise
     warnings: [...new Set(warnings)],
     blockers: [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()],
   };
+}
+
+/** The machines that run are no worse for it, so this does not stop a take-over. */
+async function nextMachineWarnings(
+  sources: Parameters<typeof checkNewVms>[0],
+  setting: Setting,
+  intents: Intent[],
+): Promise<string[]> {
+  const faults: Blocker[] = [];
+  const vms = await Promise.all(intents.map((intent) => resolve(setting, intent, faults)));
+  faults.push(
+    ...(await checkNewVms(
+      sources,
+      [],
+      vms.filter((vm) => vm !== undefined),
+    )),
+  );
+  return faults.map(({ message }) => `the next scale-up or repair would fail: ${message}`);
 }
 
 /** Undefined if the VM cannot be planned, or is to be created and has been asked for already. */

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { OBSERVE_ONLY } from "../../../../../shared/model/annotations.ts";
 import { obstacles, unsettled } from "../../../../../shared/model/import/findings.ts";
+import { mergePatch, type JsonObject } from "../../../../../shared/model/json/merge-patch.ts";
 import { HOUR, MINUTE } from "../../../../../shared/runtime/clock.ts";
 import { installUpstreamAddons } from "../../../../support/capz/kubeadm/addons.ts";
 import { inV1beta1 } from "../../../../support/capz/kubeadm/v1beta1.ts";
@@ -38,8 +39,8 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     expect(plan.replacements).toMatchObject([{ machines: 5, rolls: [] }]);
   });
 
-  it("plans the roll, the chart and the refusal that an edit of the copies would bring", async () => {
-    const edits: Record<string, object> = {
+  it("plans the roll, the upgrade and the failure that an edit of the copies would bring", async () => {
+    const edits: Record<string, JsonObject> = {
       KubeadmControlPlane: {
         kubeadmConfigSpec: {
           ...(scene.copy("KubeadmControlPlane")["spec"] as { kubeadmConfigSpec: object })
@@ -48,13 +49,15 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
         },
       },
       HelmChartProxy: { version: "2.0.0" },
+      AzureMachineTemplate: { template: { spec: { vmSize: "Standard_Withdrawn" } } },
     };
     const edited = scene.copies.map((copy) =>
-      edits[copy.kind]
-        ? { ...copy, spec: { ...(copy["spec"] as object), ...edits[copy.kind] } }
-        : copy,
+      edits[copy.kind] ? { ...copy, spec: mergePatch(copy["spec"], edits[copy.kind]!) } : copy,
     );
     const plan = await planTakeOver(scene.world, edited);
+    expect(plan.warnings).toContainEqual(
+      expect.stringMatching(/next scale-up .*md-0: SkuNotAvailable/),
+    );
     expect(plan.replacements?.[0]?.rolls).toMatchObject([
       { machines: [{ because: ["kubeadmConfigSpec has changed"] }] },
     ]);
