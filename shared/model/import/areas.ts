@@ -1,6 +1,8 @@
+import { addonRules } from "./addons.ts";
 import { aksRules } from "./aks.ts";
 import { asoRules } from "./aso.ts";
 import { identityRules } from "./identities.ts";
+import { machineRules } from "./machines.ts";
 import { networkRules } from "./networks.ts";
 import type { ImportRules } from "./rules.ts";
 import { topologyRules } from "./topology.ts";
@@ -11,5 +13,7 @@ export const AREAS: readonly ImportRules[] = [
   identityRules,
   networkRules,
   aksRules,
+  machineRules,
+  addonRules,
   topologyRules,
 ];

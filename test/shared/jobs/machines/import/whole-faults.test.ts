@@ -43,8 +43,6 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     const edits: Record<string, JsonObject> = {
       KubeadmControlPlane: {
         kubeadmConfigSpec: {
-          ...(scene.copy("KubeadmControlPlane")["spec"] as { kubeadmConfigSpec: object })
-            .kubeadmConfigSpec,
           preKubeadmCommands: ["true"],
         },
       },
