@@ -5,6 +5,7 @@ import { SETTINGS, settingsOf, type Settings } from "../cluster-api/control-plan
 import { controlPlaneSpec } from "../cluster-api/control-plane.ts";
 import { versionOf } from "../cluster-api/conversion.ts";
 import { CLONED_FROM_NAME, CONTROL_PLANE_LABEL } from "../cluster-api/labels.ts";
+import { machineVersioning } from "../cluster-api/machine-conversion.ts";
 import { asStored, textAt, valueAt } from "../json/json-values.ts";
 import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../object.ts";
@@ -41,7 +42,9 @@ export function copyMachineObject(
     [CREATED_AT]: original.metadata.creationTimestamp,
     ...(CONTROL_PLANE_LABEL in (original.metadata.labels ?? {}) && recordOf(original, source)),
   };
-  return { ...copy, metadata: { ...copy.metadata, annotations } };
+  const marked = { ...copy, metadata: { ...copy.metadata, annotations } };
+  // Owners hand settings on to their Machines that only v1beta2 has.
+  return original.kind === "Machine" ? machineVersioning.convert(marked, "v1beta2") : marked;
 }
 
 /** It has been used, and holds a token and the authorities' keys. No VM may ever boot from it again. */

@@ -1,4 +1,5 @@
 import type { StoredObject } from "../../../../shared/model/object.ts";
+import { uidOf } from "../objects.ts";
 import type { SourceObject } from "./site.ts";
 
 // The fixture's objects as Cluster API 1.10 and earlier serve them, with those releases' defaults.
@@ -43,7 +44,11 @@ const SPECS: Record<string, (spec: Fields) => Fields> = {
     revisionHistoryLimit: 1,
   }),
   MachineSet: ({ deletion, ...spec }) => ({ ...spec, deletePolicy: deletion.order }),
-  Machine: ({ deletion: _, ...spec }) => ({ ...spec, nodeDeletionTimeout: "10s" }),
+  Machine: ({ deletion: _, infrastructureRef: vm, ...spec }) => ({
+    ...spec,
+    infrastructureRef: { ...vm, uid: uidOf(vm.kind, vm) },
+    nodeDeletionTimeout: "10s",
+  }),
   MachineHealthCheck: ({ checks, ...spec }) => ({
     ...spec,
     maxUnhealthy: "100%",

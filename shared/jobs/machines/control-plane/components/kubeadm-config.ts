@@ -16,11 +16,15 @@ const CONFIG_MAPS = { apiVersion: "v1", plural: "configmaps", namespace: "kube-s
 const OWN_FIELDS = "controlplane.slipway.dev/own-fields";
 const ownFields = z.record(z.string(), z.array(z.string()));
 
-/** Writes nothing if kubeadm-config already has this version and these settings. */
+/**
+ * Writes nothing if kubeadm-config already has this version and these settings or, with
+ * `onlyIfOurs`, if Slipway has never written it.
+ */
 export async function updateKubeadmConfig(
   kube: KubeClient,
   spec: ConfigSpec,
   version: string,
+  { onlyIfOurs } = { onlyIfOurs: false },
 ): Promise<void> {
   const configMap = await kube.get(CONFIG_MAPS, "kubeadm-config");
   const live = configMap && readConfiguration(configMap);
@@ -29,6 +33,7 @@ export async function updateKubeadmConfig(
       "ConfigMap kube-system/kubeadm-config has no ClusterConfiguration that can be read, so no machine can join; restore it with `kubeadm init phase upload-config kubeadm` on a control plane machine";
     throw new Blocked("KubeadmConfigUnreadable", message, { retries: true });
   }
+  if (onlyIfOurs && !live.own) return;
   const revised = reviseConfiguration(live, spec, version);
   if (isDeepStrictEqual(revised, live)) return;
   await kube.patch(CONFIG_MAPS, configMap, {

@@ -1,4 +1,5 @@
 import type { KubeClient } from "../../../../kube/client.ts";
+import { isImported } from "../../../../model/annotations.ts";
 import type { Manifest } from "../../../../model/object.ts";
 import { parseSpec, type ConfigSpec } from "../../bootstrap/spec.ts";
 import type { Obstacle } from "../decide/facts.ts";
@@ -23,13 +24,15 @@ export async function prepareRollout(kube: KubeClient, spec: Wanted): Promise<vo
 /** For when no Machine is outdated: kube-proxy may never be newer than an API server. */
 export async function updateComponents(
   kube: KubeClient,
-  { metadata: { annotations = {} } }: Manifest,
+  controlPlane: Manifest,
   spec: Wanted,
 ): Promise<Obstacle | undefined> {
+  const { annotations = {} } = controlPlane.metadata;
   const kubeadm = kubeadmOf(spec);
   const settings = kubeadm.clusterConfiguration ?? {};
   // An upgrade that was taken back has left its version there, which workers read too.
-  await updateKubeadmConfig(kube, kubeadm, spec.version);
+  // An imported cluster keeps what upstream wrote until a control plane machine is to join.
+  await updateKubeadmConfig(kube, kubeadm, spec.version, { onlyIfOurs: isImported(controlPlane) });
   if (!(SKIP_KUBE_PROXY in annotations)) await updateKubeProxy(kube, settings, spec.version);
   return SKIP_COREDNS in annotations ? undefined : updateCoreDns(kube, settings);
 }

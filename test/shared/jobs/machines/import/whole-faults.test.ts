@@ -77,8 +77,8 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     ]);
     expect(plan.blockers?.map(({ message }) => message).toSorted()).toEqual(
       [
-        `Machine default/${gone}: its VM cannot be taken over: it has been deleted in Azure, and is never made again`,
-        `Machine default/${stranger}: its VM cannot be taken over: it is not this cluster's, and has this cluster's tag unset, not true`,
+        `Machine default/${gone}: its VM cannot be taken over: it has been deleted in Azure, and is never made again; its Machine has to be replaced`,
+        `Machine default/${stranger}: its VM cannot be taken over: it is not this cluster's (correct its tags, or delete the Machine)`,
       ].toSorted(),
     );
   });
@@ -121,11 +121,13 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
 it("deletes all that CAPZ made for a cluster that is deleted soon after its take-over", async () => {
   const { world, api, copy, copies, ...scene } = await importedCluster({
     apiServer: "Internal",
+    controlPlanes: 3,
     availabilitySets: true,
     installAddons: installUpstreamAddons,
   });
   await takeOver(world, copies);
   await world.until(() => api.isReady(copy("Cluster")));
+  expect([scene.azureWrites(), scene.kube.etcdMembers().length]).toEqual([[], 3]);
   await api.delete(copy("Cluster"));
   await world.settle(2 * HOUR);
   expect(world.portal.names()).toEqual(["cloud-provider", "identities"]);

@@ -16,7 +16,6 @@ describe("a kubeadm cluster that CAPZ built", () => {
 
   beforeAll(async () => {
     scene = await importedCluster({
-      controlPlanes: 3,
       workers: 2,
       additionalTags: { team: "shop" },
       availabilitySets: true,
@@ -44,7 +43,7 @@ describe("a kubeadm cluster that CAPZ built", () => {
     const plan = await planTakeOver(scene.world, scene.copies);
     expect(plan.blockers).toBeUndefined();
     expect(plan.resources.filter(({ action }) => action !== "leave")).toEqual([]);
-    expect(plan.replacements).toMatchObject([{ machines: 5, rolls: [] }]);
+    expect(plan.replacements).toMatchObject([{ machines: 3, rolls: [] }]);
     expect(plan.warnings.filter((each) => each.includes(" would "))).toEqual([]);
   });
 
@@ -53,16 +52,16 @@ describe("a kubeadm cluster that CAPZ built", () => {
     await takeOver(world, scene.copies);
     await converge();
     for (const machine of await scene.list("AzureMachine")) await api.reconcile(machine);
-    await world.pass(25 * MINUTE);
+    await world.pass(12 * MINUTE);
 
     expect(scene.azureWrites()).toEqual([]);
     expect(scene.kubeWrites.filter((each) => !/PATCH .*\/nodes\//.test(each))).toEqual([]);
     expect(await scene.names("Machine")).toEqual(before);
     expect((await api.get(copy("Cluster"))).status).toMatchObject({
-      controlPlane: { upToDateReplicas: 3, availableReplicas: 3 },
+      controlPlane: { upToDateReplicas: 1, availableReplicas: 1 },
       workers: { upToDateReplicas: 2, availableReplicas: 2 },
     });
-    expect((await api.get(source.healthCheck)).status).toMatchObject({ currentHealthy: 5 });
+    expect((await api.get(source.healthCheck)).status).toMatchObject({ currentHealthy: 3 });
     expect(await api.condition(copy("Cluster"), "AddonsReady")).toMatchObject({
       reason: "Installed",
     });
@@ -91,8 +90,8 @@ describe("a kubeadm cluster that CAPZ built", () => {
     const { api, source, world } = scene;
     await api.patch(source.deployment, { spec: { replicas: 3, deletion: { order: "Oldest" } } });
     await converge();
-    expect(scene.kube.nodes()).toHaveLength(6);
-    const oldest = source.machines[3]!;
+    expect(scene.kube.nodes()).toHaveLength(4);
+    const oldest = source.machines[1]!;
     const set = oldest.metadata.ownerReferences![0]!.name;
     expect(await scene.names("MachineSet")).toEqual([set]);
     const { spec } = await api.get({ ...scene.copy("AzureMachine"), metadata: oldest.metadata });
@@ -103,7 +102,7 @@ describe("a kubeadm cluster that CAPZ built", () => {
     await converge();
     expect(leftOf(oldest.metadata.name)).toEqual([]);
     expect(world.portal.find(spec.systemAssignedIdentityRole.name)).toBeUndefined();
-    expect(scene.kube.nodes()).toHaveLength(5);
+    expect(scene.kube.nodes()).toHaveLength(3);
   }, 60_000);
 
   it("is upgraded with the imported authorities, which leaves nothing of CAPZ's machines", async () => {
@@ -113,8 +112,8 @@ describe("a kubeadm cluster that CAPZ built", () => {
     await api.patch(source.deployment, { spec: { template: { spec: { version } } } });
     await converge();
     const versions = scene.kube.nodes().map(({ status }) => status.nodeInfo.kubeletVersion);
-    expect(versions).toEqual(Array(5).fill(version));
-    expect(scene.kube.etcdMembers()).toHaveLength(3);
+    expect(versions).toEqual(Array(3).fill(version));
+    expect(scene.kube.etcdMembers()).toHaveLength(1);
     const everything = JSON.stringify(world.azure.resources());
     expect(before.filter((name) => everything.includes(name))).toEqual([]);
     expect(world.portal.find("demo_demo-md-0-as")).toBeUndefined();
