@@ -7,7 +7,7 @@ import { versionOf } from "../cluster-api/conversion.ts";
 import { CLONED_FROM_NAME, CONTROL_PLANE_LABEL } from "../cluster-api/labels.ts";
 import { machineVersioning } from "../cluster-api/machine-conversion.ts";
 import { asStored, textAt, valueAt } from "../json/json-values.ts";
-import { isJsonObject, type JsonObject } from "../json/merge-patch.ts";
+import { isJsonObject, mergePatch, type JsonObject } from "../json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import { CREATED_AT, KNOWN_EXPIRY } from "./machine-marks.ts";
 import {
@@ -43,8 +43,19 @@ export function copyMachineObject(
     ...(CONTROL_PLANE_LABEL in (original.metadata.labels ?? {}) && recordOf(original, source)),
   };
   const marked = { ...copy, metadata: { ...copy.metadata, annotations } };
-  // Owners hand settings on to their Machines that only v1beta2 has.
-  return original.kind === "Machine" ? machineVersioning.convert(marked, "v1beta2") : marked;
+  return original.kind === "Machine" ? inV1beta2(marked) : marked;
+}
+
+/** Owners hand on settings that only v1beta2 has. Its references have no room for the source's uids. */
+function inV1beta2(machine: Manifest): Manifest {
+  const converted = machineVersioning.convert(machine, "v1beta2");
+  const bare = { apiVersion: null, namespace: null, uid: null, resourceVersion: null };
+  const hasConfig = valueAt(converted, "spec.bootstrap.configRef") !== undefined;
+  const references = {
+    infrastructureRef: bare,
+    ...(hasConfig && { bootstrap: { configRef: bare } }),
+  };
+  return { ...converted, spec: mergePatch(converted["spec"], references) };
 }
 
 /** It has been used, and holds a token and the authorities' keys. No VM may ever boot from it again. */

@@ -29,17 +29,12 @@ import { machinePublicIp } from "./types.ts";
 
 type Reader = Pick<Arm, "get">;
 
-const ADVICE = {
-  notOwned: "correct its tags, or delete the Machine",
-  vanished: "its Machine has to be replaced",
-};
-
 /** The VM alone, which is all that Slipway could write to. */
 export function planImportedVm(input: PlanInput): ResourcePlan {
   const vm = planVm(input, { nics: [], disks: [], availabilitySet: undefined });
   return {
     ownerTag: ownerTagOf(input.clusterName),
-    resources: [{ ...vm, existed: true, advice: ADVICE }],
+    resources: [{ ...vm, existed: true }],
   };
 }
 

@@ -129,7 +129,12 @@ async function previewVm(
     placement: placeMachine({ ...setting, machine, zones: undefined }),
   };
   requireOwnProviderId(input);
-  const plan = planImportedVm(input);
+  const { ownerTag, resources: planned } = planImportedVm(input);
+  const advice = {
+    notOwned: `it lacks the tag ${ownerTag.name}`,
+    vanished: "delete the Machine at the source",
+  };
+  const plan = { ownerTag, resources: planned.map((vm) => ({ ...vm, advice })) };
   const scope = { noun: "machine", types: MACHINE_TYPES, ledger: newLedger() };
   const { resources } = await previewResources({ ...scope, plan, uid, arm, claims });
   const fault = resources.find(({ blocks }) => blocks);

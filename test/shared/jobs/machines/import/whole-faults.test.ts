@@ -22,12 +22,13 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
   beforeAll(async () => {
     const options = {
       apiServer: "Internal",
+      controlPlanes: 3,
       workers: 4,
       installAddons: installUpstreamAddons,
     } as const;
     scene = await importedCluster(options, inV1beta1);
     [gone = "", stranger = "", retagged = "", kept = ""] = scene.source.machines
-      .slice(1)
+      .slice(3)
       .map(({ metadata }) => metadata.name);
   }, 120_000);
 
@@ -36,7 +37,7 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
       expect([obstacles(sourceOf(objects)), unsettled(sourceOf(objects))]).toEqual([[], []]);
     const plan = await planTakeOver(scene.world, scene.copies);
     expect(plan.blockers).toBeUndefined();
-    expect(plan.replacements).toMatchObject([{ machines: 5, rolls: [] }]);
+    expect(plan.replacements).toMatchObject([{ machines: 7, rolls: [] }]);
   });
 
   it("plans the roll, the upgrade and the failure that an edit of the copies would bring", async () => {
@@ -57,7 +58,9 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
       expect.stringMatching(/next scale-up .*md-0: SkuNotAvailable/),
     );
     expect(plan.replacements?.[0]?.rolls).toMatchObject([
-      { machines: [{ because: ["kubeadmConfigSpec has changed"] }] },
+      {
+        machines: Array.from({ length: 3 }, () => ({ because: ["kubeadmConfigSpec has changed"] })),
+      },
     ]);
     expect(plan.warnings).toContainEqual(
       expect.stringContaining("cloud-provider-azure would upgrade its release"),
@@ -77,8 +80,8 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     ]);
     expect(plan.blockers?.map(({ message }) => message).toSorted()).toEqual(
       [
-        `Machine default/${gone}: its VM cannot be taken over: it has been deleted in Azure, and is never made again; its Machine has to be replaced`,
-        `Machine default/${stranger}: its VM cannot be taken over: it is not this cluster's (correct its tags, or delete the Machine)`,
+        `Machine default/${gone}: its VM cannot be taken over: it has been deleted in Azure, and is never made again; delete the Machine at the source`,
+        `Machine default/${stranger}: its VM cannot be taken over: it is not this cluster's (it lacks the tag sigs.k8s.io_cluster-api-provider-azure_cluster_demo)`,
       ].toSorted(),
     );
   });
@@ -88,7 +91,7 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     const mark = world.azure.requests().length;
     await takeOver(world, scene.copies);
     await world.until(async () => !(await api.get(object("Machine", gone))));
-    await world.until(() => scene.vms().length === 5 && scene.kube.nodes().length === 5);
+    await world.until(() => scene.vms().length === 7 && scene.kube.nodes().length === 7);
     expect(await api.condition(object("AzureMachine", stranger))).toMatchObject({
       reason: "NameTaken",
     });
@@ -96,6 +99,8 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     await world.settle(2 * HOUR);
 
     const writes = world.writesSince(mark);
+    expect(writes.filter((each) => each.includes("control-plane"))).toEqual([]);
+    expect(await api.isReady(scene.copy("KubeadmControlPlane"))).toBe(true);
     expect(writes.filter((each) => each.includes(gone)).toSorted()).toEqual([
       `DELETE ${gone}-nic`,
       `DELETE ${gone}_OSDisk`,
@@ -121,13 +126,12 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
 it("deletes all that CAPZ made for a cluster that is deleted soon after its take-over", async () => {
   const { world, api, copy, copies, ...scene } = await importedCluster({
     apiServer: "Internal",
-    controlPlanes: 3,
     availabilitySets: true,
     installAddons: installUpstreamAddons,
   });
   await takeOver(world, copies);
   await world.until(() => api.isReady(copy("Cluster")));
-  expect([scene.azureWrites(), scene.kube.etcdMembers().length]).toEqual([[], 3]);
+  expect(scene.azureWrites()).toEqual([]);
   await api.delete(copy("Cluster"));
   await world.settle(2 * HOUR);
   expect(world.portal.names()).toEqual(["cloud-provider", "identities"]);
