@@ -37,6 +37,7 @@ export function conditionTone({ type, status, severity }: Condition): Tone {
 
 const WORKING = [
   "Initializing",
+  "Adopting",
   "ScalingUp",
   "ScalingDown",
   "RollingOut",
