@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { Blocked } from "../../../engine/blocked.ts";
+import type { PhaseContext } from "../../../engine/pipeline.ts";
 import { asEnrolled } from "../../../engine/writes/enrol.ts";
 import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
 import {
@@ -15,7 +16,6 @@ import { keyOf, type StoredObject } from "../../../model/object.ts";
 import { firstFew } from "../../../runtime/first-few.ts";
 import type { Machine } from "./model.ts";
 import { requireOwnControlPlane } from "./own-control-plane.ts";
-import type { Context } from "./phase.ts";
 import { WAITING_FOR_BOOTSTRAP_DATA, WAITING_FOR_INFRASTRUCTURE } from "./reasons.ts";
 import { editObject } from "./update.ts";
 
@@ -27,9 +27,11 @@ const NOT_HEARD = ["Pending", WAITING_FOR_BOOTSTRAP_DATA, WAITING_FOR_INFRASTRUC
 
 const CONCURRENCY = 16;
 
+type Context = PhaseContext<unknown, unknown>;
+
 /** Enrols those of an owner's children that were imported. Returns whether there were any to enrol. */
 export async function enrolImported(
-  context: Context<unknown>,
+  context: Context,
   cluster: Cluster,
   children: readonly StoredObject[],
 ): Promise<boolean> {
@@ -60,7 +62,7 @@ export function requireAdopted(machines: readonly Machine[]): void {
  * A management cluster runs the machines of an observed Cluster, so deleting a copy orphans them.
  * That is stored, and so holds even if the Cluster is taken over meanwhile. Throws Blocked.
  */
-export async function orphanIfObserved(context: Context<unknown>): Promise<void> {
+export async function orphanIfObserved(context: Context): Promise<void> {
   const { object, objects } = context;
   if (isOrphaning(object) || !isObservedCopy(await objects.get(clusterKeyOf(object)))) return;
   await context.saveCheckpoint();

@@ -44,10 +44,10 @@ const SPECS: Record<string, (spec: Fields) => Fields> = {
     revisionHistoryLimit: 1,
   }),
   MachineSet: ({ deletion, ...spec }) => ({ ...spec, deletePolicy: deletion.order }),
-  Machine: ({ deletion: _, infrastructureRef: vm, ...spec }) => ({
+  Machine: ({ deletion, infrastructureRef: vm, ...spec }) => ({
     ...spec,
     infrastructureRef: { ...vm, uid: uidOf(vm.kind, vm) },
-    nodeDeletionTimeout: "10s",
+    nodeDeletionTimeout: `${deletion.nodeDeletionTimeoutSeconds}s`,
   }),
   MachineHealthCheck: ({ checks, ...spec }) => ({
     ...spec,

@@ -137,7 +137,7 @@ it("deletes all that CAPZ made for a cluster that is deleted soon after its take
   expect(world.portal.names()).toEqual(["cloud-provider", "identities"]);
   expect(scene.azureWrites()).toContain(`DELETE ${scene.source.machines[0]!.metadata.name}`);
   const left = await Promise.all(copies.map((each) => api.get(each)));
-  expect(left.flatMap((each) => each?.kind ?? []).toSorted()).toEqual([
+  expect(left.flatMap((each): string[] => (each ? [each.kind] : [])).toSorted()).toEqual([
     "AzureClusterIdentity",
     "ClusterResourceSet",
     "ConfigMap",
