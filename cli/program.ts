@@ -28,6 +28,7 @@ import {
   stackOptions,
 } from "./flags.ts";
 import type { StackFlags } from "./local-stack.ts";
+import { pruneOptions } from "./prune/flags.ts";
 import type { Terminal } from "./terminal.ts";
 
 const KIND_HELP = "such as azurecluster or secrets; KIND/NAME works too";
@@ -59,6 +60,7 @@ export function createProgram(terminal: Terminal): Command {
     ...manifestOptions(),
     namespaceOption(FILES_NAMESPACE),
     new Option("--wait", "show progress until all is ready"),
+    ...pruneOptions(),
     createIdentitiesOption(),
     kubeconfigOption(),
   ]).action((flags: ApplyFlags) => apply(flags, terminal));
@@ -70,7 +72,8 @@ export function createProgram(terminal: Terminal): Command {
     new Option("--offline", "use no server, and assume an empty subscription"),
     new Option("--machines", "with --offline: plan as a server with machines on would"),
     createIdentitiesOption(),
-    new Option("-o, --output <format>", "instead of text").choices(["json"]),
+    new Option("-o, --output <format>", "instead of text").choices(["json", "markdown"]),
+    ...pruneOptions(),
     new Option("--detailed-exitcode", "exit 2 when there are changes, 0 when not, 1 on an error"),
     kubeconfigOption(),
   ]).action(async (flags: PlanFlags) => {

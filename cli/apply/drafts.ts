@@ -8,6 +8,7 @@ import { describeKey, type Manifest, type StoredObject } from "../../shared/mode
 import type { Address } from "../client/client.ts";
 import type { Diagnostic } from "../manifests/diagnostic.ts";
 import type { Entry, ParsedFiles } from "../manifests/entries.ts";
+import type { Provenance } from "../manifests/read.ts";
 import { draftRank } from "./order.ts";
 
 /** An object from the files with a valid kind and name, and so an address in the API. */
@@ -17,7 +18,7 @@ export interface Draft {
   entry: Entry;
 }
 
-export interface Drafts {
+export interface Drafts extends Partial<Provenance> {
   /** In the order in which to write them. */
   drafts: Draft[];
   /** The problems that do not depend on what the server has stored. */

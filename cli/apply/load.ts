@@ -1,7 +1,6 @@
 import { CliError } from "../errors.ts";
 import { formatDiagnostic } from "../manifests/diagnostic.ts";
-import type { ParsedFiles } from "../manifests/entries.ts";
-import { readManifests } from "../manifests/read.ts";
+import { readManifests, type Manifests } from "../manifests/read.ts";
 import type { Terminal } from "../terminal.ts";
 import { draftsOf, type Drafts } from "./drafts.ts";
 import { inNamespace } from "./namespace.ts";
@@ -15,7 +14,8 @@ export interface ManifestFlags {
 }
 
 export async function loadDrafts(flags: ManifestFlags, terminal: Terminal): Promise<Drafts> {
-  return draftsOf(inNamespace(await loadManifests(flags, "apply", terminal), flags.namespace));
+  const { emptyFiles, variables, ...files } = await loadManifests(flags, "apply", terminal);
+  return { ...draftsOf(inNamespace(files, flags.namespace)), emptyFiles, variables };
 }
 
 /** Reads the files that the flags name. */
@@ -23,7 +23,7 @@ export async function loadManifests(
   flags: ManifestFlags,
   purpose: Purpose,
   terminal: Terminal,
-): Promise<ParsedFiles> {
+): Promise<Manifests> {
   const manifests = await readManifests({
     files: flags.filename,
     envFiles: flags.envFile ?? [],
@@ -42,5 +42,5 @@ export async function loadManifests(
     // A deletion reads only each object's kind, name and namespace.
     .filter(({ path }) => purpose === "apply" || path[0] === "metadata");
   for (const warning of warnings) terminal.warn(formatDiagnostic(warning));
-  return reading;
+  return { ...manifests, ...reading };
 }

@@ -106,9 +106,9 @@ export class Client {
   /** The uid keeps it from deleting another object that has taken the name since. */
   async delete(
     address: Address,
-    { uid, dryRun }: { uid: string; dryRun: boolean },
+    { dryRun, ...preconditions }: { uid: string; resourceVersion?: string; dryRun: boolean },
   ): Promise<StoredObject> {
-    const options = { preconditions: { uid } };
+    const options = { preconditions };
     return (await this.write("DELETE", objectPath(address), options, dryRun)).object;
   }
 

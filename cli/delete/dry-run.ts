@@ -1,5 +1,5 @@
 import type { DeletionPlan, PreviewedRemoval } from "../../shared/model/deletion-preview.ts";
-import type { Client } from "../client/client.ts";
+import type { Client, Found } from "../client/client.ts";
 import { printable } from "../render/text.ts";
 import type { Colors, Terminal } from "../terminal.ts";
 import type { Target } from "./read-targets.ts";
@@ -17,19 +17,27 @@ export async function showAzureResources(
   { orphaned }: { orphaned: boolean },
   terminal: Terminal,
 ): Promise<void> {
+  const plan = await planAzureResources(client, targets, { orphaned });
+  if (plan.networks.length > 0) terminal.print(renderDeletion(plan, terminal.colors));
+}
+
+export async function planAzureResources(
+  client: Client,
+  targets: Found[],
+  { orphaned }: { orphaned: boolean },
+): Promise<DeletionPlan> {
   // Secrets and cluster-scoped kinds own no network, and a caller may lack the right to plan them.
   const owners = targets.filter(({ address }) => address.kind.namespaced && !address.kind.secret);
-  if (owners.length === 0) return;
+  if (owners.length === 0) return { networks: [] };
   const items = owners.map(({ object: { apiVersion, kind }, address: { name, namespace } }) => ({
     apiVersion,
     kind,
     metadata: { name, namespace },
   }));
-  const plan = await client.planDeletion({ items, orphan: orphaned });
-  if (plan.networks.length > 0) terminal.print(renderDeletion(plan, terminal.colors));
+  return client.planDeletion({ items, orphan: orphaned });
 }
 
-function renderDeletion({ networks }: DeletionPlan, colors: Colors): string[] {
+export function renderDeletion({ networks }: DeletionPlan, colors: Colors): string[] {
   const sections = networks.flatMap(({ object, resources, blockedBy }) => [
     "",
     colors.bold(printable(object)),

@@ -3,6 +3,7 @@ import { isEnrolled } from "../../shared/model/cluster-api/enrolment.ts";
 import { LAST_SYSTEM_POOL } from "../../shared/model/cluster-api/write-order.ts";
 import { clusterNameOf } from "../../shared/model/cluster-membership.ts";
 import { isFinalized } from "../../shared/model/deletion.ts";
+import type { StoredObject } from "../../shared/model/object.ts";
 import { labelOf } from "../apply/drafts.ts";
 import type { WaitOptions } from "../apply/follow.ts";
 import { infrastructureOf } from "../apply/standalone.ts";
@@ -23,6 +24,8 @@ export interface RemoveOptions {
   dryRun?: boolean;
   orphan?: boolean;
   wait?: WaitOptions | undefined;
+  /** Makes each request, for a caller that has conditions of its own. */
+  send?: (target: Target) => Promise<StoredObject>;
 }
 
 /** As in kubectl, a missing object fails the command, but the other objects are still deleted. */
@@ -39,6 +42,10 @@ export async function remove(
   if (orphaned || targets.length > 1) await requireDeletable(client, targets, canLoseLastPool);
   if (orphaned) await orphan(client, targets, { dryRun }, terminal);
 
+  const {
+    send = ({ address, object }): Promise<StoredObject> =>
+      client.delete(address, { uid: object.metadata.uid, dryRun }),
+  } = options;
   const pending: Target[] = [];
   // A Namespace is refused while it holds anything that is staying.
   // A cluster with machines goes first, so that no add-on is uninstalled from it on the way.
@@ -53,7 +60,7 @@ export async function remove(
       ]);
       continue;
     }
-    const gone = await requestDeletion(client, target, { dryRun, orphaned });
+    const gone = await requestDeletion(send, target, { dryRun, orphaned });
     if (!gone) pending.push(target);
     terminal.print([printable(outcomeOf(target, { gone, dryRun, orphaned }))]);
   }
@@ -83,12 +90,13 @@ function goesInTurnWith(cluster: Target, { address, object }: Target): boolean {
 
 /** Resolves with whether the object is already gone. */
 async function requestDeletion(
-  client: Client,
-  { address, object }: Target,
+  send: NonNullable<RemoveOptions["send"]>,
+  target: Target,
   { dryRun, orphaned }: { dryRun: boolean; orphaned: boolean },
 ): Promise<boolean> {
+  const { address } = target;
   try {
-    return isFinalized(await client.delete(address, { uid: object.metadata.uid, dryRun }));
+    return isFinalized(await send(target));
   } catch (error) {
     if (isNotFound(error)) return true;
     if (!(error instanceof CliError)) throw error;

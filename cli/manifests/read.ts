@@ -12,7 +12,15 @@ export interface ManifestInput {
   variables?: boolean | undefined;
 }
 
-export interface Manifests extends ParsedFiles {
+/** What is known of the files besides their objects. */
+export interface Provenance {
+  /** The files that hold no object. */
+  emptyFiles: string[];
+  /** The variables that the files use, with their values. */
+  variables: Map<string, string | undefined>;
+}
+
+export interface Manifests extends ParsedFiles, Provenance {
   /** Variables in use that an env file sets one way and the environment, which wins, another. */
   overridden: string[];
 }
@@ -24,9 +32,11 @@ export async function readManifests(input: ManifestInput): Promise<Manifests> {
     environment.get(name),
   );
   const overridden = new Set<string>();
+  const used = new Map<string, string | undefined>();
   const variables: Variables = (name) => {
     const value = environment.get(name) ?? values?.get(name);
     if (values?.has(name) && values.get(name) !== value) overridden.add(name);
+    used.set(name, value);
     return value;
   };
 
@@ -41,6 +51,8 @@ export async function readManifests(input: ManifestInput): Promise<Manifests> {
     entries: readings.flatMap((reading) => reading.entries),
     problems: [...envProblems, ...problems, ...readings.flatMap((reading) => reading.problems)],
     overridden: [...overridden],
+    emptyFiles: sources.flatMap(({ file }, at) => (readings[at]?.entries.length ? [] : file)),
+    variables: used,
   };
 }
 
