@@ -30,6 +30,8 @@ export function toneOf(word: string): Tone {
 
 export function conditionTone({ type, status, severity }: Condition): Tone {
   if (type === "Paused" || type === "Held") return status === "True" ? "held" : "idle";
+  if (type === "Stalled" && status === "True") return "bad";
+  if (type === "Reconciling" && status === "True") return "busy";
   if (status === "True") return "good";
   if (severity === "Error") return "bad";
   return severity === "Warning" ? "warn" : "idle";
