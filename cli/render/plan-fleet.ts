@@ -5,17 +5,19 @@ import type { FleetPlan } from "../plan/fleet.ts";
 import type { Colors } from "../terminal.ts";
 import { renderPlan } from "./plan.ts";
 import { indent, wrapList } from "./text.ts";
-import { isRoutine } from "./warnings.ts";
+import { isRoutine, parseWarning } from "./warnings.ts";
 
 export function renderFleet(plan: FleetPlan, colors: Colors): string[] {
   const changes = plan.fleet.planned.length > 0 ? renderPlan(driftIn(plan), colors) : [];
   return [...changes, ...fleetSummary(plan)];
 }
 
-/** Without what a whole fleet would repeat: clusters that are as they should be, and routine warnings. */
+/** Without what a whole fleet would repeat: clusters that are as they should be, and advice on specs. */
 export function driftIn(plan: FleetPlan): Plan {
   const hasObjects = plan.clusters?.some(({ changed }) => changed);
-  const warnings = plan.warnings.filter((warning) => !isRoutine(warning));
+  const warnings = plan.warnings.filter(
+    (warning) => !isRoutine(warning) && !parseWarning(warning).text.startsWith("spec."),
+  );
   return { ...plan, warnings, ...(!hasObjects && { clusters: [] }) };
 }
 

@@ -12,6 +12,9 @@ import { planFleet } from "../../../cli/plan/fleet.ts";
 import { keyOf } from "../../../shared/model/object.ts";
 import { encodeRow } from "../../../shared/store/row-format.ts";
 import { hasChanges } from "../../../shared/model/preview.ts";
+import { FileJournal } from "../../../infra/local/arm/state/journal.ts";
+import { PASSPHRASE, readFixture, RELEASE_1, unpack } from "../../compatibility/fixture.ts";
+import { dataFolder } from "../../support/local-stack.ts";
 import { exported, OTHER_KEY, passphrase } from "../../shared/operations/installations.ts";
 import { rowsOf, serverOf, successorOf } from "../../shared/operations/installations.ts";
 import { aksCluster, worldWithAks } from "../../support/aks.ts";
@@ -179,6 +182,27 @@ test("an AKS cluster is picked from a whole export, and its restore carries on a
   await next.api.delete(aks.cluster);
   await next.until(async () => !(await next.api.get(aks.cluster)));
   expect(old.portal.names().filter((name) => name.includes("demo"))).toEqual([]);
+});
+
+test("two clusters of one class are picked, in turn, from the first release's export", async () => {
+  const changes = new FileJournal(unpack(RELEASE_1, "azure", dataFolder())).read();
+  const journal = { read: () => changes, compact() {}, append() {}, close() {} };
+  const { recordedAt } = JSON.parse(readFixture(RELEASE_1, "recording"));
+  const world = new World({}, { now: recordedAt, journal });
+  const file = await openExport(unpack(RELEASE_1, "export", dataFolder()), PASSPHRASE);
+
+  expect(await restore(world, file, "staging")).toContain("ClusterClass");
+  expect(await restore(world, file, "production")).not.toContain("ClusterClass");
+  for (const name of ["staging", "production"]) {
+    await resumeCluster(serverOf(world), keyFor(name), {}, terminal);
+  }
+  await world.pass(3 * MINUTES);
+  for (const name of ["staging", "production"]) {
+    expect(await world.api.condition(cluster(name), "InfrastructureReady")).toMatchObject({ status: "True" });
+    expect(await world.api.condition(azureCluster(name), "Paused")).toBeUndefined();
+  }
+  expect(await world.api.get(cluster("classless"))).toBeUndefined();
+  expect(world.writesSince()).toEqual([]);
 });
 
 test("a restore that would touch another cluster is refused before anything is stored", async () => {
