@@ -102,7 +102,7 @@ async function requestDeletion(
     if (!(error instanceof CliError)) throw error;
     // A dry run has not stored the annotation that lets this pool go.
     if (dryRun && orphaned && error.message.includes(LAST_SYSTEM_POOL)) return false;
-    throw new CliError(`cannot delete ${labelOf(address)}, or any after it: ${error.message}`);
+    throw new CliError(`${error.message} (${labelOf(address)} was not deleted, nor any after it)`);
   }
 }
 

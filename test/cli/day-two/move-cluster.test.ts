@@ -198,7 +198,9 @@ test("two clusters of one class are picked, in turn, from the first release's ex
   }
   await world.pass(3 * MINUTES);
   for (const name of ["staging", "production"]) {
-    expect(await world.api.condition(cluster(name), "InfrastructureReady")).toMatchObject({ status: "True" });
+    expect(await world.api.condition(cluster(name), "InfrastructureReady")).toMatchObject({
+      status: "True",
+    });
     expect(await world.api.condition(azureCluster(name), "Paused")).toBeUndefined();
   }
   expect(await world.api.get(cluster("classless"))).toBeUndefined();
