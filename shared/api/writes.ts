@@ -1,20 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import type { Objects } from "../engine/control-plane.ts";
 import { describeProtected } from "../engine/dependents/protection.ts";
 import { isProtected } from "../model/annotations.ts";
 import { markedForDeletion } from "../model/deletion.ts";
 import { mergeApply } from "../model/field-management/apply.ts";
 import type { Writer } from "../model/field-management/owners.ts";
-import { withoutManagedFields } from "../model/field-management/tracked.ts";
 import { recordUpdate } from "../model/field-management/update.ts";
-import { converted, type Kind } from "../model/kind.ts";
+import type { Kind } from "../model/kind.ts";
 import type { JsonObject } from "../model/json/merge-patch.ts";
 import { describeKey, keyOf, type ObjectKey, type StoredObject } from "../model/object.ts";
-import type { Problem } from "../model/problem.ts";
 import { timestamp, type Clock } from "../runtime/clock.ts";
 import { ConflictError, retryOnConflict, TooLargeError } from "../store/errors.ts";
-import { sizeErrorOf } from "../store/row-format.ts";
 import { ActionRefusedError, type ActionCall } from "./action-call.ts";
 import { Admission } from "../model/admission/revise.ts";
 import { manifestFor, trackerOf, withoutBlankVersion } from "./server-side-apply.ts";
@@ -29,7 +25,6 @@ import {
   type Preconditions,
 } from "./preconditions.ts";
 import { getStored } from "./reads.ts";
-import { withAdmittedStatus } from "./status-admission.ts";
 import {
   alreadyExists,
   conflict,
@@ -40,6 +35,9 @@ import {
 } from "./status.ts";
 import { inVersion, type Collection, type Target } from "./target.ts";
 import { completeApply } from "../model/admission/three-way.ts";
+import { WritePath, type Change, type WriteResult } from "./write-path.ts";
+
+export type { WriteResult };
 
 export interface WriteOptions {
   /** Go through every check, and store nothing. */
@@ -53,11 +51,6 @@ export interface ApplyOptions extends WriteOptions {
   force: boolean;
 }
 
-export interface WriteResult {
-  object: StoredObject;
-  warnings: Problem[];
-}
-
 export interface ActionOutcome {
   object: StoredObject;
   message: string;
@@ -65,25 +58,18 @@ export interface ActionOutcome {
   request?: string;
 }
 
-/** One attempt at a write. */
-interface Change {
-  /** The whole object as it is asked for, in the request's version. */
-  document: JsonObject;
-  live: StoredObject | undefined;
-  /** Gives the admitted object its owners. Returns `live` if nothing changes. */
-  track: (next: StoredObject) => StoredObject;
-}
-
-const BEING_DELETED = { path: [], message: "it is being deleted, and this does not stop that" };
-
 /** Carries out a user's writes, from HTTP or from the commands queue. A refusal is a StatusError. */
 export class Writes {
+  private readonly path: WritePath;
+
   constructor(
     private readonly controlPlane: Objects,
-    private readonly kinds: readonly Kind[],
+    kinds: readonly Kind[],
     private readonly clock: Clock,
     private readonly author: Author,
-  ) {}
+  ) {
+    this.path = new WritePath(controlPlane, new Admission(kinds, clock), author);
+  }
 
   async create(
     collection: Collection,
@@ -93,12 +79,12 @@ export class Writes {
     const { kind } = collection;
     checkMatchesTarget(collection, document);
     const named = withGeneratedName(document);
-    const admitted = this.revise(collection, named);
+    const admitted = this.path.revise(collection, named);
     const { name } = admitted.object.metadata;
     const change = this.updateTo(kind, named, undefined, options);
     return retryWrite(kind, name, async () => {
       if (await this.controlPlane.get(keyOf(admitted.object))) throw alreadyExists(kind, name);
-      return this.write(kind, admitted, change, options);
+      return this.path.write(kind, admitted, change, options);
     });
   }
 
@@ -123,15 +109,16 @@ export class Writes {
     return this.update(target, edit, async (edited, live) => {
       const document = completeApply(target.kind, edited, inVersion(target, live));
       const change = this.updateTo(target.kind, document, live, options);
-      return this.write(target.kind, this.revise(target, document, live), change, options);
+      return this.path.write(target.kind, this.path.revise(target, document, live), change, options);
     });
   }
 
   async editStatus(target: Target, edit: Edit, options: WriteOptions = {}): Promise<WriteResult> {
-    return this.update(target, edit, async (document, live) => {
+    return this.update(target, edit, async ({ status }, live) => {
+      const document = { ...inVersion(target, live), status };
       const ofStatus = { ...options, subresource: "status" as const };
       const change = this.updateTo(target.kind, document, live, ofStatus);
-      return this.writeStatus(target, { ...change, live }, options);
+      return this.path.writeStatus(target, { ...change, live }, options);
     });
   }
 
@@ -158,8 +145,8 @@ export class Writes {
       const change = { document: merged.document, live, track: trackerOf(kind, merged) };
       const { object, warnings } =
         live && options.subresource === "status"
-          ? await this.writeStatus(target, { ...change, live }, options)
-          : await this.write(kind, this.revise(target, change.document, live), change, options);
+          ? await this.path.writeStatus(target, { ...change, live }, options)
+          : await this.path.write(kind, this.path.revise(target, change.document, live), change, options);
       return { object: withoutBlankVersion(inVersion(target, object)), warnings, isNew: !live };
     });
   }
@@ -180,8 +167,7 @@ export class Writes {
       const refusal = await this.controlPlane.deletionRefusal(live);
       if (refusal) throw new ActionRefusedError(target, refusal);
       const marked = markedForDeletion(live, this.clock.now());
-      const approved = await this.approve(marked, live);
-      return inVersion(target, await this.save(approved, live, options));
+      return inVersion(target, await this.path.writeDeletion(marked, live, options));
     });
   }
 
@@ -244,83 +230,6 @@ export class Writes {
     return { document, live, track };
   }
 
-  /** Checks an admitted object against its owners and against other objects, and stores it. */
-  private async write(
-    kind: Kind,
-    { object: admitted, warnings }: WriteResult,
-    { live, track }: Change,
-    options: WriteOptions,
-  ): Promise<WriteResult> {
-    const approved = admitted === live ? live : await this.approve(admitted, live);
-    const next = track(approved);
-    if (live && admitted !== live) {
-      const conflicts = await this.controlPlane.conflicts(admitted, live);
-      if (conflicts.length > 0) throw invalid(kind, live.metadata.name, conflicts);
-    }
-    const findings = await this.review(kind, admitted, live);
-    const isDeleting = live?.metadata.deletionTimestamp;
-    const advice = isDeleting ? [BEING_DELETED] : await this.controlPlane.advise(admitted);
-    const isNoOp = admitted === live && next === live;
-    // A change of owners alone leaves the changed-by annotation as it is.
-    const object = isNoOp ? live : await this.save(next, live, options, approved !== live);
-    return { object, warnings: [...advice, ...findings, ...warnings] };
-  }
-
-  /** The changed-by annotation is left alone, so it names the spec's author. */
-  private async writeStatus(
-    target: Target,
-    { document, live, track }: Change & { live: StoredObject },
-    options: WriteOptions,
-  ): Promise<WriteResult> {
-    const written = withAdmittedStatus(target.kind, document, inVersion(target, live));
-    const status = written && converted(target.kind, written, live.apiVersion)["status"];
-    const next = track(written ? await this.approve({ ...live, status }, live) : live);
-    const object = next === live ? live : await this.save(next, live, options, false);
-    return { object, warnings: [] };
-  }
-
-  /** `previous` itself if the write differed only in a mark of approval, which is put back as it was. */
-  private async approve(
-    written: StoredObject,
-    previous: StoredObject | undefined,
-  ): Promise<StoredObject> {
-    const object = await this.author.approve(this.controlPlane, { object: written, previous });
-    const isUndone = previous && object !== written && isDeepStrictEqual(object, previous);
-    return isUndone ? previous : object;
-  }
-
-  /** Throws if the kind refuses the object because of other objects. Returns its warnings. */
-  private async review(kind: Kind, object: StoredObject, live?: StoredObject): Promise<Problem[]> {
-    const { problems, warnings } = await this.controlPlane.review(object, live);
-    if (problems.length > 0) throw invalid(kind, object.metadata.name, problems);
-    return warnings;
-  }
-
-  private revise(collection: Collection, document: JsonObject, live?: StoredObject): WriteResult {
-    const admission = new Admission(this.kinds, this.clock);
-    const revised = admission.revise(inNamespace(collection, document), live);
-    if (revised.ok) return { object: revised.next, warnings: revised.warnings };
-    const name = live?.metadata.name ?? metadataOf(document)?.["name"];
-    throw invalid(collection.kind, typeof name === "string" ? name : "", revised.problems);
-  }
-
-  private async save(
-    object: StoredObject,
-    previous: StoredObject | undefined,
-    { dryRun }: WriteOptions,
-    annotate = true,
-  ): Promise<StoredObject> {
-    await this.author.authorize(object, previous);
-    if (object === previous) return previous;
-    if (dryRun) {
-      const tooLarge = sizeErrorOf(withoutManagedFields(object));
-      if (tooLarge) throw tooLarge;
-      return object;
-    }
-    const saved = await this.controlPlane.save(annotate ? this.author.annotate(object) : object);
-    this.author.logChange(saved);
-    return saved;
-  }
 }
 
 /** The engine writes status at any time, so losing a race is routine and not the client's fault. */
@@ -345,8 +254,3 @@ function deletionRefusal(
   return new ActionRefusedError(target, cascade + describeProtected(kept));
 }
 
-function inNamespace({ namespace }: Collection, document: JsonObject): JsonObject {
-  const metadata = metadataOf(document);
-  if (!metadata || metadata["namespace"]) return document;
-  return { ...document, metadata: { ...metadata, namespace } };
-}

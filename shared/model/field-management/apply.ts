@@ -6,14 +6,14 @@ import type { Kind } from "../kind.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
 import { Changes } from "./changes.ts";
-import { sharedWithTopology } from "./class-fields.ts";
 import { appliedClientSide, KUBECTL, withCurrentRecord } from "./client-side.ts";
-import { appliedFields, compare } from "./compare.ts";
+import { appliedFields } from "./compare.ts";
 import { conflictsWith, type Conflicts } from "./conflicts.ts";
 import { difference, fieldsAt, isEmpty, isSameSet, NO_FIELDS } from "./field-set.ts";
+import { ownersBeforeApply } from "./first-apply.ts";
 import { keyProblems, merge } from "./merge.ts";
-import { identityOf, ownersOf, withOwners, type Owner, type Writer } from "./owners.ts";
-import { prune } from "./prune.ts";
+import { identityOf, withOwners, type Owner, type Writer } from "./owners.ts";
+import { prune, SHARED_PARENTS } from "./prune.ts";
 import { TrackedPart } from "./tracked.ts";
 
 export interface Applier extends Writer {
@@ -34,7 +34,6 @@ export type MergedApply =
       record(next: StoredObject): Recorded;
     };
 
-const BEFORE_FIRST_APPLY = "before-first-apply";
 const METADATA = fieldsAt(["metadata"]);
 
 /**
@@ -56,7 +55,7 @@ export function mergeApply(
 
   const fields = { ...difference(appliedFields(applied), METADATA), isMember: false };
   const applier: Owner = { ...writer, operation: "Apply", apiVersion: part.apiVersion, fields };
-  const owners = live ? ownersBefore(part, live, writer) : [];
+  const owners = live ? ownersBeforeApply(kind, live, applier) : [];
   const last = owners.find((owner) => identityOf(owner) === identityOf(applier));
   const others = owners.filter((owner) => owner !== last);
   const both = merge(part.of(live).value, applied.value, applied.type);
@@ -74,7 +73,8 @@ export function mergeApply(
 
     const isRepeat =
       next === live && last?.apiVersion === applier.apiVersion && isSameSet(last.fields, fields);
-    const left = others.map((owner) => changes.leftTo(owner));
+    // As in Kubernetes, whoever made one of these still owns it when an apply has emptied it.
+    const left = others.map((owner) => changes.leftTo(owner, SHARED_PARENTS));
     const recorded = withOwners(next, [...left, isRepeat ? last : applier]);
     const isSame = next === live && isDeepStrictEqual(recorded.metadata, live.metadata);
     return { ok: true, next: isSame ? live : recorded };
@@ -84,20 +84,4 @@ export function mergeApply(
   // Admission takes from a status only what the kind lets a manifest supply.
   const status = writer.subresource ? {} : { status: manifest["status"] };
   return { ok: true, document: { ...document, ...status }, record };
-}
-
-/** Tracking starts with the first apply, which must not silently overwrite what is there. */
-function ownersBefore(part: TrackedPart, live: StoredObject, writer: Writer): Owner[] {
-  const owners = ownersOf(live);
-  if (owners.length > 0) return owners;
-  // Flux takes this owner's fields over, and its next apply would then remove Slipway's finalizers.
-  const finalizers = live.metadata.finalizers?.filter((name) => !name.startsWith("slipway.dev/"));
-  const metadata = { ...live.metadata, finalizers: finalizers?.length ? finalizers : undefined };
-  const { changed: fields } = compare(part.of(undefined), part.of({ ...live, metadata }));
-  const subresource = writer.subresource === "status" ? writer.subresource : undefined;
-  const { apiVersion } = part;
-  const { time } = writer;
-  const manager = BEFORE_FIRST_APPLY;
-  const first: Owner = { manager, operation: "Update", apiVersion, time, subresource, fields };
-  return subresource ? [first] : sharedWithTopology(part, live, first);
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json/merge-patch.ts";
 import type { StoredObject } from "../object.ts";
 import { compare } from "./compare.ts";
-import { difference, intersection, union, type FieldSet } from "./field-set.ts";
+import { difference, intersection, NO_FIELDS, union, type FieldSet } from "./field-set.ts";
 import type { Owner } from "./owners.ts";
 import type { TrackedPart } from "./tracked.ts";
 
@@ -16,8 +16,8 @@ export interface Revision {
 interface Changed {
   /** What the writer has set to a new value. */
   taken: FieldSet;
-  /** That, and what the write removes or leaves to a default. */
-  lost: FieldSet;
+  /** What the write removes, or leaves to a default. */
+  removed: FieldSet;
 }
 
 /**
@@ -36,9 +36,11 @@ export class Changes {
     return intersection(owner.fields, this.in(this.part.versionFor(owner)).taken);
   }
 
-  leftTo(owner: Owner): Owner {
-    const { lost } = this.in(this.part.versionFor(owner));
-    return { ...owner, fields: difference(owner.fields, lost) };
+  /** The owner after the write. It keeps the fields of `spared` even if they are removed. */
+  leftTo(owner: Owner, spared = NO_FIELDS): Owner {
+    const { taken, removed } = this.in(this.part.versionFor(owner));
+    const lost = difference(intersection(owner.fields, removed), spared);
+    return { ...owner, fields: difference(difference(owner.fields, taken), lost) };
   }
 
   get taken(): FieldSet {
@@ -58,6 +60,6 @@ export class Changes {
     const asked = requested ? compare(before, this.part.of(requested, apiVersion)) : stored;
     const taken = intersection(stored.changed, asked.changed);
     const defaulted = intersection(stored.changed, asked.removed);
-    return { taken, lost: union(taken, stored.removed, defaulted) };
+    return { taken, removed: union(stored.removed, defaulted) };
   }
 }

@@ -5,6 +5,8 @@ import { childOf, fieldSet, type FieldSet } from "./field-set.ts";
 
 /** Stands for a field itself, beside the fields below it. */
 const SELF = ".";
+/** Longer than the key of any label. A kind with no schema can have keys of any length. */
+const MAX_STEP_LENGTH = 400;
 
 export function toFieldsV1(set: FieldSet): JsonObject {
   const { isMember, children } = set;
@@ -47,7 +49,7 @@ function canonicalStep(step: string): string | undefined {
 
 /** As Kubernetes names a field in a conflict: `.spec.subnets[name="nodes"].role`. */
 export function formatSteps(steps: readonly string[]): string {
-  return steps.map(formatStep).join("");
+  return steps.map((step) => formatStep(step).slice(0, MAX_STEP_LENGTH)).join("");
 }
 
 function formatStep(step: string): string {

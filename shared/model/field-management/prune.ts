@@ -7,7 +7,7 @@ import { withNamedParents, withoutFields } from "./remove.ts";
 import type { TrackedPart } from "./tracked.ts";
 
 /** Slipway keeps things here that nobody owns, such as its finalizer, so these never go as a whole. */
-const SHARED_PARENTS = fieldsAt(
+export const SHARED_PARENTS = fieldsAt(
   ["status"],
   ["metadata"],
   ...["labels", "annotations", "finalizers", "ownerReferences"].map((name) => ["metadata", name]),
