@@ -109,7 +109,12 @@ export class Writes {
     return this.update(target, edit, async (edited, live) => {
       const document = completeApply(target.kind, edited, inVersion(target, live));
       const change = this.updateTo(target.kind, document, live, options);
-      return this.path.write(target.kind, this.path.revise(target, document, live), change, options);
+      return this.path.write(
+        target.kind,
+        this.path.revise(target, document, live),
+        change,
+        options,
+      );
     });
   }
 
@@ -146,7 +151,12 @@ export class Writes {
       const { object, warnings } =
         live && options.subresource === "status"
           ? await this.path.writeStatus(target, { ...change, live }, options)
-          : await this.path.write(kind, this.path.revise(target, change.document, live), change, options);
+          : await this.path.write(
+              kind,
+              this.path.revise(target, change.document, live),
+              change,
+              options,
+            );
       return { object: withoutBlankVersion(inVersion(target, object)), warnings, isNew: !live };
     });
   }
@@ -229,7 +239,6 @@ export class Writes {
       recordUpdate(kind, { live, requested: document, next }, this.writer(options));
     return { document, live, track };
   }
-
 }
 
 /** The engine writes status at any time, so losing a race is routine and not the client's fault. */
@@ -253,4 +262,3 @@ function deletionRefusal(
     : `deleting ${describeKey(keyOf(live))} deletes what it owns, and `;
   return new ActionRefusedError(target, cascade + describeProtected(kept));
 }
-
