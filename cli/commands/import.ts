@@ -112,7 +112,7 @@ export async function importClusters(
   if (!first) return terminal.note(`${summaryOf(reports)}. ${NEXT_STEP[mode]}`);
   const isHalfDone = mode !== "observe" && reports.some(({ outcome }) => outcome === "failed");
   const advice = isHalfDone
-    ? ". Neither side may be running a cluster that failed: end its move with --take-over or --undo"
+    ? ". Run the command again: if a move has begun, neither side runs that cluster until it ends"
     : "";
   throw new CliError(
     `Cluster ${first.namespace}/${first.name}: ${first.problems[0]} (${summaryOf(reports)})${advice}`,
