@@ -2,7 +2,8 @@ import { isAso, RECONCILE_POLICY } from "../../shared/model/import/aso.ts";
 import { fieldAt, textAt, valueAt } from "../../shared/model/json/json-values.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { listAt } from "../render/fields.ts";
-import { nameOf, type Graph } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import { hasController } from "./membership.ts";
 import { embeddedIn } from "./uses.ts";
 

@@ -4,7 +4,8 @@ import { TOPOLOGY_OWNED } from "../../shared/model/cluster-api/labels.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { firstFew } from "../../shared/runtime/first-few.ts";
 import { differingFields } from "./differences.ts";
-import { idOf, nameOf, type Graph } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { idOf, nameOf } from "./names.ts";
 import type { Originals } from "./originals.ts";
 
 /** Each stands for VMs, which the source would make again, or never know of. */

@@ -1,17 +1,17 @@
 import pLimit from "p-limit";
 import { isCluster, type Cluster } from "../../shared/model/cluster-api/cluster.ts";
+import { isAso } from "../../shared/model/import/aso.ts";
 import { classVersions } from "../../shared/model/import/topology.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import {
-  describeKey,
-  keyOf,
   type Manifest,
   type ObjectKey,
   type StoredObject,
 } from "../../shared/model/object.ts";
 import type { Api } from "./api.ts";
 import { AT_ONCE } from "./discovery.ts";
-import { appliesTo, hasController, membersOf } from "./membership.ts";
+import { appliesTo, hasController, Neighbours } from "./membership.ts";
+import { idOf, idOfKey } from "./names.ts";
 import { classKeyOf, CLUSTER, usedBy } from "./uses.ts";
 
 /** A Cluster with all that belongs to it, on either side. */
@@ -45,20 +45,19 @@ export class GraphReader {
     const lists = this.api.kinds.map((kind) =>
       this.list(kind, namespace, versions.get(kind.group)),
     );
-    const neighbours = (await Promise.all(lists)).flat();
+    const neighbours = new Neighbours((await Promise.all(lists)).flat());
 
-    const members = membersOf(cluster, neighbours);
+    const members = neighbours.membersOf(cluster);
     const ofOthers = idsUsedByOthers(cluster, neighbours);
-    const own = members.filter((each) => hasController(each) || !ofOthers.has(idOf(each)));
+    const own = members.filter((each) => hasController(each) || isAso(each) || !ofOthers.has(idOf(each)));
     const all = new Map(members.map((each) => [idOf(each), each]));
-    for (const each of neighbours) if (appliesTo(cluster, each)) all.set(idOf(each), each);
-    const nearby = new Map(neighbours.map((each) => [idOf(each), each]));
+    for (const each of neighbours.all) if (appliesTo(cluster, each)) all.set(idOf(each), each);
     // A map's iterator also visits what is added on the way.
     for (const object of all.values()) {
       for (const key of [...usedBy(object), ...labelledNamespaceFor(object, namespace)]) {
         const used =
           key.namespace === namespace
-            ? nearby.get(idOfKey(key))
+            ? neighbours.find(key)
             : await this.find(key, versions.get(key.group));
         if (used) all.set(idOf(used), used);
       }
@@ -89,25 +88,13 @@ export class GraphReader {
   }
 }
 
-export function idOf(object: Manifest): string {
-  return idOfKey(keyOf(object));
-}
-
-export function nameOf(object: Manifest): string {
-  return describeKey(keyOf(object));
-}
-
-export function idOfKey(key: ObjectKey): string {
-  return `${key.group} ${describeKey(key)}`;
-}
-
 /** Cluster API makes a Cluster an owner of each template that it uses, so ownership can be shared. */
-function idsUsedByOthers(cluster: Cluster, neighbours: StoredObject[]): Set<string> {
-  const others = neighbours.filter(
+function idsUsedByOthers(cluster: Cluster, neighbours: Neighbours): Set<string> {
+  const others = neighbours.all.filter(
     (each) => isCluster(each) && each.metadata.uid !== cluster.metadata.uid,
   );
-  const theirs = others.flatMap((other) => membersOf(other, neighbours));
-  const forAnyone = neighbours.filter(({ kind }) =>
+  const theirs = others.flatMap((other) => neighbours.membersOf(other));
+  const forAnyone = neighbours.all.filter(({ kind }) =>
     /^(ClusterClass|AzureClusterIdentity|ClusterResourceSet)$/.test(kind),
   );
   const used = [...theirs, ...forAnyone].flatMap(usedBy);

@@ -7,7 +7,7 @@ import { mergePatch, type JsonObject } from "../../shared/model/json/merge-patch
 import { parseObject } from "../../shared/model/json/parse-object.ts";
 import type { Manifest, StoredObject } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
-import { nameOf } from "./graph.ts";
+import { nameOf } from "./names.ts";
 
 // What a take-over does to each object at the source. Every patch carries the record of what it
 // replaced, so there is no moment at which a change could not be undone.

@@ -7,7 +7,7 @@ import {
   type ObjectKey,
   type StoredObject,
 } from "../../shared/model/object.ts";
-import { nameOf } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import { IDENTITY, SECRET, usedBy } from "./uses.ts";
 
 export interface Rehoused {

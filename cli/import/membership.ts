@@ -1,10 +1,12 @@
 import { selectsCluster } from "../../shared/jobs/addons/selection.ts";
 import { isCluster } from "../../shared/model/cluster-api/cluster.ts";
 import { clusterNameOf } from "../../shared/model/cluster-membership.ts";
+import { groupBy } from "../../shared/model/group-by.ts";
 import { textAt } from "../../shared/model/json/json-values.ts";
-import { keyOf, sameKey, type Manifest, type StoredObject } from "../../shared/model/object.ts";
+import { keyOf, type Manifest, type ObjectKey, type OwnerReference, type StoredObject } from "../../shared/model/object.ts";
 import { isClusterApiGroup } from "./discovery.ts";
-import { usedBy } from "./uses.ts";
+import { idOf, idOfKey } from "./names.ts";
+import { SECRET, usedBy } from "./uses.ts";
 
 // Which of a namespace's objects are one Cluster's.
 
@@ -16,30 +18,47 @@ const SHARED_KINDS = [...ADDON_KINDS, "ClusterClass", "AzureClusterIdentity", "M
 /** Cluster API finds these by name alone, so a user's own authority may have no label or owner. */
 const SECRET_PURPOSES = ["ca", "etcd", "proxy", "sa", "kubeconfig", "apiserver-etcd-client"];
 
-/** The Cluster, what is labelled or named as its, what those refer to, and all that they own. */
-export function membersOf(
-  cluster: StoredObject,
-  neighbours: readonly StoredObject[],
-): StoredObject[] {
-  const { name } = cluster.metadata;
-  const candidates = neighbours.filter(
-    (each) =>
-      !isCluster(each) && !SHARED_KINDS.includes(each.kind) && (claimOn(each) ?? name) === name,
-  );
-  const secrets = SECRET_PURPOSES.map((purpose) => `${name}-${purpose}`);
-  const isNamed = (each: StoredObject): boolean =>
-    claimOn(each) === name || (each.kind === "Secret" && secrets.includes(each.metadata.name));
-  const members = new Set([cluster, ...candidates.filter(isNamed)]);
-  // A set's iterator also visits what is added on the way.
-  for (const member of members) {
-    const parts = isClusterApiGroup(keyOf(member).group) ? usedBy(member) : [];
-    for (const each of candidates) {
-      const isOwned = each.metadata.ownerReferences?.some(({ uid }) => uid === member.metadata.uid);
-      if (isOwned || (hasController(each) && parts.some((part) => sameKey(part, keyOf(each)))))
-        members.add(each);
-    }
+/** The objects of one namespace. */
+export class Neighbours {
+  private readonly byId: Map<string, StoredObject>;
+  private readonly byClaim: Map<string, StoredObject[]>;
+  private readonly byOwner: Map<string, { object: StoredObject }[]>;
+
+  constructor(readonly all: readonly StoredObject[]) {
+    this.byId = new Map(all.map((each) => [idOf(each), each]));
+    this.byClaim = groupBy(all, (each) => claimOn(each) ?? "");
+    const owned = all.flatMap((object) => ownersOf(object).map(({ uid }) => ({ uid, object })));
+    this.byOwner = groupBy(owned, ({ uid }) => uid);
   }
-  return [...members];
+
+  find(key: ObjectKey): StoredObject | undefined {
+    return this.byId.get(idOfKey(key));
+  }
+
+  /** The Cluster, what is labelled or named as its, what those refer to, and all that they own. */
+  membersOf(cluster: StoredObject): StoredObject[] {
+    const { namespace, name } = keyOf(cluster);
+    const members = new Set([cluster]);
+    const admit = (object: StoredObject | undefined): void => {
+      if (!object || isCluster(object) || SHARED_KINDS.includes(object.kind)) return;
+      if ((claimOn(object) ?? name) === name) members.add(object);
+    };
+    this.byClaim.get(name)?.forEach(admit);
+    for (const purpose of SECRET_PURPOSES) admit(this.find({ ...SECRET, namespace, name: `${name}-${purpose}` }));
+    // A set's iterator also visits what is added on the way.
+    for (const member of members) {
+      for (const { object } of this.byOwner.get(member.metadata.uid) ?? []) admit(object);
+      const named = usedBy(member).flatMap((key) => this.find(key) ?? []);
+      named.filter(hasController).forEach(admit);
+    }
+    return [...members];
+  }
+}
+
+/** ASO makes a resource group an owner of what is in it, which another cluster may control. */
+function ownersOf({ metadata: { ownerReferences = [] } }: Manifest): OwnerReference[] {
+  const controllers = ownerReferences.filter(({ controller }) => controller);
+  return controllers.length > 0 ? controllers : ownerReferences;
 }
 
 /** The add-ons and drain rules that act on a Cluster without its naming them. */

@@ -5,7 +5,7 @@ import { notes } from "../../shared/model/import/findings.ts";
 import { textAt } from "../../shared/model/json/json-values.ts";
 import type { StoredObject } from "../../shared/model/object.ts";
 import { firstFew } from "../../shared/runtime/first-few.ts";
-import { nameOf } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import { FLUX_LABEL, isStopped } from "./hold.ts";
 import type { Originals } from "./originals.ts";
 import type { Sides } from "./sides.ts";

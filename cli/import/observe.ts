@@ -1,7 +1,8 @@
 import { keyOf, type ObjectKey, type StoredObject } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
 import { findCollisions, isCopyOf } from "./collisions.ts";
-import { GraphReader, idOf, type Graph } from "./graph.ts";
+import { GraphReader, type Graph } from "./graph.ts";
+import { idOf } from "./names.ts";
 import { holdOn } from "./hold.ts";
 import { notesOn } from "./notes.ts";
 import { obstaclesTo } from "./obstacles.ts";

@@ -2,7 +2,7 @@ import { obstacles } from "../../shared/model/import/findings.ts";
 import { isAksControlPlane, isAksInfrastructure } from "../../shared/model/cluster-api/aks.ts";
 import { controlPlaneKey, infrastructureKey } from "../../shared/model/cluster-api/cluster.ts";
 import { describeKey, keyOf, sameKey, type ObjectKey } from "../../shared/model/object.ts";
-import { idOf, nameOf } from "./graph.ts";
+import { idOf, nameOf } from "./names.ts";
 import { clientSecretOf } from "./identities.ts";
 import { hasController } from "./membership.ts";
 import { isStorable, type Originals } from "./originals.ts";

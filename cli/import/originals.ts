@@ -6,7 +6,8 @@ import type { SourceCluster } from "../../shared/model/import/rules.ts";
 import { keyOf, type Manifest, type StoredObject } from "../../shared/model/object.ts";
 import { formatProblem } from "../../shared/model/problem.ts";
 import { SLIPWAY_KINDS } from "./discovery.ts";
-import { nameOf, type Graph } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import { withoutHold } from "./hold.ts";
 import { withSecretsBesideIdentities } from "./identities.ts";
 

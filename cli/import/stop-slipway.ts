@@ -9,7 +9,7 @@ import { keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { unlessNotFound } from "../client/transport.ts";
 import type { Api } from "./api.ts";
 import { AT_ONCE } from "./discovery.ts";
-import { nameOf } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import { readGraph } from "./observe.ts";
 import { waitUntilNone, type Sides } from "./sides.ts";
 import type { Turn } from "./turn.ts";

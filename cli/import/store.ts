@@ -8,7 +8,7 @@ import { ApiError, unlessNotFound } from "../client/transport.ts";
 import type { Api } from "./api.ts";
 import type { Collisions } from "./collisions.ts";
 import { differingFields } from "./differences.ts";
-import { idOf } from "./graph.ts";
+import { idOf } from "./names.ts";
 import type { Originals } from "./originals.ts";
 import { Obstacles } from "./sides.ts";
 import type { Turn } from "./turn.ts";

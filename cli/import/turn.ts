@@ -6,7 +6,7 @@ import type { Manifest, StoredObject } from "../../shared/model/object.ts";
 import { isNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import { isConflict, type Api } from "./api.ts";
-import { nameOf } from "./graph.ts";
+import { nameOf } from "./names.ts";
 import type { Holder } from "./hold.ts";
 
 export const PROGRESS = "import.slipway.dev/progress";
