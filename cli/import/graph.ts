@@ -3,11 +3,7 @@ import { isCluster, type Cluster } from "../../shared/model/cluster-api/cluster.
 import { isAso } from "../../shared/model/import/aso.ts";
 import { classVersions } from "../../shared/model/import/topology.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
-import {
-  type Manifest,
-  type ObjectKey,
-  type StoredObject,
-} from "../../shared/model/object.ts";
+import { type Manifest, type ObjectKey, type StoredObject } from "../../shared/model/object.ts";
 import type { Api } from "./api.ts";
 import { AT_ONCE } from "./discovery.ts";
 import { appliesTo, hasController, Neighbours } from "./membership.ts";
@@ -49,7 +45,9 @@ export class GraphReader {
 
     const members = neighbours.membersOf(cluster);
     const ofOthers = idsUsedByOthers(cluster, neighbours);
-    const own = members.filter((each) => hasController(each) || isAso(each) || !ofOthers.has(idOf(each)));
+    const own = members.filter(
+      (each) => hasController(each) || isAso(each) || !ofOthers.has(idOf(each)),
+    );
     const all = new Map(members.map((each) => [idOf(each), each]));
     for (const each of neighbours.all) if (appliesTo(cluster, each)) all.set(idOf(each), each);
     // A map's iterator also visits what is added on the way.

@@ -3,7 +3,13 @@ import { isCluster } from "../../shared/model/cluster-api/cluster.ts";
 import { clusterNameOf } from "../../shared/model/cluster-membership.ts";
 import { groupBy } from "../../shared/model/group-by.ts";
 import { textAt } from "../../shared/model/json/json-values.ts";
-import { keyOf, type Manifest, type ObjectKey, type OwnerReference, type StoredObject } from "../../shared/model/object.ts";
+import {
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type OwnerReference,
+  type StoredObject,
+} from "../../shared/model/object.ts";
 import { isClusterApiGroup } from "./discovery.ts";
 import { idOf, idOfKey } from "./names.ts";
 import { SECRET, usedBy } from "./uses.ts";
@@ -44,7 +50,8 @@ export class Neighbours {
       if ((claimOn(object) ?? name) === name) members.add(object);
     };
     this.byClaim.get(name)?.forEach(admit);
-    for (const purpose of SECRET_PURPOSES) admit(this.find({ ...SECRET, namespace, name: `${name}-${purpose}` }));
+    for (const purpose of SECRET_PURPOSES)
+      admit(this.find({ ...SECRET, namespace, name: `${name}-${purpose}` }));
     // A set's iterator also visits what is added on the way.
     for (const member of members) {
       for (const { object } of this.byOwner.get(member.metadata.uid) ?? []) admit(object);

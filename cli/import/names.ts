@@ -13,4 +13,3 @@ export function nameOf(object: Manifest): string {
 export function idOfKey(key: ObjectKey): string {
   return `${key.group} ${describeKey(key)}`;
 }
-
