@@ -54,7 +54,7 @@ export const azureMachineKind = enrolledKind(
       {
         name: "State",
         description: "The VM's provisioning state.",
-        value: (object) => textAt(object, "status.vmState"),
+        jsonPath: ".status.vmState", value: (object) => textAt(object, "status.vmState"),
       },
       {
         name: "Machine",
@@ -66,13 +66,13 @@ export const azureMachineKind = enrolledKind(
         name: "VM ID",
         description: "The VM's provider id.",
         priority: 1,
-        value: (object) => textAt(object, "spec.providerID"),
+        jsonPath: ".spec.providerID", value: (object) => textAt(object, "spec.providerID"),
       },
       {
         name: "VM Size",
         description: "The VM's size.",
         priority: 1,
-        value: (object) => textAt(object, "spec.vmSize"),
+        jsonPath: ".spec.vmSize", value: (object) => textAt(object, "spec.vmSize"),
       },
     ],
   },
