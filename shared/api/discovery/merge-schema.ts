@@ -32,6 +32,17 @@ const METADATA_FIELDS = [
   "managedFields",
 ];
 
+/** A Rollout's schema passes a pod's other fields on unread, but kubectl refuses any that is not listed. */
+const POD_FIELDS = `activeDeadlineSeconds affinity automountServiceAccountToken dnsConfig dnsPolicy
+  enableServiceLinks ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers hostname
+  hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os overhead preemptionPolicy
+  priority priorityClassName readinessGates resourceClaims resources restartPolicy runtimeClassName
+  schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
+  shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations
+  topologySpreadConstraints volumes`
+  .split(/\s+/)
+  .map((name): [string, undefined] => [name, undefined]);
+
 const METADATA = objectOf({
   ...Object.fromEntries(METADATA_FIELDS.map((name) => [name, {}])),
   finalizers: { type: "array", items: {}, [LIST_TYPE]: "set" },
@@ -68,6 +79,7 @@ function reduced(schema: unknown): MergeSchema | undefined {
 
   const fields = Object.entries(reducedFields(properties));
   if (fields.some(([, each]) => each)) {
+    if (fields.some(([name]) => name === "containers")) fields.unshift(...POD_FIELDS);
     return objectOf(Object.fromEntries(fields.map(([name, each]) => [name, each ?? {}])));
   }
   const additionalProperties = reduced(schema["additionalProperties"]);

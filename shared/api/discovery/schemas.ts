@@ -12,7 +12,7 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
     properties: {
       apiVersion: { type: "string", description: "The object's group and version." },
       kind: { type: "string", description: "The object's kind." },
-      metadata: toOpenApi(metadata(kind)),
+      metadata: toOpenApi(metadataOf(kind)),
       ...(isJsonObject(properties) ? properties : {}),
       ...(kind.status || kind.finalizer ? { status: toOpenApi(kind.status ?? status()) } : {}),
     },
@@ -25,16 +25,30 @@ export function publishedSchema(kind: Kind, version: string): z.ZodType {
   return kind.fields?.[version] ?? schemaIn(kind, version);
 }
 
+/** Converting every kind takes a second, and both versions of OpenAPI and the CRDs need them all. */
+const converted = new WeakMap<z.ZodType, JsonObject>();
+
 export function toOpenApi(schema: z.ZodType): JsonObject {
   // What a user may write, so a field with a default is not required.
-  return z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" });
+  const options = { target: "openapi-3.0", io: "input", unrepresentable: "any" } as const;
+  const known = converted.get(schema) ?? z.toJSONSchema(schema, options);
+  converted.set(schema, known);
+  return structuredClone(known);
 }
 
 function text(description: string): z.ZodOptional<z.ZodString> {
   return z.string().optional().describe(description);
 }
 
-function metadata({ namespaced }: Kind): z.ZodType {
+const metadataByScope = new Map<boolean, z.ZodType>();
+
+function metadataOf({ namespaced }: Kind): z.ZodType {
+  const schema = metadataByScope.get(namespaced) ?? metadata(namespaced);
+  metadataByScope.set(namespaced, schema);
+  return schema;
+}
+
+function metadata(namespaced: boolean): z.ZodType {
   const texts = z.record(z.string(), z.string()).optional();
   const owner = z.object({
     apiVersion: z.string().describe("The owner's group and version."),
