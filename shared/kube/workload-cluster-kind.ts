@@ -52,8 +52,18 @@ export const workloadClusterKind: Kind<{ spec: WorkloadClusterSpec }> = {
   }),
   columns: [
     ...READY_COLUMNS,
-    { name: "Server", description: "Its API server.", jsonPath: ".status.server", value: (it) => textAt(it, "status.server") },
-    { name: "Version", description: "Of Kubernetes.", jsonPath: ".status.version", value: (it) => textAt(it, "status.version") },
+    {
+      name: "Server",
+      description: "Its API server.",
+      jsonPath: ".status.server",
+      value: (it) => textAt(it, "status.server"),
+    },
+    {
+      name: "Version",
+      description: "Of Kubernetes.",
+      jsonPath: ".status.version",
+      value: (it) => textAt(it, "status.version"),
+    },
   ],
   validate({ spec }) {
     const { problems, warnings } = addressFindings(spec.addresses);

@@ -9,12 +9,18 @@ import { azureCluster, cluster, identity, secret } from "../support/manifests.ts
 const TEAM_TOKEN = "a-token-for-the-admin-of-a-team";
 const POLICY = "slipway.dev/deletion-policy";
 
-const inTeam = (manifest) => ({ ...manifest, metadata: { ...manifest.metadata, namespace: "team" } });
+const inTeam = (manifest) => ({
+  ...manifest,
+  metadata: { ...manifest.metadata, namespace: "team" },
+});
 const SIGN_IN = [
   secret("a-password"),
   identity({ type: "ServicePrincipal", clientSecret: { name: "credentials" } }),
 ];
-const SPEC = { identityRef: { name: "identity" }, additionalTags: { release: "{{ .Values.tag }}" } };
+const SPEC = {
+  identityRef: { name: "identity" },
+  additionalTags: { release: "{{ .Values.tag }}" },
+};
 
 async function start(manifests: Manifest[]) {
   const tokens = [{ name: "team", token: TEAM_TOKEN, roles: ["admin:team"] }];
@@ -28,19 +34,27 @@ async function start(manifests: Manifest[]) {
 }
 
 it("Helm 4 installs, upgrades, rolls back and uninstalls an AKS cluster, and waits for each", async () => {
-  const aks = aksCluster({ api: "managed", spec: SPEC, pools: [{ name: "pool0", mode: "System" }] });
+  const aks = aksCluster({
+    api: "managed",
+    spec: SPEC,
+    pools: [{ name: "pool0", mode: "System" }],
+  });
   const manifests = [...SIGN_IN, ...aks].map(inTeam);
   const stack = await start(manifests);
   const { api, simulator, stored, releaseSecrets } = stack;
   const helm = new Helm("helm4", stack);
   const chart = chartOf(manifests);
   const tagInAzure = async () =>
-    (await simulator.resources()).find(({ id }) => id.endsWith("/managedClusters/demo"))?.tags?.["release"];
+    (await simulator.resources()).find(({ id }) => id.endsWith("/managedClusters/demo"))?.tags?.[
+      "release"
+    ];
 
   await helm.run(`install demo ${chart} -n team --create-namespace --set tag=one --wait`);
   expect(await api.isReady(inTeam(aks.cluster))).toBe(true);
   expect(await tagInAzure()).toBe("one");
-  expect(await api.get({ apiVersion: "v1", kind: "Namespace", metadata: { name: "team" } })).toBeDefined();
+  expect(
+    await api.get({ apiVersion: "v1", kind: "Namespace", metadata: { name: "team" } }),
+  ).toBeDefined();
 
   // The rest takes only the admin of the release's namespace.
   const run = (command: string) => helm.run(`${command} -n team --kube-token ${TEAM_TOKEN}`);

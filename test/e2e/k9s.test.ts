@@ -19,7 +19,9 @@ it("k9s lists a reader's clusters as they come, describes one, and lists the kin
   await k9s.shows(/default +later /);
 
   k9s.type("d");
-  await k9s.shows(/Describe\(default\/demo\)[^]*Infrastructure Ref:[^]*Kind: +AzureCluster[^]*Events:/);
+  await k9s.shows(
+    /Describe\(default\/demo\)[^]*Infrastructure Ref:[^]*Kind: +AzureCluster[^]*Events:/,
+  );
   k9s.type(ESCAPE);
   await k9s.shows(/default +later /);
 

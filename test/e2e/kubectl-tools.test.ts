@@ -14,14 +14,19 @@ async function start() {
   const stack = await startLocalStack({ speed: 100, settings });
   const kubectl = new Kubectl(stack, { KUBECTL_APPLYSET: "true" });
   const run = (command: string, ...documents) => kubectl.run(command.split(" "), ...documents);
-  const attempt = (command: string, ...documents) => kubectl.attempt(command.split(" "), ...documents);
+  const attempt = (command: string, ...documents) =>
+    kubectl.attempt(command.split(" "), ...documents);
   return { ...stack, run, attempt };
 }
 
 it("kubectl lists CRDs and the cluster-api category, and learns what its user may do", async () => {
   const { run, attempt } = await start();
   // kubectl checks the items of a List against OpenAPI v2, as it does those of an export.
-  await run("apply -f -", { apiVersion: "v1", kind: "List", items: [identity(), ...wholeCluster()] });
+  await run("apply -f -", {
+    apiVersion: "v1",
+    kind: "List",
+    items: [identity(), ...wholeCluster()],
+  });
   const exported = JSON.parse(await run("get cluster-api -o json --show-managed-fields"));
   expect(exported.items.map(({ kind }) => kind).toSorted()).toEqual(
     [identity(), ...wholeCluster()].map(({ kind }) => kind).toSorted(),
@@ -31,7 +36,9 @@ it("kubectl lists CRDs and the cluster-api category, and learns what its user ma
     .filter(({ kind }) => kind === "Rollout");
   Object.assign(rollout.spec.template.spec, { priorityClassName: "high", dnsPolicy: "Default" });
   await run("apply --dry-run=client -f -", { ...exported, items: [...exported.items, rollout] });
-  expect(await run("explain cluster.metadata --output plaintext-openapiv2")).toMatch(/finalizers\s+<\[\]/);
+  expect(await run("explain cluster.metadata --output plaintext-openapiv2")).toMatch(
+    /finalizers\s+<\[\]/,
+  );
 
   expect(await run("get crd --chunk-size 40")).toMatch(
     /^clusters\.cluster\.x-k8s\.io +Cluster +v1beta1,v1beta2 +Namespaced$/m,
@@ -48,7 +55,9 @@ it("kubectl lists CRDs and the cluster-api category, and learns what its user ma
   expect(rules).toMatch(/^clusters\.cluster\.x-k8s\.io .*\[get list watch\]$/m);
   expect(rules).toMatch(/^rollouts\.argoproj\.io\/promote .*\[create\]$/m);
   expect((await asAda("whoami")).stdout).toMatch(/Username +ada\nGroups +\[operator:team\]/);
-  expect((await attempt("delete cluster demo --as ada")).stderr).toContain("impersonation is not supported");
+  expect((await attempt("delete cluster demo --as ada")).stderr).toContain(
+    "impersonation is not supported",
+  );
 });
 
 it("kubectl diffs on the server, and prunes a cluster that leaves an ApplySet", async () => {

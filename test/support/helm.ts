@@ -19,8 +19,11 @@ export class Helm {
   attempt(command: string) {
     const env = { HOME: this.home, KUBECONFIG: join(this.stack.dataDir, "kubeconfig") };
     return new Promise<{ code: unknown; stdout: string; stderr: string }>((done) => {
-      const child = execFile(findProgram(this.program), command.split(" "), { env }, (error, stdout, stderr) =>
-        done({ code: error ? error.code : 0, stdout, stderr }),
+      const child = execFile(
+        findProgram(this.program),
+        command.split(" "),
+        { env },
+        (error, stdout, stderr) => done({ code: error ? error.code : 0, stdout, stderr }),
       );
       onTestFinished(() => void child.kill());
     });

@@ -33,7 +33,9 @@ export class K9s {
       LANG: "C.UTF-8",
     };
     const command = `stty cols ${SIZE.cols} rows ${SIZE.rows} && exec "$PROGRAM" ${flags}`;
-    this.child = spawn(findProgram("script"), ["--quiet", "--command", command, "/dev/null"], { env });
+    this.child = spawn(findProgram("script"), ["--quiet", "--command", command, "/dev/null"], {
+      env,
+    });
     this.child.stdout.on("data", (bytes) => this.terminal.write(bytes));
     const closed = once(this.child, "close");
     onTestFinished(async () => {

@@ -63,13 +63,24 @@ export const identityKind: Kind<{ spec: IdentitySpec }> = {
   relaysChanges: true,
   schema: z.strictObject({ spec: identitySpec.describe("How clusters sign in to Azure.") }),
   columns: [
-    { name: "Type", description: "How it signs in.", jsonPath: ".spec.type", value: ({ spec }) => spec.type },
-    { name: "Client", description: "The client id.", jsonPath: ".spec.clientID", value: ({ spec }) => spec.clientID },
+    {
+      name: "Type",
+      description: "How it signs in.",
+      jsonPath: ".spec.type",
+      value: ({ spec }) => spec.type,
+    },
+    {
+      name: "Client",
+      description: "The client id.",
+      jsonPath: ".spec.clientID",
+      value: ({ spec }) => spec.clientID,
+    },
     {
       name: "Tenant",
       description: "The Entra tenant.",
       priority: 1,
-      jsonPath: ".spec.tenantID", value: ({ spec }) => spec.tenantID,
+      jsonPath: ".spec.tenantID",
+      value: ({ spec }) => spec.tenantID,
     },
   ],
 

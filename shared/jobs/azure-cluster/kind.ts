@@ -28,23 +28,31 @@ export const azureClusterKind: Kind<{ spec: AzureClusterSpec }> = {
   reservedStatus: ["network"],
   columns: [
     ...READY_COLUMNS,
-    { name: "Location", description: "The Azure region.", jsonPath: ".spec.location", value: ({ spec }) => spec.location },
+    {
+      name: "Location",
+      description: "The Azure region.",
+      jsonPath: ".spec.location",
+      value: ({ spec }) => spec.location,
+    },
     {
       name: "Resource Group",
       description: "Where its resources are.",
-      jsonPath: ".spec.resourceGroup", value: ({ spec }) => spec.resourceGroup,
+      jsonPath: ".spec.resourceGroup",
+      value: ({ spec }) => spec.resourceGroup,
     },
     {
       name: "Endpoint",
       description: "The API server's host.",
       priority: 1,
-      jsonPath: ".spec.controlPlaneEndpoint.host", value: ({ spec }) => spec.controlPlaneEndpoint?.host,
+      jsonPath: ".spec.controlPlaneEndpoint.host",
+      value: ({ spec }) => spec.controlPlaneEndpoint?.host,
     },
     {
       name: "Subscription",
       description: "The Azure subscription.",
       priority: 1,
-      jsonPath: ".spec.subscriptionID", value: ({ spec }) => spec.subscriptionID,
+      jsonPath: ".spec.subscriptionID",
+      value: ({ spec }) => spec.subscriptionID,
     },
   ],
   annotations: {

@@ -30,7 +30,12 @@ export const infrastructureKind: Kind<InfrastructureContent> = {
   annotations: { [DELETION_POLICY]: DELETION_POLICIES, [SKIP_MACHINE_CHECK]: ["true", "false"] },
   columns: [
     ...READY_COLUMNS,
-    { name: "Region", description: "The Azure region.", jsonPath: ".spec.region", value: ({ spec }) => spec.region },
+    {
+      name: "Region",
+      description: "The Azure region.",
+      jsonPath: ".spec.region",
+      value: ({ spec }) => spec.region,
+    },
     {
       name: "Operation",
       description: "The type of the latest operation.",

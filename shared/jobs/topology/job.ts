@@ -24,7 +24,8 @@ import { statusKeepingDefaults } from "./variables/kept-defaults.ts";
 const phaseColumn: Column<unknown> = {
   name: "Phase",
   description: "How far it has come.",
-  jsonPath: ".status.phase", value: (cluster) => textAt(cluster, "status.phase"),
+  jsonPath: ".status.phase",
+  value: (cluster) => textAt(cluster, "status.phase"),
 };
 
 const NO_MACHINES = { path: [], message: "Slipway makes networks in Azure, but no machines" };

@@ -54,7 +54,8 @@ export const azureMachineKind = enrolledKind(
       {
         name: "State",
         description: "The VM's provisioning state.",
-        jsonPath: ".status.vmState", value: (object) => textAt(object, "status.vmState"),
+        jsonPath: ".status.vmState",
+        value: (object) => textAt(object, "status.vmState"),
       },
       {
         name: "Machine",
@@ -66,13 +67,15 @@ export const azureMachineKind = enrolledKind(
         name: "VM ID",
         description: "The VM's provider id.",
         priority: 1,
-        jsonPath: ".spec.providerID", value: (object) => textAt(object, "spec.providerID"),
+        jsonPath: ".spec.providerID",
+        value: (object) => textAt(object, "spec.providerID"),
       },
       {
         name: "VM Size",
         description: "The VM's size.",
         priority: 1,
-        jsonPath: ".spec.vmSize", value: (object) => textAt(object, "spec.vmSize"),
+        jsonPath: ".spec.vmSize",
+        value: (object) => textAt(object, "spec.vmSize"),
       },
     ],
   },

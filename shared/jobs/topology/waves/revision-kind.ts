@@ -24,12 +24,14 @@ export const revisionKind: Kind = {
     {
       name: "Class",
       description: "The ClusterClass that it is a revision of.",
-      jsonPath: ".spec.clusterClass.metadata.name", value: (revision) => textAt(revision, "spec.clusterClass.metadata.name"),
+      jsonPath: ".spec.clusterClass.metadata.name",
+      value: (revision) => textAt(revision, "spec.clusterClass.metadata.name"),
     },
     {
       name: "Revision",
       description: "As the class's status names it.",
-      jsonPath: ".spec.revision", value: (revision) => textAt(revision, "spec.revision"),
+      jsonPath: ".spec.revision",
+      value: (revision) => textAt(revision, "spec.revision"),
     },
   ],
 };

@@ -29,8 +29,12 @@ it("Flux makes a cluster, finds no drift, never recreates it by force, and prune
 
   const mark = world.azure.requests().length;
   const moved = network({ networkSpec: { subnets }, location: "eastus" });
-  await expect(flux.reconcile(moved)).rejects.toThrow('spec.location: cannot change from "westeurope"');
-  await expect(flux.reconcile(cluster("demo", { pased: true }))).rejects.toThrow('did you mean "paused"');
+  await expect(flux.reconcile(moved)).rejects.toThrow(
+    'spec.location: cannot change from "westeurope"',
+  );
+  await expect(flux.reconcile(cluster("demo", { pased: true }))).rejects.toThrow(
+    'did you mean "paused"',
+  );
   await world.settle();
   expect(world.writesSince(mark)).toEqual([]);
   expect(await reconcile()).toEqual(["unchanged", "unchanged", "unchanged"]);
@@ -49,7 +53,10 @@ it("Flux's force still recreates an immutable ConfigMap", async () => {
 });
 
 it("a class's own message cannot pass for an immutable field", () => {
-  const call = { query: new URLSearchParams("dryRun=All&force=true"), target: { kind: { group: "cluster.x-k8s.io", kind: "Cluster" } } };
+  const call = {
+    query: new URLSearchParams("dryRun=All&force=true"),
+    target: { kind: { group: "cluster.x-k8s.io", kind: "Cluster" } },
+  };
   const refusal = new StatusError("Invalid", "region is immutable, an immutable field");
   expect(forbiddingRecreation(call, refusal).status).toMatchObject({
     code: 400,
@@ -60,7 +67,9 @@ it("a class's own message cannot pass for an immutable field", () => {
 it("Flux takes over from kubectl, and removes what the repository leaves out", async () => {
   const world = new World();
   const written = settings({ a: "1", b: "2" });
-  const annotations = { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(written) };
+  const annotations = {
+    "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(written),
+  };
   const path = `${collectionOf(written)}?fieldManager=kubectl-client-side-apply`;
   await request(world, "POST", path, { ...written, metadata: { name: "settings", annotations } });
 
@@ -75,11 +84,17 @@ it("Flux's probe for flow control finds none", async () => {
   expect([status, headers.has("X-Kubernetes-PF-FlowSchema-UID")]).toEqual([200, false]);
 });
 
-it.each(["Impersonate-User", "Impersonate-Group"])("a request with %s does nothing", async (header) => {
-  const world = new World();
-  await world.api.apply(settings({}));
-  const headers = { [header]: "system:serviceaccount:team:deployer" };
-  const response = await world.api.send(pathOf(settings({})), { method: "DELETE", headers });
-  expect(await response.json()).toMatchObject({ code: 403, message: expect.stringContaining("serviceAccountName") });
-  expect(await world.api.get(settings({}))).toBeDefined();
-});
+it.each(["Impersonate-User", "Impersonate-Group"])(
+  "a request with %s does nothing",
+  async (header) => {
+    const world = new World();
+    await world.api.apply(settings({}));
+    const headers = { [header]: "system:serviceaccount:team:deployer" };
+    const response = await world.api.send(pathOf(settings({})), { method: "DELETE", headers });
+    expect(await response.json()).toMatchObject({
+      code: 403,
+      message: expect.stringContaining("serviceAccountName"),
+    });
+    expect(await world.api.get(settings({}))).toBeDefined();
+  },
+);

@@ -19,14 +19,16 @@ export class Flux {
     const tried = await this.apply(manifest, "&dryRun=All");
     if (tried.code >= 300) {
       const { message } = tried.body;
-      const isImmutable = [409, 422].includes(tried.code) || /is\simmutable|immutable\sfield/.test(message);
+      const isImmutable =
+        [409, 422].includes(tried.code) || /is\simmutable|immutable\sfield/.test(message);
       if (!(this.spec.force && live && isImmutable)) throw new Error(message);
       await this.prune(manifest);
       await this.world.until(async () => !(await this.world.api.get(manifest)));
       return this.reconcile(manifest);
     }
     const tookOver = live && (await this.takeOver(live));
-    if (live && !tookOver && isDeepStrictEqual(compared(live), compared(tried.body))) return "unchanged";
+    if (live && !tookOver && isDeepStrictEqual(compared(live), compared(tried.body)))
+      return "unchanged";
     succeed(await this.apply(manifest));
     return tried.body.metadata.resourceVersion ? "configured" : "created";
   }
@@ -47,7 +49,10 @@ export class Flux {
     const isEarlier = ({ manager }) => /^(kubectl|before-first-apply)/.test(manager);
     const patch: object[] = [];
     if (LAST_APPLIED in annotations) {
-      patch.push({ op: "remove", path: `/metadata/annotations/${LAST_APPLIED.replace("/", "~1")}` });
+      patch.push({
+        op: "remove",
+        path: `/metadata/annotations/${LAST_APPLIED.replace("/", "~1")}`,
+      });
     }
     if (managedFields.some(isEarlier)) {
       const isTaken = (entry) => isEarlier(entry) || entry.manager === MANAGER;

@@ -48,14 +48,22 @@ async function watchable(world: World) {
 async function list(world: World, path: string, limit: number) {
   let page = await get(world, `${path}?limit=${limit}`);
   while (page.metadata.continue) {
-    page = await get(world, `${path}?limit=${limit}&continue=${encodeURIComponent(page.metadata.continue)}`);
+    page = await get(
+      world,
+      `${path}?limit=${limit}&continue=${encodeURIComponent(page.metadata.continue)}`,
+    );
   }
   return page.metadata.resourceVersion;
 }
 
 async function watch(world: World, path: string, from: string) {
-  const response = await world.api.send(`${path}?allowWatchBookmarks=true&resourceVersion=${from}&watch=true`);
-  return (await response.text()).trim().split("\n").map((line) => JSON.parse(line));
+  const response = await world.api.send(
+    `${path}?allowWatchBookmarks=true&resourceVersion=${from}&watch=true`,
+  );
+  return (await response.text())
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }
 
 async function inTime<T>(world: World, pending: Promise<T>) {
@@ -124,6 +132,8 @@ it("a watch after several pages misses nothing that happened since the first", a
   };
   await world.api.apply(configMap("a"), configMap("b"), configMap("c"));
 
-  expect(await seenAfter(() => world.api.annotate(configMap("a"), { x: "y" }))).toContain("ADDED a");
+  expect(await seenAfter(() => world.api.annotate(configMap("a"), { x: "y" }))).toContain(
+    "ADDED a",
+  );
   expect(await seenAfter(() => world.api.delete(configMap("a")))).toEqual(["ERROR 410"]);
 });

@@ -8,14 +8,22 @@ const POLICY = "slipway.dev/deletion-policy";
 it("deleting in Helm's order keeps a protected cluster whole, and otherwise leaves nothing", async () => {
   const world = await worldWithMachines();
   const { api } = world;
-  const principal = identity({ type: "ServicePrincipal", clientSecret: { name: "credentials" } }, "principal");
+  const principal = identity(
+    { type: "ServicePrincipal", clientSecret: { name: "credentials" } },
+    "principal",
+  );
   const demo = wholeCluster({ network: { identityRef: { name: "principal" } } });
   // Helm deletes the kinds that it knows first, and then the others by the names of their kinds.
-  const release = [secret("a-password"), ...[principal, ...demo].toSorted((a, b) => a.kind.localeCompare(b.kind))];
+  const release = [
+    secret("a-password"),
+    ...[principal, ...demo].toSorted((a, b) => a.kind.localeCompare(b.kind)),
+  ];
   const uninstall = async () => {
     const refused = [];
     for (const each of release) {
-      const { status } = await api.request("DELETE", pathOf(each), { propagationPolicy: "Background" });
+      const { status } = await api.request("DELETE", pathOf(each), {
+        propagationPolicy: "Background",
+      });
       if (status !== 200) refused.push(each);
       await world.pass(1000);
     }
@@ -27,7 +35,9 @@ it("deleting in Helm's order keeps a protected cluster whole, and otherwise leav
 
   await api.annotate(demo.cluster, { [POLICY]: "protect" });
   expect(new Set(await uninstall())).toEqual(new Set(demo));
-  await expect(api.delete(demo.deployment)).rejects.toThrow("is part of Cluster default/demo, which is protected");
+  await expect(api.delete(demo.deployment)).rejects.toThrow(
+    "is part of Cluster default/demo, which is protected",
+  );
   // The identity and its Secret stay for as long as they are used.
   await api.patch(demo.deployment, { spec: { replicas: 2 } });
   await world.until(() => nodes() === 3);
@@ -40,7 +50,9 @@ it("deleting in Helm's order keeps a protected cluster whole, and otherwise leav
 
   await api.annotate(demo.cluster, { [POLICY]: null });
   expect(await uninstall()).toEqual([]);
-  await world.until(async () => (await Promise.all(release.map((each) => api.get(each)))).every((each) => !each));
+  await world.until(async () =>
+    (await Promise.all(release.map((each) => api.get(each)))).every((each) => !each),
+  );
   expect(world.azure.resources().filter(({ id }) => id.startsWith(groupId("demo")))).toEqual([]);
   await world.settle();
   expect((await api.request("GET", "/api/v1/secrets")).body.items).toEqual([]);
