@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import xterm from "@xterm/headless";
-import { expect, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { dataFolder } from "./local-stack.ts";
+import { dataFolder, until } from "./local-stack.ts";
 import { findProgram } from "./programs.ts";
 
 const SIZE = { cols: 220, rows: 160 };
@@ -51,7 +51,9 @@ export class K9s {
 
   /** Fails with the screen as it last was. */
   async shows(pattern: RegExp) {
-    await expect.poll(() => this.screen(), { timeout: 60_000, interval: 100 }).toMatch(pattern);
+    await until(() => pattern.test(this.screen())).catch(() => {
+      throw new Error(`k9s does not show ${pattern}:\n${this.screen()}`);
+    });
   }
 
   /** Types a command, such as `crd`, at k9s's prompt. */

@@ -70,8 +70,8 @@ export class Flux {
 }
 
 /** What Flux looks at for drift. */
-function compared({ metadata: { labels, annotations }, status: _, ...content }) {
-  return { labels, annotations, content };
+function compared({ metadata: { labels, annotations }, ...content }) {
+  return { ...content, labels, annotations, status: undefined };
 }
 
 function union(a = {}, b = {}) {
