@@ -1,4 +1,5 @@
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
+import { AKS_DURATIONS } from "../../../../infra/local/arm/simulator.ts";
 import { obstacles, unsettled } from "../../../../shared/model/import/findings.ts";
 import { isWrite } from "../../../../shared/model/preview.ts";
 import { MINUTE } from "../../../../shared/runtime/clock.ts";
@@ -16,6 +17,13 @@ const VNET = networkId("demo", "virtualNetworks/demo");
 const TEAM_TOKEN = "a-made-up-token-for-the-admin-of-one-namespace";
 const TEAM = { name: "team", token: TEAM_TOKEN, roles: ["admin:default"] };
 const TOKENS = { SLIPWAY_STATIC_TOKENS: JSON.stringify([TEAM]) };
+
+// Polling AKS's minutes-long operations would take most of these tests' time, and others cover it.
+beforeAll(() => {
+  const usual = { ...AKS_DURATIONS };
+  Object.assign(AKS_DURATIONS, Object.fromEntries(Object.keys(usual).map((name) => [name, 10])));
+  return () => void Object.assign(AKS_DURATIONS, usual);
+});
 
 async function atSource(options: CapzAksOptions, settings: Record<string, string> = {}) {
   const world = new World({ SLIPWAY_MACHINES: "true", ...settings });
