@@ -23,8 +23,9 @@ export class ApiClient {
     return new ApiClient(token, this.fetch, this.origin);
   }
 
-  async request(method: string, path: string, body?: unknown) {
-    const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+  async request(method: string, path: string, body?: unknown, givenType?: string) {
+    const type =
+      givenType ?? (method === "PATCH" ? "application/merge-patch+json" : "application/json");
     const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
     const init = { method, headers, body: body === undefined ? undefined : JSON.stringify(body) };
     const response = await this.fetch(new Request(this.origin + path, init));
@@ -66,6 +67,12 @@ export class ApiClient {
       if (live) await this.patch(manifest, body);
       else await this.succeed("POST", collectionOf(manifest), body);
     }
+  }
+
+  /** As `kubectl apply --server-side` does. The reply may be a conflict. */
+  applyAs(manager: string, manifest: Manifest, { force = false } = {}) {
+    const path = `${pathOf(manifest)}?fieldManager=${manager}&force=${force}`;
+    return this.request("PATCH", path, manifest, "application/apply-patch+yaml");
   }
 
   plan(...items: Manifest[]): Promise<Plan> {
