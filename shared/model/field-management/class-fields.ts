@@ -67,10 +67,7 @@ export function keepingApplied(kind: Kind, document: JsonObject, live: StoredObj
 /** Without `spared`, and without the maps and items that hold those fields. */
 function sparing(fields: FieldSet, spared: FieldSet): FieldSet {
   if (isEmpty(spared)) return fields;
-  return fieldSet(
-    false,
-    [...fields.children].map(([step, child]) => [step, sparing(child, childOf(spared, step))]),
-  );
+  return fieldSet(false, fields.children, (child, step) => sparing(child, childOf(spared, step)));
 }
 
 function classOwner(part: TrackedPart, object: StoredObject, time?: string): Owner | undefined {

@@ -150,6 +150,7 @@ function matchesSpec(template: StoredObject, spec: unknown): boolean {
   const last = lastRenderedOf(template);
   if (last && !isImported(template)) return isDeepStrictEqual(last["spec"], spec);
   if (last) return isSameUpstream(template, last["spec"], spec);
+  if (isImported(template) && isSameUpstream(template, template["spec"], spec)) return true;
   const dropsNothing = isDeepStrictEqual(renderedAtSource(template, { spec })["spec"], spec);
   return dropsNothing && covers(template["spec"], spec, true);
 }

@@ -41,7 +41,7 @@ function withDropped(place: Place, name: string): unknown {
   if (isNamedList(name, live) && isNamedList(name, wanted)) {
     return listWithDropped(fields, { live, wanted, defaulted: [defaulted].flat() });
   }
-  if (wanted !== undefined && wanted !== "") return wanted;
+  if (wanted !== undefined && !(name === "sshPublicKey" && wanted === "")) return wanted;
   const given = withoutUnset(live, name);
   const isDefault = given === undefined || isDeepStrictEqual(given, withoutUnset(defaulted, name));
   return isDefault ? wanted : live;

@@ -18,6 +18,7 @@ import { isWorker } from "../worker-types.ts";
 import { renderedAtSource } from "./imported.ts";
 import { covers, mergeRendered } from "./merge.ts";
 import { keepingProtection, withoutCopiedProtection } from "./protection.ts";
+import { isSameUpstream, withoutBlanks } from "./upstream-form.ts";
 
 export interface Revision {
   live: StoredObject | undefined;
@@ -73,12 +74,15 @@ export class Revisions {
     // and also brings them within an autoscaler's range. An AKS control plane has none to keep.
     const keepsRecord = isWorker(live) || isAksControlPlane(keyOf(live));
     const last = keepsRecord ? record : mergePatch(record, { spec: { replicas: null } });
-    const rendered = keepingProtection(mergeRendered(last, wanted, live), live, last);
-    const merged = this.admission.keepingApplied(rendered, live);
+    const rendered = isImported(live)
+      ? mergeRendered(withoutBlanks(last), withoutBlanks(wanted), live)
+      : mergeRendered(last, wanted, live);
+    const merged = this.admission.keepingApplied(keepingProtection(rendered, live, last), live);
     // A template that keeps its name is the same to upstream, so it also keeps upstream's spelling.
     const isImportedCopy = isImported(live) && live.kind.endsWith("Template");
-    const keepsSpec = isImportedCopy && covers(live["spec"], wanted["spec"], true);
-    return keepsSpec ? { ...merged, spec: live["spec"] } : merged;
+    const [has, wants] = [live["spec"], wanted["spec"]];
+    const keepsSpec = isImportedCopy && (covers(has, wants, true) || isSameUpstream(live, has, wants));
+    return keepsSpec ? { ...merged, spec: has } : merged;
   }
 
   private admitted(name: string, document: JsonObject, live: StoredObject | undefined): Revision {

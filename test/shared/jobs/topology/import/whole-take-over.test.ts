@@ -59,6 +59,16 @@ describe("a cluster that Cluster API made from a class", { timeout: 120_000 }, (
     expect(await partNames()).toEqual(first.parts);
   });
 
+  it("can have its copies deleted, which deletes nothing in Azure", async () => {
+    await world.api.annotate(source.azureCluster, { "slipway.dev/observe-only": null });
+    await world.api.delete(source.cluster);
+    await world.settle();
+
+    expect((await partNames()).filter((name) => name.includes("demo"))).toEqual([]);
+    expect(world.writesSince(mark)).toEqual([]);
+    copies = await storeCopies(world, source.objects);
+  });
+
   it("has a plan that only makes the Cluster the controller of its objects", async () => {
     const plan = await planTakeOver(world, copies);
 
