@@ -132,7 +132,9 @@ it("lets a user drop a part of a network, and change a list, in which a run fill
   const first = withAddress({ name: "api" }, { bastionSpec: { azureBastion: { sku: "Basic" } } });
   const built = await applyAs("ann", first);
   const [{ publicIP }] = built.spec.networkSpec.apiServerLB.frontendIPs;
-  expect([built.spec.bastionSpec.azureBastion.subnet.id, publicIP.dnsName]).not.toContain(undefined);
+  expect([built.spec.bastionSpec.azureBastion.subnet.id, publicIP.dnsName]).not.toContain(
+    undefined,
+  );
 
   expect(await applyAs("ann", first)).toEqual(built);
   const after = await applyAs("ann", withAddress({ name: "api" }));

@@ -81,7 +81,8 @@ export class Revisions {
     // A template that keeps its name is the same to upstream, so it also keeps upstream's spelling.
     const isImportedCopy = isImported(live) && live.kind.endsWith("Template");
     const [has, wants] = [live["spec"], wanted["spec"]];
-    const keepsSpec = isImportedCopy && (covers(has, wants, true) || isSameUpstream(live, has, wants));
+    const keepsSpec =
+      isImportedCopy && (covers(has, wants, true) || isSameUpstream(live, has, wants));
     return keepsSpec ? { ...merged, spec: has } : merged;
   }
 

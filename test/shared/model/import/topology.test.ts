@@ -22,7 +22,8 @@ it("reads each group in the version that the class is written for", () => {
 
 it("names a missing class, and a template in another version than its class's patches", () => {
   const older = { ...templates.bootstrap, apiVersion: "bootstrap.cluster.x-k8s.io/v1beta1" };
-  const obstaclesWith = (...others) => topologyRules.obstacles(sourceOf([clusterWith(), ...others]));
+  const obstaclesWith = (...others) =>
+    topologyRules.obstacles(sourceOf([clusterWith(), ...others]));
 
   expect(obstaclesWith(...objects)).toEqual([]);
   expect(obstaclesWith()).toEqual([expect.stringContaining("ClusterClass that was not found")]);

@@ -27,7 +27,8 @@ export async function capzAksClassCluster(cloud: CapzCloud) {
     return { templateRef: { apiVersion, kind, name } };
   };
 
-  const { subscriptionID, identityRef, location, sku } = aks.controlPlane.spec as SourceObject["spec"];
+  const { subscriptionID, identityRef, location, sku } = aks.controlPlane
+    .spec as SourceObject["spec"];
   const controlPlane = madeFrom(aks.controlPlane, "aks", {
     subscriptionID,
     identityRef,

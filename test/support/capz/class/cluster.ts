@@ -46,7 +46,10 @@ export async function capzClassCluster(cloud: CapzCloud, options: CapzClassClust
       ...given,
       namespace,
       ownerReferences: [(isControlled ? controlledBy : ownedBy)(cluster)],
-      managedFields: appliedByTopology(type.apiVersion, { metadata: { labels, annotations }, spec }),
+      managedFields: appliedByTopology(type.apiVersion, {
+        metadata: { labels, annotations },
+        spec,
+      }),
     };
     const content = structuredClone({ spec: { ...spec, ...defaults } });
     return sourceObject(type.apiVersion, type.kind, metadata, content) as SourceObject;

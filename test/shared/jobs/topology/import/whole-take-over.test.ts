@@ -119,7 +119,9 @@ describe("a cluster that Cluster API made from a class", { timeout: 120_000 }, (
     await world.api.patch(clusterClass, { spec: { workers } });
     await world.api.patch(templates.controlPlane, inTemplate({ remediation: null }));
     const machineDeployments = [{ name: "md-0", class: "worker", replicas: 2 }];
-    await world.api.patch(source.cluster, { spec: { topology: { workers: { machineDeployments } } } });
+    await world.api.patch(source.cluster, {
+      spec: { topology: { workers: { machineDeployments } } },
+    });
     await converge();
 
     expect((await world.api.get(source.controlPlane)).spec.remediation).toBeUndefined();
@@ -133,11 +135,16 @@ describe("a cluster that Cluster API made from a class", { timeout: 120_000 }, (
   it("is upgraded together with an edit to a template, whose old copy then goes", async () => {
     const version = "v1.34.1";
     await world.api.patch(source.cluster, { spec: { topology: { version } } });
-    await world.api.patch(source.from.templates.bootstrap, inTemplate({ preKubeadmCommands: null }));
+    await world.api.patch(
+      source.from.templates.bootstrap,
+      inTemplate({ preKubeadmCommands: null }),
+    );
     await converge();
 
     const nodes = workloadCluster(world).nodes();
-    expect(nodes.map(({ status }) => status.nodeInfo.kubeletVersion)).toEqual(Array(3).fill(version));
+    expect(nodes.map(({ status }) => status.nodeInfo.kubeletVersion)).toEqual(
+      Array(3).fill(version),
+    );
     expect(vms().filter((name) => first.vms.includes(name))).toEqual([]);
     const [bootstrap, ofClass] = await list(source.workerBootstrap);
     expect(ofClass.metadata.name).toBe("standard-worker");
