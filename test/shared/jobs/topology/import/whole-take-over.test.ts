@@ -95,9 +95,8 @@ describe("a cluster that Cluster API made from a class", { timeout: 120_000 }, (
 
     expect({ parts: await partNames(), vms: vms() }).toEqual(first);
     expect(world.writesSince(mark)).toEqual([]);
-    for (const { metadata, kind } of await parts()) {
-      if (!metadata.name.startsWith("standard")) expect(metadata.generation, kind).toBe(1);
-    }
+    const edited = (await parts()).filter(({ metadata }) => metadata.generation > 1);
+    expect(edited.map(({ kind }) => kind)).toEqual([]);
   });
 
   it("stays as it is when its templates are put back as their author wrote them", async () => {
