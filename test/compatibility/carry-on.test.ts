@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import { KSTATUS_CONDITIONS } from "../../shared/model/condition.ts";
 import { HOUR } from "../../shared/runtime/clock.ts";
 import { pathOf } from "../support/api-client.ts";
 import { REPLIES } from "../support/world.ts";
@@ -33,7 +34,12 @@ describe.each([
     expect(opened.map(pathOf).sort()).toEqual(upgrade.recording.objects.map(pathOf).sort());
     for (const { metadata, ...recorded } of upgrade.recording.objects) {
       const { resourceVersion: _, ...kept } = metadata;
-      expect(opened.find((each) => each.metadata.uid === metadata.uid)).toMatchObject({
+      const served = opened.find((each) => each.metadata.uid === metadata.uid);
+      // A list matches only whole, and the API now adds a condition for Helm and Flux.
+      const conditions = served.status?.conditions?.filter(
+        ({ type }) => !KSTATUS_CONDITIONS.includes(type),
+      );
+      expect({ ...served, status: { ...served.status, conditions } }).toMatchObject({
         ...recorded,
         metadata: kept,
       });

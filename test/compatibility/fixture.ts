@@ -55,10 +55,11 @@ export async function everyObject(api: ApiClient) {
   };
   const { groups } = await get("/apis");
   const roots = groups.map(({ preferredVersion }) => `/apis/${preferredVersion.groupVersion}`);
+  const NOT_STORED = ["Event", "Namespace", "CustomResourceDefinition"];
   const objects = [];
   for (const root of ["/api/v1", ...roots]) {
     for (const { name, verbs, kind } of (await get(root)).resources) {
-      if (!verbs.includes("list") || kind === "Event" || kind === "Namespace") continue;
+      if (!verbs.includes("list") || NOT_STORED.includes(kind)) continue;
       objects.push(...(await get(`${root}/${name}`)).items);
     }
   }
