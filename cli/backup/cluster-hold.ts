@@ -1,5 +1,6 @@
 import { describeKey, type ObjectKey } from "../../shared/model/object.ts";
 import type { Resumed } from "../../shared/operations/cluster-suspension.ts";
+import { unlessNotFound } from "../client/transport.ts";
 import { CliError } from "../errors.ts";
 import { planStored } from "../plan/stored.ts";
 import { renderPlan } from "../render/plan.ts";
@@ -36,6 +37,11 @@ export async function suspendCluster(
     waited += wait;
   }
   terminal.print([printable(`${describeKey(key)} is suspended until "${resumeCommand(key)}".`)]);
+}
+
+/** The last release has no such route, and suspends no single cluster either. */
+export async function markExported(server: Server, { namespace, name }: ObjectKey): Promise<void> {
+  await unlessNotFound(ask(server, "POST", "/cluster/exported", { namespace, name }));
 }
 
 export async function resumeCluster(

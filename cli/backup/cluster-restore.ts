@@ -45,10 +45,11 @@ export async function restoreCluster(
   );
   const added = shared.filter((each) => !kept.has(each));
   const uids = [...picked.own, ...shared].map(({ metadata }) => metadata.uid);
+  const sharers = picked.sharers();
   const batches = batchesOf(restoredObjects(picked, added, kept), picked.claims());
   const send = (contents: Contents, dryRun: boolean): Promise<{ conflicts: string[] }> => {
     const { namespace, name } = key;
-    const deflated = deflateRawSync(JSON.stringify({ uids, ...contents })).toString("base64");
+    const deflated = deflateRawSync(JSON.stringify({ uids, sharers, ...contents })).toString("base64");
     const isLast = contents === batches.at(-1);
     const body = {
       id: file.id,
@@ -88,6 +89,10 @@ export async function restoreCluster(
   }
   if (!file.frozen && !holdOn(picked.cluster)) {
     terminal.warn("it was not suspended when exported, so resuming undoes any change since");
+  }
+  if (sharers.length > 0) {
+    const names = someOf(sharers.map(describeKey));
+    terminal.warn(`it shares Azure resources with ${names}, which must be here before it resumes`);
   }
   terminal.note(
     `It is paused. Once it is suspended or gone where it came from, run "${resumeCommand(key)}"; --dry-run shows what that would do.`,

@@ -9,6 +9,7 @@ import { objectKeyOf, partitionOf, partsOf } from "../../shared/store/keys.ts";
 import { OBJECT_ROW } from "../../shared/store/object-store.ts";
 import { CliError } from "../errors.ts";
 import { ClusterMembers } from "./cluster-members.ts";
+import { isShared } from "./sharing.ts";
 
 /** One cluster's share of an installation's rows. */
 export class PickedCluster extends ClusterMembers {
@@ -42,7 +43,30 @@ export class PickedCluster extends ClusterMembers {
       const [index] = partsOf(partition);
       return index === "types" || (index === "references" && partitions.has(row));
     });
-    return [...rows, ...this.claimRows()];
+    // Their holders are not in this export, and a claim with no holder would count as abandoned.
+    const shared = this.sharedClaimRows().map((row) => ({
+      ...row,
+      value: { ...row.value, isHeldElsewhere: true },
+    }));
+    return [...rows, ...this.claimRows(), ...shared];
+  }
+
+  /** The other objects that own what the cluster uses in Azure, or use what it owns. */
+  sharers(): ObjectKey[] {
+    const keys = this.sharedClaimRows().map((row) => holderOf(row).key);
+    return [...new Map(keys.map((key) => [partitionOf(key), key])).values()];
+  }
+
+  private sharedClaimRows(): ArchivedRow[] {
+    const own = this.claims();
+    const others = new Set(objectsIn(this.candidates).map(({ metadata }) => metadata.uid));
+    for (const { metadata } of this.own) others.delete(metadata.uid);
+    return this.candidates.filter(
+      (row) =>
+        isClaim(row) &&
+        (others.has(holderOf(row).uid) || row.value["isHeldElsewhere"] === true) &&
+        isShared(own, row.value as unknown as Claim),
+    );
   }
 
   private claimRows(): ArchivedRow[] {
@@ -74,9 +98,8 @@ export async function pickCluster(
   throw new CliError(`${source} has no ${describeKey(key)}${advice}`);
 }
 
-/** Leaves out most of a large installation: the runs, history and claims of other namespaces. */
+/** Leaves out most of a large installation: the runs and history of other namespaces. */
 function mayConcern(row: ArchivedRow, namespace: string): boolean {
-  if (isClaim(row)) return holderOf(row).key.namespace === namespace;
   if (row.table === "index" || row.row === OBJECT_ROW) return true;
   const key = objectKeyOf(row.partition);
   return key.namespace === namespace || key.kind === "ClusterClass";

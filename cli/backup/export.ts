@@ -8,6 +8,7 @@ import { describeKey, type ObjectKey } from "../../shared/model/object.ts";
 import { timestamp } from "../../shared/runtime/clock.ts";
 import { OBJECT_ROW } from "../../shared/store/object-store.ts";
 import { CliError, codeOf, messageOf } from "../errors.ts";
+import { markExported } from "./cluster-hold.ts";
 import { clusterPage } from "./cluster-page.ts";
 import { EXPORT_FORMAT, EXPORT_KIND, ExportKeys, type Header, type Trailer } from "./format.ts";
 import { ask, type Server } from "./server.ts";
@@ -44,6 +45,8 @@ export async function exportTo(
     const exported = await copy(server, file, options);
     await file.sync();
     await file.close();
+    // First, so that no file exists of a cluster that could be resumed here by mistake.
+    if (options.cluster) await markExported(server, options.cluster);
     await rename(partial, path);
     return exported;
   } catch (error) {

@@ -9,6 +9,7 @@ import { findKind } from "../model/kind.ts";
 import { describeKey, keyOf, sameKey, type ObjectKey, type StoredObject } from "../model/object.ts";
 import type { Claim } from "../store/claim-store.ts";
 import { retryOnConflict } from "../store/errors.ts";
+import { partitionOf } from "../store/keys.ts";
 import type { JournalRow, RunRow } from "../store/rows.ts";
 import { WrongStateError } from "./backups.ts";
 
@@ -32,6 +33,8 @@ export interface ClusterBatch {
   uids: string[];
   objects: RestoredObject[];
   claims: Claim[];
+  /** The objects that shared Azure resources with the cluster where it came from. */
+  sharers: ObjectKey[];
   isLast: boolean;
 }
 
@@ -63,7 +66,7 @@ export async function restoreBatch(
 
   // First, and already paused, so that there is no moment at which a part of it could act.
   const root = batch.objects.find(({ object }) => sameKey(keyOf(object), batch.cluster));
-  const hold = { state: "restoring", mark: batch.id } as const;
+  const hold = { state: "restoring", mark: batch.id, sharers: batch.sharers.map(partitionOf) } as const;
   if (root) await insert(environment, { ...root, object: withHold(root.object, hold) });
   if ((await heldCluster(environment, batch)).isRestored) return;
 

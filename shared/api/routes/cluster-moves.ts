@@ -36,6 +36,7 @@ const storedObject = z.looseObject({
 const key = z.object({ group: z.string(), kind: z.string(), ...named.shape });
 const contents = z.strictObject({
   uids: z.array(uid),
+  sharers: z.array(key).default([]),
   objects: z
     .array(
       z.strictObject({
@@ -60,6 +61,12 @@ export function clusterMoveRoutes(moves: ClusterMoves): Routes<Call> {
       POST: forNamespaceAdmins(named, async (request, by) => ({
         wait: await moves.suspend(clusterKey(request), by),
       })),
+    },
+    "/cluster/exported": {
+      POST: forNamespaceAdmins(named, async (request) => {
+        await moves.markExported(clusterKey(request));
+        return {};
+      }),
     },
     "/cluster/resume": {
       POST: forNamespaceAdmins(resumption, (request, by) =>

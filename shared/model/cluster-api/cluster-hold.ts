@@ -1,5 +1,11 @@
-import { withAnnotation } from "../annotations.ts";
-import type { Manifest } from "../object.ts";
+import {
+  DELETION_POLICY,
+  isObserveOnly,
+  isOrphaning,
+  OBSERVE_ONLY,
+  withAnnotation,
+} from "../annotations.ts";
+import type { Manifest, StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
 import { PAUSED } from "./labels.ts";
 
@@ -8,33 +14,69 @@ import { PAUSED } from "./labels.ts";
  * annotation, which every job and every release obeys. A stored format.
  */
 export interface ClusterHold {
-  state: "suspended" | "restoring" | "restored";
+  state: "suspended" | "exported" | "restoring" | "restored";
   /** The time of a suspension, or the id of the export. */
   mark: string;
+  /** What the annotation held before, which comes back when the hold is lifted. */
+  userPause?: string | undefined;
+  /** The partitions of the objects that share Azure resources with it, and must move with it. */
+  sharers?: string[] | undefined;
 }
 
-const HOLD = /^slipway:(suspended|restoring|restored):(.+)$/;
+const HOLD = /^slipway:(suspended|exported|restoring|restored):([^?]+)(?:\?(.*))?$/;
 
 export function holdOn({ metadata }: Manifest): ClusterHold | undefined {
-  const [, state, mark] = HOLD.exec(metadata.annotations?.[PAUSED] ?? "") ?? [];
-  return mark ? { state: state as ClusterHold["state"], mark } : undefined;
+  const [, state, mark, query] = HOLD.exec(metadata.annotations?.[PAUSED] ?? "") ?? [];
+  if (!mark) return undefined;
+  const details = new URLSearchParams(query);
+  const userPause = details.get("paused") ?? undefined;
+  return { state: state as ClusterHold["state"], mark, userPause, sharers: details.getAll("with") };
 }
 
-export function withHold<T extends Manifest>(cluster: T, { state, mark }: ClusterHold): T {
-  return withAnnotation(cluster, PAUSED, `slipway:${state}:${mark}`);
+export function withHold<T extends Manifest>(
+  cluster: T,
+  { state, mark, sharers = [] }: Omit<ClusterHold, "userPause">,
+): T {
+  const details = new URLSearchParams(sharers.map((id): [string, string] => ["with", id]));
+  const userPause = withoutHold(cluster).metadata.annotations?.[PAUSED];
+  if (userPause !== undefined) details.set("paused", userPause);
+  const query = details.size > 0 ? `?${details.toString()}` : "";
+  return withAnnotation(cluster, PAUSED, `slipway:${state}:${mark}${query}`);
 }
 
 export function withoutHold<T extends Manifest>(cluster: T): T {
-  const { [PAUSED]: _hold, ...annotations } = cluster.metadata.annotations ?? {};
-  return { ...cluster, metadata: { ...cluster.metadata, annotations } };
+  const hold = holdOn(cluster);
+  if (!hold) return cluster;
+  if (hold.userPause !== undefined) return withAnnotation(cluster, PAUSED, hold.userPause);
+  return withoutPauseAnnotation(cluster);
+}
+
+export function withoutPauseAnnotation<T extends Manifest>(object: T): T {
+  const { [PAUSED]: _pause, ...annotations } = object.metadata.annotations ?? {};
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
+/** Whether it is being deleted, with its resources left in Azure. */
+export function isLeaving(cluster: Manifest): boolean {
+  return (cluster as StoredObject).metadata.deletionTimestamp !== undefined && isOrphaning(cluster);
 }
 
 /** A replace, or a GitOps tool that takes over every field, would start both installations on it. */
 export function holdProblems(cluster: Manifest, previous: Manifest | undefined): Problem[] {
-  if (!previous || !holdOn(previous)) return [];
+  if (!previous) return [];
   const { name, namespace, annotations } = previous.metadata;
-  if (cluster.metadata.annotations?.[PAUSED] === annotations?.[PAUSED]) return [];
-  const resume = `slipway resume --cluster ${name} -n ${namespace}`;
-  const message = `keeps two installations from acting on this cluster, so only "${resume}" lifts it`;
-  return [{ path: ["metadata", "annotations", PAUSED], message }];
+  const refuseChange = (annotation: string, message: string): Problem[] =>
+    cluster.metadata.annotations?.[annotation] === annotations?.[annotation]
+      ? []
+      : [{ path: ["metadata", "annotations", annotation], message }];
+  if (holdOn(previous)) {
+    const resume = `slipway resume --cluster ${name} -n ${namespace}`;
+    return refuseChange(
+      PAUSED,
+      `keeps two installations from acting on this cluster, so only "${resume}" lifts it`,
+    );
+  }
+  if (!isLeaving(previous) || !isObserveOnly(previous)) return [];
+  const message = "cannot change while this copy is removed, since another may run the cluster";
+  return [DELETION_POLICY, OBSERVE_ONLY].flatMap((each) => refuseChange(each, message));
 }

@@ -116,10 +116,16 @@ test("a cluster with machines moves to a running installation, and neither write
   expect(await listed(next, "Machine")).not.toContain("Paused");
 
   // The copy that stays behind can go, but only without its resources.
+  await expect(resumeCluster(serverOf(old), key, {}, terminal)).rejects.toThrow("been exported");
+  const [network] = (await objectsIn(old)).filter(({ kind }) => kind === "AzureCluster");
+  await old.api.patch(network, { spec: { additionalTags: { edited: "during the hold" } } });
   await old.api.delete(staging);
   await expect(resumeCluster(serverOf(old), key, {}, terminal)).rejects.toThrow("--orphan");
   await old.api.annotate(staging, { "slipway.dev/deletion-policy": "orphan" });
   await resumeCluster(serverOf(old), key, {}, terminal);
+  await expect(
+    old.api.annotate(staging, { "slipway.dev/deletion-policy": "delete" }),
+  ).rejects.toThrow("cannot change");
   await old.until(async () => !(await old.api.get(staging)));
   await old.settle();
   expect(old.writesSince(mark)).toEqual([]);
@@ -178,6 +184,12 @@ test("an AKS cluster is picked from a whole export, and its restore carries on a
     lines: ["Cluster default/demo is here already"],
   });
 
+  await old.api.annotate(aks.cluster, { "slipway.dev/deletion-policy": "orphan" });
+  await old.api.delete(aks.cluster);
+  await resumeCluster(serverOf(old), key, {}, terminal);
+  await old.until(async () => !(await old.api.get(aks.cluster)));
+  expect(new Set(old.writesSince(mark))).toEqual(new Set(["POST listClusterAdminCredential"]));
+
   // Its claims came too, so it deletes what the other installation made.
   await next.api.delete(aks.cluster);
   await next.until(async () => !(await next.api.get(aks.cluster)));
@@ -205,6 +217,31 @@ test("two clusters of one class are picked, in turn, from the first release's ex
   }
   expect(await world.api.get(cluster("classless"))).toBeUndefined();
   expect(world.writesSince()).toEqual([]);
+});
+
+test("clusters that share a group resume only together, and keep their user's pause", async () => {
+  const old = await World.withIdentity();
+  for (const name of ["owner", "guest"]) {
+    const network = azureCluster(name, { resourceGroup: "owner" }, { annotations: {} });
+    await old.api.apply(cluster(name), network);
+    await old.until(() => old.api.isReady(network));
+  }
+  await old.api.annotate(cluster("guest"), { [PAUSED]: "ticket 7?" });
+  const next = successorOf(old);
+  const move = async (name: string) => {
+    await suspendCluster(serverOf(old), keyFor(name), terminal);
+    const { path } = await exported(old, { cluster: keyFor(name) });
+    return restore(next, await openExport(path, passphrase), name);
+  };
+  const resume = (name: string) => resumeCluster(serverOf(next), keyFor(name), {}, terminal);
+
+  expect(await move("owner")).toContain("shares Azure resources with AzureCluster default/guest");
+  await expect(resume("owner")).rejects.toThrow("AzureCluster default/guest");
+  expect(await move("guest")).toContain("shares Azure resources with AzureCluster default/owner");
+  await resume("owner");
+  await resume("guest");
+
+  expect((await next.api.get(cluster("guest"))).metadata.annotations[PAUSED]).toBe("ticket 7?");
 });
 
 test("a restore that would touch another cluster is refused before anything is stored", async () => {
