@@ -1,8 +1,11 @@
 import { kinds } from "../../shared/kinds.ts";
 import { ownersOf } from "../../shared/engine/dependents/references.ts";
-import { clusterSecretKey } from "../../shared/kube/managed-cluster.ts";
+import { clusterKeyOf, clusterSecretKey } from "../../shared/kube/managed-cluster.ts";
 import { isCluster } from "../../shared/model/cluster-api/cluster.ts";
-import { describeKey, keyOf, type StoredObject } from "../../shared/model/object.ts";
+import { TOPOLOGY_OWNED } from "../../shared/model/cluster-api/labels.ts";
+import { groupBy } from "../../shared/model/group-by.ts";
+import { declaredReferences } from "../../shared/model/kind.ts";
+import { describeKey, keyOf, type Manifest, type StoredObject } from "../../shared/model/object.ts";
 import { kindOf } from "../apply/standalone.ts";
 import type { Client } from "../client/client.ts";
 import { leavesClusterStanding } from "./decide.ts";
@@ -14,40 +17,97 @@ const CLUSTER_KINDS = kinds.filter(
     /(Cluster|ControlPlane|^Infrastructure)$/.test(kind) &&
     kind !== "WorkloadCluster",
 );
+const WORKER_KINDS = ["MachineDeployment", "MachinePool"];
+/** What else a cluster needs. */
+const PART_KINDS = kinds.filter(({ kind }) =>
+  [...WORKER_KINDS, "Secret", "HelmChartProxy", "ClusterClass", "AzureClusterIdentity"].includes(kind),
+);
 const SECRETS = ["ca", "etcd", "proxy", "sa", "kubeconfig"] as const;
 
+/** An object's id, and the name of what needs it. */
+type Need = [id: string, by: string];
+
 /**
- * Finds what looks harmless and is not: a cluster's authorities, and anything that owns a cluster or
- * a network, however remotely. Gives the name of that cluster or network, by the object's id.
+ * Finds what looks harmless and is not: a cluster's authorities, its last workers, what a cluster
+ * outside the files uses, and whatever owns a cluster, a network or such a part, however remotely.
  */
 export async function clusterDependencies(
   client: Client,
   dropped: StoredObject[],
+  files: Manifest[],
 ): Promise<Map<string, string>> {
   const namespaces = dropped
     .filter(({ kind }) => leavesClusterStanding(kind))
     .map((object) => keyOf(object).namespace);
   const lists = [...new Set(namespaces)].flatMap((namespace) =>
-    CLUSTER_KINDS.map((kind) => client.list({ kind, namespace })),
+    [...CLUSTER_KINDS, ...PART_KINDS].map((kind) => client.list({ kind, namespace })),
   );
-  const clusters = (await Promise.all(lists)).flat();
+  const stored = (await Promise.all(lists)).flat();
+  const clusters = stored.filter((each) => isCluster(each));
+  const going = new Set(dropped.map(idOfObject));
 
-  const found = new Map<string, string>();
+  const authorities = new Map(clusters.flatMap(authoritiesOf));
+  const vital = stored.filter((each) => each.kind !== "Secret" || authorities.has(idOfObject(each)));
+  const present = stored.filter(({ metadata }) => !metadata.deletionTimestamp);
+  return new Map([
+    ...usedFromOutside(present, going, files),
+    ...lastWorkers(clusters, [...present, ...files], going),
+    ...(await ownersAbove(client, vital)),
+    ...authorities,
+  ]);
+}
+
+function authoritiesOf(cluster: StoredObject): Need[] {
+  return SECRETS.map((purpose) => [idOf(clusterSecretKey(cluster, purpose)), nameOf(cluster)]);
+}
+
+function lastWorkers(clusters: StoredObject[], objects: Manifest[], going: Set<string>): Need[] {
+  const workers = objects.filter(({ kind }) => WORKER_KINDS.includes(kind));
+  const workersOf = groupBy(workers, (each) => describeKey(clusterKeyOf(each)));
+  return clusters.flatMap((cluster) => {
+    const ids = (workersOf.get(nameOf(cluster)) ?? []).map(idOfObject);
+    if (!ids.every((id) => going.has(id))) return [];
+    return ids.map((id): Need => [id, `${nameOf(cluster)}, which keeps no other workers,`]);
+  });
+}
+
+/** The server would begin such a deletion, which cannot be undone, and end it when the user goes. */
+function usedFromOutside(stored: StoredObject[], going: Set<string>, files: Manifest[]): Need[] {
+  const inSet = new Set([...going, ...files.map(idOfObject)]);
+  // What a topology has made follows its Cluster, whose new references the files show.
+  const isInSet = (object: StoredObject): boolean =>
+    inSet.has(idOfObject(object)) ||
+    (TOPOLOGY_OWNED in (object.metadata.labels ?? {}) && inSet.has(idOf(clusterKeyOf(object))));
+  return stored
+    .filter((object) => !isInSet(object))
+    .flatMap((user) =>
+      declaredReferences(kinds, user).map(({ target }): Need => [idOf(target), nameOf(user)]),
+    );
+}
+
+async function ownersAbove(client: Client, objects: StoredObject[]): Promise<Need[]> {
+  const found: Need[] = [];
   const queue = new Map(
-    clusters.map((object) => [idOf(keyOf(object)), { object, name: describeKey(keyOf(object)) }]),
+    objects.map((object) => [idOfObject(object), { object, name: nameOf(object) }]),
   );
   // A map's iterator also visits what is added on the way, and each key only once.
   for (const { object, name } of queue.values()) {
-    if (isCluster(object)) {
-      for (const purpose of SECRETS) found.set(idOf(clusterSecretKey(object, purpose)), name);
-    }
     for (const { target, ownerUid } of ownersOf({ kinds }, object)) {
-      if (queue.has(idOf(target))) continue;
-      const owner = await client.find({ ...target, kind: kindOf(target) });
+      const id = idOf(target);
+      const owner =
+        queue.get(id)?.object ?? (await client.find({ ...target, kind: kindOf(target) }));
       if (!owner || owner.metadata.uid !== ownerUid) continue;
-      found.set(idOf(target), name);
-      queue.set(idOf(target), { object: owner, name });
+      if (leavesClusterStanding(owner.kind)) found.push([id, name]);
+      if (!queue.has(id)) queue.set(id, { object: owner, name });
     }
   }
   return found;
+}
+
+function idOfObject(object: Manifest): string {
+  return idOf(keyOf(object));
+}
+
+function nameOf(object: Manifest): string {
+  return describeKey(keyOf(object));
 }

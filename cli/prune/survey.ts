@@ -4,8 +4,7 @@ import { admit } from "../../shared/model/admission/admit.ts";
 import { appliedTo } from "../../shared/model/admission/three-way.ts";
 import { LAST_SYSTEM_POOL } from "../../shared/model/cluster-api/write-order.ts";
 import { declaredReferences, findKind } from "../../shared/model/kind.ts";
-import { keyOf } from "../../shared/model/object.ts";
-import { labelOf } from "../apply/drafts.ts";
+import { describeKey, keyOf, type Manifest } from "../../shared/model/object.ts";
 import type { Write } from "../apply/review.ts";
 import type { Address, Client, Found } from "../client/client.ts";
 import { ApiError } from "../client/transport.ts";
@@ -40,8 +39,9 @@ export async function survey(
   if (found.length === 0) return [];
 
   const ours = found.map(({ object }) => object).filter((each) => !whyNotOurs(each, set.id));
-  const clusters = await clusterDependencies(client, ours);
-  const users = usersIn(files);
+  const admitted = admittedOf(files);
+  const clusters = await clusterDependencies(client, ours, admitted);
+  const users = usersIn(admitted);
   return limit.map(found, async (one) => {
     const { object } = one;
     const id = idOf(keyOf(object));
@@ -59,17 +59,23 @@ async function find(client: Client, id: string): Promise<Found[]> {
   return object ? [{ address, object }] : [];
 }
 
-/** By the id of each object that the files refer to, one of those that do. */
-function usersIn(files: FileObject[]): Map<string, string> {
-  const references = files.flatMap(({ address, live, draft }) => {
+/** The files' objects as they would be stored. */
+function admittedOf(files: FileObject[]): Manifest[] {
+  return files.flatMap(({ live, draft }) => {
     if (!draft) return [];
     const document = live ? appliedTo(kinds, draft.manifest, live) : draft.manifest;
     const admitted = admit(kinds, document, live);
-    if (!admitted.ok) return [];
-    return declaredReferences(kinds, admitted.object).map(
-      ({ target }) => [idOf(target), labelOf(address)] as const,
-    );
+    return admitted.ok ? [admitted.object] : [];
   });
+}
+
+/** By the id of each object that the files refer to, one of those that do. */
+function usersIn(files: Manifest[]): Map<string, string> {
+  const references = files.flatMap((object) =>
+    declaredReferences(kinds, object).map(
+      ({ target }) => [idOf(target), describeKey(keyOf(object))] as const,
+    ),
+  );
   return new Map(references);
 }
 

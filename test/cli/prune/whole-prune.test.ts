@@ -4,7 +4,7 @@ import { wholeCluster, worldWithMachines } from "../../support/machines.ts";
 import { azureCluster, cluster, identity, secret } from "../../support/manifests.ts";
 import { applySet, note, planSet, refusalOf, worldWith } from "./sets.ts";
 
-test("a kubeadm cluster joins a set unchanged, loses its workers, and goes only with the flag", async () => {
+test("a kubeadm cluster joins a set unchanged, and loses its workers and goes only with the flag", async () => {
   const world = await worldWithMachines();
   const objects = [note("a"), ...wholeCluster()];
   const vms = () =>
@@ -17,7 +17,8 @@ test("a kubeadm cluster joins a set unchanged, loses its workers, and goes only 
   expect((await planSet(world, objects)).objects).toEqual([]);
 
   const rest = objects.filter(({ metadata }) => !metadata.name.endsWith("-md-0"));
-  await applySet(world, rest, { wait: true });
+  expect(await refusalOf(applySet(world, rest))).toMatch("keeps no other workers");
+  await applySet(world, rest, { pruneClusters: true, wait: true });
   expect(vms()).toBe(1);
 
   expect(await refusalOf(applySet(world, [note("a")]))).toMatch("takes --prune-clusters");
@@ -37,6 +38,27 @@ test("one apply replaces an AKS cluster's only System pool", async () => {
   await applySet(world, after, { wait: true });
 
   expect(world.azure.aks.clusters()).toMatchObject([{ pools: [{ name: "new" }] }]);
+});
+
+test("it takes --prune-clusters for the identity of a network outside the set", async () => {
+  const world = await worldWith(note("a"), identity());
+  await world.api.apply(azureCluster("theirs"));
+
+  expect(await refusalOf(applySet(world, [note("a")]))).toMatch(
+    "AzureClusterIdentity default/identity: AzureCluster default/theirs depends on it",
+  );
+});
+
+test("it takes --prune-clusters for the owner of an authority that stays in the files", async () => {
+  const [owner, authority] = [note("b"), secret("x", "demo-ca")];
+  const world = await worldWith(owner, authority, cluster());
+  const { uid } = (await world.api.get(owner)).metadata;
+  const ownerReferences = [{ apiVersion: "v1", kind: "ConfigMap", name: "b", uid }];
+  await world.api.patch(authority, { metadata: { ownerReferences } });
+
+  expect(await refusalOf(applySet(world, [authority, cluster()]))).toMatch(
+    "ConfigMap default/b: Secret default/demo-ca depends on it",
+  );
 });
 
 test("it takes --prune-clusters for a cluster, its authority and its owner, and spares what is in use", async () => {
