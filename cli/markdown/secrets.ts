@@ -36,10 +36,14 @@ export function secretValues(
 
 /** Works on data and not on rendered lines, which may have cut a value short or escaped it. */
 export function withoutSecrets<T>(data: T, secrets: string[]): T {
-  const hide = (_key: string, value: unknown): unknown =>
-    typeof value === "string"
-      ? secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value)
-      : value;
+  const hide = (_key: string, value: unknown): unknown => {
+    if (typeof value === "string") {
+      return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
+    }
+    // What a secret replaces is most likely the previous secret, which the files no longer have.
+    const isChange = isJsonObject(value) && "from" in value && "to" in value;
+    return isChange && JSON.stringify(value["to"]).includes(MASK) ? { ...value, from: MASK } : value;
+  };
   return JSON.parse(JSON.stringify(data), hide) as T;
 }
 

@@ -62,6 +62,13 @@ test("Secrets' values and secret variables are hidden, even where a line is cut 
   ]);
 });
 
+test("the value that a rotated secret replaces is hidden too", () => {
+  const plan = planChanging("login new-token-1");
+  Object.assign(plan.objects[0].changes[0], { from: "login old-token-1" });
+
+  expect(renderMarkdown(plan, ["new-token-1"]).join("\n")).toContain("(secret) -> login (secret)");
+});
+
 test("a large plan fits in a comment, and keeps its counts and what it deletes", () => {
   const objects = [{ object: "Cluster default/old", action: "delete", danger: "it is a cluster" }];
   const prune = { set: "fleet", doubts: [], networks: [], objects };
