@@ -95,6 +95,10 @@ async function planDrift(flags: PlanFlags, terminal: Terminal): Promise<number> 
     terminal.print(output ? [renderData(fleet, output)] : renderFleet(fleet, terminal.colors));
   }
   requireAllPlanned(fleet);
+  // A mistyped -n or -l would otherwise pass in CI for ever.
+  if (flags.detailedExitcode && fleet.fleet.planned.length === 0) {
+    throw new CliError("no cluster was compared, so there is no telling whether any has drifted");
+  }
   return flags.detailedExitcode && hasChanges(fleet) ? HAS_CHANGES : 0;
 }
 

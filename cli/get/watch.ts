@@ -14,7 +14,9 @@ import { dataOf, type Format } from "./format.ts";
  * place tells as much, and keeps no function running in between.
  */
 const INTERVAL = 2 * SECOND;
-const LONGEST_BACKOFF = 30 * SECOND;
+/** Each list reads every row, so a longer one comes less often. */
+const OBJECTS_PER_SECOND = 50;
+const LONGEST_WAIT = 30 * SECOND;
 
 export interface WatchOptions extends Format {
   sleep(duration: number): Promise<unknown>;
@@ -34,7 +36,8 @@ export async function watch(
   await printChanges(known);
 
   for (let failures = 0; ;) {
-    await options.sleep(Math.min(INTERVAL * 2 ** failures, LONGEST_BACKOFF));
+    const interval = Math.max(INTERVAL, (known.length / OBJECTS_PER_SECOND) * SECOND);
+    await options.sleep(Math.min(interval * 2 ** failures, LONGEST_WAIT));
     if (options.signal.aborted) return;
     try {
       const objects = await fetchSelected(client, selection).catch((error: unknown) => {

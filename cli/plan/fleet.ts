@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { infrastructureKey, isCluster } from "../../shared/model/cluster-api/cluster.ts";
+import { holdOn } from "../../shared/model/cluster-api/cluster-hold.ts";
 import {
   describeKey,
   keyOf,
@@ -38,7 +39,9 @@ export interface FleetOptions {
 export interface FleetPlan extends Plan {
   fleet: {
     planned: string[];
-    /** Slipway is repairing nothing of these, so they are not compared. */
+    /** Those of `planned` whose drift stays until they are unpaused. */
+    paused: string[];
+    /** Something else may be changing these, so they are not compared. */
     skipped: { object: string; reason: string }[];
     failed: { object: string; message: string }[];
   };
@@ -46,17 +49,18 @@ export interface FleetPlan extends Plan {
 
 /** How Azure differs from what is stored. One cluster that cannot be planned hides no other's drift. */
 export async function planFleet(server: Server, options: FleetOptions): Promise<FleetPlan> {
-  const fleet: FleetPlan["fleet"] = { planned: [], skipped: [], failed: [] };
+  const fleet: FleetPlan["fleet"] = { planned: [], paused: [], skipped: [], failed: [] };
   const keys: ObjectKey[] = [];
   for (const subject of await listSubjects(new Client(server.send), options)) {
     const reason = whySkipped(subject);
     if (reason) fleet.skipped.push({ object: describeKey(keyOf(subject)), reason });
     else keys.push(keyOf(subject));
+    if (!reason && asksForPause(subject)) fleet.paused.push(describeKey(keyOf(subject)));
   }
 
   const planBatch = async (batch: ObjectKey[]): Promise<Plan[]> => {
     try {
-      const plan = await planStored(server, batch, options);
+      const plan = await planStored(server, batch, { timeout: options.timeout, unpaused: true });
       fleet.planned.push(...batch.map(describeKey));
       return [plan];
     } catch (error) {
@@ -116,7 +120,7 @@ async function listSubjects(client: Client, options: FleetOptions): Promise<Stor
 
 function whySkipped(object: StoredObject): string | undefined {
   if (object.metadata.deletionTimestamp) return "being deleted";
-  if (asksForPause(object)) return "paused";
+  if (holdOn(object)) return "suspended";
   return pauseOf(object)?.reason === "ExternallyManaged" ? "externally managed" : undefined;
 }
 

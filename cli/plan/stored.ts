@@ -4,16 +4,16 @@ import type { Plan } from "../../shared/model/preview.ts";
 import { kindOf } from "../apply/standalone.ts";
 import { requireRoute, type Server } from "../backup/server.ts";
 
-/** What the objects' next runs would do. With `resumed`, as if a suspended Cluster were not. */
+/** What the objects' next runs would do. With `resumed` or `unpaused`, as if nothing held them back. */
 export async function planStored(
   server: Server,
   keys: ObjectKey[],
-  { timeout, resumed }: { timeout: number; resumed?: boolean },
+  { timeout, ...asIf }: { timeout: number; resumed?: boolean; unpaused?: boolean },
 ): Promise<Plan> {
   const items = keys.map((key) => {
     const { kind, namespace, name } = key;
     return { apiVersion: apiVersionOf(kindOf(key)), kind, metadata: { namespace, name } };
   });
-  const request = server.send("POST", "/plan/stored", { items, resumed }, { timeout });
+  const request = server.send("POST", "/plan/stored", { items, ...asIf }, { timeout });
   return (await requireRoute(request, "plan without files")).body as Plan;
 }

@@ -21,11 +21,13 @@ export function driftIn(plan: FleetPlan): Plan {
   return { ...plan, warnings, ...(!hasObjects && { clusters: [] }) };
 }
 
-export function fleetSummary({ fleet: { planned, skipped, failed } }: FleetPlan): string[] {
+export function fleetSummary({ fleet }: FleetPlan): string[] {
+  const { planned, paused, skipped, failed } = fleet;
   if (planned.length + skipped.length + failed.length === 0) return ["No clusters found."];
   const left = [...skipped, ...failed.map(({ object }) => ({ object, reason: "failed" }))];
   return [
     `Compared ${count(planned.length, "cluster")} with Azure.`,
+    ...(paused.length > 0 ? ["Paused, so not repaired:", ...indent(wrapList(paused))] : []),
     ...[...groupBy(left, ({ reason }) => reason)].flatMap(([reason, each]) => [
       `Not compared (${reason}):`,
       ...indent(wrapList(each.map(({ object }) => object))),

@@ -41,14 +41,25 @@ test("the fleet's plan shows one cluster's drift, though another cannot be plann
   const plan = await planned();
   expect(hasChanges(plan)).toBe(true);
   expect(renderFleet(plan, picocolors.createColors(false)).join("\n")).toMatch(
-    /~ change virtualNetworks\/quay-vnet.*Compared 1 cluster.*\(paused\):\n {2}Cluster default\/asleep/s,
+    /~ change virtualNetworks\/quay-vnet.*Compared 2 clusters.*not repaired:\n {2}Cluster default\/asleep/s,
   );
   expect(plan.fleet.failed).toEqual([
     { object: "AzureCluster default/broken", message: expect.stringContaining("missing") },
   ]);
-  expect(() => requireAllPlanned(plan)).toThrow("1 of 2 clusters could not be planned");
+  expect(() => requireAllPlanned(plan)).toThrow("1 of 3 clusters could not be planned");
   expect((await planned("env=prod")).fleet.failed).toEqual([]);
   expect(world.writesSince(mark)).toEqual([]);
+});
+
+test("a pause hides no drift", async () => {
+  await world.api.patch(cluster("quay"), { spec: { paused: true } });
+  await world.portal.edit("quay-vnet", (vnet) => delete vnet.tags.Name);
+
+  const plan = await planFleet(serverOf(world), { selector: "env=prod", timeout: 0 });
+
+  await world.api.patch(cluster("quay"), { spec: { paused: null } });
+  expect([hasChanges(plan), plan.fleet.paused.length]).toEqual([true, 2]);
+  expect(plan.warnings.join()).not.toContain("none of this would be done");
 });
 
 test("500 clusters are planned in small requests, few at a time, and a refusal of all ends it", async () => {
@@ -129,6 +140,19 @@ test("a watch prints what comes, changes and goes, and outlasts a server that is
     "The server answers again.",
     "ConfigMap default/one has gone",
   ]);
+});
+
+test("a watch of 500 objects lists them every ten seconds", async () => {
+  const [stop, waits] = [new AbortController(), [] as number[]];
+  const objects = Array.from({ length: 500 }, (_, index) => configMap(`c${index}`));
+  const selection = { kind: kindNamed("ConfigMap"), namespace: "default", name: undefined };
+  const sleep = async (duration: number) => (waits.push(duration), stop.abort());
+  const client = new Client(serverOf(world).send);
+
+  const options = { output: "name" as const, sleep, signal: stop.signal };
+  await watch({ client, selection, objects }, options, recordingTerminal().terminal);
+
+  expect(waits).toEqual([10_000]);
 });
 
 test("managedFields are printed only when asked for", () => {

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../model/admission/metadata.ts";
 import { DELETION_POLICY, withAnnotation } from "../../model/annotations.ts";
-import { holdOn, withoutHold } from "../../model/cluster-api/cluster-hold.ts";
+import { withoutHold } from "../../model/cluster-api/cluster-hold.ts";
 import { findKind } from "../../model/kind.ts";
 import { groupOf, keyOf, type StoredObject } from "../../model/object.ts";
+import { withoutPause } from "../../model/pause.ts";
 import { plannerFor } from "../auth/view.ts";
 import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { itemsOf, planAdmitted, planManifests } from "../plan.ts";
@@ -46,6 +47,7 @@ const deletionRequest = list.extend({ orphan: z.boolean().optional() });
 const storedRequest = list.extend({
   items: z.array(item).max(100),
   resumed: z.boolean().optional(),
+  unpaused: z.boolean().optional(),
 });
 
 /** `POST /plan/deletion`: what deleting some stored objects together would do in Azure. */
@@ -70,9 +72,9 @@ const planStored: Operation<Call> = {
   parameters: [],
   async handle(call) {
     const data = parseOrRefuse(storedRequest, await readBody(call.request, OBJECT_FORMATS));
-    const objects = (await readItems(call, data.items)).map((object) =>
-      data.resumed && holdOn(object) ? withoutHold(object) : object,
-    );
+    const objects = (await readItems(call, data.items))
+      .map((object) => (data.resumed ? withoutHold(object) : object))
+      .map((object) => (data.unpaused ? withoutPause(object) : object));
     return json(
       await planAdmitted(plannerFor(call.caller, call.controlPlane, call.kinds), objects),
     );
