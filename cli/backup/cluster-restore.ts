@@ -49,7 +49,9 @@ export async function restoreCluster(
   const batches = batchesOf(restoredObjects(picked, added, kept), picked.claims());
   const send = (contents: Contents, dryRun: boolean): Promise<{ conflicts: string[] }> => {
     const { namespace, name } = key;
-    const deflated = deflateRawSync(JSON.stringify({ uids, sharers, ...contents })).toString("base64");
+    const deflated = deflateRawSync(JSON.stringify({ uids, sharers, ...contents })).toString(
+      "base64",
+    );
     const isLast = contents === batches.at(-1);
     const body = {
       id: file.id,

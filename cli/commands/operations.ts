@@ -91,7 +91,10 @@ export function addOperationsCommands(program: Command, terminal: Terminal): voi
   ).action((flags: ScopeFlags) => suspend(flags, terminal));
   scoped("resume", "carry on after suspend or restore")
     .option("--dry-run", "with --cluster: show what Slipway would then do, and change nothing")
-    .option("--force", "with --cluster: even if it was exported, is being deleted, or leaves a sharer behind")
+    .option(
+      "--force",
+      "with --cluster: even if it was exported, is being deleted, or leaves a sharer behind",
+    )
     .action((flags: ResumeFlags) => resume(flags, terminal));
 }
 

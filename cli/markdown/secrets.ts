@@ -42,7 +42,9 @@ export function withoutSecrets<T>(data: T, secrets: string[]): T {
     }
     // What a secret replaces is most likely the previous secret, which the files no longer have.
     const isChange = isJsonObject(value) && "from" in value && "to" in value;
-    return isChange && JSON.stringify(value["to"]).includes(MASK) ? { ...value, from: MASK } : value;
+    return isChange && JSON.stringify(value["to"]).includes(MASK)
+      ? { ...value, from: MASK }
+      : value;
   };
   return JSON.parse(JSON.stringify(data), hide) as T;
 }

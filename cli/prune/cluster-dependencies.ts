@@ -20,7 +20,9 @@ const CLUSTER_KINDS = kinds.filter(
 const WORKER_KINDS = ["MachineDeployment", "MachinePool"];
 /** What else a cluster needs. */
 const PART_KINDS = kinds.filter(({ kind }) =>
-  [...WORKER_KINDS, "Secret", "HelmChartProxy", "ClusterClass", "AzureClusterIdentity"].includes(kind),
+  [...WORKER_KINDS, "Secret", "HelmChartProxy", "ClusterClass", "AzureClusterIdentity"].includes(
+    kind,
+  ),
 );
 const SECRETS = ["ca", "etcd", "proxy", "sa", "kubeconfig"] as const;
 
@@ -47,7 +49,9 @@ export async function clusterDependencies(
   const going = new Set(dropped.map(idOfObject));
 
   const authorities = new Map(clusters.flatMap(authoritiesOf));
-  const vital = stored.filter((each) => each.kind !== "Secret" || authorities.has(idOfObject(each)));
+  const vital = stored.filter(
+    (each) => each.kind !== "Secret" || authorities.has(idOfObject(each)),
+  );
   const present = stored.filter(({ metadata }) => !metadata.deletionTimestamp);
   return new Map([
     ...usedFromOutside(present, going, files),

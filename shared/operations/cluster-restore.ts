@@ -66,7 +66,11 @@ export async function restoreBatch(
 
   // First, and already paused, so that there is no moment at which a part of it could act.
   const root = batch.objects.find(({ object }) => sameKey(keyOf(object), batch.cluster));
-  const hold = { state: "restoring", mark: batch.id, sharers: batch.sharers.map(partitionOf) } as const;
+  const hold = {
+    state: "restoring",
+    mark: batch.id,
+    sharers: batch.sharers.map(partitionOf),
+  } as const;
   if (root) await insert(environment, { ...root, object: withHold(root.object, hold) });
   if ((await heldCluster(environment, batch)).isRestored) return;
 

@@ -9,7 +9,7 @@ import type { Cluster } from "../model/cluster-api/cluster.ts";
 import { someOf } from "../model/doctor-check.ts";
 import { describeKey, keyOf, type ObjectKey } from "../model/object.ts";
 import { SECOND } from "../runtime/clock.ts";
-import { retryOnConflict } from "../store/errors.ts";
+import { retryOnConflict, SuspendedError } from "../store/errors.ts";
 import { objectKeyOf } from "../store/keys.ts";
 import { WrongStateError } from "./backups.ts";
 
@@ -56,6 +56,9 @@ export function markExported(environment: Environment, key: ObjectKey): Promise<
     const hold = holdOn(cluster);
     if (!hold || hold.state === "restoring" || hold.state === "exported") return;
     await saveObject(environment, withHold(cluster, { ...hold, state: "exported" }));
+  }).catch((error: unknown) => {
+    // A suspended installation takes no write, and must still be able to export.
+    if (!(error instanceof SuspendedError)) throw error;
   });
 }
 

@@ -69,6 +69,7 @@ const planDeletion: Operation<Call> = {
 /** `POST /plan/stored`: what the next runs of some stored objects would do, which is their drift. */
 const planStored: Operation<Call> = {
   role: "any",
+  itemRole: "admin",
   parameters: [],
   async handle(call) {
     const data = parseOrRefuse(storedRequest, await readBody(call.request, OBJECT_FORMATS));

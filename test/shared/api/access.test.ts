@@ -26,8 +26,9 @@ type Asked = (typeof REQUESTS)[number];
 
 // What each request should take, worked out from its path and not from what its route declares.
 const isOpenToAnyRole = ({ path }: Asked) =>
-  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan(\/deletion)?)$/.test(path) ||
-  /\/(customresourcedefinitions|selfsubject\w*reviews)\b/.test(path);
+  /^\/(version|openapi\/.*|api|api\/v1|apis(\/[^/]+){0,2}|plan(\/deletion|\/stored)?)$/.test(
+    path,
+  ) || /\/(customresourcedefinitions|selfsubject\w*reviews)\b/.test(path);
 const isInTeam = ({ path }: Asked) => /\/namespaces\/team\/(?!runs$|reconcile$|status$)/.test(path);
 const isRead = ({ method }: Asked) => method === "GET";
 const isSteering = ({ path }: Asked) =>
@@ -93,14 +94,18 @@ describe("every route", () => {
   });
 });
 
-it.each(["operator", "admin:other"])("refuses %s the plan of a deletion in team", async (role) => {
-  const items = [
-    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a", namespace: "team" } },
-  ];
-  const api = world.api.as(await issuer.token([role]));
+it.each(["operator", "admin:other"])(
+  "refuses %s the plans of what is stored in team",
+  async (role) => {
+    const items = [
+      { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a", namespace: "team" } },
+    ];
+    const api = world.api.as(await issuer.token([role]));
 
-  expect((await api.request("POST", "/plan/deletion", { items })).status).toBe(403);
-});
+    expect((await api.request("POST", "/plan/deletion", { items })).status).toBe(403);
+    expect((await api.request("POST", "/plan/stored", { items })).status).toBe(403);
+  },
+);
 
 it.each(["/healthz", "/livez", "/readyz"])("%s is open to all", async (path) => {
   expect(await world.api.as("").statusOf("GET", path)).toBe(200);
