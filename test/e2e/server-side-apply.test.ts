@@ -18,6 +18,7 @@ const FIRST_SEED = SLIPWAY_SEED === "random" ? Date.now() % 2 ** 30 : Number(SLI
 const SEEDS = Array.from({ length: Number(SLIPWAY_APPLY_SEQUENCES) }, (_, n) => FIRST_SEED + n);
 const STEPS = 30;
 const DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+const ANY_FIELDS = { "x-kubernetes-preserve-unknown-fields": true };
 
 const cluster = new KubeCluster();
 beforeAll(() => cluster.start());
@@ -33,13 +34,23 @@ function collectionOf({ apiVersion, plural }: Sample) {
   return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}/namespaces/default/${plural}`;
 }
 
+/** kube-apiserver takes no choice of types, and no rule for other keys beside named fields. */
+function asStructural(definition: object) {
+  return JSON.parse(JSON.stringify(definition), (_, value) => {
+    if (value?.anyOf) return ANY_FIELDS;
+    if (!value?.properties) return value;
+    const { additionalProperties, ...named } = value;
+    return additionalProperties ? { ...named, ...ANY_FIELDS } : named;
+  });
+}
+
 /** Cluster API's own definition where the reference data is at hand, and else the one that Slipway serves. */
 async function define(slipway: Server, sample: Sample) {
   const { plural } = sample;
   const file = join(SLIPWAY_REFERENCE_DATA ?? "", "crds", `cluster.x-k8s.io_${plural}.yaml`);
   const { metadata, spec } = existsSync(file)
     ? parse(await readFile(file, "utf8"))
-    : await slipway.get(`${DEFINITIONS}/${plural}.cluster.x-k8s.io`);
+    : asStructural(await slipway.get(`${DEFINITIONS}/${plural}.cluster.x-k8s.io`));
   // Without Cluster API's webhook, kube-apiserver cannot convert between versions.
   const versions = spec.versions
     .filter(({ name }) => sample.apiVersion.endsWith(name))
