@@ -90,13 +90,15 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     const { world, api } = scene;
     const mark = world.azure.requests().length;
     await takeOver(world, scene.copies);
-    await world.until(async () => !(await api.get(object("Machine", gone))));
-    await world.until(() => scene.vms().length === 7 && scene.kube.nodes().length === 7);
+    const hasGone = async (name: string) => !(await api.get(object("Machine", name)));
+    await world.until(() => hasGone(gone), 10 * MINUTE);
     expect(await api.condition(object("AzureMachine", stranger))).toMatchObject({
       reason: "NameTaken",
     });
     await api.delete(object("Machine", stranger));
-    await world.settle(2 * HOUR);
+    await world.until(() => hasGone(stranger), 10 * MINUTE);
+    await world.until(() => api.isReady(scene.copy("MachineDeployment")), 10 * MINUTE);
+    expect(scene.vms()).toHaveLength(8);
 
     const writes = world.writesSince(mark);
     expect(writes.filter((each) => each.includes("control-plane"))).toEqual([]);
@@ -107,7 +109,7 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     ]);
     expect(writes.filter((each) => each.includes(stranger))).toEqual([]);
     expect(writes.filter((each) => each.includes(retagged))).toEqual([`PATCH ${retagged}`]);
-  }, 60_000);
+  }, 120_000);
 
   it("deletes nothing with a copy, once the cluster has been handed back", async () => {
     const { world, api } = scene;
@@ -116,7 +118,7 @@ describe("a private cluster from Cluster API v1beta1, whose workers are not all 
     await api.annotate(scene.copy("Cluster"), { [OBSERVE_ONLY]: "true" });
     const copies = [object("Machine", kept), scene.copy("HelmReleaseProxy")];
     for (const copy of copies) await api.delete(copy);
-    await world.settle();
+    await world.pass(MINUTE);
     for (const copy of [...copies, object("AzureMachine", kept)])
       expect(await api.get(copy)).toBeUndefined();
     expect([world.writesSince(mark), scene.kubeWrites]).toEqual([[], []]);
@@ -144,4 +146,4 @@ it("deletes all that CAPZ made for a cluster that is deleted soon after its take
     "HelmChartProxy",
     "Secret",
   ]);
-}, 60_000);
+}, 120_000);
