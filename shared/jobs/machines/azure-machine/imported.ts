@@ -81,15 +81,15 @@ export async function planImportedMachine(
   return { ownerTag, resources: planned, released };
 }
 
-/** Extensions are left out, since they go with their VM. */
+/** Each before what uses it, so that one run claims them all. Extensions go with their VM. */
 function candidatesOf(input: PlanInput, vm: ArmBody | undefined): PlannedResource[] {
   const { placement, network } = input;
   // CAPZ gives an internal load balancer the rule too.
   const lb = placement.role === "control-plane" && network.networkSpec.apiServerLB;
   const set = textAt(vm, "properties.availabilitySet.id");
   return [
-    ...planNetwork(input).filter(({ type }) => type !== inboundNatRule),
     ...(lb ? [{ type: inboundNatRule, id: natRuleIdOf(input, lb) }] : []),
+    ...planNetwork(input).filter(({ type }) => type !== inboundNatRule),
     ...(set ? [{ type: availabilitySet, id: idOf(input, availabilitySet, nameOf(set)) }] : []),
     ...planDisks(input),
     ...planRoleAssignment(input),
