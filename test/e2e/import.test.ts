@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { readKubeconfig } from "../../cli/client/kubeconfig.ts";
+import type { ClusterReport } from "../../cli/import/report.ts";
+import { RealSource } from "../cli/import/real-source.ts";
+import { activeAtSource, clusterOf, type Held } from "../cli/import/source-controllers.ts";
+import { slipway } from "../cli/slipway.ts";
+import { capzAksCluster } from "../support/capz/aks/aks.ts";
+import { capzClass } from "../support/capz/class/class.ts";
+import { capzClassCluster } from "../support/capz/class/cluster.ts";
+import { capzIdentity } from "../support/capz/identity.ts";
+import { servedCloud } from "../support/capz/kubeadm/cloud.ts";
+import { capzKubeadmCluster } from "../support/capz/kubeadm/cluster.ts";
+import { KubeCluster } from "../support/kube-cluster.ts";
+import { dataFolder } from "../support/local-stack.ts";
+import { serveMachines } from "../support/serve-machines.ts";
+import { clientsFor } from "../support/stack-clients.ts";
+
+const MOVED = ["aks", "classy", "plain"];
+
+/** Some conditions list every kind, so they are not asked often. */
+const until = (condition: () => Promise<boolean>) =>
+  vi.waitUntil(condition, { timeout: 240_000, interval: 1000 });
+
+/** Slipway over an Azure that CAPZ has filled, and the management cluster that did so. */
+async function setUp() {
+  const cwd = dataFolder();
+  const kube = new KubeCluster();
+  onTestFinished(() => kube.stop());
+  const [{ api, endpoints }] = await Promise.all([
+    serveMachines(cwd, 200),
+    kube.start({ controllers: true }),
+  ]);
+  const { addressMap } = await readKubeconfig(join(cwd, ".slipway/kubeconfig"));
+  const cloud = servedCloud(endpoints, addressMap!);
+  const identity = capzIdentity({ secretNamespace: "vault" });
+  const from = capzClass({ identity });
+  const fixtures = await Promise.all([
+    capzKubeadmCluster(cloud, { name: "plain", identity }),
+    capzClassCluster(cloud, { name: "classy", from }),
+    capzAksCluster(cloud, { name: "aks", api: "aso" }),
+    capzClassCluster(cloud, { name: "stays", from, workers: 0 }),
+  ]);
+  const source = new RealSource(kube);
+  await source.fill([...from.objects, ...fixtures.flatMap(({ objects }) => objects)]);
+
+  const run = async (...args: string[]) => {
+    const command = ["import", "--from", join(kube.dataDir, "kubeconfig"), "-o", "json", ...args];
+    const { code, stdout, stderr } = await source.during(slipway(command, { cwd }));
+    expect(code, stderr).toBe(0);
+    return JSON.parse(stdout).clusters as ClusterReport[];
+  };
+  return { kube, api, simulator: clientsFor(endpoints).simulator, source, fixtures, run };
+}
+
+it("moves clusters in from a real kube-apiserver, and leaves one that shares their class", async () => {
+  const { api, simulator, source, fixtures, run } = await setUp();
+  const [plain, classy, aks] = fixtures;
+  const before = await source.objects();
+  const mark = (await simulator.writes()).length;
+  // AKS hands out a kubeconfig in answer to a POST.
+  const writes = async () =>
+    (await simulator.writes()).slice(mark).filter((each) => !each.startsWith("POST list"));
+
+  const observed = await run();
+  expect(observed.map(({ name, outcome }) => `${name} ${outcome}`)).toEqual(
+    [...MOVED, "stays"].map((name) => `${name} observed`),
+  );
+  expect(
+    observed.flatMap(({ plan }) => plan!.resources).filter(({ action }) => action !== "leave"),
+  ).toEqual([]);
+  expect(observed[2]!.notes.join()).toContain("Secret vault/cluster-identity-secret");
+  expect(await source.objects()).toEqual(before);
+
+  expect(await run(...MOVED, "--take-over")).toMatchObject(
+    MOVED.map(() => ({ outcome: "taken-over" })),
+  );
+  for (const { cluster } of [plain, classy, aks]) await until(() => api.isReady(cluster));
+  expect(await writes()).toEqual([]);
+  const after = await source.objects();
+  const isLeft = (object: Held) => !MOVED.includes(clusterOf(object, before)?.metadata.name);
+  expect(after.filter(isLeft)).toEqual(before.filter(isLeft));
+  expect(MOVED.flatMap((name) => activeAtSource(after, name))).toEqual([]);
+  expect(activeAtSource(after, "stays")).toEqual(activeAtSource(before, "stays"));
+
+  // Nothing that Slipway did in adopting it may look like an edit.
+  expect(await run("classy", "--undo")).toMatchObject([{ outcome: "handed-back" }]);
+  expect(activeAtSource(await source.objects(), "classy")).toEqual(
+    activeAtSource(before, "classy"),
+  );
+  await run("classy", "--take-over");
+  expect(await writes()).toEqual([]);
+});
