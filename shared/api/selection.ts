@@ -18,6 +18,8 @@ export interface Selectors {
 export interface Selection extends Collection {
   /** Set when it can hold only the object of this name. */
   name: string | undefined;
+  /** Whether a watch leaves out its replay for a client that is up to date. */
+  skipsReplay?: boolean;
   /** At most `limit` objects. A page may be short, even empty, and still have a next. */
   page(limit: number, from: string | undefined): Promise<ListPage>;
 }

@@ -68,7 +68,7 @@ it("kubectl get selects, sorts and pages", async () => {
   });
 
   expect(await column("get cm a -w")).toEqual(["a"]);
-  expect(await column("get cm -w")).toEqual(["a", "b"]);
+  expect(await column("get cm -w")).toEqual(["a", "b", "a", "b"]);
 });
 
 it("kubectl follows a cluster from creation to deletion", async () => {

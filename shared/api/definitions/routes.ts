@@ -30,6 +30,8 @@ const list: Operation<Call> = {
     const selection: Selection = {
       ...COLLECTION,
       name: requiredValue(selectors.fields, "metadata.name"),
+      // Argo CD reloads every schema for each CRD that it is sent.
+      skipsReplay: true,
       async page(limit, from = "") {
         const rest = (await definitions(call)).filter(
           (each) => each.metadata.name > from && isSelected(each, selectors),

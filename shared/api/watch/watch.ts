@@ -1,4 +1,3 @@
-import { mayStall } from "../../engine/kstatus/verdict.ts";
 import { apiVersionOf } from "../../model/kind.ts";
 import type { StoredObject } from "../../model/object.ts";
 import { sleep, SECOND, type Clock } from "../../runtime/clock.ts";
@@ -46,8 +45,8 @@ const EXPIRED: ControlEvent = {
 };
 
 /**
- * Ends at the first change, which may predate it, or after 2 s. It replays the current state unless
- * the client has seen just that: Argo CD reloads every schema for each CRD that it is sent.
+ * Replays the current state, and ends at the first change, which may predate it, or after 2 s. Clients
+ * may take each answer for the whole state, and a served status can change with no write.
  */
 export async function watch(
   selection: Selection,
@@ -63,9 +62,7 @@ export async function watch(
   const cursor = formatCursor(cursorOf(selection, last));
   const bookmark = controlEvent("BOOKMARK", selection, { resourceVersion: cursor });
   const isUpToDate = resourceVersion === formatCursor(cursorOf(selection, first));
-  const replayed = isUpToDate
-    ? first.filter((object) => mayStall(selection.kind, object, clock.now()))
-    : first;
+  const replayed = selection.skipsReplay && isUpToDate ? [] : first;
   return [
     ...(missed ?? []),
     ...changes([], replayed),

@@ -68,11 +68,6 @@ export function verdictOf(
   return condition === "Ready" ? undefined : verdict("Reconciling", summary);
 }
 
-/** Whether it is served as Stalled once no fix is on its way, which can come about with no write to it. */
-export function mayStall(kind: ManagedKind<unknown>, object: StoredObject, now: number): boolean {
-  return ownsStatus(kind, object) && verdictOf(kind, object, now)?.type === "Stalled";
-}
-
 function verdict(type: "Reconciling" | "Stalled", { reason, message }: Cause): Verdict {
   return { type, reason, message };
 }
