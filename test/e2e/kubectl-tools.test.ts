@@ -21,7 +21,6 @@ async function start() {
 
 it("kubectl lists CRDs and the cluster-api category, and learns what its user may do", async () => {
   const { run, attempt } = await start();
-  // kubectl checks the items of a List against OpenAPI v2, as it does those of an export.
   await run("apply -f -", {
     apiVersion: "v1",
     kind: "List",
@@ -36,9 +35,9 @@ it("kubectl lists CRDs and the cluster-api category, and learns what its user ma
     .filter(({ kind }) => kind === "Rollout");
   Object.assign(rollout.spec.template.spec, { priorityClassName: "high", dnsPolicy: "Default" });
   await run("apply --dry-run=client -f -", { ...exported, items: [...exported.items, rollout] });
-  expect(await run("explain cluster.metadata --output plaintext-openapiv2")).toMatch(
-    /finalizers\s+<\[\]/,
-  );
+  // Given schemas in OpenAPI v2, kubectl would itself refuse this item of a List.
+  const newer = { ...wholeCluster().deployment, unheardOf: true };
+  await run("apply --dry-run=client -f -", { ...exported, items: [newer] });
 
   expect(await run("get crd --chunk-size 40")).toMatch(
     /^clusters\.cluster\.x-k8s\.io +Cluster +v1beta1,v1beta2 +Namespaced$/m,

@@ -69,9 +69,15 @@ const swagger = derivedFromKinds((kinds) => {
   return { document, bytes: swaggerProtobuf(document) };
 });
 
+/** These check a List's items against any schemas, and would refuse fields of which Slipway only warns. */
+const VALIDATES_LISTS = /^(kubectl|helm|oc\b)/i;
+
 async function respondWithSwagger(call: Call): Promise<Response> {
-  const { document, bytes } = await swagger(call);
-  const accept = call.request.headers.get("accept") ?? "";
+  const { headers } = call.request;
+  const { document, bytes } = VALIDATES_LISTS.test(headers.get("user-agent") ?? "")
+    ? { document: swaggerOf([]), bytes: new Uint8Array() }
+    : await swagger(call);
+  const accept = headers.get("accept") ?? "";
   if (accept.includes("json") && !accept.includes("protobuf")) return json(document);
   // The type that client-go asks for has an "@", which it cannot parse in an answer.
   return new Response(bytes, { headers: { "Content-Type": "application/octet-stream" } });

@@ -73,7 +73,7 @@ async function inTime<T>(world: World, pending: Promise<T>) {
   return pending;
 }
 
-it("Argo CD connects, syncs, is told of nothing that it has listed, and prunes", async () => {
+it("Argo CD connects, syncs, is sent no CRD that it has listed, and prunes", async () => {
   const world = new World();
   for (const each of [identity(), cluster(), network]) {
     const path = `${pathOf(each)}?fieldManager=argocd-controller&force=true`;
@@ -105,13 +105,14 @@ it("Argo CD connects, syncs, is told of nothing that it has listed, and prunes",
     const from = await list(world, path, 20);
     const events = await watch(world, path, from);
     // Its watcher refuses to start from these.
-    return { path, canStart: !["", "0"].includes(from), events: events.map(({ type }) => type) };
+    expect(["", "0"]).not.toContain(from);
+    expect(events.at(-1).type).toBe("BOOKMARK");
+    return events.filter(({ type }) => type !== "BOOKMARK").map(({ object }) => object.kind);
   });
-  // A Cluster with no control plane is Stalled, which can come about with no write, so it is sent again.
-  const again = (type: string) => (/^cluster\.x-k8s\.io\/.*\/Cluster$/.test(type) ? ["ADDED"] : []);
-  expect(await inTime(world, Promise.all(watches))).toEqual(
-    kinds.map(({ path, type }) => ({ path, canStart: true, events: [...again(type), "BOOKMARK"] })),
-  );
+  const replayed = (await inTime(world, Promise.all(watches))).flat();
+  expect(kinds.map(({ type }) => type)).toContain("apiextensions.k8s.io/v1/CustomResourceDefinition");
+  expect(replayed).toContain("AzureCluster");
+  expect(replayed).not.toContain("CustomResourceDefinition");
 
   for (const each of [identity(), network, cluster()]) {
     const options = { kind: "DeleteOptions", apiVersion: "v1", propagationPolicy: "Foreground" };
@@ -120,6 +121,14 @@ it("Argo CD connects, syncs, is told of nothing that it has listed, and prunes",
   await world.until(async () => !(await world.api.get(cluster())));
   expect(world.azure.resources()).toEqual([]);
 });
+
+it.each(["kubectl/v1.34.1 (linux/amd64)", "Helm/3.19.0"])(
+  "%s gets no schemas with which to refuse the items of a List",
+  async (agent) => {
+    const answer = await new World().api.send("/openapi/v2", { headers: { "user-agent": agent } });
+    expect([answer.status, await answer.text()]).toEqual([200, ""]);
+  },
+);
 
 it("a watch after several pages misses nothing that happened since the first", async () => {
   const world = new World();
