@@ -116,7 +116,7 @@ export class Engine<Services> implements ControlPlane {
   async deletionRefusal(object: StoredObject): Promise<string | undefined> {
     const objects = objectAccess(this.environment);
     const refusal = await deletionRefusalOf(this.environment.kinds, objects, object);
-    return refusal ?? refusalAsPart(objects, object);
+    return refusal ?? refusalAsPart(this.environment, object);
   }
 
   async conflicts(edited: StoredObject, previous: StoredObject): Promise<Problem[]> {

@@ -34,15 +34,23 @@ it("deleting in Helm's order keeps a protected cluster whole, and otherwise leav
   await world.until(() => nodes() === 2);
 
   await api.annotate(demo.cluster, { [POLICY]: "protect" });
-  expect(new Set(await uninstall())).toEqual(new Set(demo));
+  expect(new Set(await uninstall())).toEqual(new Set(release));
   await expect(api.delete(demo.deployment)).rejects.toThrow(
     "is part of Cluster default/demo, which is protected",
   );
-  // The identity and its Secret stay for as long as they are used.
   await api.patch(demo.deployment, { spec: { replicas: 2 } });
   await world.until(() => nodes() === 3);
 
   const dryRun = async (each) => (await api.request("DELETE", `${pathOf(each)}?dryRun=All`)).status;
+  const authority = { apiVersion: "v1", kind: "Secret", metadata: { name: "demo-ca" } };
+  const healthCheck = {
+    apiVersion: "cluster.x-k8s.io/v1beta1",
+    kind: "MachineHealthCheck",
+    metadata: { name: "all" },
+    spec: { clusterName: "demo", selector: { matchLabels: { pool: "none" } } },
+  };
+  await api.apply(healthCheck);
+  expect([await dryRun(authority), await dryRun(healthCheck)]).toEqual([409, 409]);
   const spare = { ...demo.workerTemplate, metadata: { name: "spare" } };
   await api.apply(spare);
   await api.annotate(demo.deployment, { [POLICY]: "delete" });

@@ -49,3 +49,12 @@ it("does not protect the copies of a protected template", async () => {
   await world.settle();
   expect(await made(world)).toEqual([]);
 });
+
+it("refuses to delete a protected Cluster's class and its templates, which would stay marked", async () => {
+  const parts = shape();
+  const world = await provisioned(clusterOf(), parts);
+  await world.api.annotate(clusterOf(), PROTECT);
+  for (const part of [parts.ClusterClass, parts.AzureClusterTemplate]) {
+    await expect(world.api.delete(part)).rejects.toThrow("is part of Cluster default/demo");
+  }
+});
