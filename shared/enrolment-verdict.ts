@@ -37,6 +37,10 @@ export function enrolmentVerdict(machines: Switch): EnrolmentVerdict {
       return isSelected ? UNOBSERVED : undefined;
     }
 
+    // The label spares a list of parts that a provider looks after a query for each.
+    const labelled = PARTS.test(object.kind) && (await clusterOf(object, objects));
+    if (labelled && !hasMachinesOn(labelled, machines)) return undefined;
+
     const member = await memberFor(object, objects);
     if (!member && PARTS.test(object.kind)) return undefined;
     const cluster = member && (await clusterOf(member, objects));
