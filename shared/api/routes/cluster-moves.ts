@@ -102,6 +102,7 @@ function forNamespaceAdmins<T extends { namespace: string }>(
 ): Operation<Call> {
   return {
     role: "any",
+    itemRole: "admin",
     parameters: [],
     async handle(call) {
       const request = await readRequest(call, schema);

@@ -62,7 +62,8 @@ async function* clustersNeeding(
     yield* clustersMadeOf(objects, each);
     if (needed.size > MOST_USERS) continue;
     for await (const { object: user, references } of allReferrersOf(environment, keyOf(each))) {
-      const isUser = references.some(({ protects }) => protects) && !user.metadata.deletionTimestamp;
+      const isUser =
+        references.some(({ protects }) => protects) && !user.metadata.deletionTimestamp;
       if (isUser && !needed.has(user.metadata.uid)) needed.set(user.metadata.uid, user);
       if (needed.size > MOST_USERS) break;
     }
@@ -100,7 +101,9 @@ async function* clustersMadeOf(
 function clusterNamedBy(part: StoredObject): string | undefined {
   const { group, kind, name } = keyOf(part);
   if (group === "" && kind === "Secret") return AUTHORITY.exec(name)?.[1];
-  return group === CLUSTER_API && NAMES_ITS_CLUSTER.includes(kind) ? clusterNameOf(part) : undefined;
+  return group === CLUSTER_API && NAMES_ITS_CLUSTER.includes(kind)
+    ? clusterNameOf(part)
+    : undefined;
 }
 
 function isMadeFrom(user: StoredObject, { kind, metadata: { name } }: StoredObject): boolean {

@@ -36,7 +36,8 @@ export function withoutVerdict(
   const stored = conditionsOf(live).map(({ type }) => type);
   const isAdded = (condition: Partial<Condition> | null): boolean => {
     const { type = "", reason = "" } = condition ?? {};
-    if (condition?.status !== "True" || !KSTATUS_CONDITIONS.includes(type) || stored.includes(type)) return false;
+    if (condition?.status !== "True" || !KSTATUS_CONDITIONS.includes(type) || stored.includes(type))
+      return false;
     return ownsStatus(kind, live) || HOLD_REASONS.includes(reason);
   };
 

@@ -101,6 +101,7 @@ describe.each(ROLES)("the reviews of %s", (role) => {
       ["get", "/export"],
       ["get", "/nowhere"],
       ["post", "/version"],
+      ["post", "/cluster/suspend", { name: "a", namespace: role.split(":")[1] ?? "default" }],
       ["post", "/plan", { ...EXAMPLE, metadata: { name: "a", namespace: role.split(":")[1] } }],
     ] as const) {
       const { allowed } = await canI(role, { nonResourceAttributes: { verb, path } });

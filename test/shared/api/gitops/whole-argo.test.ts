@@ -110,7 +110,9 @@ it("Argo CD connects, syncs, is sent no CRD that it has listed, and prunes", asy
     return events.filter(({ type }) => type !== "BOOKMARK").map(({ object }) => object.kind);
   });
   const replayed = (await inTime(world, Promise.all(watches))).flat();
-  expect(kinds.map(({ type }) => type)).toContain("apiextensions.k8s.io/v1/CustomResourceDefinition");
+  expect(kinds.map(({ type }) => type)).toContain(
+    "apiextensions.k8s.io/v1/CustomResourceDefinition",
+  );
   expect(replayed).toContain("AzureCluster");
   expect(replayed).not.toContain("CustomResourceDefinition");
 

@@ -67,7 +67,9 @@ test("a failure stalls, but not while something is missing or a fix elsewhere is
   // A condition of that type that the API cannot have added is the writer's own.
   const own = { ...read.status.conditions.at(-1), type: "Reconciling", status: "False" };
   const status = { conditions: [...read.status.conditions, own] };
-  const tried = await world.api.request("PATCH", `${pathOf(network)}/status?dryRun=All`, { status });
+  const tried = await world.api.request("PATCH", `${pathOf(network)}/status?dryRun=All`, {
+    status,
+  });
   expect(tried.body.status.conditions).toContainEqual(own);
 
   await world.api.apply(identity({ allowedNamespaces: { list: ["default"] } }));
