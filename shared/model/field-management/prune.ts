@@ -8,6 +8,7 @@ import type { TrackedPart } from "./tracked.ts";
 
 /** Slipway keeps things here that nobody owns, such as its finalizer, so these never go as a whole. */
 export const SHARED_PARENTS = fieldsAt(
+  ["spec"],
   ["status"],
   ["metadata"],
   ...["labels", "annotations", "finalizers", "ownerReferences"].map((name) => ["metadata", name]),

@@ -98,8 +98,11 @@ const scales = manager.map((name): Step => (live) => {
   return patch(MERGE, `/scale?fieldManager=${name}`, { spec: { replicas } });
 });
 
-const stopTracking: Step = () =>
-  patch(MERGE, "?fieldManager=ann", { metadata: { managedFields: [{}] } });
+/** It also ends a pause, which Slipway alone would keep from `before-first-apply`. */
+const stopTracking: Step = (live) => {
+  const resumed = fieldAt(live, ["spec", "paused"]) ? { spec: { paused: false } } : {};
+  return patch(MERGE, "?fieldManager=ann", { metadata: { managedFields: [{}] }, ...resumed });
+};
 
 /** As kubectl and Flux do: a manager's updates become what it last applied. */
 const handOvers = manager.map((name): Step => (live) => {

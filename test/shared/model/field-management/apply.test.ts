@@ -168,6 +168,53 @@ it("an object without managed fields is tracked from its first apply", () => {
   });
 });
 
+describe("an object without managed fields", () => {
+  const owner = { apiVersion: "cluster.x-k8s.io/v1beta2", kind: "Cluster", name: "a", uid: "1" };
+  const recorded = {
+    metadata: {
+      labels: { "cluster.x-k8s.io/cluster-name": "a" },
+      annotations: {
+        "cluster.x-k8s.io/paused": "",
+        "cluster.x-k8s.io/replicas-managed-by": "aks",
+        "controlplane.slipway.dev/settings": "a",
+        "slipway.dev/deletion-policy": "protect",
+      },
+      ownerReferences: [owner],
+    },
+    spec: { paused: true, replicas: 3, controlPlaneEndpoint: { host: "a" } },
+  };
+
+  function untracked() {
+    const apiVersion = "controlplane.cluster.x-k8s.io/v1beta1";
+    const plane = new Subject(kinds, { apiVersion, kind: "OtherControlPlane" });
+    plane.patch("a", recorded);
+    plane.patch("a", { metadata: { labels: { old: "a" } }, spec: { old: "a" } });
+    plane.live = withoutManagedFields(plane.live);
+    return plane;
+  }
+
+  it("keeps its records, its pause and a control plane's size when Flux takes it over", () => {
+    const plane = untracked();
+    plane.apply("flux", {}, true);
+    const [first] = plane.live.metadata.managedFields;
+    const managedFields = [{ ...first, manager: "flux", operation: "Apply" }];
+    plane.patch("flux", { metadata: { managedFields } });
+    plane.apply("flux", {}, true);
+
+    const { labels, annotations, ownerReferences } = plane.live.metadata;
+    const metadata = { labels, annotations, ownerReferences };
+    expect({ metadata, spec: plane.live.spec }).toEqual(recorded);
+  });
+
+  it("does not let its first apply overwrite those without a conflict", () => {
+    const metadata = { annotations: { "slipway.dev/deletion-policy": "delete" } };
+    expect(untracked().apply("b", { metadata, spec: { paused: false } })).toEqual([
+      expect.stringContaining(".spec.paused"),
+      expect.stringContaining(".metadata.annotations.slipway.dev/deletion-policy"),
+    ]);
+  });
+});
+
 describe("across versions", () => {
   const [V1, V2] = ["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"];
   const deployment = () => new Subject(kinds, { apiVersion: V1, kind: "MachineDeployment" });
@@ -185,7 +232,7 @@ describe("across versions", () => {
     workers.apply("a", {});
     expect(workers.live.spec.minReadySeconds).toBe(1);
     workers.apply("b", { apiVersion: V2 });
-    expect(workers.live.spec).toBeUndefined();
+    expect(workers.live.spec).toEqual({ replicas: 1 });
   });
 
   it("a manager that moves to another version loses only what it leaves out", () => {
