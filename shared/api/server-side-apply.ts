@@ -9,7 +9,7 @@ import { fieldConflicts, tooLargeToStore } from "./status.ts";
 import type { Target } from "./target.ts";
 
 const TOO_MANY_FIELDS =
-  "its managed fields do not fit beside it; use fewer field managers, or apply it client-side";
+  "its managed fields would be too large or nest too deeply; use fewer field managers, or apply it client-side";
 
 /** The document with the identity that the request's path gives it. */
 export function manifestFor(target: Target, document: JsonObject): Manifest {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { MAX_MANAGED_FIELDS_BYTES } from "../admission/limits.ts";
+import { MAX_MANAGED_FIELDS_BYTES, nestsTooDeeply } from "../admission/limits.ts";
 import { fieldAt, textAt } from "../json/json-values.ts";
 import type { Kind } from "../kind.ts";
 import type { StoredObject } from "../object.ts";
@@ -29,8 +29,10 @@ export function recordUpdate(kind: Kind, revision: Revision, writer: Writer): St
   return next === live && isDeepStrictEqual(recorded.metadata, live.metadata) ? live : recorded;
 }
 
+/** They nest deeper than the fields that they name, and every later edit brings them to admission. */
 export function hasTooManyFields({ metadata: { managedFields = [] } }: StoredObject): boolean {
-  return Buffer.byteLength(JSON.stringify(managedFields)) > MAX_MANAGED_FIELDS_BYTES;
+  const size = Buffer.byteLength(JSON.stringify(managedFields));
+  return size > MAX_MANAGED_FIELDS_BYTES || nestsTooDeeply({ metadata: { managedFields } });
 }
 
 function ownersAfter(

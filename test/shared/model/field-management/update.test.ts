@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { kinds } from "../../../../shared/kinds.ts";
+import { patchAt } from "../../../../shared/model/json/merge-patch.ts";
 import { Subject } from "./widgets.ts";
 
 it("an update takes what it changes, without a conflict, and nobody keeps what it removes", () => {
@@ -9,6 +11,13 @@ it("an update takes what it changes, without a conflict, and nobody keeps what i
     a: [".spec.args", '.spec.zones[="b"]'],
     b: [".spec.size", '.spec.zones[="c"]'],
   });
+});
+
+it("an object that nests as deeply as any may can still be edited", () => {
+  const type = { apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2", kind: "AWSCluster" };
+  const deep = new Subject(kinds, type);
+  expect(deep.patch("a", patchAt(["spec", ...Array(98).fill("a")], 1))).toEqual([]);
+  expect(deep.patch("a", { metadata: { labels: { a: "b" } } })).toEqual([]);
 });
 
 it("an update that admission undoes takes nothing", () => {
