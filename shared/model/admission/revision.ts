@@ -1,4 +1,5 @@
 import { CHANGED_BY } from "../annotations.ts";
+import { withoutManagedFields } from "../field-management/tracked.ts";
 import { asStored, fieldAt, isAsStored } from "../json/json-values.ts";
 import { converted, isReconciled, type Kind } from "../kind.ts";
 import { mergePatch, patchAt, type JsonObject } from "../json/merge-patch.ts";
@@ -76,7 +77,9 @@ function revisionAfter(
   const status = supplied ? { ...(live["status"] as JsonObject), ...supplied } : live["status"];
   if (status !== undefined) next["status"] = status;
   const keepsStatus = !supplied || sameJson({ status }, { status: live["status"] });
-  return keepsStatus && sameJson(next.metadata, live.metadata) ? undefined : next;
+  // Both have the same managed fields, which are most of an object's metadata.
+  const isSame = sameJson(withoutManagedFields(next).metadata, withoutManagedFields(live).metadata);
+  return keepsStatus && isSame ? undefined : next;
 }
 
 function withFinalizer(kind: Kind, metadata: Metadata, live?: StoredObject): Metadata {

@@ -7,7 +7,7 @@ import { converted, type Kind } from "../kind.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import { appliedFields, compare } from "./compare.ts";
 import { childOf, difference, fieldsAt, fieldSet, intersection } from "./field-set.ts";
-import { isEmpty, type FieldSet } from "./field-set.ts";
+import { isEmpty, unionOf, type FieldSet } from "./field-set.ts";
 import { merge } from "./merge.ts";
 import { ownersOf, withOwners, type Owner } from "./owners.ts";
 import { withoutFields } from "./remove.ts";
@@ -48,11 +48,12 @@ export function keepingApplied(kind: Kind, document: JsonObject, live: StoredObj
   if (!live.metadata.managedFields?.some(isUsers)) return document;
   const part = new TrackedPart(kind, undefined, String(document["apiVersion"]));
   let kept = document;
-  for (const owner of ownersOf(live).filter(isUsers)) {
-    const version = part.versionFor(owner);
+  const users = ownersOf(live).filter(isUsers);
+  for (const version of new Set(users.map((owner) => part.versionFor(owner)))) {
+    const inVersion = users.filter((owner) => part.versionFor(owner) === version);
     const [before, after] = [part.of(live, version), part.of(kept, version)];
     const { removed } = compare(before, after);
-    const theirs = intersection(removed, owner.fields);
+    const theirs = intersection(removed, unionOf(inVersion.map(({ fields }) => fields)));
     if (isEmpty(theirs)) continue;
     const restored = merge(
       withoutFields(before, sparing(removed, theirs)),
