@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { Admission } from "../../../../shared/model/admission/revise.ts";
+import { mergeApply } from "../../../../shared/model/field-management/apply.ts";
 import { membersOf } from "../../../../shared/model/field-management/field-set.ts";
 import { formatSteps } from "../../../../shared/model/field-management/fields-v1.ts";
 import { ownersOf } from "../../../../shared/model/field-management/owners.ts";
+import { recordUpdate } from "../../../../shared/model/field-management/update.ts";
 import { spelledAs } from "../../../../shared/model/fields.ts";
 import { asStored } from "../../../../shared/model/json/json-values.ts";
 import { mergePatch } from "../../../../shared/model/json/merge-patch.ts";
-import type { Kind } from "../../../../shared/model/kind.ts";
-import type { Manifest } from "../../../../shared/model/object.ts";
+import { findKind, type Kind } from "../../../../shared/model/kind.ts";
+import { keyOf } from "../../../../shared/model/object.ts";
+import { timestamp } from "../../../../shared/runtime/clock.ts";
 import { VirtualClock } from "../../../support/virtual-clock.ts";
 
 const text = z.string().optional();
@@ -49,26 +52,35 @@ export class Subject {
   readonly clock = new VirtualClock();
   live;
   private readonly admission;
+  private readonly kind;
 
   constructor(
     kinds: readonly Kind[] = [widgets],
     private readonly type = { apiVersion: "example.com/v1", kind: "Widget" },
   ) {
     this.admission = new Admission(kinds, this.clock);
+    this.kind = findKind(kinds, keyOf(this.manifest({})));
   }
 
   /** Returns the conflicts, or the problems. */
   apply(manager: string, fields: object, force = false) {
-    const result = this.admission.apply(this.manifest(fields), this.live, { manager, force });
-    if (result.ok) return this.store(result.next);
-    if (!("conflicts" in result)) return result.problems;
-    return result.conflicts.listed.map(({ field, owner }) => `${owner} ${field}`);
+    const applier = { ...this.writer(manager), force };
+    const merged = mergeApply(this.kind, this.manifest(fields), this.live, applier);
+    if (!merged.ok) return merged.problems;
+    const revised = this.admission.revise(merged.document, this.live);
+    if (!revised.ok) return revised.problems;
+    const recorded = merged.record(revised.next);
+    if (recorded.ok) return this.store(recorded.next);
+    return recorded.conflicts.listed.map(({ field, owner }) => `${owner} ${field}`);
   }
 
   patch(manager: string, patch) {
-    const document = mergePatch(this.live ?? this.manifest({}), patch) as Manifest;
-    const result = this.admission.update(document, this.live, manager);
-    return result.ok ? this.store(result.next) : result.problems;
+    const { kind, live } = this;
+    const requested = mergePatch(live ?? this.manifest({}), patch);
+    const revised = this.admission.revise(requested, live);
+    if (!revised.ok) return revised.problems;
+    const revision = { live, requested, next: revised.next };
+    return this.store(recordUpdate(kind, revision, this.writer(manager)));
   }
 
   /** Each manager's fields. */
@@ -78,6 +90,10 @@ export class Subject {
       [...membersOf(set)].map(formatSteps).toSorted(),
     ]);
     return Object.fromEntries(fields);
+  }
+
+  private writer(manager: string) {
+    return { manager, time: timestamp(this.clock.now()) };
   }
 
   private manifest(fields) {
