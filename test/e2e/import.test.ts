@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { readKubeconfig } from "../../cli/client/kubeconfig.ts";
 import type { ClusterReport } from "../../cli/import/report.ts";
 import { RealSource } from "../cli/import/real-source.ts";
@@ -12,7 +12,7 @@ import { capzIdentity } from "../support/capz/identity.ts";
 import { servedCloud } from "../support/capz/kubeadm/cloud.ts";
 import { capzKubeadmCluster } from "../support/capz/kubeadm/cluster.ts";
 import { KubeCluster } from "../support/kube-cluster.ts";
-import { dataFolder } from "../support/local-stack.ts";
+import { dataFolder, type AtEnd } from "../support/local-stack.ts";
 import { serveMachines } from "../support/serve-machines.ts";
 import { clientsFor } from "../support/stack-clients.ts";
 
@@ -23,12 +23,12 @@ const until = (condition: () => Promise<boolean>) =>
   vi.waitUntil(condition, { timeout: 240_000, interval: 1000 });
 
 /** Slipway over an Azure that CAPZ has filled, and the management cluster that did so. */
-async function setUp() {
-  const cwd = dataFolder();
+async function setUp(atEnd: AtEnd) {
+  const cwd = dataFolder(atEnd);
   const kube = new KubeCluster();
-  onTestFinished(() => kube.stop());
+  atEnd(() => kube.stop());
   const [{ api, endpoints }] = await Promise.all([
-    serveMachines(cwd, 200),
+    serveMachines(cwd, 200, atEnd),
     kube.start({ controllers: true }),
   ]);
   const { addressMap } = await readKubeconfig(join(cwd, ".slipway/kubeconfig"));
@@ -50,18 +50,37 @@ async function setUp() {
     expect(code, stderr).toBe(0);
     return JSON.parse(stdout).clusters as ClusterReport[];
   };
-  return { kube, api, simulator: clientsFor(endpoints).simulator, source, fixtures, run };
-}
-
-it("moves clusters in from a real kube-apiserver, and leaves one that shares their class", async () => {
-  const { api, simulator, source, fixtures, run } = await setUp();
+  const { simulator } = clientsFor(endpoints);
   const [plain, classy, aks] = fixtures;
   const before = await source.objects();
   const mark = (await simulator.writes()).length;
   // AKS hands out a kubeconfig in answer to a POST.
   const writes = async () =>
     (await simulator.writes()).slice(mark).filter((each) => !each.startsWith("POST list"));
+  const vms = async () => {
+    const all = await simulator.resources();
+    return all
+      .filter(({ type }) => String(type).endsWith("/virtualMachines"))
+      .map(({ name }) => name);
+  };
+  const isLeft = (object: Held) => !MOVED.includes(clusterOf(object, before)?.metadata.name);
+  return { api, source, plain, classy, aks, before, run, writes, vms, isLeft };
+}
 
+// The tests are the steps of one move, and each goes on from the last.
+let scene: Awaited<ReturnType<typeof setUp>>;
+const cleanUps: Parameters<AtEnd>[0][] = [];
+
+beforeAll(async () => {
+  scene = await setUp((cleanUp) => cleanUps.unshift(cleanUp));
+}, 300_000);
+
+afterAll(async () => {
+  for (const cleanUp of cleanUps) await cleanUp();
+});
+
+it("copies the clusters of a real kube-apiserver, and changes nothing there", async () => {
+  const { source, before, run } = scene;
   const observed = await run();
   expect(observed.map(({ name, outcome }) => `${name} ${outcome}`)).toEqual(
     [...MOVED, "stays"].map((name) => `${name} observed`),
@@ -71,18 +90,23 @@ it("moves clusters in from a real kube-apiserver, and leaves one that shares the
   ).toEqual([]);
   expect(observed[2]!.notes.join()).toContain("Secret vault/cluster-identity-secret");
   expect(await source.objects()).toEqual(before);
+});
 
+it("takes them over with no write to Azure, and leaves one that shares their class", async () => {
+  const { api, source, plain, classy, aks, before, run, writes, isLeft } = scene;
   expect(await run(...MOVED, "--take-over")).toMatchObject(
     MOVED.map(() => ({ outcome: "taken-over" })),
   );
   for (const { cluster } of [plain, classy, aks]) await until(() => api.isReady(cluster));
   expect(await writes()).toEqual([]);
   const after = await source.objects();
-  const isLeft = (object: Held) => !MOVED.includes(clusterOf(object, before)?.metadata.name);
   expect(after.filter(isLeft)).toEqual(before.filter(isLeft));
   expect(MOVED.flatMap((name) => activeAtSource(after, name))).toEqual([]);
   expect(activeAtSource(after, "stays")).toEqual(activeAtSource(before, "stays"));
+});
 
+it("hands one back, and takes it over again", async () => {
+  const { source, before, run, writes } = scene;
   // Nothing that Slipway did in adopting it may look like an edit.
   expect(await run("classy", "--undo")).toMatchObject([{ outcome: "handed-back" }]);
   expect(activeAtSource(await source.objects(), "classy")).toEqual(
@@ -90,4 +114,26 @@ it("moves clusters in from a real kube-apiserver, and leaves one that shares the
   );
   await run("classy", "--take-over");
   expect(await writes()).toEqual([]);
+});
+
+it("scales each of them, and replaces no VM", async () => {
+  const { api, plain, classy, aks, writes, vms } = scene;
+  const vmsBefore = await vms();
+  await api.patch(plain.deployment, { spec: { replicas: 2 } });
+  await api.patch(aks.machinePools[0]!, { spec: { replicas: 3 } });
+  const [workers] = (await api.get(classy.cluster)).spec.topology.workers.machineDeployments;
+  const machineDeployments = [{ ...workers, replicas: 2 }];
+  await api.patch(classy.cluster, { spec: { topology: { workers: { machineDeployments } } } });
+  for (const { deployment } of [plain, classy]) {
+    await until(async () => (await api.get(deployment)).status?.replicas === 2);
+  }
+  await until(async () => (await api.get(aks.machinePools[0]!)).status?.replicas === 3);
+  // Each new VM has joined its cluster, with the imported authorities.
+  await until(async () => {
+    const { body } = await api.request("GET", "/apis/cluster.x-k8s.io/v1beta2/machines");
+    const joined = body.items.filter(({ status }: Held) => status?.nodeRef);
+    return joined.length === 6;
+  });
+  expect(await vms()).toHaveLength(vmsBefore.length + 2);
+  expect((await writes()).filter((each) => each.startsWith("DELETE"))).toEqual([]);
 });

@@ -5,10 +5,13 @@ import { onTestFinished, vi } from "vitest";
 import { startStack, type StackOptions } from "../../infra/local/stack.ts";
 import { clientsFor } from "./stack-clients.ts";
 
+/** Takes a step that cleans up. By default that is taken when the current test ends. */
+export type AtEnd = (cleanUp: () => void | Promise<void>) => void;
+
 /** An empty folder that lasts for the current test. */
-export function dataFolder() {
+export function dataFolder(atEnd: AtEnd = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "slipway-stack-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  atEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
 
