@@ -3,6 +3,7 @@ import { fieldAt, textAt, valueAt } from "../../shared/model/json/json-values.ts
 import type { StoredObject } from "../../shared/model/object.ts";
 import { listAt } from "../render/fields.ts";
 import type { Graph } from "./graph.ts";
+import { isStopped } from "./hold.ts";
 import { nameOf } from "./names.ts";
 import { hasController } from "./membership.ts";
 import { embeddedIn } from "./uses.ts";
@@ -15,6 +16,13 @@ const ASO_OPERATION = "serviceoperator.azure.com/poller-resume-token";
 /** The objects that a controller at the source acts on, the Cluster first. */
 export function controlledIn({ own }: Graph): StoredObject[] {
   return own.filter((each) => hasController(each) || isAso(each));
+}
+
+/** The names of those that it is free to act on. */
+export function unpausedIn(graph: Graph): string[] {
+  return controlledIn(graph)
+    .filter((each) => !isStopped(each))
+    .map(nameOf);
 }
 
 /** Work that has begun. A pause would leave it half done. */

@@ -53,7 +53,9 @@ export async function findCollisions(
       result.problems.push(`${name} is being deleted in Slipway; wait until it has gone`);
     if (!there) result.problems.push(...(await strangersSelectedBy(slipway, original)));
     const isShared = originals.isShared(original);
-    if (!there || (!isShared && (isCopyOf(there, original) || read.has(id)))) continue;
+    // A template or Secret that is left to one cluster at the source may still serve others here.
+    const isOwnCopy = read.has(id) || (there && hasController(there) && isCopyOf(there, original));
+    if (!there || (!isShared && isOwnCopy)) continue;
 
     const fields = firstFew(differingFields(draft, there), 3).join(", ");
     if (!isShared && hasController(original)) {

@@ -6,6 +6,7 @@ import { firstFew } from "../../shared/runtime/first-few.ts";
 import { differingFields } from "./differences.ts";
 import type { Graph } from "./graph.ts";
 import { idOf, nameOf } from "./names.ts";
+import { hasController } from "./membership.ts";
 import type { Originals } from "./originals.ts";
 
 /** Each stands for VMs, which the source would make again, or never know of. */
@@ -22,6 +23,8 @@ const REPORTED = /^spec\.(controlPlaneEndpoint|providerIDList)\b/;
 export interface Divergence {
   /** What was copied, and has since been deleted at the source. */
   lost: string[];
+  /** What either side has begun to delete. */
+  going: string[];
   machines: string[];
   specs: string[];
 }
@@ -33,7 +36,7 @@ export function divergenceOf(originals: Originals, inSlipway: Graph): Divergence
   const onlyHere = [...ours.values()].filter((each) => !theirs.has(idOf(each)));
   const onlyThere = [...theirs.values()].filter((each) => !ours.has(idOf(each)));
   const going = [...inSlipway.own, ...originals.stored].filter(
-    (each) => each.metadata.deletionTimestamp && (isMachine(each) || isCluster(each)),
+    (each) => each.metadata.deletionTimestamp && hasController(each),
   );
   const edited = [...theirs.values()].filter(isDeclared).flatMap((original) => {
     const [draft, live] = [originals.draftOf(original), ours.get(idOf(original))];
@@ -50,7 +53,8 @@ export function divergenceOf(originals: Originals, inSlipway: Graph): Divergence
   const lost = inSlipway.own.filter((each) => isImported(each) && onlyHere.includes(each));
   return {
     lost: lost.map((each) => `${nameOf(each)} has gone from the source`),
-    machines: [...going.map((each) => `${nameOf(each)} is being deleted`), ...onOneSide(isMachine)],
+    going: going.map((each) => `${nameOf(each)} is being deleted`),
+    machines: onOneSide(isMachine),
     specs: [...edited, ...onOneSide((each) => isDeclared(each) && !isMachine(each))],
   };
 }

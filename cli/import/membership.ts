@@ -2,6 +2,7 @@ import { selectsCluster } from "../../shared/jobs/addons/selection.ts";
 import { isCluster } from "../../shared/model/cluster-api/cluster.ts";
 import { clusterNameOf } from "../../shared/model/cluster-membership.ts";
 import { groupBy } from "../../shared/model/group-by.ts";
+import { isAso } from "../../shared/model/import/aso.ts";
 import { textAt } from "../../shared/model/json/json-values.ts";
 import {
   keyOf,
@@ -12,7 +13,7 @@ import {
 } from "../../shared/model/object.ts";
 import { isClusterApiGroup } from "./discovery.ts";
 import { idOf, idOfKey } from "./names.ts";
-import { SECRET, usedBy } from "./uses.ts";
+import { embeddedKeysOf, SECRET, usedBy } from "./uses.ts";
 
 // Which of a namespace's objects are one Cluster's.
 
@@ -57,6 +58,9 @@ export class Neighbours {
       for (const { object } of this.byOwner.get(member.metadata.uid) ?? []) admit(object);
       const named = usedBy(member).flatMap((key) => this.find(key) ?? []);
       named.filter(hasController).forEach(admit);
+      // To pause these, CAPZ applies them without their owner, and so they lose it.
+      const embedded = embeddedKeysOf(member).flatMap((key) => this.find(key) ?? []);
+      embedded.filter((each) => isAso(each) && !isControlled(each)).forEach(admit);
     }
     return [...members];
   }
@@ -66,6 +70,10 @@ export class Neighbours {
 function ownersOf({ metadata: { ownerReferences = [] } }: Manifest): OwnerReference[] {
   const controllers = ownerReferences.filter(({ controller }) => controller);
   return controllers.length > 0 ? controllers : ownerReferences;
+}
+
+export function isControlled({ metadata: { ownerReferences = [] } }: Manifest): boolean {
+  return ownerReferences.some(({ controller }) => controller);
 }
 
 /** The add-ons and drain rules that act on a Cluster without its naming them. */

@@ -1,10 +1,8 @@
 import type { ObjectKey } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
-import { controlledIn } from "./activity.ts";
+import { unpausedIn } from "./activity.ts";
 import { planOnceActive } from "./checks.ts";
 import { GraphReader, type Graph } from "./graph.ts";
-import { nameOf } from "./names.ts";
-import { isStopped } from "./hold.ts";
 import { findCopy, observe } from "./observe.ts";
 import type { ClusterReport, Outcome } from "./report.ts";
 import { Obstacles, Refusal, refuseFor, type Sides } from "./sides.ts";
@@ -60,11 +58,9 @@ async function copyAndPlan(sides: Sides, graph: Graph, report: ClusterReport): P
   const copy = await findCopy(sides, graph.cluster);
   const step = copy ? stepOf(copy) : "observed";
   if (step === "taken-over") {
-    const running = controlledIn(graph).filter((each) => !isStopped(each));
     refuseFor(
-      running.map(
-        (each) =>
-          `Slipway runs it, but ${nameOf(each)} is not paused at the source; run --take-over again`,
+      unpausedIn(graph).map(
+        (name) => `Slipway runs it, but ${name} is not paused at the source; run --take-over again`,
       ),
     );
     return step;

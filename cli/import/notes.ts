@@ -7,6 +7,7 @@ import type { StoredObject } from "../../shared/model/object.ts";
 import { firstFew } from "../../shared/runtime/first-few.ts";
 import { nameOf } from "./names.ts";
 import { FLUX_LABEL, isStopped } from "./hold.ts";
+import { isControlled } from "./membership.ts";
 import type { Originals } from "./originals.ts";
 import type { Sides } from "./sides.ts";
 
@@ -18,6 +19,7 @@ const HELM_RELEASE = "meta.helm.sh/release-name";
 export function notesOn(
   originals: Originals,
   sides: Pick<Sides, "source" | "sourceAuthority">,
+  kept: ReadonlySet<string> = new Set(),
 ): string[] {
   const { cluster, objects } = originals.source;
   const own = objects.filter((each) => !originals.isShared(each));
@@ -27,7 +29,7 @@ export function notesOn(
     ownerReferences.length > 0 && ownerReferences.every(({ uid }) => ownUids.has(uid));
   return [
     ...originals.notes,
-    ...notes(originals.source),
+    ...notes(originals.withoutIdentities(kept)),
     ...(isPaused(cluster)
       ? [
           "it is paused at the source, and so stays paused in Slipway; first make sure that no other management cluster runs it",
@@ -79,8 +81,7 @@ function hasMark({ metadata }: StoredObject, name: string): boolean {
 
 /** CAPZ labels and controls those that it makes. */
 function isUsersAso(object: StoredObject): boolean {
-  const { labels = {}, ownerReferences = [] } = object.metadata;
-  const isCapzs = CLUSTER_NAME in labels || ownerReferences.some(({ controller }) => controller);
+  const isCapzs = CLUSTER_NAME in (object.metadata.labels ?? {}) || isControlled(object);
   return isAso(object) && !isStopped(object) && !isCapzs;
 }
 

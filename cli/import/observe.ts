@@ -34,7 +34,11 @@ export async function observe(
   const objects = turn
     ? await refreshCopies(slipway, originals, { ...collisions, members }, turn)
     : await storeFirstCopies(slipway, originals, collisions);
-  return { originals, objects, notes: [...notesOn(originals, sides), ...collisions.notes] };
+  return {
+    originals,
+    objects,
+    notes: [...notesOn(originals, sides, collisions.kept), ...collisions.notes],
+  };
 }
 
 /** The cluster as one side has it now. */

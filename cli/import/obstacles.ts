@@ -6,18 +6,14 @@ import { idOf, nameOf } from "./names.ts";
 import { clientSecretOf } from "./identities.ts";
 import { hasController } from "./membership.ts";
 import { isStorable, type Originals } from "./originals.ts";
-import { classKeyOf, IDENTITY } from "./uses.ts";
+import { classKeyOf } from "./uses.ts";
 
 /** Why Slipway cannot run a cluster. `kept` are the ids of the objects that need no copy. */
 export function obstaclesTo(originals: Originals, kept: ReadonlySet<string>): string[] {
   const basic = [...basicObstacles(originals)];
   // The areas' rules and admission would only say the same in more words.
   if (basic.length > 0) return basic;
-  // An identity that Slipway has already is used in place of the source's.
-  const objects = originals.source.objects.filter(
-    (each) => each.kind !== IDENTITY.kind || !kept.has(idOf(each)),
-  );
-  const known = obstacles({ ...originals.source, objects });
+  const known = obstacles(originals.withoutIdentities(kept));
   if (known.length > 0) return known;
   const copied = originals.stored.filter((each) => !kept.has(idOf(each)));
   const secrets = copied.flatMap((each) => clientSecretOf(each) ?? []);

@@ -7,9 +7,10 @@ import { keyOf, type Manifest, type StoredObject } from "../../shared/model/obje
 import { formatProblem } from "../../shared/model/problem.ts";
 import { SLIPWAY_KINDS } from "./discovery.ts";
 import type { Graph } from "./graph.ts";
-import { nameOf } from "./names.ts";
+import { idOf, nameOf } from "./names.ts";
 import { withoutHold } from "./hold.ts";
 import { withSecretsBesideIdentities } from "./identities.ts";
+import { IDENTITY } from "./uses.ts";
 
 /** What others depend on goes first, so that no first run fails on a missing reference. */
 const SHARED_ORDER = [/^Namespace$/, /^Secret$/, /^ConfigMap$/, /Identity$/, /Template$/, /./];
@@ -41,6 +42,14 @@ export class Originals {
 
   isShared(original: StoredObject): boolean {
     return this.sharedUids.has(original.metadata.uid);
+  }
+
+  /** For identities that Slipway has already, and uses in place of the source's. */
+  withoutIdentities(ids: ReadonlySet<string>): SourceCluster {
+    const objects = this.source.objects.filter(
+      (each) => each.kind !== IDENTITY.kind || !ids.has(idOf(each)),
+    );
+    return { ...this.source, objects };
   }
 
   /** What is shared keeps no owner that is one cluster's, or it would go when that cluster does. */

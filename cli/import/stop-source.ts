@@ -1,7 +1,14 @@
 import { isAso } from "../../shared/model/import/aso.ts";
 import { keyOf, type StoredObject } from "../../shared/model/object.ts";
+import { firstFew } from "../../shared/runtime/first-few.ts";
 import { CliError } from "../errors.ts";
-import { changedBetween, controlledIn, unacknowledged, unfinishedWork } from "./activity.ts";
+import {
+  changedBetween,
+  controlledIn,
+  unacknowledged,
+  unfinishedWork,
+  unpausedIn,
+} from "./activity.ts";
 import type { Graph } from "./graph.ts";
 import { holdOn, holdPatch, restorePatch } from "./hold.ts";
 import { heldByAnother, readGraph } from "./observe.ts";
@@ -36,6 +43,16 @@ export async function stopSource(sides: Sides, cluster: StoredObject, turn: Turn
   return graph;
 }
 
+export async function requirePaused(
+  sides: Sides,
+  cluster: StoredObject,
+  turn: Turn,
+): Promise<void> {
+  const names = firstFew(unpausedIn(await readSource(sides, cluster, turn)), 3).join(", ");
+  if (!names) return;
+  throw new CliError(`something at the source lifts the pause of ${names}; stop what applies them`);
+}
+
 /**
  * Takes Cluster API's and ASO's finalizers off, and puts back any pause that has been lifted.
  * Controllers add their finalizer before they look at the pause, so some return, and are harmless.
@@ -47,7 +64,13 @@ export function releaseFinalizers(sides: Sides, graph: Graph, turn: Turn): Promi
 
 /** Puts back all that a take-over changed. The Cluster's pause holds the rest until the last write. */
 export async function resumeSource(sides: Sides, cluster: StoredObject, turn: Turn): Promise<void> {
-  const { own, shared } = await readSource(sides, cluster, turn);
+  const { cluster: now, own, shared } = await readSource(sides, cluster, turn);
+  // Whoever deleted it may have thought that it had moved.
+  if (now.metadata.deletionTimestamp && holdOn(now)?.copy === turn.holder.copy) {
+    throw new CliError(
+      "it is being deleted at the source, and so stays paused: the source would delete it in Azure. See docs/moving-in.md",
+    );
+  }
   for (const object of [...shared, ...own.toReversed()]) {
     await turn.edit(sides.source, object, (live) =>
       holdOn(live)?.copy === turn.holder.copy ? restorePatch(live) : undefined,

@@ -4,16 +4,21 @@ import { isObservedKind } from "../../shared/model/import/copy.ts";
 import { unsettled } from "../../shared/model/import/findings.ts";
 import { keyOf, type StoredObject } from "../../shared/model/object.ts";
 import { CliError } from "../errors.ts";
-import { controlledIn, unfinishedWork } from "./activity.ts";
+import { unfinishedWork } from "./activity.ts";
+import { approveIdentities } from "./approvals.ts";
 import { missingRights, objectionsTo, planOnceActive } from "./checks.ts";
 import type { Graph } from "./graph.ts";
-import { nameOf } from "./names.ts";
-import { isStopped } from "./hold.ts";
 import { findCopy, observe, readGraph } from "./observe.ts";
 import type { Originals } from "./originals.ts";
 import type { ClusterReport } from "./report.ts";
 import { Refusal, refuseFor, type Sides } from "./sides.ts";
-import { readSource, releaseFinalizers, resumeSource, stopSource } from "./stop-source.ts";
+import {
+  readSource,
+  releaseFinalizers,
+  requirePaused,
+  resumeSource,
+  stopSource,
+} from "./stop-source.ts";
 import { stopSlipway } from "./stop-slipway.ts";
 import { hasBeenActive, stepOf, Turn } from "./turn.ts";
 
@@ -48,15 +53,22 @@ export async function takeOver(sides: Sides, graph: Graph, report: ClusterReport
     const { originals, ...stored } = await observe(sides, stopped, turn);
     Object.assign(report, { ...stored, objects: report.objects ?? stored.objects });
     await check(sides, originals, report);
+    // The checks take a while, and nothing has waited for a controller that was let go meanwhile.
+    await requirePaused(sides, cluster, turn);
   } catch (error) {
+    if (!(error instanceof CliError)) throw error;
     // It would otherwise be left with nobody to run it.
-    if (error instanceof Refusal) await handBack(sides, cluster, turn);
-    throw error;
+    await handBack(sides, cluster, turn).catch((second: unknown) => {
+      if (!(second instanceof CliError) || second.message === error.message) throw second;
+      throw new CliError(`${error.message}; it was not handed back either: ${second.message}`);
+    });
+    report.notes.push("the take-over has been undone, and the source has the cluster again");
+    throw error instanceof Refusal ? error : new Refusal([error.message]);
   }
   await holdAndStart(sides, cluster, turn);
 }
 
-/** The end of an undo, and of a take-over that is refused late. */
+/** The end of an undo, and of a take-over that cannot go on. */
 export async function handBack(sides: Sides, cluster: StoredObject, turn: Turn): Promise<void> {
   await turn.advance("handing-back");
   await stopSlipway(sides, cluster, turn);
@@ -69,15 +81,7 @@ export async function holdAndStart(sides: Sides, cluster: StoredObject, turn: Tu
   const { slipway } = sides;
   await releaseFinalizers(sides, await readSource(sides, cluster, turn), turn);
   const { own } = await readGraph(slipway, keyOf(cluster));
-  const running = controlledIn(await readSource(sides, cluster, turn)).filter(
-    (each) => !isStopped(each),
-  );
-  if (running.length > 0) {
-    const names = running.map(nameOf).join(", ");
-    throw new CliError(
-      `something at the source lifts the pause of ${names}; stop what applies them`,
-    );
-  }
+  await requirePaused(sides, cluster, turn);
   for (const part of own.filter((each) => isObservedKind(each) && !isCluster(each))) {
     await turn.edit(slipway, part, () => ({ metadata: { annotations: { [OBSERVE_ONLY]: null } } }));
   }
@@ -99,6 +103,7 @@ async function keepTakenOver(
 async function check(sides: Sides, originals: Originals, report: ClusterReport): Promise<void> {
   const rights = await missingRights(sides.slipway, keyOf(originals.source.cluster));
   refuseFor([...rights, ...unsettled(originals.source).map(atSource)]);
+  await approveIdentities(sides.slipway, originals);
   report.plan = await planOnceActive(sides.slipway, originals);
   refuseFor(objectionsTo(report.plan, sides));
 }

@@ -14,6 +14,8 @@ import { hasBeenActive, stepOf, Turn } from "./turn.ts";
 
 const LOST_WAY_OUT =
   "the source cannot run it without them; restore them there, or stay with Slipway";
+const GOING_WAY_OUT =
+  "wait until they have gone. At the source, --take-over releases the finalizers that hold them";
 const MACHINES_WAY_OUT =
   "the source would make VMs again, or never know of them. Delete the Machines that Slipway added, " +
   "and delete at the source those that Slipway removed; that touches nothing in Azure while it is paused";
@@ -54,11 +56,12 @@ export async function undo(sides: Sides, graph: Graph): Promise<boolean> {
 /** Slipway's changes are not written back: that would take deletions at the source, and its webhooks' consent. */
 async function requireSamePicture(sides: Sides, cluster: StoredObject): Promise<void> {
   const originals = new Originals(await readGraph(sides.source, keyOf(cluster)));
-  const { lost, machines, specs } = divergenceOf(
+  const { lost, going, machines, specs } = divergenceOf(
     originals,
     await readGraph(sides.slipway, keyOf(cluster)),
   );
   if (lost.length > 0) throw new Refusal([...firstFew(lost, 5), LOST_WAY_OUT]);
+  if (going.length > 0) throw new Refusal([...firstFew(going, 5), GOING_WAY_OUT]);
   refuseFor([
     ...(machines.length > 0 ? [...machines, MACHINES_WAY_OUT] : []),
     ...(specs.length > 0 && !sides.allowsChanges ? [...specs, SPECS_WAY_OUT] : []),

@@ -42,6 +42,16 @@ export function embeddedIn(object: Manifest): unknown[] {
   return object.kind.startsWith("AzureASOManaged") && Array.isArray(resources) ? resources : [];
 }
 
+/** The ASO objects that CAPZ makes of them. */
+export function embeddedKeysOf(object: Manifest): ObjectKey[] {
+  return embeddedIn(object).map((each) => ({
+    group: groupOf(textAt(each, "apiVersion") ?? ""),
+    kind: textAt(each, "kind") ?? "",
+    namespace: keyOf(object).namespace,
+    name: textAt(each, "metadata.name") ?? "",
+  }));
+}
+
 function namesCredential(controlPlane: Manifest): boolean {
   const managed = embeddedIn(controlPlane).find(
     (each) => textAt(each, "kind") === "ManagedCluster",

@@ -2,17 +2,26 @@ import { describe, expect, it } from "vitest";
 import { ApiError } from "../../../cli/client/transport.ts";
 import type { StoredObject } from "../../../shared/model/object.ts";
 import { MINUTE } from "../../../shared/runtime/clock.ts";
+import { capzAksCluster } from "../../support/capz/aks/aks.ts";
 import { armOf } from "../../support/capz/arm.ts";
 import { capzIdentity } from "../../support/capz/identity.ts";
+import { installUpstreamAddons } from "../../support/capz/kubeadm/addons.ts";
 import { cloudOf } from "../../support/capz/kubeadm/cloud.ts";
 import { capzKubeadmCluster } from "../../support/capz/kubeadm/cluster.ts";
 import { capzNetwork, type CapzNetworkOptions } from "../../support/capz/network.ts";
-import { CAPI, CLUSTER_NAME, sourceObject } from "../../support/capz/objects.ts";
-import { groupId } from "../../support/manifests.ts";
+import { CAPI, CLUSTER_NAME, ownedBy, sourceObject } from "../../support/capz/objects.ts";
+import { groupId, SUBSCRIPTION } from "../../support/manifests.ts";
 import { World } from "../../support/world.ts";
 import { MemorySource } from "./memory-source.ts";
 import { activeInSlipway, runImport, usersResource, type RunOptions } from "./scene.ts";
-import { activeAtSource, BLOCK_MOVE, isAso, PAUSED, POLICY } from "./source-controllers.ts";
+import {
+  activeAtSource,
+  BLOCK_MOVE,
+  isAso,
+  PAUSED,
+  POLICY,
+  type Held,
+} from "./source-controllers.ts";
 
 const MACHINES_ON = { SLIPWAY_MACHINES: "true" };
 const takeOver = true;
@@ -155,6 +164,33 @@ describe("an import", () => {
     expect((await world.api.get(secret)).data).toEqual(secret.data);
     expect(await world.api.get(all[1]!.cluster)).toBeUndefined();
   });
+
+  it("does not overwrite an active cluster's template once the source has it for another alone", async () => {
+    const { world, source, run, all } = await networks(["demo", "other"]);
+    const metadata = { name: "workers", namespace: "default" };
+    const ownerReferences = all.map(({ cluster }) => ownedBy(cluster));
+    const runs = (command: string) => ({
+      spec: { template: { spec: { preKubeadmCommands: [command] } } },
+    });
+    const template = sourceObject(
+      `bootstrap.${CAPI}`,
+      "KubeadmConfigTemplate",
+      { ...metadata, ownerReferences },
+      runs("old"),
+    );
+    source.add(template);
+    expect((await run({ names: ["demo"], takeOver })).error).toBeUndefined();
+    const { uid } = (await world.api.get(all[0]!.cluster)).metadata;
+    const owner = { ...ownerReferences[0], uid };
+    await world.api.patch(template, { ...runs("new"), metadata: { ownerReferences: [owner] } });
+    // The first cluster is retired there.
+    source.patch(template, { metadata: { ownerReferences: ownerReferences.slice(1) } });
+
+    const { error } = await run({ names: ["other"] });
+
+    expect(error).toContain("which Cluster default/demo runs on in Slipway");
+    expect(await world.api.get(template)).toMatchObject(runs("new"));
+  });
 });
 
 describe("Slipway's own objects", () => {
@@ -173,6 +209,14 @@ describe("Slipway's own objects", () => {
     expect((await run()).report).toMatchObject({ outcome: "observed", problems: [] });
     expect((await world.api.get(identity.identity)).spec.type).toBe("UserAssignedMSI");
     expect(await world.api.get(identity.secret!)).toBeUndefined();
+  });
+
+  it("include an identity, and then the source's is not remarked on", async () => {
+    const identity = capzIdentity({ spec: { type: "WorkloadIdentity" } });
+    const { world, run } = await networks(["demo"], MACHINES_ON, { identity });
+    await world.api.apply(...capzIdentity().objects);
+
+    expect((await run()).report.notes).toEqual([expect.stringContaining("signs in with that")]);
   });
 
   it("get no add-on from the source", async () => {
@@ -256,7 +300,7 @@ describe("a take-over", () => {
     const { error } = await run({ takeOver, meanwhile });
     expect(error).toContain(`AzureCluster default/demo is still annotated ${BLOCK_MOVE}`);
     expect(await inSlipway()).toEqual([]);
-    expect((await run()).error).toContain("a take-over of it has begun");
+    expect(source.contents()).toEqual(before);
 
     expect((await run({ takeOver, meanwhile, controllersStopped: true })).error).toBeUndefined();
     expect(activeAtSource(source.objects, "demo")).toEqual([]);
@@ -266,6 +310,91 @@ describe("a take-over", () => {
     source.reconcile();
     expect(source.contents()).toEqual(before);
   });
+
+  it("hands back by itself if the source refuses a write", async () => {
+    const { source, run } = await networks();
+    const before = source.contents();
+    const around: RunOptions["around"] = async ({ side, method, path }) => {
+      const isPausing = !source.get("AzureCluster").metadata.annotations?.[PAUSED];
+      if (side === "source" && path.includes("/azureclusters/") && isPausing)
+        throw new ApiError(403, `cannot ${method}`);
+    };
+
+    expect((await run({ takeOver, around })).report).toMatchObject({
+      problems: ["cannot PATCH"],
+      notes: [expect.stringContaining("the source has the cluster again")],
+    });
+    source.reconcile();
+    expect(source.contents()).toEqual(before);
+  });
+
+  it("says so if a credential expires halfway, and goes on with a new one", async () => {
+    const { source, run, inSlipway } = await networks();
+    const around: RunOptions["around"] = async ({ side }) => {
+      if (side === "source" && source.get("Cluster").spec.paused)
+        throw new ApiError(401, "expired");
+    };
+
+    expect((await run({ takeOver, around })).error).toContain("neither side runs that cluster");
+    expect(await inSlipway()).toEqual([]);
+    expect((await run()).error).toContain("has begun; end that with --take-over or --undo");
+    expect((await run({ takeOver })).report.outcome).toBe("taken-over");
+  });
+
+  it("never unpauses a Cluster that has been deleted at the source meanwhile", async () => {
+    const { source, run, cluster } = await networks();
+    const meanwhile = () => {
+      source.reconcile();
+      if (!source.get("Cluster").metadata.deletionTimestamp)
+        source.patch(cluster, { metadata: { deletionTimestamp: "2026-01-01T00:00:00Z" } });
+    };
+
+    expect((await run({ takeOver, meanwhile })).error).toContain("would delete it in Azure");
+    expect((await run({ undo })).error).toContain("would delete it in Azure");
+    expect(activeAtSource(source.objects, "demo")).toEqual([]);
+  });
+
+  it("does not start if the source was let go during the last checks", async () => {
+    const { world, source, run, cluster, azureCluster, inSlipway } = await networks();
+    world.intercept = async ({ target }, proceed) => {
+      if (target === "arm" && source.get("Cluster").spec.paused) {
+        source.patch(cluster, { spec: { paused: false } });
+        source.patch(azureCluster, { metadata: { annotations: { [PAUSED]: null } } });
+      }
+      return proceed();
+    };
+
+    expect((await run({ takeOver })).error).toContain("lifts the pause of AzureCluster");
+    expect(await inSlipway()).toEqual([]);
+  });
+
+  it.each(["aso", "managed"] as const)(
+    "releases every ASO object of AKS in the %s API",
+    async (api) => {
+      const world = new World(MACHINES_ON);
+      const { objects, cluster } = await capzAksCluster(cloudOf(world), { api });
+      const source = new MemorySource([...objects, usersResource(objects)]);
+      // In its ASO API, CAPZ pauses a resource by applying it without its owner.
+      const meanwhile = () => {
+        source.reconcile();
+        for (const each of api === "aso" ? source.objects.filter(isAso) : []) {
+          const others = each.metadata.ownerReferences?.filter((owner: Held) => !owner.controller);
+          source.patch(each, { metadata: { ownerReferences: others } });
+        }
+      };
+
+      expect((await runImport(world, source, { takeOver, meanwhile })).error).toBeUndefined();
+
+      for (const { kind, metadata } of source.objects.filter(isAso)) {
+        expect(metadata.annotations, kind).toMatchObject({ [POLICY]: "skip" });
+        expect(metadata.finalizers ?? [], kind).not.toContain(
+          "serviceoperator.azure.com/finalizer",
+        );
+      }
+      await world.until(() => world.api.isReady(cluster), 10 * MINUTE);
+      expect((await runImport(world, source, { undo })).report.problems).toEqual([]);
+    },
+  );
 
   it("stops all of one cluster, users' ASO objects too, and touches nothing that is shared", async () => {
     const { source, run, objects, cluster } = await networks(["demo", "other"]);
@@ -378,9 +507,26 @@ describe("an undo", () => {
     expect(activeAtWrite.flat()).toEqual([]);
   });
 
+  it("does not interrupt the deletion of a part", async () => {
+    const { world, run, azureCluster } = await networks();
+    await run({ takeOver });
+    await world.settle();
+    await world.api.delete(azureCluster);
+
+    const { report, writes } = await run({ undo, allowChanges: true });
+
+    expect(report.problems[0]).toBe("AzureCluster default/demo is being deleted");
+    expect(writes).toEqual([]);
+  });
+
   it("is refused after a scale, names the Machine, and works once that has gone", async () => {
-    const world = new World(MACHINES_ON);
-    const { objects, cluster, deployment, machines } = await capzKubeadmCluster(cloudOf(world));
+    const world = new World();
+    const systemAssignedIdentityRole = { scope: `/subscriptions/${SUBSCRIPTION}/` };
+    const site = await capzKubeadmCluster(cloudOf(world), {
+      installAddons: installUpstreamAddons,
+      workerMachine: { identity: "SystemAssigned", systemAssignedIdentityRole },
+    });
+    const { objects, cluster, deployment, machines } = site;
     const source = new MemorySource(objects);
     const run = (options: RunOptions) => runImport(world, source, options);
     const added = async (): Promise<StoredObject[]> => {
@@ -388,9 +534,12 @@ describe("an undo", () => {
       const names = machines.map(({ metadata }) => metadata.name);
       return body.items.filter(({ metadata }: StoredObject) => !names.includes(metadata.name));
     };
-    await run({ takeOver });
+    // Machines are switched on only after the import, and the new one still gets its wide role.
+    await run({});
+    await world.api.annotate(cluster, { "slipway.dev/machines": "true" });
+    expect((await run({ takeOver })).report.problems).toEqual([]);
     await world.api.patch(deployment, { spec: { replicas: 2 } });
-    await world.until(async () => (await added()).length === 1);
+    await world.until(async () => (await added()).some(({ status }: Held) => status?.nodeRef));
     const [machine] = await added();
 
     const { report, writes } = await run({ undo, allowChanges: true });

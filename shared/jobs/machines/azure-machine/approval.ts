@@ -17,6 +17,8 @@ type Switch = Pick<MachineSettings, "onByDefault">;
 /** Its value is the object's own NAMESPACE/NAME, so that a copy of the object is not approved. */
 export const APPROVED = "slipway.dev/identity-approved";
 
+const KINDS = ["AzureMachine", "AzureMachineTemplate"];
+
 export function approvalFor({ metadata: { namespace, name } }: Manifest): string {
   return `${namespace}/${name}`;
 }
@@ -34,7 +36,7 @@ function approvalPrivilege(object: Manifest, previous?: Manifest): string | unde
 
 /** Adds approval to the kinds that give VMs their rights. With machines off, no write is marked. */
 export function withApproval<K extends Kind>(kind: K, machines: Switch): K {
-  if (!["AzureMachine", "AzureMachineTemplate"].includes(kind.kind)) return kind;
+  if (!KINDS.includes(kind.kind)) return kind;
   const approve = async (write: UserWrite): Promise<StoredObject> => {
     const { object, clusters } = write;
     if (!asksForApproval(write)) return object;
@@ -60,9 +62,16 @@ function asksForApproval({ object, previous, isByAdminOfAll }: UserWrite): boole
   if (CLONED_FROM_NAME in annotations) return false;
   if (previous && haveSameRights(object, previous)) return false;
   const spec = specIn(object);
-  if (isByAdminOfAll) return (textAt(spec, "identity") || "None") !== "None";
+  if (isByAdminOfAll) return setsIdentity(object);
   const scope = textAt(spec, "systemAssignedIdentityRole.scope");
   return Boolean(scope && !/\/resourceGroups\//i.test(scope));
+}
+
+/** Whether it gives VMs an identity, and was not cloned from a template that does. */
+export function setsIdentity(object: Manifest): boolean {
+  const isClone = CLONED_FROM_NAME in (object.metadata.annotations ?? {});
+  const identity = textAt(specIn(object), "identity") || "None";
+  return KINDS.includes(object.kind) && !isClone && identity !== "None";
 }
 
 /** Whether two AzureMachines or templates give their VMs the same identities and role. */
