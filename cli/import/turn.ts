@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isObserveOnly, OBSERVE_ONLY } from "../../shared/model/annotations.ts";
+import { PROGRESS } from "../../shared/model/import/marks.ts";
 import type { JsonObject } from "../../shared/model/json/merge-patch.ts";
 import { parseObject } from "../../shared/model/json/parse-object.ts";
 import type { Manifest, StoredObject } from "../../shared/model/object.ts";
@@ -9,7 +10,6 @@ import { isConflict, type Api } from "./api.ts";
 import { nameOf } from "./names.ts";
 import type { Holder } from "./hold.ts";
 
-export const PROGRESS = "import.slipway.dev/progress";
 const MOST_CONFLICTS = 20;
 
 /** On the Cluster in Slipway. This is a stored format. */

@@ -22,6 +22,7 @@ import {
   clusterVersioning,
 } from "../../model/cluster-api/cluster.ts";
 import type { ClusterManifest, ClusterSpec } from "../../model/cluster-api/cluster.ts";
+import { takeOverProblems } from "../../model/import/marks.ts";
 import { holdProblems } from "../../model/cluster-api/cluster-hold.ts";
 import { IGNORED_MACHINES, IGNORED_NAMES, MACHINES } from "../../model/cluster-api/enrolment.ts";
 import { CLUSTER_COLUMNS } from "./cluster-columns.ts";
@@ -58,7 +59,7 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   validate(cluster, previous) {
     const { problems, warnings } = validateTopology(cluster, previous);
     return {
-      problems: [...clusterProblems(cluster), ...holdProblems(cluster, previous), ...problems],
+      problems: [...clusterProblems(cluster), ...holdProblems(cluster, previous), ...takeOverProblems(cluster, previous), ...problems],
       warnings: [...clusterWarnings(cluster), ...warnings],
     };
   },

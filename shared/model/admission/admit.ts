@@ -1,5 +1,6 @@
 import { annotationProblems, DELETION_POLICY, isProtected } from "../annotations.ts";
 import { apiVersionOf, converted, schemaIn, versionOf, type Findings, type Kind } from "../kind.ts";
+import { withImportMarks } from "../import/marks.ts";
 import { isJsonObject } from "../json/merge-patch.ts";
 import type { Manifest, StoredObject } from "../object.ts";
 import type { Problem } from "../problem.ts";
@@ -45,14 +46,16 @@ export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObj
 
   const served = kind.versions.includes(version) ? version : undefined;
   const previous = stored && converted(kind, stored, apiVersionOf(kind, served));
-  const given = { apiVersion: String(apiVersion), kind: kind.kind, metadata, ...shape.value };
+  const marked = withImportMarks(metadata, previous);
+  const head = { apiVersion: String(apiVersion), kind: kind.kind, metadata: marked.metadata };
+  const given = { ...head, ...shape.value };
   const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
   if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);
   return {
     ok: true,
     kind,
     object: { ...object, ...suppliedStatus(kind, object, data) },
-    warnings: [...fieldProblems(kind, object, stored), ...warnings],
+    warnings: [...fieldProblems(kind, object, stored), ...marked.warnings, ...warnings],
   };
 }
 

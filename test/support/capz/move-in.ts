@@ -1,6 +1,7 @@
-import { OBSERVE_ONLY } from "../../../shared/model/annotations.ts";
+import { OBSERVE_ONLY, withAnnotation } from "../../../shared/model/annotations.ts";
 import { isCluster, type Cluster } from "../../../shared/model/cluster-api/cluster.ts";
 import { copyOf, isObservedKind } from "../../../shared/model/import/copy.ts";
+import { PROGRESS } from "../../../shared/model/import/marks.ts";
 import { ownersFirst } from "../../../shared/model/import/order.ts";
 import type { SourceCluster } from "../../../shared/model/import/rules.ts";
 import type { Manifest, StoredObject } from "../../../shared/model/object.ts";
@@ -39,14 +40,15 @@ export function planTakeOver(world: World, copies: Manifest[]) {
 /** Lifts observe-only, the Cluster's last. */
 export async function takeOver(world: World, copies: Manifest[]) {
   const marked = copies.filter(isObservedKind);
-  for (const copy of [...marked.filter((each) => !isCluster(each)), ...marked.filter(isCluster)]) {
-    await world.api.annotate(copy, { [OBSERVE_ONLY]: null });
-  }
+  for (const part of marked.filter((each) => !isCluster(each)))
+    await world.api.annotate(part, { [OBSERVE_ONLY]: null });
+  const progress = JSON.stringify({ version: 1, step: "taken-over", turn: 1 });
+  for (const cluster of marked.filter(isCluster))
+    await world.api.annotate(cluster, { [OBSERVE_ONLY]: null, [PROGRESS]: progress });
 }
 
 function withoutMark(copy: Manifest): Manifest {
-  const { [OBSERVE_ONLY]: _, ...annotations } = copy.metadata.annotations ?? {};
-  return { ...copy, metadata: { ...copy.metadata, annotations } };
+  return isObservedKind(copy) ? withAnnotation(copy, OBSERVE_ONLY, "false") : copy;
 }
 
 async function putStatus(world: World, copy: Manifest, status: unknown) {
