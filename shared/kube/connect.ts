@@ -32,7 +32,7 @@ export type KubeContext = Pick<
   "services" | "clock" | "timing" | "signal"
 > & { objects: Pick<ObjectReader, "get"> };
 
-type ConnectContext = Omit<KubeContext, "timing"> & {
+export type ConnectContext = Omit<KubeContext, "timing"> & {
   timing: Pick<KubeContext["timing"], "call">;
 };
 

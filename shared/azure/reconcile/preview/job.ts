@@ -7,8 +7,8 @@ import type { ResourcePlan } from "../plan.ts";
 import { previewResources } from "./preview.ts";
 import { ledgerIn, type AzureServices, type ManagedResources } from "../scope.ts";
 
-type Previewer<Checkpoint> = (
-  context: PreviewContext<AzureServices, Checkpoint>,
+type Previewer<Checkpoint, Services> = (
+  context: PreviewContext<Services, Checkpoint>,
 ) => Promise<Preview>;
 
 /** Offline, the subscription is empty. */
@@ -33,9 +33,9 @@ export async function previewPlan<Checkpoint>(
 }
 
 /** Turns an error that a run would report in a condition into a PreviewError. */
-export function explainingFailure<Checkpoint>(
-  preview: Previewer<Checkpoint>,
-): Previewer<Checkpoint> {
+export function explainingFailure<Checkpoint, Services = AzureServices>(
+  preview: Previewer<Checkpoint, Services>,
+): Previewer<Checkpoint, Services> {
   return async (context) => {
     try {
       return await preview(context);

@@ -1,18 +1,21 @@
 import type { Arm } from "../../../azure/client/arm.ts";
 import { newLedger } from "../../../azure/reconcile/ledger/ledger.ts";
 import { previewResources } from "../../../azure/reconcile/preview/preview.ts";
-import type { AzureServices, Claims } from "../../../azure/reconcile/scope.ts";
+import type { Claims } from "../../../azure/reconcile/scope.ts";
 import { together } from "../../../azure/reconcile/together.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../../../engine/pipeline.ts";
-import type { ManagedCluster } from "../../../kube/managed-cluster.ts";
+import { KubeError } from "../../../kube/client.ts";
+import type { ConnectContext } from "../../../kube/connect.ts";
+import { connectToCluster, type ManagedCluster } from "../../../kube/managed-cluster.ts";
 import { isImported } from "../../../model/annotations.ts";
 import { isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { CONTROL_PLANE_LABEL } from "../../../model/cluster-api/labels.ts";
 import { conditionsOf } from "../../../model/condition.ts";
 import { describeKey, keyOf, type StoredObject } from "../../../model/object.ts";
-import type { Preview } from "../../../model/preview.ts";
+import type { Blocker, Preview } from "../../../model/preview.ts";
 import { formatProblem } from "../../../model/problem.ts";
+import { SECOND } from "../../../runtime/clock.ts";
 import { machineFindings } from "../admission/findings.ts";
 import { connectToAzure, networkOf } from "../azure-machine/azure-cluster.ts";
 import { planImportedVm } from "../azure-machine/imported.ts";
@@ -22,6 +25,8 @@ import { placeMachine } from "../azure-machine/placement.ts";
 import { MACHINE_TYPES } from "../azure-machine/types.ts";
 import { listMachines } from "../control-plane/machines.ts";
 import { parseSpec } from "../control-plane/spec.ts";
+import { hasInitialized } from "../control-plane/survey.ts";
+import type { MachineServices } from "../enrolled-kind.ts";
 import { readChecks } from "../health/cluster-checks.ts";
 import { readDeployment } from "../machine-deployment/model.ts";
 import type { Machine } from "../machine/model.ts";
@@ -31,6 +36,8 @@ import { inventoryOf, unrecordedBy } from "../unrecorded/inventory.ts";
 import { blockerOf } from "./checks.ts";
 import { newMachine, type Intent } from "./intent.ts";
 import { newMachines } from "./workers.ts";
+
+const CALL_TIMEOUT = 10 * SECOND;
 
 interface Sources {
   objects: ObjectReader;
@@ -51,7 +58,7 @@ export interface Adoption extends Found {
  * stored without the checks that machines get, so those are made here.
  */
 export async function previewAdoption(
-  context: PreviewContext<AzureServices, unknown>,
+  context: PreviewContext<MachineServices, unknown>,
   { objects, managed, owners }: Sources,
 ): Promise<Adoption> {
   const { services } = context;
@@ -79,6 +86,7 @@ export async function previewAdoption(
   }
   if (!services) return found;
 
+  found.blockers.push(...(await signInBlockers({ ...context, objects, services }, managed)));
   const arm = await connectToAzure({ ...context, services }, networkOf(managed));
   const previews = await together(machines, (machine) =>
     previewVm({ arm, claims: services.claims, objects, managed }, machine).catch(
@@ -94,6 +102,23 @@ export async function previewAdoption(
     resources: previews.flatMap(({ resources }) => resources),
     blockers: [...found.blockers, ...previews.flatMap(({ blockers }) => blockers)],
   };
+}
+
+/** A management cluster is often beside a private API server, and Slipway need not be. */
+async function signInBlockers(
+  context: Omit<ConnectContext, "timing">,
+  { cluster }: ManagedCluster,
+): Promise<Blocker[]> {
+  try {
+    const kube = await connectToCluster({ ...context, timing: { call: CALL_TIMEOUT } }, cluster);
+    if (await hasInitialized(kube)) return [];
+    const message = `kubeadm has not initialised the cluster that the kubeconfig of ${describeKey(keyOf(cluster))} opens`;
+    return [{ reason: "NotInitialized", message }];
+  } catch (error) {
+    if (!(error instanceof KubeError)) return [blockerOf(error, cluster)];
+    const message = `Slipway cannot use the API server of ${describeKey(keyOf(cluster))}, so it could not run its machines: ${error.message}`;
+    return [{ reason: error.reason, message }];
+  }
 }
 
 function nextMachineOf(owner: StoredObject): Intent[] {

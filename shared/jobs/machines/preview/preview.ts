@@ -2,7 +2,6 @@ import { explainingFailure } from "../../../azure/reconcile/preview/job.ts";
 import { availabilitySet } from "../../../azure/types/availability-set.ts";
 import { Blocked } from "../../../engine/blocked.ts";
 import type { ObjectReader, PreviewContext } from "../../../engine/pipeline.ts";
-import type { AzureServices } from "../../../azure/reconcile/scope.ts";
 import { permittedCluster } from "../../../kube/managed-cluster.ts";
 import { isImported } from "../../../model/annotations.ts";
 import { textAt } from "../../../model/json/json-values.ts";
@@ -11,6 +10,7 @@ import type { Blocker, Preview } from "../../../model/preview.ts";
 import { connectToAzure, networkOf, type ClusterNetwork } from "../azure-machine/azure-cluster.ts";
 import { readAzureMachineSpec } from "../azure-machine/input.ts";
 import { placeMachine } from "../azure-machine/placement.ts";
+import type { MachineServices } from "../enrolled-kind.ts";
 import { imageOf } from "../azure-machine/plan/image.ts";
 import { kubeadmControlPlaneKey } from "../cluster/members.ts";
 import { blockerOf, checkNewVms, clientSecretWarnings, type NewVm } from "./checks.ts";
@@ -33,7 +33,7 @@ interface Setting {
 }
 
 /** The VMs that a Cluster's jobs would create, delete and replace, and what would stop them. */
-export const previewMachines = explainingFailure<unknown>(async (context) => {
+export const previewMachines = explainingFailure<unknown, MachineServices>(async (context) => {
   try {
     return await preview(context);
   } catch (error) {
@@ -43,7 +43,7 @@ export const previewMachines = explainingFailure<unknown>(async (context) => {
   }
 });
 
-async function preview(context: PreviewContext<AzureServices, unknown>): Promise<Preview> {
+async function preview(context: PreviewContext<MachineServices, unknown>): Promise<Preview> {
   const { services, clock } = context;
   const managed = await permittedCluster({ ...context, services: SWITCHED_ON });
   const { cluster, infrastructure } = managed;
