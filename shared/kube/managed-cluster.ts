@@ -15,7 +15,12 @@ import {
 } from "../model/object.ts";
 import type { MachineSettings } from "../runtime/machine-settings.ts";
 import { KubeClient, type KubeSession } from "./client.ts";
-import { type ConnectContext, type KubeContext, type KubeServices, readKubeconfigSecret } from "./connect.ts";
+import {
+  type ConnectContext,
+  type KubeContext,
+  type KubeServices,
+  readKubeconfigSecret,
+} from "./connect.ts";
 import { withEntraToken } from "./entra.ts";
 import { readKubeconfig } from "./kubeconfig.ts";
 
@@ -94,7 +99,10 @@ export async function connectToCluster(
 }
 
 /** What `connectToCluster` connects with, for a client of something behind the API server. */
-export async function adminSession(context: ConnectContext, cluster: Cluster): Promise<KubeSession> {
+export async function adminSession(
+  context: ConnectContext,
+  cluster: Cluster,
+): Promise<KubeSession> {
   const { services, clock, timing, signal } = context;
   const key = clusterSecretKey(cluster, "kubeconfig");
   const { text, permit } = await readKubeconfigSecret(context, key, ["value"], keyOf(cluster));

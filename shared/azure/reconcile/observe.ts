@@ -132,7 +132,8 @@ export async function observeWithChildren(
 
 /** The loss of such a resource has it replaced, so one answer of 404 is not enough. */
 function mayReappear({ context }: Scope, entry: Entry): boolean {
-  if (!entry.existed || !entry.made) return false;
+  // One that is still to be adopted has not been made, and has not been found lost either.
+  if (!entry.existed || (!entry.made && entry.claimed === "owner")) return false;
   const now = context.clock.now();
   const { missedAt = now } = entry;
   markMissed(entry, missedAt);

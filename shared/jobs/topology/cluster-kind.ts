@@ -59,7 +59,12 @@ export const clusterKind: Kind<{ spec: ClusterSpec }> = {
   validate(cluster, previous) {
     const { problems, warnings } = validateTopology(cluster, previous);
     return {
-      problems: [...clusterProblems(cluster), ...holdProblems(cluster, previous), ...takeOverProblems(cluster, previous), ...problems],
+      problems: [
+        ...clusterProblems(cluster),
+        ...holdProblems(cluster, previous),
+        ...takeOverProblems(cluster, previous),
+        ...problems,
+      ],
       warnings: [...clusterWarnings(cluster), ...warnings],
     };
   },

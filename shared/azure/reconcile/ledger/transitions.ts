@@ -185,7 +185,7 @@ export function markRead(
   now: number,
 ): void {
   const { unanswered, sentAddress } = entry;
-  unset(entry, "missedAt");
+  if (actual || entry.made) unset(entry, "missedAt");
   if (!actual) {
     set(entry, { made: false, usable: false });
     unset(entry, "guid", "facts", "justCreated");

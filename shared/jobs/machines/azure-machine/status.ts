@@ -108,7 +108,9 @@ function explained(update: ConditionUpdate): ConditionUpdate {
 }
 
 function vmStateOf(vm: Entry | undefined): string | undefined {
-  if (!vm?.made) return vm?.existed ? "Deleted" : undefined;
+  // An imported VM has existed before any run has looked for it.
+  const wasSought = vm?.standing !== undefined || vm?.missedAt !== undefined;
+  if (!vm?.made) return vm?.existed && wasSought ? "Deleted" : undefined;
   if (vm.operation) return vm.activity;
   return vm.facts?.provisioningState ?? (vm.failure ? "Failed" : "Creating");
 }
