@@ -18,7 +18,6 @@ const FIRST_SEED = SLIPWAY_SEED === "random" ? Date.now() % 2 ** 30 : Number(SLI
 const SEEDS = Array.from({ length: Number(SLIPWAY_APPLY_SEQUENCES) }, (_, n) => FIRST_SEED + n);
 const STEPS = 30;
 const DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-const ANY_FIELDS = { "x-kubernetes-preserve-unknown-fields": true };
 
 const cluster = new KubeCluster();
 beforeAll(() => cluster.start());
@@ -34,23 +33,13 @@ function collectionOf({ apiVersion, plural }: Sample) {
   return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}/namespaces/default/${plural}`;
 }
 
-/** kube-apiserver takes no choice of types, and no rule for other keys beside named fields. */
-function asStructural(definition: object) {
-  return JSON.parse(JSON.stringify(definition), (_, value) => {
-    if (value?.anyOf) return ANY_FIELDS;
-    if (!value?.properties) return value;
-    const { additionalProperties, ...named } = value;
-    return additionalProperties ? { ...named, ...ANY_FIELDS } : named;
-  });
-}
-
 /** Cluster API's own definition where the reference data is at hand, and else the one that Slipway serves. */
 async function define(slipway: Server, sample: Sample) {
   const { plural } = sample;
   const file = join(SLIPWAY_REFERENCE_DATA ?? "", "crds", `cluster.x-k8s.io_${plural}.yaml`);
   const { metadata, spec } = existsSync(file)
     ? parse(await readFile(file, "utf8"))
-    : asStructural(await slipway.get(`${DEFINITIONS}/${plural}.cluster.x-k8s.io`));
+    : await slipway.get(`${DEFINITIONS}/${plural}.cluster.x-k8s.io`);
   // Without Cluster API's webhook, kube-apiserver cannot convert between versions.
   const versions = spec.versions
     .filter(({ name }) => sample.apiVersion.endsWith(name))
@@ -179,4 +168,21 @@ test("kubectl moves an object between client-side and server-side apply", async 
   expect(after.metadata.managedFields.map(({ manager }) => manager)).not.toContain("slipway");
   await until(() => stack.api.isReady(after));
   expect(await kubectl.run(["diff", "--server-side", "-f", "-"], tagged({ team: "red" }))).toBe("");
+});
+
+test("kube-apiserver accepts every CRD that Slipway serves", async () => {
+  const { slipway, kube } = await start();
+  const { items } = await slipway.get(DEFINITIONS);
+
+  const refusals = [];
+  for (const { apiVersion, kind, metadata, spec } of items) {
+    const body = { apiVersion, kind, metadata: { name: metadata.name }, spec };
+    const write = { method: "POST", type: "application/json", suffix: "?dryRun=All", body };
+    const answer = await kube.send(DEFINITIONS, write);
+    // The other tests have defined some of them, and a name is checked after the schema.
+    if (![201, 409].includes(answer.code)) refusals.push(answer.body.message);
+  }
+
+  expect(refusals).toEqual([]);
+  expect(items.length).toBeGreaterThan(30);
 });

@@ -4,6 +4,7 @@ import { digest } from "../../store/keys.ts";
 import { categoriesOf } from "../discovery/resources.ts";
 import { schemaOf } from "../discovery/schemas.ts";
 import { definitionKind, type DefinitionContent } from "./kind.ts";
+import { structural } from "./structural.ts";
 
 type Definition = Stored<DefinitionContent>;
 
@@ -48,7 +49,7 @@ export function definitionOf(kind: Kind): Definition {
 }
 
 function versionOf(kind: Kind, version: string): Definition["spec"]["versions"][number] {
-  const { properties, ...schema } = schemaOf(kind, version);
+  const { properties, ...schema } = structural(schemaOf(kind, version));
   const columns = (kind.columns ?? [])
     .filter((column) => column.jsonPath && (column.version ?? version) === version)
     .map(({ name, description, priority, jsonPath }) => {
