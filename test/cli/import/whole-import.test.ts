@@ -374,12 +374,12 @@ describe("a take-over", () => {
       const world = new World(MACHINES_ON);
       const { objects, cluster } = await capzAksCluster(cloudOf(world), { api });
       const source = new MemorySource([...objects, usersResource(objects)]);
-      // In its ASO API, CAPZ pauses a resource by applying it without its owner.
+      // In its ASO API, CAPZ labels no resource, and pauses one by applying it without its owner.
       const meanwhile = () => {
         source.reconcile();
         for (const each of api === "aso" ? source.objects.filter(isAso) : []) {
           const others = each.metadata.ownerReferences?.filter((owner: Held) => !owner.controller);
-          source.patch(each, { metadata: { ownerReferences: others } });
+          source.patch(each, { metadata: { ownerReferences: others, labels: null } });
         }
       };
 
