@@ -2,8 +2,10 @@ import pLimit from "p-limit";
 import { isCluster, type Cluster } from "../../shared/model/cluster-api/cluster.ts";
 import { isAso } from "../../shared/model/import/aso.ts";
 import { classVersions } from "../../shared/model/import/topology.ts";
+import { authorsVersion, isUnconverted } from "../../shared/model/import/versions.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
-import { type Manifest, type ObjectKey, type StoredObject } from "../../shared/model/object.ts";
+import { versionOf } from "../../shared/model/kind.ts";
+import { keyOf, type Manifest, type ObjectKey, type StoredObject } from "../../shared/model/object.ts";
 import type { Api } from "./api.ts";
 import { AT_ONCE } from "./discovery.ts";
 import { appliesTo, hasController, Neighbours } from "./membership.ts";
@@ -60,7 +62,18 @@ export class GraphReader {
         if (used) all.set(idOf(used), used);
       }
     }
-    return { cluster, own, shared: [...all.values()].filter((each) => !own.includes(each)) };
+    const shared = [...all.values()].filter((each) => !own.includes(each));
+    const asWritten = (objects: StoredObject[]): Promise<StoredObject[]> =>
+      Promise.all(objects.map((each) => this.asWritten(each, versions)));
+    return { cluster, own: await asWritten(own), shared: await asWritten(shared) };
+  }
+
+  /** The team's manifest can be applied only over a copy in the same version. A class's comes first. */
+  private async asWritten(object: StoredObject, ofClass: Versions): Promise<StoredObject> {
+    const key = keyOf(object);
+    const version = isUnconverted(object) && !ofClass.has(key.group) && authorsVersion(object);
+    if (!version || version === versionOf(object.apiVersion)) return object;
+    return (await this.limit(() => this.find(key, version))) ?? object;
   }
 
   /** A class's patches are written for the versions that it names, and Slipway converts no others. */

@@ -10,7 +10,12 @@ import type { SourceCluster } from "./rules.ts";
 export type NewUid = (sourceUid: string) => string | undefined;
 
 /** They say something to the source's own tools, which would be untrue of a copy. */
-const LEFT_BEHIND = [LAST_APPLIED, "clusterctl.cluster.x-k8s.io/block-move"];
+const LEFT_BEHIND = [
+  LAST_APPLIED,
+  "clusterctl.cluster.x-k8s.io/block-move",
+  // On what is read in an older version: all of it in the newer one, with any bootstrap token.
+  "cluster.x-k8s.io/conversion-data",
+];
 
 /**
  * What Slipway stores for an object of a management cluster, or undefined if it stays behind.

@@ -7,6 +7,7 @@ import { isJsonObject } from "../json/merge-patch.ts";
 import { versionOf } from "../kind.ts";
 import { describeKey, groupOf, keyOf, type Manifest, type StoredObject } from "../object.ts";
 import type { ImportRules, SourceCluster } from "./rules.ts";
+import { isUnconverted } from "./versions.ts";
 
 /** On a copy, until a topology adopts it: the fields that its class had set, as FieldsV1. */
 export const CLASS_FIELDS = "topology.slipway.dev/class-fields";
@@ -14,8 +15,6 @@ export const CLASS_FIELDS = "topology.slipway.dev/class-fields";
 /** The field manager of Cluster API's topology controller. */
 const TOPOLOGY_CONTROLLER = "capi-topology";
 const UPGRADE_HOOK = "before-upgrade.hook.cluster.cluster.x-k8s.io/";
-/** Their kinds have other fields in each version, and Slipway stores them as they are written. */
-const UNCONVERTED_GROUPS = ["bootstrap.cluster.x-k8s.io", "controlplane.cluster.x-k8s.io"];
 
 export const topologyRules: ImportRules = {
   copy(copy, original) {
@@ -51,7 +50,7 @@ function templateVersionsIn(value: unknown): string[] {
 
 function versionMismatch(clusterClass: Manifest, object: Manifest): string[] {
   const group = groupOf(object.apiVersion);
-  if (!UNCONVERTED_GROUPS.includes(group) || object.kind === "KubeadmConfig") return [];
+  if (!isUnconverted(object) || object.kind === "KubeadmConfig") return [];
   const [wanted, given] = [classVersions(clusterClass).get(group), versionOf(object.apiVersion)];
   if (!wanted || wanted === given) return [];
   return [

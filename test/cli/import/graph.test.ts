@@ -105,6 +105,58 @@ test("a class is followed into its namespace, and says in which version to read 
   expect(graph.own.map(({ apiVersion }) => apiVersion)).toEqual([CAPI, older]);
 });
 
+const entry = (manager: string, operation: string, version: string, fields: number, day = 1) => ({
+  manager,
+  operation,
+  apiVersion: `controlplane.cluster.x-k8s.io/${version}`,
+  time: `2025-06-0${day}T09:00:00Z`,
+  fieldsType: "FieldsV1",
+  fieldsV1: {
+    "f:spec": Object.fromEntries(Array.from({ length: fields }, (_, at) => [`f:${at}`, {}])),
+  },
+});
+
+test.each([
+  ["nobody", "v1beta2", [], undefined],
+  ["kubectl apply", "v1beta1", [], "v1beta1"],
+  [
+    "Flux, and one edit",
+    "v1beta1",
+    [entry("flux", "Apply", "v1beta1", 5), entry("kubectl-edit", "Update", "v1beta2", 1, 2)],
+    "v1beta2",
+  ],
+  [
+    "Helm, and a controller",
+    "v1beta1",
+    [entry("manager", "Update", "v1beta2", 9), entry("helm", "Update", "v1beta1", 5)],
+    undefined,
+  ],
+  [
+    "Helm, whose chart has moved on",
+    "v1beta2",
+    [entry("helm", "Update", "v1beta1", 5), entry("helm", "Update", "v1beta2", 1, 2)],
+    undefined,
+  ],
+])("a control plane written by %s is copied in %s", async (_, wanted, managedFields, applied) => {
+  const group = "controlplane.cluster.x-k8s.io";
+  const record = JSON.stringify({ apiVersion: `${group}/${applied}` });
+  const annotations = {
+    ...(applied && { "kubectl.kubernetes.io/last-applied-configuration": record }),
+    "cluster.x-k8s.io/conversion-data": "{}",
+  };
+  const metadata = { labels: { [CLUSTER_NAME]: "demo" }, annotations, managedFields };
+  const served = ["v1beta2", "v1beta1"].map((version) => {
+    const plane = object(`${group}/${version}`, "KubeadmControlPlane", "plane", {}, metadata as object);
+    return { ...plane, metadata: { ...plane.metadata, uid: version } };
+  });
+
+  const { graph } = await read(demo, ...served);
+  const copy = new Originals(graph).draftOf(graph.own[1]!)!;
+
+  expect(copy.apiVersion).toBe(`${group}/${wanted}`);
+  expect(Object.keys(copy.metadata.annotations!)).toEqual(["slipway.dev/imported"]);
+});
+
 test("add-ons that select it come with their resources, and a template of two Clusters is neither's", async () => {
   const set = (name: string) =>
     object(`addons.${CAPI}`, "ClusterResourceSet", `for-${name}`, {
