@@ -1,11 +1,10 @@
 import {
   approvalFor,
-  APPROVED,
   haveSameRights,
   isApproved,
   setsIdentity,
 } from "../../shared/jobs/machines/azure-machine/approval.ts";
-import { isImported } from "../../shared/model/annotations.ts";
+import { APPROVED, isImported } from "../../shared/model/annotations.ts";
 import { keyOf } from "../../shared/model/object.ts";
 import type { Api } from "./api.ts";
 import type { Originals } from "./originals.ts";

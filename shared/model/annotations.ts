@@ -19,6 +19,9 @@ export function isOrphaning({ metadata }: Manifest): boolean {
 /** Who made the latest change. The server sets it, and ignores what a client sends for it. */
 export const CHANGED_BY = "slipway.dev/changed-by";
 
+/** Lets VMs have wide rights. It holds the object's own NAMESPACE/NAME, so that a copy is not approved. */
+export const APPROVED = "slipway.dev/identity-approved";
+
 /** The manifest that a topology last rendered. It tells the topology's fields from other writers'. */
 export const LAST_RENDERED = "topology.slipway.dev/last-rendered";
 

@@ -1,6 +1,7 @@
-import { IMPORTED, isImported, OBSERVE_ONLY } from "../annotations.ts";
+import { APPROVED, IMPORTED, isImported, OBSERVE_ONLY } from "../annotations.ts";
 import { ADOPT, ADOPT_RESOURCES } from "../cluster-api/aks.ts";
 import { SETTINGS } from "../cluster-api/control-plane-settings.ts";
+import { MACHINES } from "../cluster-api/enrolment.ts";
 import { parseObject } from "../json/parse-object.ts";
 import type { Manifest, Metadata } from "../object.ts";
 import type { Problem } from "../problem.ts";
@@ -22,6 +23,7 @@ const MARKS = [
   CREATED_AT,
   KNOWN_EXPIRY,
   SETTINGS,
+  APPROVED,
 ];
 
 /**
@@ -32,12 +34,17 @@ export function withImportMarks(
   metadata: Metadata,
   stored: Manifest | undefined,
 ): { metadata: Metadata; warnings: Problem[] } {
+  if (!stored || !isImported(stored)) return { metadata, warnings: [] };
   const given = metadata.annotations ?? {};
-  if (!stored || !isImported(stored) || IMPORTED in given) return { metadata, warnings: [] };
+  const isMark = (name: string): boolean => MARKS.includes(name) || name.startsWith(COMMANDS_OWN);
+  // Flux too removes a switch that was set with kubectl, and the source stays paused.
   const kept = Object.entries(stored.metadata.annotations ?? {}).filter(
-    ([name]) => !(name in given) && (MARKS.includes(name) || name.startsWith(COMMANDS_OWN)),
+    ([name]) => !(name in given) && (name === MACHINES || (!(IMPORTED in given) && isMark(name))),
   );
-  const message = `it was imported, so it keeps ${kept.map(([name]) => name).join(", ")}`;
+  if (kept.length === 0) return { metadata, warnings: [] };
+  const names = kept.map(([name]) => name);
+  const advice = names.includes(MACHINES) ? `; to change ${MACHINES}, give it a value` : "";
+  const message = `it was imported, so it keeps ${names.join(", ")}${advice}`;
   return {
     metadata: { ...metadata, annotations: { ...given, ...Object.fromEntries(kept) } },
     warnings: [{ path: ["metadata", "annotations"], message }],

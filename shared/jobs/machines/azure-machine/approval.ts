@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
-import { withAnnotation } from "../../../model/annotations.ts";
+import { APPROVED, withAnnotation } from "../../../model/annotations.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { hasMachinesOn } from "../../../model/cluster-api/enrolment.ts";
 import type { UserWrite } from "../../../model/kind-definition.ts";
@@ -13,9 +13,6 @@ type Switch = Pick<MachineSettings, "onByDefault">;
 // Whether a VM's rights are too wide depends on its cluster and on Azure, which admission cannot see.
 // So an admin of all namespaces leaves a mark on an AzureMachine or its template, and the run looks
 // for that mark before it grants such rights.
-
-/** Its value is the object's own NAMESPACE/NAME, so that a copy of the object is not approved. */
-export const APPROVED = "slipway.dev/identity-approved";
 
 const KINDS = ["AzureMachine", "AzureMachineTemplate"];
 

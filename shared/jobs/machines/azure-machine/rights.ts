@@ -7,6 +7,7 @@ import { hasOwnerTag } from "../../../azure/reconcile/ownership/identify.ts";
 import type { AzureServices } from "../../../azure/reconcile/scope.ts";
 import { resourceGroup } from "../../../azure/types/resource-group.ts";
 import { Blocked } from "../../../engine/blocked.ts";
+import { APPROVED } from "../../../model/annotations.ts";
 import type { ObjectReader } from "../../../engine/pipeline.ts";
 import { azureMachineSpec } from "../../../model/cluster-api/azure-machine.ts";
 import {
@@ -18,7 +19,7 @@ import { topologySpecOf } from "../../../model/cluster-api/cluster-topology.ts";
 import { CLONED_FROM_NAME } from "../../../model/cluster-api/labels.ts";
 import { textAt, valueAt } from "../../../model/json/json-values.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../../model/object.ts";
-import { approvalFor, APPROVED, haveSameRights, isApproved, specIn } from "./approval.ts";
+import { approvalFor, haveSameRights, isApproved, specIn } from "./approval.ts";
 import { clusterGroupOf, identityKeyOf } from "./azure-cluster.ts";
 import { sharesClientSecret } from "./azure-json.ts";
 import type { VmIdentity } from "./checks/identities.ts";

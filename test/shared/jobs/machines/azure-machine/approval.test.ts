@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { mayWrite } from "../../../../../shared/engine/writes/delegation.ts";
-import { APPROVED } from "../../../../../shared/jobs/machines/azure-machine/approval.ts";
+import { APPROVED } from "../../../../../shared/model/annotations.ts";
 import { kinds } from "../../../../../shared/kinds.ts";
 
 const wide = (scope = "/subscriptions/s") => ({
