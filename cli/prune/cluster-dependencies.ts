@@ -8,6 +8,7 @@ import { declaredReferences } from "../../shared/model/kind.ts";
 import { describeKey, keyOf, type Manifest, type StoredObject } from "../../shared/model/object.ts";
 import { kindOf } from "../apply/standalone.ts";
 import type { Client } from "../client/client.ts";
+import { ApiError } from "../client/transport.ts";
 import { leavesClusterStanding } from "./decide.ts";
 import { idOf } from "./inventory.ts";
 
@@ -18,11 +19,10 @@ const CLUSTER_KINDS = kinds.filter(
     kind !== "WorkloadCluster",
 );
 const WORKER_KINDS = ["MachineDeployment", "MachinePool"];
+const SHARED_KINDS = ["ClusterClass", "AzureClusterIdentity"];
 /** What else a cluster needs. */
 const PART_KINDS = kinds.filter(({ kind }) =>
-  [...WORKER_KINDS, "Secret", "HelmChartProxy", "ClusterClass", "AzureClusterIdentity"].includes(
-    kind,
-  ),
+  [...WORKER_KINDS, ...SHARED_KINDS, "Secret", "HelmChartProxy"].includes(kind),
 );
 const SECRETS = ["ca", "etcd", "proxy", "sa", "kubeconfig"] as const;
 
@@ -53,12 +53,25 @@ export async function clusterDependencies(
     (each) => each.kind !== "Secret" || authorities.has(idOfObject(each)),
   );
   const present = stored.filter(({ metadata }) => !metadata.deletionTimestamp);
+  const isSharedWidely = dropped.some(({ kind }) => SHARED_KINDS.includes(kind));
+  const users = [...present, ...(isSharedWidely ? await allClusters(client) : [])];
   return new Map([
-    ...usedFromOutside(present, going, files),
+    ...usedFromOutside(users, going, files),
     ...lastWorkers(clusters, [...present, ...files], going),
     ...(await ownersAbove(client, vital)),
     ...authorities,
   ]);
+}
+
+/** A class or an identity serves other namespaces too. None for a role that may not list those. */
+async function allClusters(client: Client): Promise<StoredObject[]> {
+  try {
+    const lists = CLUSTER_KINDS.map((kind) => client.list({ kind, namespace: "" }));
+    return (await Promise.all(lists)).flat().filter(({ metadata }) => !metadata.deletionTimestamp);
+  } catch (error) {
+    if (error instanceof ApiError && error.code === 403) return [];
+    throw error;
+  }
 }
 
 function authoritiesOf(cluster: StoredObject): Need[] {

@@ -40,12 +40,12 @@ test("one apply replaces an AKS cluster's only System pool", async () => {
   expect(world.azure.aks.clusters()).toMatchObject([{ pools: [{ name: "new" }] }]);
 });
 
-test("it takes --prune-clusters for the identity of a network outside the set", async () => {
+test.each(["default", "team"])("it takes --prune-clusters for the identity of a network outside the set, in %s", async (namespace) => {
   const world = await worldWith(note("a"), identity());
-  await world.api.apply(azureCluster("theirs"));
+  await world.api.apply(azureCluster("theirs", {}, { namespace }));
 
   expect(await refusalOf(applySet(world, [note("a")]))).toMatch(
-    "AzureClusterIdentity default/identity: AzureCluster default/theirs depends on it",
+    `AzureClusterIdentity default/identity: AzureCluster ${namespace}/theirs depends on it`,
   );
 });
 
