@@ -24,7 +24,7 @@ export function asksForPause(object: Manifest): boolean {
 /** The object as it would be if nobody had paused it. */
 export function withoutPause(object: StoredObject): StoredObject {
   if (!asksForPause(object)) return object;
-  const { paused: _paused, ...spec } = object["spec"] as { paused?: unknown };
+  const { paused: _paused, ...spec } = (object["spec"] ?? {}) as { paused?: unknown };
   return { ...withoutPauseAnnotation(object), spec };
 }
 
