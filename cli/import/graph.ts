@@ -5,7 +5,12 @@ import { classVersions } from "../../shared/model/import/topology.ts";
 import { authorsVersion, isUnconverted } from "../../shared/model/import/versions.ts";
 import { valueAt } from "../../shared/model/json/json-values.ts";
 import { versionOf } from "../../shared/model/kind.ts";
-import { keyOf, type Manifest, type ObjectKey, type StoredObject } from "../../shared/model/object.ts";
+import {
+  keyOf,
+  type Manifest,
+  type ObjectKey,
+  type StoredObject,
+} from "../../shared/model/object.ts";
 import type { Api } from "./api.ts";
 import { AT_ONCE } from "./discovery.ts";
 import { appliesTo, hasController, Neighbours } from "./membership.ts";

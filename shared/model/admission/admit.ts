@@ -8,6 +8,7 @@ import { fieldProblems } from "./field-problems.ts";
 import { identify } from "./identify.ts";
 import { MAX_DEPTH, MAX_PROBLEMS, nestsTooDeeply } from "./limits.ts";
 import { checkMetadata } from "./metadata.ts";
+import { mixedVersionProblems } from "./mixed-versions.ts";
 import { plainData } from "./plain-data.ts";
 import { withoutRepairEffects, withoutSubstitutedDefaults, type Repair } from "./repairs.ts";
 import { checkShape } from "./shape.ts";
@@ -51,11 +52,13 @@ export function admit(kinds: readonly Kind[], input: unknown, stored?: StoredObj
   const given = { ...head, ...shape.value };
   const { object, warnings, problems: broken } = applyRules(kind, given, previous, shape.repairs);
   if (problems.length > 0 || broken.length > 0) return refuse([...problems, ...broken]);
+  const faults = fieldProblems(kind, object, stored);
+  const cause = faults.length > 0 ? mixedVersionProblems(kind, object, stored) : [];
   return {
     ok: true,
     kind,
     object: { ...object, ...suppliedStatus(kind, object, data) },
-    warnings: [...fieldProblems(kind, object, stored), ...marked.warnings, ...warnings],
+    warnings: [...cause, ...faults, ...marked.warnings, ...warnings],
   };
 }
 

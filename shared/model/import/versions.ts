@@ -28,7 +28,9 @@ export function authorsVersion(object: StoredObject): string | undefined {
     .filter(({ manager }) => manager === author?.manager)
     .toSorted((a, b) => (b.time ?? "").localeCompare(a.time ?? ""));
   const apiVersion =
-    author?.operation === "Apply" ? author.apiVersion : (appliedVersion(object) ?? latest?.apiVersion);
+    author?.operation === "Apply"
+      ? author.apiVersion
+      : (appliedVersion(object) ?? latest?.apiVersion);
   return typeof apiVersion === "string" ? versionOf(apiVersion) : undefined;
 }
 

@@ -146,7 +146,13 @@ test.each([
   };
   const metadata = { labels: { [CLUSTER_NAME]: "demo" }, annotations, managedFields };
   const served = ["v1beta2", "v1beta1"].map((version) => {
-    const plane = object(`${group}/${version}`, "KubeadmControlPlane", "plane", {}, metadata as object);
+    const plane = object(
+      `${group}/${version}`,
+      "KubeadmControlPlane",
+      "plane",
+      {},
+      metadata as object,
+    );
     return { ...plane, metadata: { ...plane.metadata, uid: version } };
   });
 

@@ -40,14 +40,17 @@ test("one apply replaces an AKS cluster's only System pool", async () => {
   expect(world.azure.aks.clusters()).toMatchObject([{ pools: [{ name: "new" }] }]);
 });
 
-test.each(["default", "team"])("it takes --prune-clusters for the identity of a network outside the set, in %s", async (namespace) => {
-  const world = await worldWith(note("a"), identity());
-  await world.api.apply(azureCluster("theirs", {}, { namespace }));
+test.each(["default", "team"])(
+  "it takes --prune-clusters for the identity of a network outside the set, in %s",
+  async (namespace) => {
+    const world = await worldWith(note("a"), identity());
+    await world.api.apply(azureCluster("theirs", {}, { namespace }));
 
-  expect(await refusalOf(applySet(world, [note("a")]))).toMatch(
-    `AzureClusterIdentity default/identity: AzureCluster ${namespace}/theirs depends on it`,
-  );
-});
+    expect(await refusalOf(applySet(world, [note("a")]))).toMatch(
+      `AzureClusterIdentity default/identity: AzureCluster ${namespace}/theirs depends on it`,
+    );
+  },
+);
 
 test("it takes --prune-clusters for the owner of an authority that stays in the files", async () => {
   const [owner, authority] = [note("b"), secret("x", "demo-ca")];

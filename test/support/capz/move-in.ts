@@ -5,7 +5,7 @@ import { PROGRESS } from "../../../shared/model/import/marks.ts";
 import { ownersFirst } from "../../../shared/model/import/order.ts";
 import type { SourceCluster } from "../../../shared/model/import/rules.ts";
 import type { Manifest, StoredObject } from "../../../shared/model/object.ts";
-import { pathOf } from "../api-client.ts";
+import { collectionOf, pathOf } from "../api-client.ts";
 import type { World } from "../world.ts";
 
 // Slipway's side of `slipway import`, for tests that have no management cluster.
@@ -24,8 +24,9 @@ export async function storeCopies(world: World, objects: readonly StoredObject[]
     const copied = copyOf(original, source, (uid) => uids.get(uid));
     if (!copied) continue;
     const { status, ...copy } = copied;
-    await world.api.apply(copy);
-    if (status) await putStatus(world, copy, status);
+    // As in the command, what another cluster has brought is used as it is.
+    if (!(await world.api.get(copy))) await write(world, "POST", collectionOf(copy), copy);
+    if (status) await write(world, "PATCH", `${pathOf(copy)}/status`, { status });
     uids.set(original.metadata.uid, (await world.api.get(copy)).metadata.uid);
     copies.push(copy);
   }
@@ -51,8 +52,8 @@ function withoutMark(copy: Manifest): Manifest {
   return isObservedKind(copy) ? withAnnotation(copy, OBSERVE_ONLY, "false") : copy;
 }
 
-async function putStatus(world: World, copy: Manifest, status: unknown) {
-  const sent = { ...(await world.api.get(copy)), status };
-  const reply = await world.api.request("PUT", `${pathOf(copy)}/status`, sent);
-  if (reply.status >= 300) throw new Error(`the status of ${pathOf(copy)}: ${reply.body.message}`);
+/** It leaves no record of an apply, and the command's name as the owner of the fields. */
+async function write(world: World, method: string, path: string, sent: object) {
+  const reply = await world.api.request(method, `${path}?fieldManager=slipway-import`, sent);
+  if (reply.status >= 300) throw new Error(`${method} ${path}: ${reply.body.message}`);
 }

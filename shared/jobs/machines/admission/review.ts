@@ -1,6 +1,7 @@
 import type { ManagedKind, ObjectReader } from "../../../engine/pipeline.ts";
 import { onlyNewProblems } from "../../../engine/writes/review.ts";
 import { clusterKeyOf } from "../../../kube/managed-cluster.ts";
+import { mixedVersionProblems } from "../../../model/admission/mixed-versions.ts";
 import { infrastructureKey, isCluster, type Cluster } from "../../../model/cluster-api/cluster.ts";
 import { hasMachinesOn, isEnrolled } from "../../../model/cluster-api/enrolment.ts";
 import { storedOnlyWarnings } from "../../../model/cluster-api/stored-kinds.ts";
@@ -46,8 +47,9 @@ export function withMachineReview<K extends ManagedKind<never>>(kind: K, machine
       previous && problems.length > 0 && (await machineFindings(previous, undefined, objects));
     const faults = onlyNewProblems(problems, before ? before.problems : []);
     const edits = cluster && previous ? await editProblems(object, previous, cluster, objects) : [];
+    const cause = faults.problems.length > 0 ? mixedVersionProblems(kind, object, previous) : [];
     return {
-      problems: [...faults.problems, ...edits],
+      problems: [...cause, ...faults.problems, ...edits],
       warnings: [...faults.warnings, ...warnings],
     };
   };
