@@ -4,6 +4,7 @@ import { valueAt } from "../../model/json/json-values.ts";
 import { isReconciled } from "../../model/kind.ts";
 import type { StoredObject } from "../../model/object.ts";
 import type { ManagedKind } from "../pipeline.ts";
+import { MANAGED_ELSEWHERE } from "../writes/enrol.ts";
 
 // Helm and Flux wait with kstatus. It reads status.observedGeneration, then the conditions
 // Reconciling and Stalled, then Ready, and takes an object that has none of them for done.
@@ -33,6 +34,7 @@ const MAY_PASS = /NotFound$|Deleted$|^JoinTimedOut$/;
 /** Whether the status is Slipway's to write, and is one that kstatus can read. */
 export function ownsStatus(kind: ManagedKind<unknown>, object: StoredObject): boolean {
   if (kind.kstatus === false || pauseOf(object)?.reason === "ExternallyManaged") return false;
+  if (conditionsOf(object).some(({ type }) => type === MANAGED_ELSEWHERE)) return false;
   if (kind.needsEnrolment) return isReconciled(kind, object);
   return (kind.job?.shorterPipeline?.(object) ?? kind.job?.reconcile) !== undefined;
 }
