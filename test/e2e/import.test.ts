@@ -64,7 +64,7 @@ async function setUp(atEnd: AtEnd) {
       .map(({ name }) => name);
   };
   const isLeft = (object: Held) => !MOVED.includes(clusterOf(object, before)?.metadata.name);
-  return { api, source, plain, classy, aks, before, run, writes, vms, isLeft };
+  return { kube, api, source, plain, classy, aks, before, run, writes, vms, isLeft };
 }
 
 // The tests are the steps of one move, and each goes on from the last.
@@ -136,4 +136,22 @@ it("scales each of them, and replaces no VM", async () => {
   });
   expect(await vms()).toHaveLength(vmsBefore.length + 2);
   expect((await writes()).filter((each) => each.startsWith("DELETE"))).toEqual([]);
+});
+
+it("lets one be retired at the source as docs/moving-in.md says", async () => {
+  const { kube, api, source, plain, before, run, isLeft } = scene;
+  const path = "/apis/cluster.x-k8s.io/v1beta2/namespaces/default/clusters/plain";
+  const isOfPlain = ({ metadata }: Held) => metadata.name.startsWith("plain");
+  await kube.request("DELETE", `${path}?propagationPolicy=Foreground`);
+  await until(async () =>
+    (await source.objects()).some(
+      (each) => each.kind === "Machine" && each.metadata.deletionTimestamp,
+    ),
+  );
+  await run("plain", "--take-over");
+  await until(async () => !(await source.objects()).some(isOfPlain));
+  expect((await source.objects()).filter(isLeft).filter((each) => !isOfPlain(each))).toEqual(
+    before.filter(isLeft).filter((each) => !isOfPlain(each)),
+  );
+  expect(await api.get(plain.cluster)).toBeDefined();
 });
