@@ -63,6 +63,6 @@ export function heldByAnother(original: StoredObject, copyUid: string | undefine
   const hold = holdOn(original);
   if (!hold || hold.copy === copyUid) return [];
   return [
-    `the Slipway at ${hold.server} has taken it over, under the uid ${hold.copy}; hand it back from there with --undo`,
+    `the Slipway at ${hold.server} has taken it over, under the uid ${hold.copy}; hand it back from there with --undo. If that copy has gone, see docs/moving-in.md#undo`,
   ];
 }
