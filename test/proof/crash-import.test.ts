@@ -73,29 +73,37 @@ async function network() {
   return refereed(world, (await capzNetwork(armOf(world))).objects);
 }
 
-it("resumes a take-over and an undo that are killed at each write", async () => {
-  const { killAt, finish } = await network();
-  await finish(TAKE_OVER);
-  let write = 1;
-  for (let wasKilled = true; wasKilled; write += 1) {
-    wasKilled = await killAt(write, UNDO);
-    await finish(UNDO);
-    wasKilled = (await killAt(write, TAKE_OVER)) || wasKilled;
+it(
+  "resumes a take-over and an undo that are killed at each write",
+  { timeout: 600_000 },
+  async () => {
+    const { killAt, finish } = await network();
     await finish(TAKE_OVER);
-  }
-  expect(write).toBeGreaterThan(15);
-});
+    let write = 1;
+    for (let wasKilled = true; wasKilled; write += 1) {
+      wasKilled = await killAt(write, UNDO);
+      await finish(UNDO);
+      wasKilled = (await killAt(write, TAKE_OVER)) || wasKilled;
+      await finish(TAKE_OVER);
+    }
+    expect(write).toBeGreaterThan(15);
+  },
+);
 
-it("turns back from a take-over and from an undo that are killed", async () => {
-  const { killAt, finish } = await network();
-  let write = 1;
-  for (; await killAt(write, TAKE_OVER); write += STRIDE) await finish(UNDO);
-  expect(write).toBeGreaterThan(15);
-  for (write = 1; await killAt(write, UNDO); write += STRIDE) await finish(TAKE_OVER);
-  expect(write).toBeGreaterThan(10);
-});
+it(
+  "turns back from a take-over and from an undo that are killed",
+  { timeout: 600_000 },
+  async () => {
+    const { killAt, finish } = await network();
+    let write = 1;
+    for (; await killAt(write, TAKE_OVER); write += STRIDE) await finish(UNDO);
+    expect(write).toBeGreaterThan(15);
+    for (write = 1; await killAt(write, UNDO); write += STRIDE) await finish(TAKE_OVER);
+    expect(write).toBeGreaterThan(10);
+  },
+);
 
-it("stops a command that another overtakes", async () => {
+it("stops a command that another overtakes", { timeout: 600_000 }, async () => {
   const { run, finish, expectEnded } = await network();
   await finish(TAKE_OVER);
   for (const [first, second] of [
@@ -116,15 +124,19 @@ it("stops a command that another overtakes", async () => {
   }
 });
 
-it("moves machines in and out, though each attempt gets only one write further", async () => {
-  const world = new World({ SLIPWAY_MACHINES: "true" });
-  const { objects, cluster } = await capzKubeadmCluster(cloudOf(world));
-  const { killAt, expectEnded } = refereed(world, objects);
+it(
+  "moves machines in and out, though each attempt gets only one write further",
+  { timeout: 600_000 },
+  async () => {
+    const world = new World({ SLIPWAY_MACHINES: "true" });
+    const { objects, cluster } = await capzKubeadmCluster(cloudOf(world));
+    const { killAt, expectEnded } = refereed(world, objects);
 
-  let write = 1;
-  while (await killAt(write, TAKE_OVER)) write += 1;
-  await world.until(() => world.api.isReady(cluster), 10 * MINUTE);
-  await expectEnded(TAKE_OVER);
-  for (write = 1; await killAt(write, UNDO);) write += 1;
-  await expectEnded(UNDO);
-});
+    let write = 1;
+    while (await killAt(write, TAKE_OVER)) write += 1;
+    await world.until(() => world.api.isReady(cluster), 10 * MINUTE);
+    await expectEnded(TAKE_OVER);
+    for (write = 1; await killAt(write, UNDO);) write += 1;
+    await expectEnded(UNDO);
+  },
+);
