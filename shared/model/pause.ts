@@ -1,4 +1,3 @@
-import { withoutPauseAnnotation } from "./cluster-api/cluster-hold.ts";
 import { PAUSED } from "./cluster-api/labels.ts";
 import { conditionsOf, type Condition } from "./condition.ts";
 import { describeKey, groupOf, keyOf, type Manifest, type StoredObject } from "./object.ts";
@@ -19,13 +18,6 @@ export function asksForPause(object: Manifest): boolean {
   const isAnnotated = object.metadata.annotations?.[PAUSED] !== undefined;
   const spec = object["spec"] as { paused?: unknown } | undefined;
   return isAnnotated || (object.kind === "Cluster" && spec?.paused === true);
-}
-
-/** The object as it would be if nobody had paused it. */
-export function withoutPause(object: StoredObject): StoredObject {
-  if (!asksForPause(object)) return object;
-  const { paused: _paused, ...spec } = (object["spec"] ?? {}) as { paused?: unknown };
-  return { ...withoutPauseAnnotation(object), spec };
 }
 
 /**

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { DEFAULT_NAMESPACE, isName, isNamespace } from "../../model/admission/metadata.ts";
 import { DELETION_POLICY, withAnnotation } from "../../model/annotations.ts";
-import { withoutHold } from "../../model/cluster-api/cluster-hold.ts";
+import { withoutHold, withoutPause } from "../../model/cluster-api/cluster-hold.ts";
 import { findKind } from "../../model/kind.ts";
 import { groupOf, keyOf, type StoredObject } from "../../model/object.ts";
-import { withoutPause } from "../../model/pause.ts";
 import { plannerFor } from "../auth/view.ts";
 import { OBJECT_FORMATS, readBody } from "../bodies/body.ts";
 import { itemsOf, planAdmitted, planManifests } from "../plan.ts";

@@ -6,6 +6,7 @@ import {
   withAnnotation,
 } from "../annotations.ts";
 import type { Manifest, StoredObject } from "../object.ts";
+import { asksForPause } from "../pause.ts";
 import type { Problem } from "../problem.ts";
 import { PAUSED } from "./labels.ts";
 
@@ -51,7 +52,14 @@ export function withoutHold<T extends Manifest>(cluster: T): T {
   return withoutPauseAnnotation(cluster);
 }
 
-export function withoutPauseAnnotation<T extends Manifest>(object: T): T {
+/** The object as it would be if nobody had paused it. */
+export function withoutPause(object: StoredObject): StoredObject {
+  if (!asksForPause(object)) return object;
+  const { paused: _paused, ...spec } = (object["spec"] ?? {}) as { paused?: unknown };
+  return { ...withoutPauseAnnotation(object), spec };
+}
+
+function withoutPauseAnnotation<T extends Manifest>(object: T): T {
   const { [PAUSED]: _pause, ...annotations } = object.metadata.annotations ?? {};
   return { ...object, metadata: { ...object.metadata, annotations } };
 }
