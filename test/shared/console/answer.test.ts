@@ -47,7 +47,7 @@ test("only a browser is led from the root to the console, and all else is the AP
   expect(ask("/console/", { method: "POST" })).toBeUndefined();
 });
 
-it("bundles nothing that makes code from text, which the page's policy forbids", () => {
+test("bundles nothing that makes code from text, which the page's policy forbids", () => {
   const scripts = Object.values(files).filter(({ type }) => type === "text/javascript");
 
   expect(scripts.map(({ text }) => /\beval\(|[ =]Function[(;,]/.exec(text)?.[0])).toEqual([
