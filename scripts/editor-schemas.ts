@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { publishedSchema, schemaOf } from "../shared/api/discovery/schemas.ts";
+import { metadataSchemaOf, publishedSchema } from "../shared/api/discovery/schemas.ts";
 import { SERVER_SET_METADATA } from "../shared/model/admission/metadata.ts";
 import { apiVersionOf, type Kind } from "../shared/model/kind.ts";
 import { isJsonObject, type JsonObject } from "../shared/model/json/merge-patch.ts";
@@ -74,7 +74,7 @@ function oneKind(served: Served): JsonObject {
     required: ["apiVersion", "kind", "metadata", ...(content.required ?? [])],
     properties: {
       ...typeFields(served),
-      metadata: metadataOf(served),
+      metadata: metadataOf(kind),
       ...content.properties,
       // Nobody writes this by hand, and it would double the schema's size.
       status: { type: "object", description: "What was last observed." },
@@ -115,8 +115,8 @@ function ignoresCase(source: z.core.$ZodType): boolean {
 }
 
 /** The API's schema of metadata, with unknown fields refused as admission refuses them. */
-function metadataOf({ kind, version }: Served): JsonObject {
-  const metadata = fieldOf(fieldOf(schemaOf(kind, version), "properties"), "metadata");
+function metadataOf(kind: Kind): JsonObject {
+  const metadata = metadataSchemaOf(kind);
   const ignored = Object.fromEntries(
     ["namespace", ...SERVER_SET_METADATA].map((name) => [name, {}]),
   );

@@ -12,12 +12,17 @@ export function schemaOf(kind: Kind, version: string): JsonObject {
     properties: {
       apiVersion: { type: "string", description: "The object's group and version." },
       kind: { type: "string", description: "The object's kind." },
-      metadata: toOpenApi(metadataOf(kind)),
+      metadata: metadataSchemaOf(kind),
       ...(isJsonObject(properties) ? properties : {}),
       ...(kind.status || kind.finalizer ? { status: toOpenApi(kind.status ?? status()) } : {}),
     },
   };
   return withListTypes(schema, kind, version);
+}
+
+/** Without Kubernetes' markers of list types, which a strict reader of JSON Schema refuses. */
+export function metadataSchemaOf(kind: Kind): JsonObject {
+  return toOpenApi(metadataOf(kind));
 }
 
 /** The schema that editors and `kubectl explain` are given. */
