@@ -2,11 +2,12 @@ import { defineConfig } from "vitest/config";
 
 /** They repeat a whole scenario for each of hundreds of side effects, faults, fields or edits. */
 const PROOFS = [
-  "test/proof/{aks-*,crash-*,machine-*,rollout-*,schedules,plan}.test.ts",
+  "test/proof/{aks-*,crash-*,machine-*,rollout-*,sabotage,schedules,plan}.test.ts",
+  "test/shared/api/access.test.ts",
   "test/shared/every-field/azure-cluster.test.ts",
   "test/shared/jobs/topology/schema/every-field.test.ts",
   "test/shared/jobs/rollout/random.test.ts",
-  "test/shared/azure/reconcile/{fixed-fields,scale,turns}.test.ts",
+  "test/shared/azure/reconcile/{edits,fixed-fields,scale,turns}.test.ts",
   // Slow for another reason: each export and restore derives its key with scrypt.
   "test/shared/operations/restore.test.ts",
 ];
