@@ -1,6 +1,5 @@
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
-
-const KEEPS_UNKNOWN = { "x-kubernetes-preserve-unknown-fields": true };
+import { KEEPS_UNKNOWN } from "../discovery/merge-schema.ts";
 
 /** Go's regular expressions have none. */
 const LOOKAROUND = /\(\?<?[=!]/;

@@ -1,3 +1,4 @@
+import { SERVER_SET_METADATA } from "../../model/admission/metadata.ts";
 import { isJsonObject, type JsonObject } from "../../model/json/merge-patch.ts";
 
 /** The part of a Swagger 2.0 schema that says how to merge. With nothing set, it takes any value. */
@@ -13,24 +14,10 @@ const LIST_TYPE = "x-kubernetes-list-type";
 const LIST_KEYS = "x-kubernetes-list-map-keys";
 const MAP_TYPE = "x-kubernetes-map-type";
 /** Without it, Argo CD fails on an object with a field that is not listed. */
-const KEEPS_UNKNOWN = { "x-kubernetes-preserve-unknown-fields": true };
+export const KEEPS_UNKNOWN = { "x-kubernetes-preserve-unknown-fields": true };
 
 /** All that an exported object's metadata can hold, beside the two lists. */
-const METADATA_FIELDS = [
-  "name",
-  "generateName",
-  "namespace",
-  "selfLink",
-  "uid",
-  "resourceVersion",
-  "generation",
-  "creationTimestamp",
-  "deletionTimestamp",
-  "deletionGracePeriodSeconds",
-  "labels",
-  "annotations",
-  "managedFields",
-];
+const METADATA_FIELDS = ["name", "namespace", "labels", "annotations", ...SERVER_SET_METADATA];
 
 /** A Rollout's schema passes a pod's other fields on unread, but kubectl refuses any that is not listed. */
 const POD_FIELDS = `activeDeadlineSeconds affinity automountServiceAccountToken dnsConfig dnsPolicy
